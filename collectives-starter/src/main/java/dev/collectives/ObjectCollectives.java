@@ -1,0 +1,40 @@
+package dev.collectives;
+
+import java.lang.reflect.Type;
+import java.util.List;
+import java.util.function.BinaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Collectives on objects, which travel as JSON unless an {@link ObjectCodec} bean says otherwise. Every rank gets decoded
+ * copies, of its own value too, so all hold equal results.
+ *
+ * <p>The {@link Type} forms take generic types, as in {@code new ParameterizedTypeReference<List<Point>>() {}.getType()}.
+ */
+public interface ObjectCollectives {
+
+    /** Returns the root's value. The other ranks' values are ignored. */
+    <T> T broadcast(@Nullable T value, Class<T> type, int root);
+
+    <T> T broadcast(@Nullable T value, Type type, int root);
+
+    /** Returns every rank's value on the root, in rank order, and an empty list elsewhere. */
+    <T> List<T> gather(T value, Class<T> type, int root);
+
+    <T> List<T> gather(T value, Type type, int root);
+
+    /** Returns this rank's element of the root's list. The other ranks' lists are ignored. */
+    <T> T scatter(@Nullable List<T> values, Class<T> type, int root);
+
+    <T> T scatter(@Nullable List<T> values, Type type, int root);
+
+    /** Returns every rank's value, in rank order. */
+    <T> List<T> allGather(T value, Class<T> type);
+
+    <T> List<T> allGather(T value, Type type);
+
+    /** Folds every rank's value, in rank order. */
+    <T> T allReduce(T value, Class<T> type, BinaryOperator<T> op);
+
+    <T> T allReduce(T value, Type type, BinaryOperator<T> op);
+}

@@ -1,0 +1,30 @@
+package dev.collectives;
+
+import dev.collectives.internal.view.Allocation;
+import dev.collectives.internal.view.Span;
+import java.lang.foreign.MemorySegment;
+
+/**
+ * A zeroed buffer that ranks on this host read without a copy, and that UCX sends without one. It lives until it or its
+ * application context is closed.
+ *
+ * @see CollectiveTemplate#allocate
+ */
+public final class SharedBuffer extends TypedBuffer implements AutoCloseable {
+    private final Allocation allocation;
+
+    SharedBuffer(DataType type, MemorySegment segment, Allocation allocation) {
+        super(type, new Span(segment, false, allocation));
+        this.allocation = allocation;
+    }
+
+    /**
+     * Frees the memory. Any later access to it throws. Closing may be repeated.
+     *
+     * @throws IllegalStateException if a call still uses it
+     */
+    @Override
+    public void close() {
+        allocation.close();
+    }
+}

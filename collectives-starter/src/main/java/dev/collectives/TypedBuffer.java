@@ -1,0 +1,135 @@
+package dev.collectives;
+
+import dev.collectives.internal.view.Joined;
+import dev.collectives.internal.view.Span;
+import dev.collectives.internal.view.Strided;
+import dev.collectives.internal.view.View;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.Arrays;
+
+/**
+ * Elements of one type in an array, a memory segment or a byte buffer. It is a view and never copies, so make it once
+ * and pass it to many calls. Offsets and counts are in elements.
+ */
+public sealed class TypedBuffer permits SharedBuffer {
+    private final DataType type;
+    private final View view;
+    private final long count;
+
+    TypedBuffer(DataType type, View view) {
+        if (!view.holdsWhole(type.byteSize())) {
+            throw new IllegalArgumentException("%d bytes%s do not divide into %s elements of %d bytes"
+                    .formatted(view.bytes(), view instanceof Span ? "" : ", in these pieces,", type, type.byteSize()));
+        }
+        this.type = type;
+        this.view = view;
+        count = view.bytes() / type.byteSize();
+    }
+
+    public static TypedBuffer of(byte[] values) {
+        return of(MemorySegment.ofArray(values), DataType.INT8);
+    }
+
+    public static TypedBuffer of(short[] values) {
+        return of(MemorySegment.ofArray(values), DataType.INT16);
+    }
+
+    public static TypedBuffer of(int[] values) {
+        return of(MemorySegment.ofArray(values), DataType.INT32);
+    }
+
+    public static TypedBuffer of(long[] values) {
+        return of(MemorySegment.ofArray(values), DataType.INT64);
+    }
+
+    public static TypedBuffer of(float[] values) {
+        return of(MemorySegment.ofArray(values), DataType.FLOAT32);
+    }
+
+    public static TypedBuffer of(double[] values) {
+        return of(MemorySegment.ofArray(values), DataType.FLOAT64);
+    }
+
+    /** The whole segment, in this machine's byte order. */
+    public static TypedBuffer of(MemorySegment segment, DataType type) {
+        return new TypedBuffer(type, new Span(segment, false, null));
+    }
+
+    /** The bytes from the buffer's present position to its limit, in its own byte order. Its position stays. */
+    public static TypedBuffer of(ByteBuffer buffer, DataType type) {
+        boolean swapped = !buffer.order().equals(ByteOrder.nativeOrder());
+        return new TypedBuffer(type, new Span(MemorySegment.ofBuffer(buffer), swapped, null));
+    }
+
+    /** Buffers of one type, end to end: many gradient arrays in one call. */
+    public static TypedBuffer concat(TypedBuffer... parts) {
+        if (parts.length == 0) {
+            throw new IllegalArgumentException("concat needs at least one buffer");
+        }
+        DataType type = parts[0].type;
+        for (TypedBuffer part : parts) {
+            if (!part.type.equals(type)) {
+                throw new IllegalArgumentException("concat needs one type, but got " + type + " and " + part.type);
+            }
+        }
+        View joined = Joined.of(Arrays.stream(parts).map(part -> part.view).toList());
+        if (joined instanceof Joined pieces && pieces.repeats()) {
+            throw new IllegalArgumentException("concat needs buffers that do not overlap");
+        }
+        return new TypedBuffer(type, joined);
+    }
+
+    public final TypedBuffer slice(long offset, long count) {
+        if (offset < 0 || count < 0 || offset > this.count - count) {
+            throw new IllegalArgumentException("%d elements from %d do not fit in %s".formatted(count, offset, this));
+        }
+        return new TypedBuffer(type, view.slice(offset * type.byteSize(), count * type.byteSize()));
+    }
+
+    /** The same bytes as another type: a {@code short[]} as {@code FLOAT16}, a {@code long[]} as {@code UINT64}. */
+    public final TypedBuffer as(DataType other) {
+        return new TypedBuffer(other, view);
+    }
+
+    /** {@code blocks} blocks of {@code blockLength} elements whose starts are {@code stride} elements apart. */
+    public final TypedBuffer strided(long blocks, long blockLength, long stride) {
+        if (blocks < 0 || blockLength < 0 || stride < blockLength) {
+            throw new IllegalArgumentException(
+                    "strided needs blocks >= 0 and 0 <= blockLength <= stride, but got (%d, %d, %d)"
+                            .formatted(blocks, blockLength, stride));
+        }
+        if (blocks > 0 && blockLength > 0 && (blockLength > count || blocks - 1 > (count - blockLength) / stride)) {
+            throw new IllegalArgumentException(
+                    "%d blocks of %d, %d apart, do not fit in %s".formatted(blocks, blockLength, stride, this));
+        }
+        long size = type.byteSize();
+        return new TypedBuffer(type, Strided.of(view, blocks, blockLength * size, stride * size));
+    }
+
+    public final DataType type() {
+        return type;
+    }
+
+    public final long count() {
+        return count;
+    }
+
+    /**
+     * The memory of a contiguous buffer.
+     *
+     * @throws IllegalStateException if the buffer is strided or concatenated
+     */
+    public final MemorySegment segment() {
+        if (view instanceof Span span) {
+            return span.segment();
+        }
+        throw new IllegalStateException("A strided or concatenated buffer has no single segment");
+    }
+
+    @Override
+    public final String toString() {
+        return type + "[" + count + "]";
+    }
+}

@@ -1,0 +1,26 @@
+package dev.collectives.internal.cluster;
+
+import dev.collectives.internal.wire.MemberRecord;
+import java.util.List;
+
+/**
+ * A full world, frozen.
+ *
+ * @param rank this process's index in {@code members}
+ */
+public record Roster(int rank, List<MemberRecord> members) {
+
+    public Roster {
+        members = List.copyOf(members);
+    }
+
+    /** Equal on ranks that hold the same members in the same order. Every message is checked against it. */
+    public long fingerprint() {
+        long hash = 0;
+        for (MemberRecord member : members) {
+            hash = hash * 0x9E3779B97F4A7C15L + member.token().getMostSignificantBits();
+            hash = hash * 0x9E3779B97F4A7C15L + member.token().getLeastSignificantBits();
+        }
+        return hash;
+    }
+}

@@ -1,0 +1,5 @@
+/** Where ranks run. */
+@NullMarked
+package dev.collectives.internal.topology;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,84 @@
+package dev.collectives.internal.view;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Several views, end to end. */
+public final class Joined implements View {
+    private final View[] parts;
+    /** Where each part starts, and last where the whole ends. */
+    private final long[] starts;
+
+    private final List<Span> spans;
+    private final boolean repeats;
+
+    private Joined(List<View> parts) {
+        this.parts = parts.toArray(View[]::new);
+        starts = new long[this.parts.length + 1];
+        for (int i = 0; i < this.parts.length; i++) {
+            starts[i + 1] = starts[i] + this.parts[i].bytes();
+        }
+        spans = parts.stream().flatMap(part -> part.spans().stream()).toList();
+        repeats = Overlap.among(parts);
+    }
+
+    /** Joins one or more views. */
+    public static View of(List<View> views) {
+        List<View> parts = views.stream()
+                .flatMap(view -> view instanceof Joined joined ? Arrays.stream(joined.parts) : Stream.of(view))
+                .filter(view -> view.bytes() > 0)
+                .toList();
+        if (parts.isEmpty()) {
+            return views.getFirst();
+        }
+        return parts.size() == 1 ? parts.getFirst() : new Joined(parts);
+    }
+
+    /** Whether some byte of memory stands in it twice. */
+    public boolean repeats() {
+        return repeats;
+    }
+
+    @Override
+    public long bytes() {
+        return starts[parts.length];
+    }
+
+    @Override
+    public View slice(long offset, long length) {
+        if (length == 0) {
+            return parts[0].slice(0, 0);
+        }
+        List<View> kept = new ArrayList<>();
+        for (int i = partAt(offset); starts[i] < offset + length; i++) {
+            long from = Math.max(offset, starts[i]);
+            kept.add(parts[i].slice(from - starts[i], Math.min(offset + length, starts[i + 1]) - from));
+        }
+        return of(kept);
+    }
+
+    @Override
+    public void runs(long offset, long length, RunVisitor visitor) {
+        for (int i = partAt(offset); starts[i] < offset + length; i++) {
+            long from = Math.max(offset, starts[i]);
+            parts[i].runs(from - starts[i], Math.min(offset + length, starts[i + 1]) - from, visitor);
+        }
+    }
+
+    @Override
+    public List<Span> spans() {
+        return spans;
+    }
+
+    @Override
+    public boolean holdsWhole(long unit) {
+        return Arrays.stream(parts).allMatch(part -> part.holdsWhole(unit));
+    }
+
+    private int partAt(long offset) {
+        int found = Arrays.binarySearch(starts, offset);
+        return found >= 0 ? found : -found - 2;
+    }
+}

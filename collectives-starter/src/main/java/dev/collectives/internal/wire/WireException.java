@@ -1,0 +1,10 @@
+package dev.collectives.internal.wire;
+
+/** Bytes from another rank are damaged, or of a version that this release cannot read. */
+public final class WireException extends RuntimeException {
+    private static final long serialVersionUID = 1;
+
+    public WireException(String message) {
+        super(message);
+    }
+}

@@ -1,0 +1,49 @@
+package dev.collectives.internal.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.ByteBuffer;
+import java.util.List;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/** Reads what {@link WireWriter} wrote. It trusts no length: bad bytes give a {@link WireException}. */
+public final class WireReader {
+    private final ByteBuffer in;
+
+    public WireReader(byte[] bytes) {
+        in = ByteBuffer.wrap(bytes);
+    }
+
+    public int int32() {
+        require(Integer.BYTES);
+        return in.getInt();
+    }
+
+    public long int64() {
+        require(Long.BYTES);
+        return in.getLong();
+    }
+
+    public byte[] bytes() {
+        byte[] value = new byte[require(int32())];
+        in.get(value);
+        return value;
+    }
+
+    public String text() {
+        return new String(bytes(), UTF_8);
+    }
+
+    public <T> List<T> list(Supplier<T> readItem) {
+        return Stream.generate(readItem).limit(require(int32())).toList();
+    }
+
+    private int require(int bytes) {
+        if (bytes < 0 || bytes > in.remaining()) {
+            throw new WireException("A message is cut short: it needs %d more bytes and has %d"
+                    .formatted(Integer.toUnsignedLong(bytes), in.remaining()));
+        }
+        return bytes;
+    }
+}

@@ -1,0 +1,43 @@
+package dev.collectives.internal.wire;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
+import java.util.Collection;
+import java.util.function.Consumer;
+
+/** Writes big-endian numbers, and byte strings and lists that start with their length. */
+public final class WireWriter {
+    private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+
+    public WireWriter int32(int value) {
+        out.writeBytes(ByteBuffer.allocate(Integer.BYTES).putInt(value).array());
+        return this;
+    }
+
+    public WireWriter int64(long value) {
+        out.writeBytes(ByteBuffer.allocate(Long.BYTES).putLong(value).array());
+        return this;
+    }
+
+    public WireWriter bytes(byte[] value) {
+        int32(value.length);
+        out.writeBytes(value);
+        return this;
+    }
+
+    public WireWriter text(String value) {
+        return bytes(value.getBytes(UTF_8));
+    }
+
+    public <T> WireWriter list(Collection<T> items, Consumer<T> writeItem) {
+        int32(items.size());
+        items.forEach(writeItem);
+        return this;
+    }
+
+    public byte[] toBytes() {
+        return out.toByteArray();
+    }
+}

@@ -1,0 +1,66 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.collectives</groupId>
+    <artifactId>collectives-parent</artifactId>
+    <version>0.1.0</version>
+  </parent>
+
+  <artifactId>ucx-bridge</artifactId>
+  <description>Loads UCX and wraps its context, worker, endpoints and memory. Internal: free to change</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.openucx</groupId>
+      <artifactId>jucx</artifactId>
+      <version>1.18.1</version>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-antrun-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>bundle-ucx</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>run</goal>
+            </goals>
+            <configuration>
+              <target>
+                <property name="bundle" location="${project.build.outputDirectory}/dev/collectives/ucx/bundle"/>
+                <first id="libucp">
+                  <fileset dir="${ucx.prefix}" erroronmissingdir="false"
+                           includes="lib/libucp.so.0 lib64/libucp.so.0 lib/*-linux-gnu/libucp.so.0"/>
+                </first>
+                <pathconvert property="libucp" refid="libucp" setonempty="false"/>
+                <fail unless="libucp"
+                      message="No UCX under ${ucx.prefix}. Build with ./collectives, or pass -Ducx.prefix=PREFIX."/>
+                <dirname property="libraries" file="${libucp}"/>
+                <delete dir="${bundle}" quiet="true"/>
+                <copy todir="${bundle}">
+                  <fileset dir="${libraries}" includes="libuc?.so.0 ucx/libuct_*.so.0"
+                           excludes="ucx/*cuda* ucx/*gda* ucx/*rocm*"/>
+                </copy>
+                <checksum totalproperty="digest" algorithm="SHA-256" todir="${project.build.directory}/checksums"
+                          forceoverwrite="true">
+                  <fileset dir="${bundle}"/>
+                </checksum>
+                <pathconvert property="files" pathsep=" ">
+                  <fileset dir="${bundle}"/>
+                  <map from="${bundle}/" to=""/>
+                </pathconvert>
+                <echo file="${bundle}/index" message="${digest} ${files}"/>
+              </target>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>

@@ -1,0 +1,36 @@
+package dev.collectives.ucx;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How to load and configure UCX.
+ *
+ * @param home the prefix of the UCX to load; null for the bundled one, else the system's
+ * @param transports as {@code UCX_TLS}; empty leaves it to the environment
+ * @param netDevices as {@code UCX_NET_DEVICES}; empty leaves it to the environment, else to {@code defaultNetDevice}
+ * @param defaultNetDevice the one interface to use when none is named, since UCX would take them all
+ * @param config other settings, by their names without {@code UCX_}. They win over the environment
+ */
+public record UcxSettings(
+        @Nullable Path home,
+        List<String> transports,
+        List<String> netDevices,
+        String defaultNetDevice,
+        Map<String, String> config) {
+
+    /** Every transport, and of the network only loopback. */
+    public static final UcxSettings LOOPBACK = new UcxSettings(null, List.of(), List.of("lo"), "lo", Map.of());
+
+    public UcxSettings {
+        transports = List.copyOf(transports);
+        netDevices = List.copyOf(netDevices);
+        config = Map.copyOf(config);
+    }
+
+    public UcxSettings withTransports(String... names) {
+        return new UcxSettings(home, List.of(names), netDevices, defaultNetDevice, config);
+    }
+}
