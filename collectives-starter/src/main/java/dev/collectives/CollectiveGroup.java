@@ -4,8 +4,8 @@ package dev.collectives;
 public interface CollectiveGroup extends CollectiveTemplate, AutoCloseable {
 
     /**
-     * Lets this rank's pending collective calls finish, then returns all that the group took. It is local, may be
-     * repeated, and is silent on a broken group. Sends and receives that are still pending fail.
+     * Returns all that the group took, as soon as this rank's pending calls are done. It is local and does not wait, may be
+     * repeated, and is silent on a broken group.
      */
     @Override
     void close();

@@ -11,7 +11,7 @@ public final class ReduceOp {
     public static final ReduceOp MAX = builtIn("MAX");
     /** The sum, divided by the number of ranks in it. For floating and complex types. */
     public static final ReduceOp AVG = builtIn("AVG");
-    /** Logical and, for integers: all but 0 is true, and the result is 0 or 1. */
+    /** Logical and, for integers: all but 0 is true, and combining gives 0 or 1. */
     public static final ReduceOp LAND = builtIn("LAND");
     /** Logical or; see {@link #LAND}. */
     public static final ReduceOp LOR = builtIn("LOR");

@@ -1,0 +1,87 @@
+package dev.collectives.ucx;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandles;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Queue;
+import org.jspecify.annotations.Nullable;
+
+/** A worker's active messages. Arrivals are only queued, because UCX must not be entered from its own callback. */
+final class ActiveMessages {
+    private static final int ID = 0;
+    private static final long FIELDS_ID_FLAGS_AND_CALLBACK = 1 | 1 << 1 | 1 << 2;
+    private static final int WHOLE_MESSAGES = 1;
+    private static final FunctionDescriptor CALLBACK =
+            FunctionDescriptor.of(JAVA_BYTE, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
+
+    private final Queue<byte[]> arrived = new ArrayDeque<>();
+    private final List<Sending> sending = new ArrayList<>();
+    private final UcxWorker worker;
+
+    ActiveMessages(UcxWorker worker) {
+        this.worker = worker;
+    }
+
+    void listen(long workerHandle, Arena lifetime) {
+
+        MemorySegment parameters = Ucp.struct(lifetime);
+        parameters.set(JAVA_LONG, 0, FIELDS_ID_FLAGS_AND_CALLBACK);
+        parameters.set(JAVA_INT, 8, ID);
+        parameters.set(JAVA_INT, 12, WHOLE_MESSAGES);
+        parameters.set(ADDRESS, 16, Downcalls.upcall(MethodHandles.lookup(), this, "arrive", CALLBACK, lifetime));
+        Ucp.require("receive active messages", Ucp.SET_AM_HANDLER, workerHandle, parameters);
+    }
+
+    @SuppressWarnings("unused") // UCX calls it, with the arguments of ucp_am_recv_callback_t.
+    private byte arrive(long argument, long header, long headerLength, long data, long length, long parameters) {
+        arrived.add(Libc.at(data, length).toArray(JAVA_BYTE));
+        return Ucp.OK;
+    }
+
+    void send(long endpoint, byte[] message) {
+        MemorySegment copy = Libc.malloc(message.length).copyFrom(MemorySegment.ofArray(message));
+        UcxRequest request = new UcxRequest(worker);
+        request.started(
+                Downcalls.call(Ucp.AM_SEND, endpoint, ID, 0L, 0L, copy.address(), copy.byteSize(), Ucp.AM_PARAMETERS),
+                false);
+        sending.add(new Sending(request, copy));
+        reap();
+    }
+
+    byte @Nullable [] poll() {
+        return arrived.poll();
+    }
+
+    boolean hasArrivals() {
+        return !arrived.isEmpty();
+    }
+
+    boolean isSending() {
+        return !sending.isEmpty();
+    }
+
+    void reap() {
+        for (int i = sending.size() - 1; i >= 0; i--) {
+            if (sending.get(i).request.isDone()) {
+                Libc.free(sending.remove(i).memory);
+            }
+        }
+    }
+
+    /** Gives up on unfinished sends. Their memory is not freed, since UCX has not let go of it. */
+    void abandon() {
+        sending.forEach(unfinished -> unfinished.request.abandon());
+        sending.clear();
+    }
+
+    private record Sending(UcxRequest request, MemorySegment memory) {}
+}

@@ -1,0 +1,58 @@
+package dev.collectives.ucx;
+
+import java.io.IOException;
+import java.lang.classfile.ClassFile;
+import java.lang.classfile.CodeBuilder;
+import java.lang.constant.ClassDesc;
+import java.lang.constant.ConstantDescs;
+import java.lang.invoke.MethodHandles;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.UUID;
+import org.openucx.jucx.UcxParams;
+
+/**
+ * Loads JUCX's native half against the UCX that is already loaded. JUCX's own loader, {@code NativeLibs}, would map a
+ * second UCX if one is on {@code java.library.path}, and has no switch; so an empty class takes its name first.
+ */
+final class JucxLoader {
+    private JucxLoader() {}
+
+    static void load() {
+        String name = "libjucx_" + System.getProperty("os.arch") + ".so";
+        try {
+            Path library = BundledUcx.privateDirectory().resolve(UUID.randomUUID() + "-" + name);
+            BundledUcx.copy("/" + name, library);
+            try {
+                if (replaceNativeLibs()) {
+                    System.load(library.toString());
+                }
+            } finally {
+                Files.delete(library);
+            }
+        } catch (IOException | UnsatisfiedLinkError | IllegalAccessException e) {
+            throw new UcxSetupException(
+                    "JUCX's native library cannot be loaded: " + e.getMessage() + ".",
+                    "It needs x86-64 Linux with libstdc++, and a java.io.tmpdir from which programs may run.");
+        }
+    }
+
+    /** False if the application has used JUCX before, which has then loaded itself. */
+    private static boolean replaceNativeLibs() throws IllegalAccessException {
+        byte[] empty = ClassFile.of()
+                .build(
+                        ClassDesc.of("org.openucx.jucx.NativeLibs"),
+                        type -> type.withMethodBody(
+                                "load",
+                                ConstantDescs.MTD_void,
+                                ClassFile.ACC_PUBLIC | ClassFile.ACC_STATIC,
+                                CodeBuilder::return_));
+        try {
+            MethodHandles.privateLookupIn(UcxParams.class, MethodHandles.lookup())
+                    .defineClass(empty);
+            return true;
+        } catch (LinkageError alreadyDefined) {
+            return false;
+        }
+    }
+}

@@ -1,0 +1,52 @@
+package dev.collectives.ucx;
+
+import java.io.File;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+
+/** Checks device names, since UCX only warns of a wrong one and later cannot reach its peers. */
+final class NetDevices {
+    private NetDevices() {}
+
+    static void check(List<String> names) {
+        if (names.contains("all") || names.getFirst().startsWith("^")) {
+            return;
+        }
+        Set<String> valid = new TreeSet<>(rdmaPorts());
+        valid.addAll(interfaces());
+        for (String name : names) {
+            if (!valid.contains(name) && valid.stream().noneMatch(port -> port.startsWith(name + ":"))) {
+                throw new UcxSetupException(
+                        "This host has no network device '" + name + "'.",
+                        "Set collectives.ucx.net-devices to some of: " + String.join(", ", valid) + ".");
+            }
+        }
+    }
+
+    private static List<String> interfaces() {
+        try {
+            return NetworkInterface.networkInterfaces()
+                    .map(NetworkInterface::getName)
+                    .toList();
+        } catch (SocketException none) {
+            return List.of();
+        }
+    }
+
+    private static List<String> rdmaPorts() {
+        return entries("/sys/class/infiniband")
+                .flatMap(device ->
+                        entries("/sys/class/infiniband/" + device + "/ports").map(port -> device + ":" + port))
+                .toList();
+    }
+
+    private static Stream<String> entries(String directory) {
+        String[] names = new File(directory).list();
+        return names == null ? Stream.empty() : Arrays.stream(names);
+    }
+}

@@ -1,0 +1,165 @@
+package dev.collectives.ucx;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandle;
+
+/** UCX's C functions. Touch this class only after {@link UcxLibrary#load}. */
+final class Ucp {
+    static final int OK = 0;
+    static final int IN_PROGRESS = 1;
+    static final int TRUNCATED = -9;
+    static final int CANCELLED = -16;
+
+    private static final SymbolLookup UCP = UcxLibrary.symbols();
+    private static final ValueLayout POINTER = JAVA_LONG;
+
+    static final MethodHandle AM_SEND = Downcalls.of(
+            UCP, "ucp_am_send_nbx", POINTER, POINTER, JAVA_INT, POINTER, JAVA_LONG, POINTER, JAVA_LONG, POINTER);
+    static final MethodHandle SET_AM_HANDLER =
+            Downcalls.of(UCP, "ucp_worker_set_am_recv_handler", JAVA_BYTE, POINTER, ADDRESS);
+    static final MethodHandle REQUEST_CANCEL = Downcalls.of(UCP, "ucp_request_cancel", null, POINTER, POINTER);
+
+    // JUCX's error callback crashes when UCX calls it under a downcall, as a failing send does: it looks for its
+    // classes
+    // in the JDK's loader. So endpoints are made from here.
+    static final MethodHandle ENDPOINT_CREATE =
+            Downcalls.of(UCP, "ucp_ep_create", JAVA_BYTE, POINTER, ADDRESS, ADDRESS);
+    static final MethodHandle ENDPOINT_CLOSE = Downcalls.of(UCP, "ucp_ep_close_nbx", POINTER, POINTER, POINTER);
+
+    // JUCX's memoryMap goes on to use the handle after a failed ucp_mem_map, and crashes. So memory is mapped from
+    // here.
+    static final MethodHandle MEM_MAP = Downcalls.of(UCP, "ucp_mem_map", JAVA_BYTE, POINTER, ADDRESS, ADDRESS);
+    static final MethodHandle MEM_QUERY = Downcalls.of(UCP, "ucp_mem_query", JAVA_BYTE, POINTER, ADDRESS);
+    static final MethodHandle MEM_UNMAP = Downcalls.of(UCP, "ucp_mem_unmap", JAVA_BYTE, POINTER, POINTER);
+    static final MethodHandle RKEY_PACK =
+            Downcalls.of(UCP, "ucp_rkey_pack", JAVA_BYTE, POINTER, POINTER, ADDRESS, ADDRESS);
+    static final MethodHandle RKEY_BUFFER_RELEASE = Downcalls.of(UCP, "ucp_rkey_buffer_release", null, POINTER);
+    static final MethodHandle RKEY_UNPACK =
+            Downcalls.of(UCP, "ucp_ep_rkey_unpack", JAVA_BYTE, POINTER, ADDRESS, ADDRESS);
+    static final MethodHandle RKEY_PTR = Downcalls.of(UCP, "ucp_rkey_ptr", JAVA_BYTE, POINTER, JAVA_LONG, ADDRESS);
+    static final MethodHandle RKEY_DESTROY = Downcalls.of(UCP, "ucp_rkey_destroy", null, POINTER);
+
+    private static final MethodHandle TAG_SEND =
+            Downcalls.of(UCP, "ucp_tag_send_nbx", POINTER, POINTER, POINTER, JAVA_LONG, JAVA_LONG, POINTER);
+    private static final MethodHandle TAG_SEND_SYNC =
+            Downcalls.of(UCP, "ucp_tag_send_sync_nbx", POINTER, POINTER, POINTER, JAVA_LONG, JAVA_LONG, POINTER);
+    private static final MethodHandle TAG_RECEIVE =
+            Downcalls.of(UCP, "ucp_tag_recv_nbx", POINTER, POINTER, POINTER, JAVA_LONG, JAVA_LONG, JAVA_LONG, POINTER);
+    private static final MethodHandle CHECK_STATUS = Downcalls.of(UCP, "ucp_request_check_status", JAVA_BYTE, POINTER);
+    private static final MethodHandle TEST_RECEIVE =
+            Downcalls.of(UCP, "ucp_tag_recv_request_test", JAVA_BYTE, POINTER, POINTER);
+    private static final MethodHandle REQUEST_FREE = Downcalls.of(UCP, "ucp_request_free", null, POINTER);
+    private static final MethodHandle PROGRESS = Downcalls.of(UCP, "ucp_worker_progress", JAVA_INT, POINTER);
+    private static final MethodHandle ARM = Downcalls.of(UCP, "ucp_worker_arm", JAVA_BYTE, POINTER);
+    private static final MethodHandle STATUS_STRING = Downcalls.of(UCP, "ucs_status_string", POINTER, JAVA_BYTE);
+    private static final MethodHandle VERSION_STRING = Downcalls.of(UCP, "ucp_get_version_string", POINTER);
+
+    private static final int FIELD_FLAGS = 1 << 4;
+    private static final int FIELD_MEMORY_TYPE = 1 << 6;
+    private static final int NEVER_COMPLETE_AT_ONCE = 1 << 16;
+    private static final int AM_EAGER = 1 << 1;
+    private static final int CLOSE_BY_FORCE = 1;
+
+    private static final long SEND_PARAMETERS = requestParameters(0, 0);
+    /** A receive that completed at once would not tell its tag. */
+    private static final long RECEIVE_PARAMETERS = requestParameters(NEVER_COMPLETE_AT_ONCE, 0);
+
+    static final long AM_PARAMETERS = requestParameters(FIELD_FLAGS, AM_EAGER);
+    static final long FORCE_CLOSE_PARAMETERS = requestParameters(FIELD_FLAGS, CLOSE_BY_FORCE);
+
+    private Ucp() {}
+
+    /** A zeroed struct with room to spare, since UCX's structs grow at the end between versions. */
+    static MemorySegment struct(Arena arena) {
+        return arena.allocate(512, 16);
+    }
+
+    /** A {@code ucp_request_param_t}. The memory type must be given, as HOST, which is 0. */
+    private static long requestParameters(int attributes, int flags) {
+        MemorySegment parameters = struct(Arena.global());
+        parameters.set(JAVA_INT, 0, attributes | FIELD_MEMORY_TYPE);
+        parameters.set(JAVA_INT, 4, flags);
+        return parameters.address();
+    }
+
+    static long send(long endpoint, long address, long bytes, long tag, boolean untilMatched) {
+        try {
+            return untilMatched
+                    ? (long) TAG_SEND_SYNC.invokeExact(endpoint, address, bytes, tag, SEND_PARAMETERS)
+                    : (long) TAG_SEND.invokeExact(endpoint, address, bytes, tag, SEND_PARAMETERS);
+        } catch (Throwable thrown) {
+            throw Downcalls.unchecked(thrown);
+        }
+    }
+
+    static long receive(long worker, long address, long bytes, long tag, long mask) {
+        try {
+            return (long) TAG_RECEIVE.invokeExact(worker, address, bytes, tag, mask, RECEIVE_PARAMETERS);
+        } catch (Throwable thrown) {
+            throw Downcalls.unchecked(thrown);
+        }
+    }
+
+    /** A request's status. For a receive, {@code info} is the address of a {@code ucp_tag_recv_info_t}; else 0. */
+    static int status(long request, long info) {
+        try {
+            return info == 0
+                    ? (byte) CHECK_STATUS.invokeExact(request)
+                    : (byte) TEST_RECEIVE.invokeExact(request, info);
+        } catch (Throwable thrown) {
+            throw Downcalls.unchecked(thrown);
+        }
+    }
+
+    static void free(long request) {
+        try {
+            REQUEST_FREE.invokeExact(request);
+        } catch (Throwable thrown) {
+            throw Downcalls.unchecked(thrown);
+        }
+    }
+
+    static int progress(long worker) {
+        try {
+            return (int) PROGRESS.invokeExact(worker);
+        } catch (Throwable thrown) {
+            throw Downcalls.unchecked(thrown);
+        }
+    }
+
+    static int arm(long worker) {
+        try {
+            return (byte) ARM.invokeExact(worker);
+        } catch (Throwable thrown) {
+            throw Downcalls.unchecked(thrown);
+        }
+    }
+
+    /** Calls a function that returns a status, and throws unless that is OK. */
+    static void require(String what, MethodHandle function, Object... arguments) {
+        int status = (int) Downcalls.call(function, arguments);
+        if (status != OK) {
+            throw new UcxException("UCX cannot " + what + ": " + describe(status));
+        }
+    }
+
+    static String describe(int status) {
+        return text(Downcalls.call(STATUS_STRING, (byte) status));
+    }
+
+    static String version() {
+        return text(Downcalls.call(VERSION_STRING));
+    }
+
+    private static String text(long address) {
+        return Libc.at(address, Integer.MAX_VALUE).getString(0);
+    }
+}

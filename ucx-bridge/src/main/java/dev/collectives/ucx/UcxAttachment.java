@@ -1,0 +1,44 @@
+package dev.collectives.ucx;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/** A peer's memory, mapped into this process. It stays readable after that peer dies. */
+public final class UcxAttachment implements AutoCloseable {
+    private final UcxWorker worker;
+    private final long key;
+    private final long address;
+
+    UcxAttachment(UcxWorker worker, long endpoint, long remoteAddress, byte[] packedKey) {
+        this.worker = worker;
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment result = arena.allocate(JAVA_LONG);
+            Ucp.require(
+                    "unpack a memory key", Ucp.RKEY_UNPACK, endpoint, arena.allocateFrom(JAVA_BYTE, packedKey), result);
+            key = result.get(JAVA_LONG, 0);
+            try {
+                Ucp.require("map the peer's memory", Ucp.RKEY_PTR, key, remoteAddress, result);
+            } catch (UcxException e) {
+                Downcalls.call(Ucp.RKEY_DESTROY, key);
+                throw e;
+            }
+            address = result.get(JAVA_LONG, 0);
+        }
+    }
+
+    /** Where the memory is in this process. */
+    public long address() {
+        worker.requireOwned(this);
+        return address;
+    }
+
+    @Override
+    public void close() {
+        if (worker.disown(this)) {
+            Downcalls.call(Ucp.RKEY_DESTROY, key);
+        }
+    }
+}

@@ -1,0 +1,71 @@
+package dev.collectives.ucx;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/** A connection to one peer. It reports the peer's death where others would hang. */
+public final class UcxEndpoint implements AutoCloseable {
+    private static final long FIELDS_ADDRESS_MODE_AND_HANDLER = 1 | 1 << 1 | 1 << 2;
+    private static final int PEER_ERROR_MODE = 1;
+
+    private final UcxWorker worker;
+    private final long handle;
+    private boolean closed;
+
+    UcxEndpoint(UcxWorker worker, byte[] address, MemorySegment errorCallback) {
+        this.worker = worker;
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment parameters = Ucp.struct(arena);
+            parameters.set(JAVA_LONG, 0, FIELDS_ADDRESS_MODE_AND_HANDLER);
+            parameters.set(ADDRESS, 8, arena.allocateFrom(JAVA_BYTE, address));
+            parameters.set(JAVA_INT, 16, PEER_ERROR_MODE);
+            parameters.set(ADDRESS, 24, errorCallback);
+            MemorySegment result = arena.allocate(JAVA_LONG);
+            Ucp.require("connect", Ucp.ENDPOINT_CREATE, worker.handle(), parameters, result);
+            handle = result.get(JAVA_LONG, 0);
+        }
+    }
+
+    /** Starts a tagged send. The memory must stay as it is until the request is done. */
+    public void send(UcxRequest request, long address, long bytes, long tag) {
+        request.requireIdle();
+        request.started(Ucp.send(handle(), address, bytes, tag, false), false);
+    }
+
+    /** Starts an empty tagged send that is done only once the peer has matched it. */
+    public void sendMarker(UcxRequest request, long tag) {
+        request.requireIdle();
+        request.started(Ucp.send(handle(), 0, 0, tag, true), false);
+    }
+
+    /** Sends an active message, which needs no receive and so passes any tagged traffic that is stuck. */
+    public void sendMessage(byte[] message) {
+        worker.messages().send(handle(), message);
+    }
+
+    /** Maps the peer's {@link UcxMemory}, or throws {@link UcxException} if that cannot be done. */
+    public UcxAttachment attach(long remoteAddress, byte[] key) {
+        return worker.own(new UcxAttachment(worker, handle(), remoteAddress, key));
+    }
+
+    /** Closes by force, since a gentle close hangs on a pending send. Pending sends fail. */
+    @Override
+    public void close() {
+        if (worker.disown(this)) {
+            closed = true;
+            worker.closing(handle, Downcalls.call(Ucp.ENDPOINT_CLOSE, handle, Ucp.FORCE_CLOSE_PARAMETERS));
+        }
+    }
+
+    long handle() {
+        if (closed) {
+            throw new IllegalStateException("The UCX endpoint is closed");
+        }
+        return handle;
+    }
+}

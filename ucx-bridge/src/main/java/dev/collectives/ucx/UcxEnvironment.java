@@ -1,0 +1,98 @@
+package dev.collectives.ucx;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Arrays;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
+/**
+ * The settings that UCX starts with: ours, under the environment's, under the user's. They reach UCX as variables, the
+ * one way that takes the same names in every version.
+ */
+public final class UcxEnvironment {
+    private static final String PREFIX = "UCX_";
+
+    private static final Map<String, String> DEFAULTS = Map.of(
+            // Without it, endpoints that report errors silently use TCP in place of shared memory.
+            "MM_ERROR_HANDLING", "y",
+            "KEEPALIVE_INTERVAL", "300ms",
+            // UCX's own are three times slower at 1 MiB.
+            "TCP_TX_SEG_SIZE", "256K",
+            "TCP_RX_SEG_SIZE", "256K");
+
+    /** Peers that differ in these crash or cannot connect. */
+    private static final List<String> AGREED = List.of("TCP_TX_SEG_SIZE", "TCP_RX_SEG_SIZE", "MM_ERROR_HANDLING");
+
+    private final Map<String, String> values = new TreeMap<>(DEFAULTS);
+
+    public UcxEnvironment(UcxSettings settings) {
+        this(settings, System.getenv());
+    }
+
+    UcxEnvironment(UcxSettings settings, Map<String, String> variables) {
+        values.put("NET_DEVICES", settings.defaultNetDevice());
+        variables.forEach((name, value) -> {
+            if (name.startsWith(PREFIX)) {
+                values.put(name.substring(PREFIX.length()), value);
+            }
+        });
+        values.putAll(settings.config());
+        if (!settings.transports().isEmpty()) {
+            values.put("TLS", String.join(",", settings.transports()));
+        }
+        if (!settings.netDevices().isEmpty()) {
+            values.put("NET_DEVICES", String.join(",", settings.netDevices()));
+        }
+        if (values.getOrDefault("MEM_EVENTS", "y").matches("(?i)no?|0|off")) {
+            throw new UcxSetupException(
+                    "With UCX_MEM_EVENTS off, the death of one rank crashes the others.", "Remove that setting.");
+        }
+        if (values.containsKey("CMA_MEMORY_INVALIDATE")) {
+            throw new UcxSetupException(
+                    "With UCX_CMA_MEMORY_INVALIDATE, ranks can receive wrong data.", "Remove that setting.");
+        }
+    }
+
+    /** The settings that must be equal on all ranks. */
+    public Map<String, String> agreed() {
+        return AGREED.stream()
+                .collect(Collectors.toMap(
+                        name -> PREFIX + name,
+                        name -> requireNonNull(values.get(name)).toUpperCase(Locale.ROOT)));
+    }
+
+    /** Whether TCP is the only transport allowed. */
+    public boolean isTcpOnly() {
+        return list("TLS").stream()
+                .filter(name -> !name.equals("self"))
+                .toList()
+                .equals(List.of("tcp"));
+    }
+
+    List<String> list(String name) {
+        return Arrays.stream(values.getOrDefault(name, "all").split(",", -1))
+                .map(String::strip)
+                .toList();
+    }
+
+    /** Runs the start of a context. The variables are the process's, so contexts start one at a time. */
+    <T> T apply(Supplier<T> start) {
+        synchronized (UcxEnvironment.class) {
+            values.forEach((name, value) -> Libc.setenv(PREFIX + name, value));
+            if (isTcpOnly()) {
+                // UCX would warn that it went unused.
+                Libc.setenv(PREFIX + "MM_ERROR_HANDLING", null);
+            }
+            try {
+                return start.get();
+            } finally {
+                values.keySet().forEach(name -> Libc.setenv(PREFIX + name, System.getenv(PREFIX + name)));
+            }
+        }
+    }
+}

@@ -1,0 +1,101 @@
+package dev.collectives.ucx;
+
+import java.io.IOException;
+import java.lang.foreign.Arena;
+import java.lang.foreign.SymbolLookup;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Loads one UCX into the process: the one at a given prefix, else the bundled one, else the system's. Thread-safe. */
+public final class UcxLibrary {
+    private static final String UCP = "libucp.so.0";
+    /** libucm cannot be loaded alone; libucs brings it in. */
+    private static final List<String> IN_LOAD_ORDER = List.of("libucs.so.0", "libuct.so.0", UCP);
+
+    private static final String FIX = "Install UCX 1.13 or later (conda-forge's `ucx`, or Debian's `libucx0`), and set"
+            + " collectives.ucx.home to its prefix if it is not on the system's library path.";
+
+    private static @Nullable Loaded loaded;
+
+    private UcxLibrary() {}
+
+    /** The version of the UCX that is loaded. */
+    public static String version() {
+        symbols();
+        return Ucp.version();
+    }
+
+    static synchronized void load(@Nullable Path home) {
+        Path wanted = home == null ? null : librariesUnder(home);
+        if (loaded != null) {
+            if (wanted != null && !wanted.equals(loaded.directory)) {
+                throw new UcxSetupException(
+                        "UCX cannot be loaded from " + home + ": this JVM has already loaded another.",
+                        "Give every context in a JVM the same collectives.ucx.home.");
+            }
+            return;
+        }
+        if (!"Linux".equals(System.getProperty("os.name"))) {
+            throw new UcxSetupException(
+                    "A world of more than one rank needs Linux, but this is " + System.getProperty("os.name") + ".",
+                    "Run on Linux, or leave collectives.cluster.size at 1.");
+        }
+        // UCX's signal handlers would take the faults by which the JVM finds null pointers, and kill it.
+        Libc.setenv("UCX_ERROR_SIGNALS", "");
+        Libc.setenv("UCX_DEBUG_SIGNO", "0");
+        Libc.setenv("UCX_LOG_FILE", System.getenv().getOrDefault("UCX_LOG_FILE", "stderr"));
+        Loaded found = wanted == null ? loadBundledOrSystem() : loadHome(wanted);
+        JucxLoader.load();
+        loaded = found;
+    }
+
+    static synchronized SymbolLookup symbols() {
+        if (loaded == null) {
+            throw new IllegalStateException("UCX is not loaded");
+        }
+        return loaded.symbols;
+    }
+
+    private static Loaded loadHome(Path directory) {
+        try {
+            return loadFrom(directory);
+        } catch (UnsatisfiedLinkError e) {
+            throw new UcxSetupException("The UCX in " + directory + " cannot be loaded: " + e.getMessage() + ".", FIX);
+        }
+    }
+
+    private static Loaded loadBundledOrSystem() {
+        try {
+            return loadFrom(BundledUcx.unpack());
+        } catch (IOException | UnsatisfiedLinkError bundled) {
+            try {
+                return new Loaded(null, SymbolLookup.libraryLookup(UCP, Arena.global()));
+            } catch (IllegalArgumentException e) {
+                throw new UcxSetupException(
+                        "No usable UCX: the system has none, and the bundled one cannot be loaded ("
+                                + bundled.getMessage() + ").",
+                        FIX);
+            }
+        }
+    }
+
+    private static Loaded loadFrom(Path directory) {
+        // System.load says why it failed, which a symbol lookup does not.
+        IN_LOAD_ORDER.forEach(name -> System.load(directory.resolve(name).toString()));
+        return new Loaded(directory, SymbolLookup.libraryLookup(directory.resolve(UCP), Arena.global()));
+    }
+
+    private static Path librariesUnder(Path home) {
+        return Stream.of("lib", "lib64", "lib/x86_64-linux-gnu", "")
+                .map(folder -> home.resolve(folder).toAbsolutePath().normalize())
+                .filter(directory -> Files.exists(directory.resolve(UCP)))
+                .findFirst()
+                .orElseThrow(() ->
+                        new UcxSetupException("No usable UCX: there is no lib/" + UCP + " under " + home + ".", FIX));
+    }
+
+    private record Loaded(@Nullable Path directory, SymbolLookup symbols) {}
+}

@@ -1,0 +1,66 @@
+package dev.collectives.ucx;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+
+/** Memory that UCX allocated, which peers on this host can usually attach. Its content starts undefined. */
+public final class UcxMemory implements AutoCloseable {
+    private static final long FIELD_ADDRESS = 1;
+    private static final long FIELDS_LENGTH_FLAGS_AND_TYPE = 1 << 1 | 1 << 2 | 1 << 4;
+    private static final int ALLOCATE = 1 << 1;
+
+    private final UcxWorker worker;
+    private final long context;
+    private final long handle;
+    private final long address;
+
+    UcxMemory(UcxWorker worker, long context, long bytes) {
+        this.worker = worker;
+        this.context = context;
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment parameters = Ucp.struct(arena);
+            parameters.set(JAVA_LONG, 0, FIELDS_LENGTH_FLAGS_AND_TYPE);
+            parameters.set(JAVA_LONG, 16, Math.max(1, bytes));
+            parameters.set(JAVA_INT, 24, ALLOCATE);
+            MemorySegment result = arena.allocate(JAVA_LONG);
+            Ucp.require("allocate " + bytes + " bytes", Ucp.MEM_MAP, context, parameters, result);
+            handle = result.get(JAVA_LONG, 0);
+
+            MemorySegment attributes = Ucp.struct(arena);
+            attributes.set(JAVA_LONG, 0, FIELD_ADDRESS);
+            Ucp.require("query its own memory", Ucp.MEM_QUERY, handle, attributes);
+            address = attributes.get(JAVA_LONG, 8);
+        }
+    }
+
+    public long address() {
+        worker.requireOwned(this);
+        return address;
+    }
+
+    /** What a peer needs, with the address, to attach this memory. */
+    public byte[] key() {
+        worker.requireOwned(this);
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment buffer = arena.allocate(JAVA_LONG);
+            MemorySegment size = arena.allocate(JAVA_LONG);
+            Ucp.require("pack a memory key", Ucp.RKEY_PACK, context, handle, buffer, size);
+            byte[] key =
+                    Libc.at(buffer.get(JAVA_LONG, 0), size.get(JAVA_LONG, 0)).toArray(JAVA_BYTE);
+            Downcalls.call(Ucp.RKEY_BUFFER_RELEASE, buffer.get(JAVA_LONG, 0));
+            return key;
+        }
+    }
+
+    /** Unmaps it here. Peers that have attached it can still read it. */
+    @Override
+    public void close() {
+        if (worker.disown(this)) {
+            Downcalls.call(Ucp.MEM_UNMAP, context, handle);
+        }
+    }
+}

@@ -1,0 +1,243 @@
+package dev.collectives.ucx;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandles;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.openucx.jucx.ucp.UcpContext;
+import org.openucx.jucx.ucp.UcpParams;
+import org.openucx.jucx.ucp.UcpWorker;
+import org.openucx.jucx.ucp.UcpWorkerParams;
+
+/** A UCX context with its one worker. It owns all that it makes; once it is closed, any use of them throws. */
+public final class UcxWorker implements AutoCloseable {
+    private static final long CLOSE_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final short READABLE = 1;
+
+    private final UcpContext context;
+    private final UcpWorker worker;
+    private final long handle;
+    private final Arena callbacks = Arena.ofShared();
+    private final ActiveMessages messages = new ActiveMessages(this);
+    private final MemorySegment receiveInfo = Ucp.struct(Arena.ofAuto());
+    private final MemorySegment events = Ucp.struct(Arena.ofAuto());
+    private final List<UcxRequest> requests = new ArrayList<>();
+    private final Set<AutoCloseable> owned = new LinkedHashSet<>();
+    private final List<UcxRequest> closingEndpoints = new ArrayList<>();
+    private final Map<Long, Consumer<String>> failureHandlers = new HashMap<>();
+    private final MemorySegment errorCallback = Downcalls.upcall(
+            MethodHandles.lookup(),
+            this,
+            "endpointFailed",
+            FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_BYTE),
+            callbacks);
+    private boolean closed;
+
+    private UcxWorker() {
+        context = new UcpContext(new UcpParams()
+                .requestTagFeature()
+                .requestAmFeature()
+                .requestRmaFeature()
+                .requestWakeupFeature());
+        try {
+            worker = context.newWorker(new UcpWorkerParams().requestThreadSafety());
+        } catch (RuntimeException e) {
+            context.close();
+            throw e;
+        }
+        handle = worker.getNativeId();
+        events.set(JAVA_INT, 0, worker.getEventFD());
+        events.set(JAVA_SHORT, 4, READABLE);
+        messages.listen(handle, callbacks);
+    }
+
+    /** Loads UCX if need be, and starts a worker. Throws {@link UcxSetupException} if either cannot be done. */
+    public static UcxWorker start(UcxSettings settings) {
+        UcxEnvironment environment = new UcxEnvironment(settings);
+        NetDevices.check(environment.list("NET_DEVICES"));
+        try {
+            return environment.apply(() -> {
+                UcxLibrary.load(settings.home());
+                return new UcxWorker();
+            });
+        } catch (org.openucx.jucx.UcxException e) {
+            throw new UcxSetupException(
+                    "UCX cannot start with transports %s on devices %s: %s."
+                            .formatted(environment.list("TLS"), environment.list("NET_DEVICES"), e.getMessage()),
+                    "Check collectives.ucx.* and the UCX_* variables. The usual transports are tcp, sm, rc, ud and dc.");
+        }
+    }
+
+    /** What a peer needs to connect to this worker. */
+    public byte[] address() {
+        requireOpen();
+        ByteBuffer buffer = worker.getAddress().clear();
+        byte[] address = new byte[buffer.remaining()];
+        buffer.get(address);
+        return address;
+    }
+
+    /**
+     * Connects to a peer.
+     *
+     * @param address must be intact: garbage aborts the JVM
+     * @param onFailure gets UCX's reason, inside any call of this worker, and must not use this worker
+     */
+    public UcxEndpoint connect(byte[] address, Consumer<String> onFailure) {
+        UcxEndpoint endpoint = own(new UcxEndpoint(this, address, errorCallback));
+        failureHandlers.put(endpoint.handle(), onFailure);
+        return endpoint;
+    }
+
+    @SuppressWarnings("unused") // UCX calls it, with the arguments of ucp_err_handler_cb_t.
+    private void endpointFailed(long argument, long endpoint, byte status) {
+        Consumer<String> handler = failureHandlers.remove(endpoint);
+        if (handler != null) {
+            handler.accept(Ucp.describe(status));
+        }
+    }
+
+    public UcxMemory allocate(long bytes) {
+        requireOpen();
+        return own(new UcxMemory(this, context.getNativeId(), bytes));
+    }
+
+    /** A request for sends and receives. The worker keeps it until it closes, so pool them. */
+    public UcxRequest newRequest() {
+        requireOpen();
+        requests.add(new UcxRequest(this));
+        return requests.getLast();
+    }
+
+    /** Starts a receive of the oldest message whose tag equals {@code tag} in the bits of {@code mask}. */
+    public void receive(UcxRequest request, long address, long bytes, long tag, long mask) {
+        request.requireIdle();
+        request.started(Ucp.receive(handle(), address, bytes, tag, mask), true);
+    }
+
+    /** Drives all communication, and tells whether anything happened. */
+    public boolean progress() {
+        boolean happened = Ucp.progress(handle()) > 0;
+        messages.reap();
+        return happened;
+    }
+
+    public boolean hasMessages() {
+        return messages.hasArrivals();
+    }
+
+    /** The oldest active message that has come, if any. */
+    public byte @Nullable [] pollMessage() {
+        return messages.poll();
+    }
+
+    public boolean isSendingMessages() {
+        return messages.isSending();
+    }
+
+    /** Prepares {@link #awaitEvent}. False means that there is work: call {@link #progress} and try again. */
+    public boolean arm() {
+        return Ucp.arm(handle()) == Ucp.OK;
+    }
+
+    /** Sleeps until an armed worker has work. Call it without the lock, from one thread. */
+    public boolean awaitEvent(int timeoutMillis) {
+        return Libc.poll(events.address(), timeoutMillis);
+    }
+
+    /** Ends an {@link #awaitEvent}. */
+    public void wake() {
+        requireOpen();
+        worker.signal();
+    }
+
+    @Override
+    public void close() {
+        if (closed) {
+            return;
+        }
+        requests.forEach(UcxRequest::cancel);
+        closeAll(UcxAttachment.class, UcxAttachment::close);
+        closeAll(UcxEndpoint.class, UcxEndpoint::close);
+        // Bounded, because some versions never finish a receive whose sender is gone.
+        long deadline = System.nanoTime() + CLOSE_NANOS;
+        while (isBusy() && System.nanoTime() - deadline < 0) {
+            progress();
+        }
+        requests.forEach(UcxRequest::abandon);
+        closingEndpoints.forEach(UcxRequest::abandon);
+        messages.abandon();
+        closed = true;
+        worker.close();
+        closeAll(UcxMemory.class, UcxMemory::close);
+        context.close();
+        callbacks.close();
+    }
+
+    private boolean isBusy() {
+        return messages.isSending()
+                || !closingEndpoints.stream().allMatch(UcxRequest::isDone)
+                || !requests.stream().allMatch(UcxRequest::isDone);
+    }
+
+    private <T> void closeAll(Class<T> kind, Consumer<T> close) {
+        owned.stream().filter(kind::isInstance).map(kind::cast).toList().forEach(close);
+    }
+
+    long handle() {
+        requireOpen();
+        return handle;
+    }
+
+    MemorySegment receiveInfo() {
+        return receiveInfo;
+    }
+
+    ActiveMessages messages() {
+        return messages;
+    }
+
+    void closing(long endpoint, long request) {
+        failureHandlers.remove(endpoint);
+        closingEndpoints.removeIf(UcxRequest::isDone);
+        closingEndpoints.add(new UcxRequest(this));
+        closingEndpoints.getLast().started(request, false);
+    }
+
+    <T extends AutoCloseable> T own(T resource) {
+        owned.add(resource);
+        return resource;
+    }
+
+    /** False if the resource was closed before. */
+    boolean disown(AutoCloseable resource) {
+        return owned.remove(resource);
+    }
+
+    void requireOwned(AutoCloseable resource) {
+        if (!owned.contains(resource)) {
+            throw new IllegalStateException("The UCX memory is closed");
+        }
+    }
+
+    private void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("The UCX worker is closed");
+        }
+    }
+}
