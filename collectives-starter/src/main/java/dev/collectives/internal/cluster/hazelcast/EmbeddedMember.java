@@ -1,0 +1,91 @@
+package dev.collectives.internal.cluster.hazelcast;
+
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastException;
+import com.hazelcast.core.HazelcastInstance;
+import dev.collectives.CollectiveException;
+import java.net.BindException;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A Hazelcast member that exists only to find the ranks. */
+final class EmbeddedMember implements Venue {
+    private static final int ATTEMPTS = 5;
+
+    private final JoinSettings join;
+    private final MemberSettings settings;
+    private final Neighbourhood neighbourhood;
+    private volatile @Nullable HazelcastInstance instance;
+
+    EmbeddedMember(JoinSettings join, MemberSettings settings) {
+        this.join = join;
+        this.settings = settings;
+        neighbourhood = new Neighbourhood(settings, join.size());
+    }
+
+    @Override
+    public HazelcastInstance open() throws InterruptedException {
+        neighbourhood.requireReachable();
+        MemberLog.silenceStaticLoggers();
+        for (int attempt = 1; ; attempt++) {
+            try {
+                HazelcastInstance started = Hazelcast.newHazelcastInstance(
+                        MemberConfig.of(join, settings, new MemberFinder(neighbourhood, join.size())));
+                instance = started;
+                return started;
+            } catch (IllegalStateException refused) {
+                // A cluster turns members away while it merges with another.
+                if (attempt == ATTEMPTS) {
+                    throw refused;
+                }
+                Thread.sleep(Applicant.LONGEST_PAUSE);
+            } catch (HazelcastException e) {
+                throw e.getCause() instanceof BindException cause ? cannotListen(cause) : e;
+            }
+        }
+    }
+
+    @Override
+    public String describeSearch() {
+        return neighbourhood.describe();
+    }
+
+    /** Hazelcast offers no daemon threads, so without this an application would never exit by returning from main. */
+    @Override
+    public boolean outlivesApplication() {
+        ThreadGroup root = Thread.currentThread().getThreadGroup();
+        while (root.getParent() != null) {
+            root = root.getParent();
+        }
+        Thread[] threads = new Thread[2 * root.activeCount()];
+        List<String> holders = Arrays.stream(threads, 0, root.enumerate(threads))
+                .filter(thread -> !thread.isDaemon())
+                .map(Thread::getName)
+                .filter(name -> !name.startsWith(MemberConfig.THREAD_PREFIX))
+                .toList();
+        return holders.equals(List.of("DestroyJavaVM"));
+    }
+
+    /** A graceful shutdown would spend time on handing over entries that their owners post again anyway. */
+    @Override
+    public void close() {
+        HazelcastInstance running = instance;
+        if (running != null) {
+            running.getLifecycleService().terminate();
+        }
+    }
+
+    private CollectiveException cannotListen(BindException cause) {
+        return new JoinFailure(
+                        "Hazelcast cannot listen on %s, ports %d to %d: %s."
+                                .formatted(
+                                        settings.address().getHostAddress(),
+                                        settings.port(),
+                                        settings.lastPort(join.size()),
+                                        cause.getMessage()),
+                        "Set collectives.cluster.port to a free port, and collectives.cluster.bind-address to an"
+                                + " address of this host.")
+                .toException(List.of(), cause);
+    }
+}

@@ -1,0 +1,38 @@
+package dev.collectives.internal.cluster.hazelcast;
+
+import com.hazelcast.config.ClassFilter;
+import java.util.Set;
+
+/**
+ * All that an embedded member may deserialize: the JDK's and Hazelcast's exceptions and enums.
+ *
+ * <p>Refusing these too would stall the cluster. Members say "try again" with a serialized exception, and begin a merge
+ * with a serialized enum.
+ */
+final class HarmlessClasses extends ClassFilter {
+    private static final Set<String> PARTS = Set.of(
+            "java.lang.StackTraceElement",
+            "[Ljava.lang.StackTraceElement;",
+            "java.util.ArrayList",
+            "java.util.Collections$EmptyList",
+            "com.hazelcast.version.MemberVersion");
+
+    HarmlessClasses() {
+        setClasses(PARTS);
+    }
+
+    @Override
+    public boolean isListed(String name) {
+        boolean known = name.startsWith("java.") || name.startsWith("com.hazelcast.");
+        return super.isListed(name) || (known && isExceptionOrEnum(name));
+    }
+
+    private static boolean isExceptionOrEnum(String name) {
+        try {
+            Class<?> type = Class.forName(name, false, ClassFilter.class.getClassLoader());
+            return Throwable.class.isAssignableFrom(type) || Enum.class.isAssignableFrom(type);
+        } catch (ClassNotFoundException | LinkageError e) {
+            return false;
+        }
+    }
+}

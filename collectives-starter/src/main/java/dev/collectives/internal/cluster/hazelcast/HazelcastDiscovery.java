@@ -1,0 +1,92 @@
+package dev.collectives.internal.cluster.hazelcast;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+
+import com.hazelcast.core.HazelcastInstance;
+import dev.collectives.CollectiveException;
+import dev.collectives.internal.cluster.Discovery;
+import dev.collectives.internal.cluster.Roster;
+import dev.collectives.internal.wire.MemberRecord;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** Joins one world, once. Any Hazelcast call can block, so a {@link Visit} makes them all, on a thread of its own. */
+public final class HazelcastDiscovery implements Discovery {
+    private final JoinSettings settings;
+    private final Venue venue;
+    private @Nullable Visit visit;
+    private boolean closed;
+
+    private HazelcastDiscovery(JoinSettings settings, Venue venue) {
+        this.settings = settings;
+        this.venue = venue;
+    }
+
+    /** Starts a member of its own when it joins, and stops it when it leaves. */
+    public static HazelcastDiscovery embedded(JoinSettings settings, MemberSettings member) {
+        return new HazelcastDiscovery(settings, new EmbeddedMember(settings, member));
+    }
+
+    /** Uses one map of a member or client, which it neither closes nor configures. */
+    public static HazelcastDiscovery through(HazelcastInstance hazelcast, JoinSettings settings) {
+        return new HazelcastDiscovery(settings, () -> hazelcast);
+    }
+
+    @Override
+    public Roster join(MemberRecord self) {
+        Ticket ticket = Ticket.first(self, settings);
+        Attendance attendance = new Attendance(settings, ticket);
+        Visit started = start(new Visit(venue, settings.name(), ticket, attendance));
+        try {
+            return started.roster().get(settings.timeout().toMillis(), MILLISECONDS);
+        } catch (TimeoutException e) {
+            started.end();
+            throw attendance.timeout(venue.describeSearch());
+        } catch (InterruptedException e) {
+            started.end();
+            Thread.currentThread().interrupt();
+            throw new CollectiveException("Interrupted while joining the world", List.of(), e);
+        } catch (CancellationException e) {
+            throw closedEarly();
+        } catch (ExecutionException e) {
+            throw e.getCause() instanceof CollectiveException known
+                    ? known
+                    : new JoinFailure(
+                                    "Hazelcast failed: %s.".formatted(e.getCause()),
+                                    "Set logging.level.com.hazelcast=debug to see why.")
+                            .toException(List.of(), e.getCause());
+        }
+    }
+
+    @Override
+    public void close() {
+        Visit current;
+        synchronized (this) {
+            closed = true;
+            current = visit;
+        }
+        if (current != null) {
+            current.end();
+            current.awaitEnd();
+        }
+    }
+
+    private synchronized Visit start(Visit first) {
+        if (closed) {
+            throw closedEarly();
+        }
+        if (visit != null) {
+            throw new IllegalStateException("A discovery joins only once");
+        }
+        visit = first;
+        first.start();
+        return first;
+    }
+
+    private static CollectiveException closedEarly() {
+        return new CollectiveException("Closed before the world had formed", List.of());
+    }
+}

@@ -1,0 +1,29 @@
+package dev.collectives.internal.cluster.hazelcast;
+
+import dev.collectives.CollectiveException;
+import dev.collectives.CollectiveTimeoutException;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Why a join failed and what to do about it. Both travel in the exception's message, which survives rethrowing. */
+public record JoinFailure(String problem, String fix) {
+    private static final String MESSAGE = "Cannot join the world. %s Fix: %s";
+    private static final Pattern PARTS = Pattern.compile(MESSAGE.formatted("(.*)", "(.*)"), Pattern.DOTALL);
+
+    /** Empty if the exception is about something other than a join. */
+    public static Optional<JoinFailure> of(CollectiveException exception) {
+        Matcher parts = PARTS.matcher(String.valueOf(exception.getMessage()));
+        return parts.find() ? Optional.of(new JoinFailure(parts.group(1), parts.group(2))) : Optional.empty();
+    }
+
+    CollectiveException toException(List<Integer> ranks, @Nullable Throwable cause) {
+        return new CollectiveException(MESSAGE.formatted(problem, fix), ranks, cause);
+    }
+
+    CollectiveTimeoutException toTimeout(List<Integer> missing) {
+        return new CollectiveTimeoutException(MESSAGE.formatted(problem, fix), missing);
+    }
+}

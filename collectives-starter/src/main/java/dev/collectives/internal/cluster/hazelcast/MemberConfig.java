@@ -1,0 +1,82 @@
+package dev.collectives.internal.cluster.hazelcast;
+
+import com.hazelcast.config.Config;
+import com.hazelcast.config.JavaSerializationFilterConfig;
+import com.hazelcast.config.JoinConfig;
+import com.hazelcast.config.ListenerConfig;
+import com.hazelcast.config.MapConfig;
+import java.util.UUID;
+
+/** Configures an embedded member: closed to all but its peers, small, and quick to start. */
+final class MemberConfig {
+    private static final String INSTANCE_PREFIX = "collectives-";
+
+    static final String THREAD_PREFIX = "hz." + INSTANCE_PREFIX;
+
+    private MemberConfig() {}
+
+    static Config of(JoinSettings join, MemberSettings member, MemberFinder finder) {
+        Config config = new Config(INSTANCE_PREFIX + UUID.randomUUID()).setClusterName(join.name());
+        config.getNetworkConfig().setPort(member.port()).setPortCount(member.lastPort(join.size()) - member.port() + 1);
+        config.setProperty("hazelcast.local.localAddress", member.address().getHostAddress())
+                .setProperty("hazelcast.discovery.enabled", "true")
+                .setProperty("hazelcast.shutdownhook.enabled", "false")
+                .setProperty("hazelcast.logging.type", MemberLog.TYPE)
+                .addListenerConfig(new ListenerConfig(new MemberLog()))
+                .addListenerConfig(new ListenerConfig(finder));
+        config.getNetworkConfig().getJoin().getDiscoveryConfig().setDiscoveryServiceProvider(finder::bind);
+        closeOff(config);
+        shrink(config);
+        hurry(config);
+        return config;
+    }
+
+    /** By default Hazelcast listens everywhere, multicasts, asks cloud metadata services and phones home. */
+    private static void closeOff(Config config) {
+        JoinConfig join = config.getNetworkConfig().getJoin();
+        join.getAutoDetectionConfig().setEnabled(false);
+        join.getMulticastConfig().setEnabled(false);
+        config.setProperty("hazelcast.phone.home.enabled", "false")
+                .setProperty("hazelcast.socket.server.bind.any", "false")
+                .setProperty("hazelcast.socket.client.bind.any", "false");
+
+        JavaSerializationFilterConfig filter =
+                new JavaSerializationFilterConfig().setDefaultsDisabled(true).setWhitelist(new HarmlessClasses());
+        config.getSerializationConfig()
+                .setJavaSerializationFilterConfig(filter)
+                .getCompactSerializationConfig()
+                .setZeroConfigFilter(filter);
+    }
+
+    private static void shrink(Config config) {
+        config.getJetConfig().setEnabled(false);
+        config.getMetricsConfig().setEnabled(false);
+        config.setProperty("hazelcast.partition.count", "1")
+                .setProperty("hazelcast.operation.thread.count", "1")
+                .setProperty("hazelcast.operation.generic.thread.count", "2")
+                .setProperty("hazelcast.operation.response.thread.count", "0")
+                .setProperty("hazelcast.io.thread.count", "1")
+                .setProperty("hazelcast.event.thread.count", "1")
+                .setProperty("hazelcast.health.monitoring.level", "OFF")
+                .setProperty("hazelcast.slow.operation.detector.enabled", "false");
+
+        // A synchronous backup would hold up a call for seconds when its member has just left.
+        config.addMapConfig(new MapConfig("default")
+                .setBackupCount(0)
+                .setAsyncBackupCount(1)
+                .setStatisticsEnabled(false));
+    }
+
+    private static void hurry(Config config) {
+        config.getNetworkConfig().getJoin().getTcpIpConfig().setConnectionTimeoutSeconds(1);
+        config.setProperty("hazelcast.wait.seconds.before.join", "0")
+                .setProperty("hazelcast.connect.all.wait.seconds", "0")
+                .setProperty("hazelcast.invocation.retry.pause.millis", "50")
+                .setProperty("hazelcast.operation.call.timeout.millis", "10000")
+                .setProperty("hazelcast.merge.first.run.delay.seconds", "1")
+                .setProperty("hazelcast.merge.next.run.delay.seconds", "1")
+                .setProperty("hazelcast.heartbeat.interval.seconds", "2")
+                .setProperty("hazelcast.max.no.heartbeat.seconds", "20")
+                .setProperty("hazelcast.mastership.claim.timeout.seconds", "20");
+    }
+}

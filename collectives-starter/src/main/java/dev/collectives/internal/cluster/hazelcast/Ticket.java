@@ -1,0 +1,64 @@
+package dev.collectives.internal.cluster.hazelcast;
+
+import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.internal.wire.WireReader;
+import dev.collectives.internal.wire.WireWriter;
+import java.util.UUID;
+
+/**
+ * One process's entry in the lobby.
+ *
+ * @param size the size of the world that it expects
+ * @param pin the rank that it insists on, or {@link #ANY_RANK}
+ * @param world the fingerprint of the roster that it belongs to, or {@link #WAITING}
+ * @param beat changes with every renewal, which proves that the process lives
+ */
+record Ticket(MemberRecord member, int size, int pin, long world, long beat) {
+    static final int ANY_RANK = -1;
+    static final long WAITING = 0;
+
+    static Ticket first(MemberRecord member, JoinSettings settings) {
+        Integer rank = settings.rank();
+        return new Ticket(member, settings.size(), rank == null ? ANY_RANK : rank, WAITING, 0);
+    }
+
+    static Ticket decode(byte[] bytes) {
+        WireReader in = new WireReader(bytes);
+        return new Ticket(MemberRecord.decode(in.bytes()), in.int32(), in.int32(), in.int64(), in.int64());
+    }
+
+    /** The member's record comes first, so that another release is known by its wire version. */
+    byte[] encode() {
+        return new WireWriter()
+                .bytes(member.encode())
+                .int32(size)
+                .int32(pin)
+                .int64(world)
+                .int64(beat)
+                .toBytes();
+    }
+
+    Ticket renewed() {
+        return new Ticket(member, size, pin, world, beat + 1);
+    }
+
+    Ticket seatedIn(long fingerprint) {
+        return new Ticket(member, size, pin, fingerprint, beat);
+    }
+
+    UUID token() {
+        return member.token();
+    }
+
+    boolean isPinned() {
+        return pin != ANY_RANK;
+    }
+
+    boolean isWaiting() {
+        return world == WAITING;
+    }
+
+    String process() {
+        return "pid %d on %s".formatted(member.pid(), member.placement().hostName());
+    }
+}

@@ -1,0 +1,23 @@
+package dev.collectives.internal.cluster.hazelcast;
+
+import com.hazelcast.core.HazelcastInstance;
+
+/** The Hazelcast in which ranks meet. The defaults suit the application's own, which is left as it is found. */
+interface Venue {
+
+    /** May take long. An interrupt ends it. */
+    HazelcastInstance open() throws InterruptedException;
+
+    /** A sentence for someone who wonders why a rank was not found. */
+    default String describeSearch() {
+        return "They meet in the application's own Hazelcast cluster.";
+    }
+
+    /** Whether the application has ended, and only this venue's threads keep the JVM from exiting. */
+    default boolean outlivesApplication() {
+        return false;
+    }
+
+    /** May be repeated, from any thread. */
+    default void close() {}
+}

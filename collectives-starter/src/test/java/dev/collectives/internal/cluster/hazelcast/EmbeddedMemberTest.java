@@ -1,0 +1,251 @@
+package dev.collectives.internal.cluster.hazelcast;
+
+import static dev.collectives.internal.cluster.hazelcast.Joiners.assertOneWorld;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.hazelcast.config.Config;
+import com.hazelcast.config.JoinConfig;
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.map.IMap;
+import com.hazelcast.spi.exception.PartitionMigratingException;
+import dev.collectives.CollectiveTimeoutException;
+import dev.collectives.internal.cluster.Discovery;
+import dev.collectives.internal.cluster.Roster;
+import dev.collectives.internal.cluster.hazelcast.Joiners.Joiner;
+import dev.collectives.internal.wire.MemberRecord;
+import java.io.IOException;
+import java.io.Serializable;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.time.Duration;
+import java.util.List;
+import java.util.PriorityQueue;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.RepeatedTest;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+/** Ranks that each start a member of their own. */
+class EmbeddedMemberTest {
+    private static final Duration LONG = Duration.ofSeconds(40);
+
+    private final int port = Loopback.freePorts();
+    private final Joiners joiners = new Joiners();
+
+    @AfterEach
+    void noMemberOutlivesItsDiscovery() {
+        joiners.close();
+        assertThat(Hazelcast.getAllHazelcastInstances()).isEmpty();
+    }
+
+    @RepeatedTest(2)
+    void fourRanksThatStartTogetherAreNumberedOnceEach() {
+        assertOneWorld(Stream.generate(() -> searching("job", 4)).limit(4).toArray(Joiner[]::new));
+    }
+
+    @Tag("slow")
+    @RepeatedTest(20)
+    void fourRanksThatStartTogetherAreAlwaysNumberedOnceEach() {
+        fourRanksThatStartTogetherAreNumberedOnceEach();
+    }
+
+    @Test
+    void sevenRanksFindEachOtherWithoutAList() {
+        assertOneWorld(Stream.generate(() -> searching("job", 7)).limit(7).toArray(Joiner[]::new));
+    }
+
+    @Test
+    void listedRanksMayStartInReverse() {
+        Joiner last = listed(2, 3, LONG);
+        awaitMembers(1);
+        Joiner middle = listed(1, 3, LONG);
+        awaitMembers(2);
+        Joiner first = listed(0, 3, LONG);
+
+        assertOneWorld(first, middle, last);
+        assertThat(Stream.of(first, middle, last).map(joiner -> joiner.roster().rank()))
+                .containsExactly(0, 1, 2);
+    }
+
+    @Test
+    void theFounderMayBeLostAndReplaced() {
+        Joiner founder = listed(0, 3, LONG);
+        awaitMembers(1);
+        Joiner survivor = listed(1, 3, LONG);
+        awaitMembers(2);
+
+        memberAt(port).getLifecycleService().terminate();
+
+        assertThat(founder.failure()).hasMessageContaining("Hazelcast has shut down");
+        assertOneWorld(survivor, listed(2, 3, LONG), listed(0, 3, LONG));
+    }
+
+    @Test
+    void twoClustersMerge() {
+        List<InetSocketAddress> all = addresses(port, 5);
+        Joiner first = start("job", 5, port, all);
+        Joiner second = start("job", 5, port + 1, all);
+        awaitMembers(2);
+
+        // These know nothing of the first two, and so found a cluster of their own.
+        List<InetSocketAddress> rest = addresses(port + 2, 3);
+        assertOneWorld(
+                first,
+                second,
+                start("job", 5, port + 2, rest),
+                start("job", 5, port + 3, rest),
+                start("job", 5, port + 4, rest));
+    }
+
+    @Test
+    void ranksThatAreNotListedMayStartBeforeTheOneThatIs() {
+        List<InetSocketAddress> seed = addresses(port + 2, 1);
+        Joiner first = start("job", 3, port, seed);
+        Joiner second = start("job", 3, port + 1, seed);
+        awaitKnocking();
+
+        assertOneWorld(first, second, start("job", 3, port + 2, seed));
+    }
+
+    @Test
+    void ranksThatLeaveAtOnceDisturbNobody() {
+        assertOneWorld(Stream.generate(() -> joiners.start(leavingAtOnce(embedded("job", 4, port, List.of()))))
+                .limit(4)
+                .toArray(Joiner[]::new));
+    }
+
+    @Test
+    void twoJobsShareTheSamePorts() {
+        Joiner ours = searching("ours", 2);
+        Joiner theirs = searching("theirs", 2);
+        Joiner alsoOurs = searching("ours", 2);
+        Joiner alsoTheirs = searching("theirs", 2);
+
+        assertOneWorld(ours, alsoOurs);
+        assertOneWorld(theirs, alsoTheirs);
+    }
+
+    @Test
+    void aPortHeldBySomethingSilentIsPassedOver() throws IOException {
+        try (ServerSocket _ = new ServerSocket(port, 50, Loopback.ADDRESS)) {
+            assertOneWorld(searching("job", 2), searching("job", 2));
+        }
+    }
+
+    @Test
+    void aTimeoutNamesTheAddressThatNobodyCameFrom() {
+        Joiner first = listed(0, 3, Duration.ofSeconds(6));
+        listed(2, 3, LONG);
+
+        assertThat(first.failure())
+                .isInstanceOf(CollectiveTimeoutException.class)
+                .hasMessageContainingAll(
+                        "2 of 3", "Missing: rank 1.", "Nobody came from 127.0.0.1:%d.".formatted(port + 1));
+    }
+
+    @Test
+    void closingWhileTheMemberWaitsItsTurnFreesItsPort() throws IOException {
+        try (ServerSocket _ = new ServerSocket(port, 50, Loopback.ADDRESS)) {
+            Joiner joiner = listed(1, 2, LONG);
+            awaitKnocking();
+
+            joiner.discovery().close();
+
+            assertThat(joiner.failure()).hasMessageContaining("Closed before");
+            assertThat(Loopback.isFree(port + 1)).isTrue();
+        }
+    }
+
+    @Test
+    void aMemberIsClosedOffAndRefusesJavaObjects() throws IOException {
+        searching("job", 2);
+        awaitMembers(1);
+        Config config = memberAt(port).getConfig();
+        JoinConfig join = config.getNetworkConfig().getJoin();
+        IMap<String, Object> map = memberAt(port).getMap("test");
+        map.set("serializable", new Serialized());
+        map.set("collection", new PriorityQueue<?>[] {new PriorityQueue<>()});
+        map.set("retry", new PartitionMigratingException("Try again"));
+
+        assertThat(join.getAutoDetectionConfig().isEnabled()).isFalse();
+        assertThat(join.getMulticastConfig().isEnabled()).isFalse();
+        assertThat(config.getProperty("hazelcast.phone.home.enabled")).isEqualTo("false");
+        assertThatThrownBy(() -> map.get("serializable")).hasStackTraceContaining("is not allowed");
+        assertThatThrownBy(() -> map.get("collection")).hasStackTraceContaining("is not allowed");
+        assertThat(map.get("retry")).isInstanceOf(PartitionMigratingException.class);
+        assertThatThrownBy(() -> map.set("compact", new Plain(1))).hasStackTraceContaining("zero configuration");
+        try (ServerSocket elsewhere = new ServerSocket(port, 1, InetAddress.ofLiteral("127.0.0.2"))) {
+            assertThat(elsewhere.isBound()).isTrue();
+        }
+    }
+
+    private record Serialized() implements Serializable {}
+
+    private record Plain(int value) {}
+
+    private Joiner searching(String job, int size) {
+        return start(job, size, port, List.of());
+    }
+
+    private Joiner start(String job, int size, int ownPort, List<InetSocketAddress> members) {
+        return joiners.start(embedded(job, size, ownPort, members));
+    }
+
+    /** As the launcher starts them. */
+    private Joiner listed(int rank, int size, Duration timeout) {
+        return joiners.start(HazelcastDiscovery.embedded(
+                new JoinSettings("job", size, rank, timeout),
+                new MemberSettings(Loopback.ADDRESS, port + rank, addresses(port, size))));
+    }
+
+    private static Discovery embedded(String job, int size, int ownPort, List<InetSocketAddress> members) {
+        return HazelcastDiscovery.embedded(
+                new JoinSettings(job, size, null, LONG), new MemberSettings(Loopback.ADDRESS, ownPort, members));
+    }
+
+    private static Discovery leavingAtOnce(Discovery discovery) {
+        return new Discovery() {
+            @Override
+            public Roster join(MemberRecord self) {
+                try (discovery) {
+                    return discovery.join(self);
+                }
+            }
+
+            @Override
+            public void close() {
+                discovery.close();
+            }
+        };
+    }
+
+    private static List<InetSocketAddress> addresses(int first, int count) {
+        return IntStream.range(first, first + count)
+                .mapToObj(port -> InetSocketAddress.createUnresolved("127.0.0.1", port))
+                .toList();
+    }
+
+    private static void awaitKnocking() {
+        await().until(() -> Thread.getAllStackTraces().values().stream()
+                .flatMap(Stream::of)
+                .anyMatch(frame -> frame.getMethodName().equals("takeTurn")));
+    }
+
+    private static HazelcastInstance memberAt(int port) {
+        return Hazelcast.getAllHazelcastInstances().stream()
+                .filter(member ->
+                        member.getCluster().getLocalMember().getAddress().getPort() == port)
+                .findAny()
+                .orElseThrow();
+    }
+
+    private static void awaitMembers(int count) {
+        await().atMost(LONG).until(() -> Hazelcast.getAllHazelcastInstances().size() == count);
+    }
+}

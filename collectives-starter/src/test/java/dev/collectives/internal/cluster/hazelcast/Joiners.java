@@ -1,0 +1,76 @@
+package dev.collectives.internal.cluster.hazelcast;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.collectives.CollectiveException;
+import dev.collectives.internal.cluster.Discovery;
+import dev.collectives.internal.cluster.Roster;
+import dev.collectives.internal.topology.Placement;
+import dev.collectives.internal.wire.MemberRecord;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+
+/** Threads that each join as a process would. Closing it makes all leave. */
+final class Joiners implements AutoCloseable {
+    private final List<Joiner> all = new ArrayList<>();
+
+    record Joiner(Discovery discovery, MemberRecord self, Thread thread, CompletableFuture<Roster> outcome) {
+
+        Roster roster() {
+            return outcome.join();
+        }
+
+        CollectiveException failure() {
+            assertThat(catchThrowable(outcome::join)).hasCauseInstanceOf(CollectiveException.class);
+            return (CollectiveException) outcome.exceptionNow();
+        }
+
+        String process() {
+            return "pid %d on here".formatted(self.pid());
+        }
+    }
+
+    static MemberRecord record(long pid) {
+        return new MemberRecord(
+                UUID.randomUUID(), pid, new Placement("here", "m", "h", "0"), new byte[] {(byte) pid}, Map.of());
+    }
+
+    /** Each holds its own rank in one and the same roster, and there is no one else in it. */
+    static void assertOneWorld(Joiner... joiners) {
+        assertThat(Arrays.stream(joiners).map(joiner -> joiner.roster().rank()))
+                .containsExactlyInAnyOrderElementsOf(
+                        IntStream.range(0, joiners.length).boxed().toList());
+        for (Joiner joiner : joiners) {
+            Roster roster = joiner.roster();
+            assertThat(roster.members()).hasSize(joiners.length);
+            assertThat(roster.fingerprint()).isEqualTo(joiners[0].roster().fingerprint());
+            assertThat(roster.members().get(roster.rank()).encode())
+                    .isEqualTo(joiner.self().encode());
+        }
+    }
+
+    Joiner start(Discovery discovery) {
+        MemberRecord self = record(100 + all.size());
+        CompletableFuture<Roster> outcome = new CompletableFuture<>();
+        Thread thread = Thread.ofPlatform().daemon().start(() -> {
+            try {
+                outcome.complete(discovery.join(self));
+            } catch (RuntimeException e) {
+                outcome.completeExceptionally(e);
+            }
+        });
+        all.add(new Joiner(discovery, self, thread, outcome));
+        return all.getLast();
+    }
+
+    @Override
+    public void close() {
+        all.forEach(joiner -> joiner.discovery().close());
+    }
+}

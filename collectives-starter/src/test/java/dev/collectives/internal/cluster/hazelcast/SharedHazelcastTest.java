@@ -1,0 +1,308 @@
+package dev.collectives.internal.cluster.hazelcast;
+
+import static dev.collectives.internal.cluster.hazelcast.Joiners.assertOneWorld;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.hazelcast.config.Config;
+import com.hazelcast.config.InMemoryFormat;
+import com.hazelcast.config.NearCacheConfig;
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.map.IMap;
+import dev.collectives.CollectiveTimeoutException;
+import dev.collectives.internal.cluster.Discovery;
+import dev.collectives.internal.cluster.Roster;
+import dev.collectives.internal.cluster.hazelcast.Joiners.Joiner;
+import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.internal.wire.WireWriter;
+import java.time.Duration;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+
+/** The rules of joining, on an application's own long-lived member and its client. */
+class SharedHazelcastTest {
+    private static final Duration LONG = Duration.ofMinutes(1);
+    private static final Duration SHORT = Duration.ofSeconds(2);
+
+    private static HazelcastInstance member;
+    private static HazelcastInstance client;
+
+    private final String job = UUID.randomUUID().toString();
+
+    @AutoClose
+    private final Joiners joiners = new Joiners();
+
+    @BeforeAll
+    static void startHazelcast() {
+        Config config = Loopback.memberConfig();
+        config.getMapConfig("default")
+                .setInMemoryFormat(InMemoryFormat.OBJECT)
+                .setNearCacheConfig(
+                        new NearCacheConfig().setCacheLocalEntries(true).setInvalidateOnChange(false));
+        member = Hazelcast.newHazelcastInstance(config);
+        client = Loopback.clientOf(member);
+    }
+
+    @AfterAll
+    static void stopHazelcast() {
+        client.shutdown();
+        member.shutdown();
+    }
+
+    @Test
+    void membersAndClientsFormOneWorldAndLeaveNoTrace() {
+        assertOneWorld(join(3), join(3), joiners.start(HazelcastDiscovery.through(member, settings(3, null, LONG))));
+
+        joiners.close();
+
+        await().until(() -> lobbyMap().keySet().isEmpty());
+        assertThat(member.getLifecycleService().isRunning()).isTrue();
+        assertThat(client.getLifecycleService().isRunning()).isTrue();
+    }
+
+    @Test
+    void thirtyTwoRanksFormOneWorld() {
+        assertOneWorld(Stream.generate(() -> join(32)).limit(32).toArray(Joiner[]::new));
+    }
+
+    @Test
+    void pinsAreHonouredAndTheRestFillTheGaps() {
+        Joiner last = join(4, 3, LONG);
+        Joiner free = join(4);
+        Joiner first = join(4, 0, LONG);
+
+        assertOneWorld(last, free, first, join(4));
+        assertThat(first.roster().rank()).isZero();
+        assertThat(last.roster().rank()).isEqualTo(3);
+    }
+
+    @Test
+    void jobsOfDifferentNamesNeverMix() {
+        JoinSettings other = new JoinSettings(job + "-other", 2, null, LONG);
+        Joiner ours = join(2);
+        Joiner theirs = joiners.start(HazelcastDiscovery.through(client, other));
+
+        assertOneWorld(theirs, joiners.start(HazelcastDiscovery.through(client, other)));
+        assertThat(ours.outcome()).isNotDone();
+        assertOneWorld(ours, join(2));
+    }
+
+    @Test
+    void aRankClaimedTwiceFailsAllWhoWait() {
+        Joiner bystander = join(3);
+        awaitTickets(1);
+        Joiner one = join(3, 1, LONG);
+        Joiner another = join(3, 1, LONG);
+
+        for (Joiner joiner : List.of(bystander, one, another)) {
+            assertThat(joiner.failure())
+                    .hasMessageContainingAll("Rank 1 is claimed more than once", one.process(), another.process());
+            assertThat(joiner.failure().ranks()).containsExactly(1);
+        }
+    }
+
+    @Test
+    void differingSizesFailBoth() {
+        Joiner two = join(2);
+        Joiner three = join(3);
+
+        for (Joiner joiner : List.of(two, three)) {
+            assertThat(joiner.failure())
+                    .hasMessageContaining("different sizes: 2 (%s) and 3 (%s)", two.process(), three.process());
+        }
+    }
+
+    @Test
+    void aTimeoutSaysHowManyCameAndWhoIsMissing() {
+        Joiner early = join(4, 0, SHORT);
+        Joiner late = join(4, 2, SHORT.plusSeconds(1));
+
+        for (Joiner joiner : List.of(early, late)) {
+            assertThat(joiner.failure())
+                    .isInstanceOf(CollectiveTimeoutException.class)
+                    .hasMessageContainingAll("2 of 4", early.process() + " as rank 0", "Missing: ranks 1, 3.");
+            assertThat(joiner.failure().ranks()).containsExactly(1, 3);
+        }
+        assertThat(late.failure()).hasMessageContaining("as rank 0 (since gone)");
+    }
+
+    @Test
+    void aProcessThatGaveUpLosesItsPlace() {
+        assertThat(join(2, 0, SHORT).failure()).isInstanceOf(CollectiveTimeoutException.class);
+
+        assertOneWorld(join(2, 0, LONG), join(2));
+    }
+
+    @Test
+    void theTicketsOfTheDeadNeitherCountNorConflict() {
+        Lobby lobby = new Lobby(member, job);
+        lobby.post(Ticket.first(Joiners.record(1), settings(2, null, LONG)));
+        lobby.post(Ticket.first(Joiners.record(2), settings(2, 1, LONG)));
+        lobby.post(Ticket.first(Joiners.record(3), settings(5, null, LONG)));
+        lobbyMap().set("damaged", new byte[] {1, 2, 3});
+
+        assertOneWorld(join(2, 1, LONG), join(2));
+    }
+
+    @Test
+    void aNewJobFollowsOneThatWasKilled() {
+        Lobby lobby = new Lobby(member, job);
+        Roster dead = new Roster(0, List.of(Joiners.record(1), Joiners.record(2)));
+        lobby.propose(dead.members());
+        for (MemberRecord rank : dead.members()) {
+            lobby.post(Ticket.first(rank, settings(2, null, LONG)).seatedIn(dead.fingerprint()));
+        }
+
+        assertOneWorld(join(2), join(2));
+    }
+
+    @Test
+    void newJobsFollowFinishedOnesOfTheSameName() {
+        for (int size : new int[] {2, 3, 2}) {
+            assertOneWorld(Stream.generate(() -> join(size)).limit(size).toArray(Joiner[]::new));
+            joiners.close();
+        }
+    }
+
+    @Test
+    void surplusProcessesWaitForAsLongAsAnyRankRuns() {
+        Joiner finished = join(2);
+        Joiner running = join(2);
+        assertOneWorld(finished, running);
+        finished.discovery().close();
+
+        Duration beyondALease = Lobby.LEASE.plus(SHORT);
+        for (Joiner surplus : List.of(join(2, null, beyondALease), join(2, null, beyondALease))) {
+            assertThat(surplus.failure())
+                    .isInstanceOf(CollectiveTimeoutException.class)
+                    .hasMessageContainingAll("is full: it runs with 2 ranks", running.process());
+        }
+    }
+
+    @Test
+    void ofTooManyThatStartTogetherOnlyOneWorldForms() {
+        List<Joiner> five = Stream.generate(() -> join(2, null, SHORT.multipliedBy(2)))
+                .limit(5)
+                .toList();
+        await().until(() -> five.stream().allMatch(joiner -> joiner.outcome().isDone()));
+
+        assertOneWorld(five.stream()
+                .filter(joiner -> !joiner.outcome().isCompletedExceptionally())
+                .toArray(Joiner[]::new));
+    }
+
+    @Test
+    void lostEntriesArePostedAgain() {
+        Joiner waiting = join(2);
+        awaitTickets(1);
+        lobbyMap().clear();
+
+        assertOneWorld(waiting, join(2));
+    }
+
+    @Test
+    void aLivingRankOfAnotherReleaseIsNamed() {
+        Joiner joiner = join(2);
+        byte[] record = new WireWriter().int32(MemberRecord.WIRE_VERSION + 1).toBytes();
+
+        await().until(() -> {
+            lobbyMap()
+                    .set(
+                            "newer",
+                            new WireWriter()
+                                    .bytes(record)
+                                    .int64(System.nanoTime())
+                                    .toBytes(),
+                            5,
+                            SECONDS);
+            return joiner.outcome().isDone();
+        });
+
+        assertThat(joiner.failure()).hasMessageContainingAll("wire version 2", "same release");
+    }
+
+    @Test
+    void anInterruptEndsTheWaitAndFreesThePlace() {
+        Joiner joiner = join(2);
+        awaitTickets(1);
+
+        joiner.thread().interrupt();
+
+        assertThat(joiner.failure()).hasMessageContaining("Interrupted");
+        awaitTickets(0);
+    }
+
+    @Test
+    void closingEndsTheWaitAndMayBeRepeated() {
+        Joiner joiner = join(2);
+        awaitTickets(1);
+
+        joiner.discovery().close();
+        joiner.discovery().close();
+
+        assertThat(joiner.failure()).hasMessageContaining("Closed before");
+    }
+
+    @Test
+    void aClosedDiscoveryDoesNotJoin() {
+        Discovery discovery = HazelcastDiscovery.through(client, settings(2, null, LONG));
+        discovery.close();
+
+        assertThatThrownBy(() -> discovery.join(Joiners.record(1))).hasMessageContaining("Closed before");
+    }
+
+    @Test
+    void theTimeoutHoldsWhileAClientIsCutOff() {
+        HazelcastInstance lost = Hazelcast.newHazelcastInstance(Loopback.memberConfig());
+        HazelcastInstance orphan = Loopback.clientOf(lost);
+        try {
+            lost.getLifecycleService().terminate();
+
+            assertThat(joiners.start(HazelcastDiscovery.through(orphan, settings(2, null, SHORT)))
+                            .failure())
+                    .isInstanceOf(CollectiveTimeoutException.class)
+                    .hasMessageContaining("Hazelcast did not answer within 2 s");
+        } finally {
+            orphan.shutdown();
+        }
+    }
+
+    @Test
+    void aHazelcastThatShutsDownFailsTheJoin() {
+        HazelcastInstance stopping = Loopback.clientOf(member);
+        Joiner joiner = joiners.start(HazelcastDiscovery.through(stopping, settings(2, null, LONG)));
+        awaitTickets(1);
+
+        stopping.shutdown();
+
+        assertThat(joiner.failure()).hasMessageContaining("Hazelcast has shut down");
+    }
+
+    private Joiner join(int size) {
+        return join(size, null, LONG);
+    }
+
+    private Joiner join(int size, Integer rank, Duration timeout) {
+        return joiners.start(HazelcastDiscovery.through(client, settings(size, rank, timeout)));
+    }
+
+    private JoinSettings settings(int size, Integer rank, Duration timeout) {
+        return new JoinSettings(job, size, rank, timeout);
+    }
+
+    private IMap<String, byte[]> lobbyMap() {
+        return member.getMap(Lobby.MAP_PREFIX + job);
+    }
+
+    private void awaitTickets(int count) {
+        await().until(() -> lobbyMap().keySet().size() == count);
+    }
+}
