@@ -1,10 +1,12 @@
 package dev.collectives.internal.cluster.hazelcast;
 
 import com.hazelcast.config.Config;
+import com.hazelcast.config.InMemoryFormat;
 import com.hazelcast.config.JavaSerializationFilterConfig;
 import com.hazelcast.config.JoinConfig;
 import com.hazelcast.config.ListenerConfig;
 import com.hazelcast.config.MapConfig;
+import com.hazelcast.config.ServerSocketEndpointConfig;
 import java.util.UUID;
 
 /** Configures an embedded member: closed to all but its peers, small, and quick to start. */
@@ -17,14 +19,19 @@ final class MemberConfig {
 
     static Config of(JoinSettings join, MemberSettings member, MemberFinder finder) {
         Config config = new Config(INSTANCE_PREFIX + UUID.randomUUID()).setClusterName(join.name());
-        config.getNetworkConfig().setPort(member.port()).setPortCount(member.lastPort(join.size()) - member.port() + 1);
+        // An endpoint for members alone: clients are refused, and the 500 classes that would serve them stay unloaded.
+        config.getAdvancedNetworkConfig()
+                .setEnabled(true)
+                .setMemberEndpointConfig(new ServerSocketEndpointConfig()
+                        .setPort(member.port())
+                        .setPortCount(member.lastPort(join.size()) - member.port() + 1));
         config.setProperty("hazelcast.local.localAddress", member.address().getHostAddress())
                 .setProperty("hazelcast.discovery.enabled", "true")
                 .setProperty("hazelcast.shutdownhook.enabled", "false")
                 .setProperty("hazelcast.logging.type", MemberLog.TYPE)
                 .addListenerConfig(new ListenerConfig(new MemberLog()))
                 .addListenerConfig(new ListenerConfig(finder));
-        config.getNetworkConfig().getJoin().getDiscoveryConfig().setDiscoveryServiceProvider(finder::bind);
+        config.getAdvancedNetworkConfig().getJoin().getDiscoveryConfig().setDiscoveryServiceProvider(finder::bind);
         closeOff(config);
         shrink(config);
         hurry(config);
@@ -33,7 +40,7 @@ final class MemberConfig {
 
     /** By default Hazelcast listens everywhere, multicasts, asks cloud metadata services and phones home. */
     private static void closeOff(Config config) {
-        JoinConfig join = config.getNetworkConfig().getJoin();
+        JoinConfig join = config.getAdvancedNetworkConfig().getJoin();
         join.getAutoDetectionConfig().setEnabled(false);
         join.getMulticastConfig().setEnabled(false);
         config.setProperty("hazelcast.phone.home.enabled", "false")
@@ -60,15 +67,17 @@ final class MemberConfig {
                 .setProperty("hazelcast.health.monitoring.level", "OFF")
                 .setProperty("hazelcast.slow.operation.detector.enabled", "false");
 
-        // A synchronous backup would hold up a call for seconds when its member has just left.
+        // A synchronous backup would hold up a call for seconds when its member has just left. Binary values
+        // would have their size estimated, which starts JMX.
         config.addMapConfig(new MapConfig("default")
+                .setInMemoryFormat(InMemoryFormat.OBJECT)
                 .setBackupCount(0)
                 .setAsyncBackupCount(1)
                 .setStatisticsEnabled(false));
     }
 
     private static void hurry(Config config) {
-        config.getNetworkConfig().getJoin().getTcpIpConfig().setConnectionTimeoutSeconds(1);
+        config.getAdvancedNetworkConfig().getJoin().getTcpIpConfig().setConnectionTimeoutSeconds(1);
         config.setProperty("hazelcast.wait.seconds.before.join", "0")
                 .setProperty("hazelcast.connect.all.wait.seconds", "0")
                 .setProperty("hazelcast.invocation.retry.pause.millis", "50")

@@ -167,17 +167,16 @@ class EmbeddedMemberTest {
         searching("job", 2);
         awaitMembers(1);
         Config config = memberAt(port).getConfig();
-        JoinConfig join = config.getNetworkConfig().getJoin();
+        JoinConfig join = config.getAdvancedNetworkConfig().getJoin();
         IMap<String, Object> map = memberAt(port).getMap("test");
-        map.set("serializable", new Serialized());
-        map.set("collection", new PriorityQueue<?>[] {new PriorityQueue<>()});
         map.set("retry", new PartitionMigratingException("Try again"));
 
         assertThat(join.getAutoDetectionConfig().isEnabled()).isFalse();
         assertThat(join.getMulticastConfig().isEnabled()).isFalse();
         assertThat(config.getProperty("hazelcast.phone.home.enabled")).isEqualTo("false");
-        assertThatThrownBy(() -> map.get("serializable")).hasStackTraceContaining("is not allowed");
-        assertThatThrownBy(() -> map.get("collection")).hasStackTraceContaining("is not allowed");
+        assertThatThrownBy(() -> map.set("serializable", new Serialized())).hasStackTraceContaining("is not allowed");
+        assertThatThrownBy(() -> map.set("collection", new PriorityQueue<?>[] {new PriorityQueue<>()}))
+                .hasStackTraceContaining("is not allowed");
         assertThat(map.get("retry")).isInstanceOf(PartitionMigratingException.class);
         assertThatThrownBy(() -> map.set("compact", new Plain(1))).hasStackTraceContaining("zero configuration");
         try (ServerSocket elsewhere = new ServerSocket(port, 1, InetAddress.ofLiteral("127.0.0.2"))) {
