@@ -17,6 +17,7 @@
 
   <properties>
     <maven.compiler.release>25</maven.compiler.release>
+    <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <spring-boot.version>4.2.0</spring-boot.version>
     <!-- The prefix of the UCX to bundle. ./collectives passes the one that it found. -->
@@ -91,7 +92,6 @@
           <version>3.16.0</version>
           <configuration>
             <parameters>true</parameters>
-            <failOnWarning>true</failOnWarning>
             <compilerArgs>
               <arg>--add-modules=jdk.incubator.vector</arg>
               <!-- Native access and the Vector API are the point; the rest concern other people's jars. -->

@@ -53,6 +53,10 @@ public final class UcxEndpoint implements AutoCloseable {
         return worker.own(new UcxAttachment(worker, handle(), remoteAddress, key));
     }
 
+    public boolean isClosed() {
+        return closed;
+    }
+
     /** Closes by force, since a gentle close hangs on a pending send. Pending sends fail. */
     @Override
     public void close() {

@@ -1,12 +1,53 @@
 package dev.collectives.internal.group;
 
+import dev.collectives.ObjectCodec;
+import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.link.Tuning;
+import dev.collectives.ucx.UcxEnvironment;
 import dev.collectives.ucx.UcxSettings;
 import java.time.Duration;
+import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * How a world runs, once its members are known.
  *
  * @param timeout the deadline of a call
  * @param sharedMemory false sends everything through UCX
+ * @param groups the named groups, which are made when the world forms
  */
-public record WorldSettings(Duration timeout, boolean sharedMemory, UcxSettings ucx) {}
+public record WorldSettings(
+        Duration timeout,
+        boolean sharedMemory,
+        UcxSettings ucx,
+        Catalog catalog,
+        ObjectCodec codec,
+        Map<String, Grouping> groups,
+        Tuning tuning) {
+
+    /** With the built-in algorithms, JSON, and no named groups. */
+    public WorldSettings(Duration timeout, boolean sharedMemory, UcxSettings ucx) {
+        this(timeout, sharedMemory, ucx, Catalog.BUILT_IN, new JsonCodec(), Map.of(), Tuning.DEFAULT);
+    }
+
+    /** What must be equal on all ranks. */
+    Map<String, String> agreed() {
+        Map<String, String> agreed = new TreeMap<>(catalog.agreed());
+        agreed.putAll(new UcxEnvironment(ucx).agreed());
+        agreed.put(
+                "collectives.groups",
+                new TreeMap<>(groups)
+                        .entrySet().stream()
+                                .map(group -> group.getKey() + " by "
+                                        + group.getValue().by())
+                                .toList()
+                                .toString());
+        agreed.put("UCX fragment bytes", Integer.toString(tuning.ucxFragment()));
+        agreed.put("segment bytes", Integer.toString(tuning.segment()));
+        return agreed;
+    }
+
+    boolean sharesMemory() {
+        return sharedMemory && !new UcxEnvironment(ucx).isTcpOnly();
+    }
+}

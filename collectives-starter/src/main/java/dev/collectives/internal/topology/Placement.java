@@ -53,6 +53,16 @@ public record Placement(String hostName, String machine, String host, String cpu
         return rivals.size() > cores.cardinality();
     }
 
+    /** The processor socket that this process is bound to, or -1 if it may run on several. Only for this process. */
+    public int socket() {
+        List<String> sockets = cores().stream()
+                .mapToObj(cpu -> read("/sys/devices/system/cpu/cpu" + cpu + "/topology/physical_package_id")
+                        .orElse("0"))
+                .distinct()
+                .toList();
+        return sockets.size() == 1 ? Integer.parseInt(sockets.getFirst()) : -1;
+    }
+
     private BitSet cores() {
         BitSet cores = new BitSet();
         for (String range : cpus.split(",", -1)) {

@@ -14,7 +14,7 @@ public final class Overlap {
         if (first instanceof Span left && second instanceof Span right) {
             return left.overlaps(right);
         }
-        return spansOverlap(first.spans(), second.spans()) && runsOverlap(first, second);
+        return first.equals(second) || (spansOverlap(first.spans(), second.spans()) && runsOverlap(first, second));
     }
 
     static boolean among(List<View> views) {
@@ -28,9 +28,17 @@ public final class Overlap {
         return false;
     }
 
-    /** Whether two views are the same bytes in the same order. */
-    public static boolean isSame(View first, View second) {
-        return first.bytes() == second.bytes() && sameRuns(runsOf(first), runsOf(second));
+    /** Whether a view is just the bytes of another from an offset on, in the same order. */
+    public static boolean isPart(View part, View whole, long offset) {
+        if (offset + part.bytes() > whole.bytes()) {
+            return false;
+        }
+        if (part instanceof Span small && whole instanceof Span large) {
+            return small.overlaps(large)
+                    && small.address() == large.address() + offset
+                    && small.isSwapped() == large.isSwapped();
+        }
+        return (offset == 0 && part.equals(whole)) || sameRuns(runsOf(part), runsOf(whole.slice(offset, part.bytes())));
     }
 
     private static boolean sameRuns(List<Run> first, List<Run> second) {

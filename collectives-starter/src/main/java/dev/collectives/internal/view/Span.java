@@ -17,6 +17,7 @@ public final class Span implements View {
     private final long bytes;
     private final boolean confined;
     private final boolean readOnly;
+    private final List<Span> itself = List.of(this);
 
     /** {@code swapped} says that the values are not in this machine's byte order. */
     public Span(MemorySegment segment, boolean swapped, @Nullable Allocation allocation) {
@@ -63,10 +64,18 @@ public final class Span implements View {
         return address;
     }
 
+    @Override
     public boolean isConfined() {
         return confined;
     }
 
+    @Override
+    public boolean isReachable() {
+        return carrier != Carrier.NATIVE
+                || (segment.scope().isAlive() && (!confined || segment.isAccessibleBy(Thread.currentThread())));
+    }
+
+    @Override
     public boolean isReadOnly() {
         return readOnly;
     }
@@ -103,7 +112,7 @@ public final class Span implements View {
 
     @Override
     public List<Span> spans() {
-        return List.of(this);
+        return itself;
     }
 
     @Override

@@ -1,6 +1,7 @@
 package dev.collectives.internal.view;
 
 import java.util.List;
+import java.util.function.Predicate;
 
 /** A sequence of bytes that lies in one or more runs of memory. Immutable. */
 public sealed interface View permits Span, Strided, Joined {
@@ -17,6 +18,30 @@ public sealed interface View permits Span, Strided, Joined {
 
     /** Whether every run is a whole number of units. */
     boolean holdsWhole(long unit);
+
+    default boolean isReadOnly() {
+        return anySpan(Span::isReadOnly);
+    }
+
+    default boolean isConfined() {
+        return anySpan(Span::isConfined);
+    }
+
+    /** Whether this thread can reach all of it now. */
+    default boolean isReachable() {
+        return !anySpan(span -> !span.isReachable());
+    }
+
+    /** By index, since an iterator would be garbage on every call. */
+    private boolean anySpan(Predicate<Span> test) {
+        List<Span> spans = spans();
+        for (int i = 0; i < spans.size(); i++) {
+            if (test.test(spans.get(i))) {
+                return true;
+            }
+        }
+        return false;
+    }
 
     /** Takes one run. */
     @FunctionalInterface

@@ -18,11 +18,17 @@ import java.util.zip.CRC32C;
  * A damaged worker address aborts the JVM inside UCX, hence the checksum.
  *
  * @param token names this process, and no later one
+ * @param sharesMemory whether it uses the shared-memory link
  * @param agreed settings that must be equal on all ranks
  */
 @SuppressWarnings("ArrayRecordComponent") // Records are told apart by token, never by equals.
 public record MemberRecord(
-        UUID token, long pid, Placement placement, byte[] workerAddress, Map<String, String> agreed) {
+        UUID token,
+        long pid,
+        Placement placement,
+        byte[] workerAddress,
+        boolean sharesMemory,
+        Map<String, String> agreed) {
 
     public static final int WIRE_VERSION = 1;
 
@@ -39,7 +45,8 @@ public record MemberRecord(
                 .text(placement.machine())
                 .text(placement.host())
                 .text(placement.cpus())
-                .bytes(workerAddress);
+                .bytes(workerAddress)
+                .flag(sharesMemory);
         out.list(agreed.entrySet(), setting -> out.text(setting.getKey()).text(setting.getValue()));
         byte[] body = out.toBytes();
         return new WireWriter()
@@ -66,9 +73,10 @@ public record MemberRecord(
         long pid = in.int64();
         Placement placement = new Placement(in.text(), in.text(), in.text(), in.text());
         byte[] address = in.bytes();
+        boolean sharesMemory = in.flag();
         Map<String, String> agreed = new HashMap<>();
         in.list(() -> Map.entry(in.text(), in.text())).forEach(entry -> agreed.put(entry.getKey(), entry.getValue()));
-        return new MemberRecord(token, pid, placement, address, agreed);
+        return new MemberRecord(token, pid, placement, address, sharesMemory, agreed);
     }
 
     private static int checksum(byte[] body) {

@@ -25,6 +25,11 @@ public final class WireReader {
         return in.getLong();
     }
 
+    public boolean flag() {
+        require(1);
+        return in.get() != 0;
+    }
+
     public byte[] bytes() {
         byte[] value = new byte[require(int32())];
         in.get(value);

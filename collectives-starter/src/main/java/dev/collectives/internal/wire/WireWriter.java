@@ -21,6 +21,11 @@ public final class WireWriter {
         return this;
     }
 
+    public WireWriter flag(boolean value) {
+        out.write(value ? 1 : 0);
+        return this;
+    }
+
     public WireWriter bytes(byte[] value) {
         int32(value.length);
         out.writeBytes(value);

@@ -38,7 +38,7 @@ final class Joiners implements AutoCloseable {
 
     static MemberRecord record(long pid) {
         return new MemberRecord(
-                UUID.randomUUID(), pid, new Placement("here", "m", "h", "0"), new byte[] {(byte) pid}, Map.of());
+                UUID.randomUUID(), pid, new Placement("here", "m", "h", "0"), new byte[] {(byte) pid}, true, Map.of());
     }
 
     /** Each holds its own rank in one and the same roster, and there is no one else in it. */

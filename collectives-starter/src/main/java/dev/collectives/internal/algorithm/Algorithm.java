@@ -1,0 +1,71 @@
+package dev.collectives.internal.algorithm;
+
+import static dev.collectives.plan.Blocks.Buffer.INPUT;
+import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
+
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Planner;
+import dev.collectives.plan.Problem;
+import java.util.List;
+
+/** What the built-in planners share: a name, what they serve, and the plan of a lone rank. */
+abstract class Algorithm implements Planner {
+    private final String name;
+    private final Problem.Ordering strictest;
+    private final List<Operation> operations;
+
+    Algorithm(String name, Problem.Ordering strictest, Operation... operations) {
+        this.name = name;
+        this.strictest = strictest;
+        this.operations = List.of(operations);
+    }
+
+    /** An algorithm that only moves data. */
+    Algorithm(String name, Operation... operations) {
+        this(name, Problem.Ordering.LEFT_FOLD, operations);
+    }
+
+    /** The cost on two or more ranks. */
+    abstract Cost costOnMany(Problem problem);
+
+    /** The plan on two or more ranks. */
+    abstract Plan.Builder planOnMany(Problem problem, int rank);
+
+    /** One phase in which the busiest rank handles so many messages of one size. */
+    static Cost round(int messages, double size, boolean reducing) {
+        return new Cost(1, messages, messages * size, reducing ? messages * size : 0);
+    }
+
+    /** How often a count must be doubled, from 1, to reach a size. */
+    static int doublings(int size) {
+        return Integer.SIZE - Integer.numberOfLeadingZeros(size - 1);
+    }
+
+    @Override
+    public final String name() {
+        return name;
+    }
+
+    @Override
+    public final boolean appliesTo(Problem problem) {
+        return operations.contains(problem.operation()) && problem.ordering().compareTo(strictest) <= 0;
+    }
+
+    @Override
+    public final Cost cost(Problem problem) {
+        return problem.size() == 1 ? Cost.NONE : costOnMany(problem);
+    }
+
+    @Override
+    public final Plan plan(Problem problem, int rank) {
+        if (problem.size() > 1) {
+            return planOnMany(problem, rank).build();
+        }
+        return switch (problem.operation()) {
+            case BARRIER, BROADCAST, EXCLUSIVE_SCAN -> Plan.builder(1).build();
+            default -> Plan.builder(1).copy(INPUT.block(0), OUTPUT.block(0)).build();
+        };
+    }
+}

@@ -1,0 +1,50 @@
+package dev.collectives.internal.algorithm;
+
+import static dev.collectives.plan.Blocks.Buffer.INPUT;
+import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
+
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Problem;
+
+/**
+ * A rank holds the blocks from its own onwards, and doubles them each round with those of the rank just past them. They go
+ * straight to their places, so there is no final rotation, but a run that passes the last rank takes two messages.
+ */
+final class BruckAllGather extends Algorithm {
+
+    BruckAllGather() {
+        super("bruck", Operation.ALL_GATHER, Operation.ALL_GATHER_V);
+    }
+
+    @Override
+    Cost costOnMany(Problem problem) {
+        Cost cost = Cost.NONE;
+        for (int held = 1; held < problem.size(); held *= 2) {
+            int count = Math.min(held, problem.size() - held);
+            cost = cost.plus(new Cost(1, Math.min(2, count), count, 0));
+        }
+        return cost;
+    }
+
+    @Override
+    Plan.Builder planOnMany(Problem problem, int rank) {
+        int size = problem.size();
+        Rotation fromHere = new Rotation(size, rank);
+        Plan.Builder plan = Plan.builder(size).copy(INPUT.block(0), OUTPUT.block(rank));
+        for (int held = 1, phase = 0; held < size; held *= 2, phase++) {
+            int count = Math.min(held, size - held);
+            plan.phase(phase);
+            for (Rotation.Piece piece : fromHere.pieces(0, count)) {
+                plan.send(
+                        fromHere.rank(-held),
+                        held == 1 ? INPUT.block(0) : OUTPUT.blocks(piece.firstRank(), piece.count()));
+            }
+            for (Rotation.Piece piece : fromHere.pieces(held, count)) {
+                plan.receive(fromHere.rank(held), OUTPUT.blocks(piece.firstRank(), piece.count()));
+            }
+        }
+        return plan;
+    }
+}

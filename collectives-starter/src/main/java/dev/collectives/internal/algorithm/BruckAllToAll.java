@@ -1,0 +1,62 @@
+package dev.collectives.internal.algorithm;
+
+import static dev.collectives.plan.Blocks.Buffer.INPUT;
+import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
+import static dev.collectives.plan.Blocks.Buffer.SCRATCH;
+
+import dev.collectives.plan.Blocks;
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Problem;
+
+/**
+ * Keeps each block at the distance that it has to travel. The round for one bit moves all the blocks whose distance has
+ * that bit, in one message: few rounds and more data, which suits small blocks.
+ */
+final class BruckAllToAll extends Algorithm {
+
+    BruckAllToAll() {
+        super("bruck", Operation.ALL_TO_ALL);
+    }
+
+    @Override
+    Cost costOnMany(Problem problem) {
+        Cost cost = Cost.NONE;
+        for (int bit = 1; bit < problem.size(); bit *= 2) {
+            cost = cost.plus(round(1, withBit(problem.size(), bit), false));
+        }
+        return cost;
+    }
+
+    @Override
+    Plan.Builder planOnMany(Problem problem, int rank) {
+        int size = problem.size();
+        Rotation fromHere = new Rotation(size, rank);
+        Plan.Builder plan = Plan.builder(size);
+        for (Rotation.Piece piece : fromHere.pieces(0, size)) {
+            plan.copy(INPUT.blocks(piece.firstRank(), piece.count()), SCRATCH.blocks(piece.skipped(), piece.count()));
+        }
+        int phase = 1;
+        for (int bit = 1; bit < size; bit *= 2) {
+            int count = withBit(size, bit);
+            Blocks moving = SCRATCH.blocks(bit, count).strided(bit, 2 * bit);
+            Blocks packed = SCRATCH.blocks(size, count);
+            plan.phase(phase++).copy(moving, packed);
+            plan.phase(phase++).send(fromHere.rank(bit), packed).receive(fromHere.rank(-bit), packed);
+            plan.phase(phase++).copy(packed, moving);
+        }
+        // The block that has come a distance d is from the rank d before this one.
+        int after = size - 1 - rank;
+        return plan.phase(phase)
+                .copy(SCRATCH.blocks(0, rank + 1), OUTPUT.blocks(rank, rank + 1).strided(1, -1))
+                .copy(
+                        SCRATCH.blocks(rank + 1, after),
+                        OUTPUT.blocks(size - 1, after).strided(1, -1));
+    }
+
+    /** How many distances below {@code size} have a bit. */
+    private static int withBit(int size, int bit) {
+        return size / (2 * bit) * bit + Math.max(0, size % (2 * bit) - bit);
+    }
+}

@@ -1,0 +1,143 @@
+package dev.collectives.internal.algorithm;
+
+import dev.collectives.plan.GroupShape;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Planner;
+import dev.collectives.plan.Problem;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.EnumMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The algorithms that a world chooses from, and those that its settings force. Immutable. */
+public final class Catalog {
+    private static final List<Integer> USUAL_RADICES = List.of(2, 3, 4, 8);
+
+    public static final Catalog BUILT_IN = new Catalog(List.of(), Map.of());
+
+    private final List<Planner> added;
+    private final List<Planner> all;
+    private final Map<Operation, String> forcedNames = new EnumMap<>(Operation.class);
+    private final Map<Operation, List<Planner>> forced = new EnumMap<>(Operation.class);
+
+    /**
+     * Throws {@link IllegalArgumentException} if a name is unknown or taken.
+     *
+     * @param added the user's planners
+     * @param forcedNames by operation, an algorithm as {@code name} or {@code name:radix}
+     */
+    public Catalog(List<Planner> added, Map<String, String> forcedNames) {
+        // By name, so that ties fall alike on every rank whatever the order of its beans.
+        this.added = added.stream().sorted(Comparator.comparing(Planner::name)).toList();
+        List<Planner> builtIn = builtIn(USUAL_RADICES);
+        Set<String> names = builtIn.stream().map(Planner::name).collect(Collectors.toCollection(HashSet::new));
+        for (Planner planner : this.added) {
+            if (!names.add(planner.name())) {
+                throw new IllegalArgumentException("Two planners are named '" + planner.name() + "'");
+            }
+        }
+        all = Stream.concat(builtIn.stream(), this.added.stream()).toList();
+        forcedNames.forEach((operationName, name) -> {
+            Operation operation = Collective.operationNamed(operationName);
+            this.forcedNames.put(operation, name.strip());
+            forced.put(operation, named(operation, name.strip()));
+        });
+    }
+
+    /** Of equal costs the first wins, so the simpler algorithm of an operation stands first. */
+    private static List<Planner> builtIn(List<Integer> radices) {
+        List<Planner> planners = new ArrayList<>(List.of(
+                new DisseminationBarrier(),
+                new LinearGather(),
+                new LinearScatter(),
+                new RingAllGather(),
+                new RecursiveDoublingAllGather(),
+                new BruckAllGather(),
+                new PairwiseAllToAll(),
+                new BruckAllToAll(),
+                new RingReduceScatter(),
+                new RecursiveHalvingReduceScatter(),
+                new RecursiveDoublingScan()));
+        for (int radix : radices) {
+            planners.addAll(List.of(
+                    new RecursiveDoublingAllReduce(radix),
+                    new TreeAllReduce(radix),
+                    new TreeBroadcast(radix),
+                    new TreeReduce(radix),
+                    new TreeGatherScatter(radix),
+                    new TreeBarrier(radix)));
+        }
+        planners.addAll(List.of(
+                new RabenseifnerAllReduce(),
+                new RingAllReduce(),
+                new DirectAllReduce(),
+                new ScatterAllGatherBroadcast(),
+                new ReduceScatterGatherReduce(),
+                new ChainBroadcast(),
+                new ChainAllReduce(),
+                new ChainReduce(),
+                new ChainReduceScatter(),
+                new ChainScan()));
+        return planners;
+    }
+
+    /** A planner's name with its radix, as it is forced. */
+    public static String label(Planner planner) {
+        return planner instanceof Radix tunable ? planner.name() + ":" + tunable.radix() : planner.name();
+    }
+
+    public List<Planner> planners() {
+        return all;
+    }
+
+    /** The planners that compete for a problem: the forced ones if any of them applies, else all that do. */
+    public List<Planner> candidates(Problem problem) {
+        List<Planner> preferred = applying(forced.getOrDefault(problem.operation(), List.of()), problem);
+        return preferred.isEmpty() ? applying(all, problem) : preferred;
+    }
+
+    /** What must be equal on all ranks for them to choose alike. */
+    public Map<String, String> agreed() {
+        Map<String, String> agreed = new TreeMap<>();
+        agreed.put("Planner beans", added.stream().map(Planner::name).toList().toString());
+        forcedNames.forEach((operation, name) ->
+                agreed.put("collectives.algorithm." + Collective.of(operation).label(), name));
+        return agreed;
+    }
+
+    private List<Planner> named(Operation operation, String name) {
+        Problem plain = new Problem(operation, GroupShape.onOneHost(2), 0, Problem.Ordering.ANY);
+        String[] parts = name.split(":", 2);
+        if (parts.length == 2 && !parts[1].matches("[2-9]|[1-9][0-9]{1,5}")) {
+            throw new IllegalArgumentException("A radix is a number of 2 or more, but got '" + parts[1] + "'");
+        }
+        List<Planner> builtIn =
+                applying(builtIn(parts.length == 2 ? List.of(Integer.valueOf(parts[1])) : USUAL_RADICES), plain);
+        // A user's planner may apply only to some shapes, so it is taken at its word.
+        List<Planner> known = Stream.concat(builtIn.stream(), added.stream()).toList();
+        List<Planner> found = known.stream()
+                .filter(planner -> planner.name().equals(name) || label(planner).equals(name))
+                .toList();
+        if (found.isEmpty()) {
+            throw new IllegalArgumentException("%s has no algorithm '%s'. It has: %s"
+                    .formatted(
+                            Collective.of(operation).label(),
+                            name,
+                            known.stream()
+                                    .map(planner -> planner.name() + (planner instanceof Radix ? "[:radix]" : ""))
+                                    .distinct()
+                                    .collect(Collectors.joining(", "))));
+        }
+        return found;
+    }
+
+    private static List<Planner> applying(List<Planner> planners, Problem problem) {
+        return planners.stream().filter(planner -> planner.appliesTo(problem)).toList();
+    }
+}

@@ -1,0 +1,31 @@
+package dev.collectives.internal.algorithm;
+
+import static dev.collectives.plan.Blocks.Buffer.INPUT;
+import static dev.collectives.plan.Blocks.Buffer.SCRATCH;
+
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Problem;
+
+/** Folds all the blocks along the ranks in order; the last one then hands them out. */
+final class ChainReduceScatter extends Algorithm {
+
+    ChainReduceScatter() {
+        super("chain", Problem.Ordering.LEFT_FOLD, Operation.REDUCE_SCATTER, Operation.REDUCE_SCATTER_V);
+    }
+
+    @Override
+    Cost costOnMany(Problem problem) {
+        int size = problem.size();
+        return Folds.chainCost(size, size).plus(round(size - 1, 1, false));
+    }
+
+    @Override
+    Plan.Builder planOnMany(Problem problem, int rank) {
+        int size = problem.size();
+        Plan.Builder plan = Plan.builder(size);
+        Folds.alongChain(plan, size, rank, INPUT.blocks(0, size), SCRATCH.blocks(0, size));
+        return LinearScatter.scatter(plan.phase(size - 1), size, size - 1, rank, SCRATCH);
+    }
+}

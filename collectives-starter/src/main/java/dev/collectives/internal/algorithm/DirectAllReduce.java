@@ -1,0 +1,38 @@
+package dev.collectives.internal.algorithm;
+
+import static dev.collectives.plan.Blocks.Buffer.INPUT;
+import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
+
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Problem;
+import java.util.stream.IntStream;
+
+/** Each rank folds one block of everyone's vector and sends the result to all: the least data, in two rounds. */
+final class DirectAllReduce extends Algorithm {
+
+    DirectAllReduce() {
+        super("direct", Problem.Ordering.LEFT_FOLD, Operation.ALL_REDUCE);
+    }
+
+    @Override
+    Cost costOnMany(Problem problem) {
+        int size = problem.size();
+        return round(size - 1, 1.0 / size, true).plus(round(size - 1, 1.0 / size, false));
+    }
+
+    @Override
+    Plan.Builder planOnMany(Problem problem, int rank) {
+        int size = problem.size();
+        Plan.Builder plan = Plan.builder(size);
+        Folds.onArrival(plan, IntStream.range(0, size).toArray(), rank, INPUT.block(rank), OUTPUT.block(rank));
+        // Each starts with its own neighbour, so that not all turn to rank 0 at once.
+        for (int distance = 1; distance < size; distance++) {
+            int peer = (rank + distance) % size;
+            plan.phase(0).send(peer, INPUT.block(peer));
+            plan.phase(1).send(peer, OUTPUT.block(rank)).receive(peer, OUTPUT.block(peer));
+        }
+        return plan;
+    }
+}

@@ -1,0 +1,32 @@
+package dev.collectives.internal.algorithm;
+
+import dev.collectives.plan.Blocks;
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Problem;
+
+/** Each round, a rank signals the one twice as far ahead, and so has heard of twice as many. */
+final class DisseminationBarrier extends Algorithm {
+
+    DisseminationBarrier() {
+        super("dissemination", Operation.BARRIER);
+    }
+
+    @Override
+    Cost costOnMany(Problem problem) {
+        return round(1, 0, false).times(doublings(problem.size()));
+    }
+
+    @Override
+    Plan.Builder planOnMany(Problem problem, int rank) {
+        Rotation fromHere = new Rotation(problem.size(), rank);
+        Plan.Builder plan = Plan.builder(1);
+        for (int phase = 0; phase < doublings(problem.size()); phase++) {
+            plan.phase(phase)
+                    .send(fromHere.rank(1 << phase), Blocks.NONE)
+                    .receive(fromHere.rank(-(1 << phase)), Blocks.NONE);
+        }
+        return plan;
+    }
+}

@@ -1,0 +1,9 @@
+package dev.collectives.internal.algorithm;
+
+import dev.collectives.plan.Planner;
+
+/** An algorithm that comes in any radix of 2 or more. */
+interface Radix extends Planner {
+
+    int radix();
+}

@@ -1,0 +1,67 @@
+package dev.collectives.internal.algorithm;
+
+import static dev.collectives.plan.Blocks.Buffer.INPUT;
+import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
+
+import dev.collectives.plan.Blocks;
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Problem;
+
+/**
+ * Ranks trade whole vectors with those whose number differs in one digit, a digit per round. It has the fewest rounds, so
+ * it suits short vectors. A higher radix saves rounds and sends more.
+ */
+final class RecursiveDoublingAllReduce extends Algorithm implements Radix {
+    private final int radix;
+
+    RecursiveDoublingAllReduce(int radix) {
+        super("recursive-doubling", Problem.Ordering.RANK_ORDER, Operation.ALL_REDUCE);
+        this.radix = radix;
+    }
+
+    @Override
+    public int radix() {
+        return radix;
+    }
+
+    @Override
+    Cost costOnMany(Problem problem) {
+        int base = Math.min(radix, problem.size());
+        Folding folding = Folding.of(Rotation.of(problem), base);
+        Cost cost = folding.cost(1, true).plus(folding.cost(1, false));
+        for (int place = 1; place < folding.leaders(); place *= base) {
+            cost = cost.plus(round(base - 1, 1, true));
+        }
+        return cost;
+    }
+
+    @Override
+    Plan.Builder planOnMany(Problem problem, int rank) {
+        int base = Math.min(radix, problem.size());
+        Folding folding = Folding.of(Rotation.of(problem), base);
+        Plan.Builder plan = Plan.builder(1);
+        Blocks result = OUTPUT.block(0);
+        Blocks value = folding.combine(plan, rank, INPUT.block(0), result);
+        int team = folding.teamOf(rank);
+        int phase = 1;
+        for (int place = 1; place < folding.leaders(); place *= base, phase++) {
+            if (folding.leads(rank)) {
+                int digit = team / place % base;
+                int[] partners = new int[base];
+                plan.phase(phase);
+                for (int other = 0; other < base; other++) {
+                    partners[other] = folding.leader(team + (other - digit) * place);
+                    if (other != digit) {
+                        plan.send(partners[other], value);
+                    }
+                }
+                Folds.onArrival(plan, partners, digit, value, result);
+                value = result;
+            }
+        }
+        folding.spread(plan, phase, rank, result);
+        return plan;
+    }
+}

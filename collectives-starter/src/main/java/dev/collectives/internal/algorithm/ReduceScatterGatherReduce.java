@@ -1,0 +1,34 @@
+package dev.collectives.internal.algorithm;
+
+import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
+import static dev.collectives.plan.Blocks.Buffer.SCRATCH;
+
+import dev.collectives.plan.Blocks;
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Problem;
+
+/** A reduce-scatter by halving, then a gather of the parts, so that the root does not reduce whole vectors. */
+final class ReduceScatterGatherReduce extends Algorithm {
+
+    ReduceScatterGatherReduce() {
+        super("reduce-scatter-gather", Problem.Ordering.ANY, Operation.REDUCE);
+    }
+
+    @Override
+    Cost costOnMany(Problem problem) {
+        Hypercube cube = Hypercube.overVector(Rotation.of(problem));
+        double block = 1.0 / cube.folding().leaders();
+        return cube.folding().cost(1, true).plus(cube.cost(block, true)).plus(cube.cost(block, false));
+    }
+
+    @Override
+    Plan.Builder planOnMany(Problem problem, int rank) {
+        Hypercube cube = Hypercube.overVector(Rotation.of(problem));
+        Blocks.Buffer work = rank == problem.root() ? OUTPUT : SCRATCH;
+        Plan.Builder plan = Plan.builder(cube.folding().leaders());
+        cube.gather(plan, cube.reduceScatter(plan, rank, work), rank, work);
+        return plan;
+    }
+}

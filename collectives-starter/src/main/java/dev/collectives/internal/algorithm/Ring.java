@@ -1,0 +1,39 @@
+package dev.collectives.internal.algorithm;
+
+import static dev.collectives.plan.Blocks.Buffer.INPUT;
+import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
+
+import dev.collectives.plan.Blocks;
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Plan;
+
+/** Passes of {@code size - 1} phases, in each of which every rank sends one block to the next. */
+final class Ring {
+    private Ring() {}
+
+    static Cost cost(int size, double blockSize, boolean reducing) {
+        return Algorithm.round(1, blockSize, reducing).times(size - 1);
+    }
+
+    /** Each block goes once round, collecting inputs, and ends as its owner's {@code result}. */
+    static void reduceScatter(Plan.Builder plan, int size, int rank, Blocks.Buffer work, Blocks result) {
+        Rotation fromHere = new Rotation(size, rank);
+        for (int step = 0; step < size - 1; step++) {
+            int arriving = fromHere.rank(-2 - step);
+            plan.phase(step)
+                    .send(fromHere.rank(1), (step == 0 ? INPUT : work).block(fromHere.rank(-1 - step)))
+                    .receiveReduce(
+                            fromHere.rank(-1), INPUT.block(arriving), arriving == rank ? result : work.block(arriving));
+        }
+    }
+
+    /** Each rank's {@code own} block goes round, into every other output. */
+    static void allGather(Plan.Builder plan, int firstPhase, int size, int rank, Blocks own) {
+        Rotation fromHere = new Rotation(size, rank);
+        for (int step = 0; step < size - 1; step++) {
+            plan.phase(firstPhase + step)
+                    .send(fromHere.rank(1), step == 0 ? own : OUTPUT.block(fromHere.rank(-step)))
+                    .receive(fromHere.rank(-1), OUTPUT.block(fromHere.rank(-1 - step)));
+        }
+    }
+}

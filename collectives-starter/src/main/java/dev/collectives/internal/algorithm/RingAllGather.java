@@ -1,0 +1,29 @@
+package dev.collectives.internal.algorithm;
+
+import static dev.collectives.plan.Blocks.Buffer.INPUT;
+import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
+
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Problem;
+
+/** Every block goes round a ring. */
+final class RingAllGather extends Algorithm {
+
+    RingAllGather() {
+        super("ring", Operation.ALL_GATHER, Operation.ALL_GATHER_V);
+    }
+
+    @Override
+    Cost costOnMany(Problem problem) {
+        return Ring.cost(problem.size(), 1, false);
+    }
+
+    @Override
+    Plan.Builder planOnMany(Problem problem, int rank) {
+        Plan.Builder plan = Plan.builder(problem.size()).copy(INPUT.block(0), OUTPUT.block(rank));
+        Ring.allGather(plan, 0, problem.size(), rank, INPUT.block(0));
+        return plan;
+    }
+}

@@ -1,0 +1,31 @@
+package dev.collectives.internal.algorithm;
+
+import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
+
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Problem;
+
+/** A reduce-scatter and an allgather round a ring: the least data at any group size, to one neighbour only. */
+final class RingAllReduce extends Algorithm {
+
+    RingAllReduce() {
+        super("ring", Problem.Ordering.ANY, Operation.ALL_REDUCE);
+    }
+
+    @Override
+    Cost costOnMany(Problem problem) {
+        int size = problem.size();
+        return Ring.cost(size, 1.0 / size, true).plus(Ring.cost(size, 1.0 / size, false));
+    }
+
+    @Override
+    Plan.Builder planOnMany(Problem problem, int rank) {
+        int size = problem.size();
+        Plan.Builder plan = Plan.builder(size);
+        Ring.reduceScatter(plan, size, rank, OUTPUT, OUTPUT.block(rank));
+        Ring.allGather(plan, size - 1, size, rank, OUTPUT.block(rank));
+        return plan;
+    }
+}

@@ -1,0 +1,49 @@
+package dev.collectives.internal.algorithm;
+
+import static dev.collectives.plan.Blocks.Buffer.INPUT;
+import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
+
+import dev.collectives.plan.Blocks;
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Problem;
+
+/** An exclusive scan is an inclusive one, on all ranks but the first, of inputs that have moved up one rank. */
+abstract class ScanAlgorithm extends Algorithm {
+
+    ScanAlgorithm(String name, Problem.Ordering strictest) {
+        super(name, strictest, Operation.SCAN, Operation.EXCLUSIVE_SCAN);
+    }
+
+    /** The rounds of an inclusive scan on so many ranks. Each moves and reduces one vector. */
+    abstract int rounds(int size);
+
+    /** From phase 1, scans the {@code value} of the ranks from {@code first} into the outputs of all but that one. */
+    abstract void scan(Plan.Builder plan, int first, int size, int rank, Blocks value);
+
+    @Override
+    final Cost costOnMany(Problem problem) {
+        return problem.operation() == Operation.SCAN
+                ? round(1, 1, true).times(rounds(problem.size()))
+                : round(1, 1, false).plus(round(1, 1, true).times(rounds(problem.size() - 1)));
+    }
+
+    @Override
+    final Plan.Builder planOnMany(Problem problem, int rank) {
+        int size = problem.size();
+        Plan.Builder plan = Plan.builder(1);
+        if (problem.operation() == Operation.SCAN) {
+            scan(plan, 0, size, rank, INPUT.block(0));
+            return rank == 0 ? plan.phase(1).copy(INPUT.block(0), OUTPUT.block(0)) : plan;
+        }
+        if (rank < size - 1) {
+            plan.send(rank + 1, INPUT.block(0));
+        }
+        if (rank > 0) {
+            plan.receive(rank - 1, OUTPUT.block(0));
+            scan(plan, 1, size, rank, OUTPUT.block(0));
+        }
+        return plan;
+    }
+}

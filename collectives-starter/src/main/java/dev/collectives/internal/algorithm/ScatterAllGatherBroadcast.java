@@ -1,0 +1,52 @@
+package dev.collectives.internal.algorithm;
+
+import static dev.collectives.plan.Blocks.Buffer.INPUT;
+import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
+
+import dev.collectives.plan.Blocks;
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Problem;
+
+/** Scatters a block to each position down a binary tree, then passes the blocks on along the positions. */
+final class ScatterAllGatherBroadcast extends Algorithm {
+
+    ScatterAllGatherBroadcast() {
+        super("scatter-allgather", Operation.BROADCAST);
+    }
+
+    @Override
+    Cost costOnMany(Problem problem) {
+        double block = 1.0 / problem.size();
+        return new Tree(Rotation.of(problem), 2).subtreeCost(block).plus(Ring.cost(problem.size(), block, false));
+    }
+
+    @Override
+    Plan.Builder planOnMany(Problem problem, int rank) {
+        int size = problem.size();
+        Rotation ranks = Rotation.of(problem);
+        Tree tree = new Tree(ranks, 2);
+        Tree.Node node = tree.nodeOf(rank);
+        Blocks.Buffer data = node.isRoot() ? INPUT : OUTPUT;
+        Plan.Builder plan = Plan.builder(size);
+        if (!node.isRoot()) {
+            plan.phase(node.depth() - 1).receive(node.parent(), data.blocks(node.position(), node.size()));
+        }
+        for (Tree.Node child : tree.children(node)) {
+            plan.phase(node.depth()).send(tree.rank(child), data.blocks(child.position(), child.size()));
+        }
+        // The ring is open at the root, which has every block and may not be written.
+        int position = node.position();
+        for (int step = 0, height = tree.height(); step < size - 1; step++) {
+            plan.phase(height + step);
+            if (position < size - 1) {
+                plan.send(ranks.rank(position + 1), data.block(Math.floorMod(position - step, size)));
+            }
+            if (position > 0) {
+                plan.receive(ranks.rank(position - 1), data.block(Math.floorMod(position - 1 - step, size)));
+            }
+        }
+        return plan;
+    }
+}

@@ -1,0 +1,31 @@
+package dev.collectives.internal.algorithm;
+
+import static dev.collectives.plan.Blocks.Buffer.INPUT;
+import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
+
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Problem;
+
+/** A reduction up a tree and a broadcast down it: the fewest messages in all. */
+final class TreeAllReduce extends TreeAlgorithm {
+
+    TreeAllReduce(int radix) {
+        super(radix, Problem.Ordering.RANK_ORDER, Operation.ALL_REDUCE);
+    }
+
+    @Override
+    Cost costOnMany(Problem problem) {
+        return tree(problem).cost(1, true).plus(tree(problem).cost(1, false));
+    }
+
+    @Override
+    Plan.Builder planOnMany(Problem problem, int rank) {
+        Tree tree = tree(problem);
+        Plan.Builder plan = Plan.builder(1);
+        tree.combine(plan, rank, INPUT.block(0), OUTPUT.block(0));
+        tree.spread(plan, tree.height(), rank, OUTPUT.block(0));
+        return plan;
+    }
+}

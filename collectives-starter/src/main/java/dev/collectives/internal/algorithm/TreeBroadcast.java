@@ -1,0 +1,29 @@
+package dev.collectives.internal.algorithm;
+
+import static dev.collectives.plan.Blocks.Buffer.INPUT;
+import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
+
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Problem;
+
+/** Each rank passes the whole vector to its children. */
+final class TreeBroadcast extends TreeAlgorithm {
+
+    TreeBroadcast(int radix) {
+        super(radix, Operation.BROADCAST);
+    }
+
+    @Override
+    Cost costOnMany(Problem problem) {
+        return tree(problem).cost(1, false);
+    }
+
+    @Override
+    Plan.Builder planOnMany(Problem problem, int rank) {
+        Plan.Builder plan = Plan.builder(1);
+        tree(problem).spread(plan, 0, rank, (rank == problem.root() ? INPUT : OUTPUT).block(0));
+        return plan;
+    }
+}

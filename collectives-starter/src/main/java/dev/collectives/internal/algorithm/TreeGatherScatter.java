@@ -1,0 +1,83 @@
+package dev.collectives.internal.algorithm;
+
+import static dev.collectives.plan.Blocks.Buffer.INPUT;
+import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
+import static dev.collectives.plan.Blocks.Buffer.SCRATCH;
+
+import dev.collectives.plan.Blocks;
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Problem;
+import java.util.List;
+
+/**
+ * Each message holds the blocks of a whole subtree, going up for a gather and down for a scatter. An inner rank keeps
+ * them in scratch, its own first. The root uses its buffer itself, so a subtree that passes the last rank takes two
+ * messages there.
+ */
+final class TreeGatherScatter extends TreeAlgorithm {
+
+    TreeGatherScatter(int radix) {
+        super(radix, Operation.GATHER, Operation.SCATTER);
+    }
+
+    @Override
+    Cost costOnMany(Problem problem) {
+        Tree tree = tree(problem);
+        int extra = tree.children(tree.root()).stream()
+                .mapToInt(child -> pieces(tree, child).size() - 1)
+                .sum();
+        return tree.subtreeCost(1).plus(new Cost(0, extra, 0, 0));
+    }
+
+    @Override
+    Plan.Builder planOnMany(Problem problem, int rank) {
+        boolean gathers = problem.operation() == Operation.GATHER;
+        Tree tree = tree(problem);
+        Tree.Node node = tree.nodeOf(rank);
+        Blocks own = (gathers ? INPUT : OUTPUT).block(0);
+        Blocks.Buffer all = gathers ? OUTPUT : INPUT;
+        Plan.Builder plan = Plan.builder(problem.size());
+
+        if (node.size() > 1) {
+            plan.phase(gathers ? tree.upPhase(node) : node.depth());
+            Blocks kept = node.isRoot() ? all.block(rank) : SCRATCH.block(0);
+            plan.copy(gathers ? own : kept, gathers ? kept : own);
+        }
+        for (Tree.Node child : tree.children(node)) {
+            for (Rotation.Piece piece : pieces(tree, child)) {
+                Blocks blocks = node.isRoot()
+                        ? all.blocks(piece.firstRank(), piece.count())
+                        : SCRATCH.blocks(child.position() - node.position(), piece.count());
+                transfer(plan, !gathers, tree.rank(child), blocks);
+            }
+        }
+        if (!node.isRoot()) {
+            plan.phase(gathers ? tree.upPhase(node) + 1 : node.depth() - 1);
+            for (Rotation.Piece piece : pieces(tree, node)) {
+                transfer(
+                        plan,
+                        gathers,
+                        node.parent(),
+                        node.size() == 1 ? own : SCRATCH.blocks(piece.skipped(), piece.count()));
+            }
+        }
+        return plan;
+    }
+
+    /** The messages between a node and its parent. */
+    private static List<Rotation.Piece> pieces(Tree tree, Tree.Node node) {
+        return node.depth() == 1
+                ? tree.ranks().pieces(node.position(), node.size())
+                : List.of(new Rotation.Piece(0, tree.rank(node), node.size()));
+    }
+
+    private static void transfer(Plan.Builder plan, boolean sends, int peer, Blocks blocks) {
+        if (sends) {
+            plan.send(peer, blocks);
+        } else {
+            plan.receive(peer, blocks);
+        }
+    }
+}

@@ -1,0 +1,44 @@
+package dev.collectives.internal.algorithm;
+
+import static dev.collectives.plan.Blocks.Buffer.INPUT;
+import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
+import static dev.collectives.plan.Blocks.Buffer.SCRATCH;
+
+import dev.collectives.plan.Blocks;
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Problem;
+
+/** Each rank adds its children's sums to its own vector. To keep rank order, the tree ends at rank 0, which forwards. */
+final class TreeReduce extends TreeAlgorithm {
+
+    TreeReduce(int radix) {
+        super(radix, Problem.Ordering.RANK_ORDER, Operation.REDUCE);
+    }
+
+    @Override
+    Cost costOnMany(Problem problem) {
+        return tree(problem).cost(1, true).plus(top(problem) == problem.root() ? Cost.NONE : round(1, 1, false));
+    }
+
+    @Override
+    Plan.Builder planOnMany(Problem problem, int rank) {
+        int top = top(problem);
+        int root = problem.root();
+        Tree tree = new Tree(new Rotation(problem.size(), top), radix());
+        Blocks sum = (rank == root ? OUTPUT : SCRATCH).block(0);
+        Plan.Builder plan = Plan.builder(1);
+        tree.combine(plan, rank, INPUT.block(0), sum);
+        if (top != root && rank == top) {
+            plan.phase(tree.height()).send(root, sum);
+        } else if (top != root && rank == root) {
+            plan.phase(tree.height()).receive(top, sum);
+        }
+        return plan;
+    }
+
+    private static int top(Problem problem) {
+        return problem.ordering() == Problem.Ordering.ANY ? problem.root() : 0;
+    }
+}

@@ -1,0 +1,9 @@
+package dev.collectives.internal.cost;
+
+/** A time in nanoseconds that grows evenly with the size. */
+public record Line(double fixed, double perByte) {
+
+    public double at(double bytes) {
+        return fixed + perByte * bytes;
+    }
+}

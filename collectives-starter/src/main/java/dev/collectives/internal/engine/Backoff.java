@@ -1,0 +1,30 @@
+package dev.collectives.internal.engine;
+
+/** How a thread waits: it spins, then yields, then sleeps for a share of the time that it has waited. */
+final class Backoff {
+    private static final int SPINS = 2000;
+    private static final long YIELD_NANOS = 2_000_000;
+    private static final long LONGEST_SLEEP_NANOS = 1_000_000;
+
+    private final int spins;
+
+    /** A rank that spins where ranks outnumber cores keeps the one that it waits for from running. */
+    Backoff(boolean crowded) {
+        spins = crowded ? 0 : SPINS;
+    }
+
+    /** Whether to spin, after so many rounds in which nothing happened. */
+    boolean spins(int idleRounds) {
+        return idleRounds <= spins;
+    }
+
+    /** Whether this is the first round after the spinning. */
+    boolean justStoppedSpinning(int idleRounds) {
+        return idleRounds == spins + 1;
+    }
+
+    /** How long to sleep, or 0 to yield. */
+    long sleepNanos(long idleNanos) {
+        return idleNanos < YIELD_NANOS ? 0 : Math.min(LONGEST_SLEEP_NANOS, idleNanos / 32);
+    }
+}

@@ -1,0 +1,297 @@
+package dev.collectives.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.DataType;
+import dev.collectives.Layout;
+import dev.collectives.ReduceOp;
+import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.memory.Memory;
+import dev.collectives.internal.memory.Reduction;
+import dev.collectives.internal.memory.ScratchPool;
+import dev.collectives.plan.Blocks;
+import dev.collectives.plan.Plan;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** One collective call on one rank: its operands, its plan, and how far it has run. It can be run again and again. */
+public final class Call extends Task {
+    /** The shift of a call whose input and output share no memory. */
+    public static final long APART = Geometry.APART;
+
+    private static final Plan NO_PLAN = Plan.builder(1).build();
+
+    final Signature signature = new Signature();
+    private final Team team;
+    private final Memory input = new Memory();
+    private final Memory output = new Memory();
+    private final Memory scratch = new Memory();
+    private final Geometry geometry = new Geometry();
+    private final Schedule schedule = new Schedule();
+
+    private Plan plan = NO_PLAN;
+    private @Nullable DataType reducedType;
+    private @Nullable ReduceOp op;
+    private @Nullable Reduction reduction;
+    /** How many ranks' inputs are in this rank's result. */
+    private int contributors;
+
+    private ScratchPool.@Nullable Chunk chunk;
+    private boolean reserved;
+    private boolean stale;
+
+    private long hash;
+    private int phase;
+    private int first;
+    private int end;
+
+    Call(Team team) {
+        this.team = team;
+    }
+
+    public Memory input() {
+        return input;
+    }
+
+    public Memory output() {
+        return output;
+    }
+
+    /**
+     * Says what the call is, once its memory is bound.
+     *
+     * @param name what to call it in messages and in its signature
+     * @param type null for a barrier
+     * @param count the elements of the vector or of each block; with layouts, of the longest block
+     * @param ownCount the elements of the vector or of this rank's own block
+     * @param shift how many bytes after the output the input starts, or {@link #APART}
+     */
+    public void describe(
+            Collective collective,
+            String name,
+            @Nullable DataType type,
+            @Nullable ReduceOp op,
+            int root,
+            long count,
+            long ownCount,
+            @Nullable Layout inLayout,
+            @Nullable Layout outLayout,
+            long shift) {
+        if (op != null && type != null) {
+            reduceBy(type, op);
+            int rank = team.members().rank();
+            contributors = collective == Collective.SCAN
+                    ? rank + 1
+                    : collective == Collective.EXCLUSIVE_SCAN
+                            ? rank
+                            : team.members().size();
+        } else if (reduction != null) {
+            reduction = null;
+            this.op = null;
+        }
+        Layout sharedCounts = !collective.hasLayout() || !collective.lengthsAreShared()
+                ? null
+                : inLayout == null ? outLayout : inLayout;
+        boolean sameCount = !collective.hasLayout() && collective.lengthsAreShared();
+        signature.set(
+                name,
+                type,
+                op,
+                sharedCounts,
+                sameCount ? count : Signature.NO_COUNT,
+                collective.isRooted() ? root : Signature.NO_ROOT);
+        geometry.set(collective, type == null ? 1 : (int) type.byteSize(), count, ownCount, inLayout, outLayout, shift);
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    public void follow(Plan plan) {
+        if (plan != this.plan) {
+            this.plan = plan;
+            stale = true;
+        }
+    }
+
+    /** Lets go of the user's memory. */
+    public void unbind() {
+        input.unbind();
+        output.unbind();
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private void reduceBy(DataType type, ReduceOp op) {
+        if (type != reducedType || op != this.op) {
+            reduction = Reduction.of(type, op);
+            reducedType = type;
+            this.op = op;
+            stale = true;
+        }
+    }
+
+    @Override
+    public boolean isReachable() {
+        return input.isReachable() && output.isReachable();
+    }
+
+    @Override
+    long bytes() {
+        return Math.max(input.bytes(), output.bytes());
+    }
+
+    /** Binds the first segment now, and keeps the scratch until {@link #release}. */
+    void reserve() {
+        reserved = true;
+        geometry.start(plan.blocks(), team.segmentBytes());
+        bindSegment();
+    }
+
+    void release() {
+        reserved = false;
+        returnScratch();
+    }
+
+    void addUsers(int change) {
+        input.addUsers(change);
+        output.addUsers(change);
+    }
+
+    /** Its turn has come, and its signature has its number. */
+    void begin() {
+        hash = signature.hash();
+        geometry.start(plan.blocks(), team.segmentBytes());
+        beginSegment();
+    }
+
+    void end(@Nullable Verdict failure) {
+        if (!reserved) {
+            returnScratch();
+        }
+        addUsers(-1);
+        complete(failure);
+    }
+
+    boolean hasRunOut() {
+        return first == end;
+    }
+
+    /** Does all that needs no wait, up to the end of a segment. Tells whether anything happened. */
+    boolean advance() {
+        Move[] moves = schedule.moves();
+        boolean moved = false;
+        while (true) {
+            boolean finished = true;
+            for (int i = first; i < end; i++) {
+                Move move = moves[i];
+                if (!move.isFinished()) {
+                    moved |= move.advance();
+                    finished &= move.isFinished();
+                }
+            }
+            if (!finished) {
+                return moved;
+            }
+            moved = true;
+            if (!enter(phase + 1)) {
+                endSegment();
+                return true;
+            }
+        }
+    }
+
+    /** The ranks that the present phase still has transfers with. */
+    int[] awaited() {
+        return Arrays.stream(schedule.moves(), first, end)
+                .filter(move -> move.kind != Move.Kind.LOCAL && !move.isFinished())
+                .mapToInt(move -> move.peer)
+                .distinct()
+                .toArray();
+    }
+
+    private void beginSegment() {
+        bindSegment();
+        enter(0);
+    }
+
+    /** Goes on to the next segment that has moves, if any has. */
+    private void endSegment() {
+        do {
+            if (reduction != null && output.bytes() > 0) {
+                reduction.complete(output, geometry.resultOffset(), geometry.resultLength(), contributors);
+            }
+            if (!geometry.nextSegment()) {
+                return;
+            }
+            beginSegment();
+        } while (hasRunOut());
+    }
+
+    /** Starts the first phase from this one on that has moves. */
+    private boolean enter(int earliest) {
+        for (phase = earliest; phase < schedule.phaseCount(); phase++) {
+            first = schedule.start(phase);
+            end = schedule.end(phase);
+            if (first < end) {
+                Move[] moves = schedule.moves();
+                for (int i = first; i < end; i++) {
+                    moves[i].start(hash);
+                }
+                return true;
+            }
+        }
+        first = end = 0;
+        return false;
+    }
+
+    private void bindSegment() {
+        stale |= geometry.takeChange();
+        if (stale) {
+            schedule.bind(plan, geometry);
+        }
+        if (schedule.scratchBytes() > scratch.bytes()) {
+            returnScratch();
+            chunk = team.scratch().borrow(schedule.scratchBytes());
+            scratch.bindAddress(chunk.address(), chunk.bytes());
+        }
+        for (int i = 0; stale && i < schedule.moveCount(); i++) {
+            connect(schedule.moves()[i]);
+        }
+        stale = false;
+    }
+
+    private void connect(Move move) {
+        Move.Place place = move.kind == Move.Kind.SEND ? move.source : move.target;
+        move.bind(memoryOf(place, move.bytes), place.offset, move.bytes, geometry.unit());
+        move.outbound = move.kind == Move.Kind.SEND ? team.channels().to(move.peer) : null;
+        move.inbound = move.kind == Move.Kind.RECEIVE ? team.channels().from(move.peer) : null;
+        if (move.kind == Move.Kind.LOCAL) {
+            move.localSource = memoryOf(move.source, move.bytes);
+        }
+        if (move.operand.buffer != null) {
+            move.reduceOnArrival(
+                    requireNonNull(reduction),
+                    memoryOf(move.operand, move.bytes),
+                    move.operand.offset,
+                    move.arrivesLeft);
+        }
+        if (move.overwritten) {
+            move.markOverwritten();
+        }
+    }
+
+    /** Library memory is reached by address, so a wrong plan must be caught here. */
+    private Memory memoryOf(Move.Place place, long bytes) {
+        Memory memory =
+                place.buffer == Blocks.Buffer.INPUT ? input : place.buffer == Blocks.Buffer.OUTPUT ? output : scratch;
+        if (place.offset < 0 || bytes < 0 || place.offset + bytes > memory.bytes()) {
+            throw new IllegalStateException("The plan reaches past the end of its " + place.buffer);
+        }
+        return memory;
+    }
+
+    private void returnScratch() {
+        if (chunk != null) {
+            team.scratch().giveBack(chunk);
+            chunk = null;
+            scratch.unbind();
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package dev.collectives.internal.engine;
+
+import dev.collectives.internal.transport.Inbound;
+import dev.collectives.internal.transport.Outbound;
+import dev.collectives.internal.transport.Port;
+import dev.collectives.internal.wire.ControlMessage;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/** A group's port, by the group's ranks. */
+final class Channels {
+    private final Port port;
+    private final Members members;
+    private final @Nullable Outbound[] outbound;
+    private final @Nullable Inbound[] inbound;
+
+    Channels(Port port, Members members) {
+        this.port = port;
+        this.members = members;
+        outbound = new Outbound[members.size()];
+        inbound = new Inbound[members.size()];
+    }
+
+    Port port() {
+        return port;
+    }
+
+    Outbound to(int rank) {
+        Outbound channel = outbound[rank];
+        if (channel == null) {
+            channel = to(rank, Port.Lane.COLLECTIVES);
+            outbound[rank] = channel;
+        }
+        return channel;
+    }
+
+    Inbound from(int rank) {
+        Inbound channel = inbound[rank];
+        if (channel == null) {
+            channel = from(rank, Port.Lane.COLLECTIVES);
+            inbound[rank] = channel;
+        }
+        return channel;
+    }
+
+    Outbound to(int rank, Port.Lane lane) {
+        return port.to(members.worldRank(rank), members.port(rank), lane);
+    }
+
+    Inbound from(int rank, Port.Lane lane) {
+        return port.from(members.worldRank(rank), lane);
+    }
+
+    void tell(int rank, ControlMessage message) {
+        if (rank != members.rank()) {
+            port.send(members.worldRank(rank), members.port(rank), message);
+        }
+    }
+
+    /** Tells the ranks that there are channels with, and so makes few new connections. */
+    void tellContacts(ControlMessage message) {
+        Arrays.stream(port.contacts()).forEach(worldRank -> tell(members.rankOf(worldRank), message));
+    }
+}

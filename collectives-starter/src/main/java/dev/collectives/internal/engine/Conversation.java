@@ -1,0 +1,204 @@
+package dev.collectives.internal.engine;
+
+import dev.collectives.internal.link.Transfer;
+import dev.collectives.internal.memory.Memory;
+import dev.collectives.internal.transport.Inbound;
+import dev.collectives.internal.transport.Outbound;
+import dev.collectives.internal.transport.Port;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The point-to-point traffic with one peer: a stream of headers and payloads each way. A long message is only offered
+ * until a receive has matched it, so that it neither blocks the stream nor has to be buffered.
+ */
+final class Conversation {
+    private static final int EAGER_BYTES = 64 << 10;
+
+    static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+    final int peer;
+    private final Mailbox mailbox;
+    private final Channels channels;
+    private final Inbound inbound;
+    private @Nullable Outbound outbound;
+
+    /** Sends that are to be announced or whose payload was granted, and receives whose grant is to be sent. */
+    private final ArrayDeque<Message> toWrite = new ArrayDeque<>();
+
+    private final List<Message> offered = new ArrayList<>();
+    private final List<Message> granted = new ArrayList<>();
+    private long lastId;
+
+    private final Header outgoing = new Header();
+    private final Transfer writing = new Transfer();
+    private boolean writingHeader;
+    private boolean writingPayload;
+
+    private final Header incoming = new Header();
+    private final Transfer reading = new Transfer();
+    /** Where the payload that is being read goes; both are null between payloads. */
+    private @Nullable Message receiving;
+
+    private Mailbox.@Nullable Early buffering;
+
+    private boolean moved = true;
+    private long quietSince;
+
+    Conversation(int peer, Mailbox mailbox, Channels channels) {
+        this.peer = peer;
+        this.mailbox = mailbox;
+        this.channels = channels;
+        inbound = channels.from(peer, Port.Lane.POINT_TO_POINT);
+        incoming.bindTo(reading);
+    }
+
+    void send(Message message) {
+        message.id = 0;
+        toWrite.add(message);
+    }
+
+    void grant(Message receive, long id) {
+        receive.id = id;
+        granted.add(receive);
+        toWrite.add(receive);
+    }
+
+    /** Whether something of ours waits for more from the peer. */
+    boolean expectsMore() {
+        return !offered.isEmpty() || !granted.isEmpty() || receiving != null || buffering != null;
+    }
+
+    boolean isWriting() {
+        return !toWrite.isEmpty();
+    }
+
+    boolean isQuiet(long now) {
+        if (moved) {
+            moved = false;
+            quietSince = now;
+        }
+        return now - quietSince > QUIET_NANOS;
+    }
+
+    boolean write() {
+        boolean any = false;
+        while (!toWrite.isEmpty() && toWrite.element().isMovableHere()) {
+            if (outbound == null) {
+                outbound = channels.to(peer, Port.Lane.POINT_TO_POINT);
+            }
+            Message message = toWrite.element();
+            if (!writingHeader && !writingPayload) {
+                announce(message);
+            }
+            any |= outbound.push(writing);
+            if (!writing.isFinished()) {
+                break;
+            }
+            wrote(message);
+        }
+        moved |= any;
+        return any;
+    }
+
+    private void announce(Message message) {
+        int kind = !message.sends()
+                ? Header.GRANT
+                : message.id != 0 ? Header.PAYLOAD : message.bytes() <= EAGER_BYTES ? Header.EAGER : Header.OFFER;
+        if (kind == Header.OFFER) {
+            message.id = ++lastId;
+        }
+        outgoing.set(kind, message);
+        outgoing.bindTo(writing);
+        writingHeader = true;
+    }
+
+    private void wrote(Message message) {
+        boolean wasPayload = writingPayload;
+        writingHeader = false;
+        writingPayload = !wasPayload && (outgoing.kind() == Header.EAGER || outgoing.kind() == Header.PAYLOAD);
+        if (writingPayload) {
+            bindPayload(writing, message.memory(), outgoing);
+            if (outgoing.kind() == Header.EAGER) {
+                // Lent, it would not finish until the peer receives.
+                writing.markOverwritten();
+            }
+            return;
+        }
+        toWrite.remove();
+        if (wasPayload) {
+            mailbox.finish(message);
+        } else if (outgoing.kind() == Header.OFFER) {
+            offered.add(message);
+        }
+    }
+
+    /** Reads up to the end of one message. */
+    boolean read() {
+        boolean any = false;
+        while (receiving == null || receiving.isMovableHere()) {
+            any |= inbound.pull(reading);
+            if (!reading.isFinished()) {
+                break;
+            }
+            if (receiving == null && buffering == null && startPayload()) {
+                continue;
+            }
+            finishPayload();
+            incoming.bindTo(reading);
+            break;
+        }
+        moved |= any;
+        return any;
+    }
+
+    /** Acts on a header, and tells whether a payload follows. */
+    private boolean startPayload() {
+        switch (incoming.kind()) {
+            case Header.GRANT -> toWrite.add(take(offered, incoming.id()));
+            case Header.PAYLOAD -> receiving = take(granted, incoming.id());
+            default -> {
+                Message receive = mailbox.match(peer, incoming);
+                if (receive == null) {
+                    Mailbox.Early early = mailbox.keep(this, incoming);
+                    buffering = incoming.kind() == Header.EAGER ? early : null;
+                } else if (incoming.kind() == Header.EAGER) {
+                    receiving = receive;
+                } else {
+                    grant(receive, incoming.id());
+                }
+            }
+        }
+        Memory target = receiving != null ? receiving.memory() : buffering != null ? buffering.payload : null;
+        if (target != null) {
+            bindPayload(reading, target, incoming);
+        }
+        return target != null;
+    }
+
+    private void finishPayload() {
+        if (receiving != null) {
+            mailbox.finish(receiving);
+        } else if (buffering != null) {
+            buffering.whole = true;
+        }
+        receiving = null;
+        buffering = null;
+    }
+
+    private static void bindPayload(Transfer transfer, Memory memory, Header header) {
+        transfer.bind(memory, 0, header.bytes(), header.unit());
+        transfer.start(header.typeHash());
+    }
+
+    private static Message take(List<Message> messages, long id) {
+        for (int i = 0; ; i++) {
+            if (messages.get(i).id == id) {
+                return messages.remove(i);
+            }
+        }
+    }
+}

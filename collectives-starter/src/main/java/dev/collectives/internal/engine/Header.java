@@ -1,0 +1,75 @@
+package dev.collectives.internal.engine;
+
+import dev.collectives.DataType;
+import dev.collectives.internal.link.Transfer;
+import dev.collectives.internal.memory.Memory;
+import dev.collectives.internal.view.Carrier;
+
+/** What goes before a point-to-point payload: 48 bytes, so that it fits a ring's cell. */
+final class Header {
+    /** A short message, whose payload follows. */
+    static final int EAGER = 0;
+    /** A long message waits at its sender. */
+    static final int OFFER = 1;
+    /** A receive has matched an offer. */
+    static final int GRANT = 2;
+    /** The payload of a granted offer follows. */
+    static final int PAYLOAD = 3;
+
+    private static final int WORDS = 6;
+
+    private final long[] words = new long[WORDS];
+    private final Memory memory = new Memory();
+
+    Header() {
+        memory.bind(Carrier.LONGS, words, 0, (long) WORDS * Long.BYTES);
+    }
+
+    static long hash(DataType type) {
+        return Signature.hash(0, type.toString());
+    }
+
+    void set(int kind, Message message) {
+        words[0] = kind;
+        words[1] = message.tag();
+        words[2] = message.id;
+        words[3] = message.bytes();
+        words[4] = message.type().byteSize();
+        words[5] = hash(message.type());
+    }
+
+    Header copy() {
+        Header copy = new Header();
+        System.arraycopy(words, 0, copy.words, 0, WORDS);
+        return copy;
+    }
+
+    void bindTo(Transfer transfer) {
+        transfer.bind(memory, 0, memory.bytes(), Long.BYTES);
+        transfer.start(0);
+    }
+
+    int kind() {
+        return (int) words[0];
+    }
+
+    int tag() {
+        return (int) words[1];
+    }
+
+    long id() {
+        return words[2];
+    }
+
+    long bytes() {
+        return words[3];
+    }
+
+    int unit() {
+        return (int) words[4];
+    }
+
+    long typeHash() {
+        return words[5];
+    }
+}

@@ -1,0 +1,235 @@
+package dev.collectives.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.internal.memory.Memory;
+import dev.collectives.internal.view.Carrier;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Deque;
+import java.util.IdentityHashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Matches a group's point-to-point messages with its receives, oldest first. It reads from a peer only while something here
+ * needs that, so a sender that runs ahead is held back by its channel and not stored.
+ */
+final class Mailbox {
+    /** Short messages that are taken early so that two ranks that both send first do not wait for each other. */
+    private static final long COURTESY_BYTES = 16 << 20;
+    /** Short messages that stand before the one that is wanted must be stored, up to this much. */
+    private static final long MOST_EARLY_BYTES = 256 << 20;
+
+    private static final int EARLY_OVERHEAD = 256;
+
+    private final Members members;
+    private final Channels channels;
+    private final Supervisor supervisor;
+    private final List<Conversation> conversations = new ArrayList<>();
+    private @Nullable Conversation[] byPeer = {};
+
+    private final Set<Message> pending = Collections.newSetFromMap(new IdentityHashMap<>(4));
+    /** The receives that no message has matched, oldest first. */
+    private final List<Message> unmatched = new ArrayList<>();
+
+    private final Deque<Early> early = new ArrayDeque<>();
+    private final List<Early> claimed = new ArrayList<>();
+    private long earlyBytes;
+    private int turn;
+
+    /** A message that came before its receive. */
+    static final class Early {
+        final Conversation from;
+        final Header header;
+        final Memory payload = new Memory();
+        boolean whole;
+
+        @Nullable
+        Message receive;
+
+        Early(Conversation from, Header header) {
+            this.from = from;
+            this.header = header;
+            int bytes = header.kind() == Header.EAGER ? (int) header.bytes() : 0;
+            payload.bind(Carrier.BYTES, new byte[bytes], 0, bytes);
+        }
+    }
+
+    Mailbox(Members members, Channels channels, Supervisor supervisor) {
+        this.members = members;
+        this.channels = channels;
+        this.supervisor = supervisor;
+    }
+
+    boolean hasWork() {
+        return !pending.isEmpty();
+    }
+
+    Conversation meet(int peer) {
+        if (byPeer.length == 0) {
+            byPeer = new Conversation[members.size()];
+        }
+        Conversation conversation = byPeer[peer];
+        if (conversation == null) {
+            conversation = new Conversation(peer, this, channels);
+            byPeer[peer] = conversation;
+            conversations.add(conversation);
+        }
+        return conversation;
+    }
+
+    void post(Message message) {
+        message.posted();
+        if (message.peer() == CollectiveTemplate.NO_RANK) {
+            message.matched(CollectiveTemplate.NO_RANK, CollectiveTemplate.ANY_TAG, 0);
+            message.end(null);
+            return;
+        }
+        pending.add(message);
+        if (supervisor.isHalted()) {
+            return;
+        }
+        if (message.sends()) {
+            meet(message.peer()).send(message);
+        } else if (early.isEmpty() || !matchEarly(message)) {
+            if (message.peer() >= 0) {
+                meet(message.peer());
+            }
+            unmatched.add(message);
+        }
+    }
+
+    boolean advance() {
+        boolean moved = deliverClaimed();
+        // Each round starts with another peer, so that a busy one cannot starve the rest of a receive from any.
+        turn = turn >= conversations.size() ? 0 : turn + 1;
+        for (int i = 0, count = conversations.size(); i < count && !supervisor.isHalted(); i++) {
+            Conversation conversation = conversations.get((turn + i) % count);
+            moved |= conversation.write();
+            if (conversation.expectsMore()
+                    || wantsFrom(conversation.peer)
+                    || (conversation.isWriting() && earlyBytes < COURTESY_BYTES)) {
+                moved |= conversation.read();
+            }
+        }
+        return moved;
+    }
+
+    void watch(long now) {
+        for (Message message : pending) {
+            supervisor.watch(
+                    message,
+                    message.peer() >= 0
+                            && meet(message.peer()).isQuiet(now)
+                            && message.waited(now) > Conversation.QUIET_NANOS,
+                    now);
+        }
+    }
+
+    void fail(Verdict verdict) {
+        pending.forEach(message -> message.end(verdict));
+        pending.clear();
+        early.clear();
+    }
+
+    void finish(Message message) {
+        pending.remove(message);
+        message.end(null);
+    }
+
+    /** The oldest receive for a message that has just come, if there is one. */
+    @Nullable
+    Message match(int source, Header header) {
+        for (int i = 0; i < unmatched.size(); i++) {
+            if (unmatched.get(i).matches(source, header.tag())) {
+                return accept(unmatched.get(i), source, header) ? unmatched.remove(i) : null;
+            }
+        }
+        return null;
+    }
+
+    Early keep(Conversation from, Header header) {
+        Early message = new Early(from, header.copy());
+        early.add(message);
+        earlyBytes += message.payload.bytes() + EARLY_OVERHEAD;
+        if (earlyBytes > MOST_EARLY_BYTES) {
+            throw new IllegalStateException(
+                    (MOST_EARLY_BYTES >> 20) + " MiB of messages have come that no receive matches");
+        }
+        return message;
+    }
+
+    private boolean matchEarly(Message receive) {
+        for (Iterator<Early> each = early.iterator(); each.hasNext(); ) {
+            Early message = each.next();
+            if (receive.matches(message.from.peer, message.header.tag())) {
+                each.remove();
+                earlyBytes -= message.payload.bytes() + EARLY_OVERHEAD;
+                if (!accept(receive, message.from.peer, message.header)) {
+                    return true;
+                }
+                if (message.header.kind() == Header.OFFER) {
+                    message.from.grant(receive, message.header.id());
+                } else {
+                    message.receive = receive;
+                    claimed.add(message);
+                }
+                return true;
+            }
+        }
+        return false;
+    }
+
+    private boolean deliverClaimed() {
+        boolean any = false;
+        for (int i = claimed.size() - 1; i >= 0; i--) {
+            Early message = claimed.get(i);
+            Message receive = requireNonNull(message.receive);
+            if (message.whole && receive.isMovableHere()) {
+                Memory.copy(message.payload, 0, receive.memory(), 0, message.payload.bytes());
+                claimed.remove(i);
+                finish(receive);
+                any = true;
+            }
+        }
+        return any;
+    }
+
+    private boolean wantsFrom(int peer) {
+        for (int i = 0; i < unmatched.size(); i++) {
+            if (unmatched.get(i).peer() == peer || unmatched.get(i).peer() == CollectiveTemplate.ANY_SOURCE) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Breaks the group if the message does not fit the receive. */
+    private boolean accept(Message receive, int source, Header header) {
+        boolean sameType = header.typeHash() == Header.hash(receive.type());
+        if (sameType && header.bytes() <= receive.bytes()) {
+            receive.matched(source, header.tag(), header.bytes());
+            return true;
+        }
+        String sent = "send(%d %s, to %d, tag %d)"
+                .formatted(
+                        header.bytes() / header.unit(),
+                        sameType ? receive.type() : "of another type, " + header.unit() + " bytes each",
+                        members.rank(),
+                        header.tag());
+        supervisor.fail(
+                Verdict.Kind.MISMATCH,
+                Stream.of(source, members.rank()).distinct().sorted().toList(),
+                "at " + receive,
+                "a message does not fit its receive\n  " + sent + " by " + members.describe(source) + "\n  " + receive
+                        + " by " + members.describe(members.rank()),
+                null);
+        return false;
+    }
+}

@@ -1,0 +1,86 @@
+package dev.collectives.internal.engine;
+
+import dev.collectives.ucx.UcxWorker;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Drives the engine when no caller does. While callers are active it stays off their lock, and only reminds them of their
+ * chores. When all is quiet it sleeps on UCX's event descriptor.
+ */
+final class ProgressThread {
+    private static final Logger LOG = LoggerFactory.getLogger(ProgressThread.class);
+    private static final long TICK_NANOS = 4_000_000;
+    private static final int LONGEST_SLEEP_MILLIS = 100;
+
+    private final Engine engine;
+    private final UcxWorker worker;
+    private final Thread thread =
+            Thread.ofPlatform().name("collectives-progress").daemon().unstarted(this::run);
+    private final BooleanSupplier prepareToSleep = this::prepareToSleep;
+    private volatile boolean asleep;
+    private volatile boolean stopping;
+
+    ProgressThread(Engine engine, UcxWorker worker) {
+        this.engine = engine;
+        this.worker = worker;
+    }
+
+    void start() {
+        thread.start();
+    }
+
+    /** Makes sure that it looks within a tick, or if {@code urgent} at once. The caller holds the lock. */
+    void wake(boolean urgent) {
+        if (asleep) {
+            asleep = false;
+            worker.wake();
+        } else if (urgent) {
+            LockSupport.unpark(thread);
+        }
+    }
+
+    /** Returns once it has ended, since UCX must not be closed under it. */
+    void stop() {
+        stopping = true;
+        engine.runLocked(() -> wake(true));
+        boolean interrupted = false;
+        while (thread.isAlive()) {
+            try {
+                thread.join();
+            } catch (InterruptedException e) {
+                interrupted = true;
+            }
+        }
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void run() {
+        int seen = engine.waits();
+        while (!stopping) {
+            try {
+                boolean callersAreActive = seen != engine.waits();
+                seen = engine.waits();
+                if ((!callersAreActive || engine.hasListedWork()) && engine.tend(prepareToSleep)) {
+                    worker.awaitEvent(LONGEST_SLEEP_MILLIS);
+                    asleep = false;
+                } else {
+                    engine.requestChores();
+                    LockSupport.parkNanos(engine.hasListedWork() ? TICK_NANOS / 8 : TICK_NANOS);
+                }
+            } catch (RuntimeException e) {
+                LOG.error("The progress thread failed, and goes on", e);
+                LockSupport.parkNanos(TICK_NANOS);
+            }
+        }
+    }
+
+    private boolean prepareToSleep() {
+        asleep = !stopping && worker.arm();
+        return asleep;
+    }
+}

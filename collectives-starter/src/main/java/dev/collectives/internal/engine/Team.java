@@ -1,0 +1,344 @@
+package dev.collectives.internal.engine;
+
+import dev.collectives.CollectiveException;
+import dev.collectives.internal.link.LinkFailure;
+import dev.collectives.internal.link.SignatureMismatch;
+import dev.collectives.internal.memory.ScratchPool;
+import dev.collectives.internal.transport.Peer;
+import dev.collectives.internal.transport.Port;
+import dev.collectives.internal.wire.ControlMessage;
+import java.util.ArrayDeque;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/** A group, as the engine sees it on one rank: its calls in their order, its messages, and whether it is still whole. */
+public final class Team {
+    /** How long a broken call waits for UCX to let go of its memory, before it cuts the connection. */
+    private static final long LET_GO_NANOS = TimeUnit.SECONDS.toNanos(5);
+
+    private final Engine engine;
+    private final Members members;
+    private final Channels channels;
+    private final History history = new History();
+    private final Supervisor supervisor;
+    private final Mailbox mailbox;
+    private final Queue<Call> queued = new ArrayDeque<>();
+    private final Set<Call> reserved = new HashSet<>();
+
+    /** The call whose turn it is, and whether it has begun. */
+    private @Nullable Call current;
+
+    private boolean begun;
+    /** The call that a thread is blocked in. Only that thread runs it, since its memory may be confined. */
+    private @Nullable Call blocking;
+
+    private long caller;
+    private int claims;
+    private boolean closed;
+    private boolean released;
+    private long brokenSince;
+    private volatile @Nullable Verdict failure;
+
+    /** Whether the engine has it among the teams that any thread is to advance. */
+    boolean listed;
+
+    Team(Engine engine, Port port, Members members) {
+        this.engine = engine;
+        this.members = members;
+        channels = new Channels(port, members);
+        supervisor = new Supervisor(members, channels, history);
+        mailbox = new Mailbox(members, channels, supervisor);
+    }
+
+    public Engine engine() {
+        return engine;
+    }
+
+    public Members members() {
+        return members;
+    }
+
+    /** Why it is broken, if it is. It needs no lock. */
+    public @Nullable CollectiveException failure() {
+        Verdict verdict = failure;
+        return verdict == null ? null : verdict.toException();
+    }
+
+    public Call newCall() {
+        return new Call(this);
+    }
+
+    public void requireOpen() {
+        if (closed) {
+            throw new IllegalStateException("Group '" + members.name() + "' is closed");
+        }
+    }
+
+    /** Makes this the one thread that makes collective calls, until {@link #unclaim}. Claims nest. */
+    public void claim() {
+        requireOpen();
+        long thread = Thread.currentThread().threadId();
+        if (claims > 0 && caller != thread) {
+            throw new IllegalStateException("Another thread is in a call on group '" + members.name()
+                    + "', and all ranks must make their calls in one order. Give each thread a duplicate() of the group,"
+                    + " or submit the work through CollectiveJobs");
+        }
+        caller = thread;
+        claims++;
+    }
+
+    public void unclaim() {
+        claims--;
+    }
+
+    /** Runs a call, after those that are pending, and waits for it. */
+    public void run(Call call, long timeoutNanos) {
+        blocking = call;
+        try {
+            submit(call, timeoutNanos);
+            engine.await(this, call);
+        } finally {
+            blocking = null;
+        }
+        call.requireSuccess();
+    }
+
+    public void start(Call call, long timeoutNanos) {
+        submit(call, timeoutNanos);
+        engine.started(this, call);
+    }
+
+    /** Posts a send or a receive. It then needs {@link Engine#await} or {@link Engine#started}. */
+    public void post(Message message, long timeoutNanos) {
+        requireWhole();
+        message.submitted(timeoutNanos);
+        mailbox.post(message);
+        engine.list(this);
+    }
+
+    /** Binds a persistent call and sets its scratch aside, until it or the group is released. */
+    public void reserve(Call call) {
+        requireWhole();
+        reserved.add(call);
+        if (!supervisor.isHalted()) {
+            call.reserve();
+        }
+    }
+
+    public void release(Call call) {
+        reserved.remove(call);
+        call.release();
+    }
+
+    public void abort(String what, @Nullable Throwable cause) {
+        if (!released) {
+            supervisor.fail(
+                    Verdict.Kind.ABORTED,
+                    List.of(members.rank()),
+                    members.describe(members.rank()) + " " + what,
+                    cause);
+            engine.handOver(this);
+        }
+    }
+
+    /** Takes no more calls, and returns all that it holds once the pending ones are done. */
+    public void close() {
+        closed = true;
+        releaseIfIdle();
+    }
+
+    /** Closes now, failing whatever is pending. */
+    void leave() {
+        closed = true;
+        if (hasWork() && !supervisor.isHalted()) {
+            supervisor.fail(
+                    Verdict.Kind.PEER_FAILED,
+                    List.of(members.rank()),
+                    members.describe(members.rank()) + " has left",
+                    null);
+        }
+        supervisor.hurry();
+        releaseIfIdle();
+    }
+
+    private void requireWhole() {
+        Verdict verdict = failure;
+        if (verdict != null) {
+            throw verdict.toException();
+        }
+    }
+
+    private void submit(Call call, long timeoutNanos) {
+        requireWhole();
+        call.submitted(timeoutNanos);
+        call.addUsers(1);
+        if (current == null) {
+            current = call;
+        } else {
+            queued.add(call);
+        }
+    }
+
+    boolean hasWork() {
+        return current != null || mailbox.hasWork();
+    }
+
+    /** Whether it has work that no blocked thread is looking after. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean needsTending() {
+        return (current != null && current != blocking)
+                || !queued.isEmpty()
+                || mailbox.hasWork()
+                || (supervisor.isHalted() && failure == null);
+    }
+
+    /** Does what needs no wait. {@code awaited} is what the calling thread is waiting for, if anything. */
+    boolean advance(@Nullable Task awaited) {
+        boolean moved = supervisor.isHalted() ? failPendingWork() : advanceTransfers(awaited);
+        if (closed) {
+            releaseIfIdle();
+        }
+        return moved;
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private boolean advanceTransfers(@Nullable Task awaited) {
+        try {
+            boolean moved = mailbox.hasWork() && mailbox.advance();
+            for (Call call = current;
+                    call != null && (call != blocking || call == awaited) && !supervisor.isHalted();
+                    call = current) {
+                if (!begun) {
+                    begun = true;
+                    history.enter(call.signature);
+                    call.begin();
+                }
+                moved |= call.advance();
+                if (!call.hasRunOut()) {
+                    break;
+                }
+                begun = false;
+                current = queued.poll();
+                call.end(null);
+            }
+            return moved;
+        } catch (Throwable thrown) {
+            blame(thrown);
+            return true;
+        }
+    }
+
+    private void blame(Throwable thrown) {
+        switch (thrown) {
+            case SignatureMismatch stray -> supervisor.dispute(stray);
+            case LinkFailure broken -> {
+                // The peer may have said why.
+                engine.transport().poll();
+                int peer = members.rankOf(broken.worldRank());
+                supervisor.fail(
+                        Verdict.Kind.PEER_FAILED,
+                        List.of(peer),
+                        members.describe(peer) + " is lost (" + broken.getMessage() + ")",
+                        null);
+            }
+            default -> abort("failed with " + thrown, thrown);
+        }
+        engine.list(this);
+    }
+
+    /** Once the verdict stands and UCX has let go of the users' memory, fails all that is pending. */
+    private boolean failPendingWork() {
+        engine.transport().askForProgress();
+        Verdict verdict = supervisor.verdict();
+        if (verdict == null || failure != null || isUserMemoryHeld()) {
+            return false;
+        }
+        failure = verdict;
+        begun = false;
+        for (; current != null; current = queued.poll()) {
+            current.end(verdict);
+        }
+        mailbox.fail(verdict);
+        return true;
+    }
+
+    private boolean isUserMemoryHeld() {
+        int[] peers = channels.port().holdingUserMemory();
+        if (brokenSince == 0) {
+            brokenSince = System.nanoTime();
+        } else if (System.nanoTime() - brokenSince > LET_GO_NANOS) {
+            Arrays.stream(peers).forEach(peer -> engine.transport().peer(peer).disconnect("it does not answer"));
+        }
+        return peers.length > 0;
+    }
+
+    void watch(long now) {
+        supervisor.watch(begun ? current : null, now);
+        if (mailbox.hasWork() && !supervisor.isHalted()) {
+            mailbox.watch(now);
+        }
+    }
+
+    private void releaseIfIdle() {
+        if (released || hasWork() || (supervisor.isHalted() && supervisor.verdict() == null)) {
+            return;
+        }
+        released = true;
+        if (!supervisor.isHalted()) {
+            channels.tellContacts(new ControlMessage.Left(history.entered()));
+        }
+        channels.port().close();
+        reserved.forEach(Call::release);
+        reserved.clear();
+        engine.forget(this);
+    }
+
+    Channels channels() {
+        return channels;
+    }
+
+    ScratchPool scratch() {
+        return engine.scratch();
+    }
+
+    int segmentBytes() {
+        return engine.tuning().segment();
+    }
+
+    Port.Listener listener() {
+        return new Port.Listener() {
+            @Override
+            public void received(int sender, ControlMessage message) {
+                supervisor.received(members.rankOf(sender), message);
+                listIfHalted();
+            }
+
+            @Override
+            public void opened(int sender, Port.Lane lane) {
+                if (lane == Port.Lane.POINT_TO_POINT) {
+                    mailbox.meet(members.rankOf(sender));
+                }
+            }
+
+            @Override
+            public void gone(Peer peer) {
+                int rank = members.rankOf(peer.worldRank());
+                if (rank >= 0) {
+                    supervisor.gone(rank, peer);
+                    listIfHalted();
+                }
+            }
+        };
+    }
+
+    private void listIfHalted() {
+        if (supervisor.isHalted()) {
+            engine.list(this);
+        }
+    }
+}

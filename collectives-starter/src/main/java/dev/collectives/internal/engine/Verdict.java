@@ -1,0 +1,49 @@
+package dev.collectives.internal.engine;
+
+import dev.collectives.CollectiveException;
+import dev.collectives.CollectiveMismatchException;
+import dev.collectives.CollectiveTimeoutException;
+import dev.collectives.PeerFailedException;
+import dev.collectives.internal.wire.ControlMessage;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Why a group is broken. Each call that fails throws a new exception from it, with its own stack.
+ *
+ * @param cause known only on the rank where it happened
+ */
+record Verdict(
+        Kind kind,
+        List<Integer> ranks,
+        String message,
+        @Nullable Throwable cause) {
+
+    /** The ordinals are on the wire. */
+    enum Kind {
+        ABORTED,
+        TIMEOUT,
+        MISMATCH,
+        PEER_FAILED
+    }
+
+    static Verdict of(ControlMessage.Abort abort) {
+        Kind kind =
+                abort.kind() >= 0 && abort.kind() < Kind.values().length ? Kind.values()[abort.kind()] : Kind.ABORTED;
+        return new Verdict(kind, abort.ranks(), abort.message(), null);
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    ControlMessage.Abort toMessage(boolean settled) {
+        return new ControlMessage.Abort(settled, kind.ordinal(), ranks, message);
+    }
+
+    CollectiveException toException() {
+        return switch (kind) {
+            case ABORTED -> new CollectiveException(message, ranks, cause);
+            case TIMEOUT -> new CollectiveTimeoutException(message, ranks);
+            case MISMATCH -> new CollectiveMismatchException(message, ranks);
+            case PEER_FAILED -> new PeerFailedException(message, ranks);
+        };
+    }
+}

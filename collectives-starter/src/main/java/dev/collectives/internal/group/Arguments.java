@@ -1,0 +1,319 @@
+package dev.collectives.internal.group;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.DataType;
+import dev.collectives.Layout;
+import dev.collectives.ReduceOp;
+import dev.collectives.TypedBuffer;
+import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.algorithm.Collective.Part;
+import dev.collectives.internal.algorithm.Neighborhood;
+import dev.collectives.internal.engine.Call;
+import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.engine.Message;
+import dev.collectives.internal.memory.Buffers;
+import dev.collectives.internal.view.Carrier;
+import dev.collectives.internal.view.Overlap;
+import dev.collectives.internal.view.View;
+import dev.collectives.plan.Step;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Checks a call's arguments, and binds them to it. It throws before anything is sent, and allocates only if it throws. */
+final class Arguments {
+    private final int rank;
+    private final int size;
+    private final @Nullable Neighborhood neighborhood;
+    private final Object allocator;
+
+    Arguments(Members members, @Nullable Neighborhood neighborhood, Object allocator) {
+        rank = members.rank();
+        size = members.size();
+        this.neighborhood = neighborhood;
+        this.allocator = allocator;
+    }
+
+    /** Returns the bytes by which the algorithm is chosen, which are the same on every rank. */
+    long bind(
+            Call call,
+            Collective collective,
+            String name,
+            @Nullable TypedBuffer in,
+            @Nullable Layout inLayout,
+            @Nullable TypedBuffer out,
+            @Nullable Layout outLayout,
+            @Nullable ReduceOp op,
+            int root,
+            boolean blocking) {
+        checkOperatorAndRoot(collective, op, root);
+        Part inPart = collective.input(rank == root);
+        Part outPart = collective.output(rank == root);
+        TypedBuffer input = inPart == Part.NONE ? null : present(in, "input");
+        TypedBuffer output = outPart == Part.NONE ? null : present(out, "output");
+        TypedBuffer either = input == null ? output : input;
+        if (either == null) {
+            call.describe(collective, name, null, null, root, 0, 0, null, null, Call.APART);
+            return 0;
+        }
+        DataType type = either.type();
+        if (output != null && !output.type().equals(type)) {
+            throw new IllegalArgumentException("The input is " + input + ", but the output is " + output);
+        }
+        if (input != null) {
+            call.input().bind(usable(input, false, blocking), type, allocator);
+        }
+        if (output != null) {
+            call.output().bind(usable(output, true, blocking), type, allocator);
+        }
+        if (!collective.isVector()) {
+            Layout from = inPart == Part.LAID_OUT
+                    ? fitting(inLayout, requireNonNull(input), inputBlocks(collective), "input")
+                    : null;
+            Layout to = outPart == Part.LAID_OUT
+                    ? fitting(outLayout, requireNonNull(output), outputBlocks(collective), "output")
+                    : null;
+            return bindBlocks(call, collective, name, type, input, from, output, to, op, root);
+        }
+        long shift = Call.APART;
+        if (input != null && output != null) {
+            requireCount(output, input.count(), "output");
+            shift = Overlap.between(Buffers.view(input), Buffers.view(output)) ? sameMemory(input, output) : Call.APART;
+        }
+        call.describe(collective, name, type, op, root, either.count(), either.count(), null, null, shift);
+        return either.count() * type.byteSize();
+    }
+
+    /** Binds the first elements of an array for an allreduce in place or a broadcast, without making a buffer of it. */
+    long bind(
+            Call call, Collective collective, Object array, DataType type, int count, @Nullable ReduceOp op, int root) {
+        checkOperatorAndRoot(collective, op, root);
+        long bytes = count * type.byteSize();
+        Carrier carrier = Carrier.ofArray(array);
+        boolean reads = collective.input(rank == root) != Part.NONE;
+        boolean writes = collective.output(rank == root) != Part.NONE;
+        if (reads) {
+            call.input().bind(carrier, array, 0, bytes);
+        }
+        if (writes) {
+            call.output().bind(carrier, array, 0, bytes);
+        }
+        call.describe(
+                collective,
+                collective.label(),
+                type,
+                op,
+                root,
+                count,
+                count,
+                null,
+                null,
+                reads && writes ? 0 : Call.APART);
+        return bytes;
+    }
+
+    void bind(Message message, boolean sends, @Nullable TypedBuffer buffer, int peer, int tag, boolean blocking) {
+        TypedBuffer data = present(buffer, "data");
+        if (peer != CollectiveTemplate.NO_RANK && (sends || peer != CollectiveTemplate.ANY_SOURCE)) {
+            checkRank(peer, sends ? "destination" : "source");
+        }
+        if (tag < 0 && (sends || tag != CollectiveTemplate.ANY_TAG)) {
+            throw new IllegalArgumentException("A tag is 0 or more, but got " + tag);
+        }
+        View view = usable(data, !sends, blocking);
+        message.memory().bind(view, data.type(), allocator);
+        message.describe(sends, data.type(), peer, tag, view.isConfined());
+    }
+
+    void checkRank(int other, String role) {
+        if (other < 0 || other >= size) {
+            throw new IllegalArgumentException(
+                    "The %s is %d, but the group has ranks 0 to %d".formatted(role, other, size - 1));
+        }
+    }
+
+    static <T> T present(@Nullable T argument, String role) {
+        if (argument == null) {
+            throw new IllegalArgumentException("The " + role + " is null");
+        }
+        return argument;
+    }
+
+    static View usable(TypedBuffer buffer, boolean written, boolean blocking) {
+        View view = Buffers.view(buffer);
+        if (written && view.isReadOnly()) {
+            throw new IllegalArgumentException("The call writes to " + buffer + ", which is read-only");
+        }
+        if (!blocking && view.isConfined()) {
+            throw new IllegalArgumentException(
+                    "Other threads run async and persistent calls, so they cannot use the confined memory of " + buffer
+                            + ". Use Arena.ofShared(), Arena.ofAuto() or allocate()");
+        }
+        if (!view.isReachable()) {
+            throw new IllegalArgumentException(
+                    "The memory of " + buffer + " is closed, or is confined to another thread");
+        }
+        return view;
+    }
+
+    static Layout fitting(@Nullable Layout argument, TypedBuffer buffer, int blocks, String role) {
+        if (argument == null) {
+            throw new IllegalArgumentException("The layout of the " + role + " is null");
+        }
+        if (argument.size() != blocks) {
+            throw new IllegalArgumentException(
+                    "The layout of the %s needs %d blocks, but has %d".formatted(role, blocks, argument.size()));
+        }
+        if (argument.extent() > buffer.count()) {
+            throw new IllegalArgumentException("The layout of the %s needs %d elements, but that is %s"
+                    .formatted(role, argument.extent(), buffer));
+        }
+        return argument;
+    }
+
+    private long bindBlocks(
+            Call call,
+            Collective collective,
+            String name,
+            DataType type,
+            @Nullable TypedBuffer in,
+            @Nullable Layout inLayout,
+            @Nullable TypedBuffer out,
+            @Nullable Layout outLayout,
+            @Nullable ReduceOp op,
+            int root) {
+        if (outLayout != null && outLayout.overlaps()) {
+            throw new IllegalArgumentException("The blocks of an output may not overlap: " + outLayout);
+        }
+        boolean ownIsInput = collective.input(true) == Part.OWN;
+        TypedBuffer own = ownIsInput ? in : collective.output(true) == Part.OWN ? out : null;
+        Layout layout = inLayout == null ? outLayout : inLayout;
+        boolean overlapping = in != null && out != null && Overlap.between(Buffers.view(in), Buffers.view(out));
+        // As with MPI_IN_PLACE, one buffer given twice means that this rank's block is already where it belongs.
+        boolean givenTwice = overlapping
+                && own != null
+                && !collective.isNeighborhood()
+                && !collective.reduces()
+                && isSame(requireNonNull(in), requireNonNull(out));
+
+        long ownCount =
+                own == null ? 0 : !givenTwice ? own.count() : layout == null ? own.count() / size : layout.count(rank);
+        long count = layout != null
+                ? Math.max(ownCount, Math.max(longest(inLayout), longest(outLayout)))
+                : own != null ? ownCount : equalBlock(collective, requireNonNull(in), requireNonNull(out));
+        if (in != null && collective.input(true) == Part.EQUAL) {
+            requireCount(in, count * inputBlocks(collective), "input");
+        }
+        if (out != null && collective.output(true) == Part.EQUAL) {
+            requireCount(out, count * outputBlocks(collective), "output");
+        }
+        if (layout != null) {
+            checkOwnBlocks(collective, ownCount, inLayout, outLayout);
+        }
+
+        long shift = Call.APART;
+        if (overlapping && (own == null || collective.isNeighborhood())) {
+            shift = sameMemory(requireNonNull(in), requireNonNull(out));
+        } else if (overlapping) {
+            long offset = (layout == null ? rank * count : layout.offset(rank)) * type.byteSize();
+            if (givenTwice) {
+                (ownIsInput ? call.input() : call.output()).narrow(offset, ownCount * type.byteSize());
+            } else if (!Overlap.isPart(
+                            Buffers.view(requireNonNull(own)),
+                            Buffers.view(requireNonNull(ownIsInput ? out : in)),
+                            offset)
+                    || (layout != null && layout.overlaps())) {
+                throw badOverlap();
+            }
+            shift = ownIsInput ? offset : -offset;
+        }
+        call.describe(collective, name, type, op, root, count, ownCount, inLayout, outLayout, shift);
+        return collective.lengthsAreShared() ? count * type.byteSize() : 0;
+    }
+
+    /** What a rank sends to itself travels in no message, so no signature would check it. */
+    private void checkOwnBlocks(
+            Collective collective, long ownCount, @Nullable Layout inLayout, @Nullable Layout outLayout) {
+        if (!collective.isNeighborhood()) {
+            checkOwnBlock(
+                    inLayout == null ? ownCount : inLayout.count(rank),
+                    outLayout == null ? ownCount : outLayout.count(rank));
+            return;
+        }
+        List<Step.Copy> loops = requireNonNull(neighborhood).loops();
+        for (int i = 0; i < loops.size(); i++) {
+            long sent = inLayout == null
+                    ? ownCount
+                    : inLayout.count(loops.get(i).source().first());
+            checkOwnBlock(
+                    sent, requireNonNull(outLayout).count(loops.get(i).target().first()));
+        }
+    }
+
+    private static void checkOwnBlock(long inInput, long inOutput) {
+        if (inInput != inOutput) {
+            throw new IllegalArgumentException(
+                    "This rank's own block has %d elements in the input, but %d in the output"
+                            .formatted(inInput, inOutput));
+        }
+    }
+
+    private void checkOperatorAndRoot(Collective collective, @Nullable ReduceOp op, int root) {
+        if (op == null && collective.reduces()) {
+            throw new IllegalArgumentException("The operator is null");
+        }
+        if (collective.isRooted()) {
+            checkRank(root, "root");
+        }
+    }
+
+    private long equalBlock(Collective collective, TypedBuffer in, TypedBuffer out) {
+        int blocks = inputBlocks(collective) > 0 ? inputBlocks(collective) : Math.max(1, outputBlocks(collective));
+        TypedBuffer measured = inputBlocks(collective) > 0 ? in : out;
+        if (measured.count() % blocks != 0) {
+            throw new IllegalArgumentException(measured + " does not divide into " + blocks + " equal blocks");
+        }
+        return measured.count() / blocks;
+    }
+
+    private int inputBlocks(Collective collective) {
+        return collective.isNeighborhood() ? requireNonNull(neighborhood).destinationCount() : size;
+    }
+
+    private int outputBlocks(Collective collective) {
+        return collective.isNeighborhood() ? requireNonNull(neighborhood).sourceCount() : size;
+    }
+
+    private static long longest(@Nullable Layout layout) {
+        long longest = 0;
+        for (int block = 0; layout != null && block < layout.size(); block++) {
+            longest = Math.max(longest, layout.count(block));
+        }
+        return longest;
+    }
+
+    private static void requireCount(TypedBuffer buffer, long count, String role) {
+        if (buffer.count() != count) {
+            throw new IllegalArgumentException("The %s needs %d elements, but is %s".formatted(role, count, buffer));
+        }
+    }
+
+    /** The shift of overlapping buffers, which must be the same. */
+    static long sameMemory(TypedBuffer in, TypedBuffer out) {
+        if (!isSame(in, out)) {
+            throw badOverlap();
+        }
+        return 0;
+    }
+
+    private static boolean isSame(TypedBuffer in, TypedBuffer out) {
+        return Buffers.view(in).bytes() == Buffers.view(out).bytes()
+                && Overlap.isPart(Buffers.view(in), Buffers.view(out), 0);
+    }
+
+    private static IllegalArgumentException badOverlap() {
+        return new IllegalArgumentException(
+                "The input and the output overlap. They may only be the same memory, or one of them this rank's own block of the other");
+    }
+}

@@ -1,0 +1,53 @@
+package dev.collectives.internal.group;
+
+import dev.collectives.CollectiveRequest;
+import dev.collectives.Envelope;
+import dev.collectives.internal.engine.Message;
+import dev.collectives.internal.engine.Task;
+import java.util.concurrent.CompletableFuture;
+
+/** Starts each call at once. */
+final class AsyncOperations extends Operations<CollectiveRequest> {
+
+    AsyncOperations(Group group, long timeoutNanos) {
+        super(group, timeoutNanos);
+    }
+
+    @Override
+    CollectiveRequest accept(Task task) {
+        group.start(task, timeoutNanos);
+        return new Request(group, task);
+    }
+
+    private record Request(Group group, Task task) implements CollectiveRequest {
+
+        @Override
+        public void await() {
+            group.await(task);
+        }
+
+        @Override
+        public boolean isDone() {
+            return group.poll(task);
+        }
+
+        @Override
+        public CompletableFuture<Void> toFuture() {
+            return group.engine().locked(() -> {
+                if (!task.isDone()) {
+                    group.engine().handOver(group.team());
+                }
+                return task.future();
+            });
+        }
+
+        @Override
+        public Envelope envelope() {
+            if (!(task instanceof Message message) || message.sends() || !task.isDone()) {
+                throw new IllegalStateException("Only a receive that is done has an envelope");
+            }
+            task.requireSuccess();
+            return message.envelope();
+        }
+    }
+}

@@ -1,0 +1,322 @@
+package dev.collectives.internal.group;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.CollectiveException;
+import dev.collectives.DataType;
+import dev.collectives.Envelope;
+import dev.collectives.Layout;
+import dev.collectives.ReduceOp;
+import dev.collectives.TypedBuffer;
+import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.algorithm.Neighborhood;
+import dev.collectives.internal.algorithm.PlanCache;
+import dev.collectives.internal.cluster.Roster;
+import dev.collectives.internal.cost.CostModel;
+import dev.collectives.internal.engine.Call;
+import dev.collectives.internal.engine.Engine;
+import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.engine.Message;
+import dev.collectives.internal.engine.Task;
+import dev.collectives.internal.engine.Team;
+import dev.collectives.internal.transport.Port;
+import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.plan.Problem;
+import java.lang.reflect.Array;
+import java.util.ArrayDeque;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One group on this rank: it takes a call from its arguments, through its plan, to the engine. */
+final class Group {
+    private final Engine engine;
+    private final Team team;
+    private final WorldSettings settings;
+    private final Roster roster;
+    private final @Nullable Neighborhood neighborhood;
+    private final Arguments arguments;
+    private final PlanCache plans;
+
+    /** Blocking calls reuse these, each kind its own, so that a repeated call is already bound. */
+    private final Map<Collective, Call> reusable = new EnumMap<>(Collective.class);
+
+    private final ArrayDeque<Message> idleMessages = new ArrayDeque<>();
+    private final long[] scalar = new long[1];
+
+    Group(Team team, WorldSettings settings, Roster roster, @Nullable Neighborhood neighborhood) {
+        this.team = team;
+        this.settings = settings;
+        this.roster = roster;
+        this.neighborhood = neighborhood;
+        engine = team.engine();
+        Members members = team.members();
+        arguments = new Arguments(members, neighborhood, engine.transport().allocator());
+        boolean sharesMemory =
+                members.shape().hostCount() == 1 && roster.members().stream().allMatch(MemberRecord::sharesMemory);
+        plans = new PlanCache(
+                settings.catalog(),
+                sharesMemory ? CostModel.SHARED_MEMORY : CostModel.NETWORK,
+                members.shape(),
+                members.rank());
+    }
+
+    Engine engine() {
+        return engine;
+    }
+
+    Team team() {
+        return team;
+    }
+
+    Members members() {
+        return team.members();
+    }
+
+    WorldSettings settings() {
+        return settings;
+    }
+
+    Arguments arguments() {
+        return arguments;
+    }
+
+    Neighborhood neighborhood() {
+        return requireNonNull(neighborhood);
+    }
+
+    /** Another group of the same world. The caller holds the lock. */
+    Group sibling(Port port, Members members, @Nullable Neighborhood edges) {
+        return new Group(engine.newTeam(port, members), settings, roster, edges);
+    }
+
+    void run(
+            Collective collective,
+            String name,
+            @Nullable TypedBuffer in,
+            @Nullable Layout inLayout,
+            @Nullable TypedBuffer out,
+            @Nullable Layout outLayout,
+            @Nullable ReduceOp op,
+            int root,
+            long timeoutNanos) {
+        Call call = enter(collective);
+        try {
+            plan(
+                    call,
+                    collective,
+                    op,
+                    root,
+                    arguments.bind(call, collective, name, in, inLayout, out, outLayout, op, root, true));
+            team.run(call, timeoutNanos);
+        } finally {
+            leave(call);
+        }
+    }
+
+    void run(Collective collective, Object array, DataType type, @Nullable ReduceOp op, int root, long timeoutNanos) {
+        int count = Array.getLength(Arguments.present(array, "array"));
+        Call call = enter(collective);
+        try {
+            plan(call, collective, op, root, arguments.bind(call, collective, array, type, count, op, root));
+            team.run(call, timeoutNanos);
+        } finally {
+            leave(call);
+        }
+    }
+
+    /** Reduces one value, given as the long whose first bytes it is. */
+    long allReduce(long bits, DataType type, ReduceOp op, long timeoutNanos) {
+        Call call = enter(Collective.ALL_REDUCE);
+        try {
+            scalar[0] = bits;
+            plan(
+                    call,
+                    Collective.ALL_REDUCE,
+                    op,
+                    0,
+                    arguments.bind(call, Collective.ALL_REDUCE, scalar, type, 1, op, 0));
+            team.run(call, timeoutNanos);
+            return scalar[0];
+        } finally {
+            leave(call);
+        }
+    }
+
+    /** A call of its own, for one that is not blocking. The caller holds the lock. */
+    Call prepare(
+            Collective collective,
+            @Nullable TypedBuffer in,
+            @Nullable Layout inLayout,
+            @Nullable TypedBuffer out,
+            @Nullable Layout outLayout,
+            @Nullable ReduceOp op,
+            int root) {
+        team.requireOpen();
+        Call call = team.newCall();
+        plan(
+                call,
+                collective,
+                op,
+                root,
+                arguments.bind(call, collective, collective.label(), in, inLayout, out, outLayout, op, root, false));
+        return call;
+    }
+
+    /** The caller holds the lock. */
+    Message prepare(boolean sends, TypedBuffer data, int peer, int tag) {
+        team.requireOpen();
+        Message message = new Message();
+        arguments.bind(message, sends, data, peer, tag, false);
+        return message;
+    }
+
+    /** Starts what was prepared. The caller holds the lock. */
+    void start(Task task, long timeoutNanos) {
+        if (task instanceof Call call) {
+            team.claim();
+            try {
+                team.start(call, timeoutNanos);
+            } finally {
+                team.unclaim();
+            }
+        } else {
+            team.requireOpen();
+            team.post((Message) task, timeoutNanos);
+            engine.started(team, task);
+        }
+    }
+
+    void await(Task task) {
+        if (!task.isDone()) {
+            engine.lock();
+            try {
+                engine.await(team, task);
+            } finally {
+                engine.unlock();
+            }
+        }
+        task.requireSuccess();
+    }
+
+    /** Whether a task is done. Asking moves it on, as it does in MPI. */
+    boolean poll(Task task) {
+        if (!task.isDone()) {
+            engine.nudge();
+        }
+        return task.isDone();
+    }
+
+    /** Sends, receives, or both at once, and waits. Returns null if there was nothing to receive. */
+    @Nullable
+    Envelope exchange(
+            @Nullable TypedBuffer in,
+            int destination,
+            int sendTag,
+            @Nullable TypedBuffer out,
+            int source,
+            int receiveTag,
+            long timeoutNanos) {
+        engine.lock();
+        Message send = idleMessage();
+        Message receive = idleMessage();
+        try {
+            team.requireOpen();
+            if (in != null) {
+                arguments.bind(send, true, in, destination, sendTag, true);
+            }
+            if (out != null) {
+                arguments.bind(receive, false, out, source, receiveTag, true);
+                team.post(receive, timeoutNanos);
+            }
+            if (in != null) {
+                team.post(send, timeoutNanos);
+                engine.await(team, send);
+            }
+            if (out == null) {
+                send.requireSuccess();
+                return null;
+            }
+            engine.await(team, receive);
+            receive.requireSuccess();
+            if (in != null) {
+                send.requireSuccess();
+            }
+            return receive.envelope();
+        } finally {
+            recycle(receive);
+            recycle(send);
+            engine.unlock();
+        }
+    }
+
+    /** Makes several calls with no other thread's in between. */
+    <T> T exclusively(Supplier<T> calls) {
+        engine.runLocked(team::claim);
+        try {
+            return calls.get();
+        } finally {
+            engine.runLocked(team::unclaim);
+        }
+    }
+
+    /** Runs local work in the middle of a collective. If that fails, the other ranks must not be left waiting. */
+    <T extends @Nullable Object> T orAbort(Supplier<T> work) {
+        try {
+            return work.get();
+        } catch (RuntimeException | Error e) {
+            engine.runLocked(() -> team.abort("failed with " + e, e));
+            throw new CollectiveException(
+                    "Group '" + members().name() + "' failed: this rank failed with " + e,
+                    List.of(members().rank()),
+                    e);
+        }
+    }
+
+    private Message idleMessage() {
+        return idleMessages.isEmpty() ? new Message() : idleMessages.pop();
+    }
+
+    private void recycle(Message message) {
+        message.memory().unbind();
+        idleMessages.push(message);
+    }
+
+    private Call enter(Collective collective) {
+        engine.lock();
+        try {
+            team.claim();
+        } catch (RuntimeException e) {
+            engine.unlock();
+            throw e;
+        }
+        Call call = reusable.get(collective);
+        if (call == null) {
+            call = team.newCall();
+            reusable.put(collective, call);
+        }
+        return call;
+    }
+
+    private void leave(Call call) {
+        call.unbind();
+        team.unclaim();
+        engine.unlock();
+    }
+
+    private void plan(Call call, Collective collective, @Nullable ReduceOp op, int root, long bytes) {
+        call.follow(
+                collective.isNeighborhood()
+                        ? neighborhood().plan(collective)
+                        : plans.plan(collective.operation(), root, ordering(op), bytes));
+    }
+
+    private static Problem.Ordering ordering(@Nullable ReduceOp op) {
+        if (op != null && op.isOrdered()) {
+            return Problem.Ordering.LEFT_FOLD;
+        }
+        return op == null || op.isCommutative() ? Problem.Ordering.ANY : Problem.Ordering.RANK_ORDER;
+    }
+}

@@ -1,0 +1,26 @@
+package dev.collectives.internal.group;
+
+import dev.collectives.ObjectCodec;
+import java.lang.reflect.Type;
+import org.jspecify.annotations.Nullable;
+import tools.jackson.databind.json.JsonMapper;
+
+/** Objects as JSON. It builds only the type that the caller names, so a peer cannot choose a class. */
+public final class JsonCodec implements ObjectCodec {
+
+    @Override
+    public byte[] encode(@Nullable Object value, Type type) {
+        // By the declared type, so that the elements of a generic collection keep their type information.
+        return Jackson.MAPPER.writerFor(Jackson.MAPPER.constructType(type)).writeValueAsBytes(value);
+    }
+
+    @Override
+    public @Nullable Object decode(byte[] bytes, Type type) {
+        return Jackson.MAPPER.readValue(bytes, Jackson.MAPPER.constructType(type));
+    }
+
+    /** Made on first use, since it is slow to start and most applications never send objects. */
+    private static final class Jackson {
+        static final JsonMapper MAPPER = new JsonMapper();
+    }
+}

@@ -1,0 +1,74 @@
+package dev.collectives.internal.group;
+
+import dev.collectives.PersistentCollective;
+import dev.collectives.internal.engine.Call;
+import dev.collectives.internal.engine.Task;
+
+/** Keeps each call for repeated starts. */
+final class PersistentOperations extends Operations<PersistentCollective> {
+
+    PersistentOperations(Group group, long timeoutNanos) {
+        super(group, timeoutNanos);
+    }
+
+    @Override
+    PersistentCollective accept(Task task) {
+        if (task instanceof Call call) {
+            group.team().reserve(call);
+        }
+        return new Persistent(task);
+    }
+
+    private final class Persistent implements PersistentCollective {
+        private final Task task;
+        private boolean closed;
+
+        Persistent(Task task) {
+            this.task = task;
+        }
+
+        @Override
+        public void start() {
+            group.engine().lock();
+            try {
+                if (closed) {
+                    throw new IllegalStateException("This persistent call is closed");
+                }
+                requireDone();
+                if (!task.isReachable()) {
+                    throw new IllegalStateException("A buffer of this persistent call is closed");
+                }
+                group.start(task, timeoutNanos);
+            } finally {
+                group.engine().unlock();
+            }
+        }
+
+        @Override
+        public void await() {
+            group.await(task);
+        }
+
+        @Override
+        public boolean isDone() {
+            return group.poll(task);
+        }
+
+        @Override
+        public void close() {
+            group.engine().runLocked(() -> {
+                requireDone();
+                closed = true;
+                if (task instanceof Call call) {
+                    group.team().release(call);
+                }
+            });
+        }
+
+        private void requireDone() {
+            if (!task.isDone()) {
+                throw new IllegalStateException("The last start of this persistent call is not done. Await it first");
+            }
+        }
+    }
+}

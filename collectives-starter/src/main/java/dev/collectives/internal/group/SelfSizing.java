@@ -1,0 +1,109 @@
+package dev.collectives.internal.group;
+
+import dev.collectives.Layout;
+import dev.collectives.Received;
+import dev.collectives.TypedBuffer;
+import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.memory.Buffers;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Calls whose receivers do not know the lengths: these go first, and then the data into a new array. */
+final class SelfSizing {
+    private final Group group;
+    private final long timeoutNanos;
+    private final int rank;
+    private final int size;
+
+    SelfSizing(Group group, long timeoutNanos) {
+        this.group = group;
+        this.timeoutNanos = timeoutNanos;
+        rank = group.members().rank();
+        size = group.members().size();
+    }
+
+    Received allGather(String name, TypedBuffer in) {
+        Arguments.usable(Arguments.present(in, "input"), false, true);
+        return group.exclusively(() -> {
+            long[] counts = new long[size];
+            exchangeCounts(Collective.ALL_GATHER, name, new long[] {in.count()}, counts, 0);
+            return receive(Collective.ALL_GATHER_V, name, in, null, counts, 0);
+        });
+    }
+
+    Received allToAll(TypedBuffer in, Layout inLayout) {
+        Arguments.usable(Arguments.present(in, "input"), false, true);
+        Arguments.fitting(inLayout, in, size, "input");
+        return group.exclusively(() -> {
+            long[] counts = new long[size];
+            exchangeCounts(Collective.ALL_TO_ALL, "allToAllV", countsOf(inLayout), counts, 0);
+            return receive(Collective.ALL_TO_ALL_V, "allToAllV", in, inLayout, counts, 0);
+        });
+    }
+
+    /** The other ranks get only empty blocks. */
+    Received gather(String name, TypedBuffer in, int root) {
+        return group.exclusively(() -> {
+            long[] counts = new long[size];
+            exchangeCounts(Collective.GATHER, name, new long[] {in.count()}, counts, root);
+            return receive(Collective.GATHER_V, name, in, null, counts, root);
+        });
+    }
+
+    /** Only the root's bytes count. */
+    byte[] broadcast(String name, byte[] bytes, int root) {
+        return group.exclusively(() -> {
+            long[] count = {bytes.length};
+            exchangeCounts(Collective.BROADCAST, name, count, count, root);
+            byte[] result = rank == root ? bytes : new byte[(int) count[0]];
+            TypedBuffer data = TypedBuffer.of(result);
+            group.run(Collective.BROADCAST, name, data, null, data, null, null, root, timeoutNanos);
+            return result;
+        });
+    }
+
+    /** Only the root's bytes and layout count. */
+    byte[] scatter(String name, byte[] bytes, Layout layout, int root) {
+        return group.exclusively(() -> {
+            long[] count = new long[1];
+            exchangeCounts(Collective.SCATTER, name, countsOf(layout), count, root);
+            byte[] result = new byte[(int) count[0]];
+            group.run(
+                    Collective.SCATTER_V,
+                    name,
+                    TypedBuffer.of(bytes),
+                    layout,
+                    TypedBuffer.of(result),
+                    null,
+                    null,
+                    root,
+                    timeoutNanos);
+            return result;
+        });
+    }
+
+    private void exchangeCounts(Collective collective, String name, long[] sent, long[] received, int root) {
+        group.run(
+                collective,
+                "the counts of " + name,
+                TypedBuffer.of(sent),
+                null,
+                TypedBuffer.of(received),
+                null,
+                null,
+                root,
+                timeoutNanos);
+    }
+
+    private Received receive(
+            Collective collective, String name, TypedBuffer in, @Nullable Layout inLayout, long[] counts, int root) {
+        Layout layout = Layout.of(counts);
+        TypedBuffer out = group.orAbort(() -> Buffers.onHeap(in.type(), layout.extent()));
+        group.run(collective, name, in, inLayout, out, layout, null, root, timeoutNanos);
+        return new Received(layout, out);
+    }
+
+    private static long[] countsOf(Layout layout) {
+        return IntStream.range(0, layout.size()).mapToLong(layout::count).toArray();
+    }
+}

@@ -1,0 +1,86 @@
+package dev.collectives.internal.kernel;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
+
+import dev.collectives.DataType;
+import dev.collectives.ReduceOp;
+import java.lang.foreign.MemorySegment;
+import java.util.Optional;
+import java.util.function.LongBinaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/** What a built-in operator does to the bits of one type. */
+public sealed interface Arithmetic {
+
+    /** Fills memory, a whole number of elements, with the value that changes nothing. */
+    void fillWithIdentity(MemorySegment target);
+
+    /**
+     * On values of up to 8 bytes, which are passed with their sign extended.
+     *
+     * @param lanes the same operation in the Vector API, if it has one
+     */
+    record Scalar(
+            int width,
+            LongBinaryOperator operator,
+            long identity,
+            @Nullable Lanes lanes) implements Arithmetic {
+
+        /** Fills memory with one value of this width. */
+        public void fill(MemorySegment target, long bits) {
+            for (long at = 0; at < target.byteSize(); at += width) {
+                switch (width) {
+                    case 1 -> target.set(JAVA_BYTE, at, (byte) bits);
+                    case 2 -> target.set(JAVA_SHORT_UNALIGNED, at, (short) bits);
+                    case 4 -> target.set(JAVA_INT_UNALIGNED, at, (int) bits);
+                    default -> target.set(JAVA_LONG_UNALIGNED, at, bits);
+                }
+            }
+        }
+
+        @Override
+        public void fillWithIdentity(MemorySegment target) {
+            fill(target, identity);
+        }
+    }
+
+    /** On values of two 8-byte halves. */
+    record Pair(Half first, Half second, long identityFirst, long identitySecond) implements Arithmetic {
+
+        @Override
+        public void fillWithIdentity(MemorySegment target) {
+            for (long at = 0; at < target.byteSize(); at += 16) {
+                target.set(JAVA_LONG_UNALIGNED, at, identityFirst);
+                target.set(JAVA_LONG_UNALIGNED, at + 8, identitySecond);
+            }
+        }
+    }
+
+    /** One half of the result, from both halves of both operands. */
+    @FunctionalInterface
+    interface Half {
+        long of(long leftFirst, long leftSecond, long rightFirst, long rightSecond);
+    }
+
+    /** A lane type and the name of a field of {@code VectorOperators}, whose module may be absent. */
+    record Lanes(Class<?> type, String operator) {}
+
+    /** Empty if the operator is not defined on the type. {@code AVG} gives the sum. */
+    static Optional<Arithmetic> of(DataType type, ReduceOp op) {
+        String name = op.name();
+        return Optional.ofNullable(
+                switch (type.toString()) {
+                    case "INT8", "INT16", "INT32", "INT64" -> IntegerArithmetic.of(type, name, true);
+                    case "UINT8", "UINT16", "UINT32", "UINT64" -> IntegerArithmetic.of(type, name, false);
+                    case "FLOAT16", "BFLOAT16", "FLOAT32", "FLOAT64" ->
+                        FloatFormat.of(type).arithmetic(name);
+                    case "COMPLEX64", "COMPLEX128" -> PairArithmetic.complex(FloatFormat.of(type), name);
+                    case "FLOAT64_INDEXED" -> PairArithmetic.indexed(name, true);
+                    case "INT64_INDEXED" -> PairArithmetic.indexed(name, false);
+                    default -> null;
+                });
+    }
+}

@@ -1,0 +1,111 @@
+package dev.collectives.internal.kernel;
+
+import dev.collectives.DataType;
+import java.util.function.DoubleBinaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The floating formats and their operators. All compute in double and round back. That gives the same bits as computing
+ * in the format itself, since a double has more than twice its precision.
+ */
+public enum FloatFormat {
+    HALF(2, null) {
+        @Override
+        double decode(long bits) {
+            return Float.float16ToFloat((short) bits);
+        }
+
+        @Override
+        long encode(double value) {
+            return Float.floatToFloat16((float) value);
+        }
+    },
+    BRAIN(2, null) {
+        @Override
+        double decode(long bits) {
+            return Float.intBitsToFloat((int) bits << 16);
+        }
+
+        @Override
+        long encode(double value) {
+            int bits = Float.floatToIntBits((float) value);
+            return (bits + 0x7FFFL + (bits >> 16 & 1)) >> 16;
+        }
+    },
+    SINGLE(4, float.class) {
+        @Override
+        double decode(long bits) {
+            return Float.intBitsToFloat((int) bits);
+        }
+
+        @Override
+        long encode(double value) {
+            return Float.floatToRawIntBits((float) value);
+        }
+    },
+    DOUBLE(8, double.class) {
+        @Override
+        double decode(long bits) {
+            return Double.longBitsToDouble(bits);
+        }
+
+        @Override
+        long encode(double value) {
+            return Double.doubleToRawLongBits(value);
+        }
+    };
+
+    private final int width;
+    private final @Nullable Class<?> lane;
+
+    FloatFormat(int width, @Nullable Class<?> lane) {
+        this.width = width;
+        this.lane = lane;
+    }
+
+    /** The format of a floating type, or of the parts of a complex one. */
+    public static FloatFormat of(DataType type) {
+        return switch (type.toString()) {
+            case "FLOAT16" -> HALF;
+            case "BFLOAT16" -> BRAIN;
+            case "FLOAT32", "COMPLEX64" -> SINGLE;
+            case "FLOAT64", "COMPLEX128" -> DOUBLE;
+            default -> throw new IllegalArgumentException(type + " is not floating");
+        };
+    }
+
+    abstract double decode(long bits);
+
+    abstract long encode(double value);
+
+    /** Divides by a right operand that {@link #divisor} made. */
+    public Arithmetic.Scalar division() {
+        return lane == null
+                ? new Arithmetic.Scalar(width, (a, ranks) -> encode(decode(a) / (ranks & 0xFFFF)), 1, null)
+                : scalar((a, b) -> a / b, 1, "DIV");
+    }
+
+    /** The short formats cannot hold every number of ranks, so they take it as an integer. */
+    public long divisor(int ranks) {
+        return lane == null ? ranks : encode(ranks);
+    }
+
+    @Nullable
+    Arithmetic arithmetic(String op) {
+        return switch (op) {
+            case "SUM", "AVG" -> scalar(Double::sum, 0, "ADD");
+            case "PROD" -> scalar((a, b) -> a * b, 1, "MUL");
+            case "MIN" -> scalar(Math::min, Double.POSITIVE_INFINITY, "MIN");
+            case "MAX" -> scalar(Math::max, Double.NEGATIVE_INFINITY, "MAX");
+            default -> null;
+        };
+    }
+
+    private Arithmetic.Scalar scalar(DoubleBinaryOperator operator, double identity, String vector) {
+        return new Arithmetic.Scalar(
+                width,
+                (a, b) -> encode(operator.applyAsDouble(decode(a), decode(b))),
+                encode(identity),
+                lane == null ? null : new Arithmetic.Lanes(lane, vector));
+    }
+}

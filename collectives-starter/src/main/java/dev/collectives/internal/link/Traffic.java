@@ -1,0 +1,15 @@
+package dev.collectives.internal.link;
+
+/** The bytes sent to one peer, by protocol. */
+@SuppressWarnings("EnumOrdinal") // A map would box on every message.
+public final class Traffic {
+    private final long[] bytes = new long[Protocol.values().length];
+
+    public void count(Protocol protocol, long sent) {
+        bytes[protocol.ordinal()] += sent;
+    }
+
+    public long bytes(Protocol protocol) {
+        return bytes[protocol.ordinal()];
+    }
+}

@@ -1,0 +1,93 @@
+package dev.collectives.internal.link.shm;
+
+import dev.collectives.internal.link.LinkFailure;
+import dev.collectives.internal.link.Receiver;
+import dev.collectives.internal.link.SignatureMismatch;
+import dev.collectives.internal.link.Transfer;
+import dev.collectives.internal.memory.Memory;
+import dev.collectives.internal.view.AddressSpace;
+import java.lang.invoke.VarHandle;
+
+/** Receives from a {@link Ring}, straight out of the ring or the lender's buffer. */
+public final class RingReader implements Receiver {
+    /** A loan is read in steps, so that sends go on in between. */
+    private static final int STEP = 256 << 10;
+
+    private final Ring ring;
+    private final int worldRank;
+    private final Loans loans;
+    private final Runnable release;
+
+    private long consumed;
+    /** How much of the present message has been delivered; a write that has to wait leaves a rest. */
+    private long taken;
+
+    /** {@code release} detaches the ring on closing. */
+    public RingReader(Ring ring, int worldRank, Loans loans, Runnable release) {
+        this.ring = ring;
+        this.worldRank = worldRank;
+        this.loans = loans;
+        this.release = release;
+    }
+
+    @Override
+    public boolean pull(Transfer transfer) {
+        long cell = ring.cell(consumed);
+        long header = AddressSpace.getAcquire(cell + Ring.HEADER);
+        if (!Ring.announces(header, consumed)) {
+            return false;
+        }
+        long signature = AddressSpace.get(cell);
+        if (signature != transfer.signature()) {
+            throw new SignatureMismatch(worldRank, transfer, signature);
+        }
+        long body = cell + Ring.BODY;
+        return switch (Ring.protocol(header)) {
+            case Ring.INLINE -> take(transfer, body, Ring.length(header), false);
+            case Ring.COPY -> take(transfer, ring.data() + AddressSpace.get(body), Ring.length(header), false);
+            default ->
+                borrow(transfer, (int) AddressSpace.get(body), AddressSpace.get(body + 8), AddressSpace.get(body + 16));
+        };
+    }
+
+    private boolean borrow(Transfer transfer, int slot, long remoteAddress, long length) {
+        long address = loans.borrow(slot, remoteAddress, length);
+        if (address == 0) {
+            throw new LinkFailure(worldRank, "it freed a buffer that it had lent");
+        }
+        return take(transfer, address, length, true);
+    }
+
+    private boolean take(Transfer transfer, long address, long length, boolean lent) {
+        int bytes = (int) transfer.fragment(Math.min(length - taken, transfer.writable()), STEP);
+        if (bytes > 0) {
+            transfer.deliver(Memory.BY_ADDRESS, address + taken, bytes);
+            taken += bytes;
+        }
+        if (taken < length) {
+            return bytes > 0;
+        }
+        if (lent) {
+            requireNotRevoked();
+        }
+        taken = 0;
+        AddressSpace.setRelease(ring.consumed(), ++consumed);
+        if (transfer.remaining() == 0) {
+            transfer.finish();
+        }
+        return true;
+    }
+
+    /** A lender that has given up may have changed its buffer under us. The fence keeps our reads before this check. */
+    private void requireNotRevoked() {
+        VarHandle.loadLoadFence();
+        if (AddressSpace.getAcquire(ring.revoked()) != 0) {
+            throw new LinkFailure(worldRank, "it gave up the call while its buffer was being read");
+        }
+    }
+
+    @Override
+    public void close() {
+        release.run();
+    }
+}

@@ -1,0 +1,100 @@
+package dev.collectives.internal.link.ucx;
+
+import dev.collectives.internal.link.Receiver;
+import dev.collectives.internal.link.SignatureMismatch;
+import dev.collectives.internal.link.Transfer;
+import dev.collectives.internal.memory.Memory;
+import dev.collectives.ucx.UcxEndpoint;
+import dev.collectives.ucx.UcxRequest;
+
+/** Receives through UCX. It matches on the channel alone and then checks the signature, so a mismatch is seen. */
+public final class TaggedReader extends TaggedChannel implements Receiver {
+    private static final long UNKNOWN = Long.MAX_VALUE;
+
+    private long messages;
+    private long lastMessage = UNKNOWN;
+    /** How much of the oldest fragment has been delivered. */
+    private int taken;
+
+    TaggedReader(UcxLink link, int worldRank, UcxEndpoint endpoint, int stream) {
+        super(link, worldRank, endpoint, stream);
+    }
+
+    @Override
+    public boolean pull(Transfer transfer) {
+        while (canPost(transfer)) {
+            if (markerIsDue()) {
+                receiveNothing();
+                markerPosted();
+            }
+            Fragment fragment = nextFragment(transfer);
+            post(fragment, addressOf(fragment, transfer));
+        }
+        boolean moved = underWay.element().request.isDone() && deliver(underWay.element(), transfer);
+        finishOrWait(transfer);
+        return moved;
+    }
+
+    private boolean deliver(Fragment fragment, Transfer transfer) {
+        UcxRequest request = fragment.request;
+        long signature = request.tag() & Transfer.SIGNATURE_MASK;
+        if (request.wasTruncated() || (request.succeeded() && signature != transfer.signature())) {
+            throw new SignatureMismatch(worldRank, transfer, signature);
+        }
+        requireSuccess(fragment);
+        int bytes = (int) Math.min(fragment.bytes - taken, transfer.writable());
+        if (fragment.direct) {
+            transfer.advance(bytes);
+        } else if (bytes > 0) {
+            transfer.deliver(Memory.BY_ADDRESS, fragment.staging + taken, bytes);
+        }
+        taken += bytes;
+        if (taken < fragment.bytes) {
+            return bytes > 0;
+        }
+        taken = 0;
+        messages++;
+        link.giveBack(underWay.remove());
+        return true;
+    }
+
+    private void receiveNothing() {
+        Fragment fragment = link.take(0, false);
+        underWay.add(fragment);
+        post(fragment, 0);
+    }
+
+    private void post(Fragment fragment, long address) {
+        link.worker()
+                .receive(fragment.request, address, fragment.bytes, UcxLink.tag(stream, 0), ~Transfer.SIGNATURE_MASK);
+    }
+
+    void endsAfter(long messages) {
+        lastMessage = messages;
+    }
+
+    @Override
+    public void close() {
+        underWay.forEach(fragment -> fragment.request.cancel());
+        link.closing(this);
+    }
+
+    /** Discards whatever still comes. Else it would stay in UCX's queue, and the sender's memory with UCX. */
+    @Override
+    boolean drain() {
+        while (true) {
+            while (!underWay.isEmpty() && underWay.element().request.isDone()) {
+                messages += underWay.element().request.wasCancelled() ? 0 : 1;
+                link.giveBack(underWay.remove());
+            }
+            if (messages >= lastMessage || endpoint.isClosed()) {
+                underWay.forEach(fragment -> fragment.request.cancel());
+                return underWay.isEmpty();
+            }
+            if (!underWay.isEmpty()) {
+                return false;
+            }
+            receiveNothing();
+        }
+    }
+}

@@ -1,0 +1,89 @@
+package dev.collectives.internal.link.ucx;
+
+import dev.collectives.internal.link.LinkFailure;
+import dev.collectives.internal.link.Protocol;
+import dev.collectives.internal.link.Sender;
+import dev.collectives.internal.link.Traffic;
+import dev.collectives.internal.link.Transfer;
+import dev.collectives.internal.wire.ControlMessage;
+import dev.collectives.ucx.UcxEndpoint;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Sends through UCX. A transfer finishes only when UCX is done with it, so the peer never waits for our next progress. */
+public final class TaggedWriter extends TaggedChannel implements Sender {
+    private final Traffic traffic;
+    private final Consumer<ControlMessage> tellPeer;
+    private @Nullable Fragment marker;
+    private long messages;
+
+    public TaggedWriter(
+            UcxLink link,
+            int worldRank,
+            UcxEndpoint endpoint,
+            int stream,
+            Traffic traffic,
+            Consumer<ControlMessage> tellPeer) {
+        super(link, worldRank, endpoint, stream);
+        this.traffic = traffic;
+        this.tellPeer = tellPeer;
+    }
+
+    @Override
+    public boolean push(Transfer transfer) {
+        boolean moved = canPost(transfer) && post(transfer);
+        while (!underWay.isEmpty() && underWay.element().request.isDone()) {
+            Fragment sent = underWay.element();
+            requireSuccess(sent);
+            if (sent.direct) {
+                transfer.advance(sent.bytes);
+            }
+            link.giveBack(underWay.remove());
+            moved = true;
+        }
+        finishOrWait(transfer);
+        return moved;
+    }
+
+    private boolean post(Transfer transfer) {
+        if (endpoint.isClosed()) {
+            throw new LinkFailure(worldRank, "its connection is closed");
+        }
+        long tag = UcxLink.tag(stream, transfer.signature());
+        if (markerIsDue()) {
+            if (marker == null) {
+                marker = link.take(0, false);
+            } else if (!marker.request.isDone()) {
+                return false;
+            }
+            endpoint.sendMarker(marker.request, tag);
+            markerPosted();
+            messages++;
+        }
+        Fragment fragment = nextFragment(transfer);
+        if (!fragment.direct && fragment.bytes > 0) {
+            transfer.copyTo(fragment.staging, fragment.bytes);
+        }
+        endpoint.send(fragment.request, addressOf(fragment, transfer), fragment.bytes, tag);
+        traffic.count(fragment.direct ? Protocol.DIRECT : Protocol.STAGED, fragment.bytes);
+        messages++;
+        return true;
+    }
+
+    @Override
+    public void close() {
+        if (marker != null) {
+            underWay.add(marker);
+        }
+        tellPeer.accept(new ControlMessage.Closed(stream, messages));
+        link.closing(this);
+    }
+
+    @Override
+    boolean drain() {
+        while (!underWay.isEmpty() && underWay.element().request.isDone()) {
+            link.giveBack(underWay.remove());
+        }
+        return underWay.isEmpty();
+    }
+}

@@ -1,0 +1,114 @@
+package dev.collectives.internal.link.ucx;
+
+import dev.collectives.internal.link.Transfer;
+import dev.collectives.internal.link.Tuning;
+import dev.collectives.ucx.UcxEndpoint;
+import dev.collectives.ucx.UcxWorker;
+import java.lang.foreign.Arena;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What all of a worker's tagged channels share: the worker, staging memory, and the channels that are winding down. */
+public final class UcxLink implements AutoCloseable {
+    /** Fragments that one channel has under way, so that copying, moving and reducing overlap. */
+    static final int WINDOW = 4;
+
+    private static final int STREAM_SHIFT = Long.bitCount(Transfer.SIGNATURE_MASK);
+    private static final int STREAMS = 1 << (Long.SIZE - STREAM_SHIFT);
+
+    private final UcxWorker worker;
+    private final int fragmentBytes;
+    private final Arena staging = Arena.ofShared();
+    private final ArrayDeque<Fragment> idle = new ArrayDeque<>();
+    private final Map<Integer, TaggedReader> readers = new HashMap<>();
+    private final List<TaggedChannel> closing = new ArrayList<>();
+    private int lastStream;
+    private boolean waiting;
+
+    public UcxLink(UcxWorker worker, Tuning tuning) {
+        this.worker = worker;
+        fragmentBytes = tuning.ucxFragment();
+    }
+
+    public TaggedReader newReader(int worldRank, UcxEndpoint endpoint) {
+        do {
+            lastStream = (lastStream + 1) % STREAMS;
+        } while (readers.containsKey(lastStream));
+        TaggedReader reader = new TaggedReader(this, worldRank, endpoint, lastStream);
+        readers.put(lastStream, reader);
+        return reader;
+    }
+
+    /** The sender of a stream has closed it, after so many messages. */
+    public void streamEnded(int stream, long messages) {
+        TaggedReader reader = readers.get(stream);
+        if (reader != null) {
+            reader.endsAfter(messages);
+        }
+    }
+
+    /** Says that something waits for UCX. Progress costs a system call, so it is not made unasked. */
+    public void askForProgress() {
+        waiting = true;
+    }
+
+    public boolean needsProgress() {
+        return waiting;
+    }
+
+    public boolean progress() {
+        waiting = false;
+        boolean happened = worker.progress();
+        for (int i = closing.size() - 1; i >= 0; i--) {
+            if (closing.get(i).drain() && closing.remove(i) instanceof TaggedReader reader) {
+                readers.remove(reader.stream());
+            }
+        }
+        return happened;
+    }
+
+    /** Channels that are closed but that UCX or the peer is not done with. */
+    public int closingChannels() {
+        return closing.size();
+    }
+
+    /** Frees the staging memory. Close the worker first. */
+    @Override
+    public void close() {
+        staging.close();
+    }
+
+    static long tag(int stream, long signature) {
+        return (long) stream << STREAM_SHIFT | signature;
+    }
+
+    UcxWorker worker() {
+        return worker;
+    }
+
+    int fragmentBytes() {
+        return fragmentBytes;
+    }
+
+    Fragment take(int bytes, boolean direct) {
+        Fragment fragment = idle.isEmpty() ? new Fragment(worker.newRequest()) : idle.pop();
+        if (!direct && bytes > 0 && fragment.staging == 0) {
+            fragment.staging = staging.allocate(fragmentBytes, 4096).address();
+        }
+        fragment.bytes = bytes;
+        fragment.direct = direct;
+
+        return fragment;
+    }
+
+    void giveBack(Fragment fragment) {
+        idle.push(fragment);
+    }
+
+    void closing(TaggedChannel channel) {
+        closing.add(channel);
+    }
+}

@@ -1,0 +1,109 @@
+package dev.collectives.internal.memory;
+
+import dev.collectives.DataType;
+import dev.collectives.ReduceOp;
+import dev.collectives.internal.kernel.Arithmetic;
+import dev.collectives.internal.kernel.FloatFormat;
+import dev.collectives.internal.kernel.Kernels;
+import dev.collectives.internal.view.Carrier;
+import java.lang.foreign.MemorySegment;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A reduction by the library's kernels. */
+final class BuiltInReduction extends Reduction {
+    private static final Map<DataType, Map<String, BuiltInReduction>> CACHE = new ConcurrentHashMap<>();
+    private static final int PATTERN_BYTES = 4096;
+
+    private final Kernels kernels;
+    private final Memory identity;
+    private final @Nullable Average average;
+
+    private BuiltInReduction(DataType type, Arithmetic arithmetic, boolean averages) {
+        super(type);
+        kernels = new Kernels(arithmetic);
+        identity = pattern(arithmetic::fillWithIdentity);
+        average = averages ? new Average(type) : null;
+    }
+
+    static BuiltInReduction cached(DataType type, ReduceOp op) {
+        Map<String, BuiltInReduction> byName = CACHE.get(type);
+        BuiltInReduction known = byName == null ? null : byName.get(op.name());
+        if (known != null) {
+            return known;
+        }
+        Arithmetic arithmetic = Arithmetic.of(type, op)
+                .orElseThrow(() -> new IllegalArgumentException(op.name() + " is not defined on " + type));
+        return CACHE.computeIfAbsent(type, _ -> new ConcurrentHashMap<>())
+                .computeIfAbsent(
+                        op.name(), name -> new BuiltInReduction(type, arithmetic, name.equals(ReduceOp.AVG.name())));
+    }
+
+    @Override
+    void applyFlat(
+            Memory left, long leftOffset, Memory right, long rightOffset, Memory result, long resultOffset, int bytes) {
+        kernels.apply(
+                Kernels.combination(left.carrier, right.carrier, result.carrier),
+                left.base,
+                left.origin + leftOffset,
+                right.base,
+                right.origin + rightOffset,
+                result.base,
+                result.origin + resultOffset,
+                bytes);
+    }
+
+    @Override
+    public void complete(Memory result, long offset, long bytes, int ranks) {
+        if (ranks == 0) {
+            for (long done = 0; done < bytes; done += PATTERN_BYTES) {
+                Memory.copy(identity, 0, result, offset + done, Math.min(PATTERN_BYTES, bytes - done));
+            }
+        } else if (average != null && ranks > 1) {
+            average.divide(result, offset, bytes, ranks);
+        }
+    }
+
+    private static Memory pattern(Consumer<MemorySegment> fill) {
+        long[] bits = new long[PATTERN_BYTES / Long.BYTES];
+        fill.accept(MemorySegment.ofArray(bits));
+        Memory memory = new Memory();
+        memory.bind(Carrier.LONGS, bits, 0, PATTERN_BYTES);
+        return memory;
+    }
+
+    /** Divides with an ordinary kernel, whose right operand is a run of divisors. */
+    private static final class Average {
+        private final FloatFormat format;
+        private final Arithmetic.Scalar arithmetic;
+        private final Reduction division;
+        private final @Nullable Divisors[] recent = new Divisors[64];
+
+        Average(DataType type) {
+            format = FloatFormat.of(type);
+            arithmetic = format.division();
+            division = new BuiltInReduction(type, arithmetic, false);
+        }
+
+        void divide(Memory result, long offset, long bytes, int ranks) {
+            Divisors divisors = recent[ranks % recent.length];
+            if (divisors == null || divisors.ranks != ranks) {
+                divisors = divisors(ranks);
+                recent[ranks % recent.length] = divisors;
+            }
+            for (long at = offset; at < offset + bytes; at += PATTERN_BYTES) {
+                division.apply(
+                        result, at, divisors.memory, 0, result, at, (int) Math.min(PATTERN_BYTES, offset + bytes - at));
+            }
+        }
+
+        private Divisors divisors(int ranks) {
+            return new Divisors(ranks, pattern(target -> arithmetic.fill(target, format.divisor(ranks))));
+        }
+
+        /** Its final fields make it safe to share without a lock. */
+        private record Divisors(int ranks, Memory memory) {}
+    }
+}

@@ -1,0 +1,39 @@
+package dev.collectives.internal.transport;
+
+import dev.collectives.internal.link.Receiver;
+import dev.collectives.internal.link.Transfer;
+import dev.collectives.internal.link.ucx.TaggedChannel;
+import org.jspecify.annotations.Nullable;
+
+/** A group's channel from one peer. Nothing comes until that peer has opened it. */
+public final class Inbound {
+    private final Runnable askForProgress;
+    private @Nullable Receiver receiver;
+
+    Inbound(Runnable askForProgress) {
+        this.askForProgress = askForProgress;
+    }
+
+    /** See {@link Receiver#pull}. */
+    public boolean pull(Transfer transfer) {
+        if (receiver == null) {
+            askForProgress.run();
+            return false;
+        }
+        return receiver.pull(transfer);
+    }
+
+    void connect(Receiver link) {
+        receiver = link;
+    }
+
+    boolean holdsUserMemory() {
+        return receiver instanceof TaggedChannel channel && channel.holdsUserMemory();
+    }
+
+    void close() {
+        if (receiver != null) {
+            receiver.close();
+        }
+    }
+}

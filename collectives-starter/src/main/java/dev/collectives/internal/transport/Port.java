@@ -1,0 +1,127 @@
+package dev.collectives.internal.transport;
+
+import dev.collectives.internal.link.Receiver;
+import dev.collectives.internal.wire.ControlMessage;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This rank's end of one group: its channels, and its address for control messages. Each rank numbers its ports itself, and
+ * reserves one before it tells the others the number, so that nothing can arrive too early.
+ */
+public final class Port {
+    private final Transport transport;
+    private final int number;
+    private final Map<Route, Outbound> outbound = new HashMap<>();
+    private final Map<Route, Inbound> inbound = new HashMap<>();
+    private final List<Consumer<Listener>> backlog = new ArrayList<>();
+    private @Nullable Listener listener;
+    private boolean shut;
+
+    /** Traffic that must not wait for other traffic. */
+    public enum Lane {
+        COLLECTIVES,
+        POINT_TO_POINT
+    }
+
+    /** Takes what happens to a group. Ranks are the world's. */
+    public interface Listener {
+        void received(int sender, ControlMessage message);
+
+        void opened(int sender, Lane lane);
+
+        void gone(Peer peer);
+    }
+
+    private record Route(int worldRank, Lane lane) {}
+
+    Port(Transport transport, int number) {
+        this.transport = transport;
+        this.number = number;
+    }
+
+    public int number() {
+        return number;
+    }
+
+    public void listen(Listener listener) {
+        this.listener = listener;
+        backlog.forEach(event -> event.accept(listener));
+        backlog.clear();
+    }
+
+    /** The channel to a peer's port. The first call starts to open it. */
+    public Outbound to(int worldRank, int remotePort, Lane lane) {
+        Route route = new Route(worldRank, lane);
+        Outbound channel = outbound.get(route);
+        if (channel == null) {
+            channel = new Outbound(transport::askForProgress);
+            outbound.put(route, channel);
+            transport.open(this, worldRank, remotePort, lane, channel);
+        }
+        return channel;
+    }
+
+    public Inbound from(int worldRank, Lane lane) {
+        return inbound.computeIfAbsent(new Route(worldRank, lane), _ -> new Inbound(transport::askForProgress));
+    }
+
+    public void send(int worldRank, int remotePort, ControlMessage message) {
+        transport.peer(worldRank).send(remotePort, number, message);
+    }
+
+    /** The ranks that it has channels with. */
+    public int[] contacts() {
+        return Stream.concat(outbound.keySet().stream(), inbound.keySet().stream())
+                .mapToInt(Route::worldRank)
+                .distinct()
+                .toArray();
+    }
+
+    /** After {@link #shut}, the ranks with which UCX may still touch a user's memory. */
+    public int[] holdingUserMemory() {
+        return Stream.concat(
+                        outbound.entrySet().stream()
+                                .filter(channel -> channel.getValue().holdsUserMemory()),
+                        inbound.entrySet().stream()
+                                .filter(channel -> channel.getValue().holdsUserMemory()))
+                .mapToInt(channel -> channel.getKey().worldRank)
+                .toArray();
+    }
+
+    /** Closes the channels, which must not be used again. Control messages still pass. */
+    public void shut() {
+        if (!shut) {
+            shut = true;
+            outbound.values().forEach(Outbound::close);
+            inbound.values().forEach(Inbound::close);
+        }
+    }
+
+    public void close() {
+        shut();
+        transport.forget(this);
+    }
+
+    boolean isShut() {
+        return shut;
+    }
+
+    void accept(int sender, Lane lane, Receiver link) {
+        from(sender, lane).connect(link);
+        tell(group -> group.opened(sender, lane));
+    }
+
+    void tell(Consumer<Listener> event) {
+        if (listener == null) {
+            backlog.add(event);
+        } else {
+            event.accept(listener);
+        }
+    }
+}

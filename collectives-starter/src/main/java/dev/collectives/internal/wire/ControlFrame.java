@@ -1,0 +1,94 @@
+package dev.collectives.internal.wire;
+
+import dev.collectives.internal.wire.ControlMessage.Abort;
+import dev.collectives.internal.wire.ControlMessage.Attach;
+import dev.collectives.internal.wire.ControlMessage.Attached;
+import dev.collectives.internal.wire.ControlMessage.Closed;
+import dev.collectives.internal.wire.ControlMessage.Detach;
+import dev.collectives.internal.wire.ControlMessage.Goodbye;
+import dev.collectives.internal.wire.ControlMessage.Inquiry;
+import dev.collectives.internal.wire.ControlMessage.Left;
+import dev.collectives.internal.wire.ControlMessage.Open;
+import dev.collectives.internal.wire.ControlMessage.Opened;
+import dev.collectives.internal.wire.ControlMessage.PastCall;
+import dev.collectives.internal.wire.ControlMessage.Report;
+
+/**
+ * A control message with its addressing.
+ *
+ * @param world the fingerprint of the roster; frames of another world are dropped
+ * @param sender the sender's rank in the world
+ * @param port the receiver's number for the group concerned, or {@link #NO_PORT}
+ * @param replyPort the sender's number for it
+ */
+public record ControlFrame(long world, int sender, int port, int replyPort, ControlMessage message) {
+
+    public static final int NO_PORT = -1;
+
+    public byte[] encode() {
+        WireWriter out = new WireWriter().int64(world).int32(sender).int32(port).int32(replyPort);
+        return (switch (message) {
+                    case Open m ->
+                        out.int32(1)
+                                .int32(m.lane())
+                                .int32(m.channel())
+                                .int64(m.ringAddress())
+                                .int32(m.cells())
+                                .int32(m.ringBytes())
+                                .bytes(m.ringKey())
+                                .text(m.noRing());
+                    case Opened m ->
+                        out.int32(2).int32(m.channel()).int32(m.stream()).text(m.noRing());
+                    case Closed m -> out.int32(3).int32(m.stream()).int64(m.messages());
+                    case Attach m ->
+                        out.int32(4)
+                                .int32(m.slot())
+                                .int64(m.address())
+                                .int64(m.bytes())
+                                .bytes(m.key());
+                    case Attached m -> out.int32(5).int32(m.slot()).flag(m.succeeded());
+                    case Detach m -> out.int32(6).int32(m.slot());
+                    case Abort m ->
+                        out.int32(7)
+                                .flag(m.settled())
+                                .int32(m.kind())
+                                .list(m.ranks(), out::int32)
+                                .text(m.message());
+                    case Left m -> out.int32(8).int64(m.calls());
+                    case Inquiry m -> out.int32(9).int64(m.sequence());
+                    case Report m ->
+                        out.int32(10)
+                                .int64(m.entered())
+                                .list(
+                                        m.calls(),
+                                        call -> out.int64(call.sequence())
+                                                .int64(call.hash())
+                                                .text(call.description()));
+                    case Goodbye m -> out.int32(11).flag(m.isAnswer());
+                })
+                .toBytes();
+    }
+
+    /** Throws {@link WireException} if the bytes are no frame. */
+    public static ControlFrame decode(byte[] bytes) {
+        WireReader in = new WireReader(bytes);
+        return new ControlFrame(in.int64(), in.int32(), in.int32(), in.int32(), message(in.int32(), in));
+    }
+
+    private static ControlMessage message(int kind, WireReader in) {
+        return switch (kind) {
+            case 1 -> new Open(in.int32(), in.int32(), in.int64(), in.int32(), in.int32(), in.bytes(), in.text());
+            case 2 -> new Opened(in.int32(), in.int32(), in.text());
+            case 3 -> new Closed(in.int32(), in.int64());
+            case 4 -> new Attach(in.int32(), in.int64(), in.int64(), in.bytes());
+            case 5 -> new Attached(in.int32(), in.flag());
+            case 6 -> new Detach(in.int32());
+            case 7 -> new Abort(in.flag(), in.int32(), in.list(in::int32), in.text());
+            case 8 -> new Left(in.int64());
+            case 9 -> new Inquiry(in.int64());
+            case 10 -> new Report(in.int64(), in.list(() -> new PastCall(in.int64(), in.int64(), in.text())));
+            case 11 -> new Goodbye(in.flag());
+            default -> throw new WireException("A control message is of unknown kind " + kind);
+        };
+    }
+}

@@ -1,0 +1,63 @@
+package dev.collectives.internal.wire;
+
+import java.util.List;
+
+/** What ranks say to each other beside the payload. It travels as UCX active messages, which pass a stuck call. */
+@SuppressWarnings("ArrayRecordComponent") // Messages are never compared.
+public sealed interface ControlMessage {
+
+    /**
+     * The sender wants a channel to the receiver.
+     *
+     * @param channel the sender's number for it
+     * @param ringKey the key of a ring that the receiver may attach; empty for none
+     * @param noRing why there is none, if the sender wanted one
+     */
+    record Open(int lane, int channel, long ringAddress, int cells, int ringBytes, byte[] ringKey, String noRing)
+            implements ControlMessage {}
+
+    /**
+     * The answer to {@link Open}.
+     *
+     * @param stream {@link #RING}, {@link #REFUSED}, or the number that the channel's UCX tags start with
+     * @param noRing why the ring could not be attached, if one was offered
+     */
+    record Opened(int channel, int stream, String noRing) implements ControlMessage {
+        public static final int RING = -1;
+        public static final int REFUSED = -2;
+    }
+
+    /** A UCX channel has ended, after so many messages. */
+    record Closed(int stream, long messages) implements ControlMessage {}
+
+    /** The sender would like to lend from a shared buffer, which it will name by its slot. */
+    record Attach(int slot, long address, long bytes, byte[] key) implements ControlMessage {}
+
+    record Attached(int slot, boolean succeeded) implements ControlMessage {}
+
+    record Detach(int slot) implements ControlMessage {}
+
+    /**
+     * A group is broken.
+     *
+     * @param settled false for a proposal, which the receiver is to settle
+     */
+    record Abort(boolean settled, int kind, List<Integer> ranks, String message) implements ControlMessage {}
+
+    /** The sender has closed a group after so many calls, or after {@link #UNKNOWN} many that involved no channel to us. */
+    record Left(long calls) implements ControlMessage {
+        public static final long UNKNOWN = -1;
+    }
+
+    /** Asks for a {@link Report} on a group's calls up to a sequence number. */
+    record Inquiry(long sequence) implements ControlMessage {}
+
+    /** How many calls the sender has entered, and the last few up to the one asked for. */
+    record Report(long entered, List<PastCall> calls) implements ControlMessage {}
+
+    /** The sender is closing its world; or, as an answer, has read all that came before a goodbye. */
+    record Goodbye(boolean isAnswer) implements ControlMessage {}
+
+    /** An entry of a {@link Report}. */
+    record PastCall(long sequence, long hash, String description) {}
+}

@@ -1,0 +1,5 @@
+/** For users' tests. */
+@NullMarked
+package dev.collectives.test;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,65 @@
+package dev.collectives;
+
+import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.group.JsonCodec;
+import dev.collectives.internal.group.LocalCluster;
+import dev.collectives.internal.group.World;
+import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.internal.link.Protocol;
+import dev.collectives.internal.link.Tuning;
+import dev.collectives.test.TestCluster;
+import dev.collectives.ucx.UcxSettings;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+
+/** Clusters of threads with settings that {@code TestCluster} does not offer. */
+public final class Clusters {
+    /** One cell, and fragments and segments so short that a few kilobytes cross every boundary. */
+    public static final Tuning TINY = new Tuning(1, 32 << 10, 256, 128, 32 << 10, 4096);
+
+    /** How the ranks are linked. */
+    public enum Link {
+        SHARED_MEMORY,
+        /** UCX, which itself may use shared memory. */
+        UCX,
+        TCP;
+
+        public WorldSettings settings() {
+            return settings(Catalog.BUILT_IN, Tuning.DEFAULT);
+        }
+
+        public WorldSettings settings(Catalog catalog, Tuning tuning) {
+            UcxSettings ucx = this == TCP ? UcxSettings.LOOPBACK.withTransports("tcp") : UcxSettings.LOOPBACK;
+            return new WorldSettings(
+                    Duration.ofSeconds(60), this == SHARED_MEMORY, ucx, catalog, new JsonCodec(), Map.of(), tuning);
+        }
+
+        public void run(int ranks, TestCluster.Body body) {
+            inWorlds(ranks, settings(), world -> body.run(world.template()));
+        }
+
+        public <T> List<T> call(int ranks, TestCluster.Computation<T> body) {
+            return LocalCluster.call(ranks, _ -> settings(), world -> body.call(world.template()));
+        }
+    }
+
+    /** What each rank does, with a view of its insides. */
+    public interface WorldBody {
+        void run(World world) throws Exception;
+    }
+
+    private Clusters() {}
+
+    public static void inWorlds(int ranks, WorldSettings settings, WorldBody body) {
+        LocalCluster.call(ranks, _ -> settings, world -> {
+            body.run(world);
+            return true;
+        });
+    }
+
+    public static long bytesSent(World world, int peer, Protocol protocol) {
+        return world.engine()
+                .locked(() -> world.engine().transport().peer(peer).traffic().bytes(protocol));
+    }
+}
