@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +40,9 @@ final class MemberFinder implements DiscoveryService, LifecycleListener, Members
     /** For a member that has opened its port to finish starting. */
     private static final Duration TURN = Duration.ofSeconds(3);
 
+    /** After this many searches for another cluster, only one in this many is made. */
+    private static final int SPARSE_SEARCH = 5;
+
     private static final Comparator<InetSocketAddress> ORDER = Comparator.comparing(
                     (InetSocketAddress address) -> address.getAddress().getAddress(), Arrays::compareUnsigned)
             .thenComparingInt(InetSocketAddress::getPort);
@@ -46,6 +50,7 @@ final class MemberFinder implements DiscoveryService, LifecycleListener, Members
     private final Neighbourhood neighbourhood;
     private final int worldSize;
     private final Set<InetSocketAddress> members = ConcurrentHashMap.newKeySet();
+    private final AtomicInteger searches = new AtomicInteger();
     private volatile @Nullable InetSocketAddress self;
     private volatile @Nullable List<InetSocketAddress> foundAtStart;
 
@@ -129,8 +134,13 @@ final class MemberFinder implements DiscoveryService, LifecycleListener, Members
     }
 
     private List<InetSocketAddress> searchForOtherClusters() {
+        // Clusters split when members start together, so later searches need not keep a waiting process busy.
+        int search = searches.incrementAndGet();
+        if (members.size() >= worldSize || (search > SPARSE_SEARCH && search % SPARSE_SEARCH != 0)) {
+            return List.of();
+        }
         try {
-            return members.size() < worldSize ? knock(_ -> ANSWER.multipliedBy(4)) : List.of();
+            return knock(_ -> ANSWER.multipliedBy(4));
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             return List.of();

@@ -1,0 +1,62 @@
+package dev.collectives.autoconfigure;
+
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.internal.actuate.CollectivesHealthIndicator;
+import dev.collectives.internal.group.World;
+import org.slf4j.LoggerFactory;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
+import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
+import org.springframework.boot.context.properties.EnableConfigurationProperties;
+import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Lazy;
+import org.springframework.context.annotation.Primary;
+
+/** Joins the world and offers it as the primary {@link CollectiveTemplate}, unless the application defines its own. */
+@AutoConfiguration
+@ConditionalOnBooleanProperty(name = "collectives.enabled", matchIfMissing = true)
+@ConditionalOnMissingBean(CollectiveTemplate.class)
+@EnableConfigurationProperties(CollectivesProperties.class)
+public final class CollectivesAutoConfiguration {
+
+    CollectivesAutoConfiguration() {}
+
+    /** Never lazy: the other ranks wait for this one, whether or not it has work yet. */
+    @Bean
+    @Lazy(false)
+    ManagedWorld collectivesWorld(CollectivesProperties properties, ApplicationContext context) {
+        for (String name : UnknownProperties.in(context.getEnvironment())) {
+            LoggerFactory.getLogger(CollectivesProperties.class).warn("Ignoring the unknown property {}", name);
+        }
+        return WorldFactory.create(properties, context);
+    }
+
+    /** Internal, for tools that report on the world. Its manager closes it. */
+    @Bean(destroyMethod = "")
+    World collectivesEngine(ManagedWorld managed) {
+        return managed.world();
+    }
+
+    @Bean(destroyMethod = "")
+    @Primary
+    CollectiveTemplate collectiveTemplate(ManagedWorld world) {
+        return world.template();
+    }
+
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(HealthIndicator.class)
+    static final class HealthConfiguration {
+
+        @Bean
+        @ConditionalOnEnabledHealthIndicator("collectives")
+        @ConditionalOnMissingBean(name = {"collectivesHealthIndicator", "collectivesHealthContributor"})
+        HealthIndicator collectivesHealthIndicator(ManagedWorld world) {
+            return new CollectivesHealthIndicator(world::status);
+        }
+    }
+}

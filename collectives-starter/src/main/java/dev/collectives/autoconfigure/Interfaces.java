@@ -1,0 +1,42 @@
+package dev.collectives.autoconfigure;
+
+import static java.util.stream.Collectors.joining;
+
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.NetworkInterface;
+import java.net.SocketException;
+import java.util.Optional;
+
+/** This host's network interfaces. */
+final class Interfaces {
+
+    private Interfaces() {}
+
+    /** The name by which UCX knows the interface that has this address. */
+    static Optional<String> holding(InetAddress address) {
+        if (address.isLoopbackAddress()) {
+            return Optional.of("lo"); // All of 127.0.0.0/8, of which the interface lists only one.
+        }
+        try {
+            return Optional.ofNullable(NetworkInterface.getByInetAddress(address))
+                    .map(found -> found.isVirtual() ? found.getParent() : found)
+                    .map(NetworkInterface::getName);
+        } catch (SocketException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    static String describe() {
+        try {
+            return NetworkInterface.networkInterfaces()
+                    .flatMap(device -> device.inetAddresses()
+                            .filter(address -> !address.isLinkLocalAddress())
+                            .map(address -> "%s (%s)"
+                                    .formatted(address.getHostAddress().replaceFirst("%.*", ""), device.getName())))
+                    .collect(joining(", "));
+        } catch (SocketException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+}

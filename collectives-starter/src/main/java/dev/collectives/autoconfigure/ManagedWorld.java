@@ -1,0 +1,67 @@
+package dev.collectives.autoconfigure;
+
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.internal.cluster.Discovery;
+import dev.collectives.internal.group.World;
+import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.internal.group.WorldStatus;
+import java.time.Duration;
+import java.util.Optional;
+
+/**
+ * A world that lives as long as an application context. It starts to form when the bean is made, and not with the
+ * context's lifecycle, so that other beans may use it while they initialize.
+ */
+final class ManagedWorld implements AutoCloseable {
+    private static final Duration INTERRUPTION = Duration.ofSeconds(10);
+
+    private final World world;
+    private final Runnable shutdown;
+
+    private ManagedWorld(World world, Runnable shutdown) {
+        this.world = world;
+        this.shutdown = shutdown;
+    }
+
+    static ManagedWorld alone(WorldSettings settings) {
+        World world = World.alone(settings);
+        return new ManagedWorld(world, world::close);
+    }
+
+    static ManagedWorld joining(WorldSettings settings, Discovery discovery) {
+        World world = World.open(settings);
+        Thread forming = Thread.ofPlatform().name("collectives-join").daemon().start(() -> world.form(discovery));
+        return new ManagedWorld(world, () -> {
+            try (discovery;
+                    world) { // Closed in reverse: calls and UCX, and then Hazelcast.
+                stop(forming);
+            }
+        });
+    }
+
+    World world() {
+        return world;
+    }
+
+    CollectiveTemplate template() {
+        return world.template();
+    }
+
+    Optional<WorldStatus> status() {
+        return world.status();
+    }
+
+    @Override
+    public void close() {
+        shutdown.run();
+    }
+
+    private static void stop(Thread forming) {
+        forming.interrupt();
+        try {
+            forming.join(INTERRUPTION);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,162 @@
+package dev.collectives.autoconfigure;
+
+import static dev.collectives.internal.cluster.hazelcast.MemberSettings.MAX_PORT;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.collectives.autoconfigure.CollectivesProperties.Cluster;
+import dev.collectives.autoconfigure.CollectivesProperties.Ucx;
+import dev.collectives.internal.cluster.hazelcast.JoinSettings;
+import dev.collectives.internal.cluster.hazelcast.MemberSettings;
+import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.ucx.UcxSettings;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Checks the properties and turns them into each layer's settings. Throws {@link InvalidPropertyException}. */
+final class Settings {
+    private static final Pattern MEMBER =
+            Pattern.compile("(?:\\[(?<ipv6>[\\w:.%]+)]|(?<host>[\\w.-]+))(?::(?<port>\\d{1,5}))?");
+    private static final Pattern PORT_RANGE = Pattern.compile("(?<first>\\d{1,5})(?: *- *(?<last>\\d{1,5}))?");
+
+    /** Deadlines are kept in nanoseconds, which last for 292 years. */
+    private static final Duration LONGEST = Duration.ofDays(36_500);
+
+    private Settings() {}
+
+    static JoinSettings join(Cluster cluster, boolean applicationHasHazelcast) {
+        if (cluster.getSize() == null && (applicationHasHazelcast || !entries(cluster.getMembers()).isEmpty())) {
+            throw new InvalidPropertyException(
+                    "collectives.cluster.size is not set, though %s. Each process would reduce alone."
+                            .formatted(
+                                    applicationHasHazelcast
+                                            ? "the application has a HazelcastInstance"
+                                            : "collectives.cluster.members is"),
+                    "Set collectives.cluster.size to the number of ranks, or to 1 to run alone.");
+        }
+        int size = requireNonNullElse(cluster.getSize(), 1);
+        Integer rank = cluster.getRank();
+        check(size >= 1, "cluster.size", size, "the number of ranks, 1 or more");
+        check(
+                rank == null || (rank >= 0 && rank < size),
+                "cluster.rank",
+                rank,
+                "a number from 0 to %d, since collectives.cluster.size is %d".formatted(size - 1, size));
+        check(!cluster.getName().isBlank(), "cluster.name", cluster.getName(), "a name for this job");
+        return new JoinSettings(
+                cluster.getName().strip(), size, rank, deadline("cluster.join-timeout", cluster.getJoinTimeout()));
+    }
+
+    static MemberSettings member(Cluster cluster) {
+        int port = cluster.getPort();
+        check(isPort(port), "cluster.port", port, "a port from 1 to " + MAX_PORT);
+        List<InetSocketAddress> members = entries(cluster.getMembers()).stream()
+                .map(member -> memberAddress(member, port))
+                .toList();
+        return new MemberSettings(bindAddress(cluster.getBindAddress().strip()), port, members);
+    }
+
+    static WorldSettings world(CollectivesProperties properties, String defaultNetDevice) {
+        Ucx ucx = properties.getUcx();
+        return new WorldSettings(
+                deadline("timeout", properties.getTimeout()),
+                properties.getSharedMemory().isEnabled(),
+                new UcxSettings(
+                        ucx.getHome(),
+                        entries(ucx.getTransports()),
+                        entries(ucx.getNetDevices()),
+                        defaultNetDevice,
+                        ucxConfig(ucx)));
+    }
+
+    /**
+     * Spring binds {@code COLLECTIVES_UCX_CONFIG_RNDV_THRESH} to the key {@code rndv.thresh}, and YAML reads {@code yes}
+     * and {@code on} as {@code true}, which UCX does not know. Of two spellings of a key, the first is from the source
+     * that takes precedence.
+     */
+    private static Map<String, String> ucxConfig(Ucx ucx) {
+        Map<String, String> config = new HashMap<>();
+        String ports = requireNonNullElse(ucx.getPortRange(), "").strip();
+        if (!ports.isEmpty()) {
+            config.put("TCP_PORT_RANGE", portRange(ports));
+        }
+        ucx.getConfig()
+                .forEach((key, value) -> config.putIfAbsent(
+                        key.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_").replaceFirst("^UCX_", ""),
+                        switch (value.strip()) {
+                            case "true" -> "y";
+                            case "false" -> "n";
+                            case String other -> other;
+                        }));
+        return config;
+    }
+
+    private static String portRange(String text) {
+        Matcher range = PORT_RANGE.matcher(text);
+        if (range.matches()) {
+            int first = Integer.parseInt(range.group("first"));
+            int last = Integer.parseInt(requireNonNullElse(range.group("last"), range.group("first")));
+            if (isPort(first) && isPort(last) && first <= last) {
+                return first + "-" + last;
+            }
+        }
+        throw InvalidPropertyException.of("ucx.port-range", text, "a first and a last port, such as 7000-7100");
+    }
+
+    private static InetSocketAddress memberAddress(String text, int defaultPort) {
+        Matcher member = MEMBER.matcher(text);
+        if (member.matches()) {
+            int port = member.group("port") == null ? defaultPort : Integer.parseInt(member.group("port"));
+            if (isPort(port)) {
+                return InetSocketAddress.createUnresolved(
+                        requireNonNullElse(member.group("host"), member.group("ipv6")), port);
+            }
+        }
+        throw InvalidPropertyException.of(
+                "cluster.members", text, "host:port entries with commas between them, such as a:5701,b:5701");
+    }
+
+    private static InetAddress bindAddress(String text) {
+        try {
+            InetAddress address = InetAddress.getByName(text);
+            if (!text.isEmpty() && Interfaces.holding(address).isPresent()) {
+                return address;
+            }
+        } catch (UnknownHostException e) {
+            // Reported below, like an address of another host.
+        }
+        throw InvalidPropertyException.of(
+                "cluster.bind-address", text, "one of this host's addresses: " + Interfaces.describe());
+    }
+
+    private static Duration deadline(String property, Duration value) {
+        check(
+                value.isPositive() && value.compareTo(LONGEST) <= 0,
+                property,
+                value,
+                "a time above zero and within 100 years, such as 30s or 5m");
+        return value;
+    }
+
+    private static List<String> entries(List<String> list) {
+        return list.stream().map(String::strip).filter(entry -> !entry.isEmpty()).toList();
+    }
+
+    private static boolean isPort(int number) {
+        return number >= 1 && number <= MAX_PORT;
+    }
+
+    private static void check(boolean valid, String property, @Nullable Object value, String expected) {
+        if (!valid) {
+            throw InvalidPropertyException.of(property, value, expected);
+        }
+    }
+}

@@ -1,0 +1,40 @@
+package dev.collectives.internal.actuate;
+
+import dev.collectives.CollectiveException;
+import dev.collectives.internal.group.WorldStatus;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+
+/** OUT_OF_SERVICE while the world forms, UP once it has, and DOWN if it failed to or broke. It never waits. */
+public final class CollectivesHealthIndicator implements HealthIndicator {
+    private final Supplier<Optional<WorldStatus>> status;
+
+    public CollectivesHealthIndicator(Supplier<Optional<WorldStatus>> status) {
+        this.status = status;
+    }
+
+    @Override
+    public Health health() {
+        return status.get()
+                .map(CollectivesHealthIndicator::describe)
+                .orElseGet(() -> Health.outOfService().withDetail("state", "forming").build());
+    }
+
+    private static Health describe(WorldStatus world) {
+        Health.Builder health = Health.up();
+        if (world.rank() >= 0) {
+            health.withDetail("rank", world.rank())
+                    .withDetail("size", world.hosts().size())
+                    .withDetail("hosts", world.hosts())
+                    .withDetail("links", new TreeMap<>(world.links()));
+        }
+        CollectiveException failure = world.failure();
+        if (failure != null) {
+            health.down(failure).withDetail("ranksAtFault", failure.ranks());
+        }
+        return health.build();
+    }
+}

@@ -1,0 +1,168 @@
+package dev.collectives.autoconfigure;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.hazelcast.core.HazelcastInstance;
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.ReduceOp;
+import java.lang.reflect.Proxy;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
+import org.springframework.boot.autoconfigure.AutoConfigurations;
+import org.springframework.boot.diagnostics.FailureAnalysis;
+import org.springframework.boot.hazelcast.autoconfigure.HazelcastAutoConfiguration;
+import org.springframework.boot.health.autoconfigure.registry.HealthContributorRegistryAutoConfiguration;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.health.registry.HealthContributorRegistry;
+import org.springframework.boot.test.context.FilteredClassLoader;
+import org.springframework.boot.test.context.assertj.AssertableApplicationContext;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+import org.springframework.boot.test.system.CapturedOutput;
+import org.springframework.boot.test.system.OutputCaptureExtension;
+
+/** Which beans there are, and which properties are refused. No world here has a second rank. */
+class CollectivesAutoConfigurationTest {
+    private final ApplicationContextRunner runner =
+            new ApplicationContextRunner().withConfiguration(AutoConfigurations.of(CollectivesAutoConfiguration.class));
+
+    @Test
+    void theDefaultIsAPrimaryWorldOfOne() {
+        runner.run(context -> {
+            CollectiveTemplate world = context.getBean(CollectiveTemplate.class);
+
+            assertThat(world.size()).isOne();
+            assertThat(world.allReduce(7, ReduceOp.SUM)).isEqualTo(7);
+            assertThat(context.getBeanFactory().getBeanDefinition("collectiveTemplate").isPrimary())
+                    .isTrue();
+        });
+    }
+
+    @Test
+    void canBeTurnedOff() {
+        runner.withPropertyValues("collectives.enabled=false")
+                .run(context -> assertThat(context)
+                        .doesNotHaveBean(CollectiveTemplate.class)
+                        .doesNotHaveBean(HealthIndicator.class));
+    }
+
+    @Test
+    void backsOffFromTheApplicationsOwnTemplate() {
+        runner.withBean("own", CollectiveTemplate.class, () -> unusable(CollectiveTemplate.class))
+                .run(context -> assertThat(context)
+                        .hasSingleBean(CollectiveTemplate.class)
+                        .hasBean("own")
+                        .doesNotHaveBean(ManagedWorld.class)
+                        .doesNotHaveBean(HealthIndicator.class));
+    }
+
+    @Test
+    void joinsEvenWhenBeansAreLazy() {
+        runner.withInitializer(
+                        context -> context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor()))
+                .run(context -> assertThat(context.getBeanFactory().getSingletonNames())
+                        .contains("collectivesWorld")
+                        .doesNotContain("collectiveTemplate"));
+    }
+
+    @Test
+    void theHealthContributorIsNamedCollectives() {
+        runner.withConfiguration(AutoConfigurations.of(HealthContributorRegistryAutoConfiguration.class))
+                .run(context -> assertThat(
+                                context.getBean(HealthContributorRegistry.class).getContributor("collectives"))
+                        .isSameAs(context.getBean(HealthIndicator.class)));
+    }
+
+    @Test
+    void healthIsOptional() {
+        runner.withClassLoader(new FilteredClassLoader("org.springframework.boot.health"))
+                .run(context -> assertThat(context)
+                        .hasSingleBean(CollectiveTemplate.class)
+                        .doesNotHaveBean("collectivesHealthIndicator"));
+        runner.withPropertyValues("management.health.collectives.enabled=false")
+                .run(context -> assertThat(context).doesNotHaveBean(HealthIndicator.class));
+    }
+
+    @Test
+    void bootsOwnHazelcastStaysOff() {
+        runner.withConfiguration(AutoConfigurations.of(HazelcastAutoConfiguration.class))
+                .run(context -> assertThat(context)
+                        .hasSingleBean(CollectiveTemplate.class)
+                        .doesNotHaveBean(HazelcastInstance.class));
+    }
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            cluster.size=0                | '0' is not a valid collectives.cluster.size | 1 or more
+            cluster.rank=1                | collectives.cluster.rank                    | from 0 to 0
+            cluster.rank=-1               | collectives.cluster.rank                    | from 0 to 0
+            cluster.name=                 | collectives.cluster.name                    | a name
+            cluster.port=70000            | collectives.cluster.port                    | from 1 to 65535
+            cluster.members=a:b           | 'a:b' is not a valid                        | host:port
+            cluster.members=a:1 b:2       | 'a:1 b:2' is not a valid                    | commas
+            cluster.members=a:99999       | collectives.cluster.members                 | host:port
+            cluster.bind-address=0.0.0.0  | collectives.cluster.bind-address            | 127.0.0.1 (lo)
+            cluster.join-timeout=0s       | collectives.cluster.join-timeout            | above zero
+            timeout=-1s                   | collectives.timeout                         | above zero
+            timeout=999999d               | collectives.timeout                         | 100 years
+            ucx.port-range=7100-7000      | collectives.ucx.port-range                  | 7000-7100
+            ucx.port-range=any            | collectives.ucx.port-range                  | 7000-7100
+            """, quoteCharacter = '"')
+    void aBadValueGetsItsCauseAndItsFix(String property, String cause, String fix) {
+        runner.withPropertyValues("collectives.cluster.size=1", "collectives." + property)
+                .run(context -> assertAnalysis(context, cause, fix));
+    }
+
+    @Test
+    void theSizeIsRequiredWhereMembersAreListed() {
+        runner.withPropertyValues("collectives.cluster.members=127.0.0.1:5701")
+                .run(context -> assertAnalysis(context, "though collectives.cluster.members is", "cluster.size"));
+    }
+
+    @Test
+    void theSizeIsRequiredBesideTheApplicationsOwnHazelcast() {
+        ApplicationContextRunner withHazelcast = withHazelcast(runner, "own");
+
+        withHazelcast.run(context -> assertAnalysis(context, "has a HazelcastInstance", "cluster.size"));
+        withHazelcast
+                .withPropertyValues("collectives.cluster.size=1")
+                .run(context -> assertThat(context).hasSingleBean(CollectiveTemplate.class));
+    }
+
+    @Test
+    void ofTwoHazelcastInstancesNoneIsGuessed() {
+        withHazelcast(withHazelcast(runner, "cache"), "sessions")
+                .withPropertyValues("collectives.cluster.size=2")
+                .run(context -> assertAnalysis(context, "[cache, sessions]", "@Primary"));
+    }
+
+    @Test
+    @ExtendWith(OutputCaptureExtension.class)
+    void aMistypedNameIsPointedOut(CapturedOutput output) {
+        runner.withPropertyValues("collectives.cluster.szie=4", "collectives.ucx.config.ANYTHING=1")
+                .run(context -> assertThat(output)
+                        .contains("unknown property collectives.cluster.szie")
+                        .doesNotContainIgnoringCase("anything"));
+    }
+
+    private static void assertAnalysis(AssertableApplicationContext context, String cause, String fix) {
+        assertThat(context).hasFailed();
+        FailureAnalysis analysis = new CollectivesFailureAnalyzer().analyze(context.getStartupFailure());
+        assertThat(analysis.getDescription()).contains(cause);
+        assertThat(analysis.getAction()).contains(fix);
+    }
+
+    private static ApplicationContextRunner withHazelcast(ApplicationContextRunner runner, String name) {
+        return runner.withBean(name, HazelcastInstance.class, () -> unusable(HazelcastInstance.class));
+    }
+
+    private static <T> T unusable(Class<T> type) {
+        Object identity = new Object();
+        return type.cast(Proxy.newProxyInstance(
+                type.getClassLoader(),
+                new Class<?>[] {type},
+                (_, method, arguments) -> method.invoke(identity, arguments)));
+    }
+}

@@ -1,0 +1,68 @@
+package dev.collectives.autoconfigure;
+
+import static org.awaitility.Awaitility.await;
+
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.ReduceOp;
+import dev.collectives.internal.cluster.hazelcast.Loopback;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.boot.health.contributor.Health;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.boot.health.contributor.Status;
+import org.springframework.boot.test.util.TestPropertyValues;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
+import org.springframework.context.support.GenericApplicationContext;
+
+/** Application contexts that stand for the processes of one job. Closing it closes them all. */
+final class Contexts implements AutoCloseable {
+    final int port = Loopback.freePorts();
+
+    private final List<GenericApplicationContext> all = new ArrayList<>();
+
+    @ImportAutoConfiguration(CollectivesAutoConfiguration.class)
+    static final class Starter {}
+
+    /** Not yet refreshed, so that beans can be added. */
+    GenericApplicationContext prepare(String... properties) {
+        AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
+        TestPropertyValues.of("collectives.cluster.port=" + port).and(properties).applyTo(context);
+        context.register(Starter.class);
+        all.add(context);
+        return context;
+    }
+
+    GenericApplicationContext start(String... properties) {
+        GenericApplicationContext context = prepare(properties);
+        context.refresh();
+        return context;
+    }
+
+    /** What each context gets as the sum of every rank's number plus one. */
+    List<Integer> sums() {
+        List<CompletableFuture<Integer>> sums = all.stream()
+                .map(context -> context.getBean(CollectiveTemplate.class))
+                .map(world -> CompletableFuture.supplyAsync(
+                        () -> world.allReduce(world.rank() + 1, ReduceOp.SUM), task -> new Thread(task).start()))
+                .toList();
+        return sums.stream().map(CompletableFuture::join).toList();
+    }
+
+    static Health health(ApplicationContext context) {
+        return context.getBean("collectivesHealthIndicator", HealthIndicator.class).health();
+    }
+
+    static Health awaitHealth(ApplicationContext context, Status status) {
+        return await().atMost(Duration.ofMinutes(1))
+                .until(() -> health(context), health -> health.getStatus().equals(status));
+    }
+
+    @Override
+    public void close() {
+        all.forEach(GenericApplicationContext::close);
+    }
+}

@@ -1,0 +1,133 @@
+package dev.collectives.autoconfigure;
+
+import static java.net.InetSocketAddress.createUnresolved;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.collectives.internal.cluster.hazelcast.JoinSettings;
+import dev.collectives.internal.cluster.hazelcast.Loopback;
+import dev.collectives.internal.cluster.hazelcast.MemberSettings;
+import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.ucx.UcxSettings;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.boot.context.properties.source.ConfigurationPropertySources;
+import org.springframework.boot.env.YamlPropertySourceLoader;
+import org.springframework.core.env.PropertySource;
+import org.springframework.core.env.StandardEnvironment;
+import org.springframework.core.env.SystemEnvironmentPropertySource;
+import org.springframework.core.io.ByteArrayResource;
+
+/** From properties, as people write them, to settings. */
+class SettingsTest {
+
+    @Test
+    void theDefaultsAreAWorldOfOneOnLoopback() {
+        CollectivesProperties properties = bind();
+
+        assertThat(Settings.join(properties.getCluster(), false))
+                .isEqualTo(new JoinSettings("collectives", 1, null, Duration.ofMinutes(2)));
+        assertThat(Settings.member(properties.getCluster()))
+                .isEqualTo(new MemberSettings(Loopback.ADDRESS, 5701, List.of()));
+        assertThat(Settings.world(properties, "lo"))
+                .isEqualTo(new WorldSettings(
+                        Duration.ofMinutes(5), true, new UcxSettings(null, List.of(), List.of(), "lo", Map.of())));
+    }
+
+    @Test
+    void everyPropertyBindsFromTheEnvironment() {
+        CollectivesProperties properties = bind(variables(Map.ofEntries(
+                Map.entry("COLLECTIVES_TIMEOUT", "30s"),
+                Map.entry("COLLECTIVES_CLUSTER_SIZE", "4"),
+                Map.entry("COLLECTIVES_CLUSTER_RANK", "3"),
+                Map.entry("COLLECTIVES_CLUSTER_NAME", "training"),
+                Map.entry("COLLECTIVES_CLUSTER_PORT", "6000"),
+                Map.entry("COLLECTIVES_CLUSTER_MEMBERS", "127.0.0.1:6001, node_2 ,[::1]:6002,"),
+                Map.entry("COLLECTIVES_CLUSTER_BIND_ADDRESS", "127.0.0.2"),
+                Map.entry("COLLECTIVES_CLUSTER_JOINTIMEOUT", "10s"),
+                Map.entry("COLLECTIVES_SHARED_MEMORY_ENABLED", "false"),
+                Map.entry("COLLECTIVES_UCX_HOME", "/opt/ucx"),
+                Map.entry("COLLECTIVES_UCX_TRANSPORTS", "tcp"),
+                Map.entry("COLLECTIVES_UCX_NET_DEVICES", "eth0,mlx5_0:1"),
+                Map.entry("COLLECTIVES_UCX_PORT_RANGE", "7000-7100"),
+                Map.entry("COLLECTIVES_UCX_CONFIG_TCP_TX_SEG_SIZE", "64K"))));
+
+        assertThat(Settings.join(properties.getCluster(), false))
+                .isEqualTo(new JoinSettings("training", 4, 3, Duration.ofSeconds(10)));
+        assertThat(Settings.member(properties.getCluster()))
+                .isEqualTo(new MemberSettings(
+                        InetAddress.ofLiteral("127.0.0.2"),
+                        6000,
+                        List.of(
+                                createUnresolved("127.0.0.1", 6001),
+                                createUnresolved("node_2", 6000),
+                                createUnresolved("::1", 6002))));
+        assertThat(Settings.world(properties, "lo"))
+                .isEqualTo(new WorldSettings(
+                        Duration.ofSeconds(30),
+                        false,
+                        new UcxSettings(
+                                Path.of("/opt/ucx"),
+                                List.of("tcp"),
+                                List.of("eth0", "mlx5_0:1"),
+                                "lo",
+                                Map.of("TCP_PORT_RANGE", "7000-7100", "TCP_TX_SEG_SIZE", "64K"))));
+    }
+
+    @Test
+    void ucxSettingsMayBeSpelledInAnyStyleAndTheEnvironmentWins() throws IOException {
+        PropertySource<?> file = yaml("""
+                collectives.ucx.config:
+                  TCP_TX_SEG_SIZE: 1K
+                  TCP_RX_SEG_SIZE: 2K
+                  rndv-thresh: 8192
+                  UCX_PROTO_ENABLE: yes
+                  tcp.nodelay: off
+                """);
+
+        CollectivesProperties properties = bind(variables(Map.of("COLLECTIVES_UCX_CONFIG_TCP_TX_SEG_SIZE", "64K")), file);
+
+        assertThat(Settings.world(properties, "lo").ucx().config())
+                .isEqualTo(Map.of(
+                        "TCP_TX_SEG_SIZE", "64K",
+                        "TCP_RX_SEG_SIZE", "2K",
+                        "RNDV_THRESH", "8192",
+                        "PROTO_ENABLE", "y",
+                        "TCP_NODELAY", "n"));
+    }
+
+    @Test
+    void emptyVariablesCountAsUnset() {
+        CollectivesProperties properties = bind(variables(Map.of(
+                "COLLECTIVES_CLUSTER_RANK", "",
+                "COLLECTIVES_CLUSTER_MEMBERS", "",
+                "COLLECTIVES_UCX_HOME", "",
+                "COLLECTIVES_UCX_PORT_RANGE", "",
+                "COLLECTIVES_UCX_TRANSPORTS", "")));
+
+        assertThat(Settings.join(properties.getCluster(), false)).isEqualTo(Settings.join(bind().getCluster(), false));
+        assertThat(Settings.world(properties, "lo")).isEqualTo(Settings.world(bind(), "lo"));
+    }
+
+    private static CollectivesProperties bind(PropertySource<?>... sources) {
+        return new Binder(ConfigurationPropertySources.from(List.of(sources)))
+                .bindOrCreate("collectives", CollectivesProperties.class);
+    }
+
+    private static PropertySource<?> variables(Map<String, Object> variables) {
+        return new SystemEnvironmentPropertySource(
+                StandardEnvironment.SYSTEM_ENVIRONMENT_PROPERTY_SOURCE_NAME, variables);
+    }
+
+    private static PropertySource<?> yaml(String text) throws IOException {
+        return new YamlPropertySourceLoader()
+                .load("yaml", new ByteArrayResource(text.getBytes(UTF_8)))
+                .getFirst();
+    }
+}

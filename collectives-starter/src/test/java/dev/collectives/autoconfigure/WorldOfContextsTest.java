@@ -1,0 +1,164 @@
+package dev.collectives.autoconfigure;
+
+import static dev.collectives.autoconfigure.Contexts.awaitHealth;
+import static dev.collectives.autoconfigure.Contexts.health;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.core.LifecycleEvent.LifecycleState;
+import dev.collectives.CollectiveException;
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.CollectiveTimeoutException;
+import dev.collectives.internal.cluster.hazelcast.Loopback;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.health.contributor.Status;
+import org.springframework.context.support.GenericApplicationContext;
+
+/** Several contexts as one world, on real Hazelcast and real UCX. */
+class WorldOfContextsTest {
+    private static final String TWO = "collectives.cluster.size=2";
+
+    private final Contexts contexts = new Contexts();
+
+    @AfterEach
+    void close() {
+        contexts.close();
+        Hazelcast.shutdownAll();
+    }
+
+    @Test
+    void threeContextsReduceAndLeaveNothingRunning() {
+        for (int i = 0; i < 3; i++) {
+            contexts.start("collectives.cluster.size=3");
+        }
+
+        assertThat(contexts.sums()).containsExactly(6, 6, 6);
+
+        contexts.close();
+        assertThat(Hazelcast.getAllHazelcastInstances()).isEmpty();
+        await().untilAsserted(() -> assertThat(Thread.getAllStackTraces().keySet())
+                .noneMatch(thread -> thread.getName().contains("collectives-")));
+    }
+
+    @Test
+    void healthFollowsTheWorldFromFormingToBroken() {
+        GenericApplicationContext first = contexts.start(TWO, "collectives.cluster.rank=1");
+        assertThat(health(first).getStatus()).isEqualTo(Status.OUT_OF_SERVICE);
+
+        GenericApplicationContext second = contexts.start(TWO);
+        assertThat(contexts.sums()).containsExactly(3, 3);
+        assertThat(awaitHealth(first, Status.UP).getDetails())
+                .containsEntry("rank", 1)
+                .containsEntry("size", 2)
+                .containsEntry("links", Map.of(0, "shared memory"));
+
+        second.getBean(CollectiveTemplate.class).abort(new IllegalStateException("bad input"));
+        assertThat(awaitHealth(first, Status.DOWN).getDetails())
+                .containsEntry("ranksAtFault", List.of(0))
+                .hasEntrySatisfying("error", error -> assertThat(error).asString().contains("bad input"));
+    }
+
+    @Test
+    void ucxPropertiesReachTheLinks() {
+        String tcp = "collectives.ucx.transports=tcp";
+        GenericApplicationContext first = contexts.start(TWO, tcp, "collectives.cluster.rank=0");
+        contexts.start(TWO, tcp);
+
+        assertThat(contexts.sums()).containsExactly(3, 3);
+        assertThat(health(first).getDetails()).containsEntry("links", Map.of(1, "ucx"));
+    }
+
+    @Test
+    void aJoinThatTimesOutFailsTheFirstUseAndHealth() {
+        GenericApplicationContext alone = contexts.start(TWO, "collectives.cluster.join-timeout=3s");
+
+        assertThatThrownBy(alone.getBean(CollectiveTemplate.class)::barrier)
+                .isInstanceOf(CollectiveTimeoutException.class)
+                .hasMessageContaining("1 of 2");
+        assertThat(health(alone).getStatus()).isEqualTo(Status.DOWN);
+    }
+
+    @Test
+    void closingDuringTheJoinReleasesCallersAndThePort() {
+        GenericApplicationContext alone = contexts.start(TWO);
+        CompletableFuture<Void> call = CompletableFuture.runAsync(alone.getBean(CollectiveTemplate.class)::barrier);
+        await().atMost(Duration.ofMinutes(1)).until(() -> Hazelcast.getAllHazelcastInstances().size() == 1);
+
+        alone.close();
+
+        assertThatThrownBy(call::join).hasCauseInstanceOf(CollectiveException.class);
+        assertThat(Loopback.isFree(contexts.port)).isTrue();
+    }
+
+    @Test
+    void closingAtOnceLeavesNoMember() {
+        contexts.start(TWO).close();
+
+        assertThat(Hazelcast.getAllHazelcastInstances()).isEmpty();
+    }
+
+    @Test
+    void callsEndBeforeHazelcastStops() {
+        GenericApplicationContext first = contexts.start(TWO);
+        await().atMost(Duration.ofMinutes(1)).until(() -> Hazelcast.getAllHazelcastInstances().size() == 1);
+        HazelcastInstance member = Hazelcast.getAllHazelcastInstances().iterator().next();
+        contexts.start(TWO);
+        assertThat(contexts.sums()).containsExactly(3, 3);
+        CompletableFuture<Void> call = CompletableFuture.runAsync(first.getBean(CollectiveTemplate.class)::barrier);
+        CompletableFuture<Throwable> callWhenHazelcastStopped = new CompletableFuture<>();
+        member.getLifecycleService().addLifecycleListener(event -> {
+            if (event.getState() == LifecycleState.SHUTTING_DOWN) {
+                await().until(call::isDone);
+                callWhenHazelcastStopped.complete(call.exceptionNow());
+            }
+        });
+
+        first.close();
+
+        assertThat(callWhenHazelcastStopped.getNow(null)).isInstanceOf(RuntimeException.class);
+    }
+
+    @Test
+    void theApplicationsOwnMemberAndClientAreUsedAndLeftRunning() {
+        HazelcastInstance member = Hazelcast.newHazelcastInstance(Loopback.memberConfig());
+        HazelcastInstance client = Loopback.clientOf(member);
+        try {
+            for (HazelcastInstance own : List.of(member, client)) {
+                assertThat(WorldFactory.deviceOf(own)).contains("lo");
+                startWith(own, TWO);
+            }
+
+            assertThat(contexts.sums()).containsExactly(3, 3);
+            assertThat(Hazelcast.getAllHazelcastInstances()).containsExactly(member);
+            contexts.close();
+            assertThat(client.getLifecycleService().isRunning()).isTrue();
+            assertThat(member.getLifecycleService().isRunning()).isTrue();
+        } finally {
+            client.shutdown();
+        }
+    }
+
+    @Test
+    void embeddedModePassesOverTheApplicationsOwn() {
+        HazelcastInstance member = Hazelcast.newHazelcastInstance(Loopback.memberConfig());
+        startWith(member, TWO, "collectives.cluster.hazelcast=embedded");
+        contexts.start(TWO);
+
+        assertThat(contexts.sums()).containsExactly(3, 3);
+        assertThat(member.getDistributedObjects()).isEmpty();
+    }
+
+    private void startWith(HazelcastInstance own, String... properties) {
+        GenericApplicationContext context = contexts.prepare(properties);
+        context.getBeanFactory().registerSingleton("hazelcast", own);
+        context.refresh();
+    }
+}
