@@ -13,6 +13,8 @@
   <modules>
     <module>ucx-bridge</module>
     <module>collectives-starter</module>
+    <module>app</module>
+    <module>src/test</module>
   </modules>
 
   <properties>
@@ -63,6 +65,10 @@
         <plugin>
           <artifactId>maven-antrun-plugin</artifactId>
           <version>3.2.0</version>
+        </plugin>
+        <plugin>
+          <artifactId>maven-clean-plugin</artifactId>
+          <version>3.5.0</version>
         </plugin>
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>

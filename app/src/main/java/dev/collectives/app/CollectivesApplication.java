@@ -1,0 +1,27 @@
+package dev.collectives.app;
+
+import dev.collectives.app.cli.Boot;
+import dev.collectives.app.cli.CommandRunner;
+import java.io.PrintWriter;
+import java.util.List;
+import org.springframework.boot.SpringBootConfiguration;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
+import org.springframework.context.annotation.ComponentScan;
+import org.springframework.shell.core.autoconfigure.CommandRegistryAutoConfiguration;
+
+/**
+ * Runs one command. To add one, write a {@code @Component} with a {@code @Command} method whose {@code help} is its usage
+ * line, as {@link dev.collectives.app.launch.LaunchCommand} does.
+ *
+ * <p>Of all auto-configuration it takes only Spring Shell's registry: this process is no rank, and Spring Shell's own
+ * runner exits with 0 on a mistake.
+ */
+@SpringBootConfiguration(proxyBeanMethods = false)
+@ComponentScan
+@ImportAutoConfiguration(CommandRegistryAutoConfiguration.class)
+public class CollectivesApplication {
+    public static void main(String[] args) {
+        CommandRunner runner = Boot.start(CollectivesApplication.class).getBean(CommandRunner.class);
+        System.exit(runner.run(List.of(args), Boot.results(), new PrintWriter(System.err, true, System.err.charset())));
+    }
+}

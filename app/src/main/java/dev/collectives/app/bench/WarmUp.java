@@ -1,0 +1,96 @@
+package dev.collectives.app.bench;
+
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.DataType;
+import dev.collectives.ReduceOp;
+import dev.collectives.TypedBuffer;
+import dev.collectives.app.bench.Memory.Doubles;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Brings the JIT to the state of a long-running service. Ranks vote on each step, so all make the same calls. */
+final class WarmUp {
+    private static final Duration BURST = Duration.ofMillis(100);
+    private static final Duration PAUSE = Duration.ofMillis(40);
+    private static final int QUIET_BURSTS = 2;
+    private static final int MOST_BURSTS = 15;
+    private static final int MOST_PAUSES = 50;
+
+    private static final List<Integer> MIXED_COUNTS = List.of(1, 128, 8192);
+    private static final List<ReduceOp> MIXED_OPERATORS =
+            List.of(ReduceOp.SUM, ReduceOp.PROD, ReduceOp.MIN, ReduceOp.MAX);
+
+    private final CollectiveTemplate world;
+    private final CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+
+    WarmUp(CollectiveTemplate world) {
+        this.world = world;
+    }
+
+    /** Mixes types, operators and kinds of memory. Code compiled for just one of each is faster than users would see. */
+    void mix(List<Operation> operations) throws InterruptedException {
+        List<Runnable> calls = new ArrayList<>();
+        List<Runnable> releases = new ArrayList<>();
+        for (int count : MIXED_COUNTS) {
+            addReductions(calls, TypedBuffer.of(new int[count]), TypedBuffer.of(new int[count]));
+            addReductions(calls, TypedBuffer.of(new long[count]), TypedBuffer.of(new long[count]));
+            addReductions(calls, TypedBuffer.of(new float[count]), TypedBuffer.of(new float[count]));
+            addReductions(calls, TypedBuffer.of(new double[count]), TypedBuffer.of(new double[count]));
+            for (Memory memory : List.of(Memory.NATIVE, Memory.SHARED)) {
+                Doubles in = memory.allocate(world, count);
+                Doubles out = memory.allocate(world, count);
+                releases.addAll(List.of(in::close, out::close));
+                for (DataType type : List.of(DataType.INT32, DataType.INT64, DataType.FLOAT32, DataType.FLOAT64)) {
+                    addReductions(calls, in.buffer().as(type), out.buffer().as(type));
+                }
+            }
+            for (Memory memory : Memory.values()) {
+                for (Operation operation : operations) {
+                    Trial trial = new Trial(world, new Case(operation, (long) count * Double.BYTES), memory);
+                    releases.add(trial::close);
+                    calls.add(() -> trial.run(4));
+                }
+            }
+        }
+        untilCompiled(() -> calls.forEach(Runnable::run));
+        releases.forEach(Runnable::run);
+    }
+
+    private void addReductions(List<Runnable> calls, TypedBuffer in, TypedBuffer out) {
+        MIXED_OPERATORS.forEach(operator -> calls.add(() -> world.allReduce(in, out, operator)));
+    }
+
+    /** Repeats the calls in bursts, until they give no rank's compiler any more to do. */
+    void untilCompiled(Runnable calls) throws InterruptedException {
+        for (int burst = 0, quiet = 0; burst < MOST_BURSTS && quiet < QUIET_BURSTS; burst++) {
+            long compiling = compiler.getTotalCompilationTime();
+            long end = System.nanoTime() + BURST.toNanos();
+            do {
+                calls.run();
+            } while (onAnyRank(System.nanoTime() - end < 0));
+            letCompilersFinish();
+            quiet = onAnyRank(compiler.getTotalCompilationTime() - compiling > 1) ? 0 : quiet + 1;
+        }
+    }
+
+    /** Waiting ranks spin, which leaves compilers no core. So sleep, for as long as some other thread is at work. */
+    private void letCompilersFinish() throws InterruptedException {
+        boolean busy = true;
+        for (int pause = 0; pause < MOST_PAUSES && busy; pause++) {
+            Duration before = processorTime();
+            Thread.sleep(PAUSE);
+            busy = onAnyRank(processorTime().minus(before).compareTo(PAUSE.dividedBy(2)) >= 0);
+        }
+    }
+
+    private static Duration processorTime() {
+        return ProcessHandle.current().info().totalCpuDuration().orElse(Duration.ZERO);
+    }
+
+    private boolean onAnyRank(boolean condition) {
+        return world.allReduce(condition ? 1 : 0, ReduceOp.MAX) == 1;
+    }
+}

@@ -1,0 +1,35 @@
+package dev.collectives.app.cli;
+
+/** Ends a command with one line on standard error and an exit status. */
+public final class CommandException extends RuntimeException {
+    public static final int FAILED = 1;
+    public static final int WRONG_USAGE = 2;
+
+    private static final long serialVersionUID = 1;
+
+    private final int status;
+
+    public CommandException(int status, String message) {
+        super(message);
+        this.status = status;
+    }
+
+    public static CommandException failure(String message) {
+        return new CommandException(FAILED, message);
+    }
+
+    public static CommandException wrongUsage(String message) {
+        return new CommandException(WRONG_USAGE, message);
+    }
+
+    /** Refuses an option's value unless it is from {@code least} to {@code most}. */
+    public static void requireRange(String option, long value, long least, long most) {
+        if (value < least || value > most) {
+            throw wrongUsage("%s must be from %s to %s, but is %s".formatted(option, least, most, value));
+        }
+    }
+
+    public int status() {
+        return status;
+    }
+}

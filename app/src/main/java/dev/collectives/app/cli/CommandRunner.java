@@ -1,0 +1,87 @@
+package dev.collectives.app.cli;
+
+import java.io.PrintWriter;
+import java.lang.reflect.InvocationTargetException;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.shell.core.InputReader;
+import org.springframework.shell.core.command.Command;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.CommandRegistry;
+import org.springframework.shell.core.command.ParsedInput;
+import org.springframework.shell.core.utils.Utils;
+import org.springframework.stereotype.Component;
+
+/** Runs the command that a command line names, and turns whatever goes wrong into one line and an exit status. */
+@Component
+public final class CommandRunner {
+    private static final Logger log = LoggerFactory.getLogger(CommandRunner.class);
+
+    private final CommandRegistry registry;
+    private final Values values;
+    private final SortedMap<String, Command> commands = new TreeMap<>();
+
+    CommandRunner(CommandRegistry registry, Values values) {
+        this.registry = registry;
+        this.values = values;
+        registry.getCommands().forEach(command -> commands.put(command.getName(), command));
+        commands.remove(Utils.QUIT_COMMAND.getName());
+    }
+
+    /** Returns the exit status. */
+    public int run(List<String> words, PrintWriter out, PrintWriter err) {
+        try {
+            dispatch(words, out);
+            return 0;
+        } catch (Exception e) {
+            Throwable cause = e instanceof InvocationTargetException wrapper ? wrapper.getTargetException() : e;
+            log.debug("The command failed", cause);
+            CommandException failure =
+                    cause instanceof CommandException known ? known : CommandException.failure(cause.toString());
+            err.println("collectives: " + failure.getMessage());
+            return failure.status();
+        } finally {
+            out.flush();
+            err.flush();
+        }
+    }
+
+    private void dispatch(List<String> words, PrintWriter out) throws Exception {
+        if (words.isEmpty()) {
+            throw CommandException.wrongUsage("name a command, such as demo. See ./collectives help");
+        }
+        String name = words.getFirst();
+        List<String> rest = words.subList(1, words.size());
+        if (name.equals("help") || Help.isAskedBy(name)) {
+            boolean general = rest.isEmpty() || rest.getFirst().equals("help") || Help.isAskedBy(rest.getFirst());
+            out.print(general ? Help.overview(commands.values()) : Help.of(find(rest.getFirst())));
+        } else if (rest.stream().takeWhile(word -> !word.equals("--")).anyMatch(Help::isAskedBy)) {
+            out.print(Help.of(find(name)));
+        } else {
+            Command command = find(name);
+            ParsedInput input = new StrictParser(command, values).parse(rest);
+            if (command.execute(new CommandContext(input, registry, out, new InputReader() {}))
+                            .code()
+                    != 0) {
+                throw CommandException.failure(name + " could not run");
+            }
+        }
+    }
+
+    private Command find(String name) {
+        Command command = commands.get(name);
+        if (command == null) {
+            throw CommandException.wrongUsage("there is no command '%s'. %s"
+                    .formatted(
+                            name,
+                            Spelling.suggest(
+                                            name,
+                                            Help.summaries(commands.values()).keySet())
+                                    .orElse("See ./collectives help")));
+        }
+        return command;
+    }
+}

@@ -1,0 +1,54 @@
+package dev.collectives.app.cli;
+
+import static java.util.stream.Collectors.joining;
+
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.Locale;
+import org.springframework.boot.convert.ApplicationConversionService;
+import org.springframework.core.convert.ConversionException;
+import org.springframework.core.convert.support.DefaultConversionService;
+import org.springframework.stereotype.Component;
+import org.springframework.util.unit.DataSize;
+
+/** Converts the values of options, for Spring Shell too. An array is a list with commas, and enums ignore case. */
+@Component
+final class Values extends DefaultConversionService {
+    Values() {
+        ApplicationConversionService.addApplicationConverters(this);
+        addConverter(String.class, Path.class, Path::of);
+    }
+
+    /** Refuses a value that does not convert, and says what would. */
+    void check(String name, String value, Class<?> type) {
+        if (value.isBlank()) {
+            throw CommandException.wrongUsage("%s needs %s".formatted(name, describe(type)));
+        }
+        if (type.isArray()) {
+            for (String element : value.split(",", -1)) {
+                check(name, element.strip(), type.componentType());
+            }
+            return;
+        }
+        try {
+            convert(value, type);
+        } catch (ConversionException e) {
+            throw CommandException.wrongUsage("%s needs %s, not '%s'".formatted(name, describe(type), value));
+        }
+    }
+
+    private static String describe(Class<?> type) {
+        if (type.isArray()) {
+            return describe(type.componentType());
+        } else if (type.isEnum()) {
+            return Arrays.stream(type.getEnumConstants())
+                    .map(constant -> constant.toString().toLowerCase(Locale.ROOT))
+                    .collect(joining(", ", "one of ", ""));
+        } else if (type == int.class || type == long.class || type == Integer.class || type == Long.class) {
+            return "a whole number";
+        } else if (type == DataSize.class) {
+            return "a size such as 1024, 64KB or 16MB";
+        }
+        return type == boolean.class ? "true or false" : "a value";
+    }
+}

@@ -1,0 +1,111 @@
+package dev.collectives.app.csv;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the columns of numbers in a CSV file. What it leaves out it tells, and where it is in doubt it refuses. */
+public final class CsvReader {
+    private final Outline outline;
+    private final List<String> notices = new ArrayList<>();
+
+    private CsvReader(Outline outline) {
+        this.outline = outline;
+    }
+
+    /**
+     * Reads a whole file.
+     *
+     * @param decimal null to tell from the file
+     * @throws CsvException if the file is broken or ambiguous
+     */
+    public static Table read(byte[] file, @Nullable DecimalMark decimal) {
+        String text = Text.decode(file);
+        Optional<Separator> declared = Separator.declaredIn(text);
+        Separator separator = declared.orElseGet(() -> Separator.guess(text));
+        CsvReader reader = new CsvReader(Outline.of(separator.split(text)));
+        if (declared.isEmpty() && separator == Separator.COMMA) {
+            reader.refuseLoneColumnWithCommas();
+        }
+        return reader.read(separator, decimal);
+    }
+
+    private Table read(Separator separator, @Nullable DecimalMark decimal) {
+        List<Row> data = outline.data();
+        if (!outline.title().isEmpty()) {
+            notices.add("left out the title, up to line "
+                    + outline.title().getLast().line());
+        }
+        Row totals = outline.totals();
+        if (totals != null) {
+            notices.add("left out the totals in line " + totals.line());
+        }
+        List<Integer> columns = numberColumns();
+        Numbers numbers =
+                decimal == null ? Numbers.judging(data, columns, separator.usualMark()) : Numbers.with(decimal);
+        List<double[]> rows = new ArrayList<>();
+        for (Row row : data) {
+            if (row.width() > outline.width()) {
+                throw row.error(
+                        outline.width(),
+                        "this row has %s cells, but the table has %s columns".formatted(row.width(), outline.width()));
+            }
+            rows.add(columns.stream()
+                    .mapToDouble(column -> numbers.read(row, column))
+                    .toArray());
+        }
+        return new Table(rows, notices);
+    }
+
+    /** One word above rows like {@code 1,5} may be a title above two columns, or the header of one. */
+    private void refuseLoneColumnWithCommas() {
+        Row first = outline.data().getFirst();
+        if (outline.header() == null
+                && !outline.title().isEmpty()
+                && outline.data().stream().allMatch(row -> DecimalMark.COMMA.accepts(String.join(",", row.cells())))
+                && outline.width() == 2) {
+            throw first.error(
+                    0,
+                    "'%s' may be one number or two. Add a first line of sep=; for one, or of sep=, for two"
+                            .formatted(String.join(",", first.cells())));
+        }
+    }
+
+    /** A column counts as numbers unless most of it is text, so that a typing error is reported and not left out. */
+    private List<Integer> numberColumns() {
+        List<Integer> columns = new ArrayList<>();
+        for (int column = 0; column < outline.width(); column++) {
+            List<String> cells = cells(column);
+            long numbers = cells.stream().filter(Cells::isNumber).count();
+            if (cells.stream().allMatch(String::isEmpty)) {
+                notices.add("left out column " + outline.describe(column) + ", which is empty");
+            } else if (numbers == 0
+                    || numbers < cells.stream().filter(Cells::isText).count()) {
+                notices.add("left out column " + outline.describe(column) + ", which is text");
+            } else if (column == 0 && countsTheRows(cells)) {
+                notices.add("left out column 1, which has no name and counts the rows");
+            } else {
+                columns.add(column);
+            }
+        }
+        if (columns.isEmpty()) {
+            throw outline.data().getFirst().error(0, "no column holds numbers");
+        }
+        return columns;
+    }
+
+    /** Whether this is the index that pandas (from 0) and R (from 1) save with a table. */
+    private boolean countsTheRows(List<String> cells) {
+        Row header = outline.header();
+        int first = cells.getFirst().equals("0") ? 0 : 1;
+        return header != null
+                && header.cell(0).isEmpty()
+                && IntStream.range(0, cells.size()).allMatch(i -> cells.get(i).equals(String.valueOf(first + i)));
+    }
+
+    private List<String> cells(int column) {
+        return outline.data().stream().map(row -> row.cell(column)).toList();
+    }
+}

@@ -1,0 +1,63 @@
+package dev.collectives.app.csv;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Reads the numbers of one file, which all have the same decimal mark. */
+final class Numbers {
+    /** Sums of squares of larger numbers could overflow. */
+    private static final double LARGEST = 1e145;
+
+    private final DecimalMark mark;
+
+    /** How the mark is known, or null if it is only the usual one. */
+    private final @Nullable String proof;
+
+    private Numbers(DecimalMark mark, @Nullable String proof) {
+        this.mark = mark;
+        this.proof = proof;
+    }
+
+    static Numbers with(DecimalMark mark) {
+        return new Numbers(mark, "--decimal says");
+    }
+
+    /** Takes the mark from the first number that can be read only one way. */
+    static Numbers judging(List<Row> rows, List<Integer> columns, DecimalMark usual) {
+        for (Row row : rows) {
+            for (int column : columns) {
+                boolean point = DecimalMark.POINT.accepts(row.cell(column));
+                if (point != DecimalMark.COMMA.accepts(row.cell(column))) {
+                    String proof = row.quote(column) + " in line " + row.line() + " shows";
+                    return new Numbers(point ? DecimalMark.POINT : DecimalMark.COMMA, proof);
+                }
+            }
+        }
+        return new Numbers(usual, null);
+    }
+
+    double read(Row row, int column) {
+        String cell = row.cell(column);
+        if (cell.isEmpty()) {
+            throw row.error(column, "a number is missing");
+        }
+        if (!mark.accepts(cell)) {
+            throw row.error(
+                    column,
+                    mark.other().accepts(cell)
+                            ? "%s does not have the decimal %s that %s"
+                                    .formatted(row.quote(column), mark.label(), proof)
+                            : row.quote(column) + " is not a number");
+        }
+        if (proof == null && mark.other().occursIn(cell)) {
+            throw row.error(
+                    column,
+                    row.quote(column) + " may have decimals or thousands. Pass --decimal point or --decimal comma");
+        }
+        double value = mark.parse(cell);
+        if (Math.abs(value) > LARGEST) {
+            throw row.error(column, row.quote(column) + " is too large to compute with");
+        }
+        return value;
+    }
+}

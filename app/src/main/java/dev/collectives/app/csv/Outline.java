@@ -1,0 +1,91 @@
+package dev.collectives.app.csv;
+
+import static java.util.stream.Collectors.counting;
+import static java.util.stream.Collectors.groupingBy;
+
+import java.util.List;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The parts of a file, from the top: a title of any number of rows, perhaps a header, the data, and perhaps totals.
+ *
+ * @param width the columns that the header names, or else those that most rows have
+ */
+record Outline(
+        List<Row> title,
+        @Nullable Row header,
+        List<Row> data,
+        @Nullable Row totals,
+        int width) {
+    private static final Pattern TOTALS = Pattern.compile("(?i)((grand )?total[se]?|sum(me|a)?|gesamt):?");
+
+    static Outline of(List<Row> rows) {
+        if (rows.isEmpty()) {
+            throw new CsvException("the file is empty");
+        }
+        if (rows.stream().noneMatch(Row::hasNumber)) {
+            throw rows.getLast().error(0, "the file has no numbers, in cells parted by commas, semicolons or tabs");
+        }
+        int width = usualWidth(rows);
+        List<Row> above = rows.stream().takeWhile(row -> !isData(row, width)).toList();
+        int header = findHeader(above, width);
+        if (header >= 0) {
+            Row names = rows.get(header);
+            return of(rows.subList(0, header), names, rows.subList(header + 1, rows.size()), names.width());
+        }
+        // With no header to part them from the data, rows that have a number are data, and may be broken.
+        int first = (int) above.stream().takeWhile(row -> !row.hasNumber()).count();
+        return of(rows.subList(0, first), null, rows.subList(first, rows.size()), width);
+    }
+
+    private static Outline of(List<Row> title, @Nullable Row header, List<Row> rest, int width) {
+        List<Row> labelled = rest.stream()
+                .filter(row -> TOTALS.matcher(row.cell(0)).matches())
+                .toList();
+        return rest.size() > 1 && labelled.equals(List.of(rest.getLast()))
+                ? new Outline(title, header, rest.subList(0, rest.size() - 1), rest.getLast(), width)
+                : new Outline(title, header, rest, null, width);
+    }
+
+    /** The commonest width among the rows that have a number. */
+    static int usualWidth(List<Row> rows) {
+        return rows.stream().filter(Row::hasNumber).collect(groupingBy(Row::width, counting())).entrySet().stream()
+                .max(Map.Entry.<Integer, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
+                .map(Map.Entry::getKey)
+                .orElse(0);
+    }
+
+    /** A title may have numbers too, as in "Year, 2024", but is narrower than the data. */
+    private static boolean isData(Row row, int width) {
+        return (row.hasNumber() && row.width() >= width) || row.cells().stream().noneMatch(Cells::isText);
+    }
+
+    /** The first row that is as wide as the data and no title, or else a narrower one right above the data, or -1. */
+    private static int findHeader(List<Row> above, int width) {
+        for (int i = 0; i < above.size(); i++) {
+            Row row = above.get(i);
+            boolean last = i == above.size() - 1;
+            boolean fits = last ? row.width() >= Math.min(2, width) : row.width() >= width && !isTitle(above, i, width);
+            if (fits && !row.hasNumber()) {
+                return i;
+            }
+        }
+        return -1;
+    }
+
+    /** A wide row is a title if another wide one follows, and it has several words to a cell or a blank line below. */
+    private static boolean isTitle(List<Row> above, int index, int width) {
+        Row row = above.get(index);
+        List<Row> below = above.subList(index + 1, above.size());
+        return below.stream().anyMatch(other -> other.width() >= width)
+                && (row.cells().stream().anyMatch(cell -> cell.contains(" "))
+                        || below.getFirst().line() > row.line() + 1);
+    }
+
+    /** A column as a message calls it. */
+    String describe(int column) {
+        return (column + 1) + (header == null || header.cell(column).isEmpty() ? "" : " " + header.quote(column));
+    }
+}

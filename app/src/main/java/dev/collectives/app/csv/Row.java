@@ -1,0 +1,35 @@
+package dev.collectives.app.csv;
+
+import java.util.List;
+
+/**
+ * A record that is not blank.
+ *
+ * @param line where it starts, from 1
+ * @param cells stripped, and without the empty ones at the end
+ */
+record Row(long line, List<String> cells) {
+    private static final int LONGEST_QUOTE = 40;
+
+    int width() {
+        return cells.size();
+    }
+
+    String cell(int column) {
+        return column < width() ? cells.get(column) : "";
+    }
+
+    boolean hasNumber() {
+        return cells.stream().anyMatch(Cells::isNumber);
+    }
+
+    /** A cell as a message shows it: short, and on one line. */
+    String quote(int column) {
+        String text = cell(column).replaceAll("\\p{Cntrl}", " ");
+        return "'" + (text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text) + "'";
+    }
+
+    CsvException error(int column, String problem) {
+        return new CsvException(line, column, problem);
+    }
+}

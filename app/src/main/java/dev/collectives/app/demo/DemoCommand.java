@@ -1,0 +1,78 @@
+package dev.collectives.app.demo;
+
+import dev.collectives.app.cli.CommandException;
+import dev.collectives.app.csv.CsvException;
+import dev.collectives.app.csv.CsvReader;
+import dev.collectives.app.csv.DecimalMark;
+import dev.collectives.app.csv.Table;
+import dev.collectives.app.launch.LocalWorld;
+import dev.collectives.app.rank.Ranks;
+import java.io.IOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.Option;
+import org.springframework.stereotype.Component;
+
+@Component
+final class DemoCommand {
+    @Command(
+            name = "demo",
+            description = "Runs k-means across several processes",
+            help = "demo [--ranks 4] [--input FILE] [--clusters K] [--decimal point|comma] [--json]")
+    public void demo(
+            @Option(description = "How many processes", defaultValue = "4") int ranks,
+            @Option(description = "A CSV file, or - for standard input. Without it, data is generated") @Nullable
+                    Path input,
+            @Option(description = "How many clusters", defaultValue = "8") int clusters,
+            @Option(description = "The file's decimal mark, where its numbers do not show it") @Nullable
+                    DecimalMark decimal,
+            @Option(description = "Prints the result as JSON") boolean json)
+            throws InterruptedException {
+        LocalWorld.checkSize(ranks);
+        if (clusters < 1) {
+            throw CommandException.wrongUsage("--clusters must be at least 1, but is " + clusters);
+        }
+        // Read once, and before any rank starts: the input may be a pipe, and a broken file must leave nobody waiting.
+        List<double[]> rows = input == null ? Blobs.generate() : read(input, decimal);
+        if (clusters > rows.size()) {
+            throw CommandException.wrongUsage("%s clusters need as many rows, but there are %s. Lower --clusters"
+                    .formatted(clusters, rows.size()));
+        }
+        int columns = rows.getFirst().length;
+        System.err.println(
+                "k-means: rows %s, columns %s, clusters %s, ranks %s".formatted(rows.size(), columns, clusters, ranks));
+        Ranks.run(
+                DemoRank.class,
+                ranks,
+                rank -> new DemoRank.Task(
+                        share(rows, rank, ranks), columns, clusters, rows.subList(0, rank == 0 ? clusters : 0), json));
+    }
+
+    private static List<double[]> share(List<double[]> rows, int rank, int ranks) {
+        long count = rows.size();
+        return rows.subList((int) (count * rank / ranks), (int) (count * (rank + 1) / ranks));
+    }
+
+    private static List<double[]> read(Path input, @Nullable DecimalMark decimal) {
+        boolean piped = input.toString().equals("-");
+        String name = piped ? "standard input" : input.toString();
+        try {
+            Table table = CsvReader.read(piped ? System.in.readAllBytes() : Files.readAllBytes(input), decimal);
+            table.notices().forEach(notice -> System.err.println(name + ": " + notice));
+            return table.rows();
+        } catch (NoSuchFileException e) {
+            throw CommandException.failure(name + ": no such file");
+        } catch (AccessDeniedException e) {
+            throw CommandException.failure(name + ": permission denied");
+        } catch (IOException | CsvException e) {
+            throw CommandException.failure(name + ": " + e.getMessage());
+        } catch (OutOfMemoryError e) {
+            throw CommandException.failure(name + ": too large to hold in memory");
+        }
+    }
+}

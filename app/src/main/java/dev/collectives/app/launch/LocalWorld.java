@@ -1,0 +1,125 @@
+package dev.collectives.app.launch;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.collectives.app.cli.CommandException;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.BlockingQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
+
+/** The rank processes of one world on this host. Closing it, Ctrl-C or SIGTERM ends them and all that they started. */
+public final class LocalWorld implements AutoCloseable {
+    private static final int MOST_RANKS = 1024;
+    private static final int REAPING_SECONDS = 5;
+    private static final Duration LAST_WORDS = Duration.ofSeconds(1);
+
+    /** How a rank ended. A status above 128 is that of a signal. */
+    public record Exit(int rank, int status) {
+        public String describe() {
+            return "rank " + rank + " failed with status " + status;
+        }
+    }
+
+    private final String name = "launch-" + UUID.randomUUID();
+    private final List<Integer> ports;
+    private final ProcessTree tree;
+    private final BlockingQueue<Exit> exits = new LinkedBlockingQueue<>();
+    private final List<Thread> relays = new CopyOnWriteArrayList<>();
+    private final Thread onSignal = new Thread(this::stop, "stop-ranks");
+    private volatile boolean stopping;
+
+    public LocalWorld(int size) {
+        checkSize(size);
+        ports = FreePorts.pick(size);
+        tree = new ProcessTree();
+        Runtime.getRuntime().addShutdownHook(onSignal);
+    }
+
+    public static void checkSize(int ranks) {
+        CommandException.requireRange("--ranks", ranks, 1, MOST_RANKS);
+    }
+
+    /** Starts a rank, with the variables that tell the starter where the others are. */
+    public Process start(int rank, ProcessBuilder builder, Relay output, Relay errors) {
+        builder.environment().putAll(variables(rank));
+        Process process;
+        try {
+            process = tree.start(builder);
+        } catch (IOException e) {
+            throw CommandException.failure(String.valueOf(e.getMessage()).strip());
+        }
+        Thread.Builder threads = Thread.ofPlatform().daemon().name("rank-" + rank);
+        relays.add(threads.start(() -> output.drain(process.getInputStream())));
+        relays.add(threads.start(() -> errors.drain(process.getErrorStream())));
+        threads.start(() -> exits.add(new Exit(rank, process.onExit().join().exitValue())));
+        return process;
+    }
+
+    /** Waits until every rank has succeeded or one has failed, ends what still runs, and returns that first failure. */
+    public Optional<Exit> await() throws InterruptedException {
+        Optional<Exit> failure = firstFailure();
+        if (tree.end()) {
+            for (Thread relay : relays) {
+                relay.join(); // Nobody is left to write, so this waits only for whoever reads our output.
+            }
+        }
+        if (stopping) {
+            Thread.sleep(Duration.ofMinutes(
+                    1)); // The ranks did not fail: the JVM is about to halt with the signal's status.
+        }
+        return failure;
+    }
+
+    @Override
+    public void close() {
+        tree.end();
+        if (!stopping) {
+            Runtime.getRuntime().removeShutdownHook(onSignal);
+        }
+    }
+
+    private Optional<Exit> firstFailure() throws InterruptedException {
+        for (int running = ports.size(); running > 0; ) {
+            Exit exit = exits.poll(REAPING_SECONDS, TimeUnit.SECONDS);
+            if (exit == null) {
+                tree.reapOrphans();
+            } else if (exit.status() == 0) {
+                running--;
+            } else {
+                return Optional.of(exit);
+            }
+        }
+        return Optional.empty();
+    }
+
+    private void stop() {
+        stopping = true;
+        tree.end();
+        Instant deadline = Instant.now().plus(LAST_WORDS);
+        try {
+            for (Thread relay : relays) {
+                relay.join(Duration.between(Instant.now(), deadline));
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private Map<String, String> variables(int rank) {
+        return Map.of(
+                "COLLECTIVES_CLUSTER_SIZE", String.valueOf(ports.size()),
+                "COLLECTIVES_CLUSTER_RANK", String.valueOf(rank),
+                "COLLECTIVES_CLUSTER_NAME", name,
+                "COLLECTIVES_CLUSTER_PORT", String.valueOf(ports.get(rank)),
+                "COLLECTIVES_CLUSTER_MEMBERS",
+                        ports.stream().map(port -> "127.0.0.1:" + port).collect(joining(",")));
+    }
+}

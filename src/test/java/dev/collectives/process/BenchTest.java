@@ -1,0 +1,67 @@
+package dev.collectives.process;
+
+import static dev.collectives.process.Commands.collectives;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.withinPercentage;
+
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import tools.jackson.databind.json.JsonMapper;
+
+/** The benchmark checks its own results, so its success means that they were right. Nothing here judges a speed. */
+class BenchTest {
+    record Row(String op, long bytes, double medianMicros, double p99Micros, double busGigabytesPerSecond) {}
+
+    @Test
+    void printsALineForEachCase() throws Exception {
+        String all = "barrier,allreduce,broadcast,allgather,alltoall";
+        String out = Run.toEnd(collectives("bench", "--op", all, "--bytes", "8200", "--format", "plain"))
+                .succeeded()
+                .out();
+        assertThat(out.lines().map(line -> line.replaceFirst(" \\d+\\.\\d{3}$", "")))
+                .containsExactly("barrier 0", "allreduce 8200", "broadcast 8200", "allgather 8200", "alltoall 8200");
+    }
+
+    @ParameterizedTest
+    @CsvSource({"3, shared, alltoall, 2", "2, native, allreduce, 1"})
+    void reportsBusBandwidth(String ranks, String memory, String op, int blocks) throws Exception {
+        ProcessBuilder bench =
+                collectives("bench", "--ranks", ranks, "--memory", memory, "--op", op, "--bytes=1MB", "--format=json");
+        List<Row> rows = List.of(
+                JsonMapper.shared().readValue(Run.toEnd(bench).succeeded().out(), Row[].class));
+        assertThat(rows).singleElement().satisfies(row -> {
+            assertThat(row.bytes()).isEqualTo(1 << 20);
+            assertThat(row.medianMicros()).isPositive().isLessThanOrEqualTo(row.p99Micros());
+            assertThat(row.busGigabytesPerSecond() * row.medianMicros() * 1e3)
+                    .isCloseTo(blocks << 20, withinPercentage(0.01));
+        });
+    }
+
+    @Test
+    void ranksEndWhenTheirLauncherIsKilled() throws Exception {
+        String endless = "8,".repeat(1000) + "8";
+        try (Run run = new Run(collectives("bench", "--bytes", endless))) {
+            while (run.handle().children().count() < 2) {
+                assertThat(run.handle().isAlive()).isTrue();
+                Thread.sleep(50);
+            }
+            List<ProcessHandle> ranks = run.handle().children().toList();
+            run.handle().destroyForcibly();
+            try {
+                // A process that has ended has no command, even while nobody has reaped it.
+                for (int tenths = 0; tenths < 300 && ranks.stream().anyMatch(BenchTest::runs); tenths++) {
+                    Thread.sleep(100);
+                }
+                assertThat(ranks).noneMatch(BenchTest::runs);
+            } finally {
+                ranks.forEach(ProcessHandle::destroyForcibly);
+            }
+        }
+    }
+
+    private static boolean runs(ProcessHandle process) {
+        return process.info().command().isPresent();
+    }
+}

@@ -1,0 +1,49 @@
+package dev.collectives.process;
+
+import java.nio.file.Path;
+import java.util.List;
+
+/** Command lines for the jars of this build. None runs the checkout's script, which would build under Maven's feet. */
+final class Commands {
+    static final Path CHECKOUT = Path.of(System.getProperty("checkout")).normalize();
+    static final String JAVA =
+            Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
+    private Commands() {}
+
+    /** What {@code ./collectives} hands over to. */
+    static ProcessBuilder collectives(String... arguments) {
+        String jar = CHECKOUT.resolve("app/target/collectives-app.jar").toString();
+        return with(plain(JAVA, "-XX:TieredStopAtLevel=1", "-jar", jar), arguments);
+    }
+
+    static ProcessBuilder launch(int ranks, String... command) {
+        return with(collectives("launch", "--ranks", String.valueOf(ranks), "--"), command);
+    }
+
+    /** Launches a program of these tests. */
+    static ProcessBuilder launch(int ranks, Class<?> main, String... arguments) {
+        String classPath = System.getProperty("java.class.path");
+        return with(
+                launch(ranks, JAVA, "--enable-native-access=ALL-UNNAMED", "-cp", classPath, main.getName()), arguments);
+    }
+
+    /** A command that gets none of the developer's own settings. */
+    static ProcessBuilder plain(String... command) {
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment()
+                .keySet()
+                .removeIf(name -> name.matches("COLLECTIVES_.*|UCX_.*|LD_LIBRARY_PATH|.*JAVA.*_OPTIONS"));
+        return builder;
+    }
+
+    static ProcessBuilder overTcp(ProcessBuilder builder) {
+        builder.environment().put("COLLECTIVES_UCX_TRANSPORTS", "tcp");
+        return builder;
+    }
+
+    static ProcessBuilder with(ProcessBuilder builder, String... arguments) {
+        builder.command().addAll(List.of(arguments));
+        return builder;
+    }
+}

@@ -1,0 +1,37 @@
+package dev.collectives.process;
+
+import static dev.collectives.process.Commands.launch;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.collectives.process.probe.TrafficProbe;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.Test;
+
+/** Holds what the ranks say of their link against what the kernel counts. */
+class SharedMemoryTest {
+    @Test
+    void ranksOnOneHostKeepTheirDataOffTheNetwork() throws Exception {
+        String out = Run.toEnd(launch(2, TrafficProbe.class)).succeeded().out();
+        assertThat(out)
+                .contains("[0] sums [3.0]", "[1] sums [3.0]", "links {1=shared memory}", "links {0=shared memory}");
+        assertThat(loopbackBytes(out)).hasSize(2).allMatch(bytes -> bytes < TrafficProbe.BYTES / 10);
+    }
+
+    @Test
+    void tcpAloneSendsItOverTheNetwork() throws Exception {
+        String out = Run.toEnd(Commands.overTcp(launch(2, TrafficProbe.class)))
+                .succeeded()
+                .out();
+        assertThat(out).contains("[0] sums [3.0]", "[1] sums [3.0]", "links {1=ucx}", "links {0=ucx}");
+        assertThat(loopbackBytes(out)).hasSize(2).allMatch(bytes -> bytes >= TrafficProbe.BYTES);
+    }
+
+    private static List<Long> loopbackBytes(String out) {
+        return Pattern.compile("] loopback (\\d+)")
+                .matcher(out)
+                .results()
+                .map(match -> Long.valueOf(match.group(1)))
+                .toList();
+    }
+}

@@ -1,0 +1,45 @@
+package dev.collectives.process.probe;
+
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.ReduceOp;
+import java.nio.file.Files;
+import java.nio.file.Path;
+
+/** Ranks 0 to 2 wait in the way that the first argument names, until the file that the second names exists. */
+public final class WaitingProbe {
+    public enum Wait {
+        FOR_A_RANK_TO_JOIN,
+        IN_A_CALL,
+        IDLE
+    }
+
+    private WaitingProbe() {}
+
+    public static void main(String[] args) throws InterruptedException {
+        Wait wait = Wait.valueOf(args[0]);
+        Path release = Path.of(args[1]);
+        boolean late = System.getenv("COLLECTIVES_CLUSTER_RANK").equals("3");
+        if (late && wait == Wait.FOR_A_RANK_TO_JOIN) {
+            awaitFile(release);
+        }
+        try (var context = Probe.start()) {
+            CollectiveTemplate world = context.getBean(CollectiveTemplate.class);
+            if (wait != Wait.FOR_A_RANK_TO_JOIN) {
+                world.barrier();
+            }
+            if (!late) {
+                System.out.println("process " + ProcessHandle.current().pid() + " waits");
+            }
+            if (late || wait == Wait.IDLE) {
+                awaitFile(release);
+            }
+            System.out.println("sum " + world.allReduce(world.rank() + 1, ReduceOp.SUM));
+        }
+    }
+
+    private static void awaitFile(Path file) throws InterruptedException {
+        while (!Files.exists(file)) {
+            Thread.sleep(200);
+        }
+    }
+}

@@ -1,0 +1,77 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.collectives</groupId>
+    <artifactId>collectives-parent</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>process-tests</artifactId>
+  <description>Tests that start several processes. They run the packaged jars, so use verify and not test</description>
+
+  <properties>
+    <maven.install.skip>true</maven.install.skip>
+    <!-- The prefix of UCX 1.18.1, which the full test run provides. -->
+    <ucx.old.prefix/>
+  </properties>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.collectives</groupId>
+      <artifactId>collectives-starter</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- Only so that it is built first. The programs that these tests launch have just the starter. -->
+    <dependency>
+      <groupId>dev.collectives</groupId>
+      <artifactId>collectives-app</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <testSourceDirectory>java</testSourceDirectory>
+    <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <!-- It warns that this module has no main classes. -->
+          <useIncrementalCompilation>false</useIncrementalCompilation>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <configuration>
+          <skipIfEmpty>true</skipIfEmpty>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <checkout>${project.basedir}/../..</checkout>
+            <project.version>${project.version}</project.version>
+            <spring-boot.version>${spring-boot.version}</spring-boot.version>
+            <maven.home>${maven.home}</maven.home>
+            <maven.repository>${settings.localRepository}</maven.repository>
+            <ucx.prefix>${ucx.prefix}</ucx.prefix>
+            <ucx.old.prefix>${ucx.old.prefix}</ucx.old.prefix>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+</project>
