@@ -12,147 +12,215 @@ import org.springframework.boot.context.properties.ConfigurationProperties;
 /** The {@code collectives.*} properties. */
 @ConfigurationProperties(CollectivesProperties.PREFIX)
 public final class CollectivesProperties {
-static final String PREFIX = "collectives";
+    static final String PREFIX = "collectives";
 
-/** Whether to configure a CollectiveTemplate. */
-private boolean enabled = true;
+    /** Whether to configure a CollectiveTemplate. */
+    private boolean enabled = true;
 
-/** Deadline of a call, counted from when its turn comes. */
-private Duration timeout = Duration.ofMinutes(5);
+    /** Deadline of a call, counted from when its turn comes. */
+    private Duration timeout = Duration.ofMinutes(5);
 
-private final Cluster cluster = new Cluster();
+    private final Cluster cluster = new Cluster();
 
-private final SharedMemory sharedMemory = new SharedMemory();
+    private final SharedMemory sharedMemory = new SharedMemory();
 
-private final Ucx ucx = new Ucx();
+    private final Ucx ucx = new Ucx();
 
-public boolean isEnabled() { return enabled; }
+    public boolean isEnabled() {
+        return enabled;
+    }
 
-public void setEnabled(boolean enabled) { this.enabled = enabled; }
+    public void setEnabled(boolean enabled) {
+        this.enabled = enabled;
+    }
 
-public Duration getTimeout() { return timeout; }
+    public Duration getTimeout() {
+        return timeout;
+    }
 
-public void setTimeout(Duration timeout) { this.timeout = timeout; }
+    public void setTimeout(Duration timeout) {
+        this.timeout = timeout;
+    }
 
-public Cluster getCluster() { return cluster; }
+    public Cluster getCluster() {
+        return cluster;
+    }
 
-public SharedMemory getSharedMemory() { return sharedMemory; }
+    public SharedMemory getSharedMemory() {
+        return sharedMemory;
+    }
 
-public Ucx getUcx() { return ucx; }
+    public Ucx getUcx() {
+        return ucx;
+    }
 
-/** Who is in the world, and how they find each other. */
-public static final class Cluster {
+    /** Who is in the world, and how they find each other. */
+    public static final class Cluster {
 
-/** Number of ranks in the world, 1 if unset. Required where members are listed or the application has a HazelcastInstance. */
-private @Nullable Integer size;
+        /** Number of ranks in the world, 1 if unset. Required where members are listed or the application has a HazelcastInstance. */
+        private @Nullable Integer size;
 
-/** Name of the job. Jobs with different names never mix. */
-private String name = "collectives";
+        /** Name of the job. Jobs with different names never mix. */
+        private String name = "collectives";
 
-/** Rank of this process, from 0. If unset, it gets a free one. */
-private @Nullable Integer rank;
+        /** Rank of this process, from 0. If unset, it gets a free one. */
+        private @Nullable Integer rank;
 
-/** Addresses of the embedded Hazelcast members, as host:port. If empty, ranks find each other on this host. */
-private List<String> members = new ArrayList<>();
+        /** Addresses of the embedded Hazelcast members, as host:port. If empty, ranks find each other on this host. */
+        private List<String> members = new ArrayList<>();
 
-/** Which Hazelcast the ranks meet in. */
-private HazelcastMode hazelcast = HazelcastMode.AUTO;
+        /** Which Hazelcast the ranks meet in. */
+        private HazelcastMode hazelcast = HazelcastMode.AUTO;
 
-/** Address on which the embedded member listens. UCX's TCP lanes use its interface. */
-private String bindAddress = "127.0.0.1";
+        /** Address on which the embedded member listens. UCX's TCP lanes use its interface. */
+        private String bindAddress = "127.0.0.1";
 
-/** Port on which the embedded member listens. If it is taken, the next free one is used. */
-private int port = 5701;
+        /** Port on which the embedded member listens. If it is taken, the next free one is used. */
+        private int port = 5701;
 
-/** How long to wait for all ranks to come. */
-private Duration joinTimeout = Duration.ofMinutes(2);
+        /** How long to wait for all ranks to come. */
+        private Duration joinTimeout = Duration.ofMinutes(2);
 
-public @Nullable Integer getSize() { return size; }
+        public @Nullable Integer getSize() {
+            return size;
+        }
 
-public void setSize(@Nullable Integer size) { this.size = size; }
+        public void setSize(@Nullable Integer size) {
+            this.size = size;
+        }
 
-public String getName() { return name; }
+        public String getName() {
+            return name;
+        }
 
-public void setName(String name) { this.name = name; }
+        public void setName(String name) {
+            this.name = name;
+        }
 
-public @Nullable Integer getRank() { return rank; }
+        public @Nullable Integer getRank() {
+            return rank;
+        }
 
-public void setRank(@Nullable Integer rank) { this.rank = rank; }
+        public void setRank(@Nullable Integer rank) {
+            this.rank = rank;
+        }
 
-public List<String> getMembers() { return members; }
+        public List<String> getMembers() {
+            return members;
+        }
 
-public void setMembers(List<String> members) { this.members = members; }
+        public void setMembers(List<String> members) {
+            this.members = members;
+        }
 
-public HazelcastMode getHazelcast() { return hazelcast; }
+        public HazelcastMode getHazelcast() {
+            return hazelcast;
+        }
 
-public void setHazelcast(HazelcastMode hazelcast) { this.hazelcast = hazelcast; }
+        public void setHazelcast(HazelcastMode hazelcast) {
+            this.hazelcast = hazelcast;
+        }
 
-public String getBindAddress() { return bindAddress; }
+        public String getBindAddress() {
+            return bindAddress;
+        }
 
-public void setBindAddress(String bindAddress) { this.bindAddress = bindAddress; }
+        public void setBindAddress(String bindAddress) {
+            this.bindAddress = bindAddress;
+        }
 
-public int getPort() { return port; }
+        public int getPort() {
+            return port;
+        }
 
-public void setPort(int port) { this.port = port; }
+        public void setPort(int port) {
+            this.port = port;
+        }
 
-public Duration getJoinTimeout() { return joinTimeout; }
+        public Duration getJoinTimeout() {
+            return joinTimeout;
+        }
 
-public void setJoinTimeout(Duration joinTimeout) { this.joinTimeout = joinTimeout; }
-}
+        public void setJoinTimeout(Duration joinTimeout) {
+            this.joinTimeout = joinTimeout;
+        }
+    }
 
-/** Which Hazelcast the ranks meet in. */
-public enum HazelcastMode {
-/** The application's own member or client if it has one, and otherwise an embedded member. */
-AUTO,
-/** Always an embedded member. */
-EMBEDDED
-}
+    /** Which Hazelcast the ranks meet in. */
+    public enum HazelcastMode {
+        /** The application's own member or client if it has one, and otherwise an embedded member. */
+        AUTO,
+        /** Always an embedded member. */
+        EMBEDDED
+    }
 
-/** The link between ranks on one host. */
-public static final class SharedMemory {
+    /** The link between ranks on one host. */
+    public static final class SharedMemory {
 
-/** Whether ranks on one host use shared memory. If false, everything goes through UCX. */
-private boolean enabled = true;
+        /** Whether ranks on one host use shared memory. If false, everything goes through UCX. */
+        private boolean enabled = true;
 
-public boolean isEnabled() { return enabled; }
+        public boolean isEnabled() {
+            return enabled;
+        }
 
-public void setEnabled(boolean enabled) { this.enabled = enabled; }
-}
+        public void setEnabled(boolean enabled) {
+            this.enabled = enabled;
+        }
+    }
 
-/** The library that moves the data. */
-public static final class Ucx {
+    /** The library that moves the data. */
+    public static final class Ucx {
 
-/** Prefix of the UCX to load. If unset, the bundled one is loaded, or else the system's. */
-private @Nullable Path home;
+        /** Prefix of the UCX to load. If unset, the bundled one is loaded, or else the system's. */
+        private @Nullable Path home;
 
-/** Transports that UCX may use, as in UCX_TLS. Naming only tcp also turns shared memory off. */
-private List<String> transports = new ArrayList<>();
+        /** Transports that UCX may use, as in UCX_TLS. Naming only tcp also turns shared memory off. */
+        private List<String> transports = new ArrayList<>();
 
-/** Network devices that UCX may use, as in UCX_NET_DEVICES. If empty, the interface that Hazelcast uses. */
-private List<String> netDevices = new ArrayList<>();
+        /** Network devices that UCX may use, as in UCX_NET_DEVICES. If empty, the interface that Hazelcast uses. */
+        private List<String> netDevices = new ArrayList<>();
 
-/** TCP ports on which UCX may listen, such as 7000-7100. If unset, any. */
-private @Nullable String portRange;
+        /** TCP ports on which UCX may listen, such as 7000-7100. If unset, any. */
+        private @Nullable String portRange;
 
-/** Other UCX settings, by their names without UCX_. */
-private final Map<String, String> config = new LinkedHashMap<>();
+        /** Other UCX settings, by their names without UCX_. */
+        private final Map<String, String> config = new LinkedHashMap<>();
 
-public @Nullable Path getHome() { return home; }
+        public @Nullable Path getHome() {
+            return home;
+        }
 
-public void setHome(@Nullable Path home) { this.home = home; }
+        public void setHome(@Nullable Path home) {
+            this.home = home;
+        }
 
-public List<String> getTransports() { return transports; }
+        public List<String> getTransports() {
+            return transports;
+        }
 
-public void setTransports(List<String> transports) { this.transports = transports; }
+        public void setTransports(List<String> transports) {
+            this.transports = transports;
+        }
 
-public List<String> getNetDevices() { return netDevices; }
+        public List<String> getNetDevices() {
+            return netDevices;
+        }
 
-public void setNetDevices(List<String> netDevices) { this.netDevices = netDevices; }
+        public void setNetDevices(List<String> netDevices) {
+            this.netDevices = netDevices;
+        }
 
-public @Nullable String getPortRange() { return portRange; }
+        public @Nullable String getPortRange() {
+            return portRange;
+        }
 
-public void setPortRange(@Nullable String portRange) { this.portRange = portRange; }
+        public void setPortRange(@Nullable String portRange) {
+            this.portRange = portRange;
+        }
 
-public Map<String, String> getConfig() { return config; }
-}
+        public Map<String, String> getConfig() {
+            return config;
+        }
+    }
 }

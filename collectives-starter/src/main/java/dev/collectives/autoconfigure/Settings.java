@@ -33,7 +33,8 @@ final class Settings {
     private Settings() {}
 
     static JoinSettings join(Cluster cluster, boolean applicationHasHazelcast) {
-        if (cluster.getSize() == null && (applicationHasHazelcast || !entries(cluster.getMembers()).isEmpty())) {
+        if (cluster.getSize() == null
+                && (applicationHasHazelcast || !entries(cluster.getMembers()).isEmpty())) {
             throw new InvalidPropertyException(
                     "collectives.cluster.size is not set, though %s. Each process would reduce alone."
                             .formatted(
@@ -147,7 +148,10 @@ final class Settings {
     }
 
     private static List<String> entries(List<String> list) {
-        return list.stream().map(String::strip).filter(entry -> !entry.isEmpty()).toList();
+        return list.stream()
+                .map(String::strip)
+                .filter(entry -> !entry.isEmpty())
+                .toList();
     }
 
     private static boolean isPort(int number) {

@@ -18,7 +18,8 @@ final class UnknownProperties {
     static List<String> in(Environment environment) {
         BindHandler strict = new NoUnboundElementsBindHandler(BindHandler.DEFAULT, new UnboundElementsSourceFilter());
         try {
-            Binder.get(environment).bind(CollectivesProperties.PREFIX, Bindable.of(CollectivesProperties.class), strict);
+            Binder.get(environment)
+                    .bind(CollectivesProperties.PREFIX, Bindable.of(CollectivesProperties.class), strict);
             return List.of();
         } catch (BindException e) {
             return e.getCause() instanceof UnboundConfigurationPropertiesException unbound

@@ -31,7 +31,8 @@ final class WorldFactory {
             return ManagedWorld.alone(Settings.world(properties, bindDevice));
         }
         if (instances.isEmpty() || cluster.getHazelcast() == HazelcastMode.EMBEDDED) {
-            return ManagedWorld.joining(Settings.world(properties, bindDevice), HazelcastDiscovery.embedded(join, member));
+            return ManagedWorld.joining(
+                    Settings.world(properties, bindDevice), HazelcastDiscovery.embedded(join, member));
         }
 
         HazelcastInstance own = beans.getBeanProvider(HazelcastInstance.class).getIfUnique();

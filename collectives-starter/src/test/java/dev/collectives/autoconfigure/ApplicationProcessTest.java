@@ -8,12 +8,12 @@ import static org.awaitility.Awaitility.await;
 import dev.collectives.internal.cluster.hazelcast.Loopback;
 import java.io.File;
 import java.io.IOException;
-import java.util.stream.Stream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -91,7 +91,9 @@ class ApplicationProcessTest {
     @Test
     void aFailedJoinGetsOneMessage() throws Exception {
         assertOneMessage(
-                start(TWO, "-Dcollectives.cluster.join-timeout=5s"), "Only 1 of 2 ranks", "Start the missing processes");
+                start(TWO, "-Dcollectives.cluster.join-timeout=5s"),
+                "Only 1 of 2 ranks",
+                "Start the missing processes");
     }
 
     private static void assertOneMessage(Run run, String cause, String fixPattern) throws Exception {

@@ -35,7 +35,9 @@ class CollectivesAutoConfigurationTest {
 
             assertThat(world.size()).isOne();
             assertThat(world.allReduce(7, ReduceOp.SUM)).isEqualTo(7);
-            assertThat(context.getBeanFactory().getBeanDefinition("collectiveTemplate").isPrimary())
+            assertThat(context.getBeanFactory()
+                            .getBeanDefinition("collectiveTemplate")
+                            .isPrimary())
                     .isTrue();
         });
     }
@@ -60,8 +62,8 @@ class CollectivesAutoConfigurationTest {
 
     @Test
     void joinsEvenWhenBeansAreLazy() {
-        runner.withInitializer(
-                        context -> context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor()))
+        runner.withInitializer(context ->
+                        context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor()))
                 .run(context -> assertThat(context.getBeanFactory().getSingletonNames())
                         .contains("collectivesWorld")
                         .doesNotContain("collectiveTemplate"));

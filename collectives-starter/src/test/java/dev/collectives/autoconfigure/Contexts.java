@@ -30,7 +30,9 @@ final class Contexts implements AutoCloseable {
     /** Not yet refreshed, so that beans can be added. */
     GenericApplicationContext prepare(String... properties) {
         AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
-        TestPropertyValues.of("collectives.cluster.port=" + port).and(properties).applyTo(context);
+        TestPropertyValues.of("collectives.cluster.port=" + port)
+                .and(properties)
+                .applyTo(context);
         context.register(Starter.class);
         all.add(context);
         return context;
@@ -53,7 +55,8 @@ final class Contexts implements AutoCloseable {
     }
 
     static Health health(ApplicationContext context) {
-        return context.getBean("collectivesHealthIndicator", HealthIndicator.class).health();
+        return context.getBean("collectivesHealthIndicator", HealthIndicator.class)
+                .health();
     }
 
     static Health awaitHealth(ApplicationContext context, Status status) {

@@ -91,7 +91,8 @@ class SettingsTest {
                   tcp.nodelay: off
                 """);
 
-        CollectivesProperties properties = bind(variables(Map.of("COLLECTIVES_UCX_CONFIG_TCP_TX_SEG_SIZE", "64K")), file);
+        CollectivesProperties properties =
+                bind(variables(Map.of("COLLECTIVES_UCX_CONFIG_TCP_TX_SEG_SIZE", "64K")), file);
 
         assertThat(Settings.world(properties, "lo").ucx().config())
                 .isEqualTo(Map.of(

@@ -17,6 +17,7 @@ public final class SummingApplication {
 
     @Bean
     ApplicationRunner sum(CollectiveTemplate world) {
-        return _ -> System.out.printf("rank %d has %d%n", world.rank(), world.allReduce(world.rank() + 1, ReduceOp.SUM));
+        return _ ->
+                System.out.printf("rank %d has %d%n", world.rank(), world.allReduce(world.rank() + 1, ReduceOp.SUM));
     }
 }

@@ -63,7 +63,8 @@ class WorldOfContextsTest {
         second.getBean(CollectiveTemplate.class).abort(new IllegalStateException("bad input"));
         assertThat(awaitHealth(first, Status.DOWN).getDetails())
                 .containsEntry("ranksAtFault", List.of(0))
-                .hasEntrySatisfying("error", error -> assertThat(error).asString().contains("bad input"));
+                .hasEntrySatisfying(
+                        "error", error -> assertThat(error).asString().contains("bad input"));
     }
 
     @Test
@@ -90,7 +91,8 @@ class WorldOfContextsTest {
     void closingDuringTheJoinReleasesCallersAndThePort() {
         GenericApplicationContext alone = contexts.start(TWO);
         CompletableFuture<Void> call = CompletableFuture.runAsync(alone.getBean(CollectiveTemplate.class)::barrier);
-        await().atMost(Duration.ofMinutes(1)).until(() -> Hazelcast.getAllHazelcastInstances().size() == 1);
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> Hazelcast.getAllHazelcastInstances().size() == 1);
 
         alone.close();
 
@@ -108,8 +110,10 @@ class WorldOfContextsTest {
     @Test
     void callsEndBeforeHazelcastStops() {
         GenericApplicationContext first = contexts.start(TWO);
-        await().atMost(Duration.ofMinutes(1)).until(() -> Hazelcast.getAllHazelcastInstances().size() == 1);
-        HazelcastInstance member = Hazelcast.getAllHazelcastInstances().iterator().next();
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> Hazelcast.getAllHazelcastInstances().size() == 1);
+        HazelcastInstance member =
+                Hazelcast.getAllHazelcastInstances().iterator().next();
         contexts.start(TWO);
         assertThat(contexts.sums()).containsExactly(3, 3);
         CompletableFuture<Void> call = CompletableFuture.runAsync(first.getBean(CollectiveTemplate.class)::barrier);

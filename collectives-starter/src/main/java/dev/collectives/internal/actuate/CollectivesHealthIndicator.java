@@ -20,7 +20,8 @@ public final class CollectivesHealthIndicator implements HealthIndicator {
     public Health health() {
         return status.get()
                 .map(CollectivesHealthIndicator::describe)
-                .orElseGet(() -> Health.outOfService().withDetail("state", "forming").build());
+                .orElseGet(() ->
+                        Health.outOfService().withDetail("state", "forming").build());
     }
 
     private static Health describe(WorldStatus world) {
