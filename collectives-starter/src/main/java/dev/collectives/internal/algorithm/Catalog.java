@@ -30,7 +30,7 @@ public final class Catalog {
      * Throws {@link IllegalArgumentException} if a name is unknown or taken.
      *
      * @param added the user's planners
-     * @param forcedNames by operation, an algorithm as {@code name} or {@code name:radix}
+     * @param forcedNames by operation, an algorithm as {@code name} or {@code name:radix}; the radix is otherwise 2
      */
     public Catalog(List<Planner> added, Map<String, String> forcedNames) {
         // By name, so that ties fall alike on every rank whatever the order of its beans.
@@ -117,8 +117,7 @@ public final class Catalog {
         if (parts.length == 2 && !parts[1].matches("[2-9]|[1-9][0-9]{1,5}")) {
             throw new IllegalArgumentException("A radix is a number of 2 or more, but got '" + parts[1] + "'");
         }
-        List<Planner> builtIn =
-                applying(builtIn(parts.length == 2 ? List.of(Integer.valueOf(parts[1])) : USUAL_RADICES), plain);
+        List<Planner> builtIn = applying(builtIn(List.of(parts.length == 2 ? Integer.parseInt(parts[1]) : 2)), plain);
         // A user's planner may apply only to some shapes, so it is taken at its word.
         List<Planner> known = Stream.concat(builtIn.stream(), added.stream()).toList();
         List<Planner> found = known.stream()

@@ -1,0 +1,253 @@
+package dev.collectives.internal.check;
+
+import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.plan.Blocks;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Problem;
+import dev.collectives.plan.Step;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs every rank's plan at once. A rank leaves a phase only when all that it sent there has been received. */
+public final class Simulation {
+    private final Problem problem;
+    private final Values values;
+    private final List<Rank> ranks;
+    private final Deque<Rank> runnable = new ArrayDeque<>();
+    private @Nullable String misnumbered;
+
+    @SuppressWarnings("ArrayRecordComponent") // Parcels are never compared.
+    private record Parcel(Rank sender, int phase, long[] blocks, BitSet heardOf) {}
+
+    public Simulation(Problem problem, List<Plan> plans) {
+        this.problem = problem;
+        values = new Values(problem.size());
+        Collective collective = Collective.of(problem.operation());
+        int blocks = collective.isVector() || collective == Collective.BARRIER
+                ? plans.getFirst().blocks()
+                : problem.size();
+        ranks = IntStream.range(0, plans.size())
+                .mapToObj(rank -> new Rank(rank, plans.get(rank), blocks))
+                .toList();
+    }
+
+    /** Throws {@link PlanFault} unless all ranks finish with the right result. */
+    public void run() {
+        requireMatchedSends();
+        runnable.addAll(ranks);
+        while (!runnable.isEmpty()) {
+            runnable.remove().run();
+        }
+        for (Rank rank : ranks) {
+            if (!rank.isDone()) {
+                throw new PlanFault("deadlock: " + rank.where() + " waits for ever");
+            }
+        }
+        if (misnumbered != null) {
+            throw new PlanFault(misnumbered);
+        }
+        Results results = new Results(problem, values);
+        ranks.forEach(rank -> results.require(rank.number, rank.memory.output(), rank.heardOf));
+    }
+
+    private void requireMatchedSends() {
+        Map<Long, Integer> surplus = new HashMap<>();
+        for (Rank rank : ranks) {
+            for (Plan.Phase phase : rank.plan.phases()) {
+                for (Step step : phase.steps()) {
+                    Transfer transfer = Transfer.of(step);
+                    if (transfer == null) {
+                        continue;
+                    }
+                    if (transfer.peer() < 0 || transfer.peer() >= ranks.size() || transfer.peer() == rank.number) {
+                        throw new PlanFault("rank " + rank.number + " has no peer " + transfer.peer());
+                    }
+                    long pair = transfer.sends()
+                            ? (long) rank.number * ranks.size() + transfer.peer()
+                            : (long) transfer.peer() * ranks.size() + rank.number;
+                    surplus.merge(pair, transfer.sends() ? 1 : -1, (a, b) -> a + b == 0 ? null : a + b);
+                }
+            }
+        }
+        surplus.forEach((pair, sends) -> {
+            throw new PlanFault("a %s from rank %d to rank %d is not matched"
+                    .formatted(sends > 0 ? "send" : "receive", pair / ranks.size(), pair % ranks.size()));
+        });
+    }
+
+    private final class Rank {
+        final int number;
+        final Plan plan;
+        final RankMemory memory;
+        /** In a barrier, the ranks that are known to have entered. */
+        BitSet heardOf = new BitSet();
+
+        private final Map<Integer, Deque<Parcel>> inbox = new HashMap<>();
+        private final List<Step.Send> sent = new ArrayList<>();
+        private int phase;
+        private int step;
+        private int unreceived;
+
+        Rank(int number, Plan plan, int blocks) {
+            if (plan.blocks() != blocks) {
+                throw new PlanFault(
+                        "rank " + number + " has " + plan.blocks() + " blocks, where there must be " + blocks);
+            }
+            this.number = number;
+            this.plan = plan;
+            memory = new RankMemory(problem, number, blocks);
+            heardOf.set(number, problem.operation() == Operation.BARRIER);
+        }
+
+        boolean isDone() {
+            return phase == plan.phases().size();
+        }
+
+        String where() {
+            return "rank " + number + " in phase " + plan.phases().get(phase).number();
+        }
+
+        void run() {
+            for (; !isDone(); phase++, step = 0, sent.clear()) {
+                for (List<Step> steps = plan.phases().get(phase).steps(); step < steps.size(); step++) {
+                    try {
+                        if (!perform(steps.get(step))) {
+                            return;
+                        }
+                    } catch (PlanFault fault) {
+                        throw new PlanFault(where() + ": " + fault.getMessage());
+                    }
+                }
+                if (unreceived > 0) {
+                    return;
+                }
+            }
+        }
+
+        /** False if it has to wait. */
+        private boolean perform(Step next) {
+            Transfer transfer = Transfer.of(next);
+            long[] arrived = transfer == null || transfer.sends() ? new long[0] : receive(transfer);
+            if (arrived == null) {
+                return false;
+            }
+            switch (next) {
+                case Step.Send send -> send(send);
+                case Step.Receive receive -> write(receive.target(), arrived, receive);
+                case Step.ReceiveReduce receive ->
+                    write(
+                            receive.result(),
+                            receive.peerIsLeft()
+                                    ? combine(arrived, memory.read(receive.local()))
+                                    : combine(memory.read(receive.local()), arrived),
+                            receive,
+                            receive.local());
+                case Step.Copy copy -> write(copy.target(), memory.read(copy.source()), copy, copy.source());
+                case Step.Reduce reduce ->
+                    write(
+                            reduce.result(),
+                            combine(memory.read(reduce.left()), memory.read(reduce.right())),
+                            reduce,
+                            reduce.left(),
+                            reduce.right());
+            }
+            return true;
+        }
+
+        private void send(Step.Send send) {
+            Rank receiver = ranks.get(send.peer());
+            receiver.inbox
+                    .computeIfAbsent(number, _ -> new ArrayDeque<>(1))
+                    .add(new Parcel(this, plan.phases().get(phase).number(), memory.read(send.source()), heardOf));
+            unreceived++;
+            sent.add(send);
+            runnable.add(receiver);
+        }
+
+        private long @Nullable [] receive(Transfer transfer) {
+            Deque<Parcel> waiting = inbox.get(transfer.peer());
+            if (waiting == null) {
+                return null;
+            }
+            Parcel parcel = waiting.remove();
+            if (waiting.isEmpty()) {
+                inbox.remove(transfer.peer());
+            }
+            if (parcel.blocks.length != transfer.blocks().count()) {
+                throw new PlanFault("it receives %d blocks, but rank %d sends %d"
+                        .formatted(transfer.blocks().count(), transfer.peer(), parcel.blocks.length));
+            }
+            if (parcel.phase != plan.phases().get(phase).number()) {
+                misnumbered = where() + " receives what rank " + transfer.peer() + " sends in phase " + parcel.phase;
+            }
+            if (!parcel.heardOf.isEmpty()) {
+                heardOf = (BitSet) heardOf.clone();
+                heardOf.or(parcel.heardOf);
+            }
+            if (--parcel.sender.unreceived == 0) {
+                runnable.add(parcel.sender);
+            }
+            return parcel.blocks;
+        }
+
+        private long[] combine(long[] left, long[] right) {
+            if (!Collective.of(problem.operation()).reduces()) {
+                throw new PlanFault("it reduces, but the operation has no operator");
+            }
+            Arrays.setAll(left, i -> values.combine(left[i], right[i]));
+            return left;
+        }
+
+        /** The engine works through a step piece by piece, which is safe only where the pieces keep in step. */
+        private void write(Blocks target, long[] blocks, Step writer, Blocks... operands) {
+            for (Blocks operand : operands) {
+                if (overlap(operand, target) && !operand.equals(target)) {
+                    throw new PlanFault("it overwrites part of its own operand " + operand);
+                }
+            }
+            for (int i = 0; i < sent.size(); i++) {
+                Step.Send send = sent.get(i);
+                if (overlap(send.source(), target)
+                        && !(send.source().equals(target)
+                                && isFirstOnItsChannel(send)
+                                && isFirstOnItsChannel(writer))) {
+                    throw new PlanFault("it overwrites " + send.source() + " while that is sent");
+                }
+            }
+            memory.write(target, blocks);
+        }
+
+        @SuppressWarnings("ReferenceEquality") // Two steps of a phase can be equal.
+        private boolean isFirstOnItsChannel(Step step) {
+            Transfer own = Transfer.of(step);
+            return own == null
+                    || plan.phases().get(phase).steps().stream()
+                            .takeWhile(earlier -> earlier != step)
+                            .map(Transfer::of)
+                            .noneMatch(earlier ->
+                                    earlier != null && earlier.sends() == own.sends() && earlier.peer() == own.peer());
+        }
+
+        private static boolean overlap(Blocks first, Blocks second) {
+            if (first.buffer() != second.buffer()) {
+                return false;
+            }
+            if (first.isContiguous() && second.isContiguous()) {
+                return Math.max(first.first(), second.first())
+                        < Math.min(first.first() + first.count(), second.first() + second.count());
+            }
+            BitSet taken = new BitSet();
+            IntStream.range(0, first.count()).map(first::block).forEach(taken::set);
+            return IntStream.range(0, second.count()).map(second::block).anyMatch(taken::get);
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package dev.collectives.internal.check;
+
+import dev.collectives.plan.Blocks;
+import dev.collectives.plan.Step;
+import org.jspecify.annotations.Nullable;
+
+/** The part of a step that crosses to another rank. */
+record Transfer(boolean sends, int peer, Blocks blocks) {
+
+    /** Null for a local step. */
+    static @Nullable Transfer of(Step step) {
+        return switch (step) {
+            case Step.Send send -> new Transfer(true, send.peer(), send.source());
+            case Step.Receive receive -> new Transfer(false, receive.peer(), receive.target());
+            case Step.ReceiveReduce receive -> new Transfer(false, receive.peer(), receive.result());
+            case Step.Copy _, Step.Reduce _ -> null;
+        };
+    }
+}

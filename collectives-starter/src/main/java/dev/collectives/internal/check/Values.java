@@ -1,0 +1,88 @@
+package dev.collectives.internal.check;
+
+import dev.collectives.plan.Problem;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What a block can hold, as a long: the number of the input block that it comes from, and an expression over ranks. Equal
+ * expressions have equal numbers, and those below the group's size stand for one rank's input.
+ */
+final class Values {
+    static final long UNWRITTEN = -1;
+
+    private final int size;
+    private final Map<Long, Integer> numbers = new HashMap<>();
+    /** The two operands of each expression past the inputs. */
+    private final List<Long> operands = new ArrayList<>();
+
+    // The blocks of one step mostly hold the same expression.
+    private long lastOperands = -1;
+    private int lastNumber;
+
+    Values(int size) {
+        this.size = size;
+    }
+
+    static long of(int block, int expression) {
+        return (long) block << 32 | expression;
+    }
+
+    static int block(long value) {
+        return (int) (value >> 32);
+    }
+
+    static int expression(long value) {
+        return (int) value;
+    }
+
+    long combine(long left, long right) {
+        if (block(left) != block(right)) {
+            throw new PlanFault("it combines block " + block(left) + " with block " + block(right));
+        }
+        long pair = (long) expression(left) << 32 | expression(right);
+        if (pair != lastOperands) {
+            lastOperands = pair;
+            // Scrambled, since Long.hashCode folds the two halves onto each other.
+            lastNumber = numbers.computeIfAbsent(pair * 0x9E3779B97F4A7C15L, _ -> {
+                operands.add(pair);
+                return size + operands.size() - 1;
+            });
+        }
+        return of(block(left), lastNumber);
+    }
+
+    /** Requires that ranks 0 to {@code ranks - 1} stand in an expression once each, in a way that the ordering allows. */
+    void requireReduction(int expression, int ranks, Problem.Ordering ordering) {
+        BitSet seen = new BitSet();
+        Deque<Integer> toVisit = new ArrayDeque<>(List.of(expression));
+        for (int position = 0; !toVisit.isEmpty(); ) {
+            int next = toVisit.pop();
+            if (next >= size) {
+                long pair = operands.get(next - size);
+                if (ordering == Problem.Ordering.LEFT_FOLD && (int) pair >= size) {
+                    throw new PlanFault("it is not grouped as a loop over the ranks would group it");
+                }
+                toVisit.push((int) pair);
+                toVisit.push((int) (pair >> 32));
+                continue;
+            }
+            if (seen.get(next) || next >= ranks) {
+                throw new PlanFault("rank " + next + (next >= ranks ? " must not contribute" : " contributes twice"));
+            }
+            if (ordering != Problem.Ordering.ANY && next != position) {
+                throw new PlanFault("rank " + next + " contributes out of order");
+            }
+            seen.set(next);
+            position++;
+        }
+        if (seen.cardinality() < ranks) {
+            throw new PlanFault("rank " + seen.nextClearBit(0) + " does not contribute");
+        }
+    }
+}

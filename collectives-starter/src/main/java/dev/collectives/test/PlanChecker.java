@@ -1,0 +1,79 @@
+package dev.collectives.test;
+
+import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.check.CostCount;
+import dev.collectives.internal.check.PlanFault;
+import dev.collectives.internal.check.Simulation;
+import dev.collectives.plan.GroupShape;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Planner;
+import dev.collectives.plan.Problem;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+
+/**
+ * Proves a {@link Planner} by running all ranks' plans on symbols, with no buffering. It needs no cluster, so it reaches
+ * sizes that no test machine can start.
+ *
+ * <p>It shows that every send is matched; nothing deadlocks; nothing is read before it is written or overwritten while it
+ * is sent; every block ends in its place; each rank contributes exactly once, in order where that matters; all ranks of an
+ * allreduce compute the same expression; and the stated cost is the counted one.
+ */
+public final class PlanChecker {
+    private PlanChecker() {}
+
+    /**
+     * Checks every problem on a shape that the planner applies to, with every root.
+     *
+     * @throws AssertionError with the first fault, or if it applies to none
+     */
+    public static void check(Planner planner, GroupShape shape) {
+        List<Problem> problems = new ArrayList<>();
+        for (Operation operation : Operation.values()) {
+            Collective collective = Collective.of(operation);
+            for (Problem.Ordering ordering :
+                    collective.reduces() ? List.of(Problem.Ordering.values()) : List.of(Problem.Ordering.ANY)) {
+                IntStream.range(0, collective.isRooted() ? shape.size() : 1)
+                        .mapToObj(root -> new Problem(operation, shape, root, ordering))
+                        .filter(planner::appliesTo)
+                        .forEach(problems::add);
+            }
+        }
+        if (problems.isEmpty()) {
+            throw new AssertionError("'" + planner.name() + "' applies to nothing on " + shape);
+        }
+        problems.forEach(problem -> check(planner, problem));
+    }
+
+    /**
+     * Checks one problem.
+     *
+     * @throws AssertionError with the first fault
+     */
+    public static void check(Planner planner, Problem problem) {
+        try {
+            if (!planner.appliesTo(problem)) {
+                throw new PlanFault("it does not apply");
+            }
+            List<Plan> plans = IntStream.range(0, problem.size())
+                    .mapToObj(rank -> planner.plan(problem, rank))
+                    .toList();
+            new Simulation(problem, plans).run();
+            CostCount.require(planner.cost(problem), problem, plans);
+        } catch (PlanFault fault) {
+            throw new AssertionError(
+                    "'%s' fails %s on %s, root %d, ordering %s: %s"
+                            .formatted(
+                                    Catalog.label(planner),
+                                    problem.operation(),
+                                    problem.shape(),
+                                    problem.root(),
+                                    problem.ordering(),
+                                    fault.getMessage()),
+                    fault);
+        }
+    }
+}

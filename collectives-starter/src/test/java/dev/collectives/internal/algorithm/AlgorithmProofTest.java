@@ -1,0 +1,73 @@
+package dev.collectives.internal.algorithm;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.collectives.plan.GroupShape;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Planner;
+import dev.collectives.plan.Problem;
+import dev.collectives.test.PlanChecker;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Proves every built-in algorithm with the plan checker. */
+class AlgorithmProofTest {
+    /** Those whose rounds or messages grow with the group's size. */
+    private static final Set<String> LINEAR = Set.of("ring", "direct", "pairwise", "scatter-allgather");
+
+    static Stream<Arguments> algorithms() {
+        List<Planner> otherRadices = List.of(
+                new RecursiveDoublingAllReduce(5),
+                new RecursiveDoublingAllReduce(100),
+                new TreeBroadcast(7),
+                new TreeGatherScatter(100));
+        return Stream.concat(Catalog.BUILT_IN.planners().stream(), otherRadices.stream())
+                .map(planner -> Arguments.argumentSet(
+                        planner.getClass().getSimpleName() + " " + Catalog.label(planner), planner));
+    }
+
+    @ParameterizedTest
+    @MethodSource("algorithms")
+    void holdsAtEverySizeUpTo64(Planner planner) {
+        for (int size = 1; size <= 20; size++) {
+            PlanChecker.check(planner, GroupShape.onOneHost(size));
+        }
+        for (int size = 21; size <= 64; size++) {
+            checkSomeRoots(planner, size);
+        }
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @MethodSource("algorithms")
+    void holdsOnLargeGroups(Planner planner) {
+        IntStream.of(255, 256, 257, 1024).forEach(size -> checkSomeRoots(planner, size));
+        if (!LINEAR.contains(planner.name())) {
+            checkSomeRoots(planner, 4097);
+        }
+    }
+
+    private static void checkSomeRoots(Planner planner, int size) {
+        int checked = 0;
+        for (Operation operation : Operation.values()) {
+            Collective collective = Collective.of(operation);
+            for (int root : collective.isRooted() ? new int[] {0, size / 3, size - 1} : new int[] {0}) {
+                for (Problem.Ordering ordering :
+                        collective.reduces() ? List.of(Problem.Ordering.values()) : List.of(Problem.Ordering.ANY)) {
+                    Problem problem = new Problem(operation, GroupShape.onOneHost(size), root, ordering);
+                    if (planner.appliesTo(problem)) {
+                        PlanChecker.check(planner, problem);
+                        checked++;
+                    }
+                }
+            }
+        }
+        assertThat(checked).isPositive();
+    }
+}

@@ -1,0 +1,99 @@
+package dev.collectives.oracle;
+
+import dev.collectives.Clusters;
+import dev.collectives.Clusters.Link;
+import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.plan.GroupShape;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Planner;
+import dev.collectives.plan.Problem;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SplittableRandom;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Compares random calls of every operation with a sequential loop, on real UCX. */
+class OracleTest {
+    /** Bytes at which something changes: a ring's cell, a vector, and the lend, fragment and segment sizes. */
+    private static final int[] TINY_BOUNDARIES = {0, 8, 16, 48, 64, 128, 256, 512, 4096, 9000};
+
+    private static final int[] SHORT_BOUNDARIES = {0, 8, 16, 48, 64, 128, 1000, 4096};
+    private static final int[] LONG_BOUNDARIES = {32 << 10, 64 << 10, 256 << 10, 1 << 20};
+
+    /** The n-th algorithm of every operation, going round. */
+    private static Catalog forcing(int n) {
+        Map<String, String> forced = new HashMap<>();
+        for (Operation operation : Operation.values()) {
+            List<Planner> candidates = Catalog.BUILT_IN.candidates(
+                    new Problem(operation, GroupShape.onOneHost(2), 0, Problem.Ordering.ANY));
+            forced.put(operation.name(), Catalog.label(candidates.get(n % candidates.size())));
+        }
+        return new Catalog(List.of(), forced);
+    }
+
+    private static void compare(
+            int ranks, WorldSettings settings, long seed, int repeats, int[] boundaries, boolean delayed) {
+        Clusters.inWorlds(ranks, settings, world -> {
+            SplittableRandom random = new SplittableRandom(seed);
+            for (int repeat = 0; repeat < repeats; repeat++) {
+                for (Operation operation : Operation.values()) {
+                    if (random.nextInt(ranks) == world.template().rank() && delayed) {
+                        Thread.sleep(3);
+                    }
+                    new Trial(world.template(), operation, random.nextLong(), boundaries).run();
+                }
+            }
+        });
+    }
+
+    /** 36 worlds: every size from 1 to 9 on every link, and every algorithm on at least three of them. */
+    static IntStream worlds() {
+        return IntStream.range(0, 36);
+    }
+
+    @ParameterizedTest
+    @MethodSource("worlds")
+    void withOneSlotRingsShortSegmentsAndADelayedRank(int world) {
+        Link link = List.of(Link.SHARED_MEMORY, Link.TCP, Link.SHARED_MEMORY, Link.UCX)
+                .get(world / 9);
+        compare(1 + world % 9, link.settings(forcing(world), Clusters.TINY), world, 2, TINY_BOUNDARIES, true);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2,SHARED_MEMORY", "3,TCP", "4,UCX", "7,SHARED_MEMORY"})
+    void withTheDefaultSettings(int ranks, Link link) {
+        compare(ranks, link.settings(), 100 + ranks, 12, SHORT_BOUNDARIES, false);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"2,SHARED_MEMORY", "3,SHARED_MEMORY", "2,TCP", "3,UCX"})
+    void atTheLongBoundaries(int ranks, Link link) {
+        compare(ranks, link.settings(), 200L + ranks + 10L * link.name().length(), 1, LONG_BOUNDARIES, false);
+    }
+
+    @Test
+    void on32Ranks() {
+        compare(32, Link.SHARED_MEMORY.settings(), 32, 2, SHORT_BOUNDARIES, false);
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @MethodSource("worlds")
+    void atLength(int world) {
+        Link link = List.of(Link.values()).get(world % 3);
+        compare(
+                2 + world % 8,
+                link.settings(forcing(world / 3), Clusters.TINY),
+                1000 + world,
+                12,
+                TINY_BOUNDARIES,
+                false);
+    }
+}
