@@ -92,7 +92,8 @@ public final class LocalCluster<T extends @Nullable Object> {
     }
 
     private void runRank(int rank, Body<T> body) {
-        try (World world = worlds.get(rank)) {
+        World world = worlds.get(rank);
+        try {
             try {
                 if (worlds.size() > 1) {
                     world.formWith(self -> {
@@ -120,9 +121,19 @@ public final class LocalCluster<T extends @Nullable Object> {
         } catch (Throwable thrown) {
             outcome.complete(thrown);
         } finally {
+            close(world);
             if (running.decrementAndGet() == 0) {
                 outcome.complete(null);
             }
+        }
+    }
+
+    /** One at a time: each unmapping takes a spin lock of every UCX context in the process. */
+    private synchronized void close(World world) {
+        try {
+            world.close();
+        } catch (RuntimeException | Error thrown) {
+            outcome.complete(thrown);
         }
     }
 }
