@@ -1,5 +1,6 @@
 package dev.collectives.internal.group;
 
+import dev.collectives.internal.wire.BeaconAddress;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.CollectiveException;
@@ -62,7 +63,7 @@ public final class World implements AutoCloseable {
                 UUID.randomUUID(),
                 ProcessHandle.current().pid(),
                 Placement.ofThisProcess(),
-                worker == null ? new byte[0] : worker.address(),
+                worker == null ? new byte[0] : worker.address(), BeaconAddress.NONE,
                 worker != null && settings.sharesMemory(),
                 worker == null ? Map.of() : settings.agreed());
     }
