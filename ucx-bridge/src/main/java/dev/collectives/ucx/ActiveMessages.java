@@ -20,7 +20,7 @@ final class ActiveMessages {
     private static final int ID = 0;
     private static final long FIELDS_ID_FLAGS_AND_CALLBACK = 1 | 1 << 1 | 1 << 2;
     private static final int WHOLE_MESSAGES = 1;
-    private static final FunctionDescriptor CALLBACK =
+    static final FunctionDescriptor CALLBACK =
             FunctionDescriptor.of(JAVA_BYTE, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
 
     private final Queue<byte[]> arrived = new ArrayDeque<>();
@@ -32,14 +32,18 @@ final class ActiveMessages {
     }
 
     void listen(long workerHandle, Arena lifetime) {
+register(workerHandle, ID, Downcalls.upcall(MethodHandles.lookup(), this, "arrive", CALLBACK, lifetime));
+}
 
-        MemorySegment parameters = Ucp.struct(lifetime);
-        parameters.set(JAVA_LONG, 0, FIELDS_ID_FLAGS_AND_CALLBACK);
-        parameters.set(JAVA_INT, 8, ID);
-        parameters.set(JAVA_INT, 12, WHOLE_MESSAGES);
-        parameters.set(ADDRESS, 16, Downcalls.upcall(MethodHandles.lookup(), this, "arrive", CALLBACK, lifetime));
-        Ucp.require("receive active messages", Ucp.SET_AM_HANDLER, workerHandle, parameters);
-    }
+static void register(long workerHandle, int id, MemorySegment callback) {
+try (Arena arena = Arena.ofConfined()) {
+MemorySegment parameters = Ucp.struct(arena);
+parameters.set(JAVA_LONG, 0, FIELDS_ID_FLAGS_AND_CALLBACK);
+parameters.set(JAVA_INT, 8, id);
+parameters.set(JAVA_INT, 12, WHOLE_MESSAGES);
+parameters.set(ADDRESS, 16, callback);
+Ucp.require("receive active messages", Ucp.SET_AM_HANDLER, workerHandle, parameters);
+} }
 
     @SuppressWarnings("unused") // UCX calls it, with the arguments of ucp_am_recv_callback_t.
     private byte arrive(long argument, long header, long headerLength, long data, long length, long parameters) {
@@ -51,7 +55,7 @@ final class ActiveMessages {
         MemorySegment copy = Libc.malloc(message.length).copyFrom(MemorySegment.ofArray(message));
         UcxRequest request = new UcxRequest(worker);
         request.started(
-                Downcalls.call(Ucp.AM_SEND, endpoint, ID, 0L, 0L, copy.address(), copy.byteSize(), Ucp.AM_PARAMETERS),
+                Ucp.sendMessage(endpoint, ID, copy.address(), copy.byteSize()),
                 false);
         sending.add(new Sending(request, copy));
         reap();

@@ -21,21 +21,20 @@ final class Ucp {
     private static final SymbolLookup UCP = UcxLibrary.symbols();
     private static final ValueLayout POINTER = JAVA_LONG;
 
-    static final MethodHandle AM_SEND = Downcalls.of(
+    private static final MethodHandle AM_SEND = Downcalls.of(
             UCP, "ucp_am_send_nbx", POINTER, POINTER, JAVA_INT, POINTER, JAVA_LONG, POINTER, JAVA_LONG, POINTER);
     static final MethodHandle SET_AM_HANDLER =
             Downcalls.of(UCP, "ucp_worker_set_am_recv_handler", JAVA_BYTE, POINTER, ADDRESS);
     static final MethodHandle REQUEST_CANCEL = Downcalls.of(UCP, "ucp_request_cancel", null, POINTER, POINTER);
 
-    // JUCX's error callback crashes when UCX calls it under a downcall, as a failing send does: it looks for its
-    // classes
-    // in the JDK's loader. So endpoints are made from here.
+    // JUCX's error callback crashes when UCX calls it under a downcall, as a failing send does: it looks for
+// its classes in the JDK's loader. So endpoints are made from here.
     static final MethodHandle ENDPOINT_CREATE =
             Downcalls.of(UCP, "ucp_ep_create", JAVA_BYTE, POINTER, ADDRESS, ADDRESS);
     static final MethodHandle ENDPOINT_CLOSE = Downcalls.of(UCP, "ucp_ep_close_nbx", POINTER, POINTER, POINTER);
 
-    // JUCX's memoryMap goes on to use the handle after a failed ucp_mem_map, and crashes. So memory is mapped from
-    // here.
+    // JUCX's memoryMap goes on to use the handle after a failed ucp_mem_map, and crashes. So memory is
+// mapped from here.
     static final MethodHandle MEM_MAP = Downcalls.of(UCP, "ucp_mem_map", JAVA_BYTE, POINTER, ADDRESS, ADDRESS);
     static final MethodHandle MEM_QUERY = Downcalls.of(UCP, "ucp_mem_query", JAVA_BYTE, POINTER, ADDRESS);
     static final MethodHandle MEM_UNMAP = Downcalls.of(UCP, "ucp_mem_unmap", JAVA_BYTE, POINTER, POINTER);
@@ -72,7 +71,7 @@ final class Ucp {
     /** A receive that completed at once would not tell its tag. */
     private static final long RECEIVE_PARAMETERS = requestParameters(NEVER_COMPLETE_AT_ONCE, 0);
 
-    static final long AM_PARAMETERS = requestParameters(FIELD_FLAGS, AM_EAGER);
+    private static final long AM_PARAMETERS = requestParameters(FIELD_FLAGS, AM_EAGER);
     static final long FORCE_CLOSE_PARAMETERS = requestParameters(FIELD_FLAGS, CLOSE_BY_FORCE);
 
     private Ucp() {}
@@ -100,7 +99,11 @@ final class Ucp {
         }
     }
 
-    static long receive(long worker, long address, long bytes, long tag, long mask) {
+    static long sendMessage(long endpoint, int id, long address, long bytes) {
+try { return (long) AM_SEND.invokeExact(endpoint, id, 0L, 0L, address, bytes, AM_PARAMETERS); }
+catch (Throwable thrown) { throw Downcalls.unchecked(thrown); } }
+
+static long receive(long worker, long address, long bytes, long tag, long mask) {
         try {
             return (long) TAG_RECEIVE.invokeExact(worker, address, bytes, tag, mask, RECEIVE_PARAMETERS);
         } catch (Throwable thrown) {

@@ -21,6 +21,8 @@ public final class UcxEnvironment {
             // Without it, endpoints that report errors silently use TCP in place of shared memory.
             "MM_ERROR_HANDLING", "y",
             "KEEPALIVE_INTERVAL", "300ms",
+// A blocking connect to a host that is cut off would silence this rank for minutes.
+"TCP_CONN_NB", "y",
             // UCX's own are three times slower at 1 MiB.
             "TCP_TX_SEG_SIZE", "256K",
             "TCP_RX_SEG_SIZE", "256K");

@@ -18,6 +18,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 import org.openucx.jucx.ucp.UcpContext;
 import org.openucx.jucx.ucp.UcpParams;
@@ -34,7 +35,8 @@ public final class UcxWorker implements AutoCloseable {
     private final long handle;
     private final Arena callbacks = Arena.ofShared();
     private final ActiveMessages messages = new ActiveMessages(this);
-    private final MemorySegment receiveInfo = Ucp.struct(Arena.ofAuto());
+    private final Pulses pulses = new Pulses();
+private final MemorySegment receiveInfo = Ucp.struct(Arena.ofAuto());
     private final MemorySegment events = Ucp.struct(Arena.ofAuto());
     private final List<UcxRequest> requests = new ArrayList<>();
     private final Set<AutoCloseable> owned = new LinkedHashSet<>();
@@ -63,7 +65,7 @@ public final class UcxWorker implements AutoCloseable {
         handle = worker.getNativeId();
         events.set(JAVA_INT, 0, worker.getEventFD());
         events.set(JAVA_SHORT, 4, READABLE);
-        messages.listen(handle, callbacks);
+        messages.listen(handle, callbacks); pulses.listen(handle, callbacks);
     }
 
     /** Loads UCX if need be, and starts a worker. Throws {@link UcxSetupException} if either cannot be done. */
@@ -146,7 +148,10 @@ public final class UcxWorker implements AutoCloseable {
         return messages.poll();
     }
 
-    public boolean isSendingMessages() {
+    /** The handler gets each pulse inside a call of this worker. It must neither use this worker nor throw. */
+public void onPulse(LongConsumer handler) { pulses.handleWith(handler); }
+
+public boolean isSendingMessages() {
         return messages.isSending();
     }
 
@@ -208,7 +213,10 @@ public final class UcxWorker implements AutoCloseable {
         return receiveInfo;
     }
 
-    ActiveMessages messages() {
+    /** A word that stays for as long as UCX may read it. */
+MemorySegment newWord() { return callbacks.allocate(JAVA_LONG); }
+
+ActiveMessages messages() {
         return messages;
     }
 

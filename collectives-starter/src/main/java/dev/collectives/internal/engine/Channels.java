@@ -44,21 +44,24 @@ final class Channels {
     }
 
     Outbound to(int rank, Port.Lane lane) {
-        return port.to(members.worldRank(rank), members.port(rank), lane);
+        return port.to(members.peerId(rank), members.port(rank), lane);
     }
 
     Inbound from(int rank, Port.Lane lane) {
-        return port.from(members.worldRank(rank), lane);
+        return port.from(members.peerId(rank), lane);
     }
 
     void tell(int rank, ControlMessage message) {
         if (rank != members.rank()) {
-            port.send(members.worldRank(rank), members.port(rank), message);
+            port.send(members.peerId(rank), members.port(rank), message);
         }
     }
 
-    /** Tells the ranks that there are channels with, and so makes few new connections. */
+    /** Says that something waits for a rank, so that its silence is noticed. */
+void watch(int rank) { port.watch(members.peerId(rank)); }
+
+/** Tells the ranks that there are channels with, and so makes few new connections. */
     void tellContacts(ControlMessage message) {
-        Arrays.stream(port.contacts()).forEach(worldRank -> tell(members.rankOf(worldRank), message));
+        Arrays.stream(port.contacts()).forEach(peerId -> tell(members.rankOf(peerId), message));
     }
 }

@@ -1,5 +1,7 @@
 package dev.collectives.internal.engine;
 
+import dev.collectives.internal.transport.TransportSettings;
+import java.util.stream.IntStream;
 import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
 import dev.collectives.internal.cluster.Roster;
@@ -36,7 +38,7 @@ public final class Engine implements AutoCloseable {
 
     private final Tuning tuning;
     private final Transport transport;
-    private final Backoff backoff;
+    private Backoff backoff = new Backoff(false);
     private final ScratchPool scratch = new ScratchPool();
     private final Set<Team> teams = new LinkedHashSet<>();
     /** The teams with work that any thread may advance. */
@@ -51,21 +53,16 @@ public final class Engine implements AutoCloseable {
     /** Set now and then by the progress thread, for a busy caller to look at the clock and the control messages. */
     private volatile boolean choresAreDue;
 
-    private boolean closed;
+    private volatile boolean closed;
 
     /** It takes over the worker, which a world of one does not have. */
-    public Engine(@Nullable UcxWorker worker, Roster roster, Tuning tuning, boolean sharedMemory) {
-        this.tuning = tuning;
-        transport = new Transport(worker, roster, tuning, sharedMemory, lock);
-        List<Placement> placements =
-                roster.members().stream().map(MemberRecord::placement).toList();
-        backoff = new Backoff(placements
-                .get(roster.rank())
-                .isCrowded(placements, Runtime.getRuntime().availableProcessors()));
-        progressThread = worker == null ? null : new ProgressThread(this, worker);
-    }
+    public Engine(@Nullable UcxWorker worker, MemberRecord self, TransportSettings settings, Transport.WorldListener listener) {
+tuning = settings.tuning();
+transport = new Transport(worker, self, settings, lock, listener);
+progressThread = worker == null ? null : new ProgressThread(this, worker);
+}
 
-    /** Control messages are handled from now on, so the world's team must exist. */
+    /** Control messages are handled from now on. */
     public void start() {
         if (progressThread != null) {
             progressThread.start();
@@ -100,7 +97,9 @@ public final class Engine implements AutoCloseable {
         });
     }
 
-    public Transport transport() {
+    public boolean isClosed() { return closed; }
+
+public Transport transport() {
         return transport;
     }
 
@@ -121,9 +120,22 @@ public final class Engine implements AutoCloseable {
         requireOpen();
         Team team = new Team(this, port, members);
         teams.add(team);
-        port.listen(team.listener());
-        return team;
-    }
+        Port.Listener listener = team.listener();
+port.listen(listener);
+IntStream.range(0, members.size()).map(members::peerId).filter(transport::isGone).forEach(id -> listener.gone(transport.peer(id)));
+return team; }
+
+/** Says who the world is from now on. */
+public void enter(Members world) { requireOpen();
+transport.enter(IntStream.range(0, world.size()).map(world::peerId).toArray());
+List<Placement> placements = world.processes().stream().map(MemberRecord::placement).toList();
+backoff = new Backoff(placements.get(world.rank()).isCrowded(placements, Runtime.getRuntime().availableProcessors()));
+}
+
+/** Closes every other team now, failing whatever is pending there. */
+public void leaveAllBut(Team kept) {
+List.copyOf(teams).stream().filter(team -> !team.equals(kept)).forEach(Team::leave);
+}
 
     /** Drives until a task of the team is done. An interrupt breaks the group, since the call cannot be taken back. */
     public void await(Team team, Task task) {
@@ -260,7 +272,7 @@ public final class Engine implements AutoCloseable {
         if (choresAreDue) {
             choresAreDue = false;
         }
-        boolean happened = transport.poll();
+        boolean happened = transport.poll(); transport.tick(now);
         if (awaited != null) {
             awaited.watch(now);
         }

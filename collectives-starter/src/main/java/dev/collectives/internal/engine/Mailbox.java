@@ -71,7 +71,9 @@ final class Mailbox {
         return !pending.isEmpty();
     }
 
-    Conversation meet(int peer) {
+    int pendingCount() { return pending.size(); }
+
+Conversation meet(int peer) {
         if (byPeer.length == 0) {
             byPeer = new Conversation[members.size()];
         }

@@ -1,47 +1,51 @@
 package dev.collectives.internal.engine;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.collectives.internal.cluster.Roster;
+import dev.collectives.internal.transport.Transport;
+import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.plan.GroupShape;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-
-/** Who is in a group. Ranks are the group's unless they are called world ranks. */
+import static java.util.Objects.requireNonNull;
+/** Who is in a group. */
 public final class Members {
     private final String name;
-    private final Roster roster;
-    private final int[] worldRanks;
-    private final int[] ports;
+    private final List<Member> members;
     private final Map<Integer, Integer> ranks = new HashMap<>();
     private final int rank;
     private final GroupShape shape;
 
-    /** {@code ports} holds each member's own number for the group. */
-    public Members(String name, Roster roster, int[] worldRanks, int[] ports) {
+    /**
+     * One rank's process.
+     *
+     * @param peerId this process's number for it
+     * @param port its own number for the group
+     */
+    public record Member(MemberRecord process, int peerId, int port) {}
+
+    public Members(String name, List<Member> members) {
         this.name = name;
-        this.roster = roster;
-        this.worldRanks = worldRanks;
-        this.ports = ports;
-        for (int member = 0; member < worldRanks.length; member++) {
-            ranks.put(worldRanks[member], member);
+        this.members = List.copyOf(members);
+        for (int member = 0; member < members.size(); member++) {
+            ranks.put(members.get(member).peerId, member);
         }
-        rank = requireNonNull(ranks.get(roster.rank()));
+        rank = requireNonNull(ranks.get(Transport.SELF));
         Map<String, Integer> hosts = new HashMap<>();
-        shape = GroupShape.onHosts(Arrays.stream(worldRanks)
-                .map(member -> hosts.computeIfAbsent(
-                        roster.members().get(member).placement().host(), _ -> hosts.size()))
+        shape = GroupShape.onHosts(members.stream()
+                .mapToInt(member -> hosts.computeIfAbsent(member.process.placement().host(), _ -> hosts.size()))
                 .toArray());
     }
 
     /** Some of these ranks, in the order given. */
-    public Members subgroup(String name, int[] members, int[] ports) {
+    public Members subgroup(String name, int[] ranks, int[] ports) {
         return new Members(
-                name, roster, Arrays.stream(members).map(this::worldRank).toArray(), ports);
+                name,
+                IntStream.range(0, ranks.length)
+                        .mapToObj(i -> new Member(process(ranks[i]), peerId(ranks[i]), ports[i]))
+                        .toList());
     }
 
     public String name() {
@@ -53,38 +57,47 @@ public final class Members {
     }
 
     public int size() {
-        return worldRanks.length;
+        return members.size();
     }
 
     public GroupShape shape() {
         return shape;
     }
 
-    int worldRank(int member) {
-        return worldRanks[member];
+    public MemberRecord process(int member) {
+        return members.get(member).process;
+    }
+
+    public List<MemberRecord> processes() {
+        return members.stream().map(Member::process).toList();
+    }
+
+    public List<UUID> tokens() { return members.stream().map(member -> member.process.token()).toList(); }
+
+public int peerId(int member) {
+        return members.get(member).peerId;
     }
 
     int port(int member) {
-        return ports[member];
+        return members.get(member).port;
     }
 
     /** -1 for one that is no member. */
-    int rankOf(int worldRank) {
-        return ranks.getOrDefault(worldRank, -1);
+    public int rankOf(int peerId) {
+        return ranks.getOrDefault(peerId, -1);
     }
 
-    IntStream others() {
+    public IntStream others() {
         return IntStream.range(0, size()).filter(member -> member != rank);
     }
 
     /** As in {@code rank 2 on node7}. */
-    String describe(int member) {
-        return "rank " + member + " on "
-                + roster.members().get(worldRanks[member]).placement().hostName();
+    public String describe(int member) {
+        return "rank " + member + " on " + process(member).placement().hostName();
     }
 
-    String describe(List<Integer> members) {
-        String some = members.stream().limit(8).map(this::describe).collect(Collectors.joining(", "));
-        return members.size() > 8 ? some + " and " + (members.size() - 8) + " more" : some;
+    String describe(List<Integer> some) {
+        String first = some.stream().limit(8).map(this::describe).collect(Collectors.joining(", "));
+        return some.size() > 8 ? first + " and " + (some.size() - 8) + " more" : first;
     }
 }

@@ -1,5 +1,6 @@
 package dev.collectives.internal.engine;
 
+import dev.collectives.internal.transport.DurationText;
 import dev.collectives.internal.engine.Verdict.Kind;
 import dev.collectives.internal.link.SignatureMismatch;
 import dev.collectives.internal.transport.Peer;
@@ -34,7 +35,8 @@ final class Supervisor {
     private long loggedAsSlow = -1;
     private boolean halted;
 
-    private record Departure(long calls, String how) {}
+    /** It is {@code orderly} if the rank itself said that it had closed the group. */
+private record Departure(long calls, String how, boolean orderly) {}
 
     Supervisor(Members members, Channels channels, History history) {
         this.members = members;
@@ -63,7 +65,7 @@ final class Supervisor {
     void fail(Kind kind, List<Integer> ranks, String where, String problem, @Nullable Throwable cause) {
         halted = true;
         breakdown.propose(
-                new Verdict(kind, ranks, "Group '" + members.name() + "' failed " + where + ": " + problem, cause));
+                Verdict.of(kind, ranks, members.name(), where, problem, cause));
     }
 
     /** Ends any asking and waiting, because this rank is about to go. */
@@ -89,7 +91,7 @@ final class Supervisor {
                 breakdown.received(sender, abort);
             }
             case ControlMessage.Left left ->
-                departed.putIfAbsent(sender, new Departure(left.calls(), "has left the group"));
+                departed.putIfAbsent(sender, new Departure(left.calls(), "has left the group", true));
             case ControlMessage.Inquiry inquiry -> {
                 channels.tell(sender, history.report(inquiry.sequence()));
                 breakdown.repeatTo(sender);
@@ -108,7 +110,8 @@ final class Supervisor {
 
     void gone(int rank, Peer peer) {
         String how = peer.failure() == null ? "has left" : "has left or cannot be reached (" + peer.failure() + ")";
-        if (departed.putIfAbsent(rank, new Departure(ControlMessage.Left.UNKNOWN, how)) == null && peer.isLost()) {
+        departed.putIfAbsent(rank, new Departure(ControlMessage.Left.UNKNOWN, how, false));
+if (peer.isLost() && !hasLeft(rank)) {
             fail(Kind.PEER_FAILED, List.of(rank), members.describe(rank) + " is lost (" + peer.failure() + ")", null);
         }
     }
@@ -141,12 +144,12 @@ final class Supervisor {
                     Kind.TIMEOUT,
                     blamed,
                     "at " + message,
-                    members.describe(members.rank()) + " waited " + seconds(message.timeoutNanos()) + " for " + who,
+                    members.describe(members.rank()) + " waited " + DurationText.of(message.timeoutNanos()) + " for " + who,
                     null);
         } else if (quiet && departure != null) {
             fail(Kind.PEER_FAILED, blamed, "at " + message, members.describe(peer) + " " + departure.how, null);
         } else if (peer >= 0 && message.isDueForProbe(waited, PROBE_NANOS)) {
-            channels.tell(peer, new ControlMessage.Inquiry(-1));
+            probe(peer, -1);
         }
     }
 
@@ -163,11 +166,13 @@ final class Supervisor {
             rollCall = callTheRoll(RollCall.Reason.SLOW);
         } else if (call.isDueForProbe(waited, PROBE_NANOS)) {
             // Calls that differ may send each other nothing, and a rank that has left may never have met this one.
-            Arrays.stream(call.awaited()).forEach(rank -> channels.tell(rank, new ControlMessage.Inquiry(sequence)));
+            Arrays.stream(call.awaited()).forEach(rank -> probe(rank, sequence));
         }
     }
 
-    private void failIfNeededRankLeft(Call call, long sequence) {
+    private void probe(int rank, long sequence) { channels.watch(rank); channels.tell(rank, new ControlMessage.Inquiry(sequence)); }
+
+private void failIfNeededRankLeft(Call call, long sequence) {
         departed.forEach((rank, departure) -> {
             boolean needed = departure.calls == ControlMessage.Left.UNKNOWN
                     ? Arrays.stream(call.awaited()).anyMatch(awaited -> awaited == rank)
@@ -194,12 +199,12 @@ final class Supervisor {
                         + members.describe(blamed)
                 : members.describe(late) + (late.size() == 1 ? " has" : " have") + " not entered the call";
         if (held.reason() == RollCall.Reason.TIMEOUT) {
-            fail(Kind.TIMEOUT, blamed, "after " + seconds(call.timeoutNanos()) + ", " + problem, null);
+            fail(Kind.TIMEOUT, blamed, "after " + DurationText.of(call.timeoutNanos()) + ", " + problem, null);
         } else {
             LOG.warn(
                     "Group '{}' has waited {} at {}: {}",
                     members.name(),
-                    seconds(call.waited(now)),
+                    DurationText.of(call.waited(now)),
                     call.signature.title(),
                     problem);
         }
@@ -224,7 +229,7 @@ final class Supervisor {
             fail(Kind.MISMATCH, List.of(), "the ranks made different calls", null);
             return;
         }
-        int sender = members.rankOf(stray.worldRank());
+        int sender = members.rankOf(stray.peerId());
         Signature own = history.call(held.sequence());
         String sent =
                 held.agreesOn(sender) ? own + " sends " + stray.sentBytes() + " bytes, by " : "some other call by ";
@@ -240,11 +245,12 @@ final class Supervisor {
         return new RollCall(reason, history, members, channels, this::isPresent);
     }
 
-    private boolean isPresent(int rank) {
+    /** Whether a rank has closed the group. */
+boolean hasLeft(int rank) { Departure departure = departed.get(rank); return departure != null && departure.orderly; }
+
+private boolean isPresent(int rank) {
         return !departed.containsKey(rank);
     }
 
-    private static String seconds(long nanos) {
-        return nanos < 10_000_000_000L ? nanos / 1_000_000 + " ms" : nanos / 1_000_000_000 + " s";
-    }
+    
 }

@@ -1,5 +1,7 @@
 package dev.collectives.internal.engine;
 
+import dev.collectives.internal.cluster.Agreement;
+import dev.collectives.internal.wire.Deliberation;
 import dev.collectives.CollectiveException;
 import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.SignatureMismatch;
@@ -27,7 +29,8 @@ public final class Team {
     private final History history = new History();
     private final Supervisor supervisor;
     private final Mailbox mailbox;
-    private final Queue<Call> queued = new ArrayDeque<>();
+    private final Council council;
+private final Queue<Call> queued = new ArrayDeque<>();
     private final Set<Call> reserved = new HashSet<>();
 
     /** The call whose turn it is, and whether it has begun. */
@@ -52,7 +55,7 @@ public final class Team {
         this.members = members;
         channels = new Channels(port, members);
         supervisor = new Supervisor(members, channels, history);
-        mailbox = new Mailbox(members, channels, supervisor);
+        mailbox = new Mailbox(members, channels, supervisor); council = new Council(engine.transport(), members, channels, supervisor);
     }
 
     public Engine engine() {
@@ -80,17 +83,14 @@ public final class Team {
     }
 
     /** Makes this the one thread that makes collective calls, until {@link #unclaim}. Claims nest. */
-    public void claim() {
-        requireOpen();
-        long thread = Thread.currentThread().threadId();
-        if (claims > 0 && caller != thread) {
-            throw new IllegalStateException("Another thread is in a call on group '" + members.name()
-                    + "', and all ranks must make their calls in one order. Give each thread a duplicate() of the group,"
-                    + " or submit the work through CollectiveJobs");
-        }
-        caller = thread;
-        claims++;
-    }
+    public void claim() { requireCaller(); caller = Thread.currentThread().threadId(); claims++; }
+
+/** Throws unless this thread could {@link #claim} it. */
+public void requireCaller() { requireOpen();
+if (claims > 0 && caller != Thread.currentThread().threadId()) {
+throw new IllegalStateException("Another thread is in a call on group '" + members.name()
++ "', and all ranks must make their calls in one order. Give each thread a duplicate() of the group,"
++ " or submit the work through CollectiveJobs"); } }
 
     public void unclaim() {
         claims--;
@@ -113,7 +113,12 @@ public final class Team {
         engine.started(this, call);
     }
 
-    /** Posts a send or a receive. It then needs {@link Engine#await} or {@link Engine#started}. */
+    /** Refuses one more call or message if so many are waiting. */
+public void requireRoom(int limit) {
+if (queued.size() >= limit || mailbox.pendingCount() >= limit) {
+throw new IllegalStateException("Group '%s' has %d calls or messages pending, which is all that collectives.limits.queued-calls allows. Await some first".formatted(members.name(), limit)); } }
+
+/** Posts a send or a receive. It then needs {@link Engine#await} or {@link Engine#started}. */
     public void post(Message message, long timeoutNanos) {
         requireWhole();
         message.submitted(timeoutNanos);
@@ -135,7 +140,13 @@ public final class Team {
         call.release();
     }
 
-    public void abort(String what, @Nullable Throwable cause) {
+    /** Waits until the survivors have agreed on what follows this group. It works on a broken one. */
+public Council.Result agree(String call, Deliberation.Purpose purpose, Agreement.Draft draft, long timeoutNanos) {
+claim();
+try { council.convene(call, purpose, draft, timeoutNanos); engine.await(this, council); return council.result(); }
+finally { unclaim(); } }
+
+public void abort(String what, @Nullable Throwable cause) { council.adjourn(what, cause);
         if (!released) {
             supervisor.fail(
                     Verdict.Kind.ABORTED,
@@ -153,8 +164,7 @@ public final class Team {
     }
 
     /** Closes now, failing whatever is pending. */
-    void leave() {
-        closed = true;
+    public void leave() { closed = true; council.adjourn("has left", null);
         if (hasWork() && !supervisor.isHalted()) {
             supervisor.fail(
                     Verdict.Kind.PEER_FAILED,
@@ -163,7 +173,7 @@ public final class Team {
                     null);
         }
         supervisor.hurry();
-        releaseIfIdle();
+        releaseIfIdle(); if (!released) { engine.handOver(this); }
     }
 
     private void requireWhole() {
@@ -239,7 +249,7 @@ public final class Team {
             case LinkFailure broken -> {
                 // The peer may have said why.
                 engine.transport().poll();
-                int peer = members.rankOf(broken.worldRank());
+                int peer = members.rankOf(broken.peerId());
                 supervisor.fail(
                         Verdict.Kind.PEER_FAILED,
                         List.of(peer),
@@ -277,7 +287,7 @@ public final class Team {
         return peers.length > 0;
     }
 
-    void watch(long now) {
+    void watch(long now) { council.watch(now);
         supervisor.watch(begun ? current : null, now);
         if (mailbox.hasWork() && !supervisor.isHalted()) {
             mailbox.watch(now);
@@ -285,14 +295,14 @@ public final class Team {
     }
 
     private void releaseIfIdle() {
-        if (released || hasWork() || (supervisor.isHalted() && supervisor.verdict() == null)) {
+        if (released || hasWork() || !council.isDone() || (supervisor.isHalted() && supervisor.verdict() == null)) {
             return;
         }
         released = true;
         if (!supervisor.isHalted()) {
             channels.tellContacts(new ControlMessage.Left(history.entered()));
         }
-        channels.port().close();
+        channels.port().close(); council.close();
         reserved.forEach(Call::release);
         reserved.clear();
         engine.forget(this);
@@ -314,8 +324,10 @@ public final class Team {
         return new Port.Listener() {
             @Override
             public void received(int sender, ControlMessage message) {
-                supervisor.received(members.rankOf(sender), message);
-                listIfHalted();
+                int rank = members.rankOf(sender);
+if (rank < 0) { return; }
+if (message instanceof Deliberation deliberation) { council.received(rank, deliberation); } else { supervisor.received(rank, message); }
+listIfHalted();
             }
 
             @Override
@@ -327,9 +339,9 @@ public final class Team {
 
             @Override
             public void gone(Peer peer) {
-                int rank = members.rankOf(peer.worldRank());
+                int rank = members.rankOf(peer.id());
                 if (rank >= 0) {
-                    supervisor.gone(rank, peer);
+                    supervisor.gone(rank, peer); council.noteAbsence();
                     listIfHalted();
                 }
             }

@@ -35,7 +35,7 @@ final class Group {
     private final Engine engine;
     private final Team team;
     private final WorldSettings settings;
-    private final Roster roster;
+    
     private final @Nullable Neighborhood neighborhood;
     private final Arguments arguments;
     private final PlanCache plans;
@@ -46,16 +46,16 @@ final class Group {
     private final ArrayDeque<Message> idleMessages = new ArrayDeque<>();
     private final long[] scalar = new long[1];
 
-    Group(Team team, WorldSettings settings, Roster roster, @Nullable Neighborhood neighborhood) {
+    Group(Team team, WorldSettings settings, @Nullable Neighborhood neighborhood) {
         this.team = team;
         this.settings = settings;
-        this.roster = roster;
+        
         this.neighborhood = neighborhood;
         engine = team.engine();
         Members members = team.members();
         arguments = new Arguments(members, neighborhood, engine.transport().allocator());
         boolean sharesMemory =
-                members.shape().hostCount() == 1 && roster.members().stream().allMatch(MemberRecord::sharesMemory);
+                members.shape().hostCount() == 1 && members.processes().stream().allMatch(MemberRecord::sharesMemory);
         plans = new PlanCache(
                 settings.catalog(),
                 sharesMemory ? CostModel.SHARED_MEMORY : CostModel.NETWORK,
@@ -89,7 +89,7 @@ final class Group {
 
     /** Another group of the same world. The caller holds the lock. */
     Group sibling(Port port, Members members, @Nullable Neighborhood edges) {
-        return new Group(engine.newTeam(port, members), settings, roster, edges);
+        return new Group(engine.newTeam(port, members), settings, edges);
     }
 
     void run(
@@ -174,7 +174,7 @@ final class Group {
     }
 
     /** Starts what was prepared. The caller holds the lock. */
-    void start(Task task, long timeoutNanos) {
+    void start(Task task, long timeoutNanos) { team.requireRoom(settings.limits().queuedCalls());
         if (task instanceof Call call) {
             team.claim();
             try {

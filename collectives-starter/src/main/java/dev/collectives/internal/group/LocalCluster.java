@@ -1,5 +1,6 @@
 package dev.collectives.internal.group;
 
+import dev.collectives.internal.cluster.FixedDiscovery;
 import dev.collectives.internal.cluster.Roster;
 import dev.collectives.internal.wire.MemberRecord;
 import java.util.ArrayList;
@@ -96,12 +97,8 @@ public final class LocalCluster<T extends @Nullable Object> {
         try {
             try {
                 if (worlds.size() > 1) {
-                    world.formWith(self -> {
-                        records.get(rank).complete(self);
-                        return new Roster(
-                                rank,
-                                records.stream().map(CompletableFuture::join).toList());
-                    });
+                    world.form(new FixedDiscovery(self -> { records.get(rank).complete(self);
+return new Roster(rank, records.stream().map(CompletableFuture::join).toList()); }));
                 }
                 results.put(rank, body.run(world));
             } catch (Throwable thrown) {

@@ -307,7 +307,9 @@ class Template implements CollectiveTemplate {
         return new NeighborTemplate(subgroups().graph(sources, destinations), timeoutNanos, null);
     }
 
-    private Subgroups subgroups() {
+    @Override public CollectiveGroup shrink() { return new GroupTemplate(subgroups().shrink(), timeoutNanos); }
+
+private Subgroups subgroups() {
         return new Subgroups(group(), timeoutNanos);
     }
 

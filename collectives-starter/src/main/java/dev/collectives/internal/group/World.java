@@ -1,88 +1,121 @@
 package dev.collectives.internal.group;
 
-import dev.collectives.internal.wire.BeaconAddress;
-import static java.util.Objects.requireNonNull;
-
+import dev.collectives.ClusterMember;
+import dev.collectives.CollectiveCluster;
 import dev.collectives.CollectiveException;
-import dev.collectives.CollectiveMismatchException;
 import dev.collectives.CollectiveTemplate;
-import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.ElasticRunner;
+import dev.collectives.internal.cluster.Beacon;
 import dev.collectives.internal.cluster.Discovery;
+import dev.collectives.internal.cluster.FixedDiscovery;
 import dev.collectives.internal.cluster.Roster;
 import dev.collectives.internal.engine.Engine;
-import dev.collectives.internal.engine.Members;
 import dev.collectives.internal.topology.Placement;
+import dev.collectives.internal.transport.Peer;
+import dev.collectives.internal.transport.Port;
+import dev.collectives.internal.transport.Transport;
+import dev.collectives.internal.transport.TransportSettings;
+import dev.collectives.internal.wire.BeaconAddress;
 import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.internal.wire.Seat;
+import dev.collectives.ucx.UcxSetupException;
 import dev.collectives.ucx.UcxWorker;
-import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import dev.collectives.internal.wire.ControlMessage.Invitation;
+import dev.collectives.internal.wire.Deliberation.Purpose;
 
-/** All the ranks, as this process sees them: it forms them into the first group, and closes all that follows from that. */
+/** This process's life among the ranks: it starts the engine, waits for a place in a world, and closes it all again. */
 public final class World implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(World.class);
-    /** Ranks learn the roster at different moments, so a short deadline for calls must not apply to the first one. */
-    private static final long LEAST_FORMING_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     private final WorldSettings settings;
-    private final @Nullable UcxWorker worker;
+    private final @Nullable Beacon beacon;
     private final MemberRecord self;
+    private final Engine engine;
+    private final Port firstPort;
+    private final Announcer announcer;
     private final long timeoutNanos;
     private final CountDownLatch settled = new CountDownLatch(1);
     private final CollectiveTemplate template;
 
-    private volatile @Nullable Formed formed;
+    private volatile @Nullable Recovery formed;
     private volatile @Nullable CollectiveException failure;
-    /** Both are guarded by this. */
-    private @Nullable Engine engine;
+    private volatile boolean closed;
 
-    private boolean closed;
+    /** Both are guarded by the engine's lock. */
+    private @Nullable Discovery discovery;
 
-    private record Formed(Roster roster, Group world, Map<String, Group> named) {}
+    private @Nullable Invitation invitation;
 
-    private World(WorldSettings settings, @Nullable UcxWorker worker) {
+    private World(WorldSettings settings, UUID token, @Nullable UcxWorker worker, @Nullable Beacon beacon) {
         this.settings = settings;
-        this.worker = worker;
+        this.beacon = beacon;
+        MembershipSettings membership = settings.membership();
+        announcer = new Announcer(membership.events());
         timeoutNanos = Template.nanos(settings.timeout());
-        template = new Template(() -> formed().world, timeoutNanos);
+        template = new Template(() -> formed().current().world(), timeoutNanos);
         self = new MemberRecord(
-                UUID.randomUUID(),
+                token,
                 ProcessHandle.current().pid(),
                 Placement.ofThisProcess(),
-                worker == null ? new byte[0] : worker.address(), BeaconAddress.NONE,
+                worker == null ? new byte[0] : worker.address(),
+                beacon == null ? BeaconAddress.NONE : beacon.address(),
                 worker != null && settings.sharesMemory(),
                 worker == null ? Map.of() : settings.agreed());
+        engine = new Engine(
+                worker, self, new TransportSettings(settings.tuning(), membership.failureTimeout(), membership.secret()), new Listener());
+        firstPort = engine.transport().newPort();
+        engine.start();
     }
 
     /** Loads UCX and starts its worker, or throws {@link dev.collectives.ucx.UcxSetupException}. Then {@link #form} it. */
     public static World open(WorldSettings settings) {
-        return new World(settings, UcxWorker.start(settings.ucx()));
+        UUID token = UUID.randomUUID();
+        MembershipSettings membership = settings.membership();
+        UcxWorker worker = UcxWorker.start(settings.ucx());
+        try {
+            return new World(settings, token, worker, Beacon.open(token, membership.beaconAddress(), membership.firstPort(), membership.lastPort()));
+        } catch (UncheckedIOException e) {
+            worker.close();
+            throw new UcxSetupException(e.getMessage() + ": " + e.getCause() + ".", "Widen collectives.ucx.port-range: a rank needs a port for each network device, and one more.");
+        }
     }
 
     /** A world of one, which is formed at once and needs neither UCX nor discovery. */
     public static World alone(WorldSettings settings) {
-        World world = new World(settings, null);
-        world.formWith(self -> new Roster(0, List.of(self)));
+        World world = new World(settings, UUID.randomUUID(), null, null);
+        world.form(new FixedDiscovery(self -> new Roster(0, List.of(self))));
         return world;
     }
 
-    /** Waits until all ranks are there. A failure is not thrown here, but by each use of a template. */
-    public void form(Discovery discovery) {
-        formWith(discovery::join);
+    /** Waits until this process is a rank. A failure is not thrown here, but by each use of a template. */
+    public void form(Discovery source) {
+        try {
+            engine.runLocked(() -> discovery = source);
+            source.onDeparture(engine.transport()::suspectAll);
+            Roster roster = source.join(self);
+            AgreedSettings.require(roster.members());
+            Invitation terms = engine.locked(() -> requireNonNullElse(invitation, founding(roster)));
+            formed = new Recovery(establish(engine.locked(() -> begin(terms))), terms.fullSize(), source, announcer);
+            settled.countDown();
+        } catch (RuntimeException | Error e) {
+            CollectiveException cause = e instanceof CollectiveException known
+                    ? known
+                    : new CollectiveException("The world could not be formed: " + e, List.of(), e);
+            logUnlessClosed(cause);
+            fail(cause);
+        }
     }
 
     /** The template of all ranks. Its first use waits until the world has formed. */
@@ -92,120 +125,72 @@ public final class World implements AutoCloseable {
 
     /** The template of one of the settings' named groups. */
     public CollectiveTemplate template(String name) {
-        return new Template(() -> requireNonNull(formed().named.get(name)), timeoutNanos);
+        return new Template(() -> formed().current().group(name), timeoutNanos);
+    }
+
+    public CollectiveCluster cluster() {
+        return new Cluster();
+    }
+
+    public ElasticRunner elasticRunner() {
+        return new ElasticLoop(this::formed, template, timeoutNanos);
     }
 
     /** Empty while it forms. If forming failed, the rank is -1. */
     public Optional<WorldStatus> status() {
-        Formed state = formed;
+        Recovery state = formed;
         if (state == null) {
-            return Optional.ofNullable(failure).map(cause -> new WorldStatus(-1, List.of(), Map.of(), cause));
+            return Optional.ofNullable(failure).map(cause -> new WorldStatus(-1, 0, List.of(), Map.of(), cause));
         }
-        Roster roster = state.roster;
-        Map<Integer, String> links = new TreeMap<>();
-        for (int rank = 0; rank < roster.members().size(); rank++) {
-            String link = rank == roster.rank()
-                    ? null
-                    : state.world.engine().transport().peer(rank).link();
-            if (link != null) {
-                links.put(rank, link);
-            }
-        }
-        List<String> hosts = roster.members().stream()
-                .map(member -> member.placement().hostName())
-                .toList();
-        return Optional.of(
-                new WorldStatus(roster.rank(), hosts, links, state.world.team().failure()));
+        return Optional.of(WorldStatus.of(state.current()));
     }
 
-    /** For looking inside; it waits until the world has formed. */
+    /** For looking inside. */
     public Engine engine() {
-        return formed().world.engine();
+        return engine;
     }
 
     /** Ends the calls, then UCX. It may be repeated. */
     @Override
     public synchronized void close() {
         closed = true;
-        if (engine != null) {
+        try (beacon) {
             engine.close();
-        } else if (worker != null) {
-            worker.close();
         }
         if (formed == null) {
             fail(new CollectiveException("The application closed before its world had formed", List.of()));
         }
     }
 
-    void formWith(Function<MemberRecord, Roster> join) {
-        try {
-            Roster roster = join.apply(self);
-            requireAgreement(roster);
-            Group world = start(roster);
-            long patience = Math.max(timeoutNanos, LEAST_FORMING_NANOS);
-            // No rank goes on, and perhaps finishes, until all have the roster and can reach each other.
-            world.run(Collective.BARRIER, "joining", null, null, null, null, null, 0, patience);
-            Map<String, Group> named = new HashMap<>();
-            new TreeMap<>(settings.groups())
-                    .forEach((name, grouping) -> named.put(name, new Subgroups(world, patience).named(name, grouping)));
-            formed = new Formed(roster, world, named);
-            settled.countDown();
-        } catch (RuntimeException | Error e) {
-            CollectiveException cause = e instanceof CollectiveException known
-                    ? known
-                    : new CollectiveException("The world could not be formed: " + e, List.of(), e);
-            if (!isClosed()) {
-                LOG.error("{}", cause.getMessage(), cause.getCause());
-            }
-            fail(cause);
-        }
-    }
-
-    private synchronized Group start(Roster roster) {
-        if (closed) {
-            throw new IllegalStateException("The world is closed");
-        }
-        int size = roster.members().size();
-        Engine started = new Engine(worker, roster, settings.tuning(), self.sharesMemory());
-        engine = started;
-        Members members = new Members("world", roster, IntStream.range(0, size).toArray(), new int[size]);
-        Group world = started.locked(
-                () -> new Group(started.newTeam(started.transport().newPort(), members), settings, roster, null));
-        started.start();
-        return world;
-    }
-
-    /** Before any endpoint exists: peers that differ in some of these crash each other. */
-    private static void requireAgreement(Roster roster) {
+    private static Invitation founding(Roster roster) {
         List<MemberRecord> members = roster.members();
-        for (String setting : members.stream()
-                .flatMap(member -> member.agreed().keySet().stream())
-                .distinct()
-                .sorted()
-                .toList()) {
-            Map<String, List<Integer>> ranksByValue = IntStream.range(0, members.size())
-                    .boxed()
-                    .collect(Collectors.groupingBy(
-                            rank -> members.get(rank).agreed().getOrDefault(setting, "not set"),
-                            LinkedHashMap::new,
-                            Collectors.toList()));
-            if (ranksByValue.size() > 1) {
-                List<Integer> most = Collections.max(ranksByValue.values(), Comparator.comparingInt(List::size));
-                throw new CollectiveMismatchException(
-                        setting + " must be the same on all ranks, but it is "
-                                + ranksByValue.entrySet().stream()
-                                        .map(value -> value.getKey() + " on ranks " + value.getValue())
-                                        .collect(Collectors.joining(", and ")),
-                        IntStream.range(0, members.size())
-                                .filter(rank -> !most.contains(rank))
-                                .boxed()
-                                .toList());
-            }
+        List<Seat> seats = IntStream.range(0, members.size())
+                .mapToObj(rank -> new Seat(rank, members.get(rank).token(), Transport.FIRST_PORT))
+                .toList();
+        return new Invitation(1, members.size(), seats, members);
+    }
+
+    private Epoch begin(Invitation terms) {
+        Epoch first = Epoch.begin(engine, settings, terms.epoch(), terms.seats(), terms.members(), firstPort);
+        announcer.follow(first);
+        return first;
+    }
+
+    /** Other ranks may have got through, so this one stays a member of the broken world, and can recover with them. */
+    private Epoch establish(Epoch first) {
+        announcer.joined(first);
+        try {
+            return first.establish();
+        } catch (CollectiveException e) {
+            logUnlessClosed(e);
+            return first;
         }
     }
 
-    private synchronized boolean isClosed() {
-        return closed;
+    private void logUnlessClosed(CollectiveException cause) {
+        if (!closed) {
+            LOG.error("{}", cause.getMessage(), cause.getCause());
+        }
     }
 
     private synchronized void fail(CollectiveException cause) {
@@ -215,23 +200,55 @@ public final class World implements AutoCloseable {
         settled.countDown();
     }
 
-    private Formed formed() {
-        Formed state = formed;
+    private Recovery formed() {
+        Recovery state = formed;
         return state != null ? state : awaitFormed();
     }
 
-    /** The join has its own deadline, so this ends. */
-    private Formed awaitFormed() {
+    /** The join has its own deadline, so this ends, unless this process is a spare. */
+    private Recovery awaitFormed() {
         try {
             settled.await();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new CollectiveException("Interrupted while the world was forming", List.of(), e);
         }
-        Formed state = formed;
+        Recovery state = formed;
         if (state == null) {
             throw requireNonNull(failure);
         }
         return state;
+    }
+
+    private final class Listener implements Transport.WorldListener {
+        @Override
+        public void invited(Invitation offer) {
+            int rank = offer.members().stream().map(MemberRecord::token).toList().indexOf(self.token());
+            if (rank >= 0 && discovery != null && discovery.seat(new Roster(rank, offer.members()))) {
+                invitation = offer;
+            }
+        }
+
+        @Override
+        public void gone(Peer peer) {
+            announcer.lost(peer);
+        }
+    }
+
+    private final class Cluster implements CollectiveCluster {
+        @Override
+        public long epoch() {
+            return formed().current().number();
+        }
+
+        @Override
+        public List<ClusterMember> members() {
+            return formed().current().members();
+        }
+
+        @Override
+        public void recover() {
+            formed().renew(Purpose.RECOVER);
+        }
     }
 }

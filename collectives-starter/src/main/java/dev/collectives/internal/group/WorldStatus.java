@@ -1,10 +1,13 @@
 package dev.collectives.internal.group;
 
+import dev.collectives.ClusterMember;
 import dev.collectives.CollectiveException;
+import dev.collectives.internal.engine.Members;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-
 /**
  * What this rank knows of its world.
  *
@@ -15,6 +18,17 @@ import org.jspecify.annotations.Nullable;
  */
 public record WorldStatus(
         int rank,
+        long epoch,
         List<String> hosts,
         Map<Integer, String> links,
-        @Nullable CollectiveException failure) {}
+        @Nullable CollectiveException failure) {
+    /** It takes no lock, so it answers while a call is stuck. */
+    static WorldStatus of(Epoch epoch) {
+        Members members = epoch.world().members();
+        Map<Integer, String> links = new TreeMap<>();
+        members.others().forEach(rank -> Optional.ofNullable(epoch.world().engine().transport().peer(members.peerId(rank)).link())
+                .ifPresent(link -> links.put(rank, link)));
+        List<String> hosts = epoch.members().stream().map(ClusterMember::host).toList();
+        return new WorldStatus(members.rank(), epoch.number(), hosts, links, epoch.world().team().failure());
+    }
+}

@@ -4,14 +4,14 @@ package dev.collectives.internal.link;
 public final class LinkFailure extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    private final int worldRank;
+    private final int peerId;
 
-    public LinkFailure(int worldRank, String reason) {
+    public LinkFailure(int peerId, String reason) {
         super(reason);
-        this.worldRank = worldRank;
+        this.peerId = peerId;
     }
 
-    public int worldRank() {
-        return worldRank;
+    public int peerId() {
+        return peerId;
     }
 }

@@ -4,18 +4,18 @@ package dev.collectives.internal.link;
 public final class SignatureMismatch extends RuntimeException {
     private static final long serialVersionUID = 1;
 
-    private final int worldRank;
+    private final int peerId;
     private final long expectedBytes;
     private final long sentBytes;
 
-    public SignatureMismatch(int worldRank, Transfer expected, long signature) {
-        this.worldRank = worldRank;
+    public SignatureMismatch(int peerId, Transfer expected, long signature) {
+        this.peerId = peerId;
         expectedBytes = expected.length();
         sentBytes = (signature - expected.signature() + expected.length()) & Transfer.SIGNATURE_MASK;
     }
 
-    public int worldRank() {
-        return worldRank;
+    public int peerId() {
+        return peerId;
     }
 
     public long expectedBytes() {

@@ -85,9 +85,9 @@ final class Handshakes {
                 UcxAttachment memory = endpoint.attach(open.ringAddress(), open.ringKey());
                 Ring ring = new Ring(memory.address(), open.cells(), open.ringBytes());
                 port.accept(
-                        peer.worldRank(),
+                        peer.id(),
                         lane,
-                        new RingReader(ring, peer.worldRank(), shared.loansWith(peer), memory::close));
+                        new RingReader(ring, peer.id(), shared.loansWith(peer), memory::close));
                 peer.linkedBy(true, "");
                 peer.send(new Opened(open.channel(), Opened.RING, ""));
                 return;
@@ -95,8 +95,8 @@ final class Handshakes {
                 noRing = String.valueOf(e.getMessage());
             }
         }
-        TaggedReader reader = network.link().newReader(peer.worldRank(), endpoint);
-        port.accept(peer.worldRank(), lane, reader);
+        TaggedReader reader = network.link().newReader(peer.id(), endpoint);
+        port.accept(peer.id(), lane, reader);
         peer.linkedBy(false, noRing);
         peer.send(new Opened(open.channel(), reader.stream(), noRing));
     }
@@ -118,7 +118,7 @@ final class Handshakes {
             peer.linkedBy(false, answer.noRing());
             offer.channel.connect(new TaggedWriter(
                     network.link(),
-                    peer.worldRank(),
+                    peer.id(),
                     requireNonNull(peer.endpoint()),
                     answer.stream(),
                     peer.traffic(),

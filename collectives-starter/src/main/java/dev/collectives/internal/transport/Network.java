@@ -1,51 +1,72 @@
 package dev.collectives.internal.transport;
 
-import dev.collectives.internal.cluster.Roster;
-import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.link.ucx.UcxLink;
 import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;
+import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.internal.wire.Secret;
 import dev.collectives.internal.wire.WireException;
 import dev.collectives.ucx.UcxWorker;
 import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-/** The other ranks, and the control messages to and from them. */
+import static java.util.Objects.requireNonNull;
+/** The other processes, the control messages to and from them, and the news of their loss. */
 final class Network {
     private static final Logger LOG = LoggerFactory.getLogger(Network.class);
     private static final long GOODBYE_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final int MOST_EARLY_FRAMES = 1 << 16;
+
+    /** A pulse is the high half of its sender's token, with this bit telling an answer from a ping. */
+    private static final long ANSWER = 1;
 
     private final UcxWorker worker;
     private final UcxLink link;
-    private final Roster roster;
-    private final long fingerprint;
-    private final List<Peer> peers;
-    private final Queue<Peer> failed = new ArrayDeque<>();
+    private final Secret secret;
+    private final Heartbeats heartbeats;
     private final Listener listener;
+    /** Health reads it without the lock. */
+private final List<Peer> peers = new CopyOnWriteArrayList<>();
+
+    private final Map<UUID, Peer> byToken = new HashMap<>();
+    private final Peer self;
+    private final Queue<Peer> failed = new ArrayDeque<>();
+    private final Queue<Peer> pinged = new ArrayDeque<>();
+
+    /** Until this process has a world, what comes from those that learnt of it sooner. */
+    private final Queue<ControlFrame> early = new ArrayDeque<>();
+
+    private List<Peer> world = List.of();
 
     /** Takes what happens. */
     interface Listener {
         void received(Peer sender, ControlFrame frame);
 
-        /** A peer has said goodbye or has failed; one that does both is reported twice. */
+        void invited(ControlMessage.Invitation invitation);
+
+        /** A peer has said goodbye or has failed; one may be reported several times. It may be this very process. */
         void gone(Peer peer);
     }
 
-    Network(UcxWorker worker, Roster roster, Tuning tuning, Listener listener) {
+    Network(UcxWorker worker, MemberRecord own, TransportSettings settings, Listener listener) {
         this.worker = worker;
-        this.roster = roster;
         this.listener = listener;
-        link = new UcxLink(worker, tuning);
-        fingerprint = roster.fingerprint();
-        peers = IntStream.range(0, roster.members().size())
-                .mapToObj(rank -> new Peer(this, rank, roster.members().get(rank)))
-                .toList();
+        secret = settings.secret();
+        link = new UcxLink(worker, settings.tuning());
+        heartbeats = new Heartbeats(settings.failureTimeout());
+        self = admit(own);
+        worker.onPulse(this::pulsed);
     }
 
     UcxWorker worker() {
@@ -56,17 +77,45 @@ final class Network {
         return link;
     }
 
-    Peer peer(int worldRank) {
-        return peers.get(worldRank);
+    Heartbeats heartbeats() {
+        return heartbeats;
+    }
+
+    Peer peer(int id) {
+        return peers.get(id);
+    }
+
+    @Nullable
+    Peer peer(UUID token) {
+        return byToken.get(token);
+    }
+
+    Peer admit(MemberRecord member) {
+        return byToken.computeIfAbsent(member.token(), _ -> {
+            peers.add(new Peer(this, peers.size(), member));
+            return peers.getLast();
+        });
+    }
+
+    /** Says who the world is from now on: these are watched, and told of losses. */
+    void enter(List<Peer> members) {
+        world = members;
+        heartbeats.watchNeighbours(members, members.indexOf(self));
+        link.askForProgress();
     }
 
     boolean sharesHostWith(Peer peer) {
-        return peer.isOn(roster.members().get(roster.rank()).placement().host());
+        return peer.member().placement().host().equals(self.member().placement().host());
     }
 
-    byte[] frame(int port, int replyPort, ControlMessage message) {
+    byte[] frame(Peer recipient, int port, int replyPort, ControlMessage message) {
         link.askForProgress();
-        return new ControlFrame(fingerprint, roster.rank(), port, replyPort, message).encode();
+        return secret.seal(new ControlFrame(self.member().token(), recipient.member().token(), port, replyPort, message).encode());
+    }
+
+    long pulse(boolean isAnswer) {
+        link.askForProgress();
+        return wordOf(self) | (isAnswer ? ANSWER : 0);
     }
 
     /** It may be called from inside UCX, so the failure is only noted. */
@@ -78,47 +127,119 @@ final class Network {
     /** Drives UCX and handles what came. Messages go first, since a goodbye or an abort explains a failure after it. */
     boolean poll() {
         boolean happened = link.progress() || worker.hasMessages() || !failed.isEmpty();
+        while (!early.isEmpty() && !world.isEmpty()) {
+            receive(early.remove());
+        }
         for (byte[] bytes = worker.pollMessage(); bytes != null; bytes = worker.pollMessage()) {
-            receive(bytes);
+            open(bytes);
+        }
+        for (Peer peer = pinged.poll(); peer != null; peer = pinged.poll()) {
+            peer.pulse(true);
         }
         for (Peer peer = failed.poll(); peer != null; peer = failed.poll()) {
-            peer.closeEndpoint();
-            listener.gone(peer);
+            drop(peer);
         }
         return happened;
     }
 
-    private void receive(byte[] bytes) {
+    /** It is called from inside UCX. */
+    private void pulsed(long word) {
+        for (int i = peers.size() - 1; i > 0; i--) {
+            Peer peer = peers.get(i);
+            if (wordOf(peer) == (word & ~ANSWER) && !peer.isGone()) {
+                peer.heard();
+                if ((word & ANSWER) == 0) {
+                    pinged.add(peer);
+                }
+                return;
+            }
+        }
+    }
+
+    private static long wordOf(Peer peer) {
+        return peer.member().token().getMostSignificantBits() & ~ANSWER;
+    }
+
+    private void open(byte[] sealed) {
         ControlFrame frame;
         try {
-            frame = ControlFrame.decode(bytes);
+            Secret.Opened opened = secret.open(sealed);
+            if (!opened.isAuthentic()) {
+                throw new WireException("It was not sealed with this world's secret");
+            }
+            frame = ControlFrame.decode(opened.content());
         } catch (WireException e) {
             LOG.warn("Dropped a control message: {}", e.getMessage());
             return;
         }
-        if (frame.world() != fingerprint || frame.sender() < 0 || frame.sender() >= peers.size()) {
-            LOG.warn("Dropped a control message from another world");
-            return;
+        // An earlier process may have had this address.
+        if (frame.recipient().equals(self.member().token())) {
+            receive(frame);
         }
-        Peer sender = peers.get(frame.sender());
-        sender.heard();
-        if (frame.message() instanceof ControlMessage.Goodbye(boolean isAnswer)) {
-            sender.heardGoodbye(isAnswer);
-            if (!isAnswer) {
-                sender.send(new ControlMessage.Goodbye(true));
-                listener.gone(sender);
+    }
+
+    private void receive(ControlFrame frame) {
+        Peer sender = byToken.get(frame.sender());
+        if (world.isEmpty()) {
+            if (frame.message() instanceof ControlMessage.Invitation invitation) {
+                listener.invited(invitation);
+            } else if (early.size() < MOST_EARLY_FRAMES) {
+                early.add(frame);
             }
-        } else {
-            listener.received(sender, frame);
+        } else if (sender != null && !sender.isDropped()) {
+            sender.heard();
+            switch (frame.message()) {
+                case ControlMessage.Goodbye(boolean isAnswer) -> heardGoodbye(sender, isAnswer);
+                case ControlMessage.Lost(UUID token, String reason) -> heardOfLoss(byToken.get(token), reason);
+                case ControlMessage.Invitation _ -> LOG.debug("Dropped an invitation: this process has a world");
+                default -> listener.received(sender, frame);
+            }
         }
+    }
+
+    private void heardGoodbye(Peer sender, boolean isAnswer) {
+        sender.heardGoodbye(isAnswer);
+        if (!isAnswer) {
+            sender.send(new ControlMessage.Goodbye(true));
+            listener.gone(sender);
+        }
+    }
+
+    private void heardOfLoss(@Nullable Peer lost, String reason) {
+        if (self.equals(lost) && !self.isGone()) {
+            self.giveUp("it is this rank, which the others have given up: " + reason, true);
+            // At once, so that this is the first cause, and no later message counts.
+            drop(self);
+            for (Peer peer : peers) {
+                peer.announced = true;
+                peer.disconnect("this rank is out");
+            }
+        } else if (lost != null) {
+            lost.giveUp(reason, true);
+        }
+    }
+
+    /** Only those that watch a peer announce its loss, or every one of its contacts would connect to every rank. */
+    private void drop(Peer peer) {
+        if (peer.isLost() && !peer.announced && heartbeats.isWatching(peer)) {
+            peer.announced = true;
+            ControlMessage news = new ControlMessage.Lost(peer.member().token(), requireNonNull(peer.failure()));
+            world.stream().filter(other -> !other.equals(self) && !other.isGone()).forEach(other -> other.send(news));
+        }
+        peer.drop();
+        heartbeats.examine(peer);
+        listener.gone(peer);
     }
 
     /** Waits briefly for the answers: closing a socket can discard what its peer has not read yet. */
     void sayGoodbye() {
-        List<Peer> owed = peers.stream().filter(Peer::isOwedGoodbye).toList();
-        owed.forEach(peer -> peer.send(new ControlMessage.Goodbye(false)));
+        Set<Peer> told = new HashSet<>();
         long deadline = System.nanoTime() + GOODBYE_NANOS;
-        while (owed.stream().anyMatch(Peer::isOwedGoodbye) && System.nanoTime() - deadline < 0) {
+        while (peers.stream().anyMatch(Peer::isOwedGoodbye) && System.nanoTime() - deadline < 0) {
+            // Answering a late caller makes one more contact.
+            peers.stream()
+                    .filter(peer -> peer.isOwedGoodbye() && told.add(peer))
+                    .forEach(peer -> peer.send(new ControlMessage.Goodbye(false)));
             if (!poll()) {
                 LockSupport.parkNanos(100_000);
             }

@@ -9,31 +9,46 @@ import dev.collectives.ucx.UcxException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-/** Another rank of the world. Its endpoint is made on first use. */
+import static java.util.Objects.requireNonNullElse;
+/**
+ * A process that this one knows of, under a number of its own that no epoch changes. Its endpoint is made on first use.
+ * Once it is gone, it stays gone.
+ */
 public final class Peer {
     private static final Logger LOG = LoggerFactory.getLogger(Peer.class);
 
     private final Network network;
-    private final int worldRank;
+    private final int id;
     private final MemberRecord member;
     private final Traffic traffic = new Traffic();
 
     private @Nullable UcxEndpoint endpoint;
     private @Nullable String failure;
     private volatile @Nullable String link;
+
     private boolean heardFrom;
+    private boolean heardLately;
     private boolean saidGoodbye;
     private boolean answeredGoodbye;
+    private boolean givenUp;
+    private boolean provedGone;
+    private boolean dropped;
 
-    Peer(Network network, int worldRank, MemberRecord member) {
+    /** Whether the world has been told of its loss, or has told us. */
+    boolean announced;
+
+    Peer(Network network, int id, MemberRecord member) {
         this.network = network;
-        this.worldRank = worldRank;
+        this.id = id;
         this.member = member;
     }
 
-    public int worldRank() {
-        return worldRank;
+    public int id() {
+        return id;
+    }
+
+    public MemberRecord member() {
+        return member;
     }
 
     public Traffic traffic() {
@@ -54,12 +69,17 @@ public final class Peer {
         return saidGoodbye || failure != null;
     }
 
-    /** Whether it vanished in mid-conversation. One that we never heard from may simply have finished. */
+    /** Whether it vanished in mid-conversation or fell silent. One that we never heard from may simply have finished. */
     public boolean isLost() {
-        return failure != null && heardFrom && !saidGoodbye;
+        return failure != null && (heardFrom || givenUp) && !saidGoodbye;
     }
 
-    /** Gives it up, which fails all that UCX has under way with it. */
+    /** Whether it certainly runs no more. A failed connection does not show that: the peer may have hung up on us. */
+    public boolean isKnownDead() {
+        return saidGoodbye || provedGone;
+    }
+
+    /** Cuts the connection, which fails all that UCX has under way with it. It may be called from inside UCX. */
     public void disconnect(String reason) {
         if (failure == null) {
             failure = reason;
@@ -67,16 +87,46 @@ public final class Peer {
         }
     }
 
+    /** Declares it lost. It may only be stopped, so it is told, to read when it wakes. */
+    void giveUp(String reason, boolean isHearsay) {
+        announced |= isHearsay;
+        if (saidGoodbye || isLost()) {
+            return;
+        }
+        if (endpoint != null) {
+            send(new ControlMessage.Lost(member.token(), reason));
+        }
+        givenUp = true;
+        failure = requireNonNullElse(failure, reason);
+        network.failed(this);
+    }
+
+    void provedGone() {
+        provedGone = true;
+        disconnect("its process is gone");
+    }
+
     /** Messages to a peer that has failed are dropped: the failure itself is what gets reported. */
     void send(int port, int replyPort, ControlMessage message) {
         UcxEndpoint connected = endpoint();
         if (connected != null && failure == null) {
-            connected.sendMessage(network.frame(port, replyPort, message));
+            connected.sendMessage(network.frame(this, port, replyPort, message));
         }
     }
 
-    void send(ControlMessage message) {
+    public void send(ControlMessage message) {
         send(ControlFrame.NO_PORT, ControlFrame.NO_PORT, message);
+    }
+
+    void ping() {
+        pulse(false);
+    }
+
+    void pulse(boolean isAnswer) {
+        UcxEndpoint connected = endpoint();
+        if (connected != null && failure == null) {
+            connected.sendPulse(network.pulse(isAnswer));
+        }
     }
 
     /** Null if it could not be made. */
@@ -92,20 +142,24 @@ public final class Peer {
         return endpoint;
     }
 
-    boolean isOn(String host) {
-        return member.placement().host().equals(host);
-    }
-
     void linkedBy(boolean ring, String noRing) {
         String now = ring ? "shared memory" : noRing.isEmpty() ? "ucx" : "ucx (" + noRing + ")";
         if (!noRing.isEmpty() && !now.equals(link)) {
-            LOG.warn("Rank {} is on this host, but is reached through UCX: {}", worldRank, noRing);
+            LOG.warn("The rank with {} is on this host, but is reached through UCX: {}", member.process(), noRing);
         }
         link = now;
     }
 
     void heard() {
         heardFrom = true;
+        heardLately = true;
+    }
+
+    /** Whether anything has come from it since this was last asked. */
+    boolean takeSignOfLife() {
+        boolean sign = heardLately;
+        heardLately = false;
+        return sign;
     }
 
     void heardGoodbye(boolean isAnswer) {
@@ -113,13 +167,23 @@ public final class Peer {
         saidGoodbye |= !isAnswer;
     }
 
+    boolean saidGoodbye() {
+        return saidGoodbye;
+    }
+
     boolean isOwedGoodbye() {
         return endpoint != null && !isGone() && !answeredGoodbye;
     }
 
-    void closeEndpoint() {
+    /** From now on, nothing that it says is heard. */
+    void drop() {
+        dropped = true;
         if (endpoint != null) {
             endpoint.close();
         }
+    }
+
+    boolean isDropped() {
+        return dropped;
     }
 }

@@ -1,5 +1,6 @@
 package dev.collectives.internal.transport;
 
+import dev.collectives.internal.wire.Deliberation;
 import dev.collectives.internal.link.Receiver;
 import dev.collectives.internal.wire.ControlMessage;
 import java.util.ArrayList;
@@ -29,7 +30,7 @@ public final class Port {
         POINT_TO_POINT
     }
 
-    /** Takes what happens to a group. Ranks are the world's. */
+    /** Takes what happens to a group. Senders are named by {@link Peer#id}. */
     public interface Listener {
         void received(int sender, ControlMessage message);
 
@@ -38,7 +39,7 @@ public final class Port {
         void gone(Peer peer);
     }
 
-    private record Route(int worldRank, Lane lane) {}
+    private record Route(int peerId, Lane lane) {}
 
     Port(Transport transport, int number) {
         this.transport = transport;
@@ -56,29 +57,35 @@ public final class Port {
     }
 
     /** The channel to a peer's port. The first call starts to open it. */
-    public Outbound to(int worldRank, int remotePort, Lane lane) {
-        Route route = new Route(worldRank, lane);
+    public Outbound to(int peerId, int remotePort, Lane lane) {
+        Route route = new Route(peerId, lane);
         Outbound channel = outbound.get(route);
         if (channel == null) {
             channel = new Outbound(transport::askForProgress);
             outbound.put(route, channel);
-            transport.open(this, worldRank, remotePort, lane, channel);
+            transport.open(this, peerId, remotePort, lane, channel);
         }
         return channel;
     }
 
-    public Inbound from(int worldRank, Lane lane) {
-        return inbound.computeIfAbsent(new Route(worldRank, lane), _ -> new Inbound(transport::askForProgress));
+    public Inbound from(int peerId, Lane lane) {
+        return inbound.computeIfAbsent(new Route(peerId, lane), _ -> new Inbound(transport::askForProgress));
     }
 
-    public void send(int worldRank, int remotePort, ControlMessage message) {
-        transport.peer(worldRank).send(remotePort, number, message);
+    public void send(int peerId, int remotePort, ControlMessage message) {
+        transport.peer(peerId).send(remotePort, number, message);
     }
 
-    /** The ranks that it has channels with. */
+    /** Has a peer's heartbeat watched for a moment, because something waits for it. */
+public void watch(int peerId) { transport.watch(peerId); }
+
+/** Keeps the answer for ranks that still ask what follows this group. */
+public void remember(Deliberation.Decision decision) { transport.remember(this, decision); }
+
+/** The peers that it has channels with. */
     public int[] contacts() {
         return Stream.concat(outbound.keySet().stream(), inbound.keySet().stream())
-                .mapToInt(Route::worldRank)
+                .mapToInt(Route::peerId)
                 .distinct()
                 .toArray();
     }
@@ -90,7 +97,7 @@ public final class Port {
                                 .filter(channel -> channel.getValue().holdsUserMemory()),
                         inbound.entrySet().stream()
                                 .filter(channel -> channel.getValue().holdsUserMemory()))
-                .mapToInt(channel -> channel.getKey().worldRank)
+                .mapToInt(channel -> channel.getKey().peerId)
                 .toArray();
     }
 

@@ -92,8 +92,8 @@ final class SharedMemory {
     void attached(Peer peer, Attached answer) {
         Region region = regions.get(answer.slot());
         if (region != null) {
-            region.unanswered.clear(peer.worldRank());
-            region.attached.set(peer.worldRank(), answer.succeeded());
+            region.unanswered.clear(peer.id());
+            region.attached.set(peer.id(), answer.succeeded());
             freeIfUnused(region);
         }
     }
@@ -128,12 +128,12 @@ final class SharedMemory {
         @Override
         public int slotOf(Allocation own) {
             Region region = (Region) own;
-            if (region.attached.get(peer.worldRank())) {
+            if (region.attached.get(peer.id())) {
                 return region.slot;
             }
-            if (!region.asked.get(peer.worldRank()) && region.memory != null && !peer.isGone()) {
-                region.asked.set(peer.worldRank());
-                region.unanswered.set(peer.worldRank());
+            if (!region.asked.get(peer.id()) && region.memory != null && !peer.isGone()) {
+                region.asked.set(peer.id());
+                region.unanswered.set(peer.id());
                 peer.send(new Attach(
                         region.slot, region.memory.address(), region.segment.byteSize(), region.memory.key()));
             }

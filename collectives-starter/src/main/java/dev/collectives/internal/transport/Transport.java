@@ -1,5 +1,10 @@
 package dev.collectives.internal.transport;
 
+import dev.collectives.internal.wire.Deliberation;
+import dev.collectives.internal.wire.MemberRecord;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.UUID;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.DataType;
@@ -18,14 +23,22 @@ import java.lang.foreign.Arena;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** A rank's way to the others: it opens ports, and routes each control message to the part that it concerns. */
 public final class Transport implements AutoCloseable {
-    private static final int LOOPBACK_BYTES = 64 << 10;
+    /** This process's number for itself, among its peers. */
+public static final int SELF = 0;
 
-    private final Roster roster;
+/** The port of the first world that a process is in. */
+public static final int FIRST_PORT = 0;
+
+private static final int REMEMBERED_DECISIONS = 256;
+private static final int LOOPBACK_BYTES = 64 << 10;
+
+    
     private final Tuning tuning;
     /** Both are null in a world of one. */
     private final @Nullable Network network;
@@ -33,19 +46,30 @@ public final class Transport implements AutoCloseable {
     private final @Nullable Handshakes handshakes;
     private final SharedMemory shared;
     private final Map<Integer, Port> ports = new HashMap<>();
-    private int nextPort;
+    private int nextPort = FIRST_PORT;
+
+/** By port, what followed a group. A rank that missed it may still ask after the group is closed. */
+private final SequencedMap<Integer, Deliberation.Decision> decisions = new LinkedHashMap<>();
+
+private final WorldListener worldListener;
+
+/** Takes what concerns the process, and none of its groups. */
+public interface WorldListener {
+void invited(ControlMessage.Invitation invitation);
+
+void gone(Peer peer); }
 
     /** It takes over the worker, which a world of one does not have. */
     public Transport(
-            @Nullable UcxWorker worker, Roster roster, Tuning tuning, boolean sharedMemory, ReentrantLock lock) {
-        this.roster = roster;
-        this.tuning = tuning;
-        network = worker == null ? null : new Network(worker, roster, tuning, new Router());
-        shared = new SharedMemory(lock, network, sharedMemory);
+            @Nullable UcxWorker worker, MemberRecord self, TransportSettings settings, ReentrantLock lock, WorldListener worldListener) {
+this.worldListener = worldListener;
+tuning = settings.tuning();
+network = worker == null ? null : new Network(worker, self, settings, new Router());
+shared = new SharedMemory(lock, network, self.sharesMemory());
         handshakes = network == null ? null : new Handshakes(network, shared, tuning);
     }
 
-    /** The first port has number 0 on every rank. Numbers are not used again, so a late message finds no group. */
+    /** Numbers are not used again, so a late message finds no group. */
     public Port newPort() {
         Port port = new Port(this, nextPort);
         ports.put(nextPort, port);
@@ -53,11 +77,28 @@ public final class Transport implements AutoCloseable {
         return port;
     }
 
-    public Peer peer(int worldRank) {
-        return requireNonNull(network).peer(worldRank);
+    public Peer peer(int peerId) {
+        return requireNonNull(network).peer(peerId);
     }
 
-    public SharedBuffer allocate(DataType type, long bytes) {
+    /** Makes a process known, if it is not yet, and returns its number. Its record must be authentic. */
+public int admit(MemberRecord member) { return network == null ? SELF : network.admit(member).id(); }
+
+/** Whether a process is known, and has gone. */
+public boolean isGone(UUID token) { Peer peer = network == null ? null : network.peer(token); return peer != null && peer.isGone(); }
+
+public boolean isGone(int peerId) { return network != null && network.peer(peerId).isGone(); }
+
+/** Says who the world is from now on. */
+public void enter(int[] peerIds) { if (network != null) { network.enter(Arrays.stream(peerIds).mapToObj(network::peer).toList()); } }
+
+/** Sends the heartbeats that are due, and gives up peers that have been silent too long. */
+public void tick(long now) { if (network != null) { network.heartbeats().tick(now); } }
+
+/** Checks at once whether the watched peers still run. It needs no lock. */
+public void suspectAll() { if (network != null) { network.heartbeats().suspectAll(); } }
+
+public SharedBuffer allocate(DataType type, long bytes) {
         return shared.allocate(type, bytes);
     }
 
@@ -98,9 +139,9 @@ public final class Transport implements AutoCloseable {
     }
 
     @SuppressWarnings("MustBeClosedChecker") // The reader closes the arena.
-    void open(Port port, int worldRank, int remotePort, Port.Lane lane, Outbound channel) {
-        if (worldRank != roster.rank()) {
-            requireNonNull(handshakes).offer(port, peer(worldRank), remotePort, lane, channel);
+    void open(Port port, int peerId, int remotePort, Port.Lane lane, Outbound channel) {
+        if (peerId != SELF) {
+            requireNonNull(handshakes).offer(port, peer(peerId), remotePort, lane, channel);
             return;
         }
         Arena arena = Arena.ofShared();
@@ -109,10 +150,16 @@ public final class Transport implements AutoCloseable {
         Ring ring = new Ring(address, tuning.ringCells(), LOOPBACK_BYTES);
         // A port closes its outbound channels first, so the reader is the last to touch the ring.
         channel.connect(new RingWriter(ring, tuning, Loans.NONE, new Traffic(), () -> {}));
-        port.accept(worldRank, lane, new RingReader(ring, worldRank, Loans.NONE, arena::close));
+        port.accept(peerId, lane, new RingReader(ring, peerId, Loans.NONE, arena::close));
     }
 
-    void forget(Port port) {
+    void watch(int peerId) { if (peerId != SELF) { requireNonNull(network).heartbeats().watch(peer(peerId)); } }
+
+void remember(Port port, Deliberation.Decision decision) {
+decisions.putLast(port.number(), decision);
+if (decisions.size() > REMEMBERED_DECISIONS) { decisions.pollFirstEntry(); } }
+
+void forget(Port port) {
         ports.remove(port.number());
     }
 
@@ -120,7 +167,8 @@ public final class Transport implements AutoCloseable {
 
         @Override
         public void received(Peer sender, ControlFrame frame) {
-            Port port = ports.get(frame.port());
+            if (frame.message() instanceof Deliberation question && answeredFromMemory(sender, frame, question)) { return; }
+Port port = ports.get(frame.port());
             switch (frame.message()) {
                 case ControlMessage.Open open -> requireNonNull(handshakes).answer(port, sender, open);
                 case ControlMessage.Opened answer -> requireNonNull(handshakes).answered(sender, answer);
@@ -131,7 +179,7 @@ public final class Transport implements AutoCloseable {
                 case ControlMessage.Detach request -> shared.detach(sender, request);
                 default -> {
                     if (port != null) {
-                        port.tell(group -> group.received(sender.worldRank(), frame.message()));
+                        port.tell(group -> group.received(sender.id(), frame.message()));
                     }
                 }
             }
@@ -140,8 +188,16 @@ public final class Transport implements AutoCloseable {
             }
         }
 
-        @Override
-        public void gone(Peer peer) {
+        private boolean answeredFromMemory(Peer sender, ControlFrame frame, Deliberation question) {
+Deliberation.Decision decision = decisions.get(frame.port());
+boolean decided = decision != null && decision.round() == question.round();
+if (decided && awaitsAnswer(question)) { sender.send(frame.replyPort(), frame.port(), decision); }
+return decided; }
+
+@Override public void invited(ControlMessage.Invitation invitation) { worldListener.invited(invitation); }
+
+@Override
+        public void gone(Peer peer) { worldListener.gone(peer);
             requireNonNull(handshakes).gone(peer);
             shared.gone(peer);
             List.copyOf(ports.values()).forEach(port -> port.tell(group -> group.gone(peer)));
@@ -149,7 +205,7 @@ public final class Transport implements AutoCloseable {
 
         private static boolean awaitsAnswer(ControlMessage message) {
             return message instanceof ControlMessage.Open
-                    || message instanceof ControlMessage.Inquiry
+                    || message instanceof ControlMessage.Inquiry || message instanceof Deliberation.Ballot || message instanceof Deliberation.Proposal
                     || (message instanceof ControlMessage.Abort abort && !abort.settled());
         }
     }

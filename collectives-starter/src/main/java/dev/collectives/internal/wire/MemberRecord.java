@@ -37,8 +37,7 @@ public record MemberRecord(
 
     public byte[] encode() {
         WireWriter out = new WireWriter()
-                .int64(token.getMostSignificantBits())
-                .int64(token.getLeastSignificantBits())
+                .uuid(token)
                 .int64(pid)
                 .text(placement.hostName())
                 .text(placement.machine())
@@ -68,7 +67,7 @@ public record MemberRecord(
             throw new WireException("A rank's record is damaged: its checksum is wrong");
         }
         WireReader in = new WireReader(body);
-        UUID token = new UUID(in.int64(), in.int64());
+        UUID token = in.uuid();
         long pid = in.int64();
         Placement placement = new Placement(in.text(), in.text(), in.text(), in.text());
         byte[] address = in.bytes(); BeaconAddress beacon = new BeaconAddress(in.text(), in.int32(), in.text());

@@ -1,5 +1,7 @@
 package dev.collectives.internal.wire;
 
+import java.util.ArrayList;
+import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
@@ -25,7 +27,15 @@ public final class WireReader {
         return in.getLong();
     }
 
-    public boolean flag() {
+    public UUID uuid() { return new UUID(int64(), int64()); }
+
+public <E extends Enum<E>> E constant(Class<E> type) {
+int ordinal = int32();
+E[] constants = type.getEnumConstants();
+if (ordinal < 0 || ordinal >= constants.length) { throw new WireException("There is no " + type.getSimpleName() + " " + ordinal); }
+return constants[ordinal]; }
+
+public boolean flag() {
         require(1);
         return in.get() != 0;
     }
@@ -41,7 +51,10 @@ public final class WireReader {
     }
 
     public <T> List<T> list(Supplier<T> readItem) {
-        return Stream.generate(readItem).limit(require(int32())).toList();
+        List<T> items = new ArrayList<>();
+// It grows as items are read, so a false count costs no memory.
+for (int left = require(int32()); left > 0; left--) { items.add(readItem.get()); }
+return List.copyOf(items);
     }
 
     private int require(int bytes) {

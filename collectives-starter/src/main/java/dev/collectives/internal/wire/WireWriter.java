@@ -1,5 +1,6 @@
 package dev.collectives.internal.wire;
 
+import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
@@ -21,7 +22,12 @@ public final class WireWriter {
         return this;
     }
 
-    public WireWriter flag(boolean value) {
+    public WireWriter uuid(UUID value) { return int64(value.getMostSignificantBits()).int64(value.getLeastSignificantBits()); }
+
+@SuppressWarnings("EnumOrdinal")
+public WireWriter constant(Enum<?> value) { return int32(value.ordinal()); }
+
+public WireWriter flag(boolean value) {
         out.write(value ? 1 : 0);
         return this;
     }

@@ -14,7 +14,7 @@ public final class RingReader implements Receiver {
     private static final int STEP = 256 << 10;
 
     private final Ring ring;
-    private final int worldRank;
+    private final int peerId;
     private final Loans loans;
     private final Runnable release;
 
@@ -23,9 +23,9 @@ public final class RingReader implements Receiver {
     private long taken;
 
     /** {@code release} detaches the ring on closing. */
-    public RingReader(Ring ring, int worldRank, Loans loans, Runnable release) {
+    public RingReader(Ring ring, int peerId, Loans loans, Runnable release) {
         this.ring = ring;
-        this.worldRank = worldRank;
+        this.peerId = peerId;
         this.loans = loans;
         this.release = release;
     }
@@ -39,7 +39,7 @@ public final class RingReader implements Receiver {
         }
         long signature = AddressSpace.get(cell);
         if (signature != transfer.signature()) {
-            throw new SignatureMismatch(worldRank, transfer, signature);
+            throw new SignatureMismatch(peerId, transfer, signature);
         }
         long body = cell + Ring.BODY;
         return switch (Ring.protocol(header)) {
@@ -53,7 +53,7 @@ public final class RingReader implements Receiver {
     private boolean borrow(Transfer transfer, int slot, long remoteAddress, long length) {
         long address = loans.borrow(slot, remoteAddress, length);
         if (address == 0) {
-            throw new LinkFailure(worldRank, "it freed a buffer that it had lent");
+            throw new LinkFailure(peerId, "it freed a buffer that it had lent");
         }
         return take(transfer, address, length, true);
     }
@@ -82,7 +82,7 @@ public final class RingReader implements Receiver {
     private void requireNotRevoked() {
         VarHandle.loadLoadFence();
         if (AddressSpace.getAcquire(ring.revoked()) != 0) {
-            throw new LinkFailure(worldRank, "it gave up the call while its buffer was being read");
+            throw new LinkFailure(peerId, "it gave up the call while its buffer was being read");
         }
     }
 

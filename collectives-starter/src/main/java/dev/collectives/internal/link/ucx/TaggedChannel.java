@@ -16,7 +16,7 @@ public abstract sealed class TaggedChannel permits TaggedWriter, TaggedReader {
     private static final long LEAST_COUNTED = 32 << 10;
 
     final UcxLink link;
-    final int worldRank;
+    final int peerId;
     final UcxEndpoint endpoint;
     final int stream;
     final ArrayDeque<Fragment> underWay = new ArrayDeque<>();
@@ -28,9 +28,9 @@ public abstract sealed class TaggedChannel permits TaggedWriter, TaggedReader {
     boolean direct;
     private long sinceMarker;
 
-    TaggedChannel(UcxLink link, int worldRank, UcxEndpoint endpoint, int stream) {
+    TaggedChannel(UcxLink link, int peerId, UcxEndpoint endpoint, int stream) {
         this.link = link;
-        this.worldRank = worldRank;
+        this.peerId = peerId;
         this.endpoint = endpoint;
         this.stream = stream;
     }
@@ -91,7 +91,7 @@ public abstract sealed class TaggedChannel permits TaggedWriter, TaggedReader {
 
     final void requireSuccess(Fragment fragment) {
         if (!fragment.request.succeeded()) {
-            throw new LinkFailure(worldRank, fragment.request.describeStatus());
+            throw new LinkFailure(peerId, fragment.request.describeStatus());
         }
     }
 }

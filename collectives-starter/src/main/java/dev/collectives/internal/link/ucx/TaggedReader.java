@@ -16,8 +16,8 @@ public final class TaggedReader extends TaggedChannel implements Receiver {
     /** How much of the oldest fragment has been delivered. */
     private int taken;
 
-    TaggedReader(UcxLink link, int worldRank, UcxEndpoint endpoint, int stream) {
-        super(link, worldRank, endpoint, stream);
+    TaggedReader(UcxLink link, int peerId, UcxEndpoint endpoint, int stream) {
+        super(link, peerId, endpoint, stream);
     }
 
     @Override
@@ -39,7 +39,7 @@ public final class TaggedReader extends TaggedChannel implements Receiver {
         UcxRequest request = fragment.request;
         long signature = request.tag() & Transfer.SIGNATURE_MASK;
         if (request.wasTruncated() || (request.succeeded() && signature != transfer.signature())) {
-            throw new SignatureMismatch(worldRank, transfer, signature);
+            throw new SignatureMismatch(peerId, transfer, signature);
         }
         requireSuccess(fragment);
         int bytes = (int) Math.min(fragment.bytes - taken, transfer.writable());

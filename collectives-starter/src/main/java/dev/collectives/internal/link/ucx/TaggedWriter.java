@@ -19,12 +19,12 @@ public final class TaggedWriter extends TaggedChannel implements Sender {
 
     public TaggedWriter(
             UcxLink link,
-            int worldRank,
+            int peerId,
             UcxEndpoint endpoint,
             int stream,
             Traffic traffic,
             Consumer<ControlMessage> tellPeer) {
-        super(link, worldRank, endpoint, stream);
+        super(link, peerId, endpoint, stream);
         this.traffic = traffic;
         this.tellPeer = tellPeer;
     }
@@ -47,7 +47,7 @@ public final class TaggedWriter extends TaggedChannel implements Sender {
 
     private boolean post(Transfer transfer) {
         if (endpoint.isClosed()) {
-            throw new LinkFailure(worldRank, "its connection is closed");
+            throw new LinkFailure(peerId, "its connection is closed");
         }
         long tag = UcxLink.tag(stream, transfer.signature());
         if (markerIsDue()) {

@@ -33,11 +33,11 @@ public final class UcxLink implements AutoCloseable {
         fragmentBytes = tuning.ucxFragment();
     }
 
-    public TaggedReader newReader(int worldRank, UcxEndpoint endpoint) {
+    public TaggedReader newReader(int peerId, UcxEndpoint endpoint) {
         do {
             lastStream = (lastStream + 1) % STREAMS;
         } while (readers.containsKey(lastStream));
-        TaggedReader reader = new TaggedReader(this, worldRank, endpoint, lastStream);
+        TaggedReader reader = new TaggedReader(this, peerId, endpoint, lastStream);
         readers.put(lastStream, reader);
         return reader;
     }

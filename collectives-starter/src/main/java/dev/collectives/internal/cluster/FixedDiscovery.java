@@ -1,0 +1,37 @@
+package dev.collectives.internal.cluster;
+
+import dev.collectives.internal.wire.MemberRecord;
+import java.util.List;
+import java.util.function.Function;
+/** A roster that comes from elsewhere, and never any spares. */
+public record FixedDiscovery(Function<MemberRecord, Roster> roster) implements Discovery {
+    @Override
+    public Roster join(MemberRecord self) {
+        return roster.apply(self);
+    }
+
+    @Override
+    public boolean seat(Roster offered) {
+        return false;
+    }
+
+    @Override
+    public List<Spare> spares() {
+        return List.of();
+    }
+
+    @Override
+    public void wantSpares(boolean urgently) {
+        // There is nowhere to look.
+    }
+
+    @Override
+    public void onDeparture(Runnable hint) {
+        // It sees nobody come or go.
+    }
+
+    @Override
+    public void close() {
+        // It holds nothing.
+    }
+}

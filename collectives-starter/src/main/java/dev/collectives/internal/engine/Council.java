@@ -1,0 +1,165 @@
+package dev.collectives.internal.engine;
+
+import dev.collectives.internal.cluster.Agreement;
+import dev.collectives.internal.cluster.Voters;
+import dev.collectives.internal.transport.DurationText;
+import dev.collectives.internal.transport.Port;
+import dev.collectives.internal.transport.Transport;
+import dev.collectives.internal.wire.Deliberation;
+import dev.collectives.internal.wire.Outcome;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+import dev.collectives.internal.wire.Deliberation.Purpose;
+
+/** Holds a group's {@link Agreement}s, with their deadlines, and ends them on a side that has no majority. */
+public final class Council extends Task {
+    private static final long REPEAT_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    /** How long lost ranks are examined for proof of their death, before they count against this side. */
+    private static final long INQUEST_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+    /** An outcome, and the port that was reserved for the group that it may describe. */
+    public record Result(Outcome outcome, Port port) {}
+
+    /** It outlasts a call that times out: what this rank has accepted may have become the decision. */
+    private record Sitting(Agreement agreement, Port port) {}
+
+    private record Motion(String call, Purpose purpose, Agreement.Draft draft) {}
+
+    private final Transport transport;
+    private final Members members;
+    private final Channels channels;
+    private final Voters voters;
+
+    private int round;
+    private @Nullable Sitting sitting;
+    private @Nullable Motion motion;
+    private @Nullable Result result;
+    private @Nullable Verdict exclusion;
+    private long lastMajorityAt;
+
+    Council(Transport transport, Members members, Channels channels, Supervisor supervisor) {
+        this.transport = transport;
+        this.members = members;
+        this.channels = channels;
+        voters = new TeamVoters(transport, members, channels, supervisor);
+    }
+
+    void convene(String call, Purpose purpose, Agreement.Draft draft, long timeoutNanos) {
+        if (exclusion != null) {
+            throw exclusion.toException();
+        }
+        if (sitting == null) {
+            Port port = transport.newPort();
+            sitting = new Sitting(new Agreement(voters, round, port.number()), port);
+        }
+        motion = new Motion(call, purpose, draft);
+        submitted(timeoutNanos);
+        lastMajorityAt = System.nanoTime();
+        step(lastMajorityAt, true);
+    }
+
+    Result result() {
+        requireSuccess();
+        return requireNonNull(result);
+    }
+
+    void received(int sender, Deliberation message) {
+        if (sitting != null && motion != null) {
+            sitting.agreement.received(sender, message);
+            step(System.nanoTime(), false);
+        }
+    }
+
+    void watch(long now) {
+        if (motion != null && isDueForProbe(waited(now), REPEAT_NANOS)) {
+            step(now, true);
+        }
+    }
+
+    /** Reconsiders, since a rank has gone. */
+    void noteAbsence() {
+        if (motion != null) {
+            step(System.nanoTime(), false);
+        }
+    }
+
+    /** Ends the wait, if there is one, because of something on this rank. */
+    void adjourn(String what, @Nullable Throwable cause) {
+        if (motion != null) {
+            end(verdict(Verdict.Kind.ABORTED, List.of(members.rank()), members.describe(members.rank()) + " " + what, cause));
+        }
+    }
+
+    void close() {
+        if (sitting != null) {
+            sitting.port.close();
+        }
+    }
+
+    private void step(long now, boolean repeat) {
+        Sitting held = requireNonNull(sitting);
+        Motion moved = requireNonNull(motion);
+        if (repeat) {
+            members.others().forEach(channels::watch);
+        }
+        held.agreement.step(moved.purpose, moved.draft, repeat);
+        lastMajorityAt = voters.haveMajority() ? now : lastMajorityAt;
+        Outcome outcome = held.agreement.decision().orElse(null);
+        if (voters.isAbsent(members.rank())) {
+            exclude(List.of(members.rank()), "this rank is out, since the others have given it up");
+        } else if (outcome != null) {
+            channels.port().remember(new Deliberation.Decision(round++, outcome));
+            result = new Result(outcome, held.port);
+            sitting = null;
+            end(null);
+        } else if (now - lastMajorityAt > INQUEST_NANOS) {
+            excludeAsMinority();
+        } else if (waited(now) >= timeoutNanos()) {
+            List<Integer> late = held.agreement.awaited();
+            end(verdict(
+                    Verdict.Kind.TIMEOUT,
+                    late,
+                    "after %s, it still waits for %s".formatted(DurationText.of(timeoutNanos()), late.isEmpty() ? "a decision" : members.describe(late)),
+                    null));
+        }
+    }
+
+    private void excludeAsMinority() {
+        List<Integer> unheard = members.others()
+                .filter(rank -> voters.isAbsent(rank) && !voters.isExcused(rank))
+                .boxed()
+                .toList();
+        exclude(
+                unheard,
+                "ranks %s have no majority, so this rank is out. The rest may be carrying on elsewhere: %s cannot be reached, but nothing proves a death"
+                        .formatted(voters.present().boxed().toList(), members.describe(unheard)));
+    }
+
+    /** For good: were it to try again later, when the others' processes have been replaced, it would find them dead. */
+    private void exclude(List<Integer> ranks, String problem) {
+        exclusion = verdict(Verdict.Kind.PEER_FAILED, ranks, problem, null);
+        end(exclusion);
+    }
+
+    private Verdict verdict(Verdict.Kind kind, List<Integer> ranks, String problem, @Nullable Throwable cause) {
+        return Verdict.of(kind, ranks, members.name(), "at " + requireNonNull(motion).call, problem, cause);
+    }
+
+    private void end(@Nullable Verdict failure) {
+        motion = null;
+        complete(failure);
+    }
+
+    @Override
+    long bytes() {
+        return 0;
+    }
+
+    @Override
+    public boolean isReachable() {
+        return true;
+    }
+}

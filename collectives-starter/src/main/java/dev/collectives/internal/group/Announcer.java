@@ -1,0 +1,59 @@
+package dev.collectives.internal.group;
+
+import dev.collectives.ClusterEvent;
+import dev.collectives.CollectiveCluster;
+import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.transport.Peer;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import static java.util.Objects.requireNonNull;
+/** Logs and publishes the changes of a world, each loss once. */
+final class Announcer {
+    private static final Logger LOG = LoggerFactory.getLogger(CollectiveCluster.class);
+
+    private final Consumer<ClusterEvent> events;
+    private final BitSet announced = new BitSet();
+    private @Nullable Epoch epoch;
+
+    Announcer(Consumer<ClusterEvent> events) {
+        this.events = events;
+    }
+
+    /** Losses are now those of this epoch. Like {@link #lost} and {@link #missing}, it needs the engine's lock. */
+    void follow(Epoch next) {
+        epoch = next;
+        announced.clear();
+    }
+
+    void lost(Peer peer) {
+        if (epoch != null && peer.isLost()) {
+            lost(epoch.world().members().rankOf(peer.id()), requireNonNull(peer.failure()));
+        }
+    }
+
+    void missing(List<Integer> ranks) {
+        ranks.forEach(rank -> lost(rank, "it has left"));
+    }
+
+    void joined(Epoch first) {
+        events.accept(new ClusterEvent.Joined(first.number(), first.world().members().rank(), first.members()));
+    }
+
+    void renewed(Epoch next) {
+        Members members = next.world().members();
+        LOG.info("The world has recovered: this is rank {} of {} in epoch {}", members.rank(), members.size(), next.number());
+        events.accept(new ClusterEvent.NewEpoch(next.number(), members.rank(), next.members()));
+    }
+
+    private void lost(int rank, String reason) {
+        if (epoch != null && rank >= 0 && !announced.get(rank)) {
+            announced.set(rank);
+            LOG.warn("The world has lost {}: {}", epoch.world().members().describe(rank), reason);
+            events.accept(new ClusterEvent.RankLost(epoch.number(), epoch.member(rank), reason));
+        }
+    }
+}

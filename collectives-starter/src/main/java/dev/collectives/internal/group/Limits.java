@@ -1,0 +1,17 @@
+package dev.collectives.internal.group;
+
+/**
+ * Bounds on what a mistake can make a rank hold.
+ *
+ * @param objectBytes the longest encoding of one object, or of one committed state
+ * @param queuedCalls the most calls of one group that may wait for their turn, and the most pending messages
+ */
+public record Limits(int objectBytes, int queuedCalls) {
+    public static final Limits DEFAULT = new Limits(1 << 30, 1 << 20);
+
+/** Throws {@link IllegalArgumentException} if an object's encoding is too long. */
+byte[] requireFit(byte[] encoded) { requireFit(encoded.length); return encoded; }
+
+void requireFit(long bytes) { if (bytes < 0 || bytes > objectBytes) {
+throw new IllegalArgumentException("An object has %d bytes when encoded, but collectives.limits.object-size allows %d".formatted(bytes, objectBytes)); } }
+}

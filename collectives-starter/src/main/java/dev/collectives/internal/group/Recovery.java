@@ -1,0 +1,176 @@
+package dev.collectives.internal.group;
+
+import dev.collectives.CollectiveTimeoutException;
+import dev.collectives.PeerFailedException;
+import dev.collectives.internal.cluster.Discovery;
+import dev.collectives.internal.engine.Council;
+import dev.collectives.internal.engine.Engine;
+import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.engine.Team;
+import dev.collectives.internal.transport.DurationText;
+import dev.collectives.internal.wire.ControlMessage;
+import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.internal.wire.Outcome;
+import dev.collectives.internal.wire.Seat;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.UUID;
+import java.util.function.IntPredicate;
+import java.util.function.IntUnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import dev.collectives.internal.wire.Deliberation.Ballot;
+import dev.collectives.internal.wire.Deliberation.Purpose;
+
+/** Takes a formed world from epoch to epoch. */
+final class Recovery {
+    /** So many survivors invite each newcomer, in case one dies just then. */
+    private static final int HOSTS = 2;
+
+    private final Engine engine;
+    private final WorldSettings settings;
+    private final Discovery discovery;
+    private final Announcer announcer;
+    private final int fullSize;
+    private final int minSize;
+    private volatile Epoch current;
+
+    Recovery(Epoch first, int fullSize, Discovery discovery, Announcer announcer) {
+        current = first;
+        this.fullSize = fullSize;
+        this.discovery = discovery;
+        this.announcer = announcer;
+        engine = first.world().engine();
+        settings = first.world().settings();
+        minSize = requireNonNullElse(settings.membership().minSize(), fullSize);
+    }
+
+    Epoch current() {
+        return current;
+    }
+
+    /** Whether a spare is there for an empty seat. It is this rank's own view. */
+    boolean canGrow() {
+        Epoch epoch = current;
+        return epoch.seats().size() < fullSize
+                && engine.locked(() -> seating(epoch, IntStream.range(0, epoch.seats().size()), _ -> 0).hasNewcomers());
+    }
+
+    /** Forms the next epoch. False if instead all had come to {@link Purpose#FINISH}, which changes nothing. */
+    boolean renew(Purpose purpose) {
+        for (Purpose next = purpose; ; next = Purpose.RECOVER) {
+Epoch old = current;
+Council.Result result = deliberate(old, next);
+if (result.outcome().kind() == Outcome.Kind.FINISHED) { return false; }
+Epoch begun = engine.locked(() -> succeed(old, result));
+try { begun = begun.establish(); announcer.renewed(begun); return true; }
+catch (PeerFailedException e) {
+// Ranks that got through will fail at their next call, and come to the same agreement.
+}
+finally { current = begun; } } }
+
+private Council.Result deliberate(Epoch old, Purpose purpose) {
+        Team team = old.world().team();
+        long start = System.nanoTime();
+        long timeoutNanos = Template.nanos(settings.membership().joinTimeout().plus(settings.timeout()));
+        try {
+            return engine.locked(() -> {
+                team.requireCaller();
+                if (purpose != Purpose.FINISH) {
+                    // Now, since another survivor may be waiting for this one in a group that has lost nobody.
+                    engine.leaveAllBut(team);
+                }
+                String call = purpose == Purpose.FINISH ? "the end of the job" : "recover()";
+                Council.Result result =
+                        team.agree(call, purpose, ballots -> draft(old, ballots, System.nanoTime() - start), timeoutNanos);
+                if (result.outcome().kind() != Outcome.Kind.RENEWED) {
+                    result.port().close();
+                    requireFinished(old, result.outcome());
+                }
+                return result;
+            });
+        } finally {
+            discovery.wantSpares(false);
+        }
+    }
+
+    private Optional<Outcome> draft(Epoch old, SortedMap<Integer, Ballot> ballots, long waitedNanos) {
+        List<Purpose> purposes = ballots.values().stream().map(Ballot::purpose).distinct().toList();
+        if (purposes.contains(Purpose.SHRINK)) {
+            return Optional.of(Outcome.of(Outcome.Kind.MISMATCH));
+        }
+        if (purposes.equals(List.of(Purpose.FINISH))) {
+            return Optional.of(Outcome.of(Outcome.Kind.FINISHED));
+        }
+        Seating seating = seating(
+                old, ballots.keySet().stream().mapToInt(Integer::intValue), rank -> requireNonNull(ballots.get(rank)).port());
+        int enough = purposes.contains(Purpose.RECOVER) ? fullSize : minSize;
+        if (seating.size() < enough && waitedNanos < Template.nanos(settings.membership().joinTimeout())) {
+            discovery.wantSpares(true);
+            return Optional.empty();
+        }
+        return Optional.of(seating.as(seating.size() < minSize ? Outcome.Kind.TOO_FEW : Outcome.Kind.RENEWED));
+    }
+
+    private Seating seating(Epoch old, IntStream survivors, IntUnaryOperator portOf) {
+        Members members = old.world().members();
+        Set<UUID> seated = Set.copyOf(members.tokens());
+        return new Seating(
+                fullSize,
+                survivors.mapToObj(rank -> new Seat(old.seats().get(rank), members.process(rank).token(), portOf.applyAsInt(rank))).toList(),
+                // A ticket lags behind its process.
+                discovery.spares().stream()
+                        .filter(spare -> !seated.contains(spare.member().token()) && !engine.transport().isGone(spare.member().token()))
+                        .toList());
+    }
+
+    private void requireFinished(Epoch old, Outcome outcome) {
+        if (outcome.kind() == Outcome.Kind.TOO_FEW) {
+            throw new CollectiveTimeoutException(
+                    ("The world cannot recover: only %d of its %d ranks were there within %s, and it needs %d."
+                                    + " Start replacements, or lower collectives.cluster.min-size")
+                            .formatted(outcome.seats().size(), fullSize, DurationText.of(Template.nanos(settings.membership().joinTimeout())), minSize),
+                    unseated(old, outcome));
+        }
+        if (outcome.kind() != Outcome.Kind.FINISHED) {
+            throw Subgroups.shrinkMeetsRecover();
+        }
+    }
+
+    private Epoch succeed(Epoch old, Council.Result result) {
+        Outcome outcome = result.outcome();
+        announcer.missing(unseated(old, outcome));
+        Epoch next = Epoch.begin(
+                engine,
+                settings,
+                old.number() + 1,
+                outcome.seats(),
+                Stream.concat(old.world().members().processes().stream(), outcome.newcomers().stream()).toList(),
+                result.port());
+        announcer.follow(next);
+        engine.leaveAllBut(next.world().team());
+        invite(next, outcome);
+        return next;
+    }
+
+    private void invite(Epoch next, Outcome outcome) {
+        Members members = next.world().members();
+        Set<UUID> newcomers = outcome.newcomers().stream().map(MemberRecord::token).collect(Collectors.toSet());
+        IntPredicate isNew = rank -> newcomers.contains(members.process(rank).token());
+        if (IntStream.range(0, members.rank()).filter(isNew.negate()).count() < HOSTS) {
+            ControlMessage invitation = new ControlMessage.Invitation(next.number(), fullSize, outcome.seats(), members.processes());
+            members.others().filter(isNew).forEach(rank -> engine.transport().peer(members.peerId(rank)).send(invitation));
+        }
+    }
+
+    private static List<Integer> unseated(Epoch old, Outcome outcome) {
+        Set<UUID> seated = outcome.seats().stream().map(Seat::token).collect(Collectors.toSet());
+        Members members = old.world().members();
+        return members.others().filter(rank -> !seated.contains(members.process(rank).token())).boxed().toList();
+    }
+}

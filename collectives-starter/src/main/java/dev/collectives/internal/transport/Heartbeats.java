@@ -1,0 +1,139 @@
+package dev.collectives.internal.transport;
+
+import dev.collectives.internal.cluster.Beacon;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+/**
+ * Finds peers that have fallen silent, and proof of their death.
+ *
+ * <p>A rank always watches the next two of its world, and for a moment any that it waits for. So an idle world makes two
+ * connections a rank and not one a pair. Silence is counted only while this process itself runs, or one that was
+ * stopped would wake and accuse everyone. While all is well, it makes no garbage.
+ */
+final class Heartbeats {
+    private static final int NEIGHBOURS = 2;
+    private static final long LONGEST_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
+    private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final long LEASE_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private final Duration timeout;
+    private final long intervalNanos;
+    private final List<Watch> watches = new ArrayList<>();
+    private final Map<Peer, Watch> byPeer = new HashMap<>();
+    private final Set<Peer> examined = ConcurrentHashMap.newKeySet();
+    private final Queue<Peer> provedGone = new ConcurrentLinkedQueue<>();
+    private volatile boolean suspicious;
+    private long tickedAt = System.nanoTime();
+
+    private static final class Watch {
+        final Peer peer;
+        long leaseNanos;
+        long silentNanos;
+        long sincePingNanos;
+
+        Watch(Peer peer) {
+            this.peer = peer;
+        }
+    }
+
+    Heartbeats(Duration timeout) {
+        this.timeout = timeout;
+        intervalNanos = Math.min(LONGEST_INTERVAL_NANOS, timeout.toNanos() / 8);
+    }
+
+    void watchNeighbours(List<Peer> world, int rank) {
+        watches.forEach(watch -> watch.leaseNanos = 0);
+        for (int next = 1; next <= NEIGHBOURS && next < world.size(); next++) {
+            watch(world.get((rank + next) % world.size()), Long.MAX_VALUE);
+        }
+    }
+
+    /** Watches a peer for a moment; or if it has already failed, looks for proof of its death. */
+    void watch(Peer peer) {
+        watch(peer, LEASE_NANOS);
+    }
+
+    boolean isWatching(Peer peer) {
+        return byPeer.containsKey(peer);
+    }
+
+    /** Has every watched peer examined at once. Any thread may call it. */
+    void suspectAll() {
+        suspicious = true;
+    }
+
+    void tick(long now) {
+        if (now - tickedAt < TICK_NANOS) {
+            return;
+        }
+        long passed = Math.min(now - tickedAt, LONGEST_INTERVAL_NANOS);
+        tickedAt = now;
+        for (Peer peer = provedGone.poll(); peer != null; peer = provedGone.poll()) {
+            peer.provedGone();
+        }
+        boolean examineAll = suspicious;
+        suspicious = false;
+        for (int i = watches.size() - 1; i >= 0; i--) {
+            Watch watch = watches.get(i);
+            watch.leaseNanos -= passed;
+            if (watch.leaseNanos < 0 || watch.peer.isDropped() || watch.peer.saidGoodbye()) {
+                byPeer.remove(watches.remove(i).peer);
+            } else {
+                listen(watch, passed, examineAll);
+            }
+        }
+    }
+
+    /** Asks the peer's beacon, on a thread that may block. */
+    void examine(Peer peer) {
+        if (!peer.isKnownDead() && examined.add(peer)) {
+            Thread.startVirtualThread(() -> {
+                if (Beacon.provesGone(peer.member())) {
+                    provedGone.add(peer);
+                }
+                examined.remove(peer);
+            });
+        }
+    }
+
+    private void watch(Peer peer, long leaseNanos) {
+        if (peer.isGone()) {
+            examine(peer);
+            return;
+        }
+        Watch watch = byPeer.get(peer);
+        if (watch == null) {
+            watch = new Watch(peer);
+            byPeer.put(peer, watch);
+            watches.add(watch);
+            peer.ping();
+        }
+        watch.leaseNanos = Math.max(watch.leaseNanos, leaseNanos);
+    }
+
+    private void listen(Watch watch, long passed, boolean suspected) {
+        Peer peer = watch.peer;
+        watch.silentNanos = peer.takeSignOfLife() ? 0 : watch.silentNanos + passed;
+        watch.sincePingNanos += passed;
+        if (watch.silentNanos >= timeout.toNanos()) {
+            peer.giveUp("it was silent for " + DurationText.of(timeout.toNanos()), false);
+            return;
+        }
+        boolean due = watch.sincePingNanos >= intervalNanos;
+        if (due) {
+            watch.sincePingNanos = 0;
+            peer.ping();
+        }
+        if (suspected || (due && watch.silentNanos > 2 * LONGEST_INTERVAL_NANOS)) {
+            examine(peer);
+        }
+    }
+}

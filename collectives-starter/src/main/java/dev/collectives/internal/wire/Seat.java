@@ -1,0 +1,18 @@
+package dev.collectives.internal.wire;
+
+import java.util.UUID;
+/**
+ * One process's place in a new group.
+ *
+ * @param number orders the ranks. In a world it is the rank that the process has at full size
+ * @param port the process's own number for the group
+ */
+public record Seat(int number, UUID token, int port) {
+    void write(WireWriter out) {
+        out.int32(number).uuid(token).int32(port);
+    }
+
+    static Seat read(WireReader in) {
+        return new Seat(in.int32(), in.uuid(), in.int32());
+    }
+}

@@ -1,0 +1,34 @@
+package dev.collectives.ucx;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.invoke.MethodHandles;
+import java.util.function.LongConsumer;
+
+/** Active messages of one word. They make no garbage, so they can go on for ever beside calls that make none. */
+final class Pulses {
+    static final int ID = 1;
+
+    private static final MemorySegment ADDRESS_SPACE = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
+    private LongConsumer handler = _ -> {};
+
+    void listen(long workerHandle, Arena lifetime) {
+        ActiveMessages.register(
+                workerHandle, ID, Downcalls.upcall(MethodHandles.lookup(), this, "arrive", ActiveMessages.CALLBACK, lifetime));
+    }
+
+    void handleWith(LongConsumer handler) {
+        this.handler = handler;
+    }
+
+    @SuppressWarnings("unused") // UCX calls it, with the arguments of ucp_am_recv_callback_t.
+    private byte arrive(long argument, long header, long headerLength, long data, long length, long parameters) {
+        if (length == Long.BYTES) {
+            handler.accept(ADDRESS_SPACE.get(ValueLayout.JAVA_LONG_UNALIGNED, data));
+        }
+        return Ucp.OK;
+    }
+}
