@@ -9,6 +9,7 @@ import dev.collectives.internal.actuate.CollectivesHealthIndicator;
 import dev.collectives.internal.group.World;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
+import org.springframework.boot.actuate.endpoint.SanitizingFunction;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -45,14 +46,16 @@ public final class CollectivesAutoConfiguration {
         return new JsonCodec();
     }
 
-    /** Never lazy: the other ranks wait for this one, whether or not it has work yet. */
+    @Bean EventRelay collectivesEventRelay(ApplicationContext context) { return new EventRelay(context); }
+
+/** Never lazy: the other ranks wait for this one, whether or not it has work yet. */
     @Bean
     @Lazy(false)
-    ManagedWorld collectivesWorld(CollectivesProperties properties, ObjectCodec codec, ApplicationContext context) {
+    ManagedWorld collectivesWorld(CollectivesProperties properties, ObjectCodec codec, EventRelay events, ApplicationContext context) {
         for (String name : UnknownProperties.in(context.getEnvironment())) {
             LoggerFactory.getLogger(CollectivesProperties.class).warn("Ignoring the unknown property {}", name);
         }
-        return WorldFactory.create(properties, codec, context);
+        return new WorldFactory(properties, codec, events, context).create();
     }
 
     /** Internal, for tools that report on the world. Its manager closes it. */
@@ -66,6 +69,14 @@ public final class CollectivesAutoConfiguration {
     CollectiveTemplate collectiveTemplate(ManagedWorld world) {
         return world.template();
     }
+
+@Bean @ConditionalOnMissingBean CollectiveCluster collectiveCluster(ManagedWorld managed) { return managed.world().cluster(); }
+
+@Bean @ConditionalOnMissingBean ElasticRunner elasticRunner(ManagedWorld managed) { return managed.world().elasticRunner(); }
+
+@Configuration(proxyBeanMethods = false)
+@ConditionalOnClass(SanitizingFunction.class)
+static final class SecretConfiguration { @Bean SanitizingFunction collectivesSecretMask() { return new SecretMask(); } }
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(HealthIndicator.class)

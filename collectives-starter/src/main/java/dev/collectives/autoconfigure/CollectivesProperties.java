@@ -32,6 +32,8 @@ public final class CollectivesProperties {
 
     private final Ucx ucx = new Ucx();
 
+private final Limits limits = new Limits();
+
     public boolean isEnabled() {
         return enabled;
     }
@@ -64,7 +66,9 @@ public final class CollectivesProperties {
         return sharedMemory;
     }
 
-    public Ucx getUcx() {
+    public Limits getLimits() { return limits; }
+
+public Ucx getUcx() {
         return ucx;
     }
 
@@ -92,8 +96,18 @@ public final class CollectivesProperties {
         /** Port on which the embedded member listens. If it is taken, the next free one is used. */
         private int port = 5701;
 
-        /** How long to wait for all ranks to come. */
+        /** How long to wait for all ranks to come, or for replacements. */
         private Duration joinTimeout = Duration.ofMinutes(2);
+
+/** Fewest ranks with which a recovery goes on once the join timeout has passed. If unset, all. */
+private @Nullable Integer minSize;
+
+/** Silence after which a rank counts as lost. */
+private Duration failureTimeout = Duration.ofSeconds(20);
+
+/** Long random text that every rank knows. Only processes that know it are admitted. */
+private @Nullable String secret;
+
 
         public @Nullable Integer getSize() {
             return size;
@@ -151,7 +165,19 @@ public final class CollectivesProperties {
             this.port = port;
         }
 
-        public Duration getJoinTimeout() {
+        public @Nullable Integer getMinSize() { return minSize; }
+
+public void setMinSize(@Nullable Integer minSize) { this.minSize = minSize; }
+
+public Duration getFailureTimeout() { return failureTimeout; }
+
+public void setFailureTimeout(Duration failureTimeout) { this.failureTimeout = failureTimeout; }
+
+public @Nullable String getSecret() { return secret; }
+
+public void setSecret(@Nullable String secret) { this.secret = secret; }
+
+public Duration getJoinTimeout() {
             return joinTimeout;
         }
 
@@ -168,7 +194,32 @@ public final class CollectivesProperties {
         EMBEDDED
     }
 
-    /** The link between ranks on one host. */
+    /** Bounds on what a mistake can make a rank hold. */
+public static final class Limits {
+/** Largest record by which a process makes itself known to the others. */
+private DataSize recordSize = DataSize.ofKilobytes(64);
+
+/** Largest encoding of one object, or of one committed state. */
+private DataSize objectSize = DataSize.ofGigabytes(1);
+
+/** Most calls of one group that may wait for their turn, and most messages that may be pending. */
+private int queuedCalls = 100_000;
+
+public DataSize getRecordSize() { return recordSize; }
+
+public void setRecordSize(DataSize recordSize) { this.recordSize = recordSize; }
+
+public DataSize getObjectSize() { return objectSize; }
+
+public void setObjectSize(DataSize objectSize) { this.objectSize = objectSize; }
+
+public int getQueuedCalls() { return queuedCalls; }
+
+public void setQueuedCalls(int queuedCalls) { this.queuedCalls = queuedCalls; }
+
+}
+
+/** The link between ranks on one host. */
     public static final class SharedMemory {
 
         /** Whether ranks on one host use shared memory. If false, everything goes through UCX. */

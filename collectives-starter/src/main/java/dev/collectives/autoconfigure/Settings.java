@@ -33,9 +33,11 @@ final class Settings {
     /** Deadlines are kept in nanoseconds, which last for 292 years. */
     private static final Duration LONGEST = Duration.ofDays(36_500);
 
-    private Settings() {}
+    private record Ports(int first, int last) { static final Ports ANY = new Ports(0, 0); }
 
-    static JoinSettings join(Cluster cluster, boolean applicationHasHazelcast) {
+private Settings() {}
+
+    static JoinSettings join(CollectivesProperties properties, boolean applicationHasHazelcast) { Cluster cluster = properties.getCluster();
         if (cluster.getSize() == null
                 && (applicationHasHazelcast || !entries(cluster.getMembers()).isEmpty())) {
             throw new InvalidPropertyException(
@@ -56,8 +58,31 @@ final class Settings {
                 "a number from 0 to %d, since collectives.cluster.size is %d".formatted(size - 1, size));
         check(!cluster.getName().isBlank(), "cluster.name", cluster.getName(), "a name for this job");
         return new JoinSettings(
-                cluster.getName().strip(), size, rank, deadline("cluster.join-timeout", cluster.getJoinTimeout()));
-    }
+                cluster.getName().strip(), size, rank, deadline("cluster.join-timeout", cluster.getJoinTimeout()), secret(cluster.getSecret()), failureTimeout(cluster.getFailureTimeout()), bytes("limits.record-size", properties.getLimits().getRecordSize())); }
+
+static MembershipSettings membership(CollectivesProperties properties, JoinSettings join, InetAddress address, Consumer<ClusterEvent> events) {
+Integer minSize = properties.getCluster().getMinSize();
+check(minSize == null || (minSize >= 1 && minSize <= join.size()), "cluster.min-size", minSize, "a number from 1 to collectives.cluster.size, which is " + join.size());
+Ports ports = ports(properties.getUcx());
+return new MembershipSettings(join.secret(), join.failureTimeout(), join.timeout(), minSize, address, ports.first, ports.last, events); }
+
+static Limits limits(CollectivesProperties properties) {
+int queuedCalls = properties.getLimits().getQueuedCalls();
+check(queuedCalls >= 1, "limits.queued-calls", queuedCalls, "a number of 1 or more");
+return new Limits(bytes("limits.object-size", properties.getLimits().getObjectSize()), queuedCalls); }
+
+/** A blank one is most likely a variable that was not filled in, which must not open the world to all. */
+private static Secret secret(@Nullable String text) {
+check(text == null || !text.isBlank(), "cluster.secret", "", "a long random text, or remove it");
+return text == null ? Secret.NONE : Secret.of(text.strip()); }
+
+private static Duration failureTimeout(Duration value) {
+check(value.toSeconds() >= 1, "cluster.failure-timeout", value, "1s or more, and longer than any pause of a healthy rank");
+return deadline("cluster.failure-timeout", value); }
+
+private static int bytes(String property, DataSize size) {
+check(size.toBytes() >= 1 && size.toMegabytes() < 2048, property, size, "a size above zero and below 2GB, such as 64MB");
+return (int) size.toBytes(); }
 
     static MemberSettings member(Cluster cluster) {
         int port = cluster.getPort();
@@ -92,10 +117,7 @@ final class Settings {
      */
     private static Map<String, String> ucxConfig(Ucx ucx) {
         Map<String, String> config = new HashMap<>();
-        String ports = requireNonNullElse(ucx.getPortRange(), "").strip();
-        if (!ports.isEmpty()) {
-            config.put("TCP_PORT_RANGE", portRange(ports));
-        }
+        Ports ports = ports(ucx); if (!ports.equals(Ports.ANY)) { config.put("TCP_PORT_RANGE", ports.first + "-" + ports.last); }
         ucx.getConfig()
                 .forEach((key, value) -> config.putIfAbsent(
                         key.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_").replaceFirst("^UCX_", ""),
@@ -107,13 +129,13 @@ final class Settings {
         return config;
     }
 
-    private static String portRange(String text) {
+    private static Ports ports(Ucx ucx) { String text = requireNonNullElse(ucx.getPortRange(), "").strip(); if (text.isEmpty()) { return Ports.ANY; }
         Matcher range = PORT_RANGE.matcher(text);
         if (range.matches()) {
             int first = Integer.parseInt(range.group("first"));
             int last = Integer.parseInt(requireNonNullElse(range.group("last"), range.group("first")));
             if (isPort(first) && isPort(last) && first <= last) {
-                return first + "-" + last;
+                return new Ports(first, last);
             }
         }
         throw InvalidPropertyException.of("ucx.port-range", text, "a first and a last port, such as 7000-7100");

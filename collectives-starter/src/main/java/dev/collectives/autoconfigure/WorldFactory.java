@@ -1,67 +1,61 @@
 package dev.collectives.autoconfigure;
 
-import dev.collectives.ObjectCodec;
-import dev.collectives.internal.group.WorldSettings;
-import dev.collectives.plan.Planner;
-import java.util.function.Function;
-import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.autoconfigure.CollectivesProperties.Cluster;
 import dev.collectives.autoconfigure.CollectivesProperties.HazelcastMode;
-import dev.collectives.internal.cluster.hazelcast.HazelcastDiscovery;
-import dev.collectives.internal.cluster.hazelcast.JoinSettings;
-import dev.collectives.internal.cluster.hazelcast.MemberSettings;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.util.List;
-import java.util.Optional;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import org.springframework.beans.factory.BeanFactoryUtils;
-import org.springframework.beans.factory.ListableBeanFactory;
 
 /** Decides how the ranks meet: not at all, in an embedded member, or in the application's own Hazelcast. */
-final class WorldFactory {
+record WorldFactory(CollectivesProperties properties, ObjectCodec codec, Consumer<ClusterEvent> events, ListableBeanFactory beans) {
     private static final Logger log = LoggerFactory.getLogger(WorldFactory.class);
 
-    private WorldFactory() {}
-
-    static ManagedWorld create(CollectivesProperties properties, ObjectCodec codec, ListableBeanFactory beans) {
+    ManagedWorld create() {
         Cluster cluster = properties.getCluster();
         List<String> instances =
                 List.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, HazelcastInstance.class));
-        JoinSettings join = Settings.join(cluster, !instances.isEmpty());
+        JoinSettings join = Settings.join(properties, !instances.isEmpty());
         MemberSettings member = Settings.member(cluster);
-        String bindDevice = Interfaces.holding(member.address()).orElseThrow();
-        List<Planner> planners = beans.getBeanProvider(Planner.class).stream().toList();
-        Function<String, WorldSettings> settingsOn = device -> Settings.world(properties, device, planners, codec);
         if (join.size() == 1) {
-            return ManagedWorld.alone(settingsOn.apply(bindDevice));
+            return ManagedWorld.alone(settings(join, member.address()));
         }
         if (instances.isEmpty() || cluster.getHazelcast() == HazelcastMode.EMBEDDED) {
-            return ManagedWorld.joining(
-                    settingsOn.apply(bindDevice), HazelcastDiscovery.embedded(join, member));
+            return joining(join, member.address(), HazelcastDiscovery.embedded(join, member));
         }
-
         HazelcastInstance own = beans.getBeanProvider(HazelcastInstance.class).getIfUnique();
         if (own == null) {
             throw new InvalidPropertyException(
                     "The ranks could meet in any of the HazelcastInstance beans %s.".formatted(instances),
                     "Mark one @Primary, or set collectives.cluster.hazelcast to embedded.");
         }
-        Optional<String> device = deviceOf(own);
-        if (device.isEmpty() && properties.getUcx().getNetDevices().isEmpty()) {
+        Optional<InetAddress> address = addressOf(own);
+        if (address.isEmpty() && properties.getUcx().getNetDevices().isEmpty()) {
             log.warn(
-                    "Cannot tell which interface Hazelcast uses, so UCX takes {}. Set collectives.ucx.net-devices to"
+                    "Cannot tell which interface Hazelcast uses, so UCX takes that of {}. Set collectives.cluster.bind-address to"
                             + " choose another.",
-                    bindDevice);
+                    member.address().getHostAddress());
         }
-        return ManagedWorld.joining(
-                settingsOn.apply(device.orElse(bindDevice)), HazelcastDiscovery.through(own, join));
+        return joining(join, address.orElse(member.address()), HazelcastDiscovery.through(own, join));
     }
 
     /** Empty for a client that is not connected, and for a member whose public address is not this host's. */
-    static Optional<String> deviceOf(HazelcastInstance hazelcast) {
+    static Optional<InetAddress> addressOf(HazelcastInstance hazelcast) {
         return hazelcast.getLocalEndpoint().getSocketAddress() instanceof InetSocketAddress local
-                ? Interfaces.holding(local.getAddress())
+                ? Optional.of(local.getAddress()).filter(address -> Interfaces.holding(address).isPresent())
                 : Optional.empty();
+    }
+
+    private ManagedWorld joining(JoinSettings join, InetAddress address, Discovery discovery) {
+        if (!address.isLoopbackAddress() && !join.secret().isSet()) {
+            log.warn(
+                    "This rank listens on {} with no collectives.cluster.secret, so any process that reaches it can join the world",
+                    address.getHostAddress());
+        }
+        return ManagedWorld.joining(settings(join, address), discovery);
+    }
+
+    private WorldSettings settings(JoinSettings join, InetAddress address) {
+        List<Planner> planners = beans.getBeanProvider(Planner.class).stream().toList();
+        return Settings.world(properties, Interfaces.holding(address).orElseThrow(), planners, codec)
+                .with(Settings.membership(properties, join, address, events), Settings.limits(properties));
     }
 }

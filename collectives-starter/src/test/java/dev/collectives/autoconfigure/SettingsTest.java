@@ -35,7 +35,7 @@ class SettingsTest {
     void theDefaultsAreAWorldOfOneOnLoopback() {
         CollectivesProperties properties = bind();
 
-        assertThat(Settings.join(properties.getCluster(), false))
+        assertThat(Settings.join(properties, false))
                 .isEqualTo(new JoinSettings("collectives", 1, null, Duration.ofMinutes(2)));
         assertThat(Settings.member(properties.getCluster()))
                 .isEqualTo(new MemberSettings(Loopback.ADDRESS, 5701, List.of()));
@@ -63,7 +63,7 @@ class SettingsTest {
                 Map.entry("COLLECTIVES_UCX_PORT_RANGE", "7000-7100"),
                 Map.entry("COLLECTIVES_UCX_CONFIG_TCP_TX_SEG_SIZE", "64K"))));
 
-        assertThat(Settings.join(properties.getCluster(), false))
+        assertThat(Settings.join(properties, false))
                 .isEqualTo(new JoinSettings("training", 4, 3, Duration.ofSeconds(10)));
         assertThat(Settings.member(properties.getCluster()))
                 .isEqualTo(new MemberSettings(
@@ -119,7 +119,7 @@ class SettingsTest {
                 "COLLECTIVES_UCX_PORT_RANGE", "",
                 "COLLECTIVES_UCX_TRANSPORTS", "")));
 
-        assertThat(Settings.join(properties.getCluster(), false)).isEqualTo(Settings.join(bind().getCluster(), false));
+        assertThat(Settings.join(properties, false)).isEqualTo(Settings.join(bind(), false));
         assertThat(world(properties)).usingRecursiveComparison().isEqualTo(world(bind()));
     }
 

@@ -287,7 +287,10 @@ List.copyOf(teams).stream().filter(team -> !team.equals(kept)).forEach(Team::lea
         return waits;
     }
 
-    boolean hasListedWork() {
+    /** Whether a caller is waiting, and so does the driving and the chores itself. */
+boolean hasSleepingCaller() { return away > 0; }
+
+boolean hasListedWork() {
         return !listed.isEmpty();
     }
 

@@ -7,7 +7,7 @@ package dev.collectives.internal.group;
  * @param queuedCalls the most calls of one group that may wait for their turn, and the most pending messages
  */
 public record Limits(int objectBytes, int queuedCalls) {
-    public static final Limits DEFAULT = new Limits(1 << 30, 1 << 20);
+    public static final Limits DEFAULT = new Limits(1 << 30, 100_000);
 
 /** Throws {@link IllegalArgumentException} if an object's encoding is too long. */
 byte[] requireFit(byte[] encoded) { requireFit(encoded.length); return encoded; }

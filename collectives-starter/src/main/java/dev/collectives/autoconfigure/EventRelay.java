@@ -1,0 +1,59 @@
+package dev.collectives.autoconfigure;
+
+import org.springframework.context.ApplicationEventPublisher;
+import org.springframework.context.SmartLifecycle;
+
+/** Publishes a world's events in order, on a thread of their own, from when the context has all its listeners. */
+final class EventRelay implements Consumer<ClusterEvent>, SmartLifecycle {
+    private static final Logger log = LoggerFactory.getLogger(EventRelay.class);
+
+    private final ApplicationEventPublisher publisher;
+    private final BlockingQueue<ClusterEvent> events = new LinkedBlockingQueue<>();
+    private volatile @Nullable Thread thread;
+
+    EventRelay(ApplicationEventPublisher publisher) {
+        this.publisher = publisher;
+    }
+
+    @Override
+    public void accept(ClusterEvent event) {
+        events.add(event);
+    }
+
+    @Override
+    public void start() {
+        thread = Thread.ofVirtual().name("collectives-events").start(this::relay);
+    }
+
+    @Override
+    public void stop() {
+        Thread running = thread;
+        thread = null;
+        if (running != null) {
+            running.interrupt();
+        }
+    }
+
+    @Override
+    public boolean isRunning() {
+        return thread != null;
+    }
+
+    private void relay() {
+        try {
+            while (true) {
+                publish(events.take());
+            }
+        } catch (InterruptedException stopped) {
+            log.debug("No more events are published");
+        }
+    }
+
+    private void publish(ClusterEvent event) {
+        try {
+            publisher.publishEvent(event);
+        } catch (RuntimeException e) {
+            log.error("A listener failed on {}", event, e);
+        }
+    }
+}
