@@ -6,9 +6,6 @@ import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.WireWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.Arrays;
-import java.util.UUID;
-import java.util.concurrent.locks.LockSupport;
 import java.net.BindException;
 import java.net.ConnectException;
 import java.net.InetAddress;
@@ -16,6 +13,9 @@ import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.util.Arrays;
+import java.util.UUID;
+import java.util.concurrent.locks.LockSupport;
 
 /**
  * A port that a process holds for life, so that others can tell its death from its silence.
@@ -43,14 +43,18 @@ public final class Beacon implements AutoCloseable {
                 return beacon;
             } catch (IOException e) {
                 if (!(e instanceof BindException) || port >= lastPort) {
-                    throw new UncheckedIOException("Cannot listen on %s, ports %d to %d".formatted(address.getHostAddress(), firstPort, lastPort), e);
+                    throw new UncheckedIOException(
+                            "Cannot listen on %s, ports %d to %d"
+                                    .formatted(address.getHostAddress(), firstPort, lastPort),
+                            e);
                 }
             }
         }
     }
 
     public BeaconAddress address() {
-        return new BeaconAddress(socket.getInetAddress().getHostAddress().replaceFirst("%.*", ""), socket.getLocalPort(), NETWORK);
+        return new BeaconAddress(
+                socket.getInetAddress().getHostAddress().replaceFirst("%.*", ""), socket.getLocalPort(), NETWORK);
     }
 
     /** Whether a process is certainly gone. It may block for two seconds. */

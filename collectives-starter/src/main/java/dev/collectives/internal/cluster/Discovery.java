@@ -2,6 +2,7 @@ package dev.collectives.internal.cluster;
 
 import dev.collectives.internal.wire.MemberRecord;
 import java.util.List;
+
 /** Finds the other ranks, and the processes that could replace them. It carries records, never payload. */
 public interface Discovery extends AutoCloseable {
     /**

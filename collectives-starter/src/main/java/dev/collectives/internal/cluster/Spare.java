@@ -2,6 +2,7 @@ package dev.collectives.internal.cluster;
 
 import dev.collectives.internal.wire.MemberRecord;
 import org.jspecify.annotations.Nullable;
+
 /**
  * A process that waits for a place in a running world.
  *

@@ -1,6 +1,5 @@
 package dev.collectives.internal.group;
 
-import dev.collectives.internal.wire.BeaconAddress;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.CollectiveException;
@@ -12,6 +11,7 @@ import dev.collectives.internal.cluster.Roster;
 import dev.collectives.internal.engine.Engine;
 import dev.collectives.internal.engine.Members;
 import dev.collectives.internal.topology.Placement;
+import dev.collectives.internal.wire.BeaconAddress;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.ucx.UcxWorker;
 import java.util.Collections;
@@ -63,7 +63,8 @@ public final class World implements AutoCloseable {
                 UUID.randomUUID(),
                 ProcessHandle.current().pid(),
                 Placement.ofThisProcess(),
-                worker == null ? new byte[0] : worker.address(), BeaconAddress.NONE,
+                worker == null ? new byte[0] : worker.address(),
+                BeaconAddress.NONE,
                 worker != null && settings.sharesMemory(),
                 worker == null ? Map.of() : settings.agreed());
     }

@@ -29,10 +29,13 @@ public record Placement(String hostName, String machine, String host, String cpu
                 .map(line -> line.substring(line.indexOf(':') + 1).strip())
                 .findFirst()
                 .orElse("0-" + (Runtime.getRuntime().availableProcessors() - 1));
-        return new Placement(name, machine, machine + "/" + namespace("ipc"), cpus); }
+        return new Placement(name, machine, machine + "/" + namespace("ipc"), cpus);
+    }
 
-/** Equal for processes that have one and the same loopback interface. */
-public static String networkOfThisProcess() { return ofThisProcess().machine + "/" + namespace("net"); }
+    /** Equal for processes that have one and the same loopback interface. */
+    public static String networkOfThisProcess() {
+        return ofThisProcess().machine + "/" + namespace("net");
+    }
 
     /**
      * Whether ranks here outnumber the cores that they can use, so that one that spins keeps another from running.

@@ -26,7 +26,9 @@ public record MemberRecord(
         UUID token,
         long pid,
         Placement placement,
-        byte[] workerAddress, BeaconAddress beacon, boolean sharesMemory,
+        byte[] workerAddress,
+        BeaconAddress beacon,
+        boolean sharesMemory,
         Map<String, String> agreed) {
 
     public static final int WIRE_VERSION = 1;
@@ -44,7 +46,10 @@ public record MemberRecord(
                 .text(placement.machine())
                 .text(placement.host())
                 .text(placement.cpus())
-                .bytes(workerAddress).text(beacon.host()).int32(beacon.port()).text(beacon.network())
+                .bytes(workerAddress)
+                .text(beacon.host())
+                .int32(beacon.port())
+                .text(beacon.network())
                 .flag(sharesMemory);
         out.list(agreed.entrySet(), setting -> out.text(setting.getKey()).text(setting.getValue()));
         byte[] body = out.toBytes();
@@ -71,7 +76,8 @@ public record MemberRecord(
         UUID token = new UUID(in.int64(), in.int64());
         long pid = in.int64();
         Placement placement = new Placement(in.text(), in.text(), in.text(), in.text());
-        byte[] address = in.bytes(); BeaconAddress beacon = new BeaconAddress(in.text(), in.int32(), in.text());
+        byte[] address = in.bytes();
+        BeaconAddress beacon = new BeaconAddress(in.text(), in.int32(), in.text());
         boolean sharesMemory = in.flag();
         Map<String, String> agreed = new HashMap<>();
         in.list(() -> Map.entry(in.text(), in.text())).forEach(entry -> agreed.put(entry.getKey(), entry.getValue()));
@@ -79,9 +85,11 @@ public record MemberRecord(
     }
 
     /** As in {@code pid 4711 on node7}. */
-public String process() { return "pid %d on %s".formatted(pid, placement.hostName()); }
+    public String process() {
+        return "pid %d on %s".formatted(pid, placement.hostName());
+    }
 
-private static int checksum(byte[] body) {
+    private static int checksum(byte[] body) {
         CRC32C crc = new CRC32C();
         crc.update(new WireWriter().int32(WIRE_VERSION).toBytes());
         crc.update(body);

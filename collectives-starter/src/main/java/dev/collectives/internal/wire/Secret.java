@@ -1,11 +1,13 @@
 package dev.collectives.internal.wire;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import javax.crypto.Mac;
 import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
+
 /**
  * What a world's processes know and others do not. It never travels: a sealed message carries only a tag made with it.
  *

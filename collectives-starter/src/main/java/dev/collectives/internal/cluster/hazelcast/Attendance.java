@@ -3,16 +3,21 @@ package dev.collectives.internal.cluster.hazelcast;
 import static java.util.stream.Collectors.joining;
 
 import dev.collectives.CollectiveTimeoutException;
+import dev.collectives.internal.cluster.hazelcast.Lobby.Contents;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.util.HashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** What a waiting process has seen, kept to explain a timeout. The thread that waits is not the one that looks. */
+/** What a waiting process has seen, kept to time its wait and to explain a timeout. The thread that waits is not the one that looks. */
 final class Attendance {
     private static final String LONGER = "or raise collectives.cluster.join-timeout.";
+    private static final int MOST_OUTSIDERS_NAMED = 8;
 
     private final JoinSettings settings;
 
@@ -20,27 +25,48 @@ final class Attendance {
     private final Map<UUID, Ticket> came = new HashMap<>();
 
     private final Ticket self;
+    private final Set<String> outsiders = new LinkedHashSet<>();
+    private List<Ticket> mayRun = List.of();
+    private long waitingSince = System.nanoTime();
 
     /** Null from the first look until its answer. */
-    private @Nullable List<Ticket> present;
+    private @Nullable Contents present;
 
     private @Nullable RuntimeException trouble;
 
     Attendance(JoinSettings settings, Ticket self) {
         this.settings = settings;
         this.self = self;
-        present = List.of(self);
+        present = Contents.of(self);
     }
 
     synchronized void beginLooking() {
         present = null;
     }
 
-    synchronized void saw(List<Ticket> tickets, List<Ticket> answered) {
-        present = tickets;
+    /** @param mayRun the ranks that it has ever seen, but for those that are proved gone */
+    synchronized void saw(
+            Contents contents, List<Ticket> answered, List<Ticket> mayRun, List<Outsider> livingOutsiders) {
+        present = contents;
+        this.mayRun = mayRun;
         trouble = null;
-        answered.forEach(ticket -> came.put(ticket.token(), ticket));
-        tickets.stream().filter(ticket -> !ticket.isWaiting()).forEach(ticket -> came.remove(ticket.token()));
+        if (contents.seated().isEmpty()) {
+            answered.forEach(ticket -> came.put(ticket.token(), ticket));
+        } else {
+            came.clear();
+            // The world counts as running until the next look, or a timeout shorter than a pause would end a spare.
+            waitingSince = System.nanoTime() + Applicant.LONGEST_PAUSE.toNanos();
+        }
+        for (Outsider outsider : livingOutsiders) {
+            if (outsiders.size() < MOST_OUTSIDERS_NAMED) {
+                outsiders.add(outsider.process());
+            }
+        }
+    }
+
+    /** The join timeout counts from the start, or from when a running world was last seen. */
+    synchronized Duration timeLeft() {
+        return settings.timeout().minusNanos(System.nanoTime() - waitingSince);
     }
 
     synchronized void couldNotLook(RuntimeException cause) {
@@ -50,12 +76,21 @@ final class Attendance {
     /** @param searched a sentence on where the others were looked for */
     synchronized CollectiveTimeoutException timeout(String searched) {
         came.put(self.token(), self);
-        if (present == null || trouble != null) {
+        // Had any look followed one that found ranks, the time would not be up.
+        if (present == null || trouble != null || !present.seated().isEmpty()) {
             return unanswered();
         }
-        List<Ticket> seated =
-                present.stream().filter(ticket -> !ticket.isWaiting()).toList();
-        return seated.isEmpty() ? incomplete(present, searched) : full(seated);
+        if (!mayRun.isEmpty()) {
+            return unproved("These ranks left the lobby, but are not proved gone: " + Lineup.processes(mayRun));
+        }
+        List<Ticket> heldBack = present.tickets().stream()
+                .filter(ticket -> ticket.isHeldBack() && !ticket.token().equals(self.token()))
+                .toList();
+        if (!heldBack.isEmpty()) {
+            return unproved(
+                    "These processes have seen ranks of it that are not proved gone: " + Lineup.processes(heldBack));
+        }
+        return incomplete(present.tickets(), searched + ignored(present));
     }
 
     private CollectiveTimeoutException unanswered() {
@@ -66,15 +101,25 @@ final class Attendance {
                 .toTimeout(new Lineup(settings.size(), came.values()).missing());
     }
 
-    private CollectiveTimeoutException full(List<Ticket> seated) {
+    private CollectiveTimeoutException unproved(String evidence) {
         return new JoinFailure(
-                        "The world '%s' is full: it runs with %d ranks (%s), and did not end within %s."
-                                .formatted(
-                                        settings.name(), seated.getFirst().size(), Lineup.processes(seated), limit()),
-                        ("Start exactly collectives.cluster.size processes (%d here, and the same everywhere), or give"
-                                        + " each job its own collectives.cluster.name.")
-                                .formatted(settings.size()))
+                        "The world '%s' may still run beyond a network partition, so no new one was formed within %s. %s."
+                                .formatted(settings.name(), limit(), evidence),
+                        "Restore the network. If that world has ended, start the waiting processes again.")
                 .toTimeout(List.of());
+    }
+
+    private String ignored(Contents contents) {
+        String notes = "";
+        if (!outsiders.isEmpty()) {
+            notes += " Not counted, because their collectives.cluster.secret differs from this process's: %s."
+                    .formatted(String.join(", ", outsiders));
+        }
+        if (contents.oversized() > 0) {
+            notes += " Entries not read, because they exceed collectives.limits.record-size: %d."
+                    .formatted(contents.oversized());
+        }
+        return notes;
     }
 
     private CollectiveTimeoutException incomplete(List<Ticket> present, String searched) {

@@ -1,15 +1,17 @@
 package dev.collectives.internal.cluster.hazelcast;
 
-import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.CollectiveException;
 import dev.collectives.internal.cluster.Discovery;
 import dev.collectives.internal.cluster.Roster;
+import dev.collectives.internal.cluster.Spare;
 import dev.collectives.internal.wire.MemberRecord;
 import java.util.List;
 import java.util.concurrent.CancellationException;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
@@ -17,7 +19,9 @@ import org.jspecify.annotations.Nullable;
 public final class HazelcastDiscovery implements Discovery {
     private final JoinSettings settings;
     private final Venue venue;
-    private @Nullable Visit visit;
+    private final Lookout lookout = new Lookout();
+    private final Departures departures = new Departures();
+    private volatile @Nullable Visit visit;
     private boolean closed;
 
     private HazelcastDiscovery(JoinSettings settings, Venue venue) {
@@ -37,18 +41,12 @@ public final class HazelcastDiscovery implements Discovery {
 
     @Override
     public Roster join(MemberRecord self) {
+        Admission.requireSmallEnough(self, settings);
         Ticket ticket = Ticket.first(self, settings);
         Attendance attendance = new Attendance(settings, ticket);
-        Visit started = start(new Visit(venue, settings.name(), ticket, attendance));
+        Visit started = start(new Visit(venue, settings, ticket, attendance, lookout, departures));
         try {
-            return started.roster().get(settings.timeout().toMillis(), MILLISECONDS);
-        } catch (TimeoutException e) {
-            started.end();
-            throw attendance.timeout(venue.describeSearch());
-        } catch (InterruptedException e) {
-            started.end();
-            Thread.currentThread().interrupt();
-            throw new CollectiveException("Interrupted while joining the world", List.of(), e);
+            return await(started, attendance);
         } catch (CancellationException e) {
             throw closedEarly();
         } catch (ExecutionException e) {
@@ -62,6 +60,32 @@ public final class HazelcastDiscovery implements Discovery {
     }
 
     @Override
+    public boolean seat(Roster roster) {
+        Visit current = visit;
+        return current != null && current.seat(roster);
+    }
+
+    @Override
+    public List<Spare> spares() {
+        return lookout.spares();
+    }
+
+    @Override
+    public void wantSpares(boolean urgently) {
+        boolean sooner = urgently && !lookout.isUrgent();
+        lookout.setUrgent(urgently);
+        Visit current = visit;
+        if (sooner && current != null) {
+            current.nudge();
+        }
+    }
+
+    @Override
+    public void onDeparture(Runnable hint) {
+        departures.add(hint);
+    }
+
+    @Override
     public void close() {
         Visit current;
         synchronized (this) {
@@ -72,6 +96,30 @@ public final class HazelcastDiscovery implements Discovery {
             current.end();
             current.awaitEnd();
         }
+    }
+
+    /** A seat that comes just before the timeout or an interrupt counts, since its giver has been told so. */
+    private Roster await(Visit started, Attendance attendance) throws ExecutionException {
+        Future<Roster> roster = started.roster();
+        while (!roster.isDone()) {
+            try {
+                return roster.get(NANOSECONDS.convert(attendance.timeLeft()), NANOSECONDS);
+            } catch (TimeoutException e) {
+                if (!attendance.timeLeft().isPositive() && started.giveUp()) {
+                    throw attendance.timeout(venue.describeSearch());
+                }
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                if (started.giveUp()) {
+                    throw new CollectiveException("Interrupted while joining the world", List.of(), e);
+                }
+            }
+        }
+        return switch (roster.state()) {
+            case SUCCESS -> roster.resultNow();
+            case FAILED -> throw new ExecutionException(roster.exceptionNow());
+            case CANCELLED, RUNNING -> throw closedEarly();
+        };
     }
 
     private synchronized Visit start(Visit first) {

@@ -1,6 +1,7 @@
 package dev.collectives.internal.cluster.hazelcast;
 
 import dev.collectives.CollectiveException;
+import dev.collectives.CollectiveMismatchException;
 import dev.collectives.CollectiveTimeoutException;
 import java.util.List;
 import java.util.Optional;
@@ -21,6 +22,10 @@ public record JoinFailure(String problem, String fix) {
 
     CollectiveException toException(List<Integer> ranks, @Nullable Throwable cause) {
         return new CollectiveException(MESSAGE.formatted(problem, fix), ranks, cause);
+    }
+
+    CollectiveMismatchException toMismatch() {
+        return new CollectiveMismatchException(MESSAGE.formatted(problem, fix), List.of());
     }
 
     CollectiveTimeoutException toTimeout(List<Integer> missing) {

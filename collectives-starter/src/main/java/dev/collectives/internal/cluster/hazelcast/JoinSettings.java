@@ -1,5 +1,6 @@
 package dev.collectives.internal.cluster.hazelcast;
 
+import dev.collectives.internal.wire.Secret;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -7,5 +8,21 @@ import org.jspecify.annotations.Nullable;
  * The world that a process asks to join.
  *
  * @param rank the rank that it insists on, below {@code size}; null for any
+ * @param failureTimeout the silence after which a rank counts as lost
+ * @param recordBytes the most that one process's record may have
  */
-public record JoinSettings(String name, int size, @Nullable Integer rank, Duration timeout) {}
+public record JoinSettings(
+        String name,
+        int size,
+        @Nullable Integer rank,
+        Duration timeout,
+        Secret secret,
+        Duration failureTimeout,
+        int recordBytes) {
+    public static final Duration DEFAULT_FAILURE_TIMEOUT = Duration.ofSeconds(20);
+    public static final int DEFAULT_RECORD_BYTES = 64 * 1024;
+
+    public JoinSettings(String name, int size, @Nullable Integer rank, Duration timeout) {
+        this(name, size, rank, timeout, Secret.NONE, DEFAULT_FAILURE_TIMEOUT, DEFAULT_RECORD_BYTES);
+    }
+}

@@ -5,12 +5,13 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
 import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.internal.wire.Secret;
 import dev.collectives.internal.wire.WireException;
 import dev.collectives.internal.wire.WireReader;
 import dev.collectives.internal.wire.WireWriter;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -20,7 +21,7 @@ import java.util.concurrent.Future;
  * The map in which one job's processes meet: a ticket for each, and for a moment the roster that they agree on.
  *
  * <p>Every entry is a lease, so a dead job leaves nothing behind. Keys are strings and values bytes, so the members
- * that store them need none of our classes.
+ * that store them need none of our classes. Values are sealed with the secret, and no record leaves this class unless its seal is right.
  */
 final class Lobby {
     static final String MAP_PREFIX = "collectives.lobby.";
@@ -28,43 +29,86 @@ final class Lobby {
 
     private static final String ROSTER = "roster";
 
+    /** Room for the seal, and for what an entry holds beside a record. */
+    private static final int WRAPPING_BYTES = 128;
+
     /**
      * @param roster empty if none is proposed
-     * @param unreadable the entries of another release, or damaged ones, by key
+     * @param outsiders the tickets that were sealed with another secret, or with none
+     * @param unreadable the entries of another release, or damaged ones
+     * @param oversized how many entries were too large to be looked at
      */
-    record Contents(List<Ticket> tickets, List<MemberRecord> roster, Map<String, Unreadable> unreadable) {}
+    record Contents(
+            List<Ticket> tickets,
+            List<MemberRecord> roster,
+            List<Outsider> outsiders,
+            List<Unreadable> unreadable,
+            int oversized) {
+        static Contents of(Ticket only) {
+            return new Contents(List.of(only), List.of(), List.of(), List.of(), 0);
+        }
 
-    @SuppressWarnings("ArrayRecordComponent")
-    record Unreadable(byte[] bytes, WireException cause) {}
+        List<Ticket> seated() {
+            return tickets.stream().filter(ticket -> !ticket.isWaiting()).toList();
+        }
+    }
 
-    private final IMap<String, byte[]> map;
+    /** @param hash changes while its owner lives */
+    record Unreadable(String key, int hash, WireException cause) {}
 
-    Lobby(HazelcastInstance hazelcast, String job) {
-        map = hazelcast.getMap(MAP_PREFIX + job);
+    private final IMap<Object, Object> map;
+    private final Secret secret;
+    private final long ticketBytes;
+    private final long rosterBytes;
+
+    Lobby(HazelcastInstance hazelcast, JoinSettings settings) {
+        map = hazelcast.getMap(MAP_PREFIX + settings.name());
+        secret = settings.secret();
+        ticketBytes = (long) settings.recordBytes() + WRAPPING_BYTES;
+        rosterBytes = ticketBytes * settings.size();
     }
 
     /** A query, unlike {@code get}, bypasses any near cache that the application gives its maps by default. */
     Contents read() {
         List<Ticket> tickets = new ArrayList<>();
         List<MemberRecord> roster = List.of();
-        Map<String, Unreadable> unreadable = new HashMap<>();
-        for (Map.Entry<String, byte[]> entry : map.entrySet()) {
+        List<Outsider> outsiders = new ArrayList<>();
+        List<Unreadable> unreadable = new ArrayList<>();
+        int oversized = 0;
+        for (Map.Entry<Object, Object> entry : map.entrySet()) {
+            if (!(entry.getKey() instanceof String key && entry.getValue() instanceof byte[] sealed)) {
+                continue;
+            }
+            if (sealed.length > (key.equals(ROSTER) ? rosterBytes : ticketBytes)) {
+                oversized++;
+                continue;
+            }
+            boolean trusted = !secret.isSet();
             try {
-                if (entry.getKey().equals(ROSTER)) {
-                    WireReader in = new WireReader(entry.getValue());
+                Secret.Opened opened = secret.open(sealed);
+                trusted = opened.isAuthentic();
+                if (!key.equals(ROSTER)) {
+                    Ticket ticket = Ticket.decode(opened.content());
+                    if (!trusted) {
+                        outsiders.add(Outsider.of(key, ticket, opened.hasTag()));
+                    } else if (key.equals(ticket.token().toString())) { // A copy would count its owner twice.
+                        tickets.add(ticket);
+                    }
+                } else if (trusted) {
+                    WireReader in = new WireReader(opened.content());
                     roster = in.list(() -> MemberRecord.decode(in.bytes()));
-                } else {
-                    tickets.add(Ticket.decode(entry.getValue()));
                 }
             } catch (WireException e) {
-                unreadable.put(entry.getKey(), new Unreadable(entry.getValue(), e));
+                if (trusted) {
+                    unreadable.add(new Unreadable(key, Arrays.hashCode(sealed), e));
+                }
             }
         }
-        return new Contents(tickets, roster, unreadable);
+        return new Contents(tickets, roster, outsiders, unreadable, oversized);
     }
 
     void post(Ticket ticket) {
-        map.set(ticket.token().toString(), ticket.encode(), LEASE.toMillis(), MILLISECONDS);
+        map.set(ticket.token().toString(), secret.seal(ticket.encode()), LEASE.toMillis(), MILLISECONDS);
     }
 
     Future<?> withdraw(UUID token) {
@@ -75,7 +119,7 @@ final class Lobby {
     void propose(List<MemberRecord> roster) {
         WireWriter out = new WireWriter();
         out.list(roster, member -> out.bytes(member.encode()));
-        map.putIfAbsent(ROSTER, out.toBytes(), LEASE.toMillis(), MILLISECONDS);
+        map.putIfAbsent(ROSTER, secret.seal(out.toBytes()), LEASE.toMillis(), MILLISECONDS);
     }
 
     void clearRoster() {

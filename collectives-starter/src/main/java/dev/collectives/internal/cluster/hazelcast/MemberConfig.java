@@ -7,6 +7,7 @@ import com.hazelcast.config.JoinConfig;
 import com.hazelcast.config.ListenerConfig;
 import com.hazelcast.config.MapConfig;
 import com.hazelcast.config.ServerSocketEndpointConfig;
+import java.time.Duration;
 import java.util.UUID;
 
 /** Configures an embedded member: closed to all but its peers, small, and quick to start. */
@@ -14,6 +15,9 @@ final class MemberConfig {
     private static final String INSTANCE_PREFIX = "collectives-";
 
     static final String THREAD_PREFIX = "hz." + INSTANCE_PREFIX;
+
+    /** A shorter silence would drop members for a few late heartbeats. */
+    private static final int LEAST_SILENCE_SECONDS = 4;
 
     private MemberConfig() {}
 
@@ -35,6 +39,7 @@ final class MemberConfig {
         closeOff(config);
         shrink(config);
         hurry(config);
+        watch(config, join.failureTimeout());
         return config;
     }
 
@@ -83,9 +88,15 @@ final class MemberConfig {
                 .setProperty("hazelcast.invocation.retry.pause.millis", "50")
                 .setProperty("hazelcast.operation.call.timeout.millis", "10000")
                 .setProperty("hazelcast.merge.first.run.delay.seconds", "1")
-                .setProperty("hazelcast.merge.next.run.delay.seconds", "1")
-                .setProperty("hazelcast.heartbeat.interval.seconds", "2")
-                .setProperty("hazelcast.max.no.heartbeat.seconds", "20")
-                .setProperty("hazelcast.mastership.claim.timeout.seconds", "20");
+                .setProperty("hazelcast.merge.next.run.delay.seconds", "1");
+    }
+
+    /** A silent member may own the only partition, and then blocks the lobby until it is dropped. */
+    private static void watch(Config config, Duration failureTimeout) {
+        String seconds = String.valueOf(
+                Math.clamp(Math.ceilDiv(failureTimeout.toMillis(), 1000), LEAST_SILENCE_SECONDS, Integer.MAX_VALUE));
+        config.setProperty("hazelcast.heartbeat.interval.seconds", "1")
+                .setProperty("hazelcast.max.no.heartbeat.seconds", seconds)
+                .setProperty("hazelcast.mastership.claim.timeout.seconds", seconds);
     }
 }

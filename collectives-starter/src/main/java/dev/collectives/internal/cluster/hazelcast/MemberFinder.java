@@ -43,6 +43,9 @@ final class MemberFinder implements DiscoveryService, LifecycleListener, Members
     /** After this many searches for another cluster, only one in this many is made. */
     private static final int SPARSE_SEARCH = 5;
 
+    /** The same for a cluster that could hold the world. With spares, another as large may exist beside it. */
+    private static final int RARE_SEARCH = 10;
+
     private static final Comparator<InetSocketAddress> ORDER = Comparator.comparing(
                     (InetSocketAddress address) -> address.getAddress().getAddress(), Arrays::compareUnsigned)
             .thenComparingInt(InetSocketAddress::getPort);
@@ -100,6 +103,7 @@ final class MemberFinder implements DiscoveryService, LifecycleListener, Members
     @Override
     public void memberRemoved(MembershipEvent event) {
         members.remove(event.getMember().getSocketAddress());
+        searches.set(0);
     }
 
     @Override
@@ -134,9 +138,11 @@ final class MemberFinder implements DiscoveryService, LifecycleListener, Members
     }
 
     private List<InetSocketAddress> searchForOtherClusters() {
-        // Clusters split when members start together, so later searches need not keep a waiting process busy.
+        // Clusters split when members start together or lose one another, so later searches need not keep a waiting
+        // process busy.
         int search = searches.incrementAndGet();
-        if (members.size() >= worldSize || (search > SPARSE_SEARCH && search % SPARSE_SEARCH != 0)) {
+        int oneIn = members.size() >= worldSize ? RARE_SEARCH : SPARSE_SEARCH;
+        if (search > SPARSE_SEARCH && search % oneIn != 0) {
             return List.of();
         }
         try {

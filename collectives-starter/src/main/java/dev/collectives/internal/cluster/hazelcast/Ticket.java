@@ -12,19 +12,20 @@ import java.util.UUID;
  * @param pin the rank that it insists on, or {@link #ANY_RANK}
  * @param world the fingerprint of the roster that it belongs to, or {@link #WAITING}
  * @param beat changes with every renewal, which proves that the process lives
+ * @param isHeldBack whether it waits, and knows of ranks that may still run
  */
-record Ticket(MemberRecord member, int size, int pin, long world, long beat) {
+record Ticket(MemberRecord member, int size, int pin, long world, long beat, boolean isHeldBack) {
     static final int ANY_RANK = -1;
     static final long WAITING = 0;
 
     static Ticket first(MemberRecord member, JoinSettings settings) {
         Integer rank = settings.rank();
-        return new Ticket(member, settings.size(), rank == null ? ANY_RANK : rank, WAITING, 0);
+        return new Ticket(member, settings.size(), rank == null ? ANY_RANK : rank, WAITING, 0, false);
     }
 
     static Ticket decode(byte[] bytes) {
         WireReader in = new WireReader(bytes);
-        return new Ticket(MemberRecord.decode(in.bytes()), in.int32(), in.int32(), in.int64(), in.int64());
+        return new Ticket(MemberRecord.decode(in.bytes()), in.int32(), in.int32(), in.int64(), in.int64(), in.flag());
     }
 
     /** The member's record comes first, so that another release is known by its wire version. */
@@ -35,15 +36,20 @@ record Ticket(MemberRecord member, int size, int pin, long world, long beat) {
                 .int32(pin)
                 .int64(world)
                 .int64(beat)
+                .flag(isHeldBack)
                 .toBytes();
     }
 
     Ticket renewed() {
-        return new Ticket(member, size, pin, world, beat + 1);
+        return new Ticket(member, size, pin, world, beat + 1, isHeldBack);
     }
 
     Ticket seatedIn(long fingerprint) {
-        return new Ticket(member, size, pin, fingerprint, beat);
+        return new Ticket(member, size, pin, fingerprint, beat, false);
+    }
+
+    Ticket heldBack(boolean held) {
+        return new Ticket(member, size, pin, world, beat, held);
     }
 
     UUID token() {
@@ -59,6 +65,6 @@ record Ticket(MemberRecord member, int size, int pin, long world, long beat) {
     }
 
     String process() {
-        return "pid %d on %s".formatted(member.pid(), member.placement().hostName());
+        return member.process();
     }
 }

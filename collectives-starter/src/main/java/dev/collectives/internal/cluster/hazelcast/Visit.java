@@ -7,9 +7,9 @@ import dev.collectives.internal.cluster.Roster;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,9 +18,6 @@ import org.slf4j.LoggerFactory;
 final class Visit {
     private static final Logger log = LoggerFactory.getLogger(Visit.class);
 
-    /** How long a process stays for the sake of others: enough for one that pauses longest to look three times. */
-    private static final Duration COURTESY = Applicant.LONGEST_PAUSE.multipliedBy(3);
-
     /** A ticket that cannot be withdrawn this quickly is left to lapse. */
     private static final Duration WITHDRAWAL = Duration.ofMillis(200);
 
@@ -28,23 +25,37 @@ final class Visit {
     private static final Duration EXIT_CHECK = Duration.ofMillis(250);
 
     private final Venue venue;
+    private final JoinSettings settings;
     private final String job;
     private final Ticket ticket;
     private final Attendance attendance;
+    private final Lookout lookout;
+    private final Departures departures;
     private final CompletableFuture<Roster> roster = new CompletableFuture<>();
-    private final CountDownLatch ending = new CountDownLatch(1);
+    private final Semaphore nudges = new Semaphore(0);
     private final Thread thread =
             Thread.ofPlatform().name("collectives-discovery").daemon().unstarted(this::run);
     private boolean opening = true;
+    private volatile boolean ending;
 
-    Visit(Venue venue, String job, Ticket ticket, Attendance attendance) {
+    Visit(
+            Venue venue,
+            JoinSettings settings,
+            Ticket ticket,
+            Attendance attendance,
+            Lookout lookout,
+            Departures departures) {
         this.venue = venue;
-        this.job = job;
+        this.settings = settings;
+        this.lookout = lookout;
+        this.departures = departures;
+        job = settings.name();
         this.ticket = ticket;
         this.attendance = attendance;
     }
 
     void start() {
+        departures.add(this::nudge); // The member may have taken this process's ticket with it.
         thread.start();
     }
 
@@ -53,17 +64,39 @@ final class Visit {
         return roster;
     }
 
+    /** False if the join has already ended. */
+    boolean seat(Roster given) {
+        boolean taken = roster.complete(given);
+        nudge();
+        return taken;
+    }
+
+    /** Cuts the present pause short. */
+    void nudge() {
+        nudges.release();
+    }
+
+    /** Ends the visit, unless the join has just come to another end. */
+    boolean giveUp() {
+        boolean cancelled = roster.cancel(false);
+        if (cancelled) {
+            end();
+        }
+        return cancelled;
+    }
+
     synchronized void end() {
         roster.cancel(false);
-        if (opening && ending.getCount() > 0) {
+        if (opening && !ending) {
             thread.interrupt();
         }
-        ending.countDown();
+        ending = true;
+        nudge();
     }
 
     void awaitEnd() {
         try {
-            if (!thread.join(COURTESY.plus(WITHDRAWAL))) {
+            if (!thread.join(Applicant.COURTESY.plus(WITHDRAWAL))) {
                 venue.close(); // Fails a call that is stuck on an embedded member.
                 thread.interrupt();
                 if (!thread.join(TEARDOWN)) {
@@ -76,13 +109,15 @@ final class Visit {
     }
 
     private void run() {
+        Runnable stopListening = () -> {};
         try {
             HazelcastInstance hazelcast = venue.open();
+            stopListening = departures.listenTo(hazelcast);
             attendance.beginLooking();
-            Lobby lobby = new Lobby(hazelcast, job);
+            Lobby lobby = new Lobby(hazelcast, settings);
             opened();
             try {
-                stay(hazelcast, new Applicant(lobby, ticket, attendance));
+                stay(hazelcast, new Applicant(settings, lobby, ticket, attendance, lookout, roster));
             } finally {
                 withdraw(lobby);
             }
@@ -95,6 +130,8 @@ final class Visit {
         } finally {
             roster.cancel(false);
             opened();
+            lookout.leave();
+            stopListening.run();
             venue.close();
         }
     }
@@ -108,16 +145,14 @@ final class Visit {
     private void stay(HazelcastInstance hazelcast, Applicant applicant) throws InterruptedException {
         do {
             step(hazelcast, applicant);
-            applicant.roster().ifPresent(roster::complete);
-        } while (applicant.refusal().isEmpty() && rest(applicant.pause()));
+            applicant.refusal().ifPresent(roster::completeExceptionally);
+        } while (!roster.isCompletedExceptionally() && rest(applicant.pause()));
 
-        // A refused process stays so that the others see the conflict too, and do not wait for their timeouts.
-        long deadline = System.nanoTime() + COURTESY.toNanos();
-        while ((applicant.isNeeded() || applicant.refusal().isPresent()) && System.nanoTime() - deadline < 0) {
+        long deadline = System.nanoTime() + Applicant.COURTESY.toNanos();
+        while (applicant.isNeeded() && System.nanoTime() - deadline < 0) {
             step(hazelcast, applicant);
-            Thread.sleep(applicant.isNeeded() || applicant.refusal().isPresent() ? applicant.pause() : Duration.ZERO);
+            Thread.sleep(applicant.isNeeded() ? applicant.pause() : Duration.ZERO);
         }
-        applicant.refusal().ifPresent(roster::completeExceptionally);
     }
 
     /** Calls fail while members leave, clusters merge or a client reconnects. The next step tries again. */
@@ -137,8 +172,15 @@ final class Visit {
     /** False if it is time to leave. */
     private boolean rest(Duration pause) throws InterruptedException {
         for (long left = pause.toNanos(); left > 0; left -= EXIT_CHECK.toNanos()) {
-            if (ending.await(Math.min(left, EXIT_CHECK.toNanos()), NANOSECONDS) || venue.outlivesApplication()) {
+            boolean nudged = nudges.tryAcquire(Math.min(left, EXIT_CHECK.toNanos()), NANOSECONDS);
+            if (nudged) {
+                nudges.drainPermits();
+            }
+            if (ending || venue.outlivesApplication()) {
                 return false;
+            }
+            if (nudged) {
+                break;
             }
         }
         return true;

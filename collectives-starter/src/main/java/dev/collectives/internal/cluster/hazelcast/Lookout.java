@@ -1,0 +1,45 @@
+package dev.collectives.internal.cluster.hazelcast;
+
+import dev.collectives.internal.cluster.Roster;
+import dev.collectives.internal.cluster.Spare;
+import dev.collectives.internal.wire.MemberRecord;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/** The spares that a seated process sees. One thread looks, and any may ask. */
+final class Lookout {
+    private final Pulses<Ticket> pulses = new Pulses<>(Ticket::token, Ticket::beat);
+    private volatile List<Spare> spares = List.of();
+    private volatile boolean urgent;
+
+    /** @param roster its members have their places, even if their tickets do not say so yet */
+    void saw(List<Ticket> tickets, Ticket self, Roster roster) {
+        Set<UUID> placed = roster.members().stream().map(MemberRecord::token).collect(Collectors.toSet());
+        spares = pulses.living(tickets).stream()
+                .filter(ticket -> ticket.isWaiting() && !placed.contains(ticket.token()))
+                .filter(ticket -> ticket.size() == self.size()
+                        && ticket.member().agreed().equals(self.member().agreed()))
+                .sorted(Comparator.comparing(Ticket::token))
+                .map(ticket -> new Spare(ticket.member(), ticket.isPinned() ? ticket.pin() : null))
+                .toList();
+    }
+
+    void leave() {
+        spares = List.of();
+    }
+
+    List<Spare> spares() {
+        return spares;
+    }
+
+    void setUrgent(boolean urgent) {
+        this.urgent = urgent;
+    }
+
+    boolean isUrgent() {
+        return urgent;
+    }
+}
