@@ -1,5 +1,9 @@
 package dev.collectives.process;
 
+import dev.collectives.process.probe.Puppet;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
 import static dev.collectives.process.Commands.launch;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -27,7 +31,19 @@ class SharedMemoryTest {
         assertThat(loopbackBytes(out)).hasSize(2).allMatch(bytes -> bytes >= TrafficProbe.BYTES);
     }
 
-    private static List<Long> loopbackBytes(String out) {
+    @ParameterizedTest
+@ValueSource(strings = {"mmap", "heap"})
+void bothFallBackAndSayWhyIfOneCannotShareItsMemory(String allocator) throws Exception {
+try (Job job = new Job(Puppet.class, 2)) {
+List<Member> ranks = List.of(job.start(), job.start("collectives.ucx.config.ALLOC_PRIO=" + allocator));
+
+assertThat(Job.ask(ranks, "sum")).containsOnly("3");
+assertThat(Job.ask(ranks, "health")).allMatch(health -> health.startsWith("UP") && health.contains("=ucx (UCX cannot"));
+assertThat(Job.ask(ranks, "churn shared")).containsOnly("churning");
+}
+}
+
+private static List<Long> loopbackBytes(String out) {
         return Pattern.compile("] loopback (\\d+)")
                 .matcher(out)
                 .results()

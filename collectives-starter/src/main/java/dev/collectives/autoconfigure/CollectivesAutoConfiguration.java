@@ -1,5 +1,8 @@
 package dev.collectives.autoconfigure;
 
+import dev.collectives.CollectiveCluster;
+import dev.collectives.ElasticRunner;
+
 import dev.collectives.internal.group.JsonCodec;
 import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveTemplate;

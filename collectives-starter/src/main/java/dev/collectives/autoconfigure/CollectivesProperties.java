@@ -1,5 +1,7 @@
 package dev.collectives.autoconfigure;
 
+import org.springframework.util.unit.DataSize;
+
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;

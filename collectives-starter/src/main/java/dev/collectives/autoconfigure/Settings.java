@@ -1,5 +1,12 @@
 package dev.collectives.autoconfigure;
 
+import dev.collectives.ClusterEvent;
+import dev.collectives.internal.group.Limits;
+import dev.collectives.internal.group.MembershipSettings;
+import dev.collectives.internal.wire.Secret;
+import java.util.function.Consumer;
+import org.springframework.util.unit.DataSize;
+
 import dev.collectives.ObjectCodec;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.plan.Planner;

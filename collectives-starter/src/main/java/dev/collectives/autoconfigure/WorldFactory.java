@@ -1,5 +1,20 @@
 package dev.collectives.autoconfigure;
 
+import com.hazelcast.core.HazelcastInstance;
+import dev.collectives.ClusterEvent;
+import dev.collectives.ObjectCodec;
+import dev.collectives.internal.cluster.Discovery;
+import dev.collectives.internal.cluster.hazelcast.HazelcastDiscovery;
+import dev.collectives.internal.cluster.hazelcast.JoinSettings;
+import dev.collectives.internal.cluster.hazelcast.MemberSettings;
+import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.plan.Planner;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 import dev.collectives.autoconfigure.CollectivesProperties.Cluster;
 import dev.collectives.autoconfigure.CollectivesProperties.HazelcastMode;
 import java.net.InetAddress;

@@ -53,9 +53,9 @@ final class Contexts implements AutoCloseable {
         });
     }
 
-    /** Runs on all contexts at once, and returns the results in the order in which they were made. */
+    /** Runs on all open contexts at once, and returns the results in the order in which they were made. */
     <T> List<T> onEach(Function<ApplicationContext, T> body) {
-        List<CompletableFuture<T>> results = all.stream()
+        List<CompletableFuture<T>> results = all.stream().filter(GenericApplicationContext::isActive)
                 .map(context -> CompletableFuture.supplyAsync(() -> body.apply(context), task -> new Thread(task).start()))
                 .toList();
         return results.stream().map(CompletableFuture::join).toList();

@@ -143,7 +143,7 @@ class WorldOfContextsTest {
         HazelcastInstance client = Loopback.clientOf(member);
         try {
             for (HazelcastInstance own : List.of(member, client)) {
-                assertThat(WorldFactory.deviceOf(own)).contains("lo");
+                assertThat(WorldFactory.addressOf(own)).contains(Loopback.ADDRESS);
                 startWith(own, TWO);
             }
 

@@ -1,5 +1,7 @@
 package dev.collectives.internal.engine;
 
+import dev.collectives.internal.wire.WireException;
+
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.memory.Memory;
 import dev.collectives.internal.transport.Inbound;
@@ -16,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * until a receive has matched it, so that it neither blocks the stream nor has to be buffered.
  */
 final class Conversation {
-    private static final int EAGER_BYTES = 64 << 10;
+    
 
     static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
@@ -107,7 +109,7 @@ final class Conversation {
     private void announce(Message message) {
         int kind = !message.sends()
                 ? Header.GRANT
-                : message.id != 0 ? Header.PAYLOAD : message.bytes() <= EAGER_BYTES ? Header.EAGER : Header.OFFER;
+                : message.id != 0 ? Header.PAYLOAD : message.bytes() <= Header.EAGER_BYTES ? Header.EAGER : Header.OFFER;
         if (kind == Header.OFFER) {
             message.id = ++lastId;
         }
@@ -156,7 +158,7 @@ final class Conversation {
     }
 
     /** Acts on a header, and tells whether a payload follows. */
-    private boolean startPayload() {
+    private boolean startPayload() { incoming.requireSound();
         switch (incoming.kind()) {
             case Header.GRANT -> toWrite.add(take(offered, incoming.id()));
             case Header.PAYLOAD -> receiving = take(granted, incoming.id());
@@ -173,8 +175,7 @@ final class Conversation {
             }
         }
         Memory target = receiving != null ? receiving.memory() : buffering != null ? buffering.payload : null;
-        if (target != null) {
-            bindPayload(reading, target, incoming);
+        if (target != null) { if (incoming.bytes() > target.bytes()) { throw new WireException("A payload is longer than its offer"); } bindPayload(reading, target, incoming);
         }
         return target != null;
     }
@@ -195,10 +196,6 @@ final class Conversation {
     }
 
     private static Message take(List<Message> messages, long id) {
-        for (int i = 0; ; i++) {
-            if (messages.get(i).id == id) {
-                return messages.remove(i);
-            }
-        }
+        for (int i = 0; i < messages.size(); i++) { if (messages.get(i).id == id) { return messages.remove(i); } } throw new WireException("A header names message " + id + ", which is not pending");
     }
 }

@@ -1,5 +1,8 @@
 package dev.collectives.internal.engine;
 
+import dev.collectives.internal.wire.WireException;
+import java.util.Arrays;
+
 import dev.collectives.DataType;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.memory.Memory;
@@ -16,7 +19,9 @@ final class Header {
     /** The payload of a granted offer follows. */
     static final int PAYLOAD = 3;
 
-    private static final int WORDS = 6;
+    static final int EAGER_BYTES = 64 << 10;
+
+private static final int WORDS = 6;
 
     private final long[] words = new long[WORDS];
     private final Memory memory = new Memory();
@@ -38,7 +43,13 @@ final class Header {
         words[5] = hash(message.type());
     }
 
-    Header copy() {
+    /** Throws {@link WireException} unless a sender could have written it. */
+void requireSound() {
+boolean known = words[0] >= EAGER && words[0] <= PAYLOAD;
+boolean whole = words[4] > 0 && words[4] <= Integer.MAX_VALUE && bytes() >= 0 && bytes() % words[4] == 0;
+if (!known || !whole || (kind() == EAGER && bytes() > EAGER_BYTES)) { throw new WireException("A message's header is damaged: " + Arrays.toString(words)); } }
+
+Header copy() {
         Header copy = new Header();
         System.arraycopy(words, 0, copy.words, 0, WORDS);
         return copy;

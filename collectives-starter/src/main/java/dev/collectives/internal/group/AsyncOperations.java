@@ -1,5 +1,7 @@
 package dev.collectives.internal.group;
 
+import java.util.function.Supplier;
+
 import dev.collectives.CollectiveRequest;
 import dev.collectives.Envelope;
 import dev.collectives.internal.engine.Message;
@@ -9,12 +11,11 @@ import java.util.concurrent.CompletableFuture;
 /** Starts each call at once. */
 final class AsyncOperations extends Operations<CollectiveRequest> {
 
-    AsyncOperations(Group group, long timeoutNanos) {
-        super(group, timeoutNanos);
+    AsyncOperations(Supplier<Group> source, long timeoutNanos) { super(source, timeoutNanos);
     }
 
     @Override
-    CollectiveRequest accept(Task task) {
+    CollectiveRequest accept(Group group, Task task) {
         group.start(task, timeoutNanos);
         return new Request(group, task);
     }

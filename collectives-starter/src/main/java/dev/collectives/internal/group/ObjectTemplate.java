@@ -97,7 +97,7 @@ final class ObjectTemplate implements ObjectCollectives {
     }
 
     private <T> List<T> everyValue(String operation, T value, Type type) {
-        return decodeAll(calls().allGather(name(operation, type), TypedBuffer.of(encode(value, type))), type);
+        return decodeAll(calls().allGatherObjects(name(operation, type), TypedBuffer.of(encode(value, type))), type);
     }
 
     private SelfSizing calls() {
@@ -115,7 +115,7 @@ final class ObjectTemplate implements ObjectCollectives {
 
     private byte[] encode(@Nullable Object value, Type type) {
         Group group = template.group();
-        return group.orAbort(() -> group.settings().codec().encode(value, type));
+        return group.orAbort(() -> group.settings().limits().requireFit(group.settings().codec().encode(value, type)));
     }
 
     @SuppressWarnings({"unchecked", "NullAway"}) // A null comes back only to a user who sent one.

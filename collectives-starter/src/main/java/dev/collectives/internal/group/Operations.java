@@ -1,5 +1,8 @@
 package dev.collectives.internal.group;
 
+import java.util.function.Function;
+import java.util.function.Supplier;
+
 import dev.collectives.Layout;
 import dev.collectives.NeighborOperations;
 import dev.collectives.ReduceOp;
@@ -10,16 +13,18 @@ import org.jspecify.annotations.Nullable;
 
 /** The calls that do not block, each as a {@link Task} that a subclass starts now or keeps for later. */
 abstract class Operations<R> implements NeighborOperations<R> {
-    final Group group;
+    private final Supplier<Group> source;
     final long timeoutNanos;
 
-    Operations(Group group, long timeoutNanos) {
-        this.group = group;
+    /** The group is looked up for each call, since a recovery replaces it. */
+Operations(Supplier<Group> source, long timeoutNanos) { this.source = source;
         this.timeoutNanos = timeoutNanos;
     }
 
     /** Takes a prepared task, under the lock. */
-    abstract R accept(Task task);
+    abstract R accept(Group group, Task task);
+
+private R prepared(Function<Group, Task> prepare) { Group group = source.get(); return group.engine().locked(() -> accept(group, prepare.apply(group))); }
 
     private R call(
             Collective collective,
@@ -29,7 +34,7 @@ abstract class Operations<R> implements NeighborOperations<R> {
             @Nullable Layout outLayout,
             @Nullable ReduceOp op,
             int root) {
-        return group.engine().locked(() -> accept(group.prepare(collective, in, inLayout, out, outLayout, op, root)));
+        return prepared(group -> group.prepare(collective, in, inLayout, out, outLayout, op, root));
     }
 
     @Override
@@ -134,12 +139,12 @@ abstract class Operations<R> implements NeighborOperations<R> {
 
     @Override
     public R send(TypedBuffer data, int destination, int tag) {
-        return group.engine().locked(() -> accept(group.prepare(true, data, destination, tag)));
+        return prepared(group -> group.prepare(true, data, destination, tag));
     }
 
     @Override
     public R receive(TypedBuffer data, int source, int tag) {
-        return group.engine().locked(() -> accept(group.prepare(false, data, source, tag)));
+        return prepared(group -> group.prepare(false, data, source, tag));
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.collectives.internal.group;
 
+import java.util.function.Supplier;
+
 import dev.collectives.PersistentCollective;
 import dev.collectives.internal.engine.Call;
 import dev.collectives.internal.engine.Task;
@@ -7,23 +9,23 @@ import dev.collectives.internal.engine.Task;
 /** Keeps each call for repeated starts. */
 final class PersistentOperations extends Operations<PersistentCollective> {
 
-    PersistentOperations(Group group, long timeoutNanos) {
-        super(group, timeoutNanos);
+    PersistentOperations(Supplier<Group> source, long timeoutNanos) { super(source, timeoutNanos);
     }
 
     @Override
-    PersistentCollective accept(Task task) {
+    PersistentCollective accept(Group group, Task task) {
         if (task instanceof Call call) {
             group.team().reserve(call);
         }
-        return new Persistent(task);
+        return new Persistent(group, task);
     }
 
     private final class Persistent implements PersistentCollective {
-        private final Task task;
+        private final Group group;
+private final Task task;
         private boolean closed;
 
-        Persistent(Task task) {
+        Persistent(Group group, Task task) { this.group = group;
             this.task = task;
         }
 

@@ -1,5 +1,8 @@
 package dev.collectives.internal.group;
 
+import java.util.Arrays;
+import java.util.function.UnaryOperator;
+
 import dev.collectives.Layout;
 import dev.collectives.Received;
 import dev.collectives.TypedBuffer;
@@ -22,16 +25,20 @@ final class SelfSizing {
         size = group.members().size();
     }
 
-    Received allGather(String name, TypedBuffer in) {
-        Arguments.usable(Arguments.present(in, "input"), false, true);
-        return group.exclusively(() -> {
+    Received allGather(String name, TypedBuffer in) { return allGather(name, in, UnaryOperator.identity()); }
+
+Received allGatherObjects(String name, TypedBuffer in) { return allGather(name, in, this::objectLengths); }
+
+private Received allGather(String name, TypedBuffer in, UnaryOperator<long[]> checked) { Arguments.usable(Arguments.present(in, "input"), false, true); return group.exclusively(() -> {
             long[] counts = new long[size];
             exchangeCounts(Collective.ALL_GATHER, name, new long[] {in.count()}, counts, 0);
-            return receive(Collective.ALL_GATHER_V, name, in, null, counts, 0);
+            return receive(Collective.ALL_GATHER_V, name, in, null, checked.apply(counts), 0);
         });
     }
 
-    Received allToAll(TypedBuffer in, Layout inLayout) {
+    
+
+Received allToAll(TypedBuffer in, Layout inLayout) {
         Arguments.usable(Arguments.present(in, "input"), false, true);
         Arguments.fitting(inLayout, in, size, "input");
         return group.exclusively(() -> {
@@ -46,7 +53,7 @@ final class SelfSizing {
         return group.exclusively(() -> {
             long[] counts = new long[size];
             exchangeCounts(Collective.GATHER, name, new long[] {in.count()}, counts, root);
-            return receive(Collective.GATHER_V, name, in, null, counts, root);
+            return receive(Collective.GATHER_V, name, in, null, objectLengths(counts), root);
         });
     }
 
@@ -55,7 +62,7 @@ final class SelfSizing {
         return group.exclusively(() -> {
             long[] count = {bytes.length};
             exchangeCounts(Collective.BROADCAST, name, count, count, root);
-            byte[] result = rank == root ? bytes : new byte[(int) count[0]];
+            byte[] result = rank == root ? bytes : roomFor(count);
             TypedBuffer data = TypedBuffer.of(result);
             group.run(Collective.BROADCAST, name, data, null, data, null, null, root, timeoutNanos);
             return result;
@@ -67,7 +74,7 @@ final class SelfSizing {
         return group.exclusively(() -> {
             long[] count = new long[1];
             exchangeCounts(Collective.SCATTER, name, countsOf(layout), count, root);
-            byte[] result = new byte[(int) count[0]];
+            byte[] result = roomFor(count);
             group.run(
                     Collective.SCATTER_V,
                     name,
@@ -103,7 +110,12 @@ final class SelfSizing {
         return new Received(layout, out);
     }
 
-    private static long[] countsOf(Layout layout) {
+    /** A sender may have a higher limit than this rank. */
+private long[] objectLengths(long[] counts) { return group.orAbort(() -> { Arrays.stream(counts).forEach(group.settings().limits()::requireFit); return counts; }); }
+
+private byte[] roomFor(long[] count) { int length = (int) objectLengths(count)[0]; return group.orAbort(() -> new byte[length]); }
+
+private static long[] countsOf(Layout layout) {
         return IntStream.range(0, layout.size()).mapToLong(layout::count).toArray();
     }
 }

@@ -156,12 +156,12 @@ class Template implements CollectiveTemplate {
 
     @Override
     public NeighborOperations<CollectiveRequest> async() {
-        return new AsyncOperations(group(), timeoutNanos);
+        return new AsyncOperations(source, timeoutNanos);
     }
 
     @Override
     public NeighborOperations<PersistentCollective> persistent() {
-        return new PersistentOperations(group(), timeoutNanos);
+        return new PersistentOperations(source, timeoutNanos);
     }
 
     @Override

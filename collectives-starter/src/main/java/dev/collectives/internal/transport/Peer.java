@@ -25,6 +25,7 @@ public final class Peer {
     private @Nullable UcxEndpoint endpoint;
     private @Nullable String failure;
     private volatile @Nullable String link;
+private String noRing = "";
 
     private boolean heardFrom;
     private boolean heardLately;
@@ -142,13 +143,14 @@ public final class Peer {
         return endpoint;
     }
 
-    void linkedBy(boolean ring, String noRing) {
-        String now = ring ? "shared memory" : noRing.isEmpty() ? "ucx" : "ucx (" + noRing + ")";
-        if (!noRing.isEmpty() && !now.equals(link)) {
-            LOG.warn("The rank with {} is on this host, but is reached through UCX: {}", member.process(), noRing);
-        }
-        link = now;
-    }
+    /** Once a ring has failed in either direction, the pair keeps to UCX. */
+void linkedBy(boolean ring, String problem) {
+if (noRing.isEmpty() && !problem.isEmpty()) { noRing = problem;
+LOG.warn("The rank with {} is on this host, but is reached through UCX: {}", member.process(), noRing); }
+link = !noRing.isEmpty() ? "ucx (" + noRing + ")" : ring ? "shared memory" : "ucx"; }
+
+/** Why it gets no rings; empty if none has failed. */
+String noRing() { return noRing; }
 
     void heard() {
         heardFrom = true;

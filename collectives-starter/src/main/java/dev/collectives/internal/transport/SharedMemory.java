@@ -142,10 +142,7 @@ final class SharedMemory {
 
         @Override
         public long borrow(int slot, long address, long bytes) {
-            Borrowed buffer = slot < borrowed.size() ? borrowed.get(slot) : null;
-            if (buffer == null
-                    || address < buffer.remoteAddress
-                    || address + bytes > buffer.remoteAddress + buffer.bytes) {
+            Borrowed buffer = slot >= 0 && slot < borrowed.size() ? borrowed.get(slot) : null; if (buffer == null || bytes < 0 || address < buffer.remoteAddress || address - buffer.remoteAddress > buffer.bytes - bytes) {
                 return 0;
             }
             return buffer.address + address - buffer.remoteAddress;

@@ -45,7 +45,8 @@ final class Applicant {
     private record Refusal(CollectiveException reason, long dueAt) {}
 
     private final JoinSettings settings;
-    private final Lobby lobby;
+    private final Venue venue;
+private final Lobby lobby;
     private final Attendance attendance;
     private final Lookout lookout;
     private final CompletableFuture<Roster> outcome;
@@ -62,21 +63,21 @@ final class Applicant {
 
     /** @param outcome of the join. Whoever completes it first decides: the lobby, a running world or the timeout. */
     Applicant(
-            JoinSettings settings,
+            JoinSettings settings, Venue venue,
             Lobby lobby,
             Ticket ticket,
             Attendance attendance,
             Lookout lookout,
             CompletableFuture<Roster> outcome) {
         this.settings = settings;
-        this.lobby = lobby;
+        this.venue = venue; this.lobby = lobby;
         this.ticket = ticket;
         this.attendance = attendance;
         this.lookout = lookout;
         this.outcome = outcome;
     }
 
-    void step() {
+    void step() throws InterruptedException {
         if (roster == null && outcome.state() == Future.State.SUCCESS) {
             sit(outcome.resultNow());
             settled = true; // A running world gave the seat, so there is no roster in the lobby to look after.
@@ -116,7 +117,7 @@ final class Applicant {
         return roster != null && !settled;
     }
 
-    private void apply(Contents contents) {
+    private void apply(Contents contents) throws InterruptedException {
         List<Ticket> answered = rollCall.answered(contents.tickets());
         List<Ticket> seated = contents.seated();
         List<Ticket> mayRun = witness.saw(seated);
@@ -155,12 +156,12 @@ final class Applicant {
     }
 
     /** A refused process stays so that the others see the conflict too, and do not wait for their timeouts. */
-    private void found(Lineup lineup, List<Unreadable> livingUnreadable) {
+    private void found(Lineup lineup, List<Unreadable> livingUnreadable) throws InterruptedException {
         lineup.conflict()
                 .or(() -> livingUnreadable.stream().findFirst().map(Applicant::otherRelease))
                 .ifPresent(reason -> refuse(reason, COURTESY));
         if (refusal == null && lineup.isFull()) {
-            lobby.propose(lineup.members());
+            List<String> blindSpots = venue.blindSpots(); attendance.cannotSee(blindSpots); if (blindSpots.isEmpty()) { lobby.propose(lineup.members()); }
         }
     }
 

@@ -1,6 +1,10 @@
 package dev.collectives.internal.cluster.hazelcast;
 
+import java.util.stream.Collectors;
+import static java.util.Objects.requireNonNull;
+
 import com.hazelcast.core.Hazelcast;
+import com.hazelcast.instance.EndpointQualifier;
 import com.hazelcast.core.HazelcastException;
 import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.CollectiveException;
@@ -16,12 +20,13 @@ final class EmbeddedMember implements Venue {
     private final JoinSettings join;
     private final MemberSettings settings;
     private final Neighbourhood neighbourhood;
-    private volatile @Nullable HazelcastInstance instance;
+    private final BlindSpots blindSpots;
+private volatile @Nullable HazelcastInstance instance;
 
     EmbeddedMember(JoinSettings join, MemberSettings settings) {
         this.join = join;
         this.settings = settings;
-        neighbourhood = new Neighbourhood(settings, join.size());
+        neighbourhood = new Neighbourhood(settings, join.size()); blindSpots = new BlindSpots(neighbourhood);
     }
 
     @Override
@@ -50,6 +55,12 @@ final class EmbeddedMember implements Venue {
     public String describeSearch() {
         return neighbourhood.describe();
     }
+
+@Override
+public List<String> blindSpots() throws InterruptedException {
+ if (settings.members().stream().allMatch(neighbourhood::isOnThisHost)) { return List.of(); }
+ return blindSpots.beside(requireNonNull(instance).getCluster().getMembers().stream().map(member -> member.getSocketAddress(EndpointQualifier.MEMBER)).collect(Collectors.toSet()));
+}
 
     /** Hazelcast offers no daemon threads, so without this an application would never exit by returning from main. */
     @Override

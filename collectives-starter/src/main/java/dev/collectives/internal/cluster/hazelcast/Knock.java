@@ -1,54 +1,60 @@
 package dev.collectives.internal.cluster.hazelcast;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.Proxy;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import java.net.ConnectException;
+import java.net.Proxy;
 
 /** Asks whether Hazelcast members are running. One that is still starting has its port open, and answers when ready. */
 final class Knock {
     /** Each end of a connection between members begins with these bytes. */
     private static final byte[] GREETING = "HZC".getBytes(US_ASCII);
 
-    private Knock() {}
-
-    /** Knocks at all doors at once, and returns those that answer in the time given to each. */
-    static List<InetSocketAddress> at(
-            List<InetSocketAddress> doors, InetAddress from, Function<InetSocketAddress, Duration> patience)
-            throws InterruptedException {
-        Map<InetSocketAddress, Boolean> answers = new ConcurrentHashMap<>();
-        List<Thread> knocks = doors.stream()
-                .map(door ->
-                        Thread.startVirtualThread(() -> answers.put(door, answers(door, from, patience.apply(door)))))
-                .toList();
-        for (Thread knock : knocks) {
-            knock.join();
-        }
-        return doors.stream().filter(door -> answers.getOrDefault(door, false)).toList();
+    enum Response {
+        MEMBER,
+        /** The host is there, and has no member at that port. */
+        NO_MEMBER,
+        /** The host is off, or beyond a partition. */
+        SILENCE
     }
 
-    private static boolean answers(InetSocketAddress door, InetAddress from, Duration patience) {
+    private Knock() {}
+
+    /** Knocks at all doors at once, and returns the responses in the time given to each, in the doors' order. */
+    static Map<InetSocketAddress, Response> at(List<InetSocketAddress> doors, InetAddress from, Function<InetSocketAddress, Duration> patience) throws InterruptedException {
+        Map<InetSocketAddress, Response> responses = Collections.synchronizedMap(new LinkedHashMap<>());
+        doors.forEach(door -> responses.put(door, Response.SILENCE));
+        List<Thread> knocks = doors.stream().map(door -> Thread.startVirtualThread(() -> responses.put(door, at(door, from, patience.apply(door))))).toList();
+        for (Thread knock : knocks) { knock.join(); }
+        return responses;
+    }
+
+    private static Response at(InetSocketAddress door, InetAddress from, Duration patience) {
         int millis = (int) patience.toMillis();
+        boolean connected = false;
         try (Socket socket = new Socket(Proxy.NO_PROXY)) {
             socket.bind(new InetSocketAddress(from, 0));
             if (socket.getLocalSocketAddress().equals(door)) {
-                return false; // TCP would connect the socket to itself.
+                return Response.NO_MEMBER; // TCP would connect the socket to itself.
             }
             socket.connect(door, millis);
+            connected = true;
             socket.setSoTimeout(millis);
             socket.getOutputStream().write(GREETING);
-            return Arrays.equals(GREETING, socket.getInputStream().readNBytes(GREETING.length));
+            return Arrays.equals(GREETING, socket.getInputStream().readNBytes(GREETING.length)) ? Response.MEMBER : Response.NO_MEMBER;
         } catch (IOException e) {
-            return false;
+            return connected || e instanceof ConnectException ? Response.NO_MEMBER : Response.SILENCE;
         }
     }
 }

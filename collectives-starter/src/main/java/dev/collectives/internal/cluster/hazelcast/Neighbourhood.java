@@ -41,7 +41,10 @@ final class Neighbourhood {
         return settings.address();
     }
 
-    void met(InetSocketAddress member) {
+    /** No partition can cut such a member off. */
+boolean isOnThisHost(InetSocketAddress member) { return resolve(member).allMatch(address -> address.getAddress().isLoopbackAddress() || address.getAddress().equals(ownAddress())); }
+
+void met(InetSocketAddress member) {
         met.add(member);
     }
 

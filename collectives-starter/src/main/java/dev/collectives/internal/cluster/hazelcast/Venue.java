@@ -1,5 +1,7 @@
 package dev.collectives.internal.cluster.hazelcast;
 
+import java.util.List;
+
 import com.hazelcast.core.HazelcastInstance;
 
 /** The Hazelcast in which ranks meet. The defaults suit the application's own, which is left as it is found. */
@@ -13,7 +15,10 @@ interface Venue {
         return "They meet in the application's own Hazelcast cluster.";
     }
 
-    /** Whether the application has ended, and only this venue's threads keep the JVM from exiting. */
+    /** Where a world of this name could be running unseen, so that no other may be founded. It may block for a second. */
+default List<String> blindSpots() throws InterruptedException { return List.of(); }
+
+/** Whether the application has ended, and only this venue's threads keep the JVM from exiting. */
     default boolean outlivesApplication() {
         return false;
     }

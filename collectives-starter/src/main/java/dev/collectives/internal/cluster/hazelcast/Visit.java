@@ -117,7 +117,7 @@ final class Visit {
             Lobby lobby = new Lobby(hazelcast, settings);
             opened();
             try {
-                stay(hazelcast, new Applicant(settings, lobby, ticket, attendance, lookout, roster));
+                stay(hazelcast, new Applicant(settings, venue, lobby, ticket, attendance, lookout, roster));
             } finally {
                 withdraw(lobby);
             }
@@ -156,7 +156,7 @@ final class Visit {
     }
 
     /** Calls fail while members leave, clusters merge or a client reconnects. The next step tries again. */
-    private void step(HazelcastInstance hazelcast, Applicant applicant) {
+    private void step(HazelcastInstance hazelcast, Applicant applicant) throws InterruptedException {
         try {
             applicant.step();
         } catch (RuntimeException e) {

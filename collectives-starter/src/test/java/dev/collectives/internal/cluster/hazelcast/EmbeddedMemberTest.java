@@ -115,7 +115,7 @@ class EmbeddedMemberTest {
 
     @Test
     void ranksThatLeaveAtOnceDisturbNobody() {
-        assertOneWorld(Stream.generate(() -> joiners.start(leavingAtOnce(embedded("job", 4, port, List.of()))))
+        assertOneWorld(Stream.generate(() -> joiners.start(embedded("job", 4, port, List.of()), Discovery::close))
                 .limit(4)
                 .toArray(Joiner[]::new));
     }
@@ -208,21 +208,7 @@ class EmbeddedMemberTest {
                 new JoinSettings(job, size, null, LONG), new MemberSettings(Loopback.ADDRESS, ownPort, members));
     }
 
-    private static Discovery leavingAtOnce(Discovery discovery) {
-        return new Discovery() {
-            @Override
-            public Roster join(MemberRecord self) {
-                try (discovery) {
-                    return discovery.join(self);
-                }
-            }
-
-            @Override
-            public void close() {
-                discovery.close();
-            }
-        };
-    }
+    
 
     private static List<InetSocketAddress> addresses(int first, int count) {
         return IntStream.range(first, first + count)

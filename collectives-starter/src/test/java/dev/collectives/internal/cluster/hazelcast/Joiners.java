@@ -1,5 +1,8 @@
 package dev.collectives.internal.cluster.hazelcast;
 
+import dev.collectives.internal.wire.BeaconAddress;
+import java.util.function.Consumer;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -18,7 +21,10 @@ import java.util.stream.IntStream;
 
 /** Threads that each join as a process would. Closing it makes all leave. */
 final class Joiners implements AutoCloseable {
-    private final List<Joiner> all = new ArrayList<>();
+    /** To those who ask their beacons, these processes are gone as soon as their tickets are. */
+private static final int CLOSED_PORT = Loopback.freePorts();
+
+private final List<Joiner> all = new ArrayList<>();
 
     record Joiner(Discovery discovery, MemberRecord self, Thread thread, CompletableFuture<Roster> outcome) {
 
@@ -38,7 +44,7 @@ final class Joiners implements AutoCloseable {
 
     static MemberRecord record(long pid) {
         return new MemberRecord(
-                UUID.randomUUID(), pid, new Placement("here", "m", "h", "0"), new byte[] {(byte) pid}, true, Map.of());
+                UUID.randomUUID(), pid, new Placement("here", "m", "h", "0"), new byte[] {(byte) pid}, new BeaconAddress("127.0.0.1", CLOSED_PORT, Placement.networkOfThisProcess()), true, Map.of());
     }
 
     /** Each holds its own rank in one and the same roster, and there is no one else in it. */
@@ -55,12 +61,14 @@ final class Joiners implements AutoCloseable {
         }
     }
 
-    Joiner start(Discovery discovery) {
+    Joiner start(Discovery discovery) { return start(discovery, _ -> {}); }
+
+Joiner start(Discovery discovery, Consumer<Discovery> onceJoined) {
         MemberRecord self = record(100 + all.size());
         CompletableFuture<Roster> outcome = new CompletableFuture<>();
         Thread thread = Thread.ofPlatform().daemon().start(() -> {
             try {
-                outcome.complete(discovery.join(self));
+                Roster roster = discovery.join(self); onceJoined.accept(discovery); outcome.complete(roster);
             } catch (RuntimeException e) {
                 outcome.completeExceptionally(e);
             }

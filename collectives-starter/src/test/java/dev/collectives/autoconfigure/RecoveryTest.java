@@ -1,0 +1,179 @@
+package dev.collectives.autoconfigure;
+
+import dev.collectives.ClusterEvent;
+import dev.collectives.CollectiveCluster;
+import dev.collectives.CollectiveException;
+import dev.collectives.CollectiveGroup;
+import dev.collectives.CollectiveOperations;
+import dev.collectives.CollectiveRequest;
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.CollectiveTimeoutException;
+import dev.collectives.ElasticRunner;
+import dev.collectives.PersistentCollective;
+import dev.collectives.ReduceOp;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Test;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.support.GenericApplicationContext;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
+import org.springframework.context.PayloadApplicationEvent;
+import org.springframework.boot.actuate.endpoint.Sanitizer;
+import org.springframework.boot.actuate.endpoint.SanitizingFunction;
+import org.springframework.boot.actuate.endpoint.SanitizableData;
+
+/** Recovery between application contexts. A context that closes is a rank that has left. */
+class RecoveryTest {
+    @AutoClose
+    private final Contexts contexts = new Contexts();
+
+    private final Map<Integer, List<ClusterEvent>> events = new ConcurrentHashMap<>();
+
+    record Progress(int step, List<Integer> sizes) {
+        static final Progress START = new Progress(0, List.of());
+
+        Progress after(int size) { return new Progress(step + 1, Stream.concat(sizes.stream(), Stream.of(size)).distinct().toList()); }
+    }
+
+    @Test
+    void recoveringWithNobodyLostRenewsTheInjectedTemplatesAndClosesTheRest() {
+        start(2, "collectives.groups.copy=");
+
+        contexts.onEach(context -> {
+            CollectiveTemplate world = world(context);
+            CollectiveTemplate named = context.getBean("copy", CollectiveTemplate.class);
+            CollectiveOperations<CollectiveRequest> async = world.async();
+            CollectiveGroup other = world.duplicate();
+            PersistentCollective persistent = world.persistent().barrier();
+            if (world.rank() == 0) { world.abort(new Exception("a test")); }
+
+            cluster(context).recover();
+
+            assertThat(cluster(context).epoch()).isEqualTo(2);
+            assertThat(named.allReduce(1, ReduceOp.SUM)).isEqualTo(2);
+            async.barrier().await();
+            assertThatIllegalStateException().isThrownBy(other::barrier).withMessageContaining("closed");
+            assertThatIllegalStateException().isThrownBy(persistent::start).withMessageContaining("closed");
+            other.close();
+            persistent.close();
+            return true;
+        });
+        assertThat(contexts.sums()).containsOnly(3);
+    }
+
+    @Test
+    void ranksCloseUpBelowFullSizeAndGetTheirNumbersBackWithAReplacement() {
+        String[] properties = {"collectives.cluster.min-size=2", "collectives.cluster.join-timeout=8s"};
+        List<GenericApplicationContext> ranks = start(3, properties);
+        ranks.getFirst().close();
+
+        assertThat(contexts.onEach(RecoveryTest::recover)).containsExactly(0, 1);
+        assertThat(contexts.sums()).containsOnly(3);
+
+        startOne(3, 0, properties);
+        assertThat(contexts.onEach(context -> ranks.contains(context) ? recover(context) : world(context).rank())).containsExactly(1, 2, 0);
+        assertThat(contexts.sums()).containsOnly(6);
+        await().untilAsserted(() -> assertThat(events.get(2)).map(event -> event.getClass().getSimpleName() + " " + event.epoch()).containsExactly("Joined 1", "RankLost 1", "NewEpoch 2", "NewEpoch 3"));
+    }
+
+    @Test
+    void aRecoveryWithTooFewSaysSoAndMayBeTriedAgain() {
+        List<GenericApplicationContext> ranks = start(2, "collectives.cluster.join-timeout=8s");
+        ranks.getLast().close();
+
+        assertThatThrownBy(cluster(ranks.getFirst())::recover).isInstanceOfSatisfying(CollectiveTimeoutException.class, failure -> assertThat(failure.ranks()).containsExactly(1)).hasMessageContainingAll("1 of its 2", "min-size");
+
+        startOne(2, 1);
+        cluster(ranks.getFirst()).recover();
+        assertThat(contexts.sums()).containsOnly(3);
+    }
+
+    @Test
+    void anElasticJobShrinksAndThenGrowsAtACommit() {
+        String[] properties = {"collectives.cluster.min-size=1", "collectives.cluster.join-timeout=8s"};
+        List<GenericApplicationContext> ranks = start(2, properties);
+        CountDownLatch underWay = new CountDownLatch(1);
+        CountDownLatch shrunk = new CountDownLatch(1);
+        Function<ApplicationContext, CompletableFuture<Progress>> run = context -> CompletableFuture.supplyAsync(() -> context.getBean(ElasticRunner.class).run(Progress.class, () -> Progress.START, (world, state) -> {
+            while (world.size() == 1 || !state.get().sizes().contains(1)) {
+                state.commit(state.get().after(world.size()));
+                (world.size() == 1 ? shrunk : underWay).countDown();
+                Thread.sleep(5);
+            }
+            return state.get();
+        }), task -> new Thread(task).start());
+        List<CompletableFuture<Progress>> results = ranks.stream().map(run).toList();
+
+        await().until(() -> underWay.getCount() == 0);
+        ranks.getFirst().close();
+        await().atMost(Duration.ofMinutes(1)).until(() -> shrunk.getCount() == 0);
+        Progress newcomers = run.apply(startOne(2, 0, properties)).join();
+
+        assertThat(newcomers).isEqualTo(results.getLast().join());
+        assertThat(newcomers.sizes()).containsExactly(2, 1);
+        assertThat(results.getFirst()).isCompletedExceptionally();
+    }
+
+    @Test
+    void anElasticJobsOwnExceptionEndsItOnAllRanks() {
+        start(2);
+
+        assertThat(contexts.onEach(context -> catchThrowable(() -> context.getBean(ElasticRunner.class).run(int[].class, () -> new int[1], (world, state) -> {
+            if (world.rank() == 1) { throw new IOException("no such file"); }
+            while (true) { state.commit(state.get()); }
+        })))).allSatisfy(failure -> assertThat(failure).isInstanceOf(CollectiveException.class).hasMessageContaining("no such file"));
+    }
+
+    @Test
+    void aWorldOfOneRecoversAndRunsElasticJobs() {
+        ApplicationContext alone = contexts.start();
+
+        assertThat(recover(alone)).isZero();
+        assertThat(alone.getBean(ElasticRunner.class).run(long[].class, () -> new long[] {1}, (_, state) -> { state.commit(new long[] {state.get()[0] + 1}); return state.get(); })).containsExactly(2);
+    }
+
+    @Test
+    void actuatorMasksTheSecretEvenWhereItShowsValues() {
+        Sanitizer sanitizer = new Sanitizer(contexts.start().getBeansOfType(SanitizingFunction.class).values());
+
+        for (String key : List.of("collectives.cluster.secret", "COLLECTIVES_CLUSTER_SECRET")) {
+            assertThat(sanitizer.sanitize(new SanitizableData(null, key, "hush"), true)).isEqualTo(SanitizableData.SANITIZED_VALUE);
+        }
+        assertThat(sanitizer.sanitize(new SanitizableData(null, "collectives.cluster.name", "job"), true)).isEqualTo("job");
+    }
+
+    private List<GenericApplicationContext> start(int size, String... properties) {
+        List<GenericApplicationContext> ranks = IntStream.range(0, size).mapToObj(rank -> startOne(size, rank, properties)).toList();
+        assertThat(contexts.sums()).hasSize(size);
+        return ranks;
+    }
+
+    private GenericApplicationContext startOne(int size, int rank, String... properties) {
+        GenericApplicationContext context = contexts.prepare(Stream.concat(Stream.of("collectives.cluster.size=" + size, "collectives.cluster.rank=" + rank), Stream.of(properties)).toArray(String[]::new));
+        context.addApplicationListener(event -> {
+            if (event instanceof PayloadApplicationEvent<?> wrapped && wrapped.getPayload() instanceof ClusterEvent change) { events.computeIfAbsent(rank, _ -> new CopyOnWriteArrayList<>()).add(change); }
+        });
+        context.refresh();
+        return context;
+    }
+
+    private static int recover(ApplicationContext context) { cluster(context).recover(); return world(context).rank(); }
+
+    private static CollectiveCluster cluster(ApplicationContext context) { return context.getBean(CollectiveCluster.class); }
+
+    private static CollectiveTemplate world(ApplicationContext context) { return context.getBean(CollectiveTemplate.class); }
+}

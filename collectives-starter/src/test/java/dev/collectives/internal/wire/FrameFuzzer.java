@@ -1,0 +1,24 @@
+package dev.collectives.internal.wire;
+
+import java.util.function.Supplier;
+import static org.assertj.core.api.Assertions.assertThat;
+
+/** A control frame either is refused, or says the same when it is written again. */
+public final class FrameFuzzer {
+    private static final Secret SECRET = Secret.of("secret");
+
+    private FrameFuzzer() {}
+
+    public static void fuzzerTestOneInput(byte[] bytes) {
+        ControlFrame frame = unlessRefused(() -> ControlFrame.decode(bytes));
+        if (frame != null) {
+            assertThat(ControlFrame.decode(frame.encode()).encode()).isEqualTo(frame.encode());
+        }
+        Secret.Opened forged = unlessRefused(() -> SECRET.open(bytes));
+        assertThat(forged == null || !forged.isAuthentic()).isTrue();
+    }
+
+    public static <T> T unlessRefused(Supplier<T> decode) {
+        try { return decode.get(); } catch (WireException refused) { return null; }
+    }
+}
