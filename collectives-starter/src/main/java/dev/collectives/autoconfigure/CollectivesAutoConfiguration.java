@@ -1,6 +1,10 @@
 package dev.collectives.autoconfigure;
 
+import dev.collectives.internal.group.JsonCodec;
+import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveTemplate;
+import dev.collectives.ObjectCodec;
+import org.springframework.core.env.Environment;
 import dev.collectives.internal.actuate.CollectivesHealthIndicator;
 import dev.collectives.internal.group.World;
 import org.slf4j.LoggerFactory;
@@ -17,27 +21,42 @@ import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Primary;
 
-/** Joins the world and offers it as the primary {@link CollectiveTemplate}, unless the application defines its own. */
+/**
+ * Joins the world and offers it as the primary {@link CollectiveTemplate}, unless the application defines its own. A
+ * {@link CollectiveGroup} bean does not count as one, since it is made from the world.
+ */
 @AutoConfiguration
 @ConditionalOnBooleanProperty(name = "collectives.enabled", matchIfMissing = true)
-@ConditionalOnMissingBean(CollectiveTemplate.class)
+@ConditionalOnMissingBean(value = CollectiveTemplate.class, ignored = CollectiveGroup.class)
 @EnableConfigurationProperties(CollectivesProperties.class)
 public final class CollectivesAutoConfiguration {
+    static final String ENGINE = "collectivesEngine";
 
     CollectivesAutoConfiguration() {}
+
+    @Bean
+    static NamedGroupBeans collectivesNamedGroupBeans(Environment environment) {
+        return new NamedGroupBeans(environment);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    ObjectCodec collectivesObjectCodec() {
+        return new JsonCodec();
+    }
 
     /** Never lazy: the other ranks wait for this one, whether or not it has work yet. */
     @Bean
     @Lazy(false)
-    ManagedWorld collectivesWorld(CollectivesProperties properties, ApplicationContext context) {
+    ManagedWorld collectivesWorld(CollectivesProperties properties, ObjectCodec codec, ApplicationContext context) {
         for (String name : UnknownProperties.in(context.getEnvironment())) {
             LoggerFactory.getLogger(CollectivesProperties.class).warn("Ignoring the unknown property {}", name);
         }
-        return WorldFactory.create(properties, context);
+        return WorldFactory.create(properties, codec, context);
     }
 
     /** Internal, for tools that report on the world. Its manager closes it. */
-    @Bean(destroyMethod = "")
+    @Bean(name = ENGINE, destroyMethod = "")
     World collectivesEngine(ManagedWorld managed) {
         return managed.world();
     }

@@ -20,6 +20,12 @@ public final class CollectivesProperties {
     /** Deadline of a call, counted from when its turn comes. */
     private Duration timeout = Duration.ofMinutes(5);
 
+    /** Algorithms to force wherever they apply, by operation, as name or name:radix. Others are chosen by cost. */
+    private final Map<String, String> algorithm = new LinkedHashMap<>();
+
+    /** Named groups, each a CollectiveTemplate bean of its name. One with no split-by and no color is a duplicate of the world. */
+    private final Map<String, String> groups = new LinkedHashMap<>();
+
     private final Cluster cluster = new Cluster();
 
     private final SharedMemory sharedMemory = new SharedMemory();
@@ -40,6 +46,14 @@ public final class CollectivesProperties {
 
     public void setTimeout(Duration timeout) {
         this.timeout = timeout;
+    }
+
+    public Map<String, String> getAlgorithm() {
+        return algorithm;
+    }
+
+    public Map<String, String> getGroups() {
+        return groups;
     }
 
     public Cluster getCluster() {

@@ -1,5 +1,8 @@
 package dev.collectives.autoconfigure;
 
+import dev.collectives.ObjectCodec;
+import dev.collectives.internal.link.Tuning;
+import dev.collectives.plan.Planner;
 import static dev.collectives.internal.cluster.hazelcast.MemberSettings.MAX_PORT;
 import static java.util.Objects.requireNonNullElse;
 
@@ -65,7 +68,7 @@ final class Settings {
         return new MemberSettings(bindAddress(cluster.getBindAddress().strip()), port, members);
     }
 
-    static WorldSettings world(CollectivesProperties properties, String defaultNetDevice) {
+    static WorldSettings world(CollectivesProperties properties, String defaultNetDevice, List<Planner> planners, ObjectCodec codec) {
         Ucx ucx = properties.getUcx();
         return new WorldSettings(
                 deadline("timeout", properties.getTimeout()),
@@ -75,7 +78,11 @@ final class Settings {
                         entries(ucx.getTransports()),
                         entries(ucx.getNetDevices()),
                         defaultNetDevice,
-                        ucxConfig(ucx)));
+                        ucxConfig(ucx)),
+                Algorithms.catalog(planners, properties.getAlgorithm()),
+                codec,
+                NamedGroups.of(properties.getGroups()),
+                Tuning.DEFAULT);
     }
 
     /**

@@ -1,5 +1,9 @@
 package dev.collectives.autoconfigure;
 
+import dev.collectives.ObjectCodec;
+import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.plan.Planner;
+import java.util.function.Function;
 import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.autoconfigure.CollectivesProperties.Cluster;
 import dev.collectives.autoconfigure.CollectivesProperties.HazelcastMode;
@@ -20,19 +24,21 @@ final class WorldFactory {
 
     private WorldFactory() {}
 
-    static ManagedWorld create(CollectivesProperties properties, ListableBeanFactory beans) {
+    static ManagedWorld create(CollectivesProperties properties, ObjectCodec codec, ListableBeanFactory beans) {
         Cluster cluster = properties.getCluster();
         List<String> instances =
                 List.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, HazelcastInstance.class));
         JoinSettings join = Settings.join(cluster, !instances.isEmpty());
         MemberSettings member = Settings.member(cluster);
         String bindDevice = Interfaces.holding(member.address()).orElseThrow();
+        List<Planner> planners = beans.getBeanProvider(Planner.class).stream().toList();
+        Function<String, WorldSettings> settingsOn = device -> Settings.world(properties, device, planners, codec);
         if (join.size() == 1) {
-            return ManagedWorld.alone(Settings.world(properties, bindDevice));
+            return ManagedWorld.alone(settingsOn.apply(bindDevice));
         }
         if (instances.isEmpty() || cluster.getHazelcast() == HazelcastMode.EMBEDDED) {
             return ManagedWorld.joining(
-                    Settings.world(properties, bindDevice), HazelcastDiscovery.embedded(join, member));
+                    settingsOn.apply(bindDevice), HazelcastDiscovery.embedded(join, member));
         }
 
         HazelcastInstance own = beans.getBeanProvider(HazelcastInstance.class).getIfUnique();
@@ -49,7 +55,7 @@ final class WorldFactory {
                     bindDevice);
         }
         return ManagedWorld.joining(
-                Settings.world(properties, device.orElse(bindDevice)), HazelcastDiscovery.through(own, join));
+                settingsOn.apply(device.orElse(bindDevice)), HazelcastDiscovery.through(own, join));
     }
 
     /** Empty for a client that is not connected, and for a member whose public address is not this host's. */

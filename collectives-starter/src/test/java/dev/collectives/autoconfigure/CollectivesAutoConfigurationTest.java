@@ -1,10 +1,19 @@
 package dev.collectives.autoconfigure;
 
+import dev.collectives.CollectiveGroup;
+import dev.collectives.ObjectCodec;
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Planner;
+import java.util.Locale;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.ReduceOp;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.lang.reflect.Type;
+import org.springframework.context.annotation.Bean;
+import org.springframework.beans.factory.annotation.Qualifier;
 import java.lang.reflect.Proxy;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -61,6 +70,66 @@ class CollectivesAutoConfigurationTest {
     }
 
     @Test
+    void aGroupBeanIsMadeFromTheWorldAndDoesNotReplaceIt() {
+        runner.withUserConfiguration(OwnGroup.class).run(context -> {
+            assertThat(context.getBean("own", CollectiveGroup.class).size()).isOne();
+            assertThat(context.getBean(CollectiveTemplate.class)).isSameAs(context.getBean("collectiveTemplate"));
+        });
+    }
+
+    static final class OwnGroup {
+        @Bean
+        CollectiveGroup own(CollectiveTemplate world) {
+            return world.duplicate();
+        }
+    }
+
+    @Test
+    void aNamedGroupIsInjectedByItsQualifier() {
+        record Service(CollectiveTemplate world, @Qualifier("node") CollectiveTemplate local) {}
+
+        runner.withPropertyValues("collectives.groups.node.split-by=host", "collectives.groups.copy=")
+                .withBean(Service.class)
+                .run(context -> {
+                    Service service = context.getBean(Service.class);
+                    assertThat(service.world()).isSameAs(context.getBean("collectiveTemplate"));
+                    assertThat(service.local()).isSameAs(context.getBean("node"));
+                    assertThat(service.local().allReduce(7, ReduceOp.SUM)).isEqualTo(7);
+                    assertThat(context.getBeanNamesForType(CollectiveTemplate.class))
+                            .containsExactlyInAnyOrder("collectiveTemplate", "node", "copy");
+                });
+    }
+
+    @Test
+    void anObjectCodecBeanReplacesJson() {
+        ObjectCodec shouting = new ObjectCodec() {
+            @Override
+            public byte[] encode(Object value, Type type) {
+                return value.toString().toUpperCase(Locale.ROOT).getBytes(UTF_8);
+            }
+
+            @Override
+            public Object decode(byte[] bytes, Type type) {
+                return new String(bytes, UTF_8);
+            }
+        };
+
+        runner.run(context -> assertThat(context.getBean(CollectiveTemplate.class).objects().allGather("hi", String.class))
+                .containsExactly("hi"));
+        runner.withBean(ObjectCodec.class, () -> shouting).run(context -> {
+            assertThat(context).hasSingleBean(ObjectCodec.class);
+            assertThat(context.getBean(CollectiveTemplate.class).objects().allGather("hi", String.class))
+                    .containsExactly("HI");
+        });
+    }
+
+    @Test
+    void aPlannerMayNotTakeABuiltInName() {
+        runner.withBean(Planner.class, () -> new StarBroadcast("tree", Cost.NONE))
+                .run(context -> assertAnalysis(context, "named 'tree'", "Planner bean"));
+    }
+
+    @Test
     void joinsEvenWhenBeansAreLazy() {
         runner.withInitializer(context ->
                         context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor()))
@@ -107,6 +176,18 @@ class CollectivesAutoConfigurationTest {
             cluster.members=a:99999       | collectives.cluster.members                 | host:port
             cluster.bind-address=0.0.0.0  | collectives.cluster.bind-address            | 127.0.0.1 (lo)
             cluster.join-timeout=0s       | collectives.cluster.join-timeout            | above zero
+            algorithm.allreduce=rign      | collectives.algorithm.all-reduce            | rabenseifner, ring
+            algorithm.broadcast=tree:1    | 'tree:1' is not a valid                     | 2 or more
+            algorithm.allreduce=ring:3    | 'ring:3' is not a valid                     | tree[:radix]
+            algorithm.sum=ring            | collectives.algorithm.sum                   | allReduce
+            groups.rows.color=-1          | collectives.groups.rows.color               | from 0
+            groups.rows.color=2147483648  | collectives.groups.rows.color               | from 0
+            groups.rows.color=red         | collectives.groups.rows.color               | whole number
+            groups.rows.colour=1          | collectives.groups.rows.colour              | <name>.color
+            groups.rows=host              | collectives.groups.rows                     | <name>.split-by
+            groups.rows.split-by=rack     | collectives.groups.rows.split-by            | host or socket
+            groups.collectiveTemplate=    | a bean 'collectiveTemplate'                 | another name
+            groups.environment=           | a bean 'environment'                        | another name
             timeout=-1s                   | collectives.timeout                         | above zero
             timeout=999999d               | collectives.timeout                         | 100 years
             ucx.port-range=7100-7000      | collectives.ucx.port-range                  | 7000-7100

@@ -1,5 +1,6 @@
 package dev.collectives.autoconfigure;
 
+import java.util.function.Function;
 import static org.awaitility.Awaitility.await;
 
 import dev.collectives.CollectiveTemplate;
@@ -46,12 +47,18 @@ final class Contexts implements AutoCloseable {
 
     /** What each context gets as the sum of every rank's number plus one. */
     List<Integer> sums() {
-        List<CompletableFuture<Integer>> sums = all.stream()
-                .map(context -> context.getBean(CollectiveTemplate.class))
-                .map(world -> CompletableFuture.supplyAsync(
-                        () -> world.allReduce(world.rank() + 1, ReduceOp.SUM), task -> new Thread(task).start()))
+        return onEach(context -> {
+            CollectiveTemplate world = context.getBean(CollectiveTemplate.class);
+            return world.allReduce(world.rank() + 1, ReduceOp.SUM);
+        });
+    }
+
+    /** Runs on all contexts at once, and returns the results in the order in which they were made. */
+    <T> List<T> onEach(Function<ApplicationContext, T> body) {
+        List<CompletableFuture<T>> results = all.stream()
+                .map(context -> CompletableFuture.supplyAsync(() -> body.apply(context), task -> new Thread(task).start()))
                 .toList();
-        return sums.stream().map(CompletableFuture::join).toList();
+        return results.stream().map(CompletableFuture::join).toList();
     }
 
     static Health health(ApplicationContext context) {

@@ -1,5 +1,9 @@
 package dev.collectives.autoconfigure;
 
+import dev.collectives.internal.group.Grouping;
+import dev.collectives.internal.group.JsonCodec;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import static java.net.InetSocketAddress.createUnresolved;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -35,7 +39,8 @@ class SettingsTest {
                 .isEqualTo(new JoinSettings("collectives", 1, null, Duration.ofMinutes(2)));
         assertThat(Settings.member(properties.getCluster()))
                 .isEqualTo(new MemberSettings(Loopback.ADDRESS, 5701, List.of()));
-        assertThat(Settings.world(properties, "lo"))
+        assertThat(world(properties))
+                .usingRecursiveComparison()
                 .isEqualTo(new WorldSettings(
                         Duration.ofMinutes(5), true, new UcxSettings(null, List.of(), List.of(), "lo", Map.of())));
     }
@@ -68,7 +73,8 @@ class SettingsTest {
                                 createUnresolved("127.0.0.1", 6001),
                                 createUnresolved("node_2", 6000),
                                 createUnresolved("::1", 6002))));
-        assertThat(Settings.world(properties, "lo"))
+        assertThat(world(properties))
+                .usingRecursiveComparison()
                 .isEqualTo(new WorldSettings(
                         Duration.ofSeconds(30),
                         false,
@@ -94,7 +100,7 @@ class SettingsTest {
         CollectivesProperties properties =
                 bind(variables(Map.of("COLLECTIVES_UCX_CONFIG_TCP_TX_SEG_SIZE", "64K")), file);
 
-        assertThat(Settings.world(properties, "lo").ucx().config())
+        assertThat(world(properties).ucx().config())
                 .isEqualTo(Map.of(
                         "TCP_TX_SEG_SIZE", "64K",
                         "TCP_RX_SEG_SIZE", "2K",
@@ -108,12 +114,81 @@ class SettingsTest {
         CollectivesProperties properties = bind(variables(Map.of(
                 "COLLECTIVES_CLUSTER_RANK", "",
                 "COLLECTIVES_CLUSTER_MEMBERS", "",
-                "COLLECTIVES_UCX_HOME", "",
+                "COLLECTIVES_ALGORITHM_BARRIER", "",
+"COLLECTIVES_UCX_HOME", "",
                 "COLLECTIVES_UCX_PORT_RANGE", "",
                 "COLLECTIVES_UCX_TRANSPORTS", "")));
 
         assertThat(Settings.join(properties.getCluster(), false)).isEqualTo(Settings.join(bind().getCluster(), false));
-        assertThat(Settings.world(properties, "lo")).isEqualTo(Settings.world(bind(), "lo"));
+        assertThat(world(properties)).usingRecursiveComparison().isEqualTo(world(bind()));
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"COLLECTIVES_ALGORITHM_ALLREDUCE", "COLLECTIVES_ALGORITHM_ALL_REDUCE"})
+    void aVariableForcesAnAlgorithmOverAFile(String variable) throws IOException {
+        PropertySource<?> file = yaml("""
+                collectives.algorithm:
+                  all-reduce: ring
+                  allGatherV: ring
+                  broadcast: tree:3
+                """);
+
+        assertThat(world(bind(variables(Map.of(variable, "tree:4")), file)).catalog().agreed())
+                .containsEntry("collectives.algorithm.allReduce", "tree:4")
+                .containsEntry("collectives.algorithm.allGatherV", "ring")
+                .containsEntry("collectives.algorithm.broadcast", "tree:3");
+    }
+
+    @Test
+    void groupsMayBeSpelledInAnyStyle() throws IOException {
+        PropertySource<?> file = yaml("""
+                collectives.groups:
+                  node.split-by: host
+                  cache.splitBy: Socket
+                  pairs: {split_by: host, color: 7}
+                  braces: {}
+                  nothing:
+                  unsplit.split-by: ""
+                """);
+
+        assertThat(world(bind(file)).groups())
+                .isEqualTo(Map.of(
+                        "node", new Grouping(Grouping.By.HOST, 0),
+                        "cache", new Grouping(Grouping.By.SOCKET, 0),
+                        "pairs", new Grouping(Grouping.By.HOST, 7),
+                        "braces", new Grouping(Grouping.By.COLOR, 0),
+                        "nothing", new Grouping(Grouping.By.COLOR, 0),
+                        "unsplit", new Grouping(Grouping.By.COLOR, 0)));
+    }
+
+    @Test
+    void variablesReachTheGroupsOfAFileUnderTheirNamesThere() throws IOException {
+        PropertySource<?> file = yaml("""
+                collectives.groups:
+                  data-parallel.color: 0
+                  modelParallel:
+                """);
+        PropertySource<?> variables = variables(Map.of(
+                "COLLECTIVES_GROUPS_DATA_PARALLEL_COLOR", "1",
+                "COLLECTIVES_GROUPS_MODELPARALLEL_COLOR", "2",
+                "COLLECTIVES_GROUPS_THIS_HOST_SPLIT_BY", "host"));
+
+        assertThat(world(bind(variables, file)).groups())
+                .isEqualTo(Map.of(
+                        "data-parallel", new Grouping(Grouping.By.COLOR, 1),
+                        "modelParallel", new Grouping(Grouping.By.COLOR, 2),
+                        "this-host", new Grouping(Grouping.By.HOST, 0)));
+    }
+
+    @Test
+    void emptySectionsCountAsUnset() throws IOException {
+        assertThat(world(bind(yaml("collectives: {groups: {}, algorithm: }"))))
+                .usingRecursiveComparison()
+                .isEqualTo(world(bind()));
+    }
+
+    private static WorldSettings world(CollectivesProperties properties) {
+        return Settings.world(properties, "lo", List.of(), new JsonCodec());
     }
 
     private static CollectivesProperties bind(PropertySource<?>... sources) {

@@ -1,9 +1,16 @@
 package dev.collectives.autoconfigure;
 
+import dev.collectives.CollectiveMismatchException;
+import dev.collectives.ReduceOp;
+import dev.collectives.plan.Cost;
+import java.util.Set;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import static dev.collectives.autoconfigure.Contexts.awaitHealth;
 import static dev.collectives.autoconfigure.Contexts.health;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import com.hazelcast.core.Hazelcast;
@@ -160,9 +167,59 @@ class WorldOfContextsTest {
         assertThat(member.getDistributedObjects()).isEmpty();
     }
 
-    private void startWith(HazelcastInstance own, String... properties) {
+    @Test
+    void namedGroupsDivideTheWorld() {
+        for (int rank = 0; rank < 3; rank++) {
+            contexts.start(
+                    "collectives.cluster.size=3",
+                    "collectives.cluster.rank=" + rank,
+                    "collectives.groups.parity.color=" + rank % 2,
+                    "collectives.groups.node.split-by=host",
+                    "collectives.groups.copy=");
+        }
+
+        assertThat(sumsOfWorldRanksIn("parity")).containsExactly(2, 1, 2);
+        assertThat(sumsOfWorldRanksIn("node")).containsExactly(3, 3, 3);
+        assertThat(sumsOfWorldRanksIn("copy")).containsExactly(3, 3, 3);
+    }
+
+    @ParameterizedTest(name = "{0} rounds, forcing ''{1}''")
+    @CsvSource({"0, '', true", "100, '', false", "100, star, true", "0, tree, false"})
+    void aPlannerBeanRunsWhereItIsCheapestOrForced(int rounds, String forced, boolean runs) {
+        StarBroadcast planner = new StarBroadcast("star", new Cost(rounds, rounds, rounds, 0));
+        startWith(planner, TWO, "collectives.algorithm.broadcast=" + forced);
+        startWith(planner, TWO, "collectives.algorithm.broadcast=" + forced);
+
+        List<Integer> received = contexts.onEach(context -> {
+            CollectiveTemplate world = context.getBean(CollectiveTemplate.class);
+            int[] value = {40 + world.rank()};
+            world.broadcast(value, 1);
+            return value[0];
+        });
+
+        assertThat(received).containsExactly(41, 41);
+        assertThat(planner.plannedRanks).isEqualTo(runs ? Set.of(0, 1) : Set.of());
+    }
+
+    @Test
+    void ranksWithDifferentPlannersAreRefused() {
+        startWith(new StarBroadcast("star", Cost.NONE), TWO);
+        contexts.start(TWO);
+
+        assertThat(contexts.onEach(context -> catchThrowable(context.getBean(CollectiveTemplate.class)::barrier)))
+                .allSatisfy(refusal -> assertThat(refusal)
+                        .isInstanceOf(CollectiveMismatchException.class)
+                        .hasMessageContainingAll("Planner beans", "[star]"));
+    }
+
+    private List<Integer> sumsOfWorldRanksIn(String group) {
+        return contexts.onEach(context -> context.getBean(group, CollectiveTemplate.class)
+                .allReduce(context.getBean(CollectiveTemplate.class).rank(), ReduceOp.SUM));
+    }
+
+    private void startWith(Object bean, String... properties) {
         GenericApplicationContext context = contexts.prepare(properties);
-        context.getBeanFactory().registerSingleton("hazelcast", own);
+        context.getBeanFactory().registerSingleton("own", bean);
         context.refresh();
     }
 }

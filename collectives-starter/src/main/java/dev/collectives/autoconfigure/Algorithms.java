@@ -1,0 +1,58 @@
+package dev.collectives.autoconfigure;
+
+import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.plan.Planner;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** Makes the catalog from the Planner beans and {@code collectives.algorithm}. Throws {@link InvalidPropertyException}. */
+final class Algorithms {
+
+    private Algorithms() {}
+
+    /** @param forced of two spellings of an operation, the first is from the source that takes precedence */
+    static Catalog catalog(List<Planner> planners, Map<String, String> forced) {
+        Catalog catalog;
+        try {
+            catalog = new Catalog(planners, Map.of());
+        } catch (IllegalArgumentException e) {
+            throw new InvalidPropertyException(
+                    e.getMessage() + ".",
+                    "Give each Planner bean a name that no other bean and no built-in algorithm has.");
+        }
+        Map<String, String> byOperation = new HashMap<>();
+        forced.forEach((key, name) -> byOperation.putIfAbsent(operation(key), name.strip()));
+        byOperation.values().removeIf(String::isEmpty);
+
+        // One more each time, so that a refusal is known to be about that property.
+        Map<String, String> accepted = new HashMap<>();
+        for (Map.Entry<String, String> entry : byOperation.entrySet()) {
+            accepted.put(entry.getKey(), entry.getValue());
+            try {
+                catalog = new Catalog(planners, accepted);
+            } catch (IllegalArgumentException e) {
+                throw InvalidPropertyException.of(
+                        "algorithm." + entry.getKey(),
+                        entry.getValue(),
+                        "an algorithm, as name or name:radix. " + e.getMessage());
+            }
+        }
+        return catalog;
+    }
+
+    /** Spring binds {@code COLLECTIVES_ALGORITHM_ALL_REDUCE} to the key {@code all.reduce}. */
+    private static String operation(String key) {
+        try {
+            return Collective.operationNamed(key.replace('.', '-'))
+                    .name()
+                    .toLowerCase(Locale.ROOT)
+                    .replace('_', '-');
+        } catch (IllegalArgumentException e) {
+            throw new InvalidPropertyException(
+                    "collectives.algorithm.%s does not name an operation.".formatted(key), e.getMessage() + ".");
+        }
+    }
+}
