@@ -1,0 +1,86 @@
+package dev.collectives;
+
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import static org.assertj.core.api.Assertions.assertThat;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+
+/** The starter's packages are layers. */
+class PackageOrderTest {
+    private static final List<String> WAYS_IN = named(".internal.actuate", ".autoconfigure", ".test");
+
+    /** Ground up. The ways in follow these. */
+    private static final List<String> CORE = named(
+            ".internal.view",
+            "",
+            ".plan",
+            ".internal.cost",
+            ".internal.algorithm",
+            ".internal.check",
+            ".internal.kernel",
+            ".internal.memory",
+            ".internal.topology",
+            ".internal.wire",
+            ".internal.link",
+            ".internal.link.shm",
+            ".internal.link.ucx",
+            ".internal.cluster",
+            ".internal.cluster.hazelcast",
+            ".internal.transport",
+            ".internal.engine",
+            ".internal.group");
+
+    private static final JavaClasses STARTER = new ClassFileImporter().importPath("target/classes");
+
+    @Test
+    void everyPackageHasItsPlace() {
+        assertThat(STARTER.stream().map(type -> type.getPackageName()).distinct())
+                .containsExactlyInAnyOrderElementsOf(all());
+    }
+
+    @Test
+    void aPackageUsesOnlyThoseBeforeIt() {
+        List<String> order = all();
+        for (int i = 0; i < order.size() - 1; i++) {
+            noClasses()
+                    .that()
+                    .resideInAPackage(order.get(i))
+                    .should()
+                    .dependOnClassesThat()
+                    .resideInAnyPackage(order.subList(i + 1, order.size()).toArray(String[]::new))
+                    .check(STARTER);
+        }
+    }
+
+    @Test
+    void onlyTheWaysInUseSpring() {
+        onlyUsedBy("org.springframework..", WAYS_IN);
+    }
+
+    @Test
+    void onlyDiscoveryAndItsWiringUseHazelcast() {
+        onlyUsedBy("com.hazelcast..", named(".internal.cluster.hazelcast", ".autoconfigure"));
+    }
+
+    private static void onlyUsedBy(String library, List<String> users) {
+        noClasses()
+                .that()
+                .resideOutsideOfPackages(users.toArray(String[]::new))
+                .should()
+                .dependOnClassesThat()
+                .resideInAPackage(library)
+                .check(STARTER);
+    }
+
+    private static List<String> all() {
+        return Stream.concat(CORE.stream(), WAYS_IN.stream()).toList();
+    }
+
+    private static List<String> named(String... suffixes) {
+        return Stream.of(suffixes).map(suffix -> "dev.collectives" + suffix).toList();
+    }
+}
