@@ -1,0 +1,32 @@
+package dev.collectives.app.plan;
+
+import java.util.Objects;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+import dev.collectives.internal.engine.BoundPlan.Action;
+import dev.collectives.internal.engine.BoundPlan.Kind;
+import dev.collectives.internal.engine.BoundPlan.Phase;
+
+/** All ranks' plans in Graphviz's DOT language: a node for each rank, and an edge for each message. */
+final class PlanGraph {
+
+    private PlanGraph() {}
+
+    static String of(PlannedCall call, @Nullable Integer highlighted) {
+        StringJoiner lines = new StringJoiner(";\n  ", "digraph plan {\n  ", ";\n}");
+        lines.add("label=\"%s\"".formatted(call.describe(call.planOf(0))));
+        lines.add("node [shape=circle]");
+        for (int rank = 0; rank < call.problem().size(); rank++) {
+            lines.add(rank + (Objects.equals(highlighted, rank) ? " [style=filled]" : ""));
+            for (Phase phase : call.planOf(rank).phases()) {
+                for (Action action : phase.actions()) {
+                    if (action.kind() == Kind.SEND) {
+                        lines.add("%s -> %s [label=\"phase %s: %s B\"]"
+                                .formatted(rank, action.peer(), phase.number(), action.bytes()));
+                    }
+                }
+            }
+        }
+        return lines.toString();
+    }
+}

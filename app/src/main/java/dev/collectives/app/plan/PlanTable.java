@@ -1,0 +1,43 @@
+package dev.collectives.app.plan;
+
+import dev.collectives.internal.engine.BoundPlan;
+import java.util.Locale;
+import java.util.StringJoiner;
+import static java.util.stream.Collectors.joining;
+
+import dev.collectives.internal.engine.BoundPlan.Action;
+import dev.collectives.internal.engine.BoundPlan.Phase;
+import dev.collectives.internal.engine.BoundPlan.Place;
+
+/** A rank's plan with one action on each line. */
+final class PlanTable {
+    private static final String ROW = "%5s  %-14s  %5s  %-7s  %10s  %10s  %s";
+
+    private PlanTable() {}
+
+    static String of(BoundPlan plan) {
+        StringJoiner lines = new StringJoiner("\n");
+        lines.add(ROW.formatted("phase", "action", "peer", "buffer", "offset", "length", "reads"));
+        for (Phase phase : plan.phases()) {
+            for (Action action : phase.actions()) {
+                Place place = action.place();
+                lines.add(ROW.formatted(
+                                phase.number(),
+                                word(action.kind()),
+                                action.kind().hasPeer() ? action.peer() : "-",
+                                place == null ? "-" : word(place.buffer()),
+                                place == null ? "-" : place.offset(),
+                                action.bytes(),
+                                action.operands().stream()
+                                        .map(operand -> word(operand.buffer()) + "+" + operand.offset())
+                                        .collect(joining(", ")))
+                        .stripTrailing());
+            }
+        }
+        return lines.toString();
+    }
+
+    private static String word(Enum<?> constant) {
+        return constant.name().toLowerCase(Locale.ROOT).replace('_', '-');
+    }
+}

@@ -1,0 +1,52 @@
+package dev.collectives.app.plan;
+
+import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.algorithm.PlanCache;
+import dev.collectives.internal.cost.CostModel;
+import dev.collectives.internal.engine.BoundPlan;
+import dev.collectives.plan.Planner;
+import dev.collectives.plan.Problem;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import dev.collectives.plan.Operation;
+
+/**
+ * A call on one host, with the algorithm that the engine would run for it.
+ *
+ * @param bytes of the vector, or of each block
+ */
+record PlannedCall(Problem problem, long bytes, Planner planner) {
+
+    /** Throws {@link IllegalArgumentException} if the operation has no such algorithm. */
+    static PlannedCall of(Problem problem, long bytes, @Nullable String algorithm) {
+        Operation operation = problem.operation();
+        Collective collective = Collective.of(operation);
+        Catalog catalog =
+                algorithm == null ? Catalog.BUILT_IN : new Catalog(List.of(), Map.of(collective.label(), algorithm));
+        long carried = operation == Operation.BARRIER ? 0 : bytes;
+        Planner planner = new PlanCache(catalog, CostModel.SHARED_MEMORY, problem.shape(), 0)
+                .planner(operation, problem.root(), problem.ordering(), collective.lengthsAreShared() ? carried : 0);
+        return new PlannedCall(problem, carried, planner);
+    }
+
+    BoundPlan planOf(int rank) {
+        return BoundPlan.of(problem, planner.plan(problem, rank), elementBytes(), bytes / elementBytes());
+    }
+
+    /** One line, given any rank's plan. */
+    String describe(BoundPlan plan) {
+        Collective collective = Collective.of(problem.operation());
+        return collective.label() + " by " + Catalog.label(planner) + " on " + problem.size()
+                + (problem.size() == 1 ? " rank" : " ranks")
+                + (collective.isRooted() ? ", root " + problem.root() : "")
+                + (bytes == 0 ? "" : ", %s bytes in elements of %s".formatted(bytes, elementBytes()))
+                + (plan.segments() == 1 ? "" : ", the first of " + plan.segments() + " segments");
+    }
+
+    /** Blocks are cut between elements. These are doubles, or the longest that divide the bytes. */
+    private int elementBytes() {
+        return (int) Long.lowestOneBit(bytes | Double.BYTES);
+    }
+}

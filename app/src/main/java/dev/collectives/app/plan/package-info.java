@@ -1,0 +1,5 @@
+/** The plan command. */
+@NullMarked
+package dev.collectives.app.plan;
+
+import org.jspecify.annotations.NullMarked;
