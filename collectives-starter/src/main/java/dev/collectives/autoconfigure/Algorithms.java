@@ -24,7 +24,7 @@ final class Algorithms {
                     "Give each Planner bean a name that no other bean and no built-in algorithm has.");
         }
         Map<String, String> byOperation = new HashMap<>();
-        forced.forEach((key, name) -> byOperation.putIfAbsent(operation(key), name.strip()));
+        forced.forEach((key, name) -> byOperation.putIfAbsent(operation(key), algorithm(name.strip(), planners)));
         byOperation.values().removeIf(String::isEmpty);
 
         // One more each time, so that a refusal is known to be about that property.
@@ -41,6 +41,13 @@ final class Algorithms {
             }
         }
         return catalog;
+    }
+
+    /** Built-in names are in lower case with dashes. A bean's name is taken as it is. */
+    private static String algorithm(String name, List<Planner> planners) {
+        return planners.stream().anyMatch(planner -> planner.name().equals(name))
+                ? name
+                : name.toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
     /** Spring binds {@code COLLECTIVES_ALGORITHM_ALL_REDUCE} to the key {@code all.reduce}. */

@@ -75,7 +75,7 @@ final class Settings {
                 properties.getSharedMemory().isEnabled(),
                 new UcxSettings(
                         ucx.getHome(),
-                        entries(ucx.getTransports()),
+                        entries(ucx.getTransports()).stream().map(name -> name.toLowerCase(Locale.ROOT)).toList(),
                         entries(ucx.getNetDevices()),
                         defaultNetDevice,
                         ucxConfig(ucx)),

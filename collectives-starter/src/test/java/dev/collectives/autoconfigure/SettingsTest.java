@@ -58,7 +58,7 @@ class SettingsTest {
                 Map.entry("COLLECTIVES_CLUSTER_JOINTIMEOUT", "10s"),
                 Map.entry("COLLECTIVES_SHARED_MEMORY_ENABLED", "false"),
                 Map.entry("COLLECTIVES_UCX_HOME", "/opt/ucx"),
-                Map.entry("COLLECTIVES_UCX_TRANSPORTS", "tcp"),
+                Map.entry("COLLECTIVES_UCX_TRANSPORTS", "TCP"),
                 Map.entry("COLLECTIVES_UCX_NET_DEVICES", "eth0,mlx5_0:1"),
                 Map.entry("COLLECTIVES_UCX_PORT_RANGE", "7000-7100"),
                 Map.entry("COLLECTIVES_UCX_CONFIG_TCP_TX_SEG_SIZE", "64K"))));
@@ -129,13 +129,13 @@ class SettingsTest {
         PropertySource<?> file = yaml("""
                 collectives.algorithm:
                   all-reduce: ring
-                  allGatherV: ring
+                  allGatherV: RECURSIVE_DOUBLING
                   broadcast: tree:3
                 """);
 
         assertThat(world(bind(variables(Map.of(variable, "tree:4")), file)).catalog().agreed())
                 .containsEntry("collectives.algorithm.allReduce", "tree:4")
-                .containsEntry("collectives.algorithm.allGatherV", "ring")
+                .containsEntry("collectives.algorithm.allGatherV", "recursive-doubling")
                 .containsEntry("collectives.algorithm.broadcast", "tree:3");
     }
 

@@ -19,8 +19,9 @@ public enum DecimalMark {
         String sign = "[-+" + MINUS_SIGN + "]?";
         String whole = "(?:\\d+|[1-9]\\d{0,2}(?:[" + grouping + OTHER_GROUPINGS + "]\\d{3})++)";
         String fraction = "[" + mark + "]";
-        number = Pattern.compile(
-                sign + "(?:" + whole + "(?:" + fraction + "\\d*)?|" + fraction + "\\d+)(?:[eE]" + sign + "\\d+)?");
+        String digits = "(?:" + whole + "(?:" + fraction + "\\d*)?|" + fraction + "\\d+)";
+        String negativeInAccounts = "\\(" + digits + "\\)|" + digits + "-";
+        number = Pattern.compile(sign + digits + "(?:[eE]" + sign + "\\d+)?|" + negativeInAccounts);
     }
 
     boolean accepts(String cell) {
@@ -29,6 +30,9 @@ public enum DecimalMark {
 
     /** The value of a cell that this {@link #accepts}. */
     double parse(String cell) {
+        if (cell.endsWith(")") || cell.endsWith("-")) {
+            return -parse(cell.replaceAll("[()-]", ""));
+        }
         StringBuilder plain = new StringBuilder();
         for (int i = 0; i < cell.length(); i++) {
             char c = cell.charAt(i);
