@@ -5,12 +5,16 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The benchmark checks its own results, so its success means that they were right. Nothing here judges a speed. */
+/** Each run warms up until the JIT is quiet, which takes minutes on a busy machine. */
+@Timeout(600)
 class BenchTest {
     record Row(String op, long bytes, double medianMicros, double p99Micros, double busGigabytesPerSecond) {}
 
@@ -24,6 +28,7 @@ class BenchTest {
                 .containsExactly("barrier 0", "allreduce 8200", "broadcast 8200", "allgather 8200", "alltoall 8200");
     }
 
+    @Tag("slow")
     @ParameterizedTest
     @CsvSource({"3, shared, alltoall, 2", "2, native, allreduce, 1"})
     void reportsBusBandwidth(String ranks, String memory, String op, int blocks) throws Exception {
