@@ -1,11 +1,10 @@
 package dev.collectives.autoconfigure;
 
-import dev.collectives.internal.group.JsonCodec;
 import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.ObjectCodec;
-import org.springframework.core.env.Environment;
 import dev.collectives.internal.actuate.CollectivesHealthIndicator;
+import dev.collectives.internal.group.JsonCodec;
 import dev.collectives.internal.group.World;
 import org.slf4j.LoggerFactory;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -20,6 +19,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Primary;
+import org.springframework.core.env.Environment;
 
 /**
  * Joins the world and offers it as the primary {@link CollectiveTemplate}, unless the application defines its own. A

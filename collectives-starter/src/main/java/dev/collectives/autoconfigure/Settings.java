@@ -1,16 +1,16 @@
 package dev.collectives.autoconfigure;
 
-import dev.collectives.ObjectCodec;
-import dev.collectives.internal.link.Tuning;
-import dev.collectives.plan.Planner;
 import static dev.collectives.internal.cluster.hazelcast.MemberSettings.MAX_PORT;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.collectives.ObjectCodec;
 import dev.collectives.autoconfigure.CollectivesProperties.Cluster;
 import dev.collectives.autoconfigure.CollectivesProperties.Ucx;
 import dev.collectives.internal.cluster.hazelcast.JoinSettings;
 import dev.collectives.internal.cluster.hazelcast.MemberSettings;
 import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.internal.link.Tuning;
+import dev.collectives.plan.Planner;
 import dev.collectives.ucx.UcxSettings;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -68,14 +68,17 @@ final class Settings {
         return new MemberSettings(bindAddress(cluster.getBindAddress().strip()), port, members);
     }
 
-    static WorldSettings world(CollectivesProperties properties, String defaultNetDevice, List<Planner> planners, ObjectCodec codec) {
+    static WorldSettings world(
+            CollectivesProperties properties, String defaultNetDevice, List<Planner> planners, ObjectCodec codec) {
         Ucx ucx = properties.getUcx();
         return new WorldSettings(
                 deadline("timeout", properties.getTimeout()),
                 properties.getSharedMemory().isEnabled(),
                 new UcxSettings(
                         ucx.getHome(),
-                        entries(ucx.getTransports()).stream().map(name -> name.toLowerCase(Locale.ROOT)).toList(),
+                        entries(ucx.getTransports()).stream()
+                                .map(name -> name.toLowerCase(Locale.ROOT))
+                                .toList(),
                         entries(ucx.getNetDevices()),
                         defaultNetDevice,
                         ucxConfig(ucx)),

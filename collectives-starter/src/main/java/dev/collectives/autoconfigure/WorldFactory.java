@@ -1,18 +1,18 @@
 package dev.collectives.autoconfigure;
 
-import dev.collectives.ObjectCodec;
-import dev.collectives.internal.group.WorldSettings;
-import dev.collectives.plan.Planner;
-import java.util.function.Function;
 import com.hazelcast.core.HazelcastInstance;
+import dev.collectives.ObjectCodec;
 import dev.collectives.autoconfigure.CollectivesProperties.Cluster;
 import dev.collectives.autoconfigure.CollectivesProperties.HazelcastMode;
 import dev.collectives.internal.cluster.hazelcast.HazelcastDiscovery;
 import dev.collectives.internal.cluster.hazelcast.JoinSettings;
 import dev.collectives.internal.cluster.hazelcast.MemberSettings;
+import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.plan.Planner;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.BeanFactoryUtils;
@@ -37,8 +37,7 @@ final class WorldFactory {
             return ManagedWorld.alone(settingsOn.apply(bindDevice));
         }
         if (instances.isEmpty() || cluster.getHazelcast() == HazelcastMode.EMBEDDED) {
-            return ManagedWorld.joining(
-                    settingsOn.apply(bindDevice), HazelcastDiscovery.embedded(join, member));
+            return ManagedWorld.joining(settingsOn.apply(bindDevice), HazelcastDiscovery.embedded(join, member));
         }
 
         HazelcastInstance own = beans.getBeanProvider(HazelcastInstance.class).getIfUnique();
@@ -54,8 +53,7 @@ final class WorldFactory {
                             + " choose another.",
                     bindDevice);
         }
-        return ManagedWorld.joining(
-                settingsOn.apply(device.orElse(bindDevice)), HazelcastDiscovery.through(own, join));
+        return ManagedWorld.joining(settingsOn.apply(device.orElse(bindDevice)), HazelcastDiscovery.through(own, join));
     }
 
     /** Empty for a client that is not connected, and for a member whose public address is not this host's. */

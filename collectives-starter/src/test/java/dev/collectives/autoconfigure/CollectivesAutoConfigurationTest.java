@@ -1,24 +1,23 @@
 package dev.collectives.autoconfigure;
 
-import dev.collectives.CollectiveGroup;
-import dev.collectives.ObjectCodec;
-import dev.collectives.plan.Cost;
-import dev.collectives.plan.Planner;
-import java.util.Locale;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.core.HazelcastInstance;
+import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveTemplate;
+import dev.collectives.ObjectCodec;
 import dev.collectives.ReduceOp;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.lang.reflect.Type;
-import org.springframework.context.annotation.Bean;
-import org.springframework.beans.factory.annotation.Qualifier;
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Planner;
 import java.lang.reflect.Proxy;
+import java.lang.reflect.Type;
+import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.diagnostics.FailureAnalysis;
@@ -31,6 +30,7 @@ import org.springframework.boot.test.context.assertj.AssertableApplicationContex
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.annotation.Bean;
 
 /** Which beans there are, and which properties are refused. No world here has a second rank. */
 class CollectivesAutoConfigurationTest {
@@ -86,7 +86,8 @@ class CollectivesAutoConfigurationTest {
 
     @Test
     void aNamedGroupIsInjectedByItsQualifier() {
-        record Service(CollectiveTemplate world, @Qualifier("node") CollectiveTemplate local) {}
+        record Service(
+                CollectiveTemplate world, @Qualifier("node") CollectiveTemplate local) {}
 
         runner.withPropertyValues("collectives.groups.node.split-by=host", "collectives.groups.copy=")
                 .withBean(Service.class)
@@ -114,7 +115,8 @@ class CollectivesAutoConfigurationTest {
             }
         };
 
-        runner.run(context -> assertThat(context.getBean(CollectiveTemplate.class).objects().allGather("hi", String.class))
+        runner.run(context -> assertThat(
+                        context.getBean(CollectiveTemplate.class).objects().allGather("hi", String.class))
                 .containsExactly("hi"));
         runner.withBean(ObjectCodec.class, () -> shouting).run(context -> {
             assertThat(context).hasSingleBean(ObjectCodec.class);

@@ -1,6 +1,5 @@
 package dev.collectives.autoconfigure;
 
-import java.util.function.Function;
 import static org.awaitility.Awaitility.await;
 
 import dev.collectives.CollectiveTemplate;
@@ -10,6 +9,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
@@ -56,7 +56,8 @@ final class Contexts implements AutoCloseable {
     /** Runs on all contexts at once, and returns the results in the order in which they were made. */
     <T> List<T> onEach(Function<ApplicationContext, T> body) {
         List<CompletableFuture<T>> results = all.stream()
-                .map(context -> CompletableFuture.supplyAsync(() -> body.apply(context), task -> new Thread(task).start()))
+                .map(context ->
+                        CompletableFuture.supplyAsync(() -> body.apply(context), task -> new Thread(task).start()))
                 .toList();
         return results.stream().map(CompletableFuture::join).toList();
     }

@@ -1,11 +1,5 @@
 package dev.collectives.autoconfigure;
 
-import dev.collectives.CollectiveMismatchException;
-import dev.collectives.ReduceOp;
-import dev.collectives.plan.Cost;
-import java.util.Set;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import static dev.collectives.autoconfigure.Contexts.awaitHealth;
 import static dev.collectives.autoconfigure.Contexts.health;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -17,15 +11,21 @@ import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.core.LifecycleEvent.LifecycleState;
 import dev.collectives.CollectiveException;
+import dev.collectives.CollectiveMismatchException;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.CollectiveTimeoutException;
+import dev.collectives.ReduceOp;
 import dev.collectives.internal.cluster.hazelcast.Loopback;
+import dev.collectives.plan.Cost;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.context.support.GenericApplicationContext;
 
