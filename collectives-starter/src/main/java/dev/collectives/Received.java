@@ -1,6 +1,9 @@
 package dev.collectives;
 
-/** What a self-sizing call received, in a new array. The array accessors return that array itself. */
+/**
+ * What a self-sizing call received, in a new array. The array accessors return that array itself. Records lie in an array
+ * of the integer that has their alignment, so that their fields can be read through {@link #data()}.
+ */
 public final class Received {
     private final Layout layout;
     private final TypedBuffer data;
@@ -20,7 +23,7 @@ public final class Received {
         return data;
     }
 
-    /** For 8-bit types, and for records whose size is no multiple of 8. */
+    /** For 8-bit types. */
     public byte[] bytes() {
         return array(byte[].class);
     }
@@ -34,7 +37,7 @@ public final class Received {
         return array(int[].class);
     }
 
-    /** For 64-bit integers, indexed types, and records whose size is a multiple of 8. */
+    /** For 64-bit integers and indexed types. */
     public long[] longs() {
         return array(long[].class);
     }

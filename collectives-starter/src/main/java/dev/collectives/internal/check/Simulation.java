@@ -8,7 +8,6 @@ import dev.collectives.plan.Problem;
 import dev.collectives.plan.Step;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashMap;
@@ -27,6 +26,8 @@ public final class Simulation {
 
     @SuppressWarnings("ArrayRecordComponent") // Parcels are never compared.
     private record Parcel(Rank sender, int phase, long[] blocks, BitSet heardOf) {}
+
+    private record Sent(Blocks source, boolean isFirstOnItsChannel) {}
 
     public Simulation(Problem problem, List<Plan> plans) {
         this.problem = problem;
@@ -92,7 +93,12 @@ public final class Simulation {
         BitSet heardOf = new BitSet();
 
         private final Map<Integer, Deque<Parcel>> inbox = new HashMap<>();
-        private final List<Step.Send> sent = new ArrayList<>();
+
+        // Of the present phase: what it sends that could be overwritten, and whom it has had transfers with.
+        private final List<Sent> sent = new ArrayList<>();
+        private final BitSet sentTo = new BitSet();
+        private final BitSet receivedFrom = new BitSet();
+
         private int phase;
         private int step;
         private int unreceived;
@@ -117,7 +123,7 @@ public final class Simulation {
         }
 
         void run() {
-            for (; !isDone(); phase++, step = 0, sent.clear()) {
+            for (; !isDone(); nextPhase()) {
                 for (List<Step> steps = plan.phases().get(phase).steps(); step < steps.size(); step++) {
                     try {
                         if (!perform(steps.get(step))) {
@@ -133,6 +139,14 @@ public final class Simulation {
             }
         }
 
+        private void nextPhase() {
+            phase++;
+            step = 0;
+            sent.clear();
+            sentTo.clear();
+            receivedFrom.clear();
+        }
+
         /** False if it has to wait. */
         private boolean perform(Step next) {
             Transfer transfer = Transfer.of(next);
@@ -140,23 +154,27 @@ public final class Simulation {
             if (arrived == null) {
                 return false;
             }
+            boolean mayWait = transfer == null || (!transfer.sends() && !receivedFrom.get(transfer.peer()));
+            if (transfer != null && !transfer.sends()) {
+                receivedFrom.set(transfer.peer());
+            }
             switch (next) {
                 case Step.Send send -> send(send);
-                case Step.Receive receive -> write(receive.target(), arrived, receive);
+                case Step.Receive receive -> write(receive.target(), arrived, mayWait);
                 case Step.ReceiveReduce receive ->
                     write(
                             receive.result(),
                             receive.peerIsLeft()
                                     ? combine(arrived, memory.read(receive.local()))
                                     : combine(memory.read(receive.local()), arrived),
-                            receive,
+                            mayWait,
                             receive.local());
-                case Step.Copy copy -> write(copy.target(), memory.read(copy.source()), copy, copy.source());
+                case Step.Copy copy -> write(copy.target(), memory.read(copy.source()), mayWait, copy.source());
                 case Step.Reduce reduce ->
                     write(
                             reduce.result(),
                             combine(memory.read(reduce.left()), memory.read(reduce.right())),
-                            reduce,
+                            mayWait,
                             reduce.left(),
                             reduce.right());
             }
@@ -169,7 +187,12 @@ public final class Simulation {
                     .computeIfAbsent(number, _ -> new ArrayDeque<>(1))
                     .add(new Parcel(this, plan.phases().get(phase).number(), memory.read(send.source()), heardOf));
             unreceived++;
-            sent.add(send);
+            Sent latest = new Sent(send.source(), !sentTo.get(send.peer()));
+            sentTo.set(send.peer());
+            if (send.source().buffer() != Blocks.Buffer.INPUT
+                    && (sent.isEmpty() || !sent.getLast().equals(latest))) {
+                sent.add(latest);
+            }
             runnable.add(receiver);
         }
 
@@ -203,38 +226,31 @@ public final class Simulation {
             if (!Collective.of(problem.operation()).reduces()) {
                 throw new PlanFault("it reduces, but the operation has no operator");
             }
-            Arrays.setAll(left, i -> values.combine(left[i], right[i]));
+            for (int i = 0; i < left.length; i++) {
+                left[i] = values.combine(left[i], right[i]);
+            }
             return left;
         }
 
-        /** The engine works through a step piece by piece, which is safe only where the pieces keep in step. */
-        private void write(Blocks target, long[] blocks, Step writer, Blocks... operands) {
+        /**
+         * The engine works through a step piece by piece, which is safe only where the pieces keep in step.
+         *
+         * @param mayWait whether the step is local or first on its channel, and so can safely wait for a send
+         */
+        private void write(Blocks target, long[] blocks, boolean mayWait, Blocks... operands) {
             for (Blocks operand : operands) {
                 if (overlap(operand, target) && !operand.equals(target)) {
                     throw new PlanFault("it overwrites part of its own operand " + operand);
                 }
             }
             for (int i = 0; i < sent.size(); i++) {
-                Step.Send send = sent.get(i);
+                Sent send = sent.get(i);
                 if (overlap(send.source(), target)
-                        && !(send.source().equals(target)
-                                && isFirstOnItsChannel(send)
-                                && isFirstOnItsChannel(writer))) {
+                        && !(send.source().equals(target) && send.isFirstOnItsChannel() && mayWait)) {
                     throw new PlanFault("it overwrites " + send.source() + " while that is sent");
                 }
             }
             memory.write(target, blocks);
-        }
-
-        @SuppressWarnings("ReferenceEquality") // Two steps of a phase can be equal.
-        private boolean isFirstOnItsChannel(Step step) {
-            Transfer own = Transfer.of(step);
-            return own == null
-                    || plan.phases().get(phase).steps().stream()
-                            .takeWhile(earlier -> earlier != step)
-                            .map(Transfer::of)
-                            .noneMatch(earlier ->
-                                    earlier != null && earlier.sends() == own.sends() && earlier.peer() == own.peer());
         }
 
         private static boolean overlap(Blocks first, Blocks second) {
@@ -245,9 +261,15 @@ public final class Simulation {
                 return Math.max(first.first(), second.first())
                         < Math.min(first.first() + first.count(), second.first() + second.count());
             }
-            BitSet taken = new BitSet();
-            IntStream.range(0, first.count()).map(first::block).forEach(taken::set);
-            return IntStream.range(0, second.count()).map(second::block).anyMatch(taken::get);
+            return numbers(first).intersects(numbers(second));
+        }
+
+        private static BitSet numbers(Blocks blocks) {
+            BitSet numbers = new BitSet();
+            for (int i = 0, first = blocks.first(); i < blocks.count(); i += blocks.run(), first += blocks.stride()) {
+                numbers.set(first, first + Math.min(blocks.run(), blocks.count() - i));
+            }
+            return numbers;
         }
     }
 }

@@ -4,7 +4,7 @@ package dev.collectives.internal.engine;
 final class Backoff {
     private static final int SPINS = 2000;
     private static final long YIELD_NANOS = 2_000_000;
-    private static final long LONGEST_SLEEP_NANOS = 1_000_000;
+    private static final long LONGEST_SLEEP_NANOS = 8_000_000;
 
     private final int spins;
 

@@ -275,6 +275,11 @@ public final class Engine implements AutoCloseable {
         return waits;
     }
 
+    /** Whether a caller is waiting, and so does the driving and the chores itself. */
+    boolean hasSleepingCaller() {
+        return away > 0;
+    }
+
     boolean hasListedWork() {
         return !listed.isEmpty();
     }

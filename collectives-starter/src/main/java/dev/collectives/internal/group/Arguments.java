@@ -190,11 +190,11 @@ final class Arguments {
         TypedBuffer own = ownIsInput ? in : collective.output(true) == Part.OWN ? out : null;
         Layout layout = inLayout == null ? outLayout : inLayout;
         boolean overlapping = in != null && out != null && Overlap.between(Buffers.view(in), Buffers.view(out));
-        // As with MPI_IN_PLACE, one buffer given twice means that this rank's block is already where it belongs.
+        // As with MPI_IN_PLACE, one buffer given twice holds this rank's block where that belongs, or takes a result at
+        // its start.
         boolean givenTwice = overlapping
                 && own != null
                 && !collective.isNeighborhood()
-                && !collective.reduces()
                 && isSame(requireNonNull(in), requireNonNull(out));
 
         long ownCount =
@@ -216,7 +216,8 @@ final class Arguments {
         if (overlapping && (own == null || collective.isNeighborhood())) {
             shift = sameMemory(requireNonNull(in), requireNonNull(out));
         } else if (overlapping) {
-            long offset = (layout == null ? rank * count : layout.offset(rank)) * type.byteSize();
+            long ownStart = layout == null ? rank * count : layout.offset(rank);
+            long offset = givenTwice && collective.reduces() ? 0 : ownStart * type.byteSize();
             if (givenTwice) {
                 (ownIsInput ? call.input() : call.output()).narrow(offset, ownCount * type.byteSize());
             } else if (!Overlap.isPart(

@@ -3,6 +3,8 @@ package dev.collectives.internal.group;
 import dev.collectives.ObjectCodec;
 import java.lang.reflect.Type;
 import org.jspecify.annotations.Nullable;
+import tools.jackson.core.StreamReadConstraints;
+import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Objects as JSON. It builds only the type that the caller names, so a peer cannot choose a class. */
@@ -21,6 +23,14 @@ public final class JsonCodec implements ObjectCodec {
 
     /** Made on first use, since it is slow to start and most applications never send objects. */
     private static final class Jackson {
-        static final JsonMapper MAPPER = new JsonMapper();
+        /** What one rank could write, the others must be able to read. */
+        static final StreamReadConstraints ANY_LENGTH = StreamReadConstraints.builder()
+                .maxStringLength(Integer.MAX_VALUE)
+                .maxNameLength(Integer.MAX_VALUE)
+                .maxNumberLength(Integer.MAX_VALUE)
+                .build();
+
+        static final JsonMapper MAPPER = new JsonMapper(
+                JsonFactory.builder().streamReadConstraints(ANY_LENGTH).build());
     }
 }

@@ -42,7 +42,7 @@ final class NeighborTemplate extends GroupTemplate implements NeighborGroup {
         if (grid == null) {
             throw new IllegalStateException("A graph has no coordinates");
         }
-        return grid.rankAt(coordinates);
+        return grid.rankAt(Arguments.present(coordinates, "array of coordinates"));
     }
 
     @Override

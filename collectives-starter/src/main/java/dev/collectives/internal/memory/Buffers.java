@@ -48,12 +48,13 @@ public final class Buffers {
         MemorySegment array = switch (type.toString()) {
             case "FLOAT64", "COMPLEX128" -> MemorySegment.ofArray(new double[arrayLength(bytes / 8)]);
             case "FLOAT32", "COMPLEX64" -> MemorySegment.ofArray(new float[arrayLength(bytes / 4)]);
-            case "INT32", "UINT32" -> MemorySegment.ofArray(new int[arrayLength(bytes / 4)]);
-            case "INT16", "UINT16", "FLOAT16", "BFLOAT16" -> MemorySegment.ofArray(new short[arrayLength(bytes / 2)]);
             default ->
-                type.byteSize() % 8 == 0
-                        ? MemorySegment.ofArray(new long[arrayLength(bytes / 8)])
-                        : MemorySegment.ofArray(new byte[arrayLength(bytes)]);
+                switch ((int) Math.min(alignment(type), Long.BYTES)) {
+                    case 1 -> MemorySegment.ofArray(new byte[arrayLength(bytes)]);
+                    case 2 -> MemorySegment.ofArray(new short[arrayLength(bytes / 2)]);
+                    case 4 -> MemorySegment.ofArray(new int[arrayLength(bytes / 4)]);
+                    default -> MemorySegment.ofArray(new long[arrayLength(bytes / 8)]);
+                };
         };
         return TypedBuffer.of(array, type);
     }
@@ -66,6 +67,11 @@ public final class Buffers {
         target.bind(view(copy), buffer.type(), target);
         Memory.copy(source, 0, target, 0, source.bytes());
         return copy;
+    }
+
+    /** What all elements of a run can be aligned to. That is less than the layout's if a record lacks its last padding. */
+    static long alignment(DataType type) {
+        return Math.min(type.layout().byteAlignment(), Long.lowestOneBit(type.byteSize()));
     }
 
     private static int arrayLength(long length) {

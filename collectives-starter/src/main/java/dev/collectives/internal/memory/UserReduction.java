@@ -9,11 +9,13 @@ import java.lang.foreign.MemorySegment;
 final class UserReduction extends Reduction {
     private final DataType type;
     private final Reducer reducer;
+    private final long alignment;
 
     UserReduction(DataType type, Reducer reducer) {
         super(type);
         this.type = type;
         this.reducer = reducer;
+        alignment = Buffers.alignment(type);
     }
 
     @Override
@@ -28,8 +30,8 @@ final class UserReduction extends Reduction {
             return;
         }
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment alignedLeft = arena.allocate(type.layout(), count).copyFrom(a);
-            reducer.reduce(alignedLeft, arena.allocate(type.layout(), count).copyFrom(b), alignedLeft, count);
+            MemorySegment alignedLeft = arena.allocate(bytes, alignment).copyFrom(a);
+            reducer.reduce(alignedLeft, arena.allocate(bytes, alignment).copyFrom(b), alignedLeft, count);
             c.copyFrom(alignedLeft);
         }
     }
@@ -40,6 +42,6 @@ final class UserReduction extends Reduction {
     }
 
     private boolean isAligned(MemorySegment segment) {
-        return segment.maxByteAlignment() >= type.layout().byteAlignment();
+        return segment.maxByteAlignment() >= alignment;
     }
 }

@@ -1,0 +1,48 @@
+package dev.collectives;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.sun.management.ThreadMXBean;
+import dev.collectives.Clusters.Link;
+import java.lang.management.ManagementFactory;
+import java.util.concurrent.TimeUnit;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+/** Once it is compiled, a repeated call allocates nothing on the calling thread. */
+class GarbageTest {
+    private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
+    private static final int CALLS = 50;
+
+    /** Takes the best batch, since a lock that the progress thread happens to hold costs a queue node. */
+    private static void assertNoGarbage(CollectiveTemplate collectives, Runnable call) {
+        long least = Long.MAX_VALUE;
+        long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(45);
+        do {
+            long before = THREADS.getCurrentThreadAllocatedBytes();
+            for (int i = 0; i < CALLS; i++) {
+                call.run();
+            }
+            least = Math.min(least, THREADS.getCurrentThreadAllocatedBytes() - before);
+        } while (collectives.allReduce(least > 0 && System.nanoTime() - deadline < 0 ? 1 : 0, ReduceOp.MAX) == 1);
+        assertThat(least).as("bytes allocated in %d calls", CALLS).isZero();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"SHARED_MEMORY,1", "SHARED_MEMORY,1001", "SHARED_MEMORY,200000", "UCX,1", "TCP,1001"})
+    void aWarmAllReduceAllocatesNothing(Link link, int length) {
+        link.run(2, collectives -> {
+            double[] values = new double[length];
+            TypedBuffer in = TypedBuffer.of(values);
+            try (SharedBuffer out = collectives.allocate(DataType.FLOAT64, length);
+                    PersistentCollective prepared = collectives.persistent().allReduce(values, ReduceOp.SUM)) {
+                assertNoGarbage(collectives, () -> collectives.allReduce(values, ReduceOp.SUM));
+                assertNoGarbage(collectives, () -> collectives.allReduce(in, out, ReduceOp.SUM));
+                assertNoGarbage(collectives, () -> {
+                    prepared.start();
+                    prepared.await();
+                });
+            }
+        });
+    }
+}

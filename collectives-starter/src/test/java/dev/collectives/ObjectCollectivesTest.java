@@ -1,0 +1,142 @@
+package dev.collectives;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.collectives.Clusters.Link;
+import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.test.TestCluster;
+import java.lang.reflect.Type;
+import java.math.BigInteger;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.core.ParameterizedTypeReference;
+
+class ObjectCollectivesTest {
+    private static final Type POINTS_BY_NAME = new ParameterizedTypeReference<Map<String, List<Point>>>() {}.getType();
+
+    record Point(int x, double y) {}
+
+    record Fragile(boolean broken) {
+        @Override
+        public boolean broken() {
+            if (broken) {
+                throw new IllegalStateException("unreadable");
+            }
+            return false;
+        }
+    }
+
+    private static Map<String, List<Point>> pointsOf(int rank) {
+        return Map.of("größe 𝛑 " + rank, Collections.nCopies(rank, new Point(rank, 0.1)));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 3})
+    void recordsTravelInEveryOperation(int ranks) {
+        List<Point> points = IntStream.range(0, ranks)
+                .mapToObj(rank -> new Point(rank * 1000, rank / 3.0))
+                .toList();
+        TestCluster.run(ranks, collectives -> {
+            ObjectCollectives objects = collectives.objects();
+            Point own = points.get(collectives.rank());
+            for (int root = 0; root < ranks; root++) {
+                boolean isRoot = collectives.rank() == root;
+                assertThat(objects.broadcast(isRoot ? own : null, Point.class, root))
+                        .isEqualTo(points.get(root));
+                assertThat(objects.gather(own, Point.class, root)).isEqualTo(isRoot ? points : List.of());
+                assertThat(objects.scatter(isRoot ? points : null, Point.class, root))
+                        .isEqualTo(own);
+            }
+            assertThat(objects.allGather(own, Point.class)).isEqualTo(points);
+        });
+    }
+
+    @Test
+    void genericTypesKeepTheirElements() {
+        List<Map<String, List<Point>>> all = List.of(pointsOf(0), pointsOf(1), pointsOf(2));
+        TestCluster.run(3, collectives -> {
+            ObjectCollectives objects = collectives.objects();
+            Map<String, List<Point>> own = pointsOf(collectives.rank());
+            assertThat(objects.broadcast(own, POINTS_BY_NAME, 2)).isEqualTo(pointsOf(2));
+            assertThat(objects.gather(own, POINTS_BY_NAME, 0)).isEqualTo(collectives.rank() == 0 ? all : List.of());
+            assertThat(objects.scatter(all, POINTS_BY_NAME, 1)).isEqualTo(own);
+            assertThat(objects.allGather(own, POINTS_BY_NAME)).isEqualTo(all);
+            assertThat(objects.allReduce(own, POINTS_BY_NAME, (_, right) -> right))
+                    .isEqualTo(pointsOf(2));
+        });
+    }
+
+    @Test
+    void allReduceFoldsInRankOrder() {
+        assertThat(TestCluster.call(
+                        4,
+                        collectives -> collectives
+                                .objects()
+                                .allReduce("" + collectives.rank(), String.class, (a, b) -> "(" + a + b + ")")))
+                .containsOnly("(((01)2)3)");
+    }
+
+    @Test
+    void nullsAndNumbersThatJsonLacksArriveUnchanged() {
+        List<Double> values = Arrays.asList(null, Double.NaN, Double.NEGATIVE_INFINITY, -0.0);
+        assertThat(TestCluster.call(
+                        4,
+                        collectives -> collectives.objects().allGather(values.get(collectives.rank()), Double.class)))
+                .containsOnly(values);
+    }
+
+    @Test
+    void longTextsNumbersAndKeysArriveWhole() {
+        String text = "x".repeat(101_000_000);
+        Map<String, BigInteger> numbers = Map.of("k".repeat(60_000), BigInteger.TWO.pow(8192));
+        Type type = new ParameterizedTypeReference<Map<String, BigInteger>>() {}.getType();
+        TestCluster.run(1, collectives -> {
+            assertThat(collectives.objects().broadcast(numbers, type, 0)).isEqualTo(numbers);
+            assertThat(collectives.objects().broadcast(text, String.class, 0).length())
+                    .isEqualTo(text.length());
+        });
+    }
+
+    @Test
+    void aValueThatCannotBeEncodedFailsEveryRank() {
+        TestCluster.run(
+                2,
+                collectives -> assertThatThrownBy(() ->
+                                collectives.objects().allGather(new Fragile(collectives.rank() == 1), Fragile.class))
+                        .isInstanceOfSatisfying(
+                                CollectiveException.class,
+                                e -> assertThat(e.ranks()).containsExactly(1))
+                        .hasMessageContaining("unreadable"));
+    }
+
+    @Test
+    void anotherCodecReplacesJson() {
+        ObjectCodec shouting = new ObjectCodec() {
+            @Override
+            public byte[] encode(Object value, Type type) {
+                return value.toString().getBytes(UTF_8);
+            }
+
+            @Override
+            public Object decode(byte[] bytes, Type type) {
+                return new String(bytes, UTF_8).toUpperCase(Locale.ROOT);
+            }
+        };
+        WorldSettings plain = Link.SHARED_MEMORY.settings();
+        WorldSettings settings = new WorldSettings(
+                plain.timeout(), true, plain.ucx(), plain.catalog(), shouting, Map.of(), plain.tuning());
+        Clusters.inWorlds(2, settings, world -> {
+            String word = world.template().rank() == 0 ? "" : "hello";
+            assertThat(world.template().objects().allGather(word, String.class)).containsExactly("", "HELLO");
+        });
+    }
+}

@@ -1,0 +1,305 @@
+package dev.collectives;
+
+import static dev.collectives.CollectiveTemplate.ANY_SOURCE;
+import static dev.collectives.CollectiveTemplate.ANY_TAG;
+import static dev.collectives.CollectiveTemplate.NO_RANK;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.collectives.Clusters.Link;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+@ParameterizedClass
+@EnumSource(Link.class)
+class PointToPointTest {
+    /** In ints: empty, around the longest message that is sent unasked, and longer than a ring. */
+    private static final int[] LENGTHS = {0, 1, 13, 16_383, 16_384, 16_385, 700_001};
+
+    private final Link link;
+
+    PointToPointTest(Link link) {
+        this.link = link;
+    }
+
+    private static int[] counting(int first, int length) {
+        return IntStream.range(first, first + length).toArray();
+    }
+
+    private static TypedBuffer ints(int... values) {
+        return TypedBuffer.of(values);
+    }
+
+    @Test
+    void aMessageOfAnyLengthMayBeShorterThanItsBuffer() {
+        link.run(2, collectives -> {
+            for (int length : LENGTHS) {
+                if (collectives.rank() == 0) {
+                    collectives.send(ints(counting(1, length)), 1, 7);
+                } else {
+                    int[] buffer = new int[length + 3];
+                    assertThat(collectives.receive(ints(buffer), 0, 7)).isEqualTo(new Envelope(0, 7, length));
+                    assertThat(buffer).isEqualTo(Arrays.copyOf(counting(1, length), length + 3));
+                }
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {3, 100_000})
+    void aMessageThatIsTooLongIsAMismatchAndWritesNothing(int length) {
+        link.run(2, collectives -> {
+            int[] memory = new int[length];
+            assertThatThrownBy(() -> {
+                        if (collectives.rank() == 0) {
+                            collectives.send(ints(counting(1, length)), 1, 0);
+                        } else {
+                            collectives.receive(ints(memory).slice(0, length - 1), 0, 0);
+                        }
+                        collectives.barrier();
+                    })
+                    .isInstanceOf(CollectiveMismatchException.class)
+                    .hasMessageContainingAll("send(" + length + " INT32", "receive(" + (length - 1) + " INT32");
+            assertThat(memory).containsOnly(0);
+        });
+    }
+
+    @Test
+    void wildcardsTakeEachSendersMessagesInOrderAndSayWhoseTheyAre() {
+        link.run(4, collectives -> {
+            if (collectives.rank() > 0) {
+                for (int tag = 0; tag < 200; tag++) {
+                    collectives.send(ints(counting(collectives.rank(), tag % 50 == 7 ? 20_000 : 1)), 0, tag);
+                }
+                return;
+            }
+            int[] nextTag = new int[4];
+            int[] buffer = new int[20_000];
+            for (int i = 0; i < 600; i++) {
+                Envelope envelope = collectives.receive(ints(buffer), ANY_SOURCE, ANY_TAG);
+                assertThat(envelope.source()).isEqualTo(buffer[0]);
+                assertThat(envelope.tag()).isEqualTo(nextTag[envelope.source()]++);
+            }
+        });
+    }
+
+    @Test
+    void aTagPicksItsMessageFromBehindOthers() {
+        link.run(2, collectives -> {
+            if (collectives.rank() == 0) {
+                IntStream.range(0, LENGTHS.length)
+                        .mapToObj(tag -> collectives.async().send(ints(counting(tag, LENGTHS[tag])), 1, tag))
+                        .toList()
+                        .forEach(CollectiveRequest::await);
+                return;
+            }
+            for (int tag = LENGTHS.length - 1; tag >= 0; tag--) {
+                int[] buffer = new int[LENGTHS[tag]];
+                collectives.receive(ints(buffer), 0, tag);
+                assertThat(buffer).isEqualTo(counting(tag, LENGTHS[tag]));
+            }
+        });
+    }
+
+    @Test
+    void theOldestReceiveThatMatchesGetsAMessage() {
+        link.run(2, collectives -> {
+            int peer = 1 - collectives.rank();
+            int[] values = new int[3];
+            List<CollectiveRequest> receives = List.of(
+                    collectives.async().receive(ints(values).slice(0, 1), peer, 5),
+                    collectives.async().receive(ints(values).slice(1, 1), ANY_SOURCE, ANY_TAG),
+                    collectives.async().receive(ints(values).slice(2, 1), peer, 4));
+            assertThatIllegalStateException().isThrownBy(receives.getFirst()::envelope);
+            collectives.barrier();
+            collectives.send(ints(1), peer, 4);
+            collectives.send(ints(2), peer, 4);
+            collectives.send(ints(3), peer, 5);
+            receives.forEach(CollectiveRequest::await);
+            assertThat(values).containsExactly(3, 1, 2);
+            assertThat(receives.get(1).envelope()).isEqualTo(new Envelope(peer, 4, 1));
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2})
+    void aRankSendsToItself(int ranks) {
+        link.run(ranks, collectives -> {
+            int self = collectives.rank();
+            for (int length : LENGTHS) {
+                int[] buffer = new int[length];
+                CompletableFuture<Void> received =
+                        collectives.async().receive(ints(buffer), ANY_SOURCE, 1).toFuture();
+                collectives.send(ints(counting(5, length)), self, 1);
+                received.get(30, TimeUnit.SECONDS);
+                assertThat(buffer).isEqualTo(counting(5, length));
+
+                CompletableFuture<Void> sent = collectives
+                        .async()
+                        .send(ints(counting(6, length)), self, 2)
+                        .toFuture();
+                assertThat(collectives.receive(ints(buffer), self, 2)).isEqualTo(new Envelope(self, 2, length));
+                sent.get(30, TimeUnit.SECONDS);
+                assertThat(buffer).isEqualTo(counting(6, length));
+            }
+        });
+    }
+
+    @Test
+    void aShiftAlongALineSkipsTheRanksThatAreNotThere() {
+        link.run(3, collectives -> {
+            int rank = collectives.rank();
+            int[] received = {-1};
+            Envelope envelope = collectives.sendReceive(
+                    ints(rank), rank == 2 ? NO_RANK : rank + 1, 0, ints(received), rank == 0 ? NO_RANK : rank - 1, 0);
+            assertThat(received).containsExactly(rank - 1);
+            assertThat(envelope)
+                    .isEqualTo(rank == 0 ? new Envelope(NO_RANK, ANY_TAG, 0) : new Envelope(rank - 1, 0, 1));
+            assertThat(collectives.async().send(ints(1), NO_RANK, 0).isDone()).isTrue();
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 2, 3})
+    void sendReceiveTurnsARingEvenInOneBuffer(int ranks) {
+        link.run(ranks, collectives -> {
+            int next = (collectives.rank() + 1) % ranks;
+            int previous = (collectives.rank() + ranks - 1) % ranks;
+            for (int length : LENGTHS) {
+                int[] values = counting(collectives.rank(), length);
+                collectives.sendReceive(ints(values), next, 3, ints(values), previous, 3);
+                assertThat(values).isEqualTo(counting(previous, length));
+            }
+        });
+    }
+
+    @Test
+    void twoRanksMayBothSendShortMessagesFirst() {
+        link.run(2, collectives -> {
+            int peer = 1 - collectives.rank();
+            IntStream.range(0, 2000).forEach(i -> collectives.send(ints(counting(i, 1000)), peer, 0));
+            int[] buffer = new int[1000];
+            for (int i = 0; i < 2000; i++) {
+                collectives.receive(ints(buffer), peer, 0);
+                assertThat(buffer).isEqualTo(counting(i, 1000));
+            }
+        });
+    }
+
+    @Test
+    void persistentMessagesCarryWhatTheBufferHoldsAtEachStart() {
+        link.run(2, collectives -> {
+            int peer = 1 - collectives.rank();
+            for (int length : new int[] {1, 50_000}) {
+                int[] received = new int[length];
+                try (SharedBuffer sent = collectives.allocate(DataType.INT32, length);
+                        PersistentCollective send = collectives.persistent().send(sent, peer, 0);
+                        PersistentCollective receive =
+                                collectives.persistent().receive(ints(received), ANY_SOURCE, ANY_TAG)) {
+                    for (int round = 0; round < 20; round++) {
+                        sent.segment().copyFrom(MemorySegment.ofArray(counting(round + collectives.rank(), length)));
+                        send.start();
+                        receive.start();
+                        send.await();
+                        receive.await();
+                        assertThat(received).isEqualTo(counting(round + peer, length));
+                    }
+                }
+            }
+        });
+    }
+
+    @Test
+    void messagesAndCollectivesDoNotWaitForEachOther() {
+        link.run(2, collectives -> {
+            int[] sum = {1};
+            int[] message = counting(collectives.rank(), 100_000);
+            if (collectives.rank() == 0) {
+                CollectiveRequest pendingCall = collectives.async().allReduce(sum, ReduceOp.SUM);
+                collectives.send(ints(message), 1, 0);
+                pendingCall.await();
+                CollectiveRequest pendingSend = collectives.async().send(ints(message), 1, 1);
+                collectives.barrier();
+                pendingSend.await();
+            } else {
+                collectives.receive(ints(message), 0, ANY_TAG);
+                collectives.allReduce(sum, ReduceOp.SUM);
+                collectives.barrier();
+                assertThat(collectives.receive(ints(message), 0, ANY_TAG).tag()).isEqualTo(1);
+            }
+            assertThat(sum).containsExactly(2);
+            assertThat(message).isEqualTo(counting(0, 100_000));
+        });
+    }
+
+    @Test
+    void aMessageStaysInItsGroupAndOutlivesItsSendersClose() {
+        link.run(2, collectives -> {
+            try (CollectiveGroup reversed = collectives.split(0, -collectives.rank())) {
+                if (collectives.rank() == 0) {
+                    reversed.send(ints(1), 0, 0);
+                } else {
+                    int[] values = new int[2];
+                    collectives.receive(ints(values).slice(0, 1), ANY_SOURCE, ANY_TAG);
+                    assertThat(reversed.receive(ints(values).slice(1, 1), ANY_SOURCE, ANY_TAG)
+                                    .source())
+                            .isEqualTo(1);
+                    assertThat(values).containsExactly(2, 1);
+                }
+            }
+            if (collectives.rank() == 0) {
+                collectives.send(ints(2), 1, 0);
+            }
+        });
+    }
+
+    @Test
+    void severalThreadsExchangeConfinedMemoryWhileAnotherReduces() {
+        link.run(2, collectives -> {
+            try (ExecutorService threads = Executors.newFixedThreadPool(3)) {
+                List<Future<?>> exchanges = IntStream.range(0, 3)
+                        .<Future<?>>mapToObj(tag -> threads.submit(() -> exchange(collectives, tag)))
+                        .toList();
+                IntStream.range(0, 100)
+                        .forEach(i -> assertThat(collectives.allReduce(i, ReduceOp.SUM))
+                                .isEqualTo(2 * i));
+                for (Future<?> exchange : exchanges) {
+                    exchange.get();
+                }
+            }
+        });
+    }
+
+    private static void exchange(CollectiveTemplate collectives, int tag) {
+        int peer = 1 - collectives.rank();
+        for (int round = 0; round < 40; round++) {
+            int[] values = counting(100 * tag + round, LENGTHS[(tag + round) % (LENGTHS.length - 1)]);
+            try (Arena arena = Arena.ofConfined()) {
+                MemorySegment received = arena.allocate(JAVA_INT, values.length);
+                collectives.sendReceive(
+                        TypedBuffer.of(arena.allocateFrom(JAVA_INT, values), DataType.INT32),
+                        peer,
+                        tag,
+                        TypedBuffer.of(received, DataType.INT32),
+                        peer,
+                        tag);
+                assertThat(received.toArray(JAVA_INT)).isEqualTo(values);
+            }
+        }
+    }
+}

@@ -1,0 +1,129 @@
+package dev.collectives;
+
+import static dev.collectives.plan.Blocks.Buffer.INPUT;
+import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.collectives.Clusters.Link;
+import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.group.LocalCluster;
+import dev.collectives.internal.group.World;
+import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.internal.link.Protocol;
+import dev.collectives.internal.link.Tuning;
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.GroupShape;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Planner;
+import dev.collectives.plan.Problem;
+import dev.collectives.test.PlanChecker;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class UserPlannerTest {
+    /** The root sends to every rank in one round: the cheapest for short data, and dear for long. */
+    private record FlatBroadcast(String name) implements Planner {
+        @Override
+        public boolean appliesTo(Problem problem) {
+            return problem.operation() == Operation.BROADCAST && problem.size() > 1;
+        }
+
+        @Override
+        public Cost cost(Problem problem) {
+            return new Cost(1, problem.size() - 1, problem.size() - 1, 0);
+        }
+
+        @Override
+        public Plan plan(Problem problem, int rank) {
+            Plan.Builder plan = Plan.builder(1);
+            if (rank != problem.root()) {
+                return plan.receive(problem.root(), OUTPUT.block(0)).build();
+            }
+            IntStream.range(0, problem.size())
+                    .filter(peer -> peer != rank)
+                    .forEach(peer -> plan.send(peer, INPUT.block(0)));
+            return plan.build();
+        }
+    }
+
+    private static final Planner FLAT = new FlatBroadcast("flat");
+    private static final int RANKS = 10;
+
+    /** How many copies of the data the root sends in each broadcast. */
+    private static List<Long> copiesSent(Map<String, String> forced, Form form, int... lengths) {
+        WorldSettings settings = Link.SHARED_MEMORY.settings(new Catalog(List.of(FLAT), forced), Tuning.DEFAULT);
+        return LocalCluster.call(
+                        RANKS,
+                        _ -> settings,
+                        world -> Arrays.stream(lengths)
+                                .mapToObj(length -> {
+                                    long before = bytesSent(world);
+                                    byte[] data = new byte[length];
+                                    Arrays.fill(data, (byte) (world.template().rank() + 1));
+                                    form.of(world.template()).broadcast(data, 0);
+                                    assertThat(data).startsWith(1).endsWith(1);
+                                    return (bytesSent(world) - before) / length;
+                                })
+                                .toList())
+                .getFirst();
+    }
+
+    private static long bytesSent(World world) {
+        return IntStream.range(1, RANKS)
+                .boxed()
+                .flatMapToLong(peer -> Arrays.stream(Protocol.values())
+                        .mapToLong(protocol -> Clusters.bytesSent(world, peer, protocol)))
+                .sum();
+    }
+
+    @Test
+    void theCheckerProvesIt() {
+        assertThatCode(() -> PlanChecker.check(FLAT, GroupShape.onOneHost(RANKS)))
+                .doesNotThrowAnyException();
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void itIsChosenOnlyWhereItIsCheapest(Form form) {
+        List<Long> copies = copiesSent(Map.of(), form, 8, 1 << 20);
+        assertThat(copies.getFirst()).isEqualTo(RANKS - 1);
+        assertThat(copies.getLast()).isLessThan(3);
+    }
+
+    @Test
+    void itCanBeForcedByName() {
+        assertThat(copiesSent(Map.of("broadcast", "flat"), Form.BLOCKING, 1 << 20))
+                .containsExactly(RANKS - 1L);
+    }
+
+    @Test
+    void aNameThatIsTakenIsRefused() {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> new Catalog(List.of(new FlatBroadcast("ring")), Map.of()))
+                .withMessageContaining("'ring'");
+    }
+
+    @Test
+    void ranksWithDifferentPlannersAreRefusedWhenTheyJoin() {
+        Planner other = new FlatBroadcast("other");
+        List<List<Planner>> planners = List.of(List.of(FLAT, other), List.of(FLAT), List.of(other, FLAT));
+        List<CollectiveMismatchException> refusals = LocalCluster.call(
+                3,
+                rank -> Link.SHARED_MEMORY.settings(new Catalog(planners.get(rank), Map.of()), Tuning.DEFAULT),
+                world -> catchThrowableOfType(CollectiveMismatchException.class, world.template()::size));
+        assertThat(refusals).allSatisfy(refusal -> {
+            assertThat(refusal)
+                    .hasMessageContainingAll("Planner", "[flat, other] on ranks [0, 2]", "[flat] on ranks [1]");
+            assertThat(refusal.ranks()).containsExactly(1);
+        });
+    }
+}

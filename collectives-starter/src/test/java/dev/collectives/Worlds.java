@@ -1,0 +1,40 @@
+package dev.collectives;
+
+import dev.collectives.Clusters.Link;
+import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.link.Tuning;
+import dev.collectives.plan.GroupShape;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Planner;
+import dev.collectives.plan.Problem;
+import dev.collectives.test.TestCluster;
+import java.util.List;
+import java.util.Map;
+
+/** Worlds in which each algorithm of an operation gets its turn. */
+final class Worlds {
+    private Worlds() {}
+
+    static void withEachAlgorithm(Operation operation, Link link, int ranks, TestCluster.Body body) {
+        withEachAlgorithm(operation, link, Tuning.DEFAULT, ranks, body);
+    }
+
+    static void withEachAlgorithm(Operation operation, Link link, Tuning tuning, int ranks, TestCluster.Body body) {
+        for (Catalog forced : forcingEachAlgorithm(operation)) {
+            try {
+                Clusters.inWorlds(ranks, link.settings(forced, tuning), world -> body.run(world.template()));
+            } catch (AssertionError | RuntimeException e) {
+                throw new AssertionError("With " + forced.agreed() + " on " + ranks + " ranks: " + e, e);
+            }
+        }
+    }
+
+    static List<Catalog> forcingEachAlgorithm(Operation operation) {
+        Problem problem = new Problem(operation, GroupShape.onOneHost(2), 0, Problem.Ordering.ANY);
+        return Catalog.BUILT_IN.candidates(problem).stream()
+                .map(Planner::name)
+                .distinct()
+                .map(name -> new Catalog(List.of(), Map.of(operation.name(), name)))
+                .toList();
+    }
+}

@@ -1,0 +1,84 @@
+package dev.collectives.test;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.collectives.CollectiveException;
+import dev.collectives.CollectiveGroup;
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.TypedBuffer;
+import java.io.IOException;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import org.junit.jupiter.api.Test;
+
+class TestClusterTest {
+    @Test
+    void resultsComeInRankOrderAndMayBeNull() {
+        List<Integer> results = TestCluster.call(3, collectives -> collectives.rank() == 1 ? null : collectives.rank());
+        assertThat(results).containsExactly(0, null, 2);
+    }
+
+    @Test
+    void theFirstFailureIsThrownAndReleasesTheOtherRanks() {
+        AssertionError first = new AssertionError("first");
+        Queue<CollectiveException> released = new ConcurrentLinkedQueue<>();
+        assertThatThrownBy(() -> TestCluster.run(3, collectives -> {
+                    if (collectives.rank() == 2) {
+                        throw first;
+                    }
+                    released.add(catchThrowableOfType(CollectiveException.class, collectives::barrier));
+                    throw new AssertionError("a consequence");
+                }))
+                .isSameAs(first);
+        assertThat(first.getSuppressed()).singleElement().asString().contains("Rank 2");
+        assertThat(released)
+                .hasSize(2)
+                .allSatisfy(failure -> assertThat(failure.ranks()).containsExactly(2));
+    }
+
+    @Test
+    void ranksThatWaitInAnotherGroupOrForAnyMessageAreReleasedToo() {
+        Queue<CollectiveException> released = new ConcurrentLinkedQueue<>();
+        assertThatThrownBy(() -> TestCluster.run(3, collectives -> {
+                    CollectiveGroup group = collectives.duplicate();
+                    collectives.barrier();
+                    released.add(
+                            switch (collectives.rank()) {
+                                case 0 -> catchThrowableOfType(CollectiveException.class, group::barrier);
+                                case 1 ->
+                                    catchThrowableOfType(
+                                            CollectiveException.class,
+                                            () -> collectives.receive(
+                                                    TypedBuffer.of(new int[1]), CollectiveTemplate.ANY_SOURCE, 0));
+                                default -> {
+                                    Thread.sleep(200);
+                                    throw new ArithmeticException();
+                                }
+                            });
+                }))
+                .isInstanceOf(ArithmeticException.class);
+        assertThat(released)
+                .hasSize(2)
+                .allSatisfy(failure -> assertThat(failure.ranks()).containsExactly(2));
+    }
+
+    @Test
+    void aCheckedExceptionComesAsACause() {
+        IOException cause = new IOException("disk");
+        assertThatIllegalStateException()
+                .isThrownBy(() -> TestCluster.run(1, _ -> {
+                    throw cause;
+                }))
+                .withCause(cause);
+    }
+
+    @Test
+    void aClusterNeedsARank() {
+        assertThatIllegalArgumentException().isThrownBy(() -> TestCluster.run(0, _ -> {}));
+    }
+}
