@@ -13,11 +13,14 @@ import dev.collectives.plan.Planner;
 import static dev.collectives.internal.cluster.hazelcast.MemberSettings.MAX_PORT;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.collectives.ObjectCodec;
 import dev.collectives.autoconfigure.CollectivesProperties.Cluster;
 import dev.collectives.autoconfigure.CollectivesProperties.Ucx;
 import dev.collectives.internal.cluster.hazelcast.JoinSettings;
 import dev.collectives.internal.cluster.hazelcast.MemberSettings;
 import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.internal.link.Tuning;
+import dev.collectives.plan.Planner;
 import dev.collectives.ucx.UcxSettings;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

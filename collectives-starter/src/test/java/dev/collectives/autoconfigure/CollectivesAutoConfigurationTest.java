@@ -8,17 +8,22 @@ import java.util.Locale;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.core.HazelcastInstance;
+import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveTemplate;
+import dev.collectives.ObjectCodec;
 import dev.collectives.ReduceOp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import java.lang.reflect.Type;
 import org.springframework.context.annotation.Bean;
 import org.springframework.beans.factory.annotation.Qualifier;
 import java.lang.reflect.Proxy;
+import java.lang.reflect.Type;
+import java.util.Locale;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.beans.factory.annotation.Qualifier;
 import org.springframework.boot.LazyInitializationBeanFactoryPostProcessor;
 import org.springframework.boot.autoconfigure.AutoConfigurations;
 import org.springframework.boot.diagnostics.FailureAnalysis;
@@ -31,6 +36,7 @@ import org.springframework.boot.test.context.assertj.AssertableApplicationContex
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
 import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
+import org.springframework.context.annotation.Bean;
 
 /** Which beans there are, and which properties are refused. No world here has a second rank. */
 class CollectivesAutoConfigurationTest {
