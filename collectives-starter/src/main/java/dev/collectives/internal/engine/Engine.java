@@ -51,6 +51,9 @@ public final class Engine implements AutoCloseable {
     /** Set now and then by the progress thread, for a busy caller to look at the clock and the control messages. */
     private volatile boolean choresAreDue;
 
+    /** Set without the lock, which the progress thread would otherwise keep taking back. */
+    private volatile boolean closing;
+
     private boolean closed;
 
     /** It takes over the worker, which a world of one does not have. */
@@ -298,7 +301,7 @@ public final class Engine implements AutoCloseable {
         }
         try {
             long idleSince = 0;
-            for (int idle = 0; !closed && away == 0 && !lock.hasQueuedThreads(); ) {
+            for (int idle = 0; !closing && away == 0 && !lock.hasQueuedThreads(); ) {
                 long now = System.nanoTime();
                 boolean moved = advanceOthers();
                 moved |= doChores(null, now);
@@ -320,6 +323,7 @@ public final class Engine implements AutoCloseable {
     /** Gives pending calls a moment to finish, fails the rest, says goodbye, and closes UCX. */
     @Override
     public void close() {
+        closing = true;
         if (progressThread != null) {
             progressThread.stop();
         }
