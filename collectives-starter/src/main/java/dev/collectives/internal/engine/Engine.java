@@ -308,7 +308,7 @@ boolean hasListedWork() {
         }
         try {
             long idleSince = 0;
-            for (int idle = 0; !closed && away == 0 && !lock.hasQueuedThreads(); ) {
+            for (int idle = 0; !closing && away == 0 && !lock.hasQueuedThreads(); ) {
                 long now = System.nanoTime();
                 boolean moved = advanceOthers();
                 moved |= doChores(null, now);
@@ -330,6 +330,7 @@ boolean hasListedWork() {
     /** Gives pending calls a moment to finish, fails the rest, says goodbye, and closes UCX. */
     @Override
     public void close() {
+        closing = true;
         if (progressThread != null) {
             progressThread.stop();
         }
