@@ -26,7 +26,12 @@
       <version>${project.version}</version>
       <scope>test</scope>
     </dependency>
-    <!-- Only so that it is built first. The programs that these tests launch have just the starter. -->
+    <dependency>
+      <groupId>org.springframework.boot</groupId>
+      <artifactId>spring-boot-health</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- Only so that it is built first. The programs that these tests launch do not have it. -->
     <dependency>
       <groupId>dev.collectives</groupId>
       <artifactId>collectives-app</artifactId>

@@ -1,6 +1,7 @@
 package dev.collectives;
 
 import java.util.List;
+
 /** A change in the world, published as a Spring event. A process gets its events in order, on a thread of their own. */
 public interface ClusterEvent {
     /** The epoch whose rank numbers it uses. */

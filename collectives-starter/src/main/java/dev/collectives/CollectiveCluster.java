@@ -1,6 +1,7 @@
 package dev.collectives;
 
 import java.util.List;
+
 /** The processes that make up the world, which change when it recovers. Each method waits until the world has formed. */
 public interface CollectiveCluster {
     /** 1 for the first world, and one more with each recovery. */

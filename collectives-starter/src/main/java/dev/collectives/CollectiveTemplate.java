@@ -161,12 +161,12 @@ public interface CollectiveTemplate {
     /** Breaks the group, and releases the ranks that wait in it. Any thread may call it. */
     void abort(Throwable cause);
 
-/**
- * A new group of the survivors, in their old order. Every survivor calls it, and all get the same members, even if
- * another dies meanwhile; that one may then be among them, so that the new group is broken in its turn. This group stays
- * as it is, broken or not.
- *
- * @throws PeerFailedException if this rank's side has no majority, or the others have given it up; that is final
- */
-CollectiveGroup shrink();
+    /**
+     * A new group of the survivors, in their old order. Every survivor calls it, and all get the same members, even if
+     * another dies meanwhile; that one may then be among them, so that the new group is broken in its turn. This group stays
+     * as it is, broken or not.
+     *
+     * @throws PeerFailedException if this rank's side has no majority, or the others have given it up; that is final
+     */
+    CollectiveGroup shrink();
 }

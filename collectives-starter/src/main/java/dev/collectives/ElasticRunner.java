@@ -1,6 +1,7 @@
 package dev.collectives;
 
 import java.util.function.Supplier;
+
 /** Runs a job that outlives lost ranks, and takes in new ones. */
 public interface ElasticRunner {
     /**

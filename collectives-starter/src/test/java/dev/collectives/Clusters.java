@@ -60,6 +60,8 @@ public final class Clusters {
 
     public static long bytesSent(World world, int peer, Protocol protocol) {
         // A process is its own first peer, and numbers the others in rank order.
-int id = peer < world.template().rank() ? peer + 1 : peer; return world.engine().locked(() -> world.engine().transport().peer(id).traffic().bytes(protocol));
+        int id = peer < world.template().rank() ? peer + 1 : peer;
+        return world.engine()
+                .locked(() -> world.engine().transport().peer(id).traffic().bytes(protocol));
     }
 }

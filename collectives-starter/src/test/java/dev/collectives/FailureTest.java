@@ -1,5 +1,11 @@
 package dev.collectives;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+import static org.awaitility.Awaitility.await;
+
+import dev.collectives.Clusters.Link;
 import dev.collectives.internal.group.Limits;
 import dev.collectives.internal.group.LocalCluster;
 import dev.collectives.internal.group.WorldSettings;
@@ -14,51 +20,65 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
-import static org.assertj.core.api.Assertions.catchThrowableOfType;
-import static org.awaitility.Awaitility.await;
-import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
-
-import dev.collectives.Clusters.Link;
 
 /** What breaks a group while all its processes live, and what its ranks are told. */
 class FailureTest {
     private static final int LONG = 4 << 20;
 
-    private static CollectiveException failureOf(ThrowingCallable calls) { return catchThrowableOfType(CollectiveException.class, calls); }
+    private static CollectiveException failureOf(ThrowingCallable calls) {
+        return catchThrowableOfType(CollectiveException.class, calls);
+    }
 
-    private static void untilBroken(CollectiveTemplate group) { while (true) { group.barrier(); } }
+    private static void untilBroken(CollectiveTemplate group) {
+        while (true) {
+            group.barrier();
+        }
+    }
 
-    @ParameterizedTest @EnumSource
+    @ParameterizedTest
+    @EnumSource
     void aTimeoutNamesTheRanksThatHaveNotEnteredOnEveryRank(Link link) {
         CountDownLatch failed = new CountDownLatch(4);
         link.run(6, world -> {
             boolean late = world.rank() == 3 || world.rank() == 5;
-            if (late) { failed.await(); }
+            if (late) {
+                failed.await();
+            }
             CollectiveException failure = failureOf(() -> untilBroken(world.withTimeout(Duration.ofSeconds(1))));
             failed.countDown();
 
-            assertThat(failure).isInstanceOf(CollectiveTimeoutException.class).hasMessageContainingAll("'world'", "barrier #", "rank 3 on ", "not entered");
+            assertThat(failure)
+                    .isInstanceOf(CollectiveTimeoutException.class)
+                    .hasMessageContainingAll("'world'", "barrier #", "rank 3 on ", "not entered");
             assertThat(failure.ranks()).containsExactly(3, 5);
         });
     }
 
-    @ParameterizedTest @EnumSource
+    @ParameterizedTest
+    @EnumSource
     void callsThatSendEachOtherNothingAreFoundToDiffer(Link link) {
-        link.run(2, world -> assertThat(failureOf(() -> world.broadcast(new int[1], 1 - world.rank()))).isInstanceOf(CollectiveMismatchException.class).hasMessageContainingAll("root 0", "root 1"));
+        link.run(
+                2,
+                world -> assertThat(failureOf(() -> world.broadcast(new int[1], 1 - world.rank())))
+                        .isInstanceOf(CollectiveMismatchException.class)
+                        .hasMessageContainingAll("root 0", "root 1"));
     }
 
-    @ParameterizedTest @EnumSource
+    @ParameterizedTest
+    @EnumSource
     void anAbortReachesRanksThatWaitForAHealthyOneAndSparesOtherGroups(Link link) {
         link.run(4, world -> {
             try (CollectiveGroup group = world.duplicate()) {
-                if (world.rank() == 2) { group.abort(new IllegalStateException("disk full")); }
-                CollectiveException failure = failureOf(() -> group.receive(TypedBuffer.of(new int[1]), world.rank() == 0 ? 1 : 0, 0));
+                if (world.rank() == 2) {
+                    group.abort(new IllegalStateException("disk full"));
+                }
+                CollectiveException failure =
+                        failureOf(() -> group.receive(TypedBuffer.of(new int[1]), world.rank() == 0 ? 1 : 0, 0));
 
                 assertThat(failure).hasMessageContaining("disk full");
                 assertThat(failure.ranks()).containsExactly(2);
@@ -68,17 +88,21 @@ class FailureTest {
         });
     }
 
-    @ParameterizedTest @ValueSource(booleans = {false, true})
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
     void anInterruptAbortsTheGroupAndStaysSet(boolean virtual) {
         TestCluster.run(3, world -> {
             CompletableFuture<CollectiveException> failure = new CompletableFuture<>();
             AtomicBoolean staysSet = new AtomicBoolean();
             Thread waiter = (virtual ? Thread.ofVirtual() : Thread.ofPlatform()).start(() -> {
-                CollectiveException thrown = failureOf(() -> world.receive(TypedBuffer.of(new int[1]), CollectiveTemplate.ANY_SOURCE, 0));
+                CollectiveException thrown =
+                        failureOf(() -> world.receive(TypedBuffer.of(new int[1]), CollectiveTemplate.ANY_SOURCE, 0));
                 staysSet.set(Thread.interrupted());
                 failure.complete(thrown);
             });
-            if (world.rank() == 1) { waiter.interrupt(); }
+            if (world.rank() == 1) {
+                waiter.interrupt();
+            }
 
             assertThat(failure.get()).hasMessageContaining("interrupted");
             assertThat(failure.get().ranks()).containsExactly(1);
@@ -86,14 +110,20 @@ class FailureTest {
         });
     }
 
-    @ParameterizedTest @EnumSource
+    @ParameterizedTest
+    @EnumSource
     void anOperatorsExceptionReachesEveryRank(Link link) {
         link.run(4, world -> {
             ReduceOp faulty = ReduceOp.commutative("faulty", (left, _, result, _) -> {
-                if (world.rank() == 3) { throw new ArithmeticException("overflow"); }
+                if (world.rank() == 3) {
+                    throw new ArithmeticException("overflow");
+                }
                 result.copyFrom(left);
             });
-            CollectiveException failure = failureOf(() -> { world.allReduce(new long[10], faulty); untilBroken(world); });
+            CollectiveException failure = failureOf(() -> {
+                world.allReduce(new long[10], faulty);
+                untilBroken(world);
+            });
 
             assertThat(failure).hasMessageContaining("overflow");
             assertThat(failure.ranks()).containsExactly(3);
@@ -101,32 +131,48 @@ class FailureTest {
         });
     }
 
-    @ParameterizedTest @EnumSource
+    @ParameterizedTest
+    @EnumSource
     void aRankThatClosesIsNamedAsHavingLeftAndGroupsWithoutItGoOn(Link link) {
         Clusters.inWorlds(4, link.settings(), process -> {
             CollectiveTemplate world = process.template();
             CollectiveGroup half = world.split(world.rank() / 2, 0);
             world.barrier();
-            if (world.rank() == 3) { process.close(); return; }
+            if (world.rank() == 3) {
+                process.close();
+                return;
+            }
             CollectiveException failure = failureOf(world::barrier);
 
             assertThat(failure).isInstanceOf(PeerFailedException.class).hasMessageContaining("has left");
             assertThat(failure.ranks()).containsExactly(3);
-            if (world.rank() < 2) { assertThat(half.allReduce(1, ReduceOp.SUM)).isEqualTo(2); } else { assertThat(failureOf(half::barrier).ranks()).containsExactly(1); }
+            if (world.rank() < 2) {
+                assertThat(half.allReduce(1, ReduceOp.SUM)).isEqualTo(2);
+            } else {
+                assertThat(failureOf(half::barrier).ranks()).containsExactly(1);
+            }
             try (CollectiveGroup survivors = world.shrink()) {
-                assertThat(survivors.allGatherV(TypedBuffer.of(new int[] {world.rank()})).ints()).containsExactly(0, 1, 2);
+                assertThat(survivors
+                                .allGatherV(TypedBuffer.of(new int[] {world.rank()}))
+                                .ints())
+                        .containsExactly(0, 1, 2);
             }
         });
     }
 
     /** The three kinds of memory take every protocol between them. */
-    @ParameterizedTest @EnumSource
+    @ParameterizedTest
+    @EnumSource
     void afterAnAbortInMidTransferNothingIsWrittenAndNoResultIsWrong(Link link) {
         Clusters.inWorlds(3, link.settings(), process -> {
             CollectiveTemplate world = process.template();
             Random random = new Random(1);
-            try (Arena confined = Arena.ofConfined(); SharedBuffer shared = world.allocate(DataType.INT8, 3L * LONG)) {
-                List<TypedBuffer> kinds = List.of(TypedBuffer.of(new byte[3 * LONG]), TypedBuffer.of(confined.allocate(3L * LONG), DataType.INT8), shared);
+            try (Arena confined = Arena.ofConfined();
+                    SharedBuffer shared = world.allocate(DataType.INT8, 3L * LONG)) {
+                List<TypedBuffer> kinds = List.of(
+                        TypedBuffer.of(new byte[3 * LONG]),
+                        TypedBuffer.of(confined.allocate(3L * LONG), DataType.INT8),
+                        shared);
                 for (int round = 0; round < 18; round++) {
                     abortAtRandom(world, kinds.get(round % 3), random.nextInt(3), random.nextInt(20_000_000));
                 }
@@ -136,13 +182,24 @@ class FailureTest {
         });
     }
 
-    private static void abortAtRandom(CollectiveTemplate world, TypedBuffer all, int aborter, long afterNanos) throws InterruptedException {
+    private static void abortAtRandom(CollectiveTemplate world, TypedBuffer all, int aborter, long afterNanos)
+            throws InterruptedException {
         TypedBuffer own = all.slice((long) world.rank() * LONG, LONG);
         MemorySegment ones = MemorySegment.ofArray(new byte[3 * LONG]).fill((byte) 1);
         try (CollectiveGroup group = world.duplicate()) {
             own.segment().fill((byte) 1);
-            Thread.ofPlatform().start(() -> { LockSupport.parkNanos(afterNanos); if (world.rank() == aborter) { group.abort(new Exception("enough")); } });
-            CollectiveException failure = failureOf(() -> { while (true) { group.allGather(own, all); assertThat(all.segment().mismatch(ones)).isEqualTo(-1); } });
+            Thread.ofPlatform().start(() -> {
+                LockSupport.parkNanos(afterNanos);
+                if (world.rank() == aborter) {
+                    group.abort(new Exception("enough"));
+                }
+            });
+            CollectiveException failure = failureOf(() -> {
+                while (true) {
+                    group.allGather(own, all);
+                    assertThat(all.segment().mismatch(ones)).isEqualTo(-1);
+                }
+            });
             all.segment().fill((byte) 7);
 
             assertThat(failure.ranks()).as(failure.getMessage()).containsExactly(aborter);
@@ -157,7 +214,9 @@ class FailureTest {
         TestCluster.run(5, world -> {
             CollectiveTemplate group = world;
             for (int round = 0; round < 5; round++) {
-                if (world.rank() == round) { group.abort(new Exception("again")); }
+                if (world.rank() == round) {
+                    group.abort(new Exception("again"));
+                }
                 CollectiveTemplate broken = group;
                 assertThat(failureOf(() -> untilBroken(broken)).ranks()).containsExactly(round);
                 group = broken.shrink();
@@ -183,13 +242,22 @@ class FailureTest {
         });
     }
 
-    @ParameterizedTest @ValueSource(ints = {0, 1})
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
     void anObjectBeyondTheLimitOfItsSenderOrOfAReceiverIsRefused(int strict) {
         WorldSettings plain = Link.SHARED_MEMORY.settings();
-        List<CollectiveException> failures = LocalCluster.call(2, rank -> rank == strict ? plain.with(plain.membership(), new Limits(100, 10)) : plain,
-            world -> failureOf(() -> { world.template().objects().broadcast("x".repeat(200), String.class, 0); untilBroken(world.template()); }));
+        List<CollectiveException> failures = LocalCluster.call(
+                2,
+                rank -> rank == strict ? plain.with(plain.membership(), new Limits(100, 10)) : plain,
+                world -> failureOf(() -> {
+                    world.template().objects().broadcast("x".repeat(200), String.class, 0);
+                    untilBroken(world.template());
+                }));
 
-        assertThat(failures).allSatisfy(failure -> { assertThat(failure).hasMessageContaining("collectives.limits.object-size allows 100"); assertThat(failure.ranks()).containsExactly(strict); });
+        assertThat(failures).allSatisfy(failure -> {
+            assertThat(failure).hasMessageContaining("collectives.limits.object-size allows 100");
+            assertThat(failure.ranks()).containsExactly(strict);
+        });
     }
 
     @Test
@@ -198,10 +266,15 @@ class FailureTest {
         CountDownLatch refused = new CountDownLatch(1);
         Clusters.inWorlds(2, plain.with(plain.membership(), new Limits(100, 10)), process -> {
             CollectiveTemplate world = process.template();
-            if (world.rank() == 1) { refused.await(); }
-            List<CollectiveRequest> requests = Stream.generate(() -> world.async().barrier()).limit(11).toList();
+            if (world.rank() == 1) {
+                refused.await();
+            }
+            List<CollectiveRequest> requests =
+                    Stream.generate(() -> world.async().barrier()).limit(11).toList();
             if (world.rank() == 0) {
-                assertThatIllegalStateException().isThrownBy(() -> world.async().barrier()).withMessageContaining("collectives.limits.queued-calls");
+                assertThatIllegalStateException()
+                        .isThrownBy(() -> world.async().barrier())
+                        .withMessageContaining("collectives.limits.queued-calls");
                 refused.countDown();
             }
             requests.forEach(CollectiveRequest::await);

@@ -1,5 +1,8 @@
 package dev.collectives;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.code_intelligence.jazzer.Jazzer;
 import dev.collectives.internal.cluster.hazelcast.RecordFuzzer;
 import dev.collectives.internal.engine.HeaderFuzzer;
 import dev.collectives.internal.wire.FrameFuzzer;
@@ -11,9 +14,6 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import com.code_intelligence.jazzer.Jazzer;
 
 /** Runs Jazzer on the decoders, in a heap too small for a length that is taken on trust. {@code -Dfuzz.runs} sets how long. */
 @Tag("slow")
@@ -25,15 +25,34 @@ class FuzzTest {
     @Timeout(1800)
     void badBytesGiveACleanErrorInBoundedMemory(Class<?> target, @TempDir Path folder) throws Exception {
         Path log = folder.resolve("log");
-        Process jazzer = new ProcessBuilder(Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xmx96m", "-cp", System.getProperty("java.class.path"), Jazzer.class.getName(),
-            "--target_class=" + target.getName(), "--instrumentation_includes=dev.collectives.**", "--trace=cmp:div", "-seed=1", "-runs=" + RUNS, "-max_len=1024", "-len_control=0", "-timeout=30", "-use_value_profile=1")
-            .directory(folder.toFile()).redirectErrorStream(true).redirectOutput(log.toFile()).start();
+        Process jazzer = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                        "-Xmx96m",
+                        "-cp",
+                        System.getProperty("java.class.path"),
+                        Jazzer.class.getName(),
+                        "--target_class=" + target.getName(),
+                        "--instrumentation_includes=dev.collectives.**",
+                        "--trace=cmp:div",
+                        "-seed=1",
+                        "-runs=" + RUNS,
+                        "-max_len=1024",
+                        "-len_control=0",
+                        "-timeout=30",
+                        "-use_value_profile=1")
+                .directory(folder.toFile())
+                .redirectErrorStream(true)
+                .redirectOutput(log.toFile())
+                .start();
         try {
             int status = jazzer.waitFor();
             String output = Files.readString(log, StandardCharsets.ISO_8859_1);
-            System.out.println(output.lines().filter(line -> line.contains("DONE")).toList());
+            System.out.println(
+                    output.lines().filter(line -> line.contains("DONE")).toList());
             assertThat(status).as(output).isZero();
             assertThat(output).contains("Instrumented dev.collectives.internal", "Done " + RUNS + " runs");
-        } finally { jazzer.destroyForcibly(); }
+        } finally {
+            jazzer.destroyForcibly();
+        }
     }
 }

@@ -13,8 +13,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.json.JsonMapper;
 
 /** The benchmark checks its own results, so its success means that they were right. Nothing here judges a speed. */
-/** Each run warms up until the JIT is quiet, which takes minutes on a busy machine. */
-@Timeout(600)
+@Timeout(600) // Each run warms up until the JIT is quiet, which takes minutes on a busy machine.
 class BenchTest {
     record Row(String op, long bytes, double medianMicros, double p99Micros, double busGigabytesPerSecond) {}
 

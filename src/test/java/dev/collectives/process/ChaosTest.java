@@ -1,5 +1,7 @@
 package dev.collectives.process;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.collectives.process.probe.ElasticKMeans;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -20,12 +22,10 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.MethodSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Kills, stops and restarts the processes of a k-means job. {@code -Dchaos.faults} and {@code -Dchaos.seed} make a longer run. */
 @Tag("slow")
@@ -34,7 +34,12 @@ class ChaosTest {
     private static final int KILLED = 128 + 9;
     private static final Duration FAILURE_TIMEOUT = Duration.ofSeconds(4);
 
-    private enum Fault { KILL, KILL_IN_COMMIT, PAUSE, STOP_UNTIL_GIVEN_UP }
+    private enum Fault {
+        KILL,
+        KILL_IN_COMMIT,
+        PAUSE,
+        STOP_UNTIL_GIVEN_UP
+    }
 
     private final Chronicle chronicle = new Chronicle();
     private final List<Member> running = new ArrayList<>();
@@ -47,14 +52,19 @@ class ChaosTest {
     static Stream<Arguments> runs() {
         int seed = Integer.getInteger("chaos.seed", 1);
         int faults = Integer.getInteger("chaos.faults", 6);
-        return Stream.of(Arguments.of(Job.Link.SHARED_MEMORY, seed, faults), Arguments.of(Job.Link.TCP, seed + 1, faults));
+        return Stream.of(
+                Arguments.of(Job.Link.SHARED_MEMORY, seed, faults), Arguments.of(Job.Link.TCP, seed + 1, faults));
     }
 
     @BeforeEach
-    void chooseStopFile(@TempDir Path folder) { stop = folder.resolve("stop"); }
+    void chooseStopFile(@TempDir Path folder) {
+        stop = folder.resolve("stop");
+    }
 
     @AfterEach
-    void killAll() { job.close(); }
+    void killAll() {
+        job.close();
+    }
 
     @ParameterizedTest
     @MethodSource("runs")
@@ -70,7 +80,8 @@ class ChaosTest {
             strike(ranks.getFirst(), fault, random);
             // A second one strikes during the recovery. Two silent ranks of four could rightly end the job.
             if (left > 1 && random.nextInt(3) == 0) {
-                tend(Duration.ofMillis(random.nextInt(600)).plus(fault == Fault.STOP_UNTIL_GIVEN_UP ? FAILURE_TIMEOUT.minusMillis(300) : Duration.ZERO));
+                tend(Duration.ofMillis(random.nextInt(600))
+                        .plus(fault == Fault.STOP_UNTIL_GIVEN_UP ? FAILURE_TIMEOUT.minusMillis(300) : Duration.ZERO));
                 strike(ranks.getLast(), Fault.KILL, random);
                 left--;
             }
@@ -90,7 +101,11 @@ class ChaosTest {
     }
 
     private void begin(Job.Link link) {
-        job = new Job(ElasticKMeans.class, SIZE, link.property, "collectives.cluster.failure-timeout=" + FAILURE_TIMEOUT.toSeconds() + "s");
+        job = new Job(
+                ElasticKMeans.class,
+                SIZE,
+                link.property,
+                "collectives.cluster.failure-timeout=" + FAILURE_TIMEOUT.toSeconds() + "s");
     }
 
     private void strike(Member victim, Fault fault, Random random) throws Exception {
@@ -98,7 +113,10 @@ class ChaosTest {
         struck.merge(fault, 1, Integer::sum);
         switch (fault) {
             case KILL -> victim.kill();
-            case KILL_IN_COMMIT -> { victim.tell(String.valueOf(random.nextInt(1000))); victim.awaitExit(); }
+            case KILL_IN_COMMIT -> {
+                victim.tell(String.valueOf(random.nextInt(1000)));
+                victim.awaitExit();
+            }
             case PAUSE -> pause(victim, Duration.ofMillis(random.nextInt(1500)));
             case STOP_UNTIL_GIVEN_UP -> pause(victim, FAILURE_TIMEOUT.plusMillis(random.nextInt(3000)));
         }
@@ -110,11 +128,17 @@ class ChaosTest {
     }
 
     private List<Member> awaitWholeWorld() throws Exception {
-        do { tend(Duration.ofMillis(100)); } while (!stoppedUntil.isEmpty());
+        do {
+            tend(Duration.ofMillis(100));
+        } while (!stoppedUntil.isEmpty());
         long step = chronicle.step() + 2;
-        for (Instant end = Instant.now().plusSeconds(Member.PATIENCE_SECONDS); chronicle.beyond(step).size() < SIZE; tend(Duration.ofMillis(100))) {
+        for (Instant end = Instant.now().plusSeconds(Member.PATIENCE_SECONDS);
+                chronicle.beyond(step).size() < SIZE;
+                tend(Duration.ofMillis(100))) {
             if (Instant.now().isAfter(end)) {
-                for (Member member : running) { member.signal("QUIT"); }
+                for (Member member : running) {
+                    member.signal("QUIT");
+                }
                 Thread.sleep(1000);
                 throw new AssertionError("The job hangs after " + chronicle + ". The test's output has its threads");
             }
@@ -131,11 +155,15 @@ class ChaosTest {
                     stoppedUntil.remove(member);
                     member.signal("CONT");
                 } else if (!member.isAlive()) {
-                    assertThat(member.awaitExit()).as("the status of %d", member.pid()).isIn(KILLED, ElasticKMeans.EXCLUDED);
+                    assertThat(member.awaitExit())
+                            .as("the status of %d", member.pid())
+                            .isIn(KILLED, ElasticKMeans.EXCLUDED);
                     running.remove(member);
                 }
             }
-            while (running.size() <= SIZE) { running.add(job.start("stop-file=" + stop)); }
+            while (running.size() <= SIZE) {
+                running.add(job.start("stop-file=" + stop));
+            }
             Thread.sleep(10);
             chronicle.read(job.started());
         } while (Instant.now().isBefore(end));
@@ -144,13 +172,19 @@ class ChaosTest {
     private void end() throws Exception {
         List<Member> ranks = awaitWholeWorld();
         Files.createFile(stop);
-        for (Member rank : ranks) { assertThat(rank.awaitExit()).isZero(); }
+        for (Member rank : ranks) {
+            assertThat(rank.awaitExit()).isZero();
+        }
         job.close();
         chronicle.read(job.started());
         chronicle.verify();
 
-        Set<String> pids = job.started().stream().map(member -> String.valueOf(member.pid())).collect(Collectors.toSet());
-        assertThat(Files.readAllLines(Path.of("/proc/sysvipc/shm"))).as("segments, with their creators").noneMatch(segment -> pids.contains(segment.strip().split(" +", -1)[4]));
+        Set<String> pids = job.started().stream()
+                .map(member -> String.valueOf(member.pid()))
+                .collect(Collectors.toSet());
+        assertThat(Files.readAllLines(Path.of("/proc/sysvipc/shm")))
+                .as("segments, with their creators")
+                .noneMatch(segment -> pids.contains(segment.strip().split(" +", -1)[4]));
         System.out.println("Survived " + struck + " in " + chronicle);
     }
 }

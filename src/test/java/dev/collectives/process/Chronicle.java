@@ -1,5 +1,7 @@
 package dev.collectives.process;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.collectives.process.probe.ElasticKMeans;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -10,7 +12,6 @@ import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** What the processes of an {@link ElasticKMeans} job have said, held against what they may say. */
 final class Chronicle {
@@ -21,28 +22,48 @@ final class Chronicle {
     private final Map<Member, Long> lastCommits = new HashMap<>();
 
     void read(List<Member> members) {
-        for (Member member : members) { member.answers().forEach(answer -> note(member, answer.split(" ", 4))); }
+        for (Member member : members) {
+            member.answers().forEach(answer -> note(member, answer.split(" ", 4)));
+        }
     }
 
-    long step() { return lastCommitByEpoch.values().stream().mapToLong(Long::longValue).max().orElse(0); }
+    long step() {
+        return lastCommitByEpoch.values().stream()
+                .mapToLong(Long::longValue)
+                .max()
+                .orElse(0);
+    }
 
     /** The processes that have committed a step after the given one. */
     List<Member> beyond(long step) {
-        return lastCommits.entrySet().stream().filter(last -> last.getValue() > step).map(Map.Entry::getKey).filter(Member::isAlive).sorted(Comparator.comparing(Member::pid)).toList();
+        return lastCommits.entrySet().stream()
+                .filter(last -> last.getValue() > step)
+                .map(Map.Entry::getKey)
+                .filter(Member::isAlive)
+                .sorted(Comparator.comparing(Member::pid))
+                .toList();
     }
 
     /** Holds each result against an undisturbed run, and each resumption against what had been committed. */
     void verify() {
-        assertThat(results.keySet()).isNotEmpty().containsExactlyElementsOf(IntStream.range(0, results.size()).boxed().toList());
+        assertThat(results.keySet())
+                .isNotEmpty()
+                .containsExactlyElementsOf(
+                        IntStream.range(0, results.size()).boxed().toList());
         results.forEach((dataSet, reported) -> {
             SequentialKMeans undisturbed = SequentialKMeans.of(ElasticKMeans.rows(dataSet), ElasticKMeans.CLUSTERS);
             assertThat(reported).containsExactly(undisturbed.iterations() + " " + undisturbed.sizes());
         });
-        resumedStepByEpoch.forEach((epoch, step) -> assertThat(lastCommitByEpoch.headMap(epoch).values()).as("commits before epoch %d", epoch).allMatch(committed -> committed <= step));
+        resumedStepByEpoch.forEach(
+                (epoch, step) -> assertThat(lastCommitByEpoch.headMap(epoch).values())
+                        .as("commits before epoch %d", epoch)
+                        .allMatch(committed -> committed <= step));
     }
 
     @Override
-    public String toString() { return "%d epochs, %d steps, %d results".formatted(resumedStepByEpoch.size(), step(), results.size()); }
+    public String toString() {
+        return "%d epochs, %d steps, %d results".formatted(resumedStepByEpoch.size(), step(), results.size());
+    }
 
     private void note(Member member, String[] words) {
         switch (words[0]) {
@@ -50,13 +71,17 @@ final class Chronicle {
                 long epoch = Long.parseLong(words[1]);
                 long step = Long.parseLong(words[2]);
                 epochs.put(member, epoch);
-                assertThat(resumedStepByEpoch.computeIfAbsent(epoch, _ -> step)).as("the step at which epoch %d resumes", epoch).isEqualTo(step);
+                assertThat(resumedStepByEpoch.computeIfAbsent(epoch, _ -> step))
+                        .as("the step at which epoch %d resumes", epoch)
+                        .isEqualTo(step);
             }
             case "committed" -> {
                 lastCommits.put(member, Long.valueOf(words[1]));
                 lastCommitByEpoch.merge(epochs.get(member), Long.valueOf(words[1]), Math::max);
             }
-            case "result" -> results.computeIfAbsent(Integer.valueOf(words[1]), _ -> new HashSet<>()).add(words[2] + " " + words[3]);
+            case "result" ->
+                results.computeIfAbsent(Integer.valueOf(words[1]), _ -> new HashSet<>())
+                        .add(words[2] + " " + words[3]);
             default -> assertThat(words[0]).isEqualTo("out");
         }
     }

@@ -1,5 +1,7 @@
 package dev.collectives.process;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -8,17 +10,19 @@ import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Processes that are started one by one, as a scheduler would, and that can be killed. Closing it kills what is left. */
 final class Job implements AutoCloseable {
     /** How the ranks are linked. */
     enum Link {
-        SHARED_MEMORY("collectives.shared-memory.enabled=true"), TCP("collectives.ucx.transports=tcp");
+        SHARED_MEMORY("collectives.shared-memory.enabled=true"),
+        TCP("collectives.ucx.transports=tcp");
 
         final String property;
 
-        Link(String property) { this.property = property; }
+        Link(String property) {
+            this.property = property;
+        }
     }
 
     private final Class<?> main;
@@ -27,13 +31,20 @@ final class Job implements AutoCloseable {
 
     Job(Class<?> main, int size, String... properties) {
         this.main = main;
-        arguments.addAll(options("collectives.cluster.size=" + size, "collectives.cluster.port=" + freePorts(), "spring.main.banner-mode=off"));
+        arguments.addAll(options(
+                "collectives.cluster.size=" + size,
+                "collectives.cluster.port=" + freePorts(),
+                "spring.main.banner-mode=off"));
         arguments.addAll(options(properties));
     }
 
     /** The first of a block of ports below those that the kernel hands out. */
     static int freePorts() {
-        return ThreadLocalRandom.current().ints(100, 10_000, 30_000).filter(first -> IntStream.range(first, first + 120).allMatch(Job::isFree)).findFirst().orElseThrow();
+        return ThreadLocalRandom.current()
+                .ints(100, 10_000, 30_000)
+                .filter(first -> IntStream.range(first, first + 120).allMatch(Job::isFree))
+                .findFirst()
+                .orElseThrow();
     }
 
     /** Has all do the same, and returns their answers. */
@@ -44,46 +55,78 @@ final class Job implements AutoCloseable {
 
     static List<String> answers(List<Member> members) throws InterruptedException {
         List<String> answers = new ArrayList<>();
-        for (Member member : members) { answers.add(member.answer()); }
+        for (Member member : members) {
+            answers.add(member.answer());
+        }
         return answers;
     }
 
-    Member start(String... properties) throws IOException { return start(command(properties)); }
+    Member start(String... properties) throws IOException {
+        return start(command(properties));
+    }
 
-    Member startRank(int rank) throws IOException { return start("collectives.cluster.rank=" + rank); }
+    Member startRank(int rank) throws IOException {
+        return start("collectives.cluster.rank=" + rank);
+    }
 
     /** Returns puppets in rank order, once they are a world. */
     List<Member> form(int size) throws IOException, InterruptedException {
         List<Member> ranks = new ArrayList<>();
-        for (int rank = 0; rank < size; rank++) { ranks.add(startRank(rank)); }
+        for (int rank = 0; rank < size; rank++) {
+            ranks.add(startRank(rank));
+        }
         assertThat(ask(ranks, "place")).allMatch(place -> place.endsWith("of " + size + " in epoch 1"));
         return ranks;
     }
 
     ProcessBuilder command(String... properties) {
-        ProcessBuilder builder = Commands.plain(Commands.JAVA, "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx512m", "-XX:ErrorFile=target/hs_err_%p.log", "--enable-native-access=ALL-UNNAMED", "-cp", System.getProperty("java.class.path"), main.getName());
+        ProcessBuilder builder = Commands.plain(
+                Commands.JAVA,
+                "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-Xmx512m",
+                "-XX:ErrorFile=target/hs_err_%p.log",
+                "--enable-native-access=ALL-UNNAMED",
+                "-cp",
+                System.getProperty("java.class.path"),
+                main.getName());
         builder.command().addAll(arguments);
         builder.command().addAll(options(properties));
         return builder;
     }
 
-    Member start(ProcessBuilder command) throws IOException { started.add(new Member(command)); return started.getLast(); }
+    Member start(ProcessBuilder command) throws IOException {
+        started.add(new Member(command));
+        return started.getLast();
+    }
 
-    List<Member> started() { return List.copyOf(started); }
+    List<Member> started() {
+        return List.copyOf(started);
+    }
 
     @Override
     public void close() {
         try {
-            for (Member member : started) { member.kill(); }
+            for (Member member : started) {
+                member.kill();
+            }
         } catch (InterruptedException e) {
-            started.forEach(member -> ProcessHandle.of(member.pid()).filter(_ -> member.isAlive()).ifPresent(ProcessHandle::destroyForcibly));
+            started.forEach(member -> ProcessHandle.of(member.pid())
+                    .filter(_ -> member.isAlive())
+                    .ifPresent(ProcessHandle::destroyForcibly));
             Thread.currentThread().interrupt();
         }
     }
 
-    private static List<String> options(String... properties) { return Stream.of(properties).map(property -> "--" + property).toList(); }
+    private static List<String> options(String... properties) {
+        return Stream.of(properties).map(property -> "--" + property).toList();
+    }
 
     private static boolean isFree(int port) {
-        try (ServerSocket _ = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) { return true; } catch (IOException e) { return false; }
+        try (ServerSocket _ = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {
+            return true;
+        } catch (IOException e) {
+            return false;
+        }
     }
 }

@@ -1,5 +1,11 @@
 package dev.collectives.process;
 
+import static dev.collectives.process.Job.ask;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.hazelcast.config.Config;
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.process.probe.Puppet;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,12 +16,6 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.collectives.process.Job.ask;
-import com.hazelcast.config.Config;
-import com.hazelcast.core.Hazelcast;
-import com.hazelcast.core.HazelcastInstance;
 
 /** Ranks that are killed, stopped or closed, and the worlds that follow. */
 @Tag("slow")
@@ -23,27 +23,34 @@ import com.hazelcast.core.HazelcastInstance;
 class LostRankTest {
     @ParameterizedTest
     @CsvSource({"SHARED_MEMORY,heap", "SHARED_MEMORY,shared", "TCP,heap", "TCP,shared"})
-    void survivorsNameARankThatIsKilledInsideACallAndTakeInItsReplacement(Job.Link link, String memory) throws Exception {
+    void survivorsNameARankThatIsKilledInsideACallAndTakeInItsReplacement(Job.Link link, String memory)
+            throws Exception {
         try (Job job = new Job(Puppet.class, 4, link.property)) {
             List<Member> ranks = job.form(4);
             assertThat(ask(ranks, "churn " + memory)).containsOnly("churning");
 
             Instant killed = Instant.now();
             ranks.remove(2).kill();
-            assertThat(Job.answers(ranks)).allMatch(failure -> failure.startsWith("PeerFailedException [2]") && failure.contains("rank 2 on"));
-            System.out.println("Named after " + Duration.between(killed, Instant.now()).toMillis() + " ms");
+            assertThat(Job.answers(ranks))
+                    .allMatch(
+                            failure -> failure.startsWith("PeerFailedException [2]") && failure.contains("rank 2 on"));
+            System.out.println(
+                    "Named after " + Duration.between(killed, Instant.now()).toMillis() + " ms");
             assertThat(Duration.between(killed, Instant.now())).isLessThan(Duration.ofSeconds(2));
             assertThat(ask(ranks, "health")).allMatch(health -> health.startsWith("DOWN"));
 
             Member replacement = job.start();
-            assertThat(ask(ranks, "recover")).containsExactly("rank 0 of 4 in epoch 2", "rank 1 of 4 in epoch 2", "rank 3 of 4 in epoch 2");
+            assertThat(ask(ranks, "recover"))
+                    .containsExactly("rank 0 of 4 in epoch 2", "rank 1 of 4 in epoch 2", "rank 3 of 4 in epoch 2");
             ranks.add(2, replacement);
             assertThat(ask(ranks, "sum")).containsOnly("10");
             assertThat(ask(ranks, "health")).allMatch(health -> health.startsWith("UP"));
             ranks.getFirst().awaitLog("event RankLost[epoch=1, member=ClusterMember[rank=2");
             ranks.getFirst().awaitLog("event NewEpoch[epoch=2");
             replacement.awaitLog("event Joined[epoch=2, rank=2");
-            for (Member rank : ranks) { assertThat(rank.finish()).isZero(); }
+            for (Member rank : ranks) {
+                assertThat(rank.finish()).isZero();
+            }
         }
     }
 
@@ -51,12 +58,14 @@ class LostRankTest {
     @Test
     void oneRankIsRestartedTwiceAndThenTheFirst() throws Exception {
         int port = Job.freePorts();
-        try (Job job = new Job(Puppet.class, 3, Job.Link.TCP.property, "collectives.ucx.port-range=" + port + "-" + (port + 5))) {
+        try (Job job = new Job(
+                Puppet.class, 3, Job.Link.TCP.property, "collectives.ucx.port-range=" + port + "-" + (port + 5))) {
             List<Member> ranks = job.form(3);
             int epoch = 1;
             for (int lost : new int[] {1, 1, 0}) {
                 ranks.remove(lost).kill();
-                assertThat(ask(ranks, "add 1000")).allMatch(failure -> failure.startsWith("PeerFailedException [" + lost + "]"));
+                assertThat(ask(ranks, "add 1000"))
+                        .allMatch(failure -> failure.startsWith("PeerFailedException [" + lost + "]"));
                 Member replacement = job.startRank(lost);
                 String place = "of 3 in epoch " + ++epoch;
                 assertThat(ask(ranks, "recover")).allMatch(answer -> answer.endsWith(place));
@@ -72,7 +81,8 @@ class LostRankTest {
         int port = Job.freePorts();
         HazelcastInstance hazelcast = Hazelcast.newHazelcastInstance(loopbackMember(port));
         String client = "hazelcast-at=127.0.0.1:" + port;
-        try (Job red = new Job(Puppet.class, 2, client, "collectives.cluster.name=red"); Job blue = new Job(Puppet.class, 2, client, "collectives.cluster.name=blue")) {
+        try (Job red = new Job(Puppet.class, 2, client, "collectives.cluster.name=red");
+                Job blue = new Job(Puppet.class, 2, client, "collectives.cluster.name=blue")) {
             Member survivor = red.startRank(1);
             List<Member> blues = blue.form(2);
             Member first = red.startRank(0);
@@ -88,7 +98,9 @@ class LostRankTest {
             assertThat(ask(List.of(replacement, survivor), "add 2")).containsOnly("4");
             assertThat(ask(blues, "add 100")).containsOnly("200");
             assertThat(blueSpare.log()).doesNotContain("event Joined");
-        } finally { hazelcast.getLifecycleService().terminate(); }
+        } finally {
+            hazelcast.getLifecycleService().terminate();
+        }
     }
 
     @ParameterizedTest
@@ -101,12 +113,16 @@ class LostRankTest {
             Member stopped = ranks.removeFirst();
             Instant since = Instant.now();
             stopped.signal("STOP");
-            assertThat(Job.answers(ranks)).allMatch(failure -> failure.startsWith("PeerFailedException [0]") && failure.contains("silent for 4"));
+            assertThat(Job.answers(ranks))
+                    .allMatch(failure ->
+                            failure.startsWith("PeerFailedException [0]") && failure.contains("silent for 4"));
             assertThat(Duration.between(since, Instant.now())).isBetween(Duration.ofSeconds(3), Duration.ofSeconds(6));
             assertThat(ask(ranks, "shrink")).containsExactly("rank 0 of 2 in epoch 1", "rank 1 of 2 in epoch 1");
 
             stopped.signal("CONT");
-            for (int value = 0; value < 100; value++) { assertThat(ask(ranks, "add " + value)).containsOnly(String.valueOf(2 * value)); }
+            for (int value = 0; value < 100; value++) {
+                assertThat(ask(ranks, "add " + value)).containsOnly(String.valueOf(2 * value));
+            }
             assertThat(stopped.answer()).startsWith("PeerFailedException");
             assertThat(stopped.ask("shrink")).startsWith("PeerFailedException").contains("this rank is out");
             assertThat(stopped.ask("recover")).startsWith("PeerFailedException").contains("this rank is out");
@@ -134,7 +150,11 @@ class LostRankTest {
     }
 
     private static Config loopbackMember(int port) {
-        Config config = new Config().setProperty("hazelcast.local.localAddress", "127.0.0.1").setProperty("hazelcast.socket.bind.any", "false").setProperty("hazelcast.phone.home.enabled", "false").setProperty("hazelcast.logging.type", "none");
+        Config config = new Config()
+                .setProperty("hazelcast.local.localAddress", "127.0.0.1")
+                .setProperty("hazelcast.socket.bind.any", "false")
+                .setProperty("hazelcast.phone.home.enabled", "false")
+                .setProperty("hazelcast.logging.type", "none");
         var join = config.getNetworkConfig().setPort(port).getJoin();
         join.getAutoDetectionConfig().setEnabled(false);
         join.getMulticastConfig().setEnabled(false);

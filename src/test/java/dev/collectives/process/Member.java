@@ -1,5 +1,8 @@
 package dev.collectives.process;
 
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
@@ -10,9 +13,6 @@ import java.util.Queue;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.LinkedBlockingQueue;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static java.util.concurrent.TimeUnit.SECONDS;
 
 /** One process of a {@link Job}. The lines of its output that start with {@code @} are its answers. */
 final class Member {
@@ -28,9 +28,13 @@ final class Member {
         reader = Thread.ofPlatform().daemon().start(this::read);
     }
 
-    long pid() { return process.pid(); }
+    long pid() {
+        return process.pid();
+    }
 
-    boolean isAlive() { return process.isAlive(); }
+    boolean isAlive() {
+        return process.isAlive();
+    }
 
     void tell(String command) {
         PrintWriter input = new PrintWriter(process.outputWriter(), true);
@@ -47,40 +51,69 @@ final class Member {
         return answer;
     }
 
-    String ask(String command) throws InterruptedException { tell(command); return answer(); }
+    String ask(String command) throws InterruptedException {
+        tell(command);
+        return answer();
+    }
 
     /** Takes the answers that have come so far. */
-    List<String> answers() { List<String> taken = new ArrayList<>(); answers.drainTo(taken); return taken; }
+    List<String> answers() {
+        List<String> taken = new ArrayList<>();
+        answers.drainTo(taken);
+        return taken;
+    }
 
-    String log() { return String.join("\n", log); }
+    String log() {
+        return String.join("\n", log);
+    }
 
     void awaitLog(String text) throws InterruptedException {
         for (Instant end = Instant.now().plusSeconds(PATIENCE_SECONDS); !log().contains(text); Thread.sleep(50)) {
-            assertThat(Instant.now()).as("when process %d logs '%s'", pid(), text).isBefore(end);
+            assertThat(Instant.now())
+                    .as("when process %d logs '%s'", pid(), text)
+                    .isBefore(end);
         }
     }
 
     void signal(String name) throws InterruptedException {
         try {
-            new ProcessBuilder("bash", "-c", "kill -" + name + " " + pid()).start().waitFor();
-        } catch (IOException e) { throw new UncheckedIOException(e); }
+            new ProcessBuilder("bash", "-c", "kill -" + name + " " + pid())
+                    .start()
+                    .waitFor();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
-    void kill() throws InterruptedException { process.toHandle().destroyForcibly(); awaitExit(); }
+    void kill() throws InterruptedException {
+        process.toHandle().destroyForcibly();
+        awaitExit();
+    }
 
     /** Ends its input, at which a puppet closes its context and exits. */
-    int finish() throws IOException, InterruptedException { process.getOutputStream().close(); return awaitExit(); }
+    int finish() throws IOException, InterruptedException {
+        process.getOutputStream().close();
+        return awaitExit();
+    }
 
     int awaitExit() throws InterruptedException {
-        assertThat(process.waitFor(PATIENCE_SECONDS, SECONDS)).as("process %d has ended", pid()).isTrue();
+        assertThat(process.waitFor(PATIENCE_SECONDS, SECONDS))
+                .as("process %d has ended", pid())
+                .isTrue();
         reader.join();
         return process.exitValue();
     }
 
     private void read() {
         process.inputReader().lines().forEach(line -> {
-            if (!line.startsWith("@committed")) { System.out.println(pid() + " " + line); }
-            if (line.startsWith("@")) { answers.add(line.substring(1)); } else { log.add(line); }
+            if (!line.startsWith("@committed")) {
+                System.out.println(pid() + " " + line);
+            }
+            if (line.startsWith("@")) {
+                answers.add(line.substring(1));
+            } else {
+                log.add(line);
+            }
         });
     }
 }

@@ -1,5 +1,7 @@
 package dev.collectives.process;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.collectives.process.probe.Puppet;
 import java.time.Duration;
 import java.time.Instant;
@@ -10,18 +12,17 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
-import static org.assertj.core.api.Assertions.assertThat;
 
 @Tag("slow")
 @Timeout(300)
 class MismatchTest {
     private static final Map<String, List<String>> BOTH_CALLS = Map.of(
-        "count", List.of("100 FLOAT32", "200 FLOAT32"),
-        "algorithm", List.of("(1 FLOAT32", "1048576 FLOAT32"),
-        "type", List.of("INT32", "FLOAT32"),
-        "operator", List.of("MAX", "SUM"),
-        "root", List.of("root 1", "root 0"),
-        "operation", List.of("broadcast", "allReduce"));
+            "count", List.of("100 FLOAT32", "200 FLOAT32"),
+            "algorithm", List.of("(1 FLOAT32", "1048576 FLOAT32"),
+            "type", List.of("INT32", "FLOAT32"),
+            "operator", List.of("MAX", "SUM"),
+            "root", List.of("root 1", "root 0"),
+            "operation", List.of("broadcast", "allReduce"));
 
     @ParameterizedTest
     @EnumSource
@@ -31,7 +32,10 @@ class MismatchTest {
             for (var difference : new TreeMap<>(BOTH_CALLS).entrySet()) {
                 Instant start = Instant.now();
 
-                assertThat(Job.ask(ranks, "differ " + difference.getKey())).allSatisfy(failure -> assertThat(failure).startsWith("CollectiveMismatchException [0]").contains(difference.getValue()));
+                assertThat(Job.ask(ranks, "differ " + difference.getKey()))
+                        .allSatisfy(failure -> assertThat(failure)
+                                .startsWith("CollectiveMismatchException [0]")
+                                .contains(difference.getValue()));
                 assertThat(Duration.between(start, Instant.now())).isLessThan(Duration.ofSeconds(3));
                 assertThat(Job.ask(ranks, "sum")).containsOnly("10");
             }

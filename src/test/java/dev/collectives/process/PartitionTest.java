@@ -1,5 +1,8 @@
 package dev.collectives.process;
 
+import static dev.collectives.process.Job.ask;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.collectives.process.probe.Puppet;
 import java.util.ArrayList;
 import java.util.List;
@@ -8,9 +11,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.collectives.process.Job.ask;
 
 @Tag("slow")
 @Timeout(420)
@@ -21,9 +21,13 @@ class PartitionTest {
     void onlyOneSideGoesOnThoughReplacementsStartOnBoth(String hostOfEachRank) throws Exception {
         String[] layout = hostOfEachRank.split(" ", -1);
         int size = layout.length;
-        try (TwoHosts hosts = new TwoHosts(); Job job = new Job(Puppet.class, size, Job.Link.TCP.property, "collectives.cluster.failure-timeout=4s")) {
+        try (TwoHosts hosts = new TwoHosts();
+                Job job =
+                        new Job(Puppet.class, size, Job.Link.TCP.property, "collectives.cluster.failure-timeout=4s")) {
             List<Member> ranks = new ArrayList<>();
-            for (String host : layout) { ranks.add(hosts.start(job, Integer.parseInt(host), "collectives.cluster.rank=" + ranks.size())); }
+            for (String host : layout) {
+                ranks.add(hosts.start(job, Integer.parseInt(host), "collectives.cluster.rank=" + ranks.size()));
+            }
             assertThat(ask(ranks, "add 1")).containsOnly(String.valueOf(size));
 
             hosts.cut();
@@ -40,31 +44,46 @@ class PartitionTest {
             cutOff.kill();
             inVain.kill();
             List<Member> fresh = new ArrayList<>();
-            while (fresh.size() < size) { fresh.add(hosts.start(job, 1, "collectives.cluster.join-timeout=25s")); }
-            assertThat(ask(fresh, "place")).allMatch(failure -> failure.contains("may still run beyond a network partition"));
+            while (fresh.size() < size) {
+                fresh.add(hosts.start(job, 1, "collectives.cluster.join-timeout=25s"));
+            }
+            assertThat(ask(fresh, "place"))
+                    .allMatch(failure -> failure.contains("may still run beyond a network partition"));
 
             fresh.clear();
-            while (fresh.size() < size) { fresh.add(hosts.start(job, 1)); }
-            for (Member process : fresh) { process.awaitLog("Started Puppet"); }
+            while (fresh.size() < size) {
+                fresh.add(hosts.start(job, 1));
+            }
+            for (Member process : fresh) {
+                process.awaitLog("Started Puppet");
+            }
             Thread.sleep(5000);
             hosts.mend();
-            for (Member process : fresh) { process.awaitLog("waits as a spare"); }
+            for (Member process : fresh) {
+                process.awaitLog("waits as a spare");
+            }
             assertThat(ask(ranks, "add 2")).containsOnly(String.valueOf(2 * size));
         }
     }
 
     @Test
     void anInterfaceThatLeadsNowhereIsNotUsed() throws Exception {
-        try (TwoHosts hosts = new TwoHosts(); Job job = new Job(Puppet.class, 2, Job.Link.TCP.property)) {
+        try (TwoHosts hosts = new TwoHosts();
+                Job job = new Job(Puppet.class, 2, Job.Link.TCP.property)) {
             List<Member> ranks = new ArrayList<>();
             for (int host = 0; host < 2; host++) {
-                hosts.on(host, "ip link add a-decoy type veth peer name void && ip address add 10.66.0.%d/24 dev a-decoy && ip link set a-decoy up && ip link set void up".formatted(host + 1));
+                hosts.on(
+                        host,
+                        "ip link add a-decoy type veth peer name void && ip address add 10.66.0.%d/24 dev a-decoy && ip link set a-decoy up && ip link set void up"
+                                .formatted(host + 1));
                 ranks.add(hosts.start(job, host));
             }
 
             assertThat(ask(ranks, "churn heap")).containsOnly("churning");
             for (int host = 0; host < 2; host++) {
-                assertThat(hosts.on(host, "ss --tcp --all --numeric")).contains(TwoHosts.address(1 - host)).doesNotContain("10.66.0.");
+                assertThat(hosts.on(host, "ss --tcp --all --numeric"))
+                        .contains(TwoHosts.address(1 - host))
+                        .doesNotContain("10.66.0.");
             }
             assertThat(ranks.getFirst().log()).contains("listens on 10.77.0.1 with no collectives.cluster.secret");
         }

@@ -1,12 +1,13 @@
 package dev.collectives.process;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.collectives.process.probe.Puppet;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import static org.assertj.core.api.Assertions.assertThat;
 
 @Tag("slow")
 @Timeout(300)
@@ -20,7 +21,8 @@ class SecretTest {
             Member lost = start(job, SECRET);
             assertThat(Job.ask(List.of(survivor, lost), "sum")).containsOnly("3");
 
-            assertThat(start(job, "a guess").ask("place")).contains("The secret is wrong", "collectives.cluster.secret");
+            assertThat(start(job, "a guess").ask("place"))
+                    .contains("The secret is wrong", "collectives.cluster.secret");
             assertThat(Job.ask(List.of(survivor, lost), "sum")).containsOnly("3");
 
             lost.kill();
@@ -32,7 +34,9 @@ class SecretTest {
             assertThat(survivor.answer()).endsWith("of 2 in epoch 2");
             assertThat(Job.ask(List.of(survivor, replacement), "sum")).containsOnly("3");
             assertThat(survivor.ask("health")).startsWith("UP").doesNotContain(SECRET);
-            assertThat(job.started()).extracting(Member::log).noneMatch(log -> log.contains(SECRET) || log.contains("a guess"));
+            assertThat(job.started())
+                    .extracting(Member::log)
+                    .noneMatch(log -> log.contains(SECRET) || log.contains("a guess"));
         }
     }
 

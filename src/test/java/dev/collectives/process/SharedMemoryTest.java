@@ -1,16 +1,15 @@
 package dev.collectives.process;
 
-import dev.collectives.process.probe.Puppet;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
-
 import static dev.collectives.process.Commands.launch;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.collectives.process.probe.Puppet;
 import dev.collectives.process.probe.TrafficProbe;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Holds what the ranks say of their link against what the kernel counts. */
 class SharedMemoryTest {
@@ -32,18 +31,19 @@ class SharedMemoryTest {
     }
 
     @ParameterizedTest
-@ValueSource(strings = {"mmap", "heap"})
-void bothFallBackAndSayWhyIfOneCannotShareItsMemory(String allocator) throws Exception {
-try (Job job = new Job(Puppet.class, 2)) {
-List<Member> ranks = List.of(job.start(), job.start("collectives.ucx.config.ALLOC_PRIO=" + allocator));
+    @ValueSource(strings = {"mmap", "heap"})
+    void bothFallBackAndSayWhyIfOneCannotShareItsMemory(String allocator) throws Exception {
+        try (Job job = new Job(Puppet.class, 2)) {
+            List<Member> ranks = List.of(job.start(), job.start("collectives.ucx.config.ALLOC_PRIO=" + allocator));
 
-assertThat(Job.ask(ranks, "sum")).containsOnly("3");
-assertThat(Job.ask(ranks, "health")).allMatch(health -> health.startsWith("UP") && health.contains("=ucx (UCX cannot"));
-assertThat(Job.ask(ranks, "churn shared")).containsOnly("churning");
-}
-}
+            assertThat(Job.ask(ranks, "sum")).containsOnly("3");
+            assertThat(Job.ask(ranks, "health"))
+                    .allMatch(health -> health.startsWith("UP") && health.contains("=ucx (UCX cannot"));
+            assertThat(Job.ask(ranks, "churn shared")).containsOnly("churning");
+        }
+    }
 
-private static List<Long> loopbackBytes(String out) {
+    private static List<Long> loopbackBytes(String out) {
         return Pattern.compile("] loopback (\\d+)")
                 .matcher(out)
                 .results()

@@ -1,53 +1,82 @@
 package dev.collectives.process;
 
+import static java.util.stream.Collectors.joining;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
 import java.io.IOException;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
-import static java.util.stream.Collectors.joining;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 /** Two network namespaces with a cable between them. It needs root, iproute2 and nftables. */
 final class TwoHosts implements AutoCloseable {
     private final String prefix = "collectives-" + UUID.randomUUID().toString().substring(0, 8) + "-";
 
     TwoHosts() throws Exception {
-        boolean able = Run.toEnd(Commands.plain("sh", "-c", "unshare --net nft list ruleset && ip -V")).status() == 0;
+        boolean able = Run.toEnd(Commands.plain("sh", "-c", "unshare --net nft list ruleset && ip -V"))
+                        .status()
+                == 0;
         assumeTrue(able || System.getenv("CI") != null, "This needs root, iproute2 and nftables");
-        for (int host = 0; host < 2; host++) { run("ip netns add " + prefix + host); }
+        for (int host = 0; host < 2; host++) {
+            run("ip netns add " + prefix + host);
+        }
         run("ip -n %s0 link add cable type veth peer name cable netns %s1".formatted(prefix, prefix));
         for (int host = 0; host < 2; host++) {
-            on(host, "ip address add %s/24 dev cable && ip link set cable up && ip link set lo up".formatted(address(host)));
+            on(
+                    host,
+                    "ip address add %s/24 dev cable && ip link set cable up && ip link set lo up"
+                            .formatted(address(host)));
         }
     }
 
-    static String address(int host) { return "10.77.0." + (host + 1); }
+    static String address(int host) {
+        return "10.77.0." + (host + 1);
+    }
 
     /** Starts a process that lists the first few ports of both hosts as members. */
     Member start(Job job, int host, String... properties) throws IOException {
-        String members = IntStream.range(0, 2).boxed().flatMap(other -> IntStream.range(5701, 5708).mapToObj(port -> address(other) + ":" + port)).collect(joining(","));
+        String members = IntStream.range(0, 2)
+                .boxed()
+                .flatMap(other -> IntStream.range(5701, 5708).mapToObj(port -> address(other) + ":" + port))
+                .collect(joining(","));
         ProcessBuilder command = job.command(properties);
         command.command().removeIf(argument -> argument.startsWith("--collectives.cluster.port="));
         command.command().addAll(0, List.of("ip", "netns", "exec", prefix + host));
-        return job.start(Commands.with(command, "--collectives.cluster.bind-address=" + address(host), "--collectives.cluster.members=" + members));
+        return job.start(Commands.with(
+                command,
+                "--collectives.cluster.bind-address=" + address(host),
+                "--collectives.cluster.members=" + members));
     }
 
     void cut() throws Exception {
         for (int host = 0; host < 2; host++) {
-            on(host, "nft 'add table inet cut; add chain inet cut in { type filter hook input priority 0; }; add rule inet cut in iif cable drop'");
+            on(
+                    host,
+                    "nft 'add table inet cut; add chain inet cut in { type filter hook input priority 0; }; add rule inet cut in iif cable drop'");
         }
     }
 
-    void mend() throws Exception { for (int host = 0; host < 2; host++) { on(host, "nft delete table inet cut"); } }
+    void mend() throws Exception {
+        for (int host = 0; host < 2; host++) {
+            on(host, "nft delete table inet cut");
+        }
+    }
 
     String on(int host, String script) throws Exception {
-        return Run.toEnd(Commands.plain("ip", "netns", "exec", prefix + host, "sh", "-c", script)).succeeded().out();
+        return Run.toEnd(Commands.plain("ip", "netns", "exec", prefix + host, "sh", "-c", script))
+                .succeeded()
+                .out();
     }
 
     @Override
     public void close() throws IOException {
-        new ProcessBuilder("sh", "-c", "ip netns delete %s0; ip netns delete %s1".formatted(prefix, prefix)).start().onExit().join();
+        new ProcessBuilder("sh", "-c", "ip netns delete %s0; ip netns delete %s1".formatted(prefix, prefix))
+                .start()
+                .onExit()
+                .join();
     }
 
-    private static void run(String script) throws Exception { Run.toEnd(Commands.plain("sh", "-c", script)).succeeded(); }
+    private static void run(String script) throws Exception {
+        Run.toEnd(Commands.plain("sh", "-c", script)).succeeded();
+    }
 }

@@ -1,19 +1,16 @@
 package dev.collectives.autoconfigure;
 
 import dev.collectives.CollectiveCluster;
-import dev.collectives.ElasticRunner;
-
-import dev.collectives.internal.group.JsonCodec;
 import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveTemplate;
+import dev.collectives.ElasticRunner;
 import dev.collectives.ObjectCodec;
-import org.springframework.core.env.Environment;
 import dev.collectives.internal.actuate.CollectivesHealthIndicator;
 import dev.collectives.internal.group.JsonCodec;
 import dev.collectives.internal.group.World;
 import org.slf4j.LoggerFactory;
-import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.actuate.endpoint.SanitizingFunction;
+import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
@@ -51,12 +48,16 @@ public final class CollectivesAutoConfiguration {
         return new JsonCodec();
     }
 
-    @Bean EventRelay collectivesEventRelay(ApplicationContext context) { return new EventRelay(context); }
+    @Bean
+    EventRelay collectivesEventRelay(ApplicationContext context) {
+        return new EventRelay(context);
+    }
 
-/** Never lazy: the other ranks wait for this one, whether or not it has work yet. */
+    /** Never lazy: the other ranks wait for this one, whether or not it has work yet. */
     @Bean
     @Lazy(false)
-    ManagedWorld collectivesWorld(CollectivesProperties properties, ObjectCodec codec, EventRelay events, ApplicationContext context) {
+    ManagedWorld collectivesWorld(
+            CollectivesProperties properties, ObjectCodec codec, EventRelay events, ApplicationContext context) {
         for (String name : UnknownProperties.in(context.getEnvironment())) {
             LoggerFactory.getLogger(CollectivesProperties.class).warn("Ignoring the unknown property {}", name);
         }
@@ -75,13 +76,26 @@ public final class CollectivesAutoConfiguration {
         return world.template();
     }
 
-@Bean @ConditionalOnMissingBean CollectiveCluster collectiveCluster(ManagedWorld managed) { return managed.world().cluster(); }
+    @Bean
+    @ConditionalOnMissingBean
+    CollectiveCluster collectiveCluster(ManagedWorld managed) {
+        return managed.world().cluster();
+    }
 
-@Bean @ConditionalOnMissingBean ElasticRunner elasticRunner(ManagedWorld managed) { return managed.world().elasticRunner(); }
+    @Bean
+    @ConditionalOnMissingBean
+    ElasticRunner elasticRunner(ManagedWorld managed) {
+        return managed.world().elasticRunner();
+    }
 
-@Configuration(proxyBeanMethods = false)
-@ConditionalOnClass(SanitizingFunction.class)
-static final class SecretConfiguration { @Bean SanitizingFunction collectivesSecretMask() { return new SecretMask(); } }
+    @Configuration(proxyBeanMethods = false)
+    @ConditionalOnClass(SanitizingFunction.class)
+    static final class SecretConfiguration {
+        @Bean
+        SanitizingFunction collectivesSecretMask() {
+            return new SecretMask();
+        }
+    }
 
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(HealthIndicator.class)

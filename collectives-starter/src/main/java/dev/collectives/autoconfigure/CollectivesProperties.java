@@ -1,7 +1,5 @@
 package dev.collectives.autoconfigure;
 
-import org.springframework.util.unit.DataSize;
-
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -10,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.util.unit.DataSize;
 
 /** The {@code collectives.*} properties. */
 @ConfigurationProperties(CollectivesProperties.PREFIX)
@@ -34,7 +33,7 @@ public final class CollectivesProperties {
 
     private final Ucx ucx = new Ucx();
 
-private final Limits limits = new Limits();
+    private final Limits limits = new Limits();
 
     public boolean isEnabled() {
         return enabled;
@@ -68,9 +67,11 @@ private final Limits limits = new Limits();
         return sharedMemory;
     }
 
-    public Limits getLimits() { return limits; }
+    public Limits getLimits() {
+        return limits;
+    }
 
-public Ucx getUcx() {
+    public Ucx getUcx() {
         return ucx;
     }
 
@@ -101,15 +102,14 @@ public Ucx getUcx() {
         /** How long to wait for all ranks to come, or for replacements. */
         private Duration joinTimeout = Duration.ofMinutes(2);
 
-/** Fewest ranks with which a recovery goes on once the join timeout has passed. If unset, all. */
-private @Nullable Integer minSize;
+        /** Fewest ranks with which a recovery goes on once the join timeout has passed. If unset, all. */
+        private @Nullable Integer minSize;
 
-/** Silence after which a rank counts as lost. */
-private Duration failureTimeout = Duration.ofSeconds(20);
+        /** Silence after which a rank counts as lost. */
+        private Duration failureTimeout = Duration.ofSeconds(20);
 
-/** Long random text that every rank knows. Only processes that know it are admitted. */
-private @Nullable String secret;
-
+        /** Long random text that every rank knows. Only processes that know it are admitted. */
+        private @Nullable String secret;
 
         public @Nullable Integer getSize() {
             return size;
@@ -167,19 +167,31 @@ private @Nullable String secret;
             this.port = port;
         }
 
-        public @Nullable Integer getMinSize() { return minSize; }
+        public @Nullable Integer getMinSize() {
+            return minSize;
+        }
 
-public void setMinSize(@Nullable Integer minSize) { this.minSize = minSize; }
+        public void setMinSize(@Nullable Integer minSize) {
+            this.minSize = minSize;
+        }
 
-public Duration getFailureTimeout() { return failureTimeout; }
+        public Duration getFailureTimeout() {
+            return failureTimeout;
+        }
 
-public void setFailureTimeout(Duration failureTimeout) { this.failureTimeout = failureTimeout; }
+        public void setFailureTimeout(Duration failureTimeout) {
+            this.failureTimeout = failureTimeout;
+        }
 
-public @Nullable String getSecret() { return secret; }
+        public @Nullable String getSecret() {
+            return secret;
+        }
 
-public void setSecret(@Nullable String secret) { this.secret = secret; }
+        public void setSecret(@Nullable String secret) {
+            this.secret = secret;
+        }
 
-public Duration getJoinTimeout() {
+        public Duration getJoinTimeout() {
             return joinTimeout;
         }
 
@@ -197,31 +209,42 @@ public Duration getJoinTimeout() {
     }
 
     /** Bounds on what a mistake can make a rank hold. */
-public static final class Limits {
-/** Largest record by which a process makes itself known to the others. */
-private DataSize recordSize = DataSize.ofKilobytes(64);
+    public static final class Limits {
+        /** Largest record by which a process makes itself known to the others. */
+        private DataSize recordSize = DataSize.ofKilobytes(64);
 
-/** Largest encoding of one object, or of one committed state. */
-private DataSize objectSize = DataSize.ofGigabytes(1);
+        /** Largest encoding of one object, or of one committed state. */
+        private DataSize objectSize = DataSize.ofGigabytes(1);
 
-/** Most calls of one group that may wait for their turn, and most messages that may be pending. */
-private int queuedCalls = 100_000;
+        /** Most calls of one group that may wait for their turn, and most messages that may be pending. */
+        private int queuedCalls = 100_000;
 
-public DataSize getRecordSize() { return recordSize; }
+        public DataSize getRecordSize() {
+            return recordSize;
+        }
 
-public void setRecordSize(DataSize recordSize) { this.recordSize = recordSize; }
+        public void setRecordSize(DataSize recordSize) {
+            this.recordSize = recordSize;
+        }
 
-public DataSize getObjectSize() { return objectSize; }
+        public DataSize getObjectSize() {
+            return objectSize;
+        }
 
-public void setObjectSize(DataSize objectSize) { this.objectSize = objectSize; }
+        public void setObjectSize(DataSize objectSize) {
+            this.objectSize = objectSize;
+        }
 
-public int getQueuedCalls() { return queuedCalls; }
+        public int getQueuedCalls() {
+            return queuedCalls;
+        }
 
-public void setQueuedCalls(int queuedCalls) { this.queuedCalls = queuedCalls; }
+        public void setQueuedCalls(int queuedCalls) {
+            this.queuedCalls = queuedCalls;
+        }
+    }
 
-}
-
-/** The link between ranks on one host. */
+    /** The link between ranks on one host. */
     public static final class SharedMemory {
 
         /** Whether ranks on one host use shared memory. If false, everything goes through UCX. */

@@ -1,25 +1,19 @@
 package dev.collectives.autoconfigure;
 
-import dev.collectives.ClusterEvent;
-import dev.collectives.internal.group.Limits;
-import dev.collectives.internal.group.MembershipSettings;
-import dev.collectives.internal.wire.Secret;
-import java.util.function.Consumer;
-import org.springframework.util.unit.DataSize;
-
-import dev.collectives.ObjectCodec;
-import dev.collectives.internal.link.Tuning;
-import dev.collectives.plan.Planner;
 import static dev.collectives.internal.cluster.hazelcast.MemberSettings.MAX_PORT;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.collectives.ClusterEvent;
 import dev.collectives.ObjectCodec;
 import dev.collectives.autoconfigure.CollectivesProperties.Cluster;
 import dev.collectives.autoconfigure.CollectivesProperties.Ucx;
 import dev.collectives.internal.cluster.hazelcast.JoinSettings;
 import dev.collectives.internal.cluster.hazelcast.MemberSettings;
+import dev.collectives.internal.group.Limits;
+import dev.collectives.internal.group.MembershipSettings;
 import dev.collectives.internal.group.WorldSettings;
 import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.wire.Secret;
 import dev.collectives.plan.Planner;
 import dev.collectives.ucx.UcxSettings;
 import java.net.InetAddress;
@@ -30,9 +24,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
+import org.springframework.util.unit.DataSize;
 
 /** Checks the properties and turns them into each layer's settings. Throws {@link InvalidPropertyException}. */
 final class Settings {
@@ -43,11 +39,14 @@ final class Settings {
     /** Deadlines are kept in nanoseconds, which last for 292 years. */
     private static final Duration LONGEST = Duration.ofDays(36_500);
 
-    private record Ports(int first, int last) { static final Ports ANY = new Ports(0, 0); }
+    private record Ports(int first, int last) {
+        static final Ports ANY = new Ports(0, 0);
+    }
 
-private Settings() {}
+    private Settings() {}
 
-    static JoinSettings join(CollectivesProperties properties, boolean applicationHasHazelcast) { Cluster cluster = properties.getCluster();
+    static JoinSettings join(CollectivesProperties properties, boolean applicationHasHazelcast) {
+        Cluster cluster = properties.getCluster();
         if (cluster.getSize() == null
                 && (applicationHasHazelcast || !entries(cluster.getMembers()).isEmpty())) {
             throw new InvalidPropertyException(
@@ -68,31 +67,64 @@ private Settings() {}
                 "a number from 0 to %d, since collectives.cluster.size is %d".formatted(size - 1, size));
         check(!cluster.getName().isBlank(), "cluster.name", cluster.getName(), "a name for this job");
         return new JoinSettings(
-                cluster.getName().strip(), size, rank, deadline("cluster.join-timeout", cluster.getJoinTimeout()), secret(cluster.getSecret()), failureTimeout(cluster.getFailureTimeout()), bytes("limits.record-size", properties.getLimits().getRecordSize())); }
+                cluster.getName().strip(),
+                size,
+                rank,
+                deadline("cluster.join-timeout", cluster.getJoinTimeout()),
+                secret(cluster.getSecret()),
+                failureTimeout(cluster.getFailureTimeout()),
+                bytes("limits.record-size", properties.getLimits().getRecordSize()));
+    }
 
-static MembershipSettings membership(CollectivesProperties properties, JoinSettings join, InetAddress address, Consumer<ClusterEvent> events) {
-Integer minSize = properties.getCluster().getMinSize();
-check(minSize == null || (minSize >= 1 && minSize <= join.size()), "cluster.min-size", minSize, "a number from 1 to collectives.cluster.size, which is " + join.size());
-Ports ports = ports(properties.getUcx());
-return new MembershipSettings(join.secret(), join.failureTimeout(), join.timeout(), minSize, address, ports.first, ports.last, events); }
+    static MembershipSettings membership(
+            CollectivesProperties properties, JoinSettings join, InetAddress address, Consumer<ClusterEvent> events) {
+        Integer minSize = properties.getCluster().getMinSize();
+        check(
+                minSize == null || (minSize >= 1 && minSize <= join.size()),
+                "cluster.min-size",
+                minSize,
+                "a number from 1 to collectives.cluster.size, which is " + join.size());
+        Ports ports = ports(properties.getUcx());
+        return new MembershipSettings(
+                join.secret(),
+                join.failureTimeout(),
+                join.timeout(),
+                minSize,
+                address,
+                ports.first,
+                ports.last,
+                events);
+    }
 
-static Limits limits(CollectivesProperties properties) {
-int queuedCalls = properties.getLimits().getQueuedCalls();
-check(queuedCalls >= 1, "limits.queued-calls", queuedCalls, "a number of 1 or more");
-return new Limits(bytes("limits.object-size", properties.getLimits().getObjectSize()), queuedCalls); }
+    static Limits limits(CollectivesProperties properties) {
+        int queuedCalls = properties.getLimits().getQueuedCalls();
+        check(queuedCalls >= 1, "limits.queued-calls", queuedCalls, "a number of 1 or more");
+        return new Limits(bytes("limits.object-size", properties.getLimits().getObjectSize()), queuedCalls);
+    }
 
-/** A blank one is most likely a variable that was not filled in, which must not open the world to all. */
-private static Secret secret(@Nullable String text) {
-check(text == null || !text.isBlank(), "cluster.secret", "", "a long random text, or remove it");
-return text == null ? Secret.NONE : Secret.of(text.strip()); }
+    /** A blank one is most likely a variable that was not filled in, which must not open the world to all. */
+    private static Secret secret(@Nullable String text) {
+        check(text == null || !text.isBlank(), "cluster.secret", "", "a long random text, or remove it");
+        return text == null ? Secret.NONE : Secret.of(text.strip());
+    }
 
-private static Duration failureTimeout(Duration value) {
-check(value.toSeconds() >= 1, "cluster.failure-timeout", value, "1s or more, and longer than any pause of a healthy rank");
-return deadline("cluster.failure-timeout", value); }
+    private static Duration failureTimeout(Duration value) {
+        check(
+                value.toSeconds() >= 1,
+                "cluster.failure-timeout",
+                value,
+                "1s or more, and longer than any pause of a healthy rank");
+        return deadline("cluster.failure-timeout", value);
+    }
 
-private static int bytes(String property, DataSize size) {
-check(size.toBytes() >= 1 && size.toMegabytes() < 2048, property, size, "a size above zero and below 2GB, such as 64MB");
-return (int) size.toBytes(); }
+    private static int bytes(String property, DataSize size) {
+        check(
+                size.toBytes() >= 1 && size.toMegabytes() < 2048,
+                property,
+                size,
+                "a size above zero and below 2GB, such as 64MB");
+        return (int) size.toBytes();
+    }
 
     static MemberSettings member(Cluster cluster) {
         int port = cluster.getPort();
@@ -103,14 +135,17 @@ return (int) size.toBytes(); }
         return new MemberSettings(bindAddress(cluster.getBindAddress().strip()), port, members);
     }
 
-    static WorldSettings world(CollectivesProperties properties, String defaultNetDevice, List<Planner> planners, ObjectCodec codec) {
+    static WorldSettings world(
+            CollectivesProperties properties, String defaultNetDevice, List<Planner> planners, ObjectCodec codec) {
         Ucx ucx = properties.getUcx();
         return new WorldSettings(
                 deadline("timeout", properties.getTimeout()),
                 properties.getSharedMemory().isEnabled(),
                 new UcxSettings(
                         ucx.getHome(),
-                        entries(ucx.getTransports()).stream().map(name -> name.toLowerCase(Locale.ROOT)).toList(),
+                        entries(ucx.getTransports()).stream()
+                                .map(name -> name.toLowerCase(Locale.ROOT))
+                                .toList(),
                         entries(ucx.getNetDevices()),
                         defaultNetDevice,
                         ucxConfig(ucx)),
@@ -127,7 +162,10 @@ return (int) size.toBytes(); }
      */
     private static Map<String, String> ucxConfig(Ucx ucx) {
         Map<String, String> config = new HashMap<>();
-        Ports ports = ports(ucx); if (!ports.equals(Ports.ANY)) { config.put("TCP_PORT_RANGE", ports.first + "-" + ports.last); }
+        Ports ports = ports(ucx);
+        if (!ports.equals(Ports.ANY)) {
+            config.put("TCP_PORT_RANGE", ports.first + "-" + ports.last);
+        }
         ucx.getConfig()
                 .forEach((key, value) -> config.putIfAbsent(
                         key.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_").replaceFirst("^UCX_", ""),
@@ -139,7 +177,11 @@ return (int) size.toBytes(); }
         return config;
     }
 
-    private static Ports ports(Ucx ucx) { String text = requireNonNullElse(ucx.getPortRange(), "").strip(); if (text.isEmpty()) { return Ports.ANY; }
+    private static Ports ports(Ucx ucx) {
+        String text = requireNonNullElse(ucx.getPortRange(), "").strip();
+        if (text.isEmpty()) {
+            return Ports.ANY;
+        }
         Matcher range = PORT_RANGE.matcher(text);
         if (range.matches()) {
             int first = Integer.parseInt(range.group("first"));

@@ -3,25 +3,27 @@ package dev.collectives.autoconfigure;
 import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.ClusterEvent;
 import dev.collectives.ObjectCodec;
+import dev.collectives.autoconfigure.CollectivesProperties.Cluster;
+import dev.collectives.autoconfigure.CollectivesProperties.HazelcastMode;
 import dev.collectives.internal.cluster.Discovery;
 import dev.collectives.internal.cluster.hazelcast.HazelcastDiscovery;
 import dev.collectives.internal.cluster.hazelcast.JoinSettings;
 import dev.collectives.internal.cluster.hazelcast.MemberSettings;
 import dev.collectives.internal.group.WorldSettings;
 import dev.collectives.plan.Planner;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-
-import dev.collectives.autoconfigure.CollectivesProperties.Cluster;
-import dev.collectives.autoconfigure.CollectivesProperties.HazelcastMode;
-import java.net.InetAddress;
-import java.net.InetSocketAddress;
+import org.springframework.beans.factory.BeanFactoryUtils;
+import org.springframework.beans.factory.ListableBeanFactory;
 
 /** Decides how the ranks meet: not at all, in an embedded member, or in the application's own Hazelcast. */
-record WorldFactory(CollectivesProperties properties, ObjectCodec codec, Consumer<ClusterEvent> events, ListableBeanFactory beans) {
+record WorldFactory(
+        CollectivesProperties properties, ObjectCodec codec, Consumer<ClusterEvent> events, ListableBeanFactory beans) {
     private static final Logger log = LoggerFactory.getLogger(WorldFactory.class);
 
     ManagedWorld create() {
@@ -55,7 +57,8 @@ record WorldFactory(CollectivesProperties properties, ObjectCodec codec, Consume
     /** Empty for a client that is not connected, and for a member whose public address is not this host's. */
     static Optional<InetAddress> addressOf(HazelcastInstance hazelcast) {
         return hazelcast.getLocalEndpoint().getSocketAddress() instanceof InetSocketAddress local
-                ? Optional.of(local.getAddress()).filter(address -> Interfaces.holding(address).isPresent())
+                ? Optional.of(local.getAddress())
+                        .filter(address -> Interfaces.holding(address).isPresent())
                 : Optional.empty();
     }
 

@@ -1,10 +1,6 @@
 package dev.collectives.autoconfigure;
 
-import dev.collectives.CollectiveGroup;
-import dev.collectives.ObjectCodec;
-import dev.collectives.plan.Cost;
-import dev.collectives.plan.Planner;
-import java.util.Locale;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.hazelcast.core.HazelcastInstance;
@@ -12,10 +8,8 @@ import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.ObjectCodec;
 import dev.collectives.ReduceOp;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import java.lang.reflect.Type;
-import org.springframework.context.annotation.Bean;
-import org.springframework.beans.factory.annotation.Qualifier;
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Planner;
 import java.lang.reflect.Proxy;
 import java.lang.reflect.Type;
 import java.util.Locale;
@@ -92,7 +86,8 @@ class CollectivesAutoConfigurationTest {
 
     @Test
     void aNamedGroupIsInjectedByItsQualifier() {
-        record Service(CollectiveTemplate world, @Qualifier("node") CollectiveTemplate local) {}
+        record Service(
+                CollectiveTemplate world, @Qualifier("node") CollectiveTemplate local) {}
 
         runner.withPropertyValues("collectives.groups.node.split-by=host", "collectives.groups.copy=")
                 .withBean(Service.class)
@@ -120,7 +115,8 @@ class CollectivesAutoConfigurationTest {
             }
         };
 
-        runner.run(context -> assertThat(context.getBean(CollectiveTemplate.class).objects().allGather("hi", String.class))
+        runner.run(context -> assertThat(
+                        context.getBean(CollectiveTemplate.class).objects().allGather("hi", String.class))
                 .containsExactly("hi"));
         runner.withBean(ObjectCodec.class, () -> shouting).run(context -> {
             assertThat(context).hasSingleBean(ObjectCodec.class);

@@ -15,7 +15,8 @@ import tools.jackson.databind.json.JsonMapper;
 class ConfigurationManualTest {
     /** A default that is a literal value stands in backquotes. */
     private static final Pattern ROW = Pattern.compile(
-            "^\\| `(?<name>[a-z][a-z.<>-]+?)(?:\\.\\*|\\.<[a-z]+>)?` \\| (?:`(?<default>[^`]+)` \\|)?", Pattern.MULTILINE);
+            "^\\| `(?<name>[a-z][a-z.<>-]+?)(?:\\.\\*|\\.<[a-z]+>)?` \\| (?:`(?<default>[^`]+)` \\|)?",
+            Pattern.MULTILINE);
 
     @Test
     void listsEveryPropertyWithItsDefault() throws IOException {
@@ -34,8 +35,9 @@ class ConfigurationManualTest {
         Map<String, String> documented = new HashMap<>();
         ROW.matcher(Files.readString(Path.of("../docs/configuration.md")))
                 .results()
-                .forEach(row ->
-                        documented.put(row.group("name").replace("<name>", "*"), row.group("default") == null ? "" : row.group("default")));
+                .forEach(row -> documented.put(
+                        row.group("name").replace("<name>", "*"),
+                        row.group("default") == null ? "" : row.group("default")));
 
         assertThat(documented).containsKey("collectives.cluster.size").containsExactlyInAnyOrderEntriesOf(generated);
     }

@@ -1,6 +1,5 @@
 package dev.collectives.autoconfigure;
 
-import java.util.function.Function;
 import static org.awaitility.Awaitility.await;
 
 import dev.collectives.CollectiveTemplate;
@@ -56,8 +55,10 @@ final class Contexts implements AutoCloseable {
 
     /** Runs on all open contexts at once, and returns the results in the order in which they were made. */
     <T> List<T> onEach(Function<ApplicationContext, T> body) {
-        List<CompletableFuture<T>> results = all.stream().filter(GenericApplicationContext::isActive)
-                .map(context -> CompletableFuture.supplyAsync(() -> body.apply(context), task -> new Thread(task).start()))
+        List<CompletableFuture<T>> results = all.stream()
+                .filter(GenericApplicationContext::isActive)
+                .map(context ->
+                        CompletableFuture.supplyAsync(() -> body.apply(context), task -> new Thread(task).start()))
                 .toList();
         return results.stream().map(CompletableFuture::join).toList();
     }

@@ -1,5 +1,11 @@
 package dev.collectives.autoconfigure;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.awaitility.Awaitility.await;
+
 import dev.collectives.ClusterEvent;
 import dev.collectives.CollectiveCluster;
 import dev.collectives.CollectiveException;
@@ -24,17 +30,12 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
-import org.springframework.context.ApplicationContext;
-import org.springframework.context.support.GenericApplicationContext;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.awaitility.Awaitility.await;
-import org.springframework.context.PayloadApplicationEvent;
+import org.springframework.boot.actuate.endpoint.SanitizableData;
 import org.springframework.boot.actuate.endpoint.Sanitizer;
 import org.springframework.boot.actuate.endpoint.SanitizingFunction;
-import org.springframework.boot.actuate.endpoint.SanitizableData;
+import org.springframework.context.ApplicationContext;
+import org.springframework.context.PayloadApplicationEvent;
+import org.springframework.context.support.GenericApplicationContext;
 
 /** Recovery between application contexts. A context that closes is a rank that has left. */
 class RecoveryTest {
@@ -46,7 +47,11 @@ class RecoveryTest {
     record Progress(int step, List<Integer> sizes) {
         static final Progress START = new Progress(0, List.of());
 
-        Progress after(int size) { return new Progress(step + 1, Stream.concat(sizes.stream(), Stream.of(size)).distinct().toList()); }
+        Progress after(int size) {
+            return new Progress(
+                    step + 1,
+                    Stream.concat(sizes.stream(), Stream.of(size)).distinct().toList());
+        }
     }
 
     @Test
@@ -59,7 +64,9 @@ class RecoveryTest {
             CollectiveOperations<CollectiveRequest> async = world.async();
             CollectiveGroup other = world.duplicate();
             PersistentCollective persistent = world.persistent().barrier();
-            if (world.rank() == 0) { world.abort(new Exception("a test")); }
+            if (world.rank() == 0) {
+                world.abort(new Exception("a test"));
+            }
 
             cluster(context).recover();
 
@@ -85,9 +92,14 @@ class RecoveryTest {
         assertThat(contexts.sums()).containsOnly(3);
 
         startOne(3, 0, properties);
-        assertThat(contexts.onEach(context -> ranks.contains(context) ? recover(context) : world(context).rank())).containsExactly(1, 2, 0);
+        assertThat(contexts.onEach(context -> ranks.contains(context)
+                        ? recover(context)
+                        : world(context).rank()))
+                .containsExactly(1, 2, 0);
         assertThat(contexts.sums()).containsOnly(6);
-        await().untilAsserted(() -> assertThat(events.get(2)).map(event -> event.getClass().getSimpleName() + " " + event.epoch()).containsExactly("Joined 1", "RankLost 1", "NewEpoch 2", "NewEpoch 3"));
+        await().untilAsserted(() -> assertThat(events.get(2))
+                .map(event -> event.getClass().getSimpleName() + " " + event.epoch())
+                .containsExactly("Joined 1", "RankLost 1", "NewEpoch 2", "NewEpoch 3"));
     }
 
     @Test
@@ -95,7 +107,11 @@ class RecoveryTest {
         List<GenericApplicationContext> ranks = start(2, "collectives.cluster.join-timeout=8s");
         ranks.getLast().close();
 
-        assertThatThrownBy(cluster(ranks.getFirst())::recover).isInstanceOfSatisfying(CollectiveTimeoutException.class, failure -> assertThat(failure.ranks()).containsExactly(1)).hasMessageContainingAll("1 of its 2", "min-size");
+        assertThatThrownBy(cluster(ranks.getFirst())::recover)
+                .isInstanceOfSatisfying(
+                        CollectiveTimeoutException.class,
+                        failure -> assertThat(failure.ranks()).containsExactly(1))
+                .hasMessageContainingAll("1 of its 2", "min-size");
 
         startOne(2, 1);
         cluster(ranks.getFirst()).recover();
@@ -108,14 +124,16 @@ class RecoveryTest {
         List<GenericApplicationContext> ranks = start(2, properties);
         CountDownLatch underWay = new CountDownLatch(1);
         CountDownLatch shrunk = new CountDownLatch(1);
-        Function<ApplicationContext, CompletableFuture<Progress>> run = context -> CompletableFuture.supplyAsync(() -> context.getBean(ElasticRunner.class).run(Progress.class, () -> Progress.START, (world, state) -> {
-            while (world.size() == 1 || !state.get().sizes().contains(1)) {
-                state.commit(state.get().after(world.size()));
-                (world.size() == 1 ? shrunk : underWay).countDown();
-                Thread.sleep(5);
-            }
-            return state.get();
-        }), task -> new Thread(task).start());
+        Function<ApplicationContext, CompletableFuture<Progress>> run = context -> CompletableFuture.supplyAsync(
+                () -> context.getBean(ElasticRunner.class).run(Progress.class, () -> Progress.START, (world, state) -> {
+                    while (world.size() == 1 || !state.get().sizes().contains(1)) {
+                        state.commit(state.get().after(world.size()));
+                        (world.size() == 1 ? shrunk : underWay).countDown();
+                        Thread.sleep(5);
+                    }
+                    return state.get();
+                }),
+                task -> new Thread(task).start());
         List<CompletableFuture<Progress>> results = ranks.stream().map(run).toList();
 
         await().until(() -> underWay.getCount() == 0);
@@ -132,10 +150,18 @@ class RecoveryTest {
     void anElasticJobsOwnExceptionEndsItOnAllRanks() {
         start(2);
 
-        assertThat(contexts.onEach(context -> catchThrowable(() -> context.getBean(ElasticRunner.class).run(int[].class, () -> new int[1], (world, state) -> {
-            if (world.rank() == 1) { throw new IOException("no such file"); }
-            while (true) { state.commit(state.get()); }
-        })))).allSatisfy(failure -> assertThat(failure).isInstanceOf(CollectiveException.class).hasMessageContaining("no such file"));
+        assertThat(contexts.onEach(context -> catchThrowable(() -> context.getBean(ElasticRunner.class)
+                        .run(int[].class, () -> new int[1], (world, state) -> {
+                            if (world.rank() == 1) {
+                                throw new IOException("no such file");
+                            }
+                            while (true) {
+                                state.commit(state.get());
+                            }
+                        }))))
+                .allSatisfy(failure -> assertThat(failure)
+                        .isInstanceOf(CollectiveException.class)
+                        .hasMessageContaining("no such file"));
     }
 
     @Test
@@ -143,37 +169,59 @@ class RecoveryTest {
         ApplicationContext alone = contexts.start();
 
         assertThat(recover(alone)).isZero();
-        assertThat(alone.getBean(ElasticRunner.class).run(long[].class, () -> new long[] {1}, (_, state) -> { state.commit(new long[] {state.get()[0] + 1}); return state.get(); })).containsExactly(2);
+        assertThat(alone.getBean(ElasticRunner.class).run(long[].class, () -> new long[] {1}, (_, state) -> {
+                    state.commit(new long[] {state.get()[0] + 1});
+                    return state.get();
+                }))
+                .containsExactly(2);
     }
 
     @Test
     void actuatorMasksTheSecretEvenWhereItShowsValues() {
-        Sanitizer sanitizer = new Sanitizer(contexts.start().getBeansOfType(SanitizingFunction.class).values());
+        Sanitizer sanitizer = new Sanitizer(
+                contexts.start().getBeansOfType(SanitizingFunction.class).values());
 
         for (String key : List.of("collectives.cluster.secret", "COLLECTIVES_CLUSTER_SECRET")) {
-            assertThat(sanitizer.sanitize(new SanitizableData(null, key, "hush"), true)).isEqualTo(SanitizableData.SANITIZED_VALUE);
+            assertThat(sanitizer.sanitize(new SanitizableData(null, key, "hush"), true))
+                    .isEqualTo(SanitizableData.SANITIZED_VALUE);
         }
-        assertThat(sanitizer.sanitize(new SanitizableData(null, "collectives.cluster.name", "job"), true)).isEqualTo("job");
+        assertThat(sanitizer.sanitize(new SanitizableData(null, "collectives.cluster.name", "job"), true))
+                .isEqualTo("job");
     }
 
     private List<GenericApplicationContext> start(int size, String... properties) {
-        List<GenericApplicationContext> ranks = IntStream.range(0, size).mapToObj(rank -> startOne(size, rank, properties)).toList();
+        List<GenericApplicationContext> ranks = IntStream.range(0, size)
+                .mapToObj(rank -> startOne(size, rank, properties))
+                .toList();
         assertThat(contexts.sums()).hasSize(size);
         return ranks;
     }
 
     private GenericApplicationContext startOne(int size, int rank, String... properties) {
-        GenericApplicationContext context = contexts.prepare(Stream.concat(Stream.of("collectives.cluster.size=" + size, "collectives.cluster.rank=" + rank), Stream.of(properties)).toArray(String[]::new));
+        GenericApplicationContext context = contexts.prepare(Stream.concat(
+                        Stream.of("collectives.cluster.size=" + size, "collectives.cluster.rank=" + rank),
+                        Stream.of(properties))
+                .toArray(String[]::new));
         context.addApplicationListener(event -> {
-            if (event instanceof PayloadApplicationEvent<?> wrapped && wrapped.getPayload() instanceof ClusterEvent change) { events.computeIfAbsent(rank, _ -> new CopyOnWriteArrayList<>()).add(change); }
+            if (event instanceof PayloadApplicationEvent<?> wrapped
+                    && wrapped.getPayload() instanceof ClusterEvent change) {
+                events.computeIfAbsent(rank, _ -> new CopyOnWriteArrayList<>()).add(change);
+            }
         });
         context.refresh();
         return context;
     }
 
-    private static int recover(ApplicationContext context) { cluster(context).recover(); return world(context).rank(); }
+    private static int recover(ApplicationContext context) {
+        cluster(context).recover();
+        return world(context).rank();
+    }
 
-    private static CollectiveCluster cluster(ApplicationContext context) { return context.getBean(CollectiveCluster.class); }
+    private static CollectiveCluster cluster(ApplicationContext context) {
+        return context.getBean(CollectiveCluster.class);
+    }
 
-    private static CollectiveTemplate world(ApplicationContext context) { return context.getBean(CollectiveTemplate.class); }
+    private static CollectiveTemplate world(ApplicationContext context) {
+        return context.getBean(CollectiveTemplate.class);
+    }
 }

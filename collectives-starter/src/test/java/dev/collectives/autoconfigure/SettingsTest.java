@@ -1,9 +1,5 @@
 package dev.collectives.autoconfigure;
 
-import dev.collectives.internal.group.Grouping;
-import dev.collectives.internal.group.JsonCodec;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
 import static java.net.InetSocketAddress.createUnresolved;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -116,12 +112,18 @@ class SettingsTest {
     @Test
     void emptyVariablesCountAsUnset() {
         CollectivesProperties properties = bind(variables(Map.of(
-                "COLLECTIVES_CLUSTER_RANK", "",
-                "COLLECTIVES_CLUSTER_MEMBERS", "",
-                "COLLECTIVES_ALGORITHM_BARRIER", "",
-"COLLECTIVES_UCX_HOME", "",
-                "COLLECTIVES_UCX_PORT_RANGE", "",
-                "COLLECTIVES_UCX_TRANSPORTS", "")));
+                "COLLECTIVES_CLUSTER_RANK",
+                "",
+                "COLLECTIVES_CLUSTER_MEMBERS",
+                "",
+                "COLLECTIVES_ALGORITHM_BARRIER",
+                "",
+                "COLLECTIVES_UCX_HOME",
+                "",
+                "COLLECTIVES_UCX_PORT_RANGE",
+                "",
+                "COLLECTIVES_UCX_TRANSPORTS",
+                "")));
 
         assertThat(Settings.join(properties, false)).isEqualTo(Settings.join(bind(), false));
         assertThat(world(properties)).usingRecursiveComparison().isEqualTo(world(bind()));
@@ -137,7 +139,9 @@ class SettingsTest {
                   broadcast: tree:3
                 """);
 
-        assertThat(world(bind(variables(Map.of(variable, "tree:4")), file)).catalog().agreed())
+        assertThat(world(bind(variables(Map.of(variable, "tree:4")), file))
+                        .catalog()
+                        .agreed())
                 .containsEntry("collectives.algorithm.allReduce", "tree:4")
                 .containsEntry("collectives.algorithm.allGatherV", "recursive-doubling")
                 .containsEntry("collectives.algorithm.broadcast", "tree:3");

@@ -1,16 +1,16 @@
 package dev.collectives.autoconfigure;
 
+import static dev.collectives.plan.Blocks.Buffer.INPUT;
+import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
+
 import dev.collectives.plan.Cost;
+import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Planner;
 import dev.collectives.plan.Problem;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
-import static dev.collectives.plan.Blocks.Buffer.INPUT;
-import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
-
-import dev.collectives.plan.Operation;
 
 /** A user's planner that claims any cost, and notes whose plans it was asked for. */
 final class StarBroadcast implements Planner {
@@ -46,7 +46,9 @@ final class StarBroadcast implements Planner {
         if (rank != problem.root()) {
             return plan.receive(problem.root(), OUTPUT.block(0)).build();
         }
-        IntStream.range(0, problem.size()).filter(peer -> peer != rank).forEach(peer -> plan.send(peer, INPUT.block(0)));
+        IntStream.range(0, problem.size())
+                .filter(peer -> peer != rank)
+                .forEach(peer -> plan.send(peer, INPUT.block(0)));
         return plan.build();
     }
 }

@@ -1,11 +1,5 @@
 package dev.collectives.autoconfigure;
 
-import dev.collectives.CollectiveMismatchException;
-import dev.collectives.ReduceOp;
-import dev.collectives.plan.Cost;
-import java.util.Set;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 import static dev.collectives.autoconfigure.Contexts.awaitHealth;
 import static dev.collectives.autoconfigure.Contexts.health;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,11 +1,16 @@
 package dev.collectives.process.probe;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+
 import dev.collectives.CollectiveCluster;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.ElasticRunner;
 import dev.collectives.ElasticState;
 import dev.collectives.PeerFailedException;
 import dev.collectives.ReduceOp;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.invoke.MethodHandle;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -13,11 +18,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-
-import java.lang.foreign.FunctionDescriptor;
-import java.lang.foreign.Linker;
-import java.lang.invoke.MethodHandle;
 
 /**
  * Clusters one data set after another under {@link ElasticRunner}, until the {@code stop-file} exists.
@@ -46,16 +46,19 @@ public final class ElasticKMeans {
 
     public static List<double[]> rows(int dataSet) {
         Random random = new Random(dataSet);
-        return Stream.generate(() -> random.ints(COLUMNS, 0, 100).asDoubleStream().toArray()).limit(ROWS).toList();
+        return Stream.generate(
+                        () -> random.ints(COLUMNS, 0, 100).asDoubleStream().toArray())
+                .limit(ROWS)
+                .toList();
     }
 
     public static void main(String[] args) {
-        
+
         Thread.ofPlatform().daemon().start(() -> dieAfterMicros = Long.parseLong(IO.readln()));
         int status = 0;
         try (var context = Probe.start(args)) {
             Path stop = Path.of(context.getEnvironment().getRequiredProperty("stop-file"));
-CollectiveCluster cluster = context.getBean(CollectiveCluster.class);
+            CollectiveCluster cluster = context.getBean(CollectiveCluster.class);
             context.getBean(ElasticRunner.class).run(double[].class, () -> start(0, 0), (world, state) -> {
                 System.out.printf("@entered %d %d %d%n", cluster.epoch(), (long) state.get()[STEP], world.size());
                 return work(world, state, stop);
@@ -67,7 +70,8 @@ CollectiveCluster cluster = context.getBean(CollectiveCluster.class);
         System.exit(status);
     }
 
-    private static double[] work(CollectiveTemplate world, ElasticState<double[]> state, Path stop) throws InterruptedException {
+    private static double[] work(CollectiveTemplate world, ElasticState<double[]> state, Path stop)
+            throws InterruptedException {
         do {
             List<double[]> rows = rows((int) state.get()[DATA_SET]);
             for (double dataSet = state.get()[DATA_SET]; state.get()[DATA_SET] == dataSet; Thread.sleep(5)) {
@@ -86,7 +90,9 @@ CollectiveCluster cluster = context.getBean(CollectiveCluster.class);
         for (int row = world.rank(); row < ROWS; row += world.size()) {
             int cluster = nearest(rows.get(row), now);
             sizes[cluster]++;
-            for (int column = 0; column < COLUMNS; column++) { sums[cluster * COLUMNS + column] += rows.get(row)[column]; }
+            for (int column = 0; column < COLUMNS; column++) {
+                sums[cluster * COLUMNS + column] += rows.get(row)[column];
+            }
         }
         world.allReduce(sums, ReduceOp.SUM);
         world.allReduce(sizes, ReduceOp.SUM);
@@ -96,7 +102,8 @@ CollectiveCluster cluster = context.getBean(CollectiveCluster.class);
             next[CENTRES + i] = sizes[i / COLUMNS] == 0 ? now[CENTRES + i] : sums[i] / sizes[i / COLUMNS];
         }
         if (Arrays.equals(next, now)) {
-            System.out.printf("@result %d %d %s%n", (int) now[DATA_SET], (int) now[ITERATION] + 1, Arrays.toString(sizes));
+            System.out.printf(
+                    "@result %d %d %s%n", (int) now[DATA_SET], (int) now[ITERATION] + 1, Arrays.toString(sizes));
             return start(now[STEP] + 1, (int) now[DATA_SET] + 1);
         }
         next[STEP]++;
@@ -109,7 +116,9 @@ CollectiveCluster cluster = context.getBean(CollectiveCluster.class);
         state[STEP] = step;
         state[DATA_SET] = dataSet;
         List<double[]> rows = rows(dataSet);
-        for (int cluster = 0; cluster < CLUSTERS; cluster++) { System.arraycopy(rows.get(cluster), 0, state, CENTRES + cluster * COLUMNS, COLUMNS); }
+        for (int cluster = 0; cluster < CLUSTERS; cluster++) {
+            System.arraycopy(rows.get(cluster), 0, state, CENTRES + cluster * COLUMNS, COLUMNS);
+        }
         return state;
     }
 
@@ -122,18 +131,28 @@ CollectiveCluster cluster = context.getBean(CollectiveCluster.class);
                 double difference = row[column] - state[CENTRES + cluster * COLUMNS + column];
                 distance += difference * difference;
             }
-            if (distance < least) { least = distance; nearest = cluster; }
+            if (distance < least) {
+                least = distance;
+                nearest = cluster;
+            }
         }
         return nearest;
     }
 
     private static void dieIfAsked() {
-        if (dieAfterMicros < 0) { return; }
+        if (dieAfterMicros < 0) {
+            return;
+        }
         Linker linker = Linker.nativeLinker();
-        MethodHandle raise = linker.downcallHandle(linker.defaultLookup().findOrThrow("raise"), FunctionDescriptor.ofVoid(JAVA_INT));
+        MethodHandle raise =
+                linker.downcallHandle(linker.defaultLookup().findOrThrow("raise"), FunctionDescriptor.ofVoid(JAVA_INT));
         Thread.ofPlatform().start(() -> {
             LockSupport.parkNanos(dieAfterMicros * 1000);
-            try { raise.invokeExact(SIGKILL); } catch (Throwable e) { throw new IllegalStateException(e); }
+            try {
+                raise.invokeExact(SIGKILL);
+            } catch (Throwable e) {
+                throw new IllegalStateException(e);
+            }
         });
     }
 }

@@ -4,7 +4,7 @@ import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** The Spring Boot application of the programs that these tests launch. It has the starter and nothing else. */
+/** The Spring Boot application of the programs that these tests launch. It has no beans of its own. */
 @EnableAutoConfiguration
 final class Probe {
     private Probe() {}

@@ -1,5 +1,10 @@
 package dev.collectives.process.probe;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.hazelcast.client.HazelcastClient;
+import com.hazelcast.client.config.ClientConfig;
+import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.ClusterEvent;
 import dev.collectives.CollectiveCluster;
 import dev.collectives.CollectiveException;
@@ -11,19 +16,14 @@ import dev.collectives.TypedBuffer;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
-import org.springframework.context.ApplicationContext;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.hazelcast.client.HazelcastClient;
-import com.hazelcast.client.config.ClientConfig;
-import com.hazelcast.core.HazelcastInstance;
+import org.springframework.beans.factory.annotation.Value;
+import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
-import org.springframework.boot.SpringApplication;
-import org.springframework.beans.factory.annotation.Value;
+import org.springframework.boot.health.contributor.HealthIndicator;
+import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.event.EventListener;
-import org.springframework.boot.health.contributor.HealthIndicator;
 
 /** A rank that does what each line of its input says, and answers with a line that starts with {@code @}. */
 @EnableAutoConfiguration
@@ -33,17 +33,21 @@ public final class Puppet {
     private final ApplicationContext context;
     private CollectiveTemplate group;
 
-    Puppet(ApplicationContext context) { this.context = context; }
+    Puppet(ApplicationContext context) {
+        this.context = context;
+    }
 
     public static void main(String[] args) throws IOException {
-        try (var context = SpringApplication.run(Puppet.class, args); var input = new BufferedReader(new InputStreamReader(System.in, UTF_8))) {
+        try (var context = SpringApplication.run(Puppet.class, args);
+                var input = new BufferedReader(new InputStreamReader(System.in, UTF_8))) {
             Puppet puppet = context.getBean(Puppet.class);
             puppet.group = context.getBean(CollectiveTemplate.class);
             for (String line = input.readLine(); line != null; line = input.readLine()) {
                 try {
                     answer(puppet.obey(line.split(" ", -1)));
                 } catch (CollectiveException e) {
-                    answer(e.getClass().getSimpleName() + " " + e.ranks() + " " + e.getMessage().replace('\n', ' '));
+                    answer(e.getClass().getSimpleName() + " " + e.ranks() + " "
+                            + e.getMessage().replace('\n', ' '));
                 }
             }
         }
@@ -58,31 +62,51 @@ public final class Puppet {
     }
 
     @EventListener
-    void log(ClusterEvent event) { System.out.println("event " + event); }
+    void log(ClusterEvent event) {
+        System.out.println("event " + event);
+    }
 
     private Object obey(String[] words) {
         return switch (words[0]) {
             case "place" -> place();
             case "sum" -> group.allReduce(group.rank() + 1, ReduceOp.SUM);
             case "add" -> group.allReduce(Long.parseLong(words[1]), ReduceOp.SUM);
-            case "churn" -> churn(words[1].equals("shared") ? group.allocate(DataType.FLOAT64, BIG) : TypedBuffer.of(new double[BIG]));
+            case "churn" ->
+                churn(
+                        words[1].equals("shared")
+                                ? group.allocate(DataType.FLOAT64, BIG)
+                                : TypedBuffer.of(new double[BIG]));
             case "differ" -> differ(words[1]);
-            case "recover" -> { context.getBean(CollectiveCluster.class).recover(); yield place(); }
-            case "shrink" -> { group = group.shrink(); yield place(); }
-            case "health" -> context.getBean("collectivesHealthIndicator", HealthIndicator.class).health();
+            case "recover" -> {
+                context.getBean(CollectiveCluster.class).recover();
+                yield place();
+            }
+            case "shrink" -> {
+                group = group.shrink();
+                yield place();
+            }
+            case "health" ->
+                context.getBean("collectivesHealthIndicator", HealthIndicator.class)
+                        .health();
             default -> throw new IllegalArgumentException(words[0]);
         };
     }
 
     private String place() {
-        return "rank %d of %d in epoch %d".formatted(group.rank(), group.size(), context.getBean(CollectiveCluster.class).epoch());
+        return "rank %d of %d in epoch %d"
+                .formatted(
+                        group.rank(),
+                        group.size(),
+                        context.getBean(CollectiveCluster.class).epoch());
     }
 
     /** Answers once it is under way, and again with the exception that ends it. */
     private String churn(TypedBuffer data) {
         for (boolean first = true; ; first = false) {
             group.allReduce(data, data, ReduceOp.SUM);
-            if (first) { answer("churning"); }
+            if (first) {
+                answer("churning");
+            }
         }
     }
 
@@ -93,10 +117,19 @@ public final class Puppet {
             switch (in) {
                 case "count" -> copy.allReduce(new float[odd ? 100 : 200], ReduceOp.SUM);
                 case "algorithm" -> copy.allReduce(new float[odd ? 1 : 1 << 20], ReduceOp.SUM);
-                case "type" -> { TypedBuffer data = odd ? TypedBuffer.of(new int[100]) : TypedBuffer.of(new float[100]); copy.allReduce(data, data, ReduceOp.SUM); }
+                case "type" -> {
+                    TypedBuffer data = odd ? TypedBuffer.of(new int[100]) : TypedBuffer.of(new float[100]);
+                    copy.allReduce(data, data, ReduceOp.SUM);
+                }
                 case "operator" -> copy.allReduce(new float[100], odd ? ReduceOp.MAX : ReduceOp.SUM);
                 case "root" -> copy.broadcast(new float[100], odd ? 1 : 0);
-                case "operation" -> { if (odd) { copy.broadcast(new float[100], 3); } else { copy.allReduce(new float[100], ReduceOp.SUM); } }
+                case "operation" -> {
+                    if (odd) {
+                        copy.broadcast(new float[100], 3);
+                    } else {
+                        copy.allReduce(new float[100], ReduceOp.SUM);
+                    }
+                }
                 default -> throw new IllegalArgumentException(in);
             }
             copy.barrier();
@@ -104,5 +137,7 @@ public final class Puppet {
         }
     }
 
-    private static void answer(Object text) { System.out.println("@" + text); }
+    private static void answer(Object text) {
+        System.out.println("@" + text);
+    }
 }

@@ -32,18 +32,19 @@ final class ActiveMessages {
     }
 
     void listen(long workerHandle, Arena lifetime) {
-register(workerHandle, ID, Downcalls.upcall(MethodHandles.lookup(), this, "arrive", CALLBACK, lifetime));
-}
+        register(workerHandle, ID, Downcalls.upcall(MethodHandles.lookup(), this, "arrive", CALLBACK, lifetime));
+    }
 
-static void register(long workerHandle, int id, MemorySegment callback) {
-try (Arena arena = Arena.ofConfined()) {
-MemorySegment parameters = Ucp.struct(arena);
-parameters.set(JAVA_LONG, 0, FIELDS_ID_FLAGS_AND_CALLBACK);
-parameters.set(JAVA_INT, 8, id);
-parameters.set(JAVA_INT, 12, WHOLE_MESSAGES);
-parameters.set(ADDRESS, 16, callback);
-Ucp.require("receive active messages", Ucp.SET_AM_HANDLER, workerHandle, parameters);
-} }
+    static void register(long workerHandle, int id, MemorySegment callback) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment parameters = Ucp.struct(arena);
+            parameters.set(JAVA_LONG, 0, FIELDS_ID_FLAGS_AND_CALLBACK);
+            parameters.set(JAVA_INT, 8, id);
+            parameters.set(JAVA_INT, 12, WHOLE_MESSAGES);
+            parameters.set(ADDRESS, 16, callback);
+            Ucp.require("receive active messages", Ucp.SET_AM_HANDLER, workerHandle, parameters);
+        }
+    }
 
     @SuppressWarnings("unused") // UCX calls it, with the arguments of ucp_am_recv_callback_t.
     private byte arrive(long argument, long header, long headerLength, long data, long length, long parameters) {
@@ -54,9 +55,7 @@ Ucp.require("receive active messages", Ucp.SET_AM_HANDLER, workerHandle, paramet
     void send(long endpoint, byte[] message) {
         MemorySegment copy = Libc.malloc(message.length).copyFrom(MemorySegment.ofArray(message));
         UcxRequest request = new UcxRequest(worker);
-        request.started(
-                Ucp.sendMessage(endpoint, ID, copy.address(), copy.byteSize()),
-                false);
+        request.started(Ucp.sendMessage(endpoint, ID, copy.address(), copy.byteSize()), false);
         sending.add(new Sending(request, copy));
         reap();
     }

@@ -3,7 +3,6 @@ package dev.collectives.ucx;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.lang.foreign.FunctionDescriptor;
 import java.lang.invoke.MethodHandles;
 import java.util.function.LongConsumer;
 
@@ -17,7 +16,9 @@ final class Pulses {
 
     void listen(long workerHandle, Arena lifetime) {
         ActiveMessages.register(
-                workerHandle, ID, Downcalls.upcall(MethodHandles.lookup(), this, "arrive", ActiveMessages.CALLBACK, lifetime));
+                workerHandle,
+                ID,
+                Downcalls.upcall(MethodHandles.lookup(), this, "arrive", ActiveMessages.CALLBACK, lifetime));
     }
 
     void handleWith(LongConsumer handler) {

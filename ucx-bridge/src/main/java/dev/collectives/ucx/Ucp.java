@@ -28,13 +28,13 @@ final class Ucp {
     static final MethodHandle REQUEST_CANCEL = Downcalls.of(UCP, "ucp_request_cancel", null, POINTER, POINTER);
 
     // JUCX's error callback crashes when UCX calls it under a downcall, as a failing send does: it looks for
-// its classes in the JDK's loader. So endpoints are made from here.
+    // its classes in the JDK's loader. So endpoints are made from here.
     static final MethodHandle ENDPOINT_CREATE =
             Downcalls.of(UCP, "ucp_ep_create", JAVA_BYTE, POINTER, ADDRESS, ADDRESS);
     static final MethodHandle ENDPOINT_CLOSE = Downcalls.of(UCP, "ucp_ep_close_nbx", POINTER, POINTER, POINTER);
 
     // JUCX's memoryMap goes on to use the handle after a failed ucp_mem_map, and crashes. So memory is
-// mapped from here.
+    // mapped from here.
     static final MethodHandle MEM_MAP = Downcalls.of(UCP, "ucp_mem_map", JAVA_BYTE, POINTER, ADDRESS, ADDRESS);
     static final MethodHandle MEM_QUERY = Downcalls.of(UCP, "ucp_mem_query", JAVA_BYTE, POINTER, ADDRESS);
     static final MethodHandle MEM_UNMAP = Downcalls.of(UCP, "ucp_mem_unmap", JAVA_BYTE, POINTER, POINTER);
@@ -100,10 +100,14 @@ final class Ucp {
     }
 
     static long sendMessage(long endpoint, int id, long address, long bytes) {
-try { return (long) AM_SEND.invokeExact(endpoint, id, 0L, 0L, address, bytes, AM_PARAMETERS); }
-catch (Throwable thrown) { throw Downcalls.unchecked(thrown); } }
+        try {
+            return (long) AM_SEND.invokeExact(endpoint, id, 0L, 0L, address, bytes, AM_PARAMETERS);
+        } catch (Throwable thrown) {
+            throw Downcalls.unchecked(thrown);
+        }
+    }
 
-static long receive(long worker, long address, long bytes, long tag, long mask) {
+    static long receive(long worker, long address, long bytes, long tag, long mask) {
         try {
             return (long) TAG_RECEIVE.invokeExact(worker, address, bytes, tag, mask, RECEIVE_PARAMETERS);
         } catch (Throwable thrown) {

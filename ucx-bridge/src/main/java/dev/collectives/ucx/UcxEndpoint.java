@@ -15,10 +15,14 @@ public final class UcxEndpoint implements AutoCloseable {
 
     private final UcxWorker worker;
     private final long handle;
-    private final UcxRequest pulse; private final MemorySegment pulseWord; private boolean closed;
+    private final UcxRequest pulse;
+    private final MemorySegment pulseWord;
+    private boolean closed;
 
     UcxEndpoint(UcxWorker worker, byte[] address, MemorySegment errorCallback) {
-        this.worker = worker; pulse = new UcxRequest(worker); pulseWord = worker.newWord();
+        this.worker = worker;
+        pulse = new UcxRequest(worker);
+        pulseWord = worker.newWord();
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment parameters = Ucp.struct(arena);
             parameters.set(JAVA_LONG, 0, FIELDS_ADDRESS_MODE_AND_HANDLER);
@@ -49,11 +53,14 @@ public final class UcxEndpoint implements AutoCloseable {
     }
 
     /** Sends one word as an active message, unless the last one is still waiting to leave. It makes no garbage. */
-public void sendPulse(long word) {
-if (pulse.isDone()) { pulseWord.set(JAVA_LONG, 0, word);
-pulse.started(Ucp.sendMessage(handle(), Pulses.ID, pulseWord.address(), Long.BYTES), false); } }
+    public void sendPulse(long word) {
+        if (pulse.isDone()) {
+            pulseWord.set(JAVA_LONG, 0, word);
+            pulse.started(Ucp.sendMessage(handle(), Pulses.ID, pulseWord.address(), Long.BYTES), false);
+        }
+    }
 
-/** Maps the peer's {@link UcxMemory}, or throws {@link UcxException} if that cannot be done. */
+    /** Maps the peer's {@link UcxMemory}, or throws {@link UcxException} if that cannot be done. */
     public UcxAttachment attach(long remoteAddress, byte[] key) {
         return worker.own(new UcxAttachment(worker, handle(), remoteAddress, key));
     }
@@ -66,7 +73,8 @@ pulse.started(Ucp.sendMessage(handle(), Pulses.ID, pulseWord.address(), Long.BYT
     @Override
     public void close() {
         if (worker.disown(this)) {
-            closed = true; pulse.abandon();
+            closed = true;
+            pulse.abandon();
             worker.closing(handle, Downcalls.call(Ucp.ENDPOINT_CLOSE, handle, Ucp.FORCE_CLOSE_PARAMETERS));
         }
     }

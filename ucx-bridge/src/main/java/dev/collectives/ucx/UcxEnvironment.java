@@ -19,13 +19,18 @@ public final class UcxEnvironment {
 
     private static final Map<String, String> DEFAULTS = Map.of(
             // Without it, endpoints that report errors silently use TCP in place of shared memory.
-            "MM_ERROR_HANDLING", "y",
-            "KEEPALIVE_INTERVAL", "300ms",
-// A blocking connect to a host that is cut off would silence this rank for minutes.
-"TCP_CONN_NB", "y",
+            "MM_ERROR_HANDLING",
+            "y",
+            "KEEPALIVE_INTERVAL",
+            "300ms",
+            // A blocking connect to a host that is cut off would silence this rank for minutes.
+            "TCP_CONN_NB",
+            "y",
             // UCX's own are three times slower at 1 MiB.
-            "TCP_TX_SEG_SIZE", "256K",
-            "TCP_RX_SEG_SIZE", "256K");
+            "TCP_TX_SEG_SIZE",
+            "256K",
+            "TCP_RX_SEG_SIZE",
+            "256K");
 
     /** Peers that differ in these crash or cannot connect. */
     private static final List<String> AGREED = List.of("TCP_TX_SEG_SIZE", "TCP_RX_SEG_SIZE", "MM_ERROR_HANDLING");

@@ -36,7 +36,7 @@ public final class UcxWorker implements AutoCloseable {
     private final Arena callbacks = Arena.ofShared();
     private final ActiveMessages messages = new ActiveMessages(this);
     private final Pulses pulses = new Pulses();
-private final MemorySegment receiveInfo = Ucp.struct(Arena.ofAuto());
+    private final MemorySegment receiveInfo = Ucp.struct(Arena.ofAuto());
     private final MemorySegment events = Ucp.struct(Arena.ofAuto());
     private final List<UcxRequest> requests = new ArrayList<>();
     private final Set<AutoCloseable> owned = new LinkedHashSet<>();
@@ -65,7 +65,8 @@ private final MemorySegment receiveInfo = Ucp.struct(Arena.ofAuto());
         handle = worker.getNativeId();
         events.set(JAVA_INT, 0, worker.getEventFD());
         events.set(JAVA_SHORT, 4, READABLE);
-        messages.listen(handle, callbacks); pulses.listen(handle, callbacks);
+        messages.listen(handle, callbacks);
+        pulses.listen(handle, callbacks);
     }
 
     /** Loads UCX if need be, and starts a worker. Throws {@link UcxSetupException} if either cannot be done. */
@@ -149,9 +150,11 @@ private final MemorySegment receiveInfo = Ucp.struct(Arena.ofAuto());
     }
 
     /** The handler gets each pulse inside a call of this worker. It must neither use this worker nor throw. */
-public void onPulse(LongConsumer handler) { pulses.handleWith(handler); }
+    public void onPulse(LongConsumer handler) {
+        pulses.handleWith(handler);
+    }
 
-public boolean isSendingMessages() {
+    public boolean isSendingMessages() {
         return messages.isSending();
     }
 
@@ -214,9 +217,11 @@ public boolean isSendingMessages() {
     }
 
     /** A word that stays for as long as UCX may read it. */
-MemorySegment newWord() { return callbacks.allocate(JAVA_LONG); }
+    MemorySegment newWord() {
+        return callbacks.allocate(JAVA_LONG);
+    }
 
-ActiveMessages messages() {
+    ActiveMessages messages() {
         return messages;
     }
 

@@ -1,19 +1,19 @@
 package dev.collectives.app.plan;
 
-import dev.collectives.internal.algorithm.Collective;
-import dev.collectives.internal.engine.BoundPlan;
-import dev.collectives.plan.GroupShape;
-import dev.collectives.plan.Problem;
-import org.jspecify.annotations.Nullable;
-import org.springframework.stereotype.Component;
-import org.springframework.util.unit.DataSize;
 import static dev.collectives.app.cli.CommandException.requireRange;
 import static dev.collectives.app.cli.CommandException.wrongUsage;
 
+import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.engine.BoundPlan;
+import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Operation;
+import dev.collectives.plan.Problem;
+import org.jspecify.annotations.Nullable;
 import org.springframework.shell.core.command.annotation.Argument;
 import org.springframework.shell.core.command.annotation.Command;
 import org.springframework.shell.core.command.annotation.Option;
+import org.springframework.stereotype.Component;
+import org.springframework.util.unit.DataSize;
 
 @Component
 final class PlanCommand {
@@ -35,7 +35,8 @@ final class PlanCommand {
             @Option(description = "Without it, the cheapest on one host") @Nullable String algorithm,
             @Option(description = "Of an algorithm that has one (default: 2)") @Nullable Integer radix,
             @Option(description = "Prints the transfers as JSON") boolean json,
-            @Option(description = "Prints all ranks' transfers as a Graphviz graph; needs no --rank") boolean graphviz) {
+            @Option(description = "Prints all ranks' transfers as a Graphviz graph; needs no --rank")
+                    boolean graphviz) {
         if (json && graphviz) {
             throw wrongUsage("give --json or --graphviz, but not both");
         }

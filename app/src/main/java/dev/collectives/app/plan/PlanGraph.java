@@ -1,11 +1,11 @@
 package dev.collectives.app.plan;
 
-import java.util.Objects;
-import java.util.StringJoiner;
-import org.jspecify.annotations.Nullable;
 import dev.collectives.internal.engine.BoundPlan.Action;
 import dev.collectives.internal.engine.BoundPlan.Kind;
 import dev.collectives.internal.engine.BoundPlan.Phase;
+import java.util.Objects;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
 
 /** All ranks' plans in Graphviz's DOT language: a node for each rank, and an edge for each message. */
 final class PlanGraph {

@@ -1,12 +1,12 @@
 package dev.collectives.app.plan;
 
 import dev.collectives.internal.engine.BoundPlan;
+import dev.collectives.internal.engine.BoundPlan.Kind;
+import dev.collectives.internal.engine.BoundPlan.Phase;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;
 import tools.jackson.databind.json.JsonMapper;
-import dev.collectives.internal.engine.BoundPlan.Kind;
-import dev.collectives.internal.engine.BoundPlan.Phase;
 
 /** A rank's transfers, without its local work. */
 final class PlanJson {

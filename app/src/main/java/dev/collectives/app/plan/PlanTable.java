@@ -1,13 +1,13 @@
 package dev.collectives.app.plan;
 
-import dev.collectives.internal.engine.BoundPlan;
-import java.util.Locale;
-import java.util.StringJoiner;
 import static java.util.stream.Collectors.joining;
 
+import dev.collectives.internal.engine.BoundPlan;
 import dev.collectives.internal.engine.BoundPlan.Action;
 import dev.collectives.internal.engine.BoundPlan.Phase;
 import dev.collectives.internal.engine.BoundPlan.Place;
+import java.util.Locale;
+import java.util.StringJoiner;
 
 /** A rank's plan with one action on each line. */
 final class PlanTable {

@@ -5,12 +5,12 @@ import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.algorithm.PlanCache;
 import dev.collectives.internal.cost.CostModel;
 import dev.collectives.internal.engine.BoundPlan;
+import dev.collectives.plan.Operation;
 import dev.collectives.plan.Planner;
 import dev.collectives.plan.Problem;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import dev.collectives.plan.Operation;
 
 /**
  * A call on one host, with the algorithm that the engine would run for it.

@@ -1,22 +1,23 @@
 package dev.collectives.app.plan;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.collectives.app.cli.CommandRunner;
+import dev.collectives.plan.Operation;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.util.ArrayList;
 import java.util.List;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.springframework.context.annotation.AnnotationConfigApplicationContext;
-import static org.assertj.core.api.Assertions.assertThat;
-import tools.jackson.databind.json.JsonMapper;
-import dev.collectives.plan.Operation;
-import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.springframework.context.annotation.AnnotationConfigApplicationContext;
 import org.springframework.shell.core.autoconfigure.CommandRegistryAutoConfiguration;
 import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
 
 class PlanCommandTest {
     @AutoClose

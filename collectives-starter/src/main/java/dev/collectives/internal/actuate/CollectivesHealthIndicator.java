@@ -28,7 +28,8 @@ public final class CollectivesHealthIndicator implements HealthIndicator {
         Health.Builder health = Health.up();
         if (world.rank() >= 0) {
             health.withDetail("rank", world.rank())
-                    .withDetail("epoch", world.epoch()).withDetail("size", world.hosts().size())
+                    .withDetail("epoch", world.epoch())
+                    .withDetail("size", world.hosts().size())
                     .withDetail("hosts", world.hosts())
                     .withDetail("links", new TreeMap<>(world.links()));
         }

@@ -1,6 +1,14 @@
 package dev.collectives.internal.cluster;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.collectives.internal.wire.Deliberation;
+import dev.collectives.internal.wire.Deliberation.Acceptance;
+import dev.collectives.internal.wire.Deliberation.Awaiting;
+import dev.collectives.internal.wire.Deliberation.Ballot;
+import dev.collectives.internal.wire.Deliberation.Decision;
+import dev.collectives.internal.wire.Deliberation.Proposal;
+import dev.collectives.internal.wire.Deliberation.Purpose;
 import dev.collectives.internal.wire.Outcome;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -12,14 +20,6 @@ import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import dev.collectives.internal.wire.Deliberation.Ballot;
-import dev.collectives.internal.wire.Deliberation.Awaiting;
-import dev.collectives.internal.wire.Deliberation.Proposal;
-import dev.collectives.internal.wire.Deliberation.Acceptance;
-import dev.collectives.internal.wire.Deliberation.Decision;
-import dev.collectives.internal.wire.Deliberation.Purpose;
-
 
 /**
  * One rank's part in agreeing on what follows a group, however many die meanwhile. It is Paxos for one value, with ranks

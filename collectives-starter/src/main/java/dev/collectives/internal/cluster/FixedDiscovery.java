@@ -3,6 +3,7 @@ package dev.collectives.internal.cluster;
 import dev.collectives.internal.wire.MemberRecord;
 import java.util.List;
 import java.util.function.Function;
+
 /** A roster that comes from elsewhere, and never any spares. */
 public record FixedDiscovery(Function<MemberRecord, Roster> roster) implements Discovery {
     @Override

@@ -3,6 +3,7 @@ package dev.collectives.internal.cluster;
 import dev.collectives.internal.wire.Deliberation;
 import java.util.List;
 import java.util.stream.IntStream;
+
 /** The members of a group that is to be succeeded, as one of them sees them. An absent one never comes back. */
 public interface Voters {
     int size();
@@ -29,7 +30,8 @@ public interface Voters {
 
     /** Of two equal halves, the one with the lowest rank has it. */
     default boolean haveMajority() {
-        int[] counted = IntStream.range(0, size()).filter(rank -> !isExcused(rank)).toArray();
+        int[] counted =
+                IntStream.range(0, size()).filter(rank -> !isExcused(rank)).toArray();
         long twice = 2 * present().count();
         return twice > counted.length || (twice == counted.length && twice > 0 && !isAbsent(counted[0]));
     }

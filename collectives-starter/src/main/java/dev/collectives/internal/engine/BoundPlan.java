@@ -1,7 +1,10 @@
 package dev.collectives.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.collectives.Layout;
 import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.algorithm.Collective.Part;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.plan.Blocks;
 import dev.collectives.plan.Plan;
@@ -12,9 +15,6 @@ import java.util.List;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-
-import dev.collectives.internal.algorithm.Collective.Part;
 
 /**
  * One rank's plan in bytes, as the engine binds it for a call whose input and output are apart. It is for people to read.
@@ -62,7 +62,8 @@ public record BoundPlan(long segments, List<Phase> phases) {
      */
     public static BoundPlan of(Problem problem, Plan plan, int elementBytes, long count) {
         Collective collective = Collective.of(problem.operation());
-        Layout equal = Layout.of(LongStream.generate(() -> count).limit(problem.size()).toArray());
+        Layout equal =
+                Layout.of(LongStream.generate(() -> count).limit(problem.size()).toArray());
         Geometry geometry = new Geometry();
         geometry.set(
                 collective,

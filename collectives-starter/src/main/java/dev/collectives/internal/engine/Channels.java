@@ -58,9 +58,11 @@ final class Channels {
     }
 
     /** Says that something waits for a rank, so that its silence is noticed. */
-void watch(int rank) { port.watch(members.peerId(rank)); }
+    void watch(int rank) {
+        port.watch(members.peerId(rank));
+    }
 
-/** Tells the ranks that there are channels with, and so makes few new connections. */
+    /** Tells the ranks that there are channels with, and so makes few new connections. */
     void tellContacts(ControlMessage message) {
         Arrays.stream(port.contacts()).forEach(peerId -> tell(members.rankOf(peerId), message));
     }

@@ -1,12 +1,11 @@
 package dev.collectives.internal.engine;
 
-import dev.collectives.internal.wire.WireException;
-
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.memory.Memory;
 import dev.collectives.internal.transport.Inbound;
 import dev.collectives.internal.transport.Outbound;
 import dev.collectives.internal.transport.Port;
+import dev.collectives.internal.wire.WireException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,7 +17,6 @@ import org.jspecify.annotations.Nullable;
  * until a receive has matched it, so that it neither blocks the stream nor has to be buffered.
  */
 final class Conversation {
-    
 
     static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
@@ -109,7 +107,9 @@ final class Conversation {
     private void announce(Message message) {
         int kind = !message.sends()
                 ? Header.GRANT
-                : message.id != 0 ? Header.PAYLOAD : message.bytes() <= Header.EAGER_BYTES ? Header.EAGER : Header.OFFER;
+                : message.id != 0
+                        ? Header.PAYLOAD
+                        : message.bytes() <= Header.EAGER_BYTES ? Header.EAGER : Header.OFFER;
         if (kind == Header.OFFER) {
             message.id = ++lastId;
         }
@@ -158,7 +158,8 @@ final class Conversation {
     }
 
     /** Acts on a header, and tells whether a payload follows. */
-    private boolean startPayload() { incoming.requireSound();
+    private boolean startPayload() {
+        incoming.requireSound();
         switch (incoming.kind()) {
             case Header.GRANT -> toWrite.add(take(offered, incoming.id()));
             case Header.PAYLOAD -> receiving = take(granted, incoming.id());
@@ -175,7 +176,11 @@ final class Conversation {
             }
         }
         Memory target = receiving != null ? receiving.memory() : buffering != null ? buffering.payload : null;
-        if (target != null) { if (incoming.bytes() > target.bytes()) { throw new WireException("A payload is longer than its offer"); } bindPayload(reading, target, incoming);
+        if (target != null) {
+            if (incoming.bytes() > target.bytes()) {
+                throw new WireException("A payload is longer than its offer");
+            }
+            bindPayload(reading, target, incoming);
         }
         return target != null;
     }
@@ -196,6 +201,11 @@ final class Conversation {
     }
 
     private static Message take(List<Message> messages, long id) {
-        for (int i = 0; i < messages.size(); i++) { if (messages.get(i).id == id) { return messages.remove(i); } } throw new WireException("A header names message " + id + ", which is not pending");
+        for (int i = 0; i < messages.size(); i++) {
+            if (messages.get(i).id == id) {
+                return messages.remove(i);
+            }
+        }
+        throw new WireException("A header names message " + id + ", which is not pending");
     }
 }

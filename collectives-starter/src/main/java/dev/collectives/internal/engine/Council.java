@@ -1,17 +1,18 @@
 package dev.collectives.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.collectives.internal.cluster.Agreement;
 import dev.collectives.internal.cluster.Voters;
 import dev.collectives.internal.transport.DurationText;
 import dev.collectives.internal.transport.Port;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.internal.wire.Deliberation;
+import dev.collectives.internal.wire.Deliberation.Purpose;
 import dev.collectives.internal.wire.Outcome;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
-import dev.collectives.internal.wire.Deliberation.Purpose;
 
 /** Holds a group's {@link Agreement}s, with their deadlines, and ends them on a side that has no majority. */
 public final class Council extends Task {
@@ -89,7 +90,11 @@ public final class Council extends Task {
     /** Ends the wait, if there is one, because of something on this rank. */
     void adjourn(String what, @Nullable Throwable cause) {
         if (motion != null) {
-            end(verdict(Verdict.Kind.ABORTED, List.of(members.rank()), members.describe(members.rank()) + " " + what, cause));
+            end(verdict(
+                    Verdict.Kind.ABORTED,
+                    List.of(members.rank()),
+                    members.describe(members.rank()) + " " + what,
+                    cause));
         }
     }
 
@@ -122,7 +127,10 @@ public final class Council extends Task {
             end(verdict(
                     Verdict.Kind.TIMEOUT,
                     late,
-                    "after %s, it still waits for %s".formatted(DurationText.of(timeoutNanos()), late.isEmpty() ? "a decision" : members.describe(late)),
+                    "after %s, it still waits for %s"
+                            .formatted(
+                                    DurationText.of(timeoutNanos()),
+                                    late.isEmpty() ? "a decision" : members.describe(late)),
                     null));
         }
     }

@@ -1,15 +1,13 @@
 package dev.collectives.internal.engine;
 
-import dev.collectives.internal.transport.TransportSettings;
-import java.util.stream.IntStream;
 import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
-import dev.collectives.internal.cluster.Roster;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.memory.ScratchPool;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.Port;
 import dev.collectives.internal.transport.Transport;
+import dev.collectives.internal.transport.TransportSettings;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.ucx.UcxWorker;
 import java.util.ArrayList;
@@ -21,6 +19,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -53,14 +52,21 @@ public final class Engine implements AutoCloseable {
     /** Set now and then by the progress thread, for a busy caller to look at the clock and the control messages. */
     private volatile boolean choresAreDue;
 
+    /** Set without the lock, which the progress thread would otherwise keep taking back. */
+    private volatile boolean closing;
+
     private volatile boolean closed;
 
     /** It takes over the worker, which a world of one does not have. */
-    public Engine(@Nullable UcxWorker worker, MemberRecord self, TransportSettings settings, Transport.WorldListener listener) {
-tuning = settings.tuning();
-transport = new Transport(worker, self, settings, lock, listener);
-progressThread = worker == null ? null : new ProgressThread(this, worker);
-}
+    public Engine(
+            @Nullable UcxWorker worker,
+            MemberRecord self,
+            TransportSettings settings,
+            Transport.WorldListener listener) {
+        tuning = settings.tuning();
+        transport = new Transport(worker, self, settings, lock, listener);
+        progressThread = worker == null ? null : new ProgressThread(this, worker);
+    }
 
     /** Control messages are handled from now on. */
     public void start() {
@@ -97,9 +103,11 @@ progressThread = worker == null ? null : new ProgressThread(this, worker);
         });
     }
 
-    public boolean isClosed() { return closed; }
+    public boolean isClosed() {
+        return closed;
+    }
 
-public Transport transport() {
+    public Transport transport() {
         return transport;
     }
 
@@ -121,21 +129,29 @@ public Transport transport() {
         Team team = new Team(this, port, members);
         teams.add(team);
         Port.Listener listener = team.listener();
-port.listen(listener);
-IntStream.range(0, members.size()).map(members::peerId).filter(transport::isGone).forEach(id -> listener.gone(transport.peer(id)));
-return team; }
+        port.listen(listener);
+        IntStream.range(0, members.size())
+                .map(members::peerId)
+                .filter(transport::isGone)
+                .forEach(id -> listener.gone(transport.peer(id)));
+        return team;
+    }
 
-/** Says who the world is from now on. */
-public void enter(Members world) { requireOpen();
-transport.enter(IntStream.range(0, world.size()).map(world::peerId).toArray());
-List<Placement> placements = world.processes().stream().map(MemberRecord::placement).toList();
-backoff = new Backoff(placements.get(world.rank()).isCrowded(placements, Runtime.getRuntime().availableProcessors()));
-}
+    /** Says who the world is from now on. */
+    public void enter(Members world) {
+        requireOpen();
+        transport.enter(IntStream.range(0, world.size()).map(world::peerId).toArray());
+        List<Placement> placements =
+                world.processes().stream().map(MemberRecord::placement).toList();
+        backoff = new Backoff(placements
+                .get(world.rank())
+                .isCrowded(placements, Runtime.getRuntime().availableProcessors()));
+    }
 
-/** Closes every other team now, failing whatever is pending there. */
-public void leaveAllBut(Team kept) {
-List.copyOf(teams).stream().filter(team -> !team.equals(kept)).forEach(Team::leave);
-}
+    /** Closes every other team now, failing whatever is pending there. */
+    public void leaveAllBut(Team kept) {
+        List.copyOf(teams).stream().filter(team -> !team.equals(kept)).forEach(Team::leave);
+    }
 
     /** Drives until a task of the team is done. An interrupt breaks the group, since the call cannot be taken back. */
     public void await(Team team, Task task) {
@@ -272,7 +288,8 @@ List.copyOf(teams).stream().filter(team -> !team.equals(kept)).forEach(Team::lea
         if (choresAreDue) {
             choresAreDue = false;
         }
-        boolean happened = transport.poll(); transport.tick(now);
+        boolean happened = transport.poll();
+        transport.tick(now);
         if (awaited != null) {
             awaited.watch(now);
         }
@@ -288,9 +305,11 @@ List.copyOf(teams).stream().filter(team -> !team.equals(kept)).forEach(Team::lea
     }
 
     /** Whether a caller is waiting, and so does the driving and the chores itself. */
-boolean hasSleepingCaller() { return away > 0; }
+    boolean hasSleepingCaller() {
+        return away > 0;
+    }
 
-boolean hasListedWork() {
+    boolean hasListedWork() {
         return !listed.isEmpty();
     }
 

@@ -1,12 +1,11 @@
 package dev.collectives.internal.engine;
 
-import dev.collectives.internal.wire.WireException;
-import java.util.Arrays;
-
 import dev.collectives.DataType;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.memory.Memory;
 import dev.collectives.internal.view.Carrier;
+import dev.collectives.internal.wire.WireException;
+import java.util.Arrays;
 
 /** What goes before a point-to-point payload: 48 bytes, so that it fits a ring's cell. */
 final class Header {
@@ -21,7 +20,7 @@ final class Header {
 
     static final int EAGER_BYTES = 64 << 10;
 
-private static final int WORDS = 6;
+    private static final int WORDS = 6;
 
     private final long[] words = new long[WORDS];
     private final Memory memory = new Memory();
@@ -44,12 +43,15 @@ private static final int WORDS = 6;
     }
 
     /** Throws {@link WireException} unless a sender could have written it. */
-void requireSound() {
-boolean known = words[0] >= EAGER && words[0] <= PAYLOAD;
-boolean whole = words[4] > 0 && words[4] <= Integer.MAX_VALUE && bytes() >= 0 && bytes() % words[4] == 0;
-if (!known || !whole || (kind() == EAGER && bytes() > EAGER_BYTES)) { throw new WireException("A message's header is damaged: " + Arrays.toString(words)); } }
+    void requireSound() {
+        boolean known = words[0] >= EAGER && words[0] <= PAYLOAD;
+        boolean whole = words[4] > 0 && words[4] <= Integer.MAX_VALUE && bytes() >= 0 && bytes() % words[4] == 0;
+        if (!known || !whole || (kind() == EAGER && bytes() > EAGER_BYTES)) {
+            throw new WireException("A message's header is damaged: " + Arrays.toString(words));
+        }
+    }
 
-Header copy() {
+    Header copy() {
         Header copy = new Header();
         System.arraycopy(words, 0, copy.words, 0, WORDS);
         return copy;

@@ -71,9 +71,11 @@ final class Mailbox {
         return !pending.isEmpty();
     }
 
-    int pendingCount() { return pending.size(); }
+    int pendingCount() {
+        return pending.size();
+    }
 
-Conversation meet(int peer) {
+    Conversation meet(int peer) {
         if (byPeer.length == 0) {
             byPeer = new Conversation[members.size()];
         }

@@ -1,5 +1,7 @@
 package dev.collectives.internal.engine;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.plan.GroupShape;
@@ -9,7 +11,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import static java.util.Objects.requireNonNull;
+
 /** Who is in a group. */
 public final class Members {
     private final String name;
@@ -35,7 +37,8 @@ public final class Members {
         rank = requireNonNull(ranks.get(Transport.SELF));
         Map<String, Integer> hosts = new HashMap<>();
         shape = GroupShape.onHosts(members.stream()
-                .mapToInt(member -> hosts.computeIfAbsent(member.process.placement().host(), _ -> hosts.size()))
+                .mapToInt(member ->
+                        hosts.computeIfAbsent(member.process.placement().host(), _ -> hosts.size()))
                 .toArray());
     }
 
@@ -72,9 +75,11 @@ public final class Members {
         return members.stream().map(Member::process).toList();
     }
 
-    public List<UUID> tokens() { return members.stream().map(member -> member.process.token()).toList(); }
+    public List<UUID> tokens() {
+        return members.stream().map(member -> member.process.token()).toList();
+    }
 
-public int peerId(int member) {
+    public int peerId(int member) {
         return members.get(member).peerId;
     }
 

@@ -70,7 +70,10 @@ final class ProgressThread {
                     asleep = false;
                 } else {
                     engine.requestChores();
-                    LockSupport.parkNanos(!callersAreActive && engine.hasSleepingCaller() ? TICK_NANOS * 4 : engine.hasListedWork() ? TICK_NANOS / 8 : TICK_NANOS);
+                    LockSupport.parkNanos(
+                            !callersAreActive && engine.hasSleepingCaller()
+                                    ? TICK_NANOS * 4
+                                    : engine.hasListedWork() ? TICK_NANOS / 8 : TICK_NANOS);
                 }
             } catch (RuntimeException e) {
                 LOG.error("The progress thread failed, and goes on", e);

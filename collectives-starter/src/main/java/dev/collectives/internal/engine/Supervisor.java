@@ -1,8 +1,8 @@
 package dev.collectives.internal.engine;
 
-import dev.collectives.internal.transport.DurationText;
 import dev.collectives.internal.engine.Verdict.Kind;
 import dev.collectives.internal.link.SignatureMismatch;
+import dev.collectives.internal.transport.DurationText;
 import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.wire.ControlMessage;
 import java.util.Arrays;
@@ -36,7 +36,7 @@ final class Supervisor {
     private boolean halted;
 
     /** It is {@code orderly} if the rank itself said that it had closed the group. */
-private record Departure(long calls, String how, boolean orderly) {}
+    private record Departure(long calls, String how, boolean orderly) {}
 
     Supervisor(Members members, Channels channels, History history) {
         this.members = members;
@@ -64,8 +64,7 @@ private record Departure(long calls, String how, boolean orderly) {}
 
     void fail(Kind kind, List<Integer> ranks, String where, String problem, @Nullable Throwable cause) {
         halted = true;
-        breakdown.propose(
-                Verdict.of(kind, ranks, members.name(), where, problem, cause));
+        breakdown.propose(Verdict.of(kind, ranks, members.name(), where, problem, cause));
     }
 
     /** Ends any asking and waiting, because this rank is about to go. */
@@ -111,7 +110,7 @@ private record Departure(long calls, String how, boolean orderly) {}
     void gone(int rank, Peer peer) {
         String how = peer.failure() == null ? "has left" : "has left or cannot be reached (" + peer.failure() + ")";
         departed.putIfAbsent(rank, new Departure(ControlMessage.Left.UNKNOWN, how, false));
-if (peer.isLost() && !hasLeft(rank)) {
+        if (peer.isLost() && !hasLeft(rank)) {
             fail(Kind.PEER_FAILED, List.of(rank), members.describe(rank) + " is lost (" + peer.failure() + ")", null);
         }
     }
@@ -144,7 +143,8 @@ if (peer.isLost() && !hasLeft(rank)) {
                     Kind.TIMEOUT,
                     blamed,
                     "at " + message,
-                    members.describe(members.rank()) + " waited " + DurationText.of(message.timeoutNanos()) + " for " + who,
+                    members.describe(members.rank()) + " waited " + DurationText.of(message.timeoutNanos()) + " for "
+                            + who,
                     null);
         } else if (quiet && departure != null) {
             fail(Kind.PEER_FAILED, blamed, "at " + message, members.describe(peer) + " " + departure.how, null);
@@ -170,9 +170,12 @@ if (peer.isLost() && !hasLeft(rank)) {
         }
     }
 
-    private void probe(int rank, long sequence) { channels.watch(rank); channels.tell(rank, new ControlMessage.Inquiry(sequence)); }
+    private void probe(int rank, long sequence) {
+        channels.watch(rank);
+        channels.tell(rank, new ControlMessage.Inquiry(sequence));
+    }
 
-private void failIfNeededRankLeft(Call call, long sequence) {
+    private void failIfNeededRankLeft(Call call, long sequence) {
         departed.forEach((rank, departure) -> {
             boolean needed = departure.calls == ControlMessage.Left.UNKNOWN
                     ? Arrays.stream(call.awaited()).anyMatch(awaited -> awaited == rank)
@@ -246,11 +249,12 @@ private void failIfNeededRankLeft(Call call, long sequence) {
     }
 
     /** Whether a rank has closed the group. */
-boolean hasLeft(int rank) { Departure departure = departed.get(rank); return departure != null && departure.orderly; }
-
-private boolean isPresent(int rank) {
-        return !departed.containsKey(rank);
+    boolean hasLeft(int rank) {
+        Departure departure = departed.get(rank);
+        return departure != null && departure.orderly;
     }
 
-    
+    private boolean isPresent(int rank) {
+        return !departed.containsKey(rank);
+    }
 }

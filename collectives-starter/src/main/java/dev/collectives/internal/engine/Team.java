@@ -1,14 +1,14 @@
 package dev.collectives.internal.engine;
 
-import dev.collectives.internal.cluster.Agreement;
-import dev.collectives.internal.wire.Deliberation;
 import dev.collectives.CollectiveException;
+import dev.collectives.internal.cluster.Agreement;
 import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.SignatureMismatch;
 import dev.collectives.internal.memory.ScratchPool;
 import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.transport.Port;
 import dev.collectives.internal.wire.ControlMessage;
+import dev.collectives.internal.wire.Deliberation;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -30,7 +30,7 @@ public final class Team {
     private final Supervisor supervisor;
     private final Mailbox mailbox;
     private final Council council;
-private final Queue<Call> queued = new ArrayDeque<>();
+    private final Queue<Call> queued = new ArrayDeque<>();
     private final Set<Call> reserved = new HashSet<>();
 
     /** The call whose turn it is, and whether it has begun. */
@@ -55,7 +55,8 @@ private final Queue<Call> queued = new ArrayDeque<>();
         this.members = members;
         channels = new Channels(port, members);
         supervisor = new Supervisor(members, channels, history);
-        mailbox = new Mailbox(members, channels, supervisor); council = new Council(engine.transport(), members, channels, supervisor);
+        mailbox = new Mailbox(members, channels, supervisor);
+        council = new Council(engine.transport(), members, channels, supervisor);
     }
 
     public Engine engine() {
@@ -83,14 +84,21 @@ private final Queue<Call> queued = new ArrayDeque<>();
     }
 
     /** Makes this the one thread that makes collective calls, until {@link #unclaim}. Claims nest. */
-    public void claim() { requireCaller(); caller = Thread.currentThread().threadId(); claims++; }
+    public void claim() {
+        requireCaller();
+        caller = Thread.currentThread().threadId();
+        claims++;
+    }
 
-/** Throws unless this thread could {@link #claim} it. */
-public void requireCaller() { requireOpen();
-if (claims > 0 && caller != Thread.currentThread().threadId()) {
-throw new IllegalStateException("Another thread is in a call on group '" + members.name()
-+ "', and all ranks must make their calls in one order. Give each thread a duplicate() of the group,"
-+ " or submit the work through CollectiveJobs"); } }
+    /** Throws unless this thread could {@link #claim} it. */
+    public void requireCaller() {
+        requireOpen();
+        if (claims > 0 && caller != Thread.currentThread().threadId()) {
+            throw new IllegalStateException("Another thread is in a call on group '" + members.name()
+                    + "', and all ranks must make their calls in one order. Give each thread a duplicate() of the group,"
+                    + " or submit the work through CollectiveJobs");
+        }
+    }
 
     public void unclaim() {
         claims--;
@@ -114,11 +122,15 @@ throw new IllegalStateException("Another thread is in a call on group '" + membe
     }
 
     /** Refuses one more call or message if so many are waiting. */
-public void requireRoom(int limit) {
-if (queued.size() >= limit || mailbox.pendingCount() >= limit) {
-throw new IllegalStateException("Group '%s' has %d calls or messages pending, which is all that collectives.limits.queued-calls allows. Await some first".formatted(members.name(), limit)); } }
+    public void requireRoom(int limit) {
+        if (queued.size() >= limit || mailbox.pendingCount() >= limit) {
+            throw new IllegalStateException(
+                    "Group '%s' has %d calls or messages pending, which is all that collectives.limits.queued-calls allows. Await some first"
+                            .formatted(members.name(), limit));
+        }
+    }
 
-/** Posts a send or a receive. It then needs {@link Engine#await} or {@link Engine#started}. */
+    /** Posts a send or a receive. It then needs {@link Engine#await} or {@link Engine#started}. */
     public void post(Message message, long timeoutNanos) {
         requireWhole();
         message.submitted(timeoutNanos);
@@ -141,12 +153,19 @@ throw new IllegalStateException("Group '%s' has %d calls or messages pending, wh
     }
 
     /** Waits until the survivors have agreed on what follows this group. It works on a broken one. */
-public Council.Result agree(String call, Deliberation.Purpose purpose, Agreement.Draft draft, long timeoutNanos) {
-claim();
-try { council.convene(call, purpose, draft, timeoutNanos); engine.await(this, council); return council.result(); }
-finally { unclaim(); } }
+    public Council.Result agree(String call, Deliberation.Purpose purpose, Agreement.Draft draft, long timeoutNanos) {
+        claim();
+        try {
+            council.convene(call, purpose, draft, timeoutNanos);
+            engine.await(this, council);
+            return council.result();
+        } finally {
+            unclaim();
+        }
+    }
 
-public void abort(String what, @Nullable Throwable cause) { council.adjourn(what, cause);
+    public void abort(String what, @Nullable Throwable cause) {
+        council.adjourn(what, cause);
         if (!released) {
             supervisor.fail(
                     Verdict.Kind.ABORTED,
@@ -164,7 +183,9 @@ public void abort(String what, @Nullable Throwable cause) { council.adjourn(what
     }
 
     /** Closes now, failing whatever is pending. */
-    public void leave() { closed = true; council.adjourn("has left", null);
+    public void leave() {
+        closed = true;
+        council.adjourn("has left", null);
         if (hasWork() && !supervisor.isHalted()) {
             supervisor.fail(
                     Verdict.Kind.PEER_FAILED,
@@ -173,7 +194,10 @@ public void abort(String what, @Nullable Throwable cause) { council.adjourn(what
                     null);
         }
         supervisor.hurry();
-        releaseIfIdle(); if (!released) { engine.handOver(this); }
+        releaseIfIdle();
+        if (!released) {
+            engine.handOver(this);
+        }
     }
 
     private void requireWhole() {
@@ -287,7 +311,8 @@ public void abort(String what, @Nullable Throwable cause) { council.adjourn(what
         return peers.length > 0;
     }
 
-    void watch(long now) { council.watch(now);
+    void watch(long now) {
+        council.watch(now);
         supervisor.watch(begun ? current : null, now);
         if (mailbox.hasWork() && !supervisor.isHalted()) {
             mailbox.watch(now);
@@ -302,7 +327,8 @@ public void abort(String what, @Nullable Throwable cause) { council.adjourn(what
         if (!supervisor.isHalted()) {
             channels.tellContacts(new ControlMessage.Left(history.entered()));
         }
-        channels.port().close(); council.close();
+        channels.port().close();
+        council.close();
         reserved.forEach(Call::release);
         reserved.clear();
         engine.forget(this);
@@ -325,9 +351,15 @@ public void abort(String what, @Nullable Throwable cause) { council.adjourn(what
             @Override
             public void received(int sender, ControlMessage message) {
                 int rank = members.rankOf(sender);
-if (rank < 0) { return; }
-if (message instanceof Deliberation deliberation) { council.received(rank, deliberation); } else { supervisor.received(rank, message); }
-listIfHalted();
+                if (rank < 0) {
+                    return;
+                }
+                if (message instanceof Deliberation deliberation) {
+                    council.received(rank, deliberation);
+                } else {
+                    supervisor.received(rank, message);
+                }
+                listIfHalted();
             }
 
             @Override
@@ -341,7 +373,8 @@ listIfHalted();
             public void gone(Peer peer) {
                 int rank = members.rankOf(peer.id());
                 if (rank >= 0) {
-                    supervisor.gone(rank, peer); council.noteAbsence();
+                    supervisor.gone(rank, peer);
+                    council.noteAbsence();
                     listIfHalted();
                 }
             }

@@ -5,6 +5,7 @@ import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.internal.wire.Deliberation;
 import java.util.List;
+
 /** A team's members as the voters of an agreement. */
 record TeamVoters(Transport transport, Members members, Channels channels, Supervisor supervisor) implements Voters {
     @Override

@@ -27,10 +27,12 @@ record Verdict(
         PEER_FAILED
     }
 
-    static Verdict of(Kind kind, List<Integer> ranks, String group, String where, String problem, @Nullable Throwable cause) {
-return new Verdict(kind, ranks, "Group '" + group + "' failed " + where + ": " + problem, cause); }
+    static Verdict of(
+            Kind kind, List<Integer> ranks, String group, String where, String problem, @Nullable Throwable cause) {
+        return new Verdict(kind, ranks, "Group '" + group + "' failed " + where + ": " + problem, cause);
+    }
 
-static Verdict of(ControlMessage.Abort abort) {
+    static Verdict of(ControlMessage.Abort abort) {
         Kind kind =
                 abort.kind() >= 0 && abort.kind() < Kind.values().length ? Kind.values()[abort.kind()] : Kind.ABORTED;
         return new Verdict(kind, abort.ranks(), abort.message(), null);

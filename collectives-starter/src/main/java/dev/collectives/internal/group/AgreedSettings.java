@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+
 /** Holds a world's processes to the settings that must be equal. Peers that differ in some of them crash each other. */
 final class AgreedSettings {
     private AgreedSettings() {}
@@ -36,7 +37,10 @@ final class AgreedSettings {
                             + ranksByValue.entrySet().stream()
                                     .map(value -> value.getKey() + " on ranks " + value.getValue())
                                     .collect(Collectors.joining(", and ")),
-                    IntStream.range(0, members.size()).filter(rank -> !most.contains(rank)).boxed().toList());
+                    IntStream.range(0, members.size())
+                            .filter(rank -> !most.contains(rank))
+                            .boxed()
+                            .toList());
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.collectives.internal.group;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.collectives.ClusterEvent;
 import dev.collectives.CollectiveCluster;
 import dev.collectives.internal.engine.Members;
@@ -10,7 +12,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.util.Objects.requireNonNull;
+
 /** Logs and publishes the changes of a world, each loss once. */
 final class Announcer {
     private static final Logger LOG = LoggerFactory.getLogger(CollectiveCluster.class);
@@ -40,12 +42,17 @@ final class Announcer {
     }
 
     void joined(Epoch first) {
-        events.accept(new ClusterEvent.Joined(first.number(), first.world().members().rank(), first.members()));
+        events.accept(
+                new ClusterEvent.Joined(first.number(), first.world().members().rank(), first.members()));
     }
 
     void renewed(Epoch next) {
         Members members = next.world().members();
-        LOG.info("The world has recovered: this is rank {} of {} in epoch {}", members.rank(), members.size(), next.number());
+        LOG.info(
+                "The world has recovered: this is rank {} of {} in epoch {}",
+                members.rank(),
+                members.size(),
+                next.number());
         events.accept(new ClusterEvent.NewEpoch(next.number(), members.rank(), next.members()));
     }
 

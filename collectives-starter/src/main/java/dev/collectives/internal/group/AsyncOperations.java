@@ -1,17 +1,17 @@
 package dev.collectives.internal.group;
 
-import java.util.function.Supplier;
-
 import dev.collectives.CollectiveRequest;
 import dev.collectives.Envelope;
 import dev.collectives.internal.engine.Message;
 import dev.collectives.internal.engine.Task;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** Starts each call at once. */
 final class AsyncOperations extends Operations<CollectiveRequest> {
 
-    AsyncOperations(Supplier<Group> source, long timeoutNanos) { super(source, timeoutNanos);
+    AsyncOperations(Supplier<Group> source, long timeoutNanos) {
+        super(source, timeoutNanos);
     }
 
     @Override

@@ -6,8 +6,10 @@ import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Collective;
 import java.util.Arrays;
+import java.util.LongSummaryStatistics;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
+
 /**
  * An elastic job's state, kept encoded so that the job cannot change it in place.
  *
@@ -50,7 +52,16 @@ final class CommittedState<S> implements ElasticState<S> {
         copy = null;
         Group world = recovery.current().world();
         long[] versions = new long[world.members().size()];
-        world.run(Collective.ALL_GATHER, name("run"), TypedBuffer.of(new long[] {version}), null, TypedBuffer.of(versions), null, null, 0, timeoutNanos);
+        world.run(
+                Collective.ALL_GATHER,
+                name("run"),
+                TypedBuffer.of(new long[] {version}),
+                null,
+                TypedBuffer.of(versions),
+                null,
+                null,
+                0,
+                timeoutNanos);
         LongSummaryStatistics held = Arrays.stream(versions).summaryStatistics();
         if (held.getMax() == NONE) {
             adopt(0, "run", 0, () -> encode(initial.get()));
@@ -69,7 +80,8 @@ final class CommittedState<S> implements ElasticState<S> {
     public S get() {
         if (copy == null) {
             Group world = recovery.current().world();
-            copy = world.orAbort(() -> StateCodec.decode(encoded, type, world.settings().codec()));
+            copy = world.orAbort(
+                    () -> StateCodec.decode(encoded, type, world.settings().codec()));
         }
         return copy;
     }

@@ -6,11 +6,11 @@ import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.ElasticJob;
 import dev.collectives.ElasticRunner;
 import dev.collectives.PeerFailedException;
+import dev.collectives.internal.wire.Deliberation.Purpose;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import dev.collectives.internal.wire.Deliberation.Purpose;
 
 /** Enters a job again and again, with a recovery in between, until the ranks agree that it has returned on all. */
 record ElasticLoop(Supplier<Recovery> formed, CollectiveTemplate template, long timeoutNanos) implements ElasticRunner {
@@ -53,7 +53,11 @@ record ElasticLoop(Supplier<Recovery> formed, CollectiveTemplate template, long 
             throw e;
         }
         // With the same ranks, the job would only fail the same way again.
-        if (recovery.current().world().members().tokens().equals(broken.world().members().tokens())) {
+        if (recovery.current()
+                .world()
+                .members()
+                .tokens()
+                .equals(broken.world().members().tokens())) {
             template.abort(thrown);
             throw unchecked(thrown, broken);
         }
@@ -75,6 +79,9 @@ record ElasticLoop(Supplier<Recovery> formed, CollectiveTemplate template, long 
         }
         return thrown instanceof RuntimeException runtime
                 ? runtime
-                : new CollectiveException("The job failed with " + thrown, List.of(epoch.world().members().rank()), thrown);
+                : new CollectiveException(
+                        "The job failed with " + thrown,
+                        List.of(epoch.world().members().rank()),
+                        thrown);
     }
 }

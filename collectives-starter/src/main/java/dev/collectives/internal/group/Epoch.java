@@ -1,5 +1,7 @@
 package dev.collectives.internal.group;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.collectives.ClusterMember;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.engine.Engine;
@@ -16,7 +18,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
-import static java.util.Objects.requireNonNull;
+
 /**
  * The world from one recovery to the next.
  *
@@ -27,14 +29,22 @@ record Epoch(long number, List<Integer> seats, Group world, Map<String, Group> n
     private static final Duration LEAST_PATIENCE = Duration.ofSeconds(30);
 
     /** The seats' processes must be among the records. The caller holds the lock. */
-    static Epoch begin(Engine engine, WorldSettings settings, long number, List<Seat> seats, List<MemberRecord> records, Port port) {
-        Map<UUID, MemberRecord> byToken = records.stream().collect(Collectors.toMap(MemberRecord::token, record -> record));
+    static Epoch begin(
+            Engine engine,
+            WorldSettings settings,
+            long number,
+            List<Seat> seats,
+            List<MemberRecord> records,
+            Port port) {
+        Map<UUID, MemberRecord> byToken =
+                records.stream().collect(Collectors.toMap(MemberRecord::token, record -> record));
         Members members = new Members(
                 "world",
                 seats.stream()
                         .map(seat -> {
                             MemberRecord process = requireNonNull(byToken.get(seat.token()));
-                            return new Members.Member(process, engine.transport().admit(process), seat.port());
+                            return new Members.Member(
+                                    process, engine.transport().admit(process), seat.port());
                         })
                         .toList());
         engine.enter(members);
@@ -46,7 +56,9 @@ record Epoch(long number, List<Integer> seats, Group world, Map<String, Group> n
     Epoch establish() {
         WorldSettings settings = world.settings();
         long patience = Template.nanos(Collections.max(List.of(
-                settings.timeout(), LEAST_PATIENCE, settings.membership().failureTimeout().multipliedBy(2))));
+                settings.timeout(),
+                LEAST_PATIENCE,
+                settings.membership().failureTimeout().multipliedBy(2))));
         // No rank goes on, and perhaps finishes, until all know this world and can reach each other.
         world.run(Collective.BARRIER, "joining", null, null, null, null, null, 0, patience);
         Map<String, Group> groups = new HashMap<>();

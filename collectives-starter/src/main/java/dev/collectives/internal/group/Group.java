@@ -11,7 +11,6 @@ import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.algorithm.Neighborhood;
 import dev.collectives.internal.algorithm.PlanCache;
-import dev.collectives.internal.cluster.Roster;
 import dev.collectives.internal.cost.CostModel;
 import dev.collectives.internal.engine.Call;
 import dev.collectives.internal.engine.Engine;
@@ -35,7 +34,7 @@ final class Group {
     private final Engine engine;
     private final Team team;
     private final WorldSettings settings;
-    
+
     private final @Nullable Neighborhood neighborhood;
     private final Arguments arguments;
     private final PlanCache plans;
@@ -49,7 +48,7 @@ final class Group {
     Group(Team team, WorldSettings settings, @Nullable Neighborhood neighborhood) {
         this.team = team;
         this.settings = settings;
-        
+
         this.neighborhood = neighborhood;
         engine = team.engine();
         Members members = team.members();
@@ -174,7 +173,8 @@ final class Group {
     }
 
     /** Starts what was prepared. The caller holds the lock. */
-    void start(Task task, long timeoutNanos) { team.requireRoom(settings.limits().queuedCalls());
+    void start(Task task, long timeoutNanos) {
+        team.requireRoom(settings.limits().queuedCalls());
         if (task instanceof Call call) {
             team.claim();
             try {

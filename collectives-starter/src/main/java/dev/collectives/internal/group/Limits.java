@@ -9,9 +9,17 @@ package dev.collectives.internal.group;
 public record Limits(int objectBytes, int queuedCalls) {
     public static final Limits DEFAULT = new Limits(1 << 30, 100_000);
 
-/** Throws {@link IllegalArgumentException} if an object's encoding is too long. */
-byte[] requireFit(byte[] encoded) { requireFit(encoded.length); return encoded; }
+    /** Throws {@link IllegalArgumentException} if an object's encoding is too long. */
+    byte[] requireFit(byte[] encoded) {
+        requireFit(encoded.length);
+        return encoded;
+    }
 
-void requireFit(long bytes) { if (bytes < 0 || bytes > objectBytes) {
-throw new IllegalArgumentException("An object has %d bytes when encoded, but collectives.limits.object-size allows %d".formatted(bytes, objectBytes)); } }
+    void requireFit(long bytes) {
+        if (bytes < 0 || bytes > objectBytes) {
+            throw new IllegalArgumentException(
+                    "An object has %d bytes when encoded, but collectives.limits.object-size allows %d"
+                            .formatted(bytes, objectBytes));
+        }
+    }
 }

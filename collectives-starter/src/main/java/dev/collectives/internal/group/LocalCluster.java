@@ -97,8 +97,12 @@ public final class LocalCluster<T extends @Nullable Object> {
         try {
             try {
                 if (worlds.size() > 1) {
-                    world.form(new FixedDiscovery(self -> { records.get(rank).complete(self);
-return new Roster(rank, records.stream().map(CompletableFuture::join).toList()); }));
+                    world.form(new FixedDiscovery(self -> {
+                        records.get(rank).complete(self);
+                        return new Roster(
+                                rank,
+                                records.stream().map(CompletableFuture::join).toList());
+                    }));
                 }
                 results.put(rank, body.run(world));
             } catch (Throwable thrown) {

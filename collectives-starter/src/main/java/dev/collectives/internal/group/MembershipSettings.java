@@ -2,10 +2,10 @@ package dev.collectives.internal.group;
 
 import dev.collectives.ClusterEvent;
 import dev.collectives.internal.wire.Secret;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import java.net.InetAddress;
 
 /**
  * How ranks are admitted, given up and replaced.
@@ -24,5 +24,12 @@ public record MembershipSettings(
         int lastPort,
         Consumer<ClusterEvent> events) {
     public static final MembershipSettings LOOPBACK = new MembershipSettings(
-            Secret.NONE, Duration.ofSeconds(20), Duration.ofMinutes(2), null, InetAddress.getLoopbackAddress(), 0, 0, _ -> {});
+            Secret.NONE,
+            Duration.ofSeconds(20),
+            Duration.ofMinutes(2),
+            null,
+            InetAddress.getLoopbackAddress(),
+            0,
+            0,
+            _ -> {});
 }

@@ -115,7 +115,8 @@ final class ObjectTemplate implements ObjectCollectives {
 
     private byte[] encode(@Nullable Object value, Type type) {
         Group group = template.group();
-        return group.orAbort(() -> group.settings().limits().requireFit(group.settings().codec().encode(value, type)));
+        return group.orAbort(() ->
+                group.settings().limits().requireFit(group.settings().codec().encode(value, type)));
     }
 
     @SuppressWarnings({"unchecked", "NullAway"}) // A null comes back only to a user who sent one.

@@ -1,14 +1,13 @@
 package dev.collectives.internal.group;
 
-import java.util.function.Function;
-import java.util.function.Supplier;
-
 import dev.collectives.Layout;
 import dev.collectives.NeighborOperations;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.engine.Task;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The calls that do not block, each as a {@link Task} that a subclass starts now or keeps for later. */
@@ -17,14 +16,18 @@ abstract class Operations<R> implements NeighborOperations<R> {
     final long timeoutNanos;
 
     /** The group is looked up for each call, since a recovery replaces it. */
-Operations(Supplier<Group> source, long timeoutNanos) { this.source = source;
+    Operations(Supplier<Group> source, long timeoutNanos) {
+        this.source = source;
         this.timeoutNanos = timeoutNanos;
     }
 
     /** Takes a prepared task, under the lock. */
     abstract R accept(Group group, Task task);
 
-private R prepared(Function<Group, Task> prepare) { Group group = source.get(); return group.engine().locked(() -> accept(group, prepare.apply(group))); }
+    private R prepared(Function<Group, Task> prepare) {
+        Group group = source.get();
+        return group.engine().locked(() -> accept(group, prepare.apply(group)));
+    }
 
     private R call(
             Collective collective,

@@ -1,15 +1,15 @@
 package dev.collectives.internal.group;
 
-import java.util.function.Supplier;
-
 import dev.collectives.PersistentCollective;
 import dev.collectives.internal.engine.Call;
 import dev.collectives.internal.engine.Task;
+import java.util.function.Supplier;
 
 /** Keeps each call for repeated starts. */
 final class PersistentOperations extends Operations<PersistentCollective> {
 
-    PersistentOperations(Supplier<Group> source, long timeoutNanos) { super(source, timeoutNanos);
+    PersistentOperations(Supplier<Group> source, long timeoutNanos) {
+        super(source, timeoutNanos);
     }
 
     @Override
@@ -22,10 +22,11 @@ final class PersistentOperations extends Operations<PersistentCollective> {
 
     private final class Persistent implements PersistentCollective {
         private final Group group;
-private final Task task;
+        private final Task task;
         private boolean closed;
 
-        Persistent(Group group, Task task) { this.group = group;
+        Persistent(Group group, Task task) {
+            this.group = group;
             this.task = task;
         }
 

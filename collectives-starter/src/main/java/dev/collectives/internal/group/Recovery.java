@@ -1,5 +1,8 @@
 package dev.collectives.internal.group;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.PeerFailedException;
 import dev.collectives.internal.cluster.Discovery;
@@ -9,6 +12,8 @@ import dev.collectives.internal.engine.Members;
 import dev.collectives.internal.engine.Team;
 import dev.collectives.internal.transport.DurationText;
 import dev.collectives.internal.wire.ControlMessage;
+import dev.collectives.internal.wire.Deliberation.Ballot;
+import dev.collectives.internal.wire.Deliberation.Purpose;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.Outcome;
 import dev.collectives.internal.wire.Seat;
@@ -22,10 +27,6 @@ import java.util.function.IntUnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-import dev.collectives.internal.wire.Deliberation.Ballot;
-import dev.collectives.internal.wire.Deliberation.Purpose;
 
 /** Takes a formed world from epoch to epoch. */
 final class Recovery {
@@ -58,23 +59,33 @@ final class Recovery {
     boolean canGrow() {
         Epoch epoch = current;
         return epoch.seats().size() < fullSize
-                && engine.locked(() -> seating(epoch, IntStream.range(0, epoch.seats().size()), _ -> 0).hasNewcomers());
+                && engine.locked(
+                        () -> seating(epoch, IntStream.range(0, epoch.seats().size()), _ -> 0)
+                                .hasNewcomers());
     }
 
     /** Forms the next epoch. False if instead all had come to {@link Purpose#FINISH}, which changes nothing. */
     boolean renew(Purpose purpose) {
         for (Purpose next = purpose; ; next = Purpose.RECOVER) {
-Epoch old = current;
-Council.Result result = deliberate(old, next);
-if (result.outcome().kind() == Outcome.Kind.FINISHED) { return false; }
-Epoch begun = engine.locked(() -> succeed(old, result));
-try { begun = begun.establish(); announcer.renewed(begun); return true; }
-catch (PeerFailedException e) {
-// Ranks that got through will fail at their next call, and come to the same agreement.
-}
-finally { current = begun; } } }
+            Epoch old = current;
+            Council.Result result = deliberate(old, next);
+            if (result.outcome().kind() == Outcome.Kind.FINISHED) {
+                return false;
+            }
+            Epoch begun = engine.locked(() -> succeed(old, result));
+            try {
+                begun = begun.establish();
+                announcer.renewed(begun);
+                return true;
+            } catch (PeerFailedException e) {
+                // Ranks that got through will fail at their next call, and come to the same agreement.
+            } finally {
+                current = begun;
+            }
+        }
+    }
 
-private Council.Result deliberate(Epoch old, Purpose purpose) {
+    private Council.Result deliberate(Epoch old, Purpose purpose) {
         Team team = old.world().team();
         long start = System.nanoTime();
         long timeoutNanos = Template.nanos(settings.membership().joinTimeout().plus(settings.timeout()));
@@ -86,8 +97,8 @@ private Council.Result deliberate(Epoch old, Purpose purpose) {
                     engine.leaveAllBut(team);
                 }
                 String call = purpose == Purpose.FINISH ? "the end of the job" : "recover()";
-                Council.Result result =
-                        team.agree(call, purpose, ballots -> draft(old, ballots, System.nanoTime() - start), timeoutNanos);
+                Council.Result result = team.agree(
+                        call, purpose, ballots -> draft(old, ballots, System.nanoTime() - start), timeoutNanos);
                 if (result.outcome().kind() != Outcome.Kind.RENEWED) {
                     result.port().close();
                     requireFinished(old, result.outcome());
@@ -100,7 +111,8 @@ private Council.Result deliberate(Epoch old, Purpose purpose) {
     }
 
     private Optional<Outcome> draft(Epoch old, SortedMap<Integer, Ballot> ballots, long waitedNanos) {
-        List<Purpose> purposes = ballots.values().stream().map(Ballot::purpose).distinct().toList();
+        List<Purpose> purposes =
+                ballots.values().stream().map(Ballot::purpose).distinct().toList();
         if (purposes.contains(Purpose.SHRINK)) {
             return Optional.of(Outcome.of(Outcome.Kind.MISMATCH));
         }
@@ -108,9 +120,12 @@ private Council.Result deliberate(Epoch old, Purpose purpose) {
             return Optional.of(Outcome.of(Outcome.Kind.FINISHED));
         }
         Seating seating = seating(
-                old, ballots.keySet().stream().mapToInt(Integer::intValue), rank -> requireNonNull(ballots.get(rank)).port());
+                old,
+                ballots.keySet().stream().mapToInt(Integer::intValue),
+                rank -> requireNonNull(ballots.get(rank)).port());
         int enough = purposes.contains(Purpose.RECOVER) ? fullSize : minSize;
-        if (seating.size() < enough && waitedNanos < Template.nanos(settings.membership().joinTimeout())) {
+        if (seating.size() < enough
+                && waitedNanos < Template.nanos(settings.membership().joinTimeout())) {
             discovery.wantSpares(true);
             return Optional.empty();
         }
@@ -122,10 +137,14 @@ private Council.Result deliberate(Epoch old, Purpose purpose) {
         Set<UUID> seated = Set.copyOf(members.tokens());
         return new Seating(
                 fullSize,
-                survivors.mapToObj(rank -> new Seat(old.seats().get(rank), members.process(rank).token(), portOf.applyAsInt(rank))).toList(),
+                survivors
+                        .mapToObj(rank -> new Seat(
+                                old.seats().get(rank), members.process(rank).token(), portOf.applyAsInt(rank)))
+                        .toList(),
                 // A ticket lags behind its process.
                 discovery.spares().stream()
-                        .filter(spare -> !seated.contains(spare.member().token()) && !engine.transport().isGone(spare.member().token()))
+                        .filter(spare -> !seated.contains(spare.member().token())
+                                && !engine.transport().isGone(spare.member().token()))
                         .toList());
     }
 
@@ -134,7 +153,12 @@ private Council.Result deliberate(Epoch old, Purpose purpose) {
             throw new CollectiveTimeoutException(
                     ("The world cannot recover: only %d of its %d ranks were there within %s, and it needs %d."
                                     + " Start replacements, or lower collectives.cluster.min-size")
-                            .formatted(outcome.seats().size(), fullSize, DurationText.of(Template.nanos(settings.membership().joinTimeout())), minSize),
+                            .formatted(
+                                    outcome.seats().size(),
+                                    fullSize,
+                                    DurationText.of(
+                                            Template.nanos(settings.membership().joinTimeout())),
+                                    minSize),
                     unseated(old, outcome));
         }
         if (outcome.kind() != Outcome.Kind.FINISHED) {
@@ -150,7 +174,8 @@ private Council.Result deliberate(Epoch old, Purpose purpose) {
                 settings,
                 old.number() + 1,
                 outcome.seats(),
-                Stream.concat(old.world().members().processes().stream(), outcome.newcomers().stream()).toList(),
+                Stream.concat(old.world().members().processes().stream(), outcome.newcomers().stream())
+                        .toList(),
                 result.port());
         announcer.follow(next);
         engine.leaveAllBut(next.world().team());
@@ -160,17 +185,25 @@ private Council.Result deliberate(Epoch old, Purpose purpose) {
 
     private void invite(Epoch next, Outcome outcome) {
         Members members = next.world().members();
-        Set<UUID> newcomers = outcome.newcomers().stream().map(MemberRecord::token).collect(Collectors.toSet());
+        Set<UUID> newcomers =
+                outcome.newcomers().stream().map(MemberRecord::token).collect(Collectors.toSet());
         IntPredicate isNew = rank -> newcomers.contains(members.process(rank).token());
         if (IntStream.range(0, members.rank()).filter(isNew.negate()).count() < HOSTS) {
-            ControlMessage invitation = new ControlMessage.Invitation(next.number(), fullSize, outcome.seats(), members.processes());
-            members.others().filter(isNew).forEach(rank -> engine.transport().peer(members.peerId(rank)).send(invitation));
+            ControlMessage invitation =
+                    new ControlMessage.Invitation(next.number(), fullSize, outcome.seats(), members.processes());
+            members.others()
+                    .filter(isNew)
+                    .forEach(rank ->
+                            engine.transport().peer(members.peerId(rank)).send(invitation));
         }
     }
 
     private static List<Integer> unseated(Epoch old, Outcome outcome) {
         Set<UUID> seated = outcome.seats().stream().map(Seat::token).collect(Collectors.toSet());
         Members members = old.world().members();
-        return members.others().filter(rank -> !seated.contains(members.process(rank).token())).boxed().toList();
+        return members.others()
+                .filter(rank -> !seated.contains(members.process(rank).token()))
+                .boxed()
+                .toList();
     }
 }

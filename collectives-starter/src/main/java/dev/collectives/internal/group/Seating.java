@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+
 /** The seats of a world that is being formed anew: its survivors keep theirs, and spares fill the rest. */
 final class Seating {
     private final int fullSize;
@@ -21,7 +22,9 @@ final class Seating {
         this.fullSize = fullSize;
         survivors.forEach(seat -> seats.put(seat.number(), seat));
         // Those that insist on a rank choose first.
-        spares.stream().sorted(Comparator.comparing(spare -> spare.pin() == null)).forEach(this::offer);
+        spares.stream()
+                .sorted(Comparator.comparing(spare -> spare.pin() == null))
+                .forEach(this::offer);
     }
 
     int size() {

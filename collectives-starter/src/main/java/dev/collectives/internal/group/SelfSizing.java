@@ -1,13 +1,12 @@
 package dev.collectives.internal.group;
 
-import java.util.Arrays;
-import java.util.function.UnaryOperator;
-
 import dev.collectives.Layout;
 import dev.collectives.Received;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.memory.Buffers;
+import java.util.Arrays;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -25,20 +24,24 @@ final class SelfSizing {
         size = group.members().size();
     }
 
-    Received allGather(String name, TypedBuffer in) { return allGather(name, in, UnaryOperator.identity()); }
+    Received allGather(String name, TypedBuffer in) {
+        return allGather(name, in, UnaryOperator.identity());
+    }
 
-Received allGatherObjects(String name, TypedBuffer in) { return allGather(name, in, this::objectLengths); }
+    Received allGatherObjects(String name, TypedBuffer in) {
+        return allGather(name, in, this::objectLengths);
+    }
 
-private Received allGather(String name, TypedBuffer in, UnaryOperator<long[]> checked) { Arguments.usable(Arguments.present(in, "input"), false, true); return group.exclusively(() -> {
+    private Received allGather(String name, TypedBuffer in, UnaryOperator<long[]> checked) {
+        Arguments.usable(Arguments.present(in, "input"), false, true);
+        return group.exclusively(() -> {
             long[] counts = new long[size];
             exchangeCounts(Collective.ALL_GATHER, name, new long[] {in.count()}, counts, 0);
             return receive(Collective.ALL_GATHER_V, name, in, null, checked.apply(counts), 0);
         });
     }
 
-    
-
-Received allToAll(TypedBuffer in, Layout inLayout) {
+    Received allToAll(TypedBuffer in, Layout inLayout) {
         Arguments.usable(Arguments.present(in, "input"), false, true);
         Arguments.fitting(inLayout, in, size, "input");
         return group.exclusively(() -> {
@@ -111,11 +114,19 @@ Received allToAll(TypedBuffer in, Layout inLayout) {
     }
 
     /** A sender may have a higher limit than this rank. */
-private long[] objectLengths(long[] counts) { return group.orAbort(() -> { Arrays.stream(counts).forEach(group.settings().limits()::requireFit); return counts; }); }
+    private long[] objectLengths(long[] counts) {
+        return group.orAbort(() -> {
+            Arrays.stream(counts).forEach(group.settings().limits()::requireFit);
+            return counts;
+        });
+    }
 
-private byte[] roomFor(long[] count) { int length = (int) objectLengths(count)[0]; return group.orAbort(() -> new byte[length]); }
+    private byte[] roomFor(long[] count) {
+        int length = (int) objectLengths(count)[0];
+        return group.orAbort(() -> new byte[length]);
+    }
 
-private static long[] countsOf(Layout layout) {
+    private static long[] countsOf(Layout layout) {
         return IntStream.range(0, layout.size()).mapToLong(layout::count).toArray();
     }
 }

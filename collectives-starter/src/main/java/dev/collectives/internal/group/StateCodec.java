@@ -3,9 +3,9 @@ package dev.collectives.internal.group;
 import dev.collectives.ObjectCodec;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
+import java.lang.reflect.Array;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-import java.lang.reflect.Array;
 
 /** Encodes an elastic job's state: an array of numbers as its bytes, and all else through the codec. */
 final class StateCodec {

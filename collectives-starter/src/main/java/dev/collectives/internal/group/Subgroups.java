@@ -1,24 +1,24 @@
 package dev.collectives.internal.group;
 
 import dev.collectives.CollectiveMismatchException;
-import dev.collectives.internal.engine.Council;
-import dev.collectives.internal.wire.Outcome;
-import dev.collectives.internal.wire.Seat;
-import java.util.List;
-import java.util.Optional;
-import java.util.SortedMap;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.algorithm.Neighborhood;
+import dev.collectives.internal.engine.Council;
 import dev.collectives.internal.engine.Engine;
 import dev.collectives.internal.engine.Members;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.Port;
-import java.util.Arrays;
 import dev.collectives.internal.wire.Deliberation.Ballot;
 import dev.collectives.internal.wire.Deliberation.Purpose;
+import dev.collectives.internal.wire.Outcome;
+import dev.collectives.internal.wire.Seat;
+import java.util.Arrays;
 import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
 import java.util.SplittableRandom;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
@@ -60,23 +60,38 @@ final class Subgroups {
     }
 
     Group shrink() {
-return parent.engine().locked(() -> {
-Council.Result result = parent.team().agree("shrink()", Purpose.SHRINK, this::survivors, timeoutNanos);
-if (result.outcome().kind() != Outcome.Kind.SHRUNK) { result.port().close(); throw shrinkMeetsRecover(); }
-List<Seat> seats = result.outcome().seats();
-int[] ranks = seats.stream().mapToInt(Seat::number).toArray();
-int[] ports = seats.stream().mapToInt(Seat::port).toArray();
-return parent.sibling(result.port(), members.subgroup(child("shrink"), ranks, ports), null); }); }
+        return parent.engine().locked(() -> {
+            Council.Result result = parent.team().agree("shrink()", Purpose.SHRINK, this::survivors, timeoutNanos);
+            if (result.outcome().kind() != Outcome.Kind.SHRUNK) {
+                result.port().close();
+                throw shrinkMeetsRecover();
+            }
+            List<Seat> seats = result.outcome().seats();
+            int[] ranks = seats.stream().mapToInt(Seat::number).toArray();
+            int[] ports = seats.stream().mapToInt(Seat::port).toArray();
+            return parent.sibling(result.port(), members.subgroup(child("shrink"), ranks, ports), null);
+        });
+    }
 
-static CollectiveMismatchException shrinkMeetsRecover() {
-return new CollectiveMismatchException("Some ranks called shrink() on the world, and others recover()", List.of()); }
+    static CollectiveMismatchException shrinkMeetsRecover() {
+        return new CollectiveMismatchException(
+                "Some ranks called shrink() on the world, and others recover()", List.of());
+    }
 
-private Optional<Outcome> survivors(SortedMap<Integer, Ballot> ballots) {
-if (ballots.values().stream().anyMatch(ballot -> ballot.purpose() != Purpose.SHRINK)) { return Optional.of(Outcome.of(Outcome.Kind.MISMATCH)); }
-List<Seat> seats = ballots.entrySet().stream().map(vote -> new Seat(vote.getKey(), members.process(vote.getKey()).token(), vote.getValue().port())).toList();
-return Optional.of(new Outcome(Outcome.Kind.SHRUNK, seats, List.of())); }
+    private Optional<Outcome> survivors(SortedMap<Integer, Ballot> ballots) {
+        if (ballots.values().stream().anyMatch(ballot -> ballot.purpose() != Purpose.SHRINK)) {
+            return Optional.of(Outcome.of(Outcome.Kind.MISMATCH));
+        }
+        List<Seat> seats = ballots.entrySet().stream()
+                .map(vote -> new Seat(
+                        vote.getKey(),
+                        members.process(vote.getKey()).token(),
+                        vote.getValue().port()))
+                .toList();
+        return Optional.of(new Outcome(Outcome.Kind.SHRUNK, seats, List.of()));
+    }
 
-Group named(String name, Grouping grouping) {
+    Group named(String name, Grouping grouping) {
         long place = switch (grouping.by()) {
             case COLOR -> 0;
             case HOST -> host();

@@ -307,9 +307,12 @@ class Template implements CollectiveTemplate {
         return new NeighborTemplate(subgroups().graph(sources, destinations), timeoutNanos, null);
     }
 
-    @Override public CollectiveGroup shrink() { return new GroupTemplate(subgroups().shrink(), timeoutNanos); }
+    @Override
+    public CollectiveGroup shrink() {
+        return new GroupTemplate(subgroups().shrink(), timeoutNanos);
+    }
 
-private Subgroups subgroups() {
+    private Subgroups subgroups() {
         return new Subgroups(group(), timeoutNanos);
     }
 

@@ -1,5 +1,8 @@
 package dev.collectives.internal.group;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.collectives.ClusterMember;
 import dev.collectives.CollectiveCluster;
 import dev.collectives.CollectiveException;
@@ -16,6 +19,8 @@ import dev.collectives.internal.transport.Port;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.internal.transport.TransportSettings;
 import dev.collectives.internal.wire.BeaconAddress;
+import dev.collectives.internal.wire.ControlMessage.Invitation;
+import dev.collectives.internal.wire.Deliberation.Purpose;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.Seat;
 import dev.collectives.ucx.UcxSetupException;
@@ -30,10 +35,6 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-import dev.collectives.internal.wire.ControlMessage.Invitation;
-import dev.collectives.internal.wire.Deliberation.Purpose;
 
 /** This process's life among the ranks: it starts the engine, waits for a place in a world, and closes it all again. */
 public final class World implements AutoCloseable {
@@ -74,7 +75,10 @@ public final class World implements AutoCloseable {
                 worker != null && settings.sharesMemory(),
                 worker == null ? Map.of() : settings.agreed());
         engine = new Engine(
-                worker, self, new TransportSettings(settings.tuning(), membership.failureTimeout(), membership.secret()), new Listener());
+                worker,
+                self,
+                new TransportSettings(settings.tuning(), membership.failureTimeout(), membership.secret()),
+                new Listener());
         firstPort = engine.transport().newPort();
         engine.start();
     }
@@ -85,10 +89,16 @@ public final class World implements AutoCloseable {
         MembershipSettings membership = settings.membership();
         UcxWorker worker = UcxWorker.start(settings.ucx());
         try {
-            return new World(settings, token, worker, Beacon.open(token, membership.beaconAddress(), membership.firstPort(), membership.lastPort()));
+            return new World(
+                    settings,
+                    token,
+                    worker,
+                    Beacon.open(token, membership.beaconAddress(), membership.firstPort(), membership.lastPort()));
         } catch (UncheckedIOException e) {
             worker.close();
-            throw new UcxSetupException(e.getMessage() + ": " + e.getCause() + ".", "Widen collectives.ucx.port-range: a rank needs a port for each network device, and one more.");
+            throw new UcxSetupException(
+                    e.getMessage() + ": " + e.getCause() + ".",
+                    "Widen collectives.ucx.port-range: a rank needs a port for each network device, and one more.");
         }
     }
 
@@ -223,7 +233,8 @@ public final class World implements AutoCloseable {
     private final class Listener implements Transport.WorldListener {
         @Override
         public void invited(Invitation offer) {
-            int rank = offer.members().stream().map(MemberRecord::token).toList().indexOf(self.token());
+            int rank =
+                    offer.members().stream().map(MemberRecord::token).toList().indexOf(self.token());
             if (rank >= 0 && discovery != null && discovery.seat(new Roster(rank, offer.members()))) {
                 invitation = offer;
             }

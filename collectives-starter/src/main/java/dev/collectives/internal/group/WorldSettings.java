@@ -23,20 +23,31 @@ public record WorldSettings(
         Catalog catalog,
         ObjectCodec codec,
         Map<String, Grouping> groups,
-        Tuning tuning, MembershipSettings membership, Limits limits) {
-/** On loopback, with no secret and the default limits. */
-public WorldSettings(Duration timeout, boolean sharedMemory, UcxSettings ucx, Catalog catalog, ObjectCodec codec, Map<String, Grouping> groups, Tuning tuning) {
-this(timeout, sharedMemory, ucx, catalog, codec, groups, tuning, MembershipSettings.LOOPBACK, Limits.DEFAULT); }
-
+        Tuning tuning,
+        MembershipSettings membership,
+        Limits limits) {
+    /** On loopback, with no secret and the default limits. */
+    public WorldSettings(
+            Duration timeout,
+            boolean sharedMemory,
+            UcxSettings ucx,
+            Catalog catalog,
+            ObjectCodec codec,
+            Map<String, Grouping> groups,
+            Tuning tuning) {
+        this(timeout, sharedMemory, ucx, catalog, codec, groups, tuning, MembershipSettings.LOOPBACK, Limits.DEFAULT);
+    }
 
     /** With the built-in algorithms, JSON, and no named groups. */
     public WorldSettings(Duration timeout, boolean sharedMemory, UcxSettings ucx) {
         this(timeout, sharedMemory, ucx, Catalog.BUILT_IN, new JsonCodec(), Map.of(), Tuning.DEFAULT);
     }
 
-    public WorldSettings with(MembershipSettings membership, Limits limits) { return new WorldSettings(timeout, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits); }
+    public WorldSettings with(MembershipSettings membership, Limits limits) {
+        return new WorldSettings(timeout, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits);
+    }
 
-/** What must be equal on all ranks. */
+    /** What must be equal on all ranks. */
     Map<String, String> agreed() {
         Map<String, String> agreed = new TreeMap<>(catalog.agreed());
         agreed.putAll(new UcxEnvironment(ucx).agreed());

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
+
 /**
  * What this rank knows of its world.
  *
@@ -26,9 +27,19 @@ public record WorldStatus(
     static WorldStatus of(Epoch epoch) {
         Members members = epoch.world().members();
         Map<Integer, String> links = new TreeMap<>();
-        members.others().forEach(rank -> Optional.ofNullable(epoch.world().engine().transport().peer(members.peerId(rank)).link())
-                .ifPresent(link -> links.put(rank, link)));
+        members.others()
+                .forEach(rank -> Optional.ofNullable(epoch.world()
+                                .engine()
+                                .transport()
+                                .peer(members.peerId(rank))
+                                .link())
+                        .ifPresent(link -> links.put(rank, link)));
         List<String> hosts = epoch.members().stream().map(ClusterMember::host).toList();
-        return new WorldStatus(members.rank(), epoch.number(), hosts, links, epoch.world().team().failure());
+        return new WorldStatus(
+                members.rank(),
+                epoch.number(),
+                hosts,
+                links,
+                epoch.world().team().failure());
     }
 }

@@ -53,7 +53,8 @@ final class Handshakes {
             return;
         }
         UcxMemory ring = null;
-        String noRing = peer.noRing(); if (noRing.isEmpty() && shared.isEnabled() && network.sharesHostWith(peer)) {
+        String noRing = peer.noRing();
+        if (noRing.isEmpty() && shared.isEnabled() && network.sharesHostWith(peer)) {
             try {
                 ring = network.worker().allocate(Ring.bytesFor(tuning.ringCells(), tuning.ringBytes()));
                 ringIn(ring).cleared();
@@ -78,14 +79,12 @@ final class Handshakes {
             return;
         }
         Port.Lane lane = Port.Lane.values()[open.lane()];
-        String noRing = open.noRing().isEmpty() ? peer.noRing() : open.noRing(); if (noRing.isEmpty() && open.ringKey().length > 0 && shared.isEnabled()) {
+        String noRing = open.noRing().isEmpty() ? peer.noRing() : open.noRing();
+        if (noRing.isEmpty() && open.ringKey().length > 0 && shared.isEnabled()) {
             try {
                 UcxAttachment memory = endpoint.attach(open.ringAddress(), open.ringKey());
                 Ring ring = new Ring(memory.address(), open.cells(), open.ringBytes());
-                port.accept(
-                        peer.id(),
-                        lane,
-                        new RingReader(ring, peer.id(), shared.loansWith(peer), memory::close));
+                port.accept(peer.id(), lane, new RingReader(ring, peer.id(), shared.loansWith(peer), memory::close));
                 peer.linkedBy(true, "");
                 peer.send(new Opened(open.channel(), Opened.RING, ""));
                 return;

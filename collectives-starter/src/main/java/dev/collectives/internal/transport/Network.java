@@ -1,5 +1,7 @@
 package dev.collectives.internal.transport;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.collectives.internal.link.ucx.UcxLink;
 import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;
@@ -21,7 +23,7 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.util.Objects.requireNonNull;
+
 /** The other processes, the control messages to and from them, and the news of their loss. */
 final class Network {
     private static final Logger LOG = LoggerFactory.getLogger(Network.class);
@@ -37,7 +39,7 @@ final class Network {
     private final Heartbeats heartbeats;
     private final Listener listener;
     /** Health reads it without the lock. */
-private final List<Peer> peers = new CopyOnWriteArrayList<>();
+    private final List<Peer> peers = new CopyOnWriteArrayList<>();
 
     private final Map<UUID, Peer> byToken = new HashMap<>();
     private final Peer self;
@@ -110,7 +112,8 @@ private final List<Peer> peers = new CopyOnWriteArrayList<>();
 
     byte[] frame(Peer recipient, int port, int replyPort, ControlMessage message) {
         link.askForProgress();
-        return secret.seal(new ControlFrame(self.member().token(), recipient.member().token(), port, replyPort, message).encode());
+        return secret.seal(
+                new ControlFrame(self.member().token(), recipient.member().token(), port, replyPort, message).encode());
     }
 
     long pulse(boolean isAnswer) {
@@ -224,7 +227,9 @@ private final List<Peer> peers = new CopyOnWriteArrayList<>();
         if (peer.isLost() && !peer.announced && heartbeats.isWatching(peer)) {
             peer.announced = true;
             ControlMessage news = new ControlMessage.Lost(peer.member().token(), requireNonNull(peer.failure()));
-            world.stream().filter(other -> !other.equals(self) && !other.isGone()).forEach(other -> other.send(news));
+            world.stream()
+                    .filter(other -> !other.equals(self) && !other.isGone())
+                    .forEach(other -> other.send(news));
         }
         peer.drop();
         heartbeats.examine(peer);

@@ -1,5 +1,7 @@
 package dev.collectives.internal.transport;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.collectives.internal.link.Traffic;
 import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;
@@ -9,7 +11,7 @@ import dev.collectives.ucx.UcxException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import static java.util.Objects.requireNonNullElse;
+
 /**
  * A process that this one knows of, under a number of its own that no epoch changes. Its endpoint is made on first use.
  * Once it is gone, it stays gone.
@@ -25,7 +27,7 @@ public final class Peer {
     private @Nullable UcxEndpoint endpoint;
     private @Nullable String failure;
     private volatile @Nullable String link;
-private String noRing = "";
+    private String noRing = "";
 
     private boolean heardFrom;
     private boolean heardLately;
@@ -144,13 +146,18 @@ private String noRing = "";
     }
 
     /** Once a ring has failed in either direction, the pair keeps to UCX. */
-void linkedBy(boolean ring, String problem) {
-if (noRing.isEmpty() && !problem.isEmpty()) { noRing = problem;
-LOG.warn("The rank with {} is on this host, but is reached through UCX: {}", member.process(), noRing); }
-link = !noRing.isEmpty() ? "ucx (" + noRing + ")" : ring ? "shared memory" : "ucx"; }
+    void linkedBy(boolean ring, String problem) {
+        if (noRing.isEmpty() && !problem.isEmpty()) {
+            noRing = problem;
+            LOG.warn("The rank with {} is on this host, but is reached through UCX: {}", member.process(), noRing);
+        }
+        link = !noRing.isEmpty() ? "ucx (" + noRing + ")" : ring ? "shared memory" : "ucx";
+    }
 
-/** Why it gets no rings; empty if none has failed. */
-String noRing() { return noRing; }
+    /** Why it gets no rings; empty if none has failed. */
+    String noRing() {
+        return noRing;
+    }
 
     void heard() {
         heardFrom = true;

@@ -1,8 +1,8 @@
 package dev.collectives.internal.transport;
 
-import dev.collectives.internal.wire.Deliberation;
 import dev.collectives.internal.link.Receiver;
 import dev.collectives.internal.wire.ControlMessage;
+import dev.collectives.internal.wire.Deliberation;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -77,12 +77,16 @@ public final class Port {
     }
 
     /** Has a peer's heartbeat watched for a moment, because something waits for it. */
-public void watch(int peerId) { transport.watch(peerId); }
+    public void watch(int peerId) {
+        transport.watch(peerId);
+    }
 
-/** Keeps the answer for ranks that still ask what follows this group. */
-public void remember(Deliberation.Decision decision) { transport.remember(this, decision); }
+    /** Keeps the answer for ranks that still ask what follows this group. */
+    public void remember(Deliberation.Decision decision) {
+        transport.remember(this, decision);
+    }
 
-/** The peers that it has channels with. */
+    /** The peers that it has channels with. */
     public int[] contacts() {
         return Stream.concat(outbound.keySet().stream(), inbound.keySet().stream())
                 .mapToInt(Route::peerId)

@@ -142,7 +142,11 @@ final class SharedMemory {
 
         @Override
         public long borrow(int slot, long address, long bytes) {
-            Borrowed buffer = slot >= 0 && slot < borrowed.size() ? borrowed.get(slot) : null; if (buffer == null || bytes < 0 || address < buffer.remoteAddress || address - buffer.remoteAddress > buffer.bytes - bytes) {
+            Borrowed buffer = slot >= 0 && slot < borrowed.size() ? borrowed.get(slot) : null;
+            if (buffer == null
+                    || bytes < 0
+                    || address < buffer.remoteAddress
+                    || address - buffer.remoteAddress > buffer.bytes - bytes) {
                 return 0;
             }
             return buffer.address + address - buffer.remoteAddress;

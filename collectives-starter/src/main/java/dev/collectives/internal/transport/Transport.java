@@ -1,15 +1,9 @@
 package dev.collectives.internal.transport;
 
-import dev.collectives.internal.wire.Deliberation;
-import dev.collectives.internal.wire.MemberRecord;
-import java.util.Arrays;
-import java.util.LinkedHashMap;
-import java.util.UUID;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
-import dev.collectives.internal.cluster.Roster;
 import dev.collectives.internal.link.Traffic;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.link.shm.Loans;
@@ -18,27 +12,31 @@ import dev.collectives.internal.link.shm.RingReader;
 import dev.collectives.internal.link.shm.RingWriter;
 import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;
+import dev.collectives.internal.wire.Deliberation;
+import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.ucx.UcxWorker;
 import java.lang.foreign.Arena;
+import java.util.Arrays;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
+import java.util.UUID;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** A rank's way to the others: it opens ports, and routes each control message to the part that it concerns. */
 public final class Transport implements AutoCloseable {
     /** This process's number for itself, among its peers. */
-public static final int SELF = 0;
+    public static final int SELF = 0;
 
-/** The port of the first world that a process is in. */
-public static final int FIRST_PORT = 0;
+    /** The port of the first world that a process is in. */
+    public static final int FIRST_PORT = 0;
 
-private static final int REMEMBERED_DECISIONS = 256;
-private static final int LOOPBACK_BYTES = 64 << 10;
+    private static final int REMEMBERED_DECISIONS = 256;
+    private static final int LOOPBACK_BYTES = 64 << 10;
 
-    
     private final Tuning tuning;
     /** Both are null in a world of one. */
     private final @Nullable Network network;
@@ -48,24 +46,29 @@ private static final int LOOPBACK_BYTES = 64 << 10;
     private final Map<Integer, Port> ports = new HashMap<>();
     private int nextPort = FIRST_PORT;
 
-/** By port, what followed a group. A rank that missed it may still ask after the group is closed. */
-private final SequencedMap<Integer, Deliberation.Decision> decisions = new LinkedHashMap<>();
+    /** By port, what followed a group. A rank that missed it may still ask after the group is closed. */
+    private final SequencedMap<Integer, Deliberation.Decision> decisions = new LinkedHashMap<>();
 
-private final WorldListener worldListener;
+    private final WorldListener worldListener;
 
-/** Takes what concerns the process, and none of its groups. */
-public interface WorldListener {
-void invited(ControlMessage.Invitation invitation);
+    /** Takes what concerns the process, and none of its groups. */
+    public interface WorldListener {
+        void invited(ControlMessage.Invitation invitation);
 
-void gone(Peer peer); }
+        void gone(Peer peer);
+    }
 
     /** It takes over the worker, which a world of one does not have. */
     public Transport(
-            @Nullable UcxWorker worker, MemberRecord self, TransportSettings settings, ReentrantLock lock, WorldListener worldListener) {
-this.worldListener = worldListener;
-tuning = settings.tuning();
-network = worker == null ? null : new Network(worker, self, settings, new Router());
-shared = new SharedMemory(lock, network, self.sharesMemory());
+            @Nullable UcxWorker worker,
+            MemberRecord self,
+            TransportSettings settings,
+            ReentrantLock lock,
+            WorldListener worldListener) {
+        this.worldListener = worldListener;
+        tuning = settings.tuning();
+        network = worker == null ? null : new Network(worker, self, settings, new Router());
+        shared = new SharedMemory(lock, network, self.sharesMemory());
         handshakes = network == null ? null : new Handshakes(network, shared, tuning);
     }
 
@@ -82,23 +85,42 @@ shared = new SharedMemory(lock, network, self.sharesMemory());
     }
 
     /** Makes a process known, if it is not yet, and returns its number. Its record must be authentic. */
-public int admit(MemberRecord member) { return network == null ? SELF : network.admit(member).id(); }
+    public int admit(MemberRecord member) {
+        return network == null ? SELF : network.admit(member).id();
+    }
 
-/** Whether a process is known, and has gone. */
-public boolean isGone(UUID token) { Peer peer = network == null ? null : network.peer(token); return peer != null && peer.isGone(); }
+    /** Whether a process is known, and has gone. */
+    public boolean isGone(UUID token) {
+        Peer peer = network == null ? null : network.peer(token);
+        return peer != null && peer.isGone();
+    }
 
-public boolean isGone(int peerId) { return network != null && network.peer(peerId).isGone(); }
+    public boolean isGone(int peerId) {
+        return network != null && network.peer(peerId).isGone();
+    }
 
-/** Says who the world is from now on. */
-public void enter(int[] peerIds) { if (network != null) { network.enter(Arrays.stream(peerIds).mapToObj(network::peer).toList()); } }
+    /** Says who the world is from now on. */
+    public void enter(int[] peerIds) {
+        if (network != null) {
+            network.enter(Arrays.stream(peerIds).mapToObj(network::peer).toList());
+        }
+    }
 
-/** Sends the heartbeats that are due, and gives up peers that have been silent too long. */
-public void tick(long now) { if (network != null) { network.heartbeats().tick(now); } }
+    /** Sends the heartbeats that are due, and gives up peers that have been silent too long. */
+    public void tick(long now) {
+        if (network != null) {
+            network.heartbeats().tick(now);
+        }
+    }
 
-/** Checks at once whether the watched peers still run. It needs no lock. */
-public void suspectAll() { if (network != null) { network.heartbeats().suspectAll(); } }
+    /** Checks at once whether the watched peers still run. It needs no lock. */
+    public void suspectAll() {
+        if (network != null) {
+            network.heartbeats().suspectAll();
+        }
+    }
 
-public SharedBuffer allocate(DataType type, long bytes) {
+    public SharedBuffer allocate(DataType type, long bytes) {
         return shared.allocate(type, bytes);
     }
 
@@ -153,13 +175,20 @@ public SharedBuffer allocate(DataType type, long bytes) {
         port.accept(peerId, lane, new RingReader(ring, peerId, Loans.NONE, arena::close));
     }
 
-    void watch(int peerId) { if (peerId != SELF) { requireNonNull(network).heartbeats().watch(peer(peerId)); } }
+    void watch(int peerId) {
+        if (peerId != SELF) {
+            requireNonNull(network).heartbeats().watch(peer(peerId));
+        }
+    }
 
-void remember(Port port, Deliberation.Decision decision) {
-decisions.putLast(port.number(), decision);
-if (decisions.size() > REMEMBERED_DECISIONS) { decisions.pollFirstEntry(); } }
+    void remember(Port port, Deliberation.Decision decision) {
+        decisions.putLast(port.number(), decision);
+        if (decisions.size() > REMEMBERED_DECISIONS) {
+            decisions.pollFirstEntry();
+        }
+    }
 
-void forget(Port port) {
+    void forget(Port port) {
         ports.remove(port.number());
     }
 
@@ -167,8 +196,10 @@ void forget(Port port) {
 
         @Override
         public void received(Peer sender, ControlFrame frame) {
-            if (frame.message() instanceof Deliberation question && answeredFromMemory(sender, frame, question)) { return; }
-Port port = ports.get(frame.port());
+            if (frame.message() instanceof Deliberation question && answeredFromMemory(sender, frame, question)) {
+                return;
+            }
+            Port port = ports.get(frame.port());
             switch (frame.message()) {
                 case ControlMessage.Open open -> requireNonNull(handshakes).answer(port, sender, open);
                 case ControlMessage.Opened answer -> requireNonNull(handshakes).answered(sender, answer);
@@ -189,15 +220,22 @@ Port port = ports.get(frame.port());
         }
 
         private boolean answeredFromMemory(Peer sender, ControlFrame frame, Deliberation question) {
-Deliberation.Decision decision = decisions.get(frame.port());
-boolean decided = decision != null && decision.round() == question.round();
-if (decided && awaitsAnswer(question)) { sender.send(frame.replyPort(), frame.port(), decision); }
-return decided; }
+            Deliberation.Decision decision = decisions.get(frame.port());
+            boolean decided = decision != null && decision.round() == question.round();
+            if (decided && awaitsAnswer(question)) {
+                sender.send(frame.replyPort(), frame.port(), decision);
+            }
+            return decided;
+        }
 
-@Override public void invited(ControlMessage.Invitation invitation) { worldListener.invited(invitation); }
+        @Override
+        public void invited(ControlMessage.Invitation invitation) {
+            worldListener.invited(invitation);
+        }
 
-@Override
-        public void gone(Peer peer) { worldListener.gone(peer);
+        @Override
+        public void gone(Peer peer) {
+            worldListener.gone(peer);
             requireNonNull(handshakes).gone(peer);
             shared.gone(peer);
             List.copyOf(ports.values()).forEach(port -> port.tell(group -> group.gone(peer)));
@@ -205,7 +243,9 @@ return decided; }
 
         private static boolean awaitsAnswer(ControlMessage message) {
             return message instanceof ControlMessage.Open
-                    || message instanceof ControlMessage.Inquiry || message instanceof Deliberation.Ballot || message instanceof Deliberation.Proposal
+                    || message instanceof ControlMessage.Inquiry
+                    || message instanceof Deliberation.Ballot
+                    || message instanceof Deliberation.Proposal
                     || (message instanceof ControlMessage.Abort abort && !abort.settled());
         }
     }

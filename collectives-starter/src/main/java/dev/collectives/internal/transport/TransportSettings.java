@@ -3,6 +3,7 @@ package dev.collectives.internal.transport;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.wire.Secret;
 import java.time.Duration;
+
 /**
  * How a process deals with its peers.
  *

@@ -1,7 +1,5 @@
 package dev.collectives.internal.wire;
 
-import java.util.UUID;
-import java.util.stream.Stream;
 import dev.collectives.internal.wire.ControlMessage.Abort;
 import dev.collectives.internal.wire.ControlMessage.Attach;
 import dev.collectives.internal.wire.ControlMessage.Attached;
@@ -9,20 +7,21 @@ import dev.collectives.internal.wire.ControlMessage.Closed;
 import dev.collectives.internal.wire.ControlMessage.Detach;
 import dev.collectives.internal.wire.ControlMessage.Goodbye;
 import dev.collectives.internal.wire.ControlMessage.Inquiry;
+import dev.collectives.internal.wire.ControlMessage.Invitation;
 import dev.collectives.internal.wire.ControlMessage.Left;
 import dev.collectives.internal.wire.ControlMessage.Lost;
-import dev.collectives.internal.wire.ControlMessage.Invitation;
-import dev.collectives.internal.wire.Deliberation.Ballot;
-import dev.collectives.internal.wire.Deliberation.Awaiting;
-import dev.collectives.internal.wire.Deliberation.Proposal;
-import dev.collectives.internal.wire.Deliberation.Acceptance;
-import dev.collectives.internal.wire.Deliberation.Decision;
-import dev.collectives.internal.wire.Deliberation.Purpose;
-
 import dev.collectives.internal.wire.ControlMessage.Open;
 import dev.collectives.internal.wire.ControlMessage.Opened;
 import dev.collectives.internal.wire.ControlMessage.PastCall;
 import dev.collectives.internal.wire.ControlMessage.Report;
+import dev.collectives.internal.wire.Deliberation.Acceptance;
+import dev.collectives.internal.wire.Deliberation.Awaiting;
+import dev.collectives.internal.wire.Deliberation.Ballot;
+import dev.collectives.internal.wire.Deliberation.Decision;
+import dev.collectives.internal.wire.Deliberation.Proposal;
+import dev.collectives.internal.wire.Deliberation.Purpose;
+import java.util.UUID;
+import java.util.stream.Stream;
 
 /**
  * A control message with its addressing.
@@ -36,7 +35,8 @@ public record ControlFrame(UUID sender, UUID recipient, int port, int replyPort,
     public static final int NO_PORT = -1;
 
     public byte[] encode() {
-        WireWriter out = new WireWriter().uuid(sender).uuid(recipient).int32(port).int32(replyPort);
+        WireWriter out =
+                new WireWriter().uuid(sender).uuid(recipient).int32(port).int32(replyPort);
         return (switch (message) {
                     case Open m ->
                         out.int32(1)
@@ -75,13 +75,26 @@ public record ControlFrame(UUID sender, UUID recipient, int port, int replyPort,
                                                 .int64(call.hash())
                                                 .text(call.description()));
                     case Goodbye m -> out.int32(11).flag(m.isAnswer());
-case Lost m -> out.int32(12).uuid(m.token()).text(m.reason());
-case Invitation m -> out.int32(13).int64(m.epoch()).int32(m.fullSize()).list(m.seats(), seat -> seat.write(out)).list(m.members(), member -> out.bytes(member.encode()));
-case Ballot m -> out.int32(14).int32(m.round()).list(m.lost(), out::int32).constant(m.purpose()).int32(m.port()).int32(m.acceptedFrom()).list(Stream.ofNullable(m.accepted()).toList(), outcome -> outcome.write(out));
-case Awaiting m -> out.int32(15).int32(m.round()).list(m.ranks(), out::int32);
-case Proposal m -> m.outcome().write(out.int32(16).int32(m.round()).list(m.lost(), out::int32));
-case Acceptance m -> out.int32(17).int32(m.round());
-case Decision m -> m.outcome().write(out.int32(18).int32(m.round()));
+                    case Lost m -> out.int32(12).uuid(m.token()).text(m.reason());
+                    case Invitation m ->
+                        out.int32(13)
+                                .int64(m.epoch())
+                                .int32(m.fullSize())
+                                .list(m.seats(), seat -> seat.write(out))
+                                .list(m.members(), member -> out.bytes(member.encode()));
+                    case Ballot m ->
+                        out.int32(14)
+                                .int32(m.round())
+                                .list(m.lost(), out::int32)
+                                .constant(m.purpose())
+                                .int32(m.port())
+                                .int32(m.acceptedFrom())
+                                .list(Stream.ofNullable(m.accepted()).toList(), outcome -> outcome.write(out));
+                    case Awaiting m -> out.int32(15).int32(m.round()).list(m.ranks(), out::int32);
+                    case Proposal m ->
+                        m.outcome().write(out.int32(16).int32(m.round()).list(m.lost(), out::int32));
+                    case Acceptance m -> out.int32(17).int32(m.round());
+                    case Decision m -> m.outcome().write(out.int32(18).int32(m.round()));
                 })
                 .toBytes();
     }
@@ -105,13 +118,25 @@ case Decision m -> m.outcome().write(out.int32(18).int32(m.round()));
             case 9 -> new Inquiry(in.int64());
             case 10 -> new Report(in.int64(), in.list(() -> new PastCall(in.int64(), in.int64(), in.text())));
             case 11 -> new Goodbye(in.flag());
-case 12 -> new Lost(in.uuid(), in.text());
-case 13 -> new Invitation(in.int64(), in.int32(), in.list(() -> Seat.read(in)), in.list(() -> MemberRecord.decode(in.bytes())));
-case 14 -> new Ballot(in.int32(), in.list(in::int32), in.constant(Purpose.class), in.int32(), in.int32(), in.list(() -> Outcome.read(in)).stream().findFirst().orElse(null));
-case 15 -> new Awaiting(in.int32(), in.list(in::int32));
-case 16 -> new Proposal(in.int32(), in.list(in::int32), Outcome.read(in));
-case 17 -> new Acceptance(in.int32());
-case 18 -> new Decision(in.int32(), Outcome.read(in));
+            case 12 -> new Lost(in.uuid(), in.text());
+            case 13 ->
+                new Invitation(
+                        in.int64(),
+                        in.int32(),
+                        in.list(() -> Seat.read(in)),
+                        in.list(() -> MemberRecord.decode(in.bytes())));
+            case 14 ->
+                new Ballot(
+                        in.int32(),
+                        in.list(in::int32),
+                        in.constant(Purpose.class),
+                        in.int32(),
+                        in.int32(),
+                        in.list(() -> Outcome.read(in)).stream().findFirst().orElse(null));
+            case 15 -> new Awaiting(in.int32(), in.list(in::int32));
+            case 16 -> new Proposal(in.int32(), in.list(in::int32), Outcome.read(in));
+            case 17 -> new Acceptance(in.int32());
+            case 18 -> new Decision(in.int32(), Outcome.read(in));
             default -> throw new WireException("A control message is of unknown kind " + kind);
         };
     }

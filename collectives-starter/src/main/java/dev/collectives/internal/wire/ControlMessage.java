@@ -1,11 +1,25 @@
 package dev.collectives.internal.wire;
 
-import java.util.UUID;
 import java.util.List;
+import java.util.UUID;
 
 /** What ranks say to each other beside the payload. It travels as UCX active messages, which pass a stuck call. */
 @SuppressWarnings("ArrayRecordComponent") // Messages are never compared.
-public sealed interface ControlMessage permits Deliberation, ControlMessage.Open, ControlMessage.Opened, ControlMessage.Closed, ControlMessage.Attach, ControlMessage.Attached, ControlMessage.Detach, ControlMessage.Abort, ControlMessage.Left, ControlMessage.Inquiry, ControlMessage.Report, ControlMessage.Goodbye, ControlMessage.Lost, ControlMessage.Invitation {
+public sealed interface ControlMessage
+        permits Deliberation,
+                ControlMessage.Open,
+                ControlMessage.Opened,
+                ControlMessage.Closed,
+                ControlMessage.Attach,
+                ControlMessage.Attached,
+                ControlMessage.Detach,
+                ControlMessage.Abort,
+                ControlMessage.Left,
+                ControlMessage.Inquiry,
+                ControlMessage.Report,
+                ControlMessage.Goodbye,
+                ControlMessage.Lost,
+                ControlMessage.Invitation {
 
     /**
      * The sender wants a channel to the receiver.
@@ -60,11 +74,12 @@ public sealed interface ControlMessage permits Deliberation, ControlMessage.Open
     record Goodbye(boolean isAnswer) implements ControlMessage {}
 
     /** A process is lost to the whole world. It may be the receiver. */
-record Lost(UUID token, String reason) implements ControlMessage {}
+    record Lost(UUID token, String reason) implements ControlMessage {}
 
-/** Offers a spare its seat in a new epoch. The records are those of the seats, in order. */
-record Invitation(long epoch, int fullSize, List<Seat> seats, List<MemberRecord> members) implements ControlMessage {}
+    /** Offers a spare its seat in a new epoch. The records are those of the seats, in order. */
+    record Invitation(long epoch, int fullSize, List<Seat> seats, List<MemberRecord> members)
+            implements ControlMessage {}
 
-/** An entry of a {@link Report}. */
+    /** An entry of a {@link Report}. */
     record PastCall(long sequence, long hash, String description) {}
 }

@@ -2,6 +2,7 @@ package dev.collectives.internal.wire;
 
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** The messages by which a group's survivors agree on what follows it. Ranks are the group's. */
 public sealed interface Deliberation extends ControlMessage {
     /** How many such agreements the group has had before. */
@@ -24,8 +25,13 @@ public sealed interface Deliberation extends ControlMessage {
      * @param port the sender's number for the next group
      * @param accepted the last proposal that it has accepted, from the rank {@code acceptedFrom}
      */
-    record Ballot(int round, List<Integer> lost, Purpose purpose, int port, int acceptedFrom, @Nullable Outcome accepted)
-            implements Deliberation {}
+    record Ballot(
+            int round,
+            List<Integer> lost,
+            Purpose purpose,
+            int port,
+            int acceptedFrom,
+            @Nullable Outcome accepted) implements Deliberation {}
 
     /** Whom the chair is waiting for, so that a timeout can name them. */
     record Awaiting(int round, List<Integer> ranks) implements Deliberation {}

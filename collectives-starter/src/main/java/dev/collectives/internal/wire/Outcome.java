@@ -1,6 +1,7 @@
 package dev.collectives.internal.wire;
 
 import java.util.List;
+
 /**
  * What the survivors of a group agree on.
  *
@@ -22,7 +23,10 @@ public record Outcome(Kind kind, List<Seat> seats, List<MemberRecord> newcomers)
         return new Outcome(kind, List.of(), List.of());
     }
 
-    WireWriter write(WireWriter out) { return out.constant(kind).list(seats, seat -> seat.write(out)).list(newcomers, member -> out.bytes(member.encode()));
+    WireWriter write(WireWriter out) {
+        return out.constant(kind)
+                .list(seats, seat -> seat.write(out))
+                .list(newcomers, member -> out.bytes(member.encode()));
     }
 
     static Outcome read(WireReader in) {

@@ -1,6 +1,7 @@
 package dev.collectives.internal.wire;
 
 import java.util.UUID;
+
 /**
  * One process's place in a new group.
  *

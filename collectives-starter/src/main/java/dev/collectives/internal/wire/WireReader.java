@@ -1,13 +1,12 @@
 package dev.collectives.internal.wire;
 
-import java.util.ArrayList;
-import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
 
 /** Reads what {@link WireWriter} wrote. It trusts no length: bad bytes give a {@link WireException}. */
 public final class WireReader {
@@ -27,15 +26,20 @@ public final class WireReader {
         return in.getLong();
     }
 
-    public UUID uuid() { return new UUID(int64(), int64()); }
+    public UUID uuid() {
+        return new UUID(int64(), int64());
+    }
 
-public <E extends Enum<E>> E constant(Class<E> type) {
-int ordinal = int32();
-E[] constants = type.getEnumConstants();
-if (ordinal < 0 || ordinal >= constants.length) { throw new WireException("There is no " + type.getSimpleName() + " " + ordinal); }
-return constants[ordinal]; }
+    public <E extends Enum<E>> E constant(Class<E> type) {
+        int ordinal = int32();
+        E[] constants = type.getEnumConstants();
+        if (ordinal < 0 || ordinal >= constants.length) {
+            throw new WireException("There is no " + type.getSimpleName() + " " + ordinal);
+        }
+        return constants[ordinal];
+    }
 
-public boolean flag() {
+    public boolean flag() {
         require(1);
         return in.get() != 0;
     }
@@ -52,9 +56,11 @@ public boolean flag() {
 
     public <T> List<T> list(Supplier<T> readItem) {
         List<T> items = new ArrayList<>();
-// It grows as items are read, so a false count costs no memory.
-for (int left = require(int32()); left > 0; left--) { items.add(readItem.get()); }
-return List.copyOf(items);
+        // It grows as items are read, so a false count costs no memory.
+        for (int left = require(int32()); left > 0; left--) {
+            items.add(readItem.get());
+        }
+        return List.copyOf(items);
     }
 
     private int require(int bytes) {

@@ -1,11 +1,11 @@
 package dev.collectives.internal.wire;
 
-import java.util.UUID;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.ByteArrayOutputStream;
 import java.nio.ByteBuffer;
 import java.util.Collection;
+import java.util.UUID;
 import java.util.function.Consumer;
 
 /** Writes big-endian numbers, and byte strings and lists that start with their length. */
@@ -22,12 +22,16 @@ public final class WireWriter {
         return this;
     }
 
-    public WireWriter uuid(UUID value) { return int64(value.getMostSignificantBits()).int64(value.getLeastSignificantBits()); }
+    public WireWriter uuid(UUID value) {
+        return int64(value.getMostSignificantBits()).int64(value.getLeastSignificantBits());
+    }
 
-@SuppressWarnings("EnumOrdinal")
-public WireWriter constant(Enum<?> value) { return int32(value.ordinal()); }
+    @SuppressWarnings("EnumOrdinal")
+    public WireWriter constant(Enum<?> value) {
+        return int32(value.ordinal());
+    }
 
-public WireWriter flag(boolean value) {
+    public WireWriter flag(boolean value) {
         out.write(value ? 1 : 0);
         return this;
     }

@@ -1,5 +1,7 @@
 package dev.collectives.internal.cluster;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.collectives.internal.wire.Deliberation;
 import dev.collectives.internal.wire.Outcome;
 import dev.collectives.internal.wire.Seat;
@@ -13,7 +15,6 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Simulates groups whose messages take any time, whose ranks die at any moment, and whose network may split. */
 class AgreementTest {
@@ -30,14 +31,18 @@ class AgreementTest {
 
         Simulation(long seed) {
             random = new Random(seed);
-            for (int size = 2 + random.nextInt(6); ranks.size() < size; ) { ranks.add(new Rank(ranks.size())); }
+            for (int size = 2 + random.nextInt(6); ranks.size() < size; ) {
+                ranks.add(new Rank(ranks.size()));
+            }
         }
 
         /** Does one thing at random: a step, the delivery of some pair's oldest letter, or the news of a loss. */
         void tick() {
             Rank rank = anyRank();
             int other = anyRank().self;
-            if (dead.get(rank.self)) { return; }
+            if (dead.get(rank.self)) {
+                return;
+            }
             boolean reaches = cutOff.get(rank.self) == cutOff.get(other);
             if (random.nextInt(6) == 0) {
                 rank.step(random.nextInt(4) == 0);
@@ -45,18 +50,34 @@ class AgreementTest {
                 rank.absent.set(other);
                 rank.excused.set(other, reaches);
             } else if (reaches) {
-                underWay.stream().filter(letter -> letter.from == other && letter.to == rank.self).findFirst().ifPresent(letter -> { underWay.remove(letter); rank.receive(letter); });
+                underWay.stream()
+                        .filter(letter -> letter.from == other && letter.to == rank.self)
+                        .findFirst()
+                        .ifPresent(letter -> {
+                            underWay.remove(letter);
+                            rank.receive(letter);
+                        });
             }
         }
 
-        void tick(int times) { IntStream.range(0, times).forEach(_ -> tick()); }
+        void tick(int times) {
+            IntStream.range(0, times).forEach(_ -> tick());
+        }
 
-        Rank anyRank() { return ranks.get(random.nextInt(ranks.size())); }
+        Rank anyRank() {
+            return ranks.get(random.nextInt(ranks.size()));
+        }
 
-        List<Rank> living() { return ranks.stream().filter(rank -> !dead.get(rank.self)).toList(); }
+        List<Rank> living() {
+            return ranks.stream().filter(rank -> !dead.get(rank.self)).toList();
+        }
 
         /** Those of the dead count too: they may have acted on them. */
-        Set<Outcome> decisions() { return ranks.stream().flatMap(rank -> rank.agreement.decision().stream()).collect(Collectors.toSet()); }
+        Set<Outcome> decisions() {
+            return ranks.stream()
+                    .flatMap(rank -> rank.agreement.decision().stream())
+                    .collect(Collectors.toSet());
+        }
 
         final class Rank implements Voters {
             final int self;
@@ -64,31 +85,73 @@ class AgreementTest {
             final BitSet excused = new BitSet();
             final Agreement agreement = new Agreement(this, 0, 0);
 
-            Rank(int self) { this.self = self; }
+            Rank(int self) {
+                this.self = self;
+            }
 
             void step(boolean repeat) {
                 // A chair's own number is in its draft, so no two chairs draft the same.
-                agreement.step(Deliberation.Purpose.SHRINK, ballots -> Optional.of(new Outcome(Outcome.Kind.SHRUNK, ballots.keySet().stream().map(voter -> new Seat(voter, new UUID(0, voter), self)).toList(), List.of())), repeat);
+                agreement.step(
+                        Deliberation.Purpose.SHRINK,
+                        ballots -> Optional.of(new Outcome(
+                                Outcome.Kind.SHRUNK,
+                                ballots.keySet().stream()
+                                        .map(voter -> new Seat(voter, new UUID(0, voter), self))
+                                        .toList(),
+                                List.of())),
+                        repeat);
             }
 
             /** As in the transport, one that has decided answers with that, and nothing is heard from the absent. */
             void receive(Letter letter) {
-                if (absent.get(letter.from)) { return; }
+                if (absent.get(letter.from)) {
+                    return;
+                }
                 if (agreement.decision().isEmpty()) {
                     agreement.received(letter.from, letter.message);
                     step(false);
-                } else if (letter.message instanceof Deliberation.Ballot || letter.message instanceof Deliberation.Proposal) {
-                    send(letter.from, new Deliberation.Decision(0, agreement.decision().orElseThrow()));
+                } else if (letter.message instanceof Deliberation.Ballot
+                        || letter.message instanceof Deliberation.Proposal) {
+                    send(
+                            letter.from,
+                            new Deliberation.Decision(0, agreement.decision().orElseThrow()));
                 }
             }
 
-            @Override public int size() { return ranks.size(); }
-            @Override public int self() { return self; }
-            @Override public boolean isAbsent(int rank) { return absent.get(rank); }
-            @Override public boolean isExcused(int rank) { return excused.get(rank); }
-            @Override public List<Integer> lost() { return absent.stream().boxed().toList(); }
-            @Override public void giveUp(int rank, int onTheWordOf) { absent.set(rank); }
-            @Override public void send(int rank, Deliberation message) { underWay.add(new Letter(self, rank, message)); }
+            @Override
+            public int size() {
+                return ranks.size();
+            }
+
+            @Override
+            public int self() {
+                return self;
+            }
+
+            @Override
+            public boolean isAbsent(int rank) {
+                return absent.get(rank);
+            }
+
+            @Override
+            public boolean isExcused(int rank) {
+                return excused.get(rank);
+            }
+
+            @Override
+            public List<Integer> lost() {
+                return absent.stream().boxed().toList();
+            }
+
+            @Override
+            public void giveUp(int rank, int onTheWordOf) {
+                absent.set(rank);
+            }
+
+            @Override
+            public void send(int rank, Deliberation message) {
+                underWay.add(new Letter(self, rank, message));
+            }
         }
     }
 
@@ -100,11 +163,21 @@ class AgreementTest {
                 group.tick(group.random.nextInt(300));
                 group.dead.set(group.random.nextBoolean() ? group.living().getFirst().self : group.anyRank().self);
             }
-            for (int patience = 1000; patience > 0 && group.living().stream().anyMatch(rank -> rank.agreement.decision().isEmpty()); patience--) { group.tick(50); }
+            for (int patience = 1000;
+                    patience > 0
+                            && group.living().stream()
+                                    .anyMatch(rank -> rank.agreement.decision().isEmpty());
+                    patience--) {
+                group.tick(50);
+            }
 
-            assertThat(group.living()).as("seed %d", seed).allMatch(rank -> rank.agreement.decision().isPresent());
+            assertThat(group.living())
+                    .as("seed %d", seed)
+                    .allMatch(rank -> rank.agreement.decision().isPresent());
             assertThat(group.decisions()).as("seed %d", seed).hasSize(1);
-            assertThat(group.decisions().iterator().next().seats()).map(Seat::number).containsAll(group.living().stream().map(Voters::self).toList());
+            assertThat(group.decisions().iterator().next().seats())
+                    .map(Seat::number)
+                    .containsAll(group.living().stream().map(Voters::self).toList());
         }
     }
 

@@ -1,16 +1,17 @@
 package dev.collectives.internal.engine;
 
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.SignatureMismatch;
+import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.link.shm.Loans;
+import dev.collectives.internal.link.shm.Ring;
 import dev.collectives.internal.link.shm.RingReader;
 import dev.collectives.internal.wire.WireException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.collectives.internal.link.shm.Ring;
-import dev.collectives.internal.link.Transfer;
 
 /** Takes the bytes for a ring, and reads a point-to-point header out of it. */
 public final class HeaderFuzzer {
@@ -23,13 +24,16 @@ public final class HeaderFuzzer {
 
     public static void fuzzerTestOneInput(byte[] bytes) {
         MEMORY.fill((byte) 0);
-        MemorySegment.copy(bytes, 0, MEMORY, JAVA_BYTE, FIRST_CELL, (int) Math.min(bytes.length, MEMORY.byteSize() - FIRST_CELL));
+        MemorySegment.copy(
+                bytes, 0, MEMORY, JAVA_BYTE, FIRST_CELL, (int) Math.min(bytes.length, MEMORY.byteSize() - FIRST_CELL));
         RingReader reader = new RingReader(new Ring(MEMORY.address(), CELLS, DATA_BYTES), 1, Loans.NONE, () -> {});
         Header header = new Header();
         Transfer transfer = new Transfer();
         header.bindTo(transfer);
         try {
-            for (int cell = 0; cell < CELLS && !transfer.isFinished(); cell++) { reader.pull(transfer); }
+            for (int cell = 0; cell < CELLS && !transfer.isFinished(); cell++) {
+                reader.pull(transfer);
+            }
             header.requireSound();
         } catch (WireException | LinkFailure | SignatureMismatch refused) {
             return;

@@ -1,7 +1,8 @@
 package dev.collectives.internal.wire;
 
-import java.util.function.Supplier;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.function.Supplier;
 
 /** A control frame either is refused, or says the same when it is written again. */
 public final class FrameFuzzer {
@@ -19,6 +20,10 @@ public final class FrameFuzzer {
     }
 
     public static <T> T unlessRefused(Supplier<T> decode) {
-        try { return decode.get(); } catch (WireException refused) { return null; }
+        try {
+            return decode.get();
+        } catch (WireException refused) {
+            return null;
+        }
     }
 }

@@ -1,6 +1,29 @@
 package dev.collectives.internal.wire;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import dev.collectives.internal.topology.Placement;
+import dev.collectives.internal.wire.ControlMessage.Abort;
+import dev.collectives.internal.wire.ControlMessage.Attach;
+import dev.collectives.internal.wire.ControlMessage.Attached;
+import dev.collectives.internal.wire.ControlMessage.Closed;
+import dev.collectives.internal.wire.ControlMessage.Detach;
+import dev.collectives.internal.wire.ControlMessage.Goodbye;
+import dev.collectives.internal.wire.ControlMessage.Inquiry;
+import dev.collectives.internal.wire.ControlMessage.Invitation;
+import dev.collectives.internal.wire.ControlMessage.Left;
+import dev.collectives.internal.wire.ControlMessage.Lost;
+import dev.collectives.internal.wire.ControlMessage.Open;
+import dev.collectives.internal.wire.ControlMessage.Opened;
+import dev.collectives.internal.wire.ControlMessage.PastCall;
+import dev.collectives.internal.wire.ControlMessage.Report;
+import dev.collectives.internal.wire.Deliberation.Acceptance;
+import dev.collectives.internal.wire.Deliberation.Awaiting;
+import dev.collectives.internal.wire.Deliberation.Ballot;
+import dev.collectives.internal.wire.Deliberation.Decision;
+import dev.collectives.internal.wire.Deliberation.Proposal;
+import dev.collectives.internal.wire.Deliberation.Purpose;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -8,46 +31,48 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
-import dev.collectives.internal.wire.ControlMessage.Open;
-import dev.collectives.internal.wire.ControlMessage.Opened;
-import dev.collectives.internal.wire.ControlMessage.Closed;
-import dev.collectives.internal.wire.ControlMessage.Attach;
-import dev.collectives.internal.wire.ControlMessage.Attached;
-import dev.collectives.internal.wire.ControlMessage.Detach;
-import dev.collectives.internal.wire.ControlMessage.Abort;
-import dev.collectives.internal.wire.ControlMessage.Left;
-import dev.collectives.internal.wire.ControlMessage.Inquiry;
-import dev.collectives.internal.wire.ControlMessage.Report;
-import dev.collectives.internal.wire.ControlMessage.PastCall;
-import dev.collectives.internal.wire.ControlMessage.Goodbye;
-import dev.collectives.internal.wire.ControlMessage.Lost;
-import dev.collectives.internal.wire.ControlMessage.Invitation;
-
-import dev.collectives.internal.wire.Deliberation.Ballot;
-import dev.collectives.internal.wire.Deliberation.Purpose;
-import dev.collectives.internal.wire.Deliberation.Awaiting;
-import dev.collectives.internal.wire.Deliberation.Proposal;
-import dev.collectives.internal.wire.Deliberation.Acceptance;
-import dev.collectives.internal.wire.Deliberation.Decision;
-
 
 class WireTest {
     private static final UUID TOKEN = new UUID(1, 2);
-    private static final MemberRecord RECORD = new MemberRecord(TOKEN, 3, new Placement("name", "machine", "host", "0-1"), new byte[] {4, 5}, new BeaconAddress("127.0.0.1", 6, "network"), true, Map.of("key", "välue"));
+    private static final MemberRecord RECORD = new MemberRecord(
+            TOKEN,
+            3,
+            new Placement("name", "machine", "host", "0-1"),
+            new byte[] {4, 5},
+            new BeaconAddress("127.0.0.1", 6, "network"),
+            true,
+            Map.of("key", "välue"));
     private static final List<Seat> SEATS = List.of(new Seat(7, TOKEN, 8));
     private static final Outcome OUTCOME = new Outcome(Outcome.Kind.RENEWED, SEATS, List.of(RECORD));
     private static final List<ControlMessage> MESSAGES = List.of(
-        new Open(1, 2, 3, 4, 5, new byte[] {6}, "why"), new Opened(1, 2, "why"), new Closed(1, 2), new Attach(1, 2, 3, new byte[] {4}), new Attached(1, true), new Detach(1),
-        new Abort(true, 1, List.of(2, 3), "why"), new Left(1), new Inquiry(1), new Report(1, List.of(new PastCall(2, 3, "call"))), new Goodbye(true), new Lost(TOKEN, "why"),
-        new Invitation(1, 2, SEATS, List.of(RECORD)), new Ballot(1, List.of(2), Purpose.GROW, 3, 4, OUTCOME), new Ballot(1, List.of(), Purpose.SHRINK, 3, -1, null), new Awaiting(1, List.of(2)),
-        new Proposal(1, List.of(2), OUTCOME), new Acceptance(1), new Decision(1, OUTCOME));
+            new Open(1, 2, 3, 4, 5, new byte[] {6}, "why"),
+            new Opened(1, 2, "why"),
+            new Closed(1, 2),
+            new Attach(1, 2, 3, new byte[] {4}),
+            new Attached(1, true),
+            new Detach(1),
+            new Abort(true, 1, List.of(2, 3), "why"),
+            new Left(1),
+            new Inquiry(1),
+            new Report(1, List.of(new PastCall(2, 3, "call"))),
+            new Goodbye(true),
+            new Lost(TOKEN, "why"),
+            new Invitation(1, 2, SEATS, List.of(RECORD)),
+            new Ballot(1, List.of(2), Purpose.GROW, 3, 4, OUTCOME),
+            new Ballot(1, List.of(), Purpose.SHRINK, 3, -1, null),
+            new Awaiting(1, List.of(2)),
+            new Proposal(1, List.of(2), OUTCOME),
+            new Acceptance(1),
+            new Decision(1, OUTCOME));
 
     @Test
     void everyKindOfMessageIsReadAsItWasWrittenAndRefusedIfCutShort() {
-        assertThat(MESSAGES).<Class<?>>map(Object::getClass).containsAll(Stream.of(ControlMessage.class, Deliberation.class).flatMap(type -> Stream.of(type.getPermittedSubclasses())).filter(Class::isRecord).toList());
+        assertThat(MESSAGES)
+                .<Class<?>>map(Object::getClass)
+                .containsAll(Stream.of(ControlMessage.class, Deliberation.class)
+                        .flatMap(type -> Stream.of(type.getPermittedSubclasses()))
+                        .filter(Class::isRecord)
+                        .toList());
         for (ControlMessage message : MESSAGES) {
             ControlFrame frame = new ControlFrame(TOKEN, new UUID(9, 10), 11, 12, message);
             byte[] bytes = frame.encode();
@@ -62,8 +87,12 @@ class WireTest {
 
     @Test
     void aRecordWithAnyBitFlippedIsRefused() {
-        assertThat(MemberRecord.decode(RECORD.encode())).usingRecursiveComparison().isEqualTo(RECORD);
-        assertThat(withEachBitFlipped(RECORD.encode())).allSatisfy(damaged -> assertThatThrownBy(() -> MemberRecord.decode(damaged)).isInstanceOf(WireException.class));
+        assertThat(MemberRecord.decode(RECORD.encode()))
+                .usingRecursiveComparison()
+                .isEqualTo(RECORD);
+        assertThat(withEachBitFlipped(RECORD.encode()))
+                .allSatisfy(damaged ->
+                        assertThatThrownBy(() -> MemberRecord.decode(damaged)).isInstanceOf(WireException.class));
     }
 
     @Test
@@ -75,11 +104,16 @@ class WireTest {
         assertThat(Secret.of("theirs").open(sealed).isAuthentic()).isFalse();
         assertThat(Secret.NONE.open(sealed).isAuthentic()).isFalse();
         assertThat(secret.open(Secret.NONE.seal(RECORD.encode())).isAuthentic()).isFalse();
-        assertThat(withEachBitFlipped(sealed).map(damaged -> FrameFuzzer.unlessRefused(() -> secret.open(damaged)))).noneMatch(opened -> opened != null && opened.isAuthentic());
+        assertThat(withEachBitFlipped(sealed).map(damaged -> FrameFuzzer.unlessRefused(() -> secret.open(damaged))))
+                .noneMatch(opened -> opened != null && opened.isAuthentic());
         assertThat(secret.toString()).doesNotContain("ours");
     }
 
     private static Stream<byte[]> withEachBitFlipped(byte[] bytes) {
-        return IntStream.range(0, 8 * bytes.length).mapToObj(bit -> { byte[] copy = bytes.clone(); copy[bit / 8] ^= (byte) (1 << (bit % 8)); return copy; });
+        return IntStream.range(0, 8 * bytes.length).mapToObj(bit -> {
+            byte[] copy = bytes.clone();
+            copy[bit / 8] ^= (byte) (1 << (bit % 8));
+            return copy;
+        });
     }
 }

@@ -46,7 +46,7 @@ final class Applicant {
 
     private final JoinSettings settings;
     private final Venue venue;
-private final Lobby lobby;
+    private final Lobby lobby;
     private final Attendance attendance;
     private final Lookout lookout;
     private final CompletableFuture<Roster> outcome;
@@ -63,14 +63,16 @@ private final Lobby lobby;
 
     /** @param outcome of the join. Whoever completes it first decides: the lobby, a running world or the timeout. */
     Applicant(
-            JoinSettings settings, Venue venue,
+            JoinSettings settings,
+            Venue venue,
             Lobby lobby,
             Ticket ticket,
             Attendance attendance,
             Lookout lookout,
             CompletableFuture<Roster> outcome) {
         this.settings = settings;
-        this.venue = venue; this.lobby = lobby;
+        this.venue = venue;
+        this.lobby = lobby;
         this.ticket = ticket;
         this.attendance = attendance;
         this.lookout = lookout;
@@ -161,7 +163,11 @@ private final Lobby lobby;
                 .or(() -> livingUnreadable.stream().findFirst().map(Applicant::otherRelease))
                 .ifPresent(reason -> refuse(reason, COURTESY));
         if (refusal == null && lineup.isFull()) {
-            List<String> blindSpots = venue.blindSpots(); attendance.cannotSee(blindSpots); if (blindSpots.isEmpty()) { lobby.propose(lineup.members()); }
+            List<String> blindSpots = venue.blindSpots();
+            attendance.cannotSee(blindSpots);
+            if (blindSpots.isEmpty()) {
+                lobby.propose(lineup.members());
+            }
         }
     }
 

@@ -27,7 +27,7 @@ final class Attendance {
     private final Ticket self;
     private final Set<String> outsiders = new LinkedHashSet<>();
     private List<Ticket> mayRun = List.of();
-private List<String> blindSpots = List.of();
+    private List<String> blindSpots = List.of();
     private long waitingSince = System.nanoTime();
 
     /** Null from the first look until its answer. */
@@ -70,9 +70,11 @@ private List<String> blindSpots = List.of();
         return settings.timeout().minusNanos(System.nanoTime() - waitingSince);
     }
 
-    synchronized void cannotSee(List<String> addresses) { blindSpots = addresses; }
+    synchronized void cannotSee(List<String> addresses) {
+        blindSpots = addresses;
+    }
 
-synchronized void couldNotLook(RuntimeException cause) {
+    synchronized void couldNotLook(RuntimeException cause) {
         trouble = cause;
     }
 
@@ -93,8 +95,11 @@ synchronized void couldNotLook(RuntimeException cause) {
             return unproved(
                     "These processes have seen ranks of it that are not proved gone: " + Lineup.processes(heldBack));
         }
-        if (!blindSpots.isEmpty()) { return unproved("These addresses in collectives.cluster.members neither join nor refuse a connection: " + String.join(", ", blindSpots)); }
-return incomplete(present.tickets(), searched + ignored(present));
+        if (!blindSpots.isEmpty()) {
+            return unproved("These addresses in collectives.cluster.members neither join nor refuse a connection: "
+                    + String.join(", ", blindSpots));
+        }
+        return incomplete(present.tickets(), searched + ignored(present));
     }
 
     private CollectiveTimeoutException unanswered() {
@@ -110,7 +115,7 @@ return incomplete(present.tickets(), searched + ignored(present));
                         "The world '%s' may still run beyond a network partition, so no new one was formed within %s. %s."
                                 .formatted(settings.name(), limit(), evidence),
                         "Restore the network. If that world has ended, take hosts that are off out of collectives.cluster.members,"
- + " and start the waiting processes again.")
+                                + " and start the waiting processes again.")
                 .toTimeout(List.of());
     }
 

@@ -17,22 +17,30 @@ final class BlindSpots {
     private final Neighbourhood neighbourhood;
     private final Map<InetSocketAddress, Long> strangersSince = new HashMap<>();
 
-    BlindSpots(Neighbourhood neighbourhood) { this.neighbourhood = neighbourhood; }
+    BlindSpots(Neighbourhood neighbourhood) {
+        this.neighbourhood = neighbourhood;
+    }
 
     /** It blocks for a second if a host is silent. */
     List<String> beside(Set<InetSocketAddress> cluster) throws InterruptedException {
         // One address for each family can stand for a host, and a member reaches only its own.
-        List<InetSocketAddress> doors = neighbourhood.addresses().stream().filter(door -> door.getAddress().getClass().equals(neighbourhood.ownAddress().getClass())).toList();
+        List<InetSocketAddress> doors = neighbourhood.addresses().stream()
+                .filter(door -> door.getAddress()
+                        .getClass()
+                        .equals(neighbourhood.ownAddress().getClass()))
+                .toList();
         Map<InetSocketAddress, Knock.Response> responses = Knock.at(doors, neighbourhood.ownAddress(), _ -> ANSWER);
-        strangersSince.keySet().removeIf(door -> cluster.contains(door) || responses.get(door) != Knock.Response.MEMBER);
+        strangersSince
+                .keySet()
+                .removeIf(door -> cluster.contains(door) || responses.get(door) != Knock.Response.MEMBER);
         return responses.entrySet().stream()
-            .filter(door -> switch (door.getValue()) {
-                case SILENCE -> true;
-                case NO_MEMBER -> false;
-                case MEMBER -> !cluster.contains(door.getKey()) && mayStillMerge(door.getKey());
-            })
-            .map(door -> door.getKey().getHostString() + ":" + door.getKey().getPort())
-            .toList();
+                .filter(door -> switch (door.getValue()) {
+                    case SILENCE -> true;
+                    case NO_MEMBER -> false;
+                    case MEMBER -> !cluster.contains(door.getKey()) && mayStillMerge(door.getKey());
+                })
+                .map(door -> door.getKey().getHostString() + ":" + door.getKey().getPort())
+                .toList();
     }
 
     private boolean mayStillMerge(InetSocketAddress stranger) {

@@ -1,16 +1,16 @@
 package dev.collectives.internal.cluster.hazelcast;
 
-import java.util.stream.Collectors;
 import static java.util.Objects.requireNonNull;
 
 import com.hazelcast.core.Hazelcast;
-import com.hazelcast.instance.EndpointQualifier;
 import com.hazelcast.core.HazelcastException;
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.instance.EndpointQualifier;
 import dev.collectives.CollectiveException;
 import java.net.BindException;
 import java.util.Arrays;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A Hazelcast member that exists only to find the ranks. */
@@ -21,12 +21,13 @@ final class EmbeddedMember implements Venue {
     private final MemberSettings settings;
     private final Neighbourhood neighbourhood;
     private final BlindSpots blindSpots;
-private volatile @Nullable HazelcastInstance instance;
+    private volatile @Nullable HazelcastInstance instance;
 
     EmbeddedMember(JoinSettings join, MemberSettings settings) {
         this.join = join;
         this.settings = settings;
-        neighbourhood = new Neighbourhood(settings, join.size()); blindSpots = new BlindSpots(neighbourhood);
+        neighbourhood = new Neighbourhood(settings, join.size());
+        blindSpots = new BlindSpots(neighbourhood);
     }
 
     @Override
@@ -56,11 +57,15 @@ private volatile @Nullable HazelcastInstance instance;
         return neighbourhood.describe();
     }
 
-@Override
-public List<String> blindSpots() throws InterruptedException {
- if (settings.members().stream().allMatch(neighbourhood::isOnThisHost)) { return List.of(); }
- return blindSpots.beside(requireNonNull(instance).getCluster().getMembers().stream().map(member -> member.getSocketAddress(EndpointQualifier.MEMBER)).collect(Collectors.toSet()));
-}
+    @Override
+    public List<String> blindSpots() throws InterruptedException {
+        if (settings.members().stream().allMatch(neighbourhood::isOnThisHost)) {
+            return List.of();
+        }
+        return blindSpots.beside(requireNonNull(instance).getCluster().getMembers().stream()
+                .map(member -> member.getSocketAddress(EndpointQualifier.MEMBER))
+                .collect(Collectors.toSet()));
+    }
 
     /** Hazelcast offers no daemon threads, so without this an application would never exit by returning from main. */
     @Override

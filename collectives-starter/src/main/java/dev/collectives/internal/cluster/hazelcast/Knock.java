@@ -1,8 +1,12 @@
 package dev.collectives.internal.cluster.hazelcast;
 
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
 import java.io.IOException;
+import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.Proxy;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.Arrays;
@@ -11,10 +15,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-
-import static java.nio.charset.StandardCharsets.US_ASCII;
-import java.net.ConnectException;
-import java.net.Proxy;
 
 /** Asks whether Hazelcast members are running. One that is still starting has its port open, and answers when ready. */
 final class Knock {
@@ -32,11 +32,17 @@ final class Knock {
     private Knock() {}
 
     /** Knocks at all doors at once, and returns the responses in the time given to each, in the doors' order. */
-    static Map<InetSocketAddress, Response> at(List<InetSocketAddress> doors, InetAddress from, Function<InetSocketAddress, Duration> patience) throws InterruptedException {
+    static Map<InetSocketAddress, Response> at(
+            List<InetSocketAddress> doors, InetAddress from, Function<InetSocketAddress, Duration> patience)
+            throws InterruptedException {
         Map<InetSocketAddress, Response> responses = Collections.synchronizedMap(new LinkedHashMap<>());
         doors.forEach(door -> responses.put(door, Response.SILENCE));
-        List<Thread> knocks = doors.stream().map(door -> Thread.startVirtualThread(() -> responses.put(door, at(door, from, patience.apply(door))))).toList();
-        for (Thread knock : knocks) { knock.join(); }
+        List<Thread> knocks = doors.stream()
+                .map(door -> Thread.startVirtualThread(() -> responses.put(door, at(door, from, patience.apply(door)))))
+                .toList();
+        for (Thread knock : knocks) {
+            knock.join();
+        }
         return responses;
     }
 
@@ -52,7 +58,9 @@ final class Knock {
             connected = true;
             socket.setSoTimeout(millis);
             socket.getOutputStream().write(GREETING);
-            return Arrays.equals(GREETING, socket.getInputStream().readNBytes(GREETING.length)) ? Response.MEMBER : Response.NO_MEMBER;
+            return Arrays.equals(GREETING, socket.getInputStream().readNBytes(GREETING.length))
+                    ? Response.MEMBER
+                    : Response.NO_MEMBER;
         } catch (IOException e) {
             return connected || e instanceof ConnectException ? Response.NO_MEMBER : Response.SILENCE;
         }

@@ -157,6 +157,9 @@ final class MemberFinder implements DiscoveryService, LifecycleListener, Members
         List<InetSocketAddress> strangers = neighbourhood.addresses().stream()
                 .filter(address -> !members.contains(address))
                 .toList();
-        return Knock.at(strangers, neighbourhood.ownAddress(), patience).entrySet().stream().filter(door -> door.getValue() == Knock.Response.MEMBER).map(Map.Entry::getKey).toList();
+        return Knock.at(strangers, neighbourhood.ownAddress(), patience).entrySet().stream()
+                .filter(door -> door.getValue() == Knock.Response.MEMBER)
+                .map(Map.Entry::getKey)
+                .toList();
     }
 }

@@ -42,9 +42,13 @@ final class Neighbourhood {
     }
 
     /** No partition can cut such a member off. */
-boolean isOnThisHost(InetSocketAddress member) { return resolve(member).allMatch(address -> address.getAddress().isLoopbackAddress() || address.getAddress().equals(ownAddress())); }
+    boolean isOnThisHost(InetSocketAddress member) {
+        return resolve(member)
+                .allMatch(address -> address.getAddress().isLoopbackAddress()
+                        || address.getAddress().equals(ownAddress()));
+    }
 
-void met(InetSocketAddress member) {
+    void met(InetSocketAddress member) {
         met.add(member);
     }
 

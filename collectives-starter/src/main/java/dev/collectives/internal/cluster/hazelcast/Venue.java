@@ -1,8 +1,7 @@
 package dev.collectives.internal.cluster.hazelcast;
 
-import java.util.List;
-
 import com.hazelcast.core.HazelcastInstance;
+import java.util.List;
 
 /** The Hazelcast in which ranks meet. The defaults suit the application's own, which is left as it is found. */
 interface Venue {
@@ -16,9 +15,11 @@ interface Venue {
     }
 
     /** Where a world of this name could be running unseen, so that no other may be founded. It may block for a second. */
-default List<String> blindSpots() throws InterruptedException { return List.of(); }
+    default List<String> blindSpots() throws InterruptedException {
+        return List.of();
+    }
 
-/** Whether the application has ended, and only this venue's threads keep the JVM from exiting. */
+    /** Whether the application has ended, and only this venue's threads keep the JVM from exiting. */
     default boolean outlivesApplication() {
         return false;
     }

@@ -41,19 +41,26 @@ public final class RingReader implements Receiver {
         if (signature != transfer.signature()) {
             throw new SignatureMismatch(peerId, transfer, signature);
         }
-        long body = cell + Ring.BODY; int length = Ring.length(header);
+        long body = cell + Ring.BODY;
+        int length = Ring.length(header);
         return switch (Ring.protocol(header)) {
             case Ring.INLINE -> take(transfer, body + within(0, length, Ring.INLINE_BYTES), length, false);
-            case Ring.COPY -> take(transfer, ring.data() + within(AddressSpace.get(body), length, ring.dataBytes()), length, false);
+            case Ring.COPY ->
+                take(transfer, ring.data() + within(AddressSpace.get(body), length, ring.dataBytes()), length, false);
             default ->
                 borrow(transfer, (int) AddressSpace.get(body), AddressSpace.get(body + 8), AddressSpace.get(body + 16));
         };
     }
 
     /** The ring is read by address, so a damaged cell must not lead outside it. */
-private long within(long offset, int length, int room) { if (offset < 0 || offset > room - length) { throw new LinkFailure(peerId, "its ring is damaged"); } return offset; }
+    private long within(long offset, int length, int room) {
+        if (offset < 0 || offset > room - length) {
+            throw new LinkFailure(peerId, "its ring is damaged");
+        }
+        return offset;
+    }
 
-private boolean borrow(Transfer transfer, int slot, long remoteAddress, long length) {
+    private boolean borrow(Transfer transfer, int slot, long remoteAddress, long length) {
         long address = loans.borrow(slot, remoteAddress, length);
         if (address == 0) {
             throw new LinkFailure(peerId, "it freed a buffer that it had lent");

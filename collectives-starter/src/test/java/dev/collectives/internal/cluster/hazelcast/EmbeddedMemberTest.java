@@ -13,9 +13,7 @@ import com.hazelcast.map.IMap;
 import com.hazelcast.spi.exception.PartitionMigratingException;
 import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.internal.cluster.Discovery;
-import dev.collectives.internal.cluster.Roster;
 import dev.collectives.internal.cluster.hazelcast.Joiners.Joiner;
-import dev.collectives.internal.wire.MemberRecord;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.InetAddress;
@@ -207,8 +205,6 @@ class EmbeddedMemberTest {
         return HazelcastDiscovery.embedded(
                 new JoinSettings(job, size, null, LONG), new MemberSettings(Loopback.ADDRESS, ownPort, members));
     }
-
-    
 
     private static List<InetSocketAddress> addresses(int first, int count) {
         return IntStream.range(first, first + count)

@@ -1,8 +1,5 @@
 package dev.collectives.internal.cluster.hazelcast;
 
-import dev.collectives.internal.wire.BeaconAddress;
-import java.util.function.Consumer;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
@@ -10,6 +7,7 @@ import dev.collectives.CollectiveException;
 import dev.collectives.internal.cluster.Discovery;
 import dev.collectives.internal.cluster.Roster;
 import dev.collectives.internal.topology.Placement;
+import dev.collectives.internal.wire.BeaconAddress;
 import dev.collectives.internal.wire.MemberRecord;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,14 +15,15 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
 /** Threads that each join as a process would. Closing it makes all leave. */
 final class Joiners implements AutoCloseable {
     /** To those who ask their beacons, these processes are gone as soon as their tickets are. */
-private static final int CLOSED_PORT = Loopback.freePorts();
+    private static final int CLOSED_PORT = Loopback.freePorts();
 
-private final List<Joiner> all = new ArrayList<>();
+    private final List<Joiner> all = new ArrayList<>();
 
     record Joiner(Discovery discovery, MemberRecord self, Thread thread, CompletableFuture<Roster> outcome) {
 
@@ -44,7 +43,13 @@ private final List<Joiner> all = new ArrayList<>();
 
     static MemberRecord record(long pid) {
         return new MemberRecord(
-                UUID.randomUUID(), pid, new Placement("here", "m", "h", "0"), new byte[] {(byte) pid}, new BeaconAddress("127.0.0.1", CLOSED_PORT, Placement.networkOfThisProcess()), true, Map.of());
+                UUID.randomUUID(),
+                pid,
+                new Placement("here", "m", "h", "0"),
+                new byte[] {(byte) pid},
+                new BeaconAddress("127.0.0.1", CLOSED_PORT, Placement.networkOfThisProcess()),
+                true,
+                Map.of());
     }
 
     /** Each holds its own rank in one and the same roster, and there is no one else in it. */
@@ -61,14 +66,18 @@ private final List<Joiner> all = new ArrayList<>();
         }
     }
 
-    Joiner start(Discovery discovery) { return start(discovery, _ -> {}); }
+    Joiner start(Discovery discovery) {
+        return start(discovery, _ -> {});
+    }
 
-Joiner start(Discovery discovery, Consumer<Discovery> onceJoined) {
+    Joiner start(Discovery discovery, Consumer<Discovery> onceJoined) {
         MemberRecord self = record(100 + all.size());
         CompletableFuture<Roster> outcome = new CompletableFuture<>();
         Thread thread = Thread.ofPlatform().daemon().start(() -> {
             try {
-                Roster roster = discovery.join(self); onceJoined.accept(discovery); outcome.complete(roster);
+                Roster roster = discovery.join(self);
+                onceJoined.accept(discovery);
+                outcome.complete(roster);
             } catch (RuntimeException e) {
                 outcome.completeExceptionally(e);
             }

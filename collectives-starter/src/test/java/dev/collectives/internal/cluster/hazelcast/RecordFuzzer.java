@@ -1,11 +1,11 @@
 package dev.collectives.internal.cluster.hazelcast;
 
+import static dev.collectives.internal.wire.FrameFuzzer.unlessRefused;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.WireWriter;
 import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static dev.collectives.internal.wire.FrameFuzzer.unlessRefused;
 import java.util.zip.CRC32C;
 
 /** Tries the bytes as a ticket, and as the body of a record whose checksum is right. */
@@ -16,8 +16,13 @@ public final class RecordFuzzer {
         CRC32C checksum = new CRC32C();
         checksum.update(new WireWriter().int32(MemberRecord.WIRE_VERSION).toBytes());
         checksum.update(bytes);
-        byte[] record = new WireWriter().int32(MemberRecord.WIRE_VERSION).bytes(bytes).int32((int) checksum.getValue()).toBytes();
-        for (byte[] candidate : List.of(bytes, new WireWriter().bytes(record).bytes(bytes).toBytes())) {
+        byte[] record = new WireWriter()
+                .int32(MemberRecord.WIRE_VERSION)
+                .bytes(bytes)
+                .int32((int) checksum.getValue())
+                .toBytes();
+        for (byte[] candidate :
+                List.of(bytes, new WireWriter().bytes(record).bytes(bytes).toBytes())) {
             Ticket ticket = unlessRefused(() -> Ticket.decode(candidate));
             if (ticket != null) {
                 assertThat(Ticket.decode(ticket.encode()).encode()).isEqualTo(ticket.encode());

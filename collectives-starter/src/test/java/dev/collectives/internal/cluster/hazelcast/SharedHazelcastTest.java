@@ -1,13 +1,10 @@
 package dev.collectives.internal.cluster.hazelcast;
 
-import dev.collectives.internal.cluster.Spare;
-import dev.collectives.internal.wire.Secret;
-
 import static dev.collectives.internal.cluster.hazelcast.Joiners.assertOneWorld;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.tuple;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.tuple;
 import static org.awaitility.Awaitility.await;
 
 import com.hazelcast.config.Config;
@@ -19,8 +16,10 @@ import com.hazelcast.map.IMap;
 import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.internal.cluster.Discovery;
 import dev.collectives.internal.cluster.Roster;
+import dev.collectives.internal.cluster.Spare;
 import dev.collectives.internal.cluster.hazelcast.Joiners.Joiner;
 import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.internal.wire.Secret;
 import dev.collectives.internal.wire.WireWriter;
 import java.time.Duration;
 import java.util.List;
@@ -146,7 +145,8 @@ class SharedHazelcastTest {
     }
 
     @Test
-    void theTicketsOfTheDeadNeitherCountNorConflict() { Lobby lobby = new Lobby(member, settings(2, null, LONG));
+    void theTicketsOfTheDeadNeitherCountNorConflict() {
+        Lobby lobby = new Lobby(member, settings(2, null, LONG));
         lobby.post(Ticket.first(Joiners.record(1), settings(2, null, LONG)));
         lobby.post(Ticket.first(Joiners.record(2), settings(2, 1, LONG)));
         lobby.post(Ticket.first(Joiners.record(3), settings(5, null, LONG)));
@@ -177,50 +177,69 @@ class SharedHazelcastTest {
 
     @Test
     void surplusProcessesAreSparesForAsLongAsAnyRankRuns() throws InterruptedException {
-Joiner finished = join(2); Joiner running = join(2); assertOneWorld(finished, running); finished.discovery().close();
-Joiner free = join(2, null, SHORT); Joiner pinned = join(2, 1, SHORT);
-Thread.sleep(Lobby.LEASE.plus(SHORT));
+        Joiner finished = join(2);
+        Joiner running = join(2);
+        assertOneWorld(finished, running);
+        finished.discovery().close();
+        Joiner free = join(2, null, SHORT);
+        Joiner pinned = join(2, 1, SHORT);
+        Thread.sleep(Lobby.LEASE.plus(SHORT));
 
-assertThat(free.outcome()).isNotDone();
-assertThat(running.discovery().spares()).extracting(spare -> spare.member().token(), Spare::pin).containsExactlyInAnyOrder(tuple(free.self().token(), null), tuple(pinned.self().token(), 1));
+        assertThat(free.outcome()).isNotDone();
+        assertThat(running.discovery().spares())
+                .extracting(spare -> spare.member().token(), Spare::pin)
+                .containsExactlyInAnyOrder(
+                        tuple(free.self().token(), null), tuple(pinned.self().token(), 1));
 
-Roster offer = new Roster(1, List.of(running.self(), pinned.self()));
-assertThat(pinned.discovery().seat(offer)).isTrue();
-assertThat(pinned.roster()).isSameAs(offer);
-await().until(() -> running.discovery().spares().size() == 1);
-}
+        Roster offer = new Roster(1, List.of(running.self(), pinned.self()));
+        assertThat(pinned.discovery().seat(offer)).isTrue();
+        assertThat(pinned.roster()).isSameAs(offer);
+        await().until(() -> running.discovery().spares().size() == 1);
+    }
 
-@Test void aProcessThatDoesNotFitARunningWorldIsRefused() {
-assertOneWorld(join(2), join(2));
+    @Test
+    void aProcessThatDoesNotFitARunningWorldIsRefused() {
+        assertOneWorld(join(2), join(2));
 
-assertThat(join(3).failure()).hasMessageContaining("collectives.cluster.size is 3 here, but 2 in the running world");
-}
+        assertThat(join(3).failure())
+                .hasMessageContaining("collectives.cluster.size is 3 here, but 2 in the running world");
+    }
 
-@Test void aRecordBeyondTheLimitIsNeitherPostedNorRead() {
-JoinSettings tight = new JoinSettings(job, 2, null, SHORT, Secret.NONE, LONG, 10);
-assertThat(joiners.start(HazelcastDiscovery.through(client, tight)).failure()).hasMessageContaining("collectives.limits.record-size");
+    @Test
+    void aRecordBeyondTheLimitIsNeitherPostedNorRead() {
+        JoinSettings tight = new JoinSettings(job, 2, null, SHORT, Secret.NONE, LONG, 10);
+        assertThat(joiners.start(HazelcastDiscovery.through(client, tight)).failure())
+                .hasMessageContaining("collectives.limits.record-size");
 
-lobbyMap().set("huge", new byte[1 << 20]);
-assertThat(join(2, null, SHORT).failure()).hasMessageContaining("exceed collectives.limits.record-size: 1");
-}
+        lobbyMap().set("huge", new byte[1 << 20]);
+        assertThat(join(2, null, SHORT).failure()).hasMessageContaining("exceed collectives.limits.record-size: 1");
+    }
 
-@Test void processesWithDifferentSecretsFormNoWorld() {
-Joiner ours = joiners.start(HazelcastDiscovery.through(client, new JoinSettings(job, 2, null, SHORT, Secret.of("ours"), LONG, 1000)));
-Joiner theirs = join(2);
+    @Test
+    void processesWithDifferentSecretsFormNoWorld() {
+        Joiner ours = joiners.start(HazelcastDiscovery.through(
+                client, new JoinSettings(job, 2, null, SHORT, Secret.of("ours"), LONG, 1000)));
+        Joiner theirs = join(2);
 
-assertThat(ours.failure()).hasMessageContainingAll("1 of 2", "secret differs from this process's: " + theirs.process());
-assertOneWorld(theirs, join(2));
-}
+        assertThat(ours.failure())
+                .hasMessageContainingAll("1 of 2", "secret differs from this process's: " + theirs.process());
+        assertOneWorld(theirs, join(2));
+    }
 
     @Test
     void ofTooManyThatStartTogetherOnlyOneWorldForms() {
         List<Joiner> five = Stream.generate(() -> join(2, null, SHORT.multipliedBy(2)))
                 .limit(5)
                 .toList();
-        await().until(() -> five.stream().anyMatch(joiner -> joiner.discovery().spares().size() == 3));
-await().during(SHORT).until(() -> five.stream().filter(joiner -> joiner.outcome().isDone()).count() == 2);
+        await().until(() ->
+                five.stream().anyMatch(joiner -> joiner.discovery().spares().size() == 3));
+        await().during(SHORT)
+                .until(() -> five.stream()
+                                .filter(joiner -> joiner.outcome().isDone())
+                                .count()
+                        == 2);
 
-assertOneWorld(five.stream().filter(joiner -> joiner.outcome().isDone()).toArray(Joiner[]::new));
+        assertOneWorld(five.stream().filter(joiner -> joiner.outcome().isDone()).toArray(Joiner[]::new));
     }
 
     @Test
@@ -241,7 +260,10 @@ assertOneWorld(five.stream().filter(joiner -> joiner.outcome().isDone()).toArray
             lobbyMap()
                     .set(
                             "newer",
-                            Secret.NONE.seal(new WireWriter().bytes(record).int64(System.nanoTime()).toBytes()),
+                            Secret.NONE.seal(new WireWriter()
+                                    .bytes(record)
+                                    .int64(System.nanoTime())
+                                    .toBytes()),
                             5,
                             SECONDS);
             return joiner.outcome().isDone();
