@@ -54,12 +54,12 @@ class LostRankTest {
         }
     }
 
-    /** With few ports, a replacement gets the very address of the process before it. */
+    /** With a port range, a replacement can get an address of a process before it. */
     @Test
     void oneRankIsRestartedTwiceAndThenTheFirst() throws Exception {
         int port = Job.freePorts();
         try (Job job = new Job(
-                Puppet.class, 3, Job.Link.TCP.property, "collectives.ucx.port-range=" + port + "-" + (port + 5))) {
+                Puppet.class, 3, Job.Link.TCP.property, "collectives.ucx.port-range=" + port + "-" + (port + 19))) {
             List<Member> ranks = job.form(3);
             int epoch = 1;
             for (int lost : new int[] {1, 1, 0}) {

@@ -98,7 +98,8 @@ public final class World implements AutoCloseable {
             worker.close();
             throw new UcxSetupException(
                     e.getMessage() + ": " + e.getCause() + ".",
-                    "Widen collectives.ucx.port-range: a rank needs a port for each network device, and one more.");
+                    "Widen collectives.ucx.port-range. A rank needs a port for each network device and one more,"
+ + " and those of a killed rank stay taken for a minute.");
         }
     }
 
