@@ -1,5 +1,8 @@
 package dev.collectives;
 
+import java.util.stream.Stream;
+import static java.util.stream.Collectors.joining;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.Jazzer;
@@ -29,7 +32,7 @@ class FuzzTest {
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Xmx96m",
                         "-cp",
-                        System.getProperty("java.class.path"),
+                        classPath(),
                         Jazzer.class.getName(),
                         "--target_class=" + target.getName(),
                         "--instrumentation_includes=dev.collectives.**",
@@ -55,4 +58,7 @@ class FuzzTest {
             jazzer.destroyForcibly();
         }
     }
+
+/** Jazzer reads all that is on it, which for Spring and Hazelcast would not fit the heap. */
+private static String classPath() { return Stream.of(System.getProperty("java.class.path").split(":", -1)).filter(entry -> !entry.matches(".*/(spring|hazelcast|jackson|byte-buddy|archunit)[^/]*\\.jar")).collect(joining(":")); }
 }
