@@ -10,7 +10,7 @@ public interface ClusterEvent {
     /** This process has become a rank: of the first world, or as a replacement. */
     record Joined(long epoch, int rank, List<ClusterMember> members) implements ClusterEvent {}
 
-    /** A rank has died or fallen silent, or was missing from a recovery. It may be this one. */
+    /** A rank has died, fallen silent or left, also at the normal end of a job. It may be this one. */
     record RankLost(long epoch, ClusterMember member, String reason) implements ClusterEvent {}
 
     /** The world has recovered, and this process, which was a rank before, is {@code rank} in it. */

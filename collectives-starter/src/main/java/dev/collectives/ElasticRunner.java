@@ -10,7 +10,7 @@ public interface ElasticRunner {
      * job is entered again on every rank, with one and the same committed state.
      *
      * <p>If the job throws for a reason of its own, the world is aborted and that exception is thrown here; a checked one
-     * as the cause of a {@link CollectiveException}.
+     * as the cause of a {@link CollectiveException}. If its thread is interrupted, this rank leaves the world, and the others go on.
      *
      * @param initial gives the state before the first commit. Only rank 0 calls it
      */

@@ -1,8 +1,6 @@
 package dev.collectives;
 
-import java.util.stream.Stream;
 import static java.util.stream.Collectors.joining;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.Jazzer;
@@ -12,6 +10,7 @@ import dev.collectives.internal.wire.FrameFuzzer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -59,6 +58,10 @@ class FuzzTest {
         }
     }
 
-/** Jazzer reads all that is on it, which for Spring and Hazelcast would not fit the heap. */
-private static String classPath() { return Stream.of(System.getProperty("java.class.path").split(":", -1)).filter(entry -> !entry.matches(".*/(spring|hazelcast|jackson|byte-buddy|archunit)[^/]*\\.jar")).collect(joining(":")); }
+    /** Jazzer reads all that is on it, which for Spring and Hazelcast would not fit the heap. */
+    private static String classPath() {
+        return Stream.of(System.getProperty("java.class.path").split(":", -1))
+                .filter(entry -> !entry.matches(".*/(spring|hazelcast|jackson|byte-buddy|archunit)[^/]*\\.jar"))
+                .collect(joining(":"));
+    }
 }

@@ -67,6 +67,25 @@ class PartitionTest {
     }
 
     @Test
+    void aSideThatWasCutOffGainsNoMajorityFromALaterDeath() throws Exception {
+        try (TwoHosts hosts = new TwoHosts();
+                Job job = new Job(Puppet.class, 2, Job.Link.TCP.property, "collectives.cluster.failure-timeout=4s")) {
+            Member first = hosts.start(job, 0, "collectives.cluster.rank=0");
+            Member second = hosts.start(job, 1);
+            assertThat(ask(List.of(first, second), "sum")).containsOnly("3");
+            hosts.cut();
+            assertThat(first.ask("shrink")).startsWith("rank 0 of 1");
+            second.awaitLog("event RankLost");
+            Thread.sleep(2000);
+
+            hosts.mend();
+            first.kill();
+
+            assertThat(second.ask("shrink")).contains("no majority");
+        }
+    }
+
+    @Test
     void anInterfaceThatLeadsNowhereIsNotUsed() throws Exception {
         try (TwoHosts hosts = new TwoHosts();
                 Job job = new Job(Puppet.class, 2, Job.Link.TCP.property)) {

@@ -16,6 +16,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.BeanFactoryUtils;
@@ -63,10 +64,17 @@ record WorldFactory(
     }
 
     private ManagedWorld joining(JoinSettings join, InetAddress address, Discovery discovery) {
-        if (!address.isLoopbackAddress() && !join.secret().isSet()) {
+        List<String> exposed = Stream.concat(
+                        Stream.of(address)
+                                .filter(own -> !own.isLoopbackAddress())
+                                .map(InetAddress::getHostAddress),
+                        properties.getUcx().getNetDevices().stream()
+                                .filter(device -> !device.strip().equals("lo")))
+                .toList();
+        if (!exposed.isEmpty() && !join.secret().isSet()) {
             log.warn(
                     "This rank listens on {} with no collectives.cluster.secret, so any process that reaches it can join the world",
-                    address.getHostAddress());
+                    String.join(" and ", exposed));
         }
         return ManagedWorld.joining(settings(join, address), discovery);
     }

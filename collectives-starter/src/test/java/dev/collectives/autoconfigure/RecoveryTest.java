@@ -14,9 +14,11 @@ import dev.collectives.CollectiveOperations;
 import dev.collectives.CollectiveRequest;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.CollectiveTimeoutException;
+import dev.collectives.ElasticJob;
 import dev.collectives.ElasticRunner;
 import dev.collectives.PersistentCollective;
 import dev.collectives.ReduceOp;
+import dev.collectives.TypedBuffer;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -30,6 +32,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.actuate.endpoint.SanitizableData;
 import org.springframework.boot.actuate.endpoint.Sanitizer;
 import org.springframework.boot.actuate.endpoint.SanitizingFunction;
@@ -162,6 +166,71 @@ class RecoveryTest {
                 .allSatisfy(failure -> assertThat(failure)
                         .isInstanceOf(CollectiveException.class)
                         .hasMessageContaining("no such file"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anExceptionAtTheEndOfAnElasticJobReachesRanksThatHaveReturnedOrWaitInAnotherGroup(boolean waiting) {
+        start(2, "collectives.groups.copy=");
+
+        assertThat(contexts.onEach(context -> catchThrowable(() -> context.getBean(ElasticRunner.class)
+                        .run(int[].class, () -> new int[1], (world, state) -> {
+                            if (world.rank() == 0) {
+                                Thread.sleep(300);
+                                throw new IOException("disk full");
+                            }
+                            if (waiting) {
+                                context.getBean("copy", CollectiveTemplate.class)
+                                        .barrier();
+                            }
+                            return state.get();
+                        }))))
+                .allSatisfy(failure -> assertThat(failure)
+                        .isInstanceOf(CollectiveException.class)
+                        .hasMessageContaining("disk full"));
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void anElasticJobOutlivesAnInterruptedRankAndALateReplacement(boolean inACall) {
+        String timeout = "collectives.cluster.join-timeout=5s";
+        List<GenericApplicationContext> ranks = start(2, timeout);
+        ElasticJob<int[]> job = (world, state) -> {
+            if (state.get()[0] == 0) {
+                state.commit(new int[] {42});
+                if (world.rank() == 0) {
+                    Thread.currentThread().interrupt();
+                }
+                if (world.rank() == 0 && !inACall) {
+                    Thread.sleep(Duration.ofMinutes(1));
+                }
+                world.receive(TypedBuffer.of(new int[1]), 1 - world.rank(), 0);
+            }
+            return state.get();
+        };
+        Function<ApplicationContext, int[]> run =
+                context -> context.getBean(ElasticRunner.class).run(int[].class, () -> new int[1], job);
+
+        assertThat(contexts.onEach(context -> catchThrowable(() -> run.apply(context)))
+                        .getLast())
+                .isInstanceOf(CollectiveTimeoutException.class)
+                .hasMessageContaining("1 of its 2");
+        ranks.getFirst().close();
+        startOne(2, 0);
+
+        assertThat(contexts.onEach(context -> run.apply(context)[0])).containsExactly(42, 42);
+        assertThat(events.get(1))
+                .filteredOn(ClusterEvent.RankLost.class::isInstance)
+                .hasSize(1);
+    }
+
+    @Test
+    void everyIdleRankHearsOfOneThatLeaves() {
+        start(7).getFirst().close();
+
+        await().untilAsserted(() -> assertThat(IntStream.range(1, 7).mapToObj(events::get))
+                .allMatch(heard -> heard.getLast() instanceof ClusterEvent.RankLost lost
+                        && lost.member().rank() == 0));
     }
 
     @Test

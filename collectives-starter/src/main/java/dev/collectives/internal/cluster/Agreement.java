@@ -13,8 +13,8 @@ import dev.collectives.internal.wire.Outcome;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
@@ -40,13 +40,13 @@ public final class Agreement {
 
     /** Drafts an outcome from the ballots of all that are present, by rank; or none, to wait a while longer. */
     public interface Draft {
-        Optional<Outcome> of(SortedMap<Integer, Ballot> ballots);
+        Optional<Outcome> of(NavigableMap<Integer, Ballot> ballots);
     }
 
     private final Voters voters;
     private final int round;
     private final int port;
-    private final SortedMap<Integer, Ballot> ballots = new TreeMap<>();
+    private final NavigableMap<Integer, Ballot> ballots = new TreeMap<>();
     private final BitSet acceptors = new BitSet();
 
     private int votedWith = NOBODY;

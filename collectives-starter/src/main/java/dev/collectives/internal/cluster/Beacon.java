@@ -30,6 +30,15 @@ public final class Beacon implements AutoCloseable {
 
     private final ServerSocket socket;
 
+    /** What a probe shows of a process. */
+    public enum Finding {
+        GONE,
+        /** Its port is open, though it may be stopped. */
+        REACHABLE,
+        /** It may be running beyond a partition. */
+        UNREACHABLE
+    }
+
     private Beacon(ServerSocket socket) {
         this.socket = socket;
     }
@@ -57,23 +66,27 @@ public final class Beacon implements AutoCloseable {
                 socket.getInetAddress().getHostAddress().replaceFirst("%.*", ""), socket.getLocalPort(), NETWORK);
     }
 
-    /** Whether a process is certainly gone. It may block for two seconds. */
-    public static boolean provesGone(MemberRecord process) {
+    /** It may block for two seconds. */
+    public static Finding probe(MemberRecord process) {
         BeaconAddress beacon = process.beacon();
+        boolean connected = false;
         try (Socket probe = new Socket(Proxy.NO_PROXY)) {
             InetAddress host = InetAddress.ofLiteral(beacon.host());
             if (host.isLoopbackAddress() && !beacon.network().equals(NETWORK)) {
-                return false;
+                return Finding.UNREACHABLE;
             }
             probe.connect(new InetSocketAddress(host, beacon.port()), PATIENCE_MILLIS);
+            connected = true;
             probe.setSoTimeout(PATIENCE_MILLIS);
             byte[] expected = bytesOf(process.token());
             byte[] answer = probe.getInputStream().readNBytes(expected.length);
-            return answer.length == expected.length && !Arrays.equals(answer, expected);
+            return answer.length == expected.length && !Arrays.equals(answer, expected)
+                    ? Finding.GONE
+                    : Finding.REACHABLE;
         } catch (ConnectException refused) {
-            return true;
+            return Finding.GONE;
         } catch (IOException | IllegalArgumentException e) {
-            return false;
+            return connected ? Finding.REACHABLE : Finding.UNREACHABLE;
         }
     }
 

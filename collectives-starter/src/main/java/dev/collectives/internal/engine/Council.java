@@ -33,6 +33,7 @@ public final class Council extends Task {
     private final Members members;
     private final Channels channels;
     private final Voters voters;
+    private final Supervisor supervisor;
 
     private int round;
     private @Nullable Sitting sitting;
@@ -45,6 +46,7 @@ public final class Council extends Task {
         this.transport = transport;
         this.members = members;
         this.channels = channels;
+        this.supervisor = supervisor;
         voters = new TeamVoters(transport, members, channels, supervisor);
     }
 
@@ -115,6 +117,8 @@ public final class Council extends Task {
         Outcome outcome = held.agreement.decision().orElse(null);
         if (voters.isAbsent(members.rank())) {
             exclude(List.of(members.rank()), "this rank is out, since the others have given it up");
+        } else if (isMoot(moved)) {
+            end(supervisor.verdict());
         } else if (outcome != null) {
             channels.port().remember(new Deliberation.Decision(round++, outcome));
             result = new Result(outcome, held.port);
@@ -133,6 +137,14 @@ public final class Council extends Task {
                                     late.isEmpty() ? "a decision" : members.describe(late)),
                     null));
         }
+    }
+
+    /** A job that has failed on one rank neither finishes nor grows. */
+    private boolean isMoot(Motion moved) {
+        Verdict broken = supervisor.verdict();
+        return (moved.purpose == Purpose.FINISH || moved.purpose == Purpose.GROW)
+                && broken != null
+                && broken.kind() == Verdict.Kind.ABORTED;
     }
 
     private void excludeAsMinority() {

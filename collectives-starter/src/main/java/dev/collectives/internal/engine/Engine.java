@@ -55,7 +55,7 @@ public final class Engine implements AutoCloseable {
     /** Set without the lock, which the progress thread would otherwise keep taking back. */
     private volatile boolean closing;
 
-    private volatile boolean closed;
+    private boolean closed;
 
     /** It takes over the worker, which a world of one does not have. */
     public Engine(
@@ -103,8 +103,8 @@ public final class Engine implements AutoCloseable {
         });
     }
 
-    public boolean isClosed() {
-        return closed;
+    public boolean isClosing() {
+        return closing;
     }
 
     public Transport transport() {
@@ -148,6 +148,11 @@ public final class Engine implements AutoCloseable {
                 .isCrowded(placements, Runtime.getRuntime().availableProcessors()));
     }
 
+    /** A copy, so that they can be closed meanwhile. */
+    public List<Team> teams() {
+        return List.copyOf(teams);
+    }
+
     /** Closes every other team now, failing whatever is pending there. */
     public void leaveAllBut(Team kept) {
         List.copyOf(teams).stream().filter(team -> !team.equals(kept)).forEach(Team::leave);
@@ -184,7 +189,7 @@ public final class Engine implements AutoCloseable {
                 idleSince = backoff.justStoppedSpinning(idle) ? now : idleSince;
                 if (Thread.interrupted()) {
                     interrupted = true;
-                    team.abort("was interrupted", new InterruptedException());
+                    team.interrupted();
                 }
                 rest(team, idle, now, backoff.sleepNanos(now - idleSince));
             } else if (idle > 0) {

@@ -165,13 +165,17 @@ public final class Team {
     }
 
     public void abort(String what, @Nullable Throwable cause) {
+        abort(Verdict.Kind.ABORTED, what, cause);
+    }
+
+    void interrupted() {
+        abort(Verdict.Kind.INTERRUPTED, "was interrupted", new InterruptedException());
+    }
+
+    private void abort(Verdict.Kind kind, String what, @Nullable Throwable cause) {
         council.adjourn(what, cause);
         if (!released) {
-            supervisor.fail(
-                    Verdict.Kind.ABORTED,
-                    List.of(members.rank()),
-                    members.describe(members.rank()) + " " + what,
-                    cause);
+            supervisor.fail(kind, List.of(members.rank()), members.describe(members.rank()) + " " + what, cause);
             engine.handOver(this);
         }
     }

@@ -24,7 +24,8 @@ record Verdict(
         ABORTED,
         TIMEOUT,
         MISMATCH,
-        PEER_FAILED
+        PEER_FAILED,
+        INTERRUPTED
     }
 
     static Verdict of(
@@ -46,6 +47,7 @@ record Verdict(
     CollectiveException toException() {
         return switch (kind) {
             case ABORTED -> new CollectiveException(message, ranks, cause);
+            case INTERRUPTED -> new CollectiveException(message, ranks, new InterruptedException());
             case TIMEOUT -> new CollectiveTimeoutException(message, ranks);
             case MISMATCH -> new CollectiveMismatchException(message, ranks);
             case PEER_FAILED -> new PeerFailedException(message, ranks);

@@ -12,6 +12,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** Logs and publishes the changes of a world, each loss once. */
 final class Announcer {
@@ -25,7 +26,7 @@ final class Announcer {
         this.events = events;
     }
 
-    /** Losses are now those of this epoch. Like {@link #lost} and {@link #missing}, it needs the engine's lock. */
+    /** Losses are now those of this epoch. Like the news of a loss, it needs the engine's lock. */
     void follow(Epoch next) {
         epoch = next;
         announced.clear();
@@ -33,12 +34,19 @@ final class Announcer {
 
     void lost(Peer peer) {
         if (epoch != null && peer.isLost()) {
-            lost(epoch.world().members().rankOf(peer.id()), requireNonNull(peer.failure()));
+            lost(epoch.world().members().rankOf(peer.id()), requireNonNull(peer.failure()), Level.WARN);
         }
     }
 
+    void left(Peer peer) {
+        if (epoch != null) {
+            missing(List.of(epoch.world().members().rankOf(peer.id())));
+        }
+    }
+
+    /** Every job ends with its ranks leaving, so that is not worth a warning. */
     void missing(List<Integer> ranks) {
-        ranks.forEach(rank -> lost(rank, "it has left"));
+        ranks.forEach(rank -> lost(rank, "it has left", Level.DEBUG));
     }
 
     void joined(Epoch first) {
@@ -56,10 +64,11 @@ final class Announcer {
         events.accept(new ClusterEvent.NewEpoch(next.number(), members.rank(), next.members()));
     }
 
-    private void lost(int rank, String reason) {
+    private void lost(int rank, String reason, Level level) {
         if (epoch != null && rank >= 0 && !announced.get(rank)) {
             announced.set(rank);
-            LOG.warn("The world has lost {}: {}", epoch.world().members().describe(rank), reason);
+            LOG.atLevel(level)
+                    .log("The world has lost {}: {}", epoch.world().members().describe(rank), reason);
             events.accept(new ClusterEvent.RankLost(epoch.number(), epoch.member(rank), reason));
         }
     }

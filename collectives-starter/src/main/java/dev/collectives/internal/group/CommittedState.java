@@ -46,6 +46,14 @@ final class CommittedState<S> implements ElasticState<S> {
         this.timeoutNanos = timeoutNanos;
     }
 
+    /** Takes over what an unfinished run of the same type had committed. */
+    void resume(CommittedState<?> earlier) {
+        if (earlier.type.equals(type)) {
+            version = earlier.version;
+            encoded = earlier.encoded;
+        }
+    }
+
     /** Brings all ranks to one state, before the job is entered. */
     void synchronize() {
         growing = false;

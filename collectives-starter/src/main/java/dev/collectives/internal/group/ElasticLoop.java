@@ -6,20 +6,40 @@ import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.ElasticJob;
 import dev.collectives.ElasticRunner;
 import dev.collectives.PeerFailedException;
+import dev.collectives.internal.engine.Engine;
+import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.engine.Team;
 import dev.collectives.internal.wire.Deliberation.Purpose;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Enters a job again and again, with a recovery in between, until the ranks agree that it has returned on all. */
-record ElasticLoop(Supplier<Recovery> formed, CollectiveTemplate template, long timeoutNanos) implements ElasticRunner {
+final class ElasticLoop implements ElasticRunner {
+    private final Supplier<Recovery> formed;
+    private final CollectiveTemplate template;
+    private final long timeoutNanos;
+
+    /** The state of a run that ended only because its recovery took too long. */
+    private final AtomicReference<@Nullable CommittedState<?>> suspended = new AtomicReference<>();
+
+    ElasticLoop(Supplier<Recovery> formed, CollectiveTemplate template, long timeoutNanos) {
+        this.formed = formed;
+        this.template = template;
+        this.timeoutNanos = timeoutNanos;
+    }
+
     @Override
     public <S> S run(Class<S> type, Supplier<S> initial, ElasticJob<S> job) {
         Arguments.present(job, "job");
         Recovery recovery = formed.get();
         CommittedState<S> state = new CommittedState<>(
                 Arguments.present(type, "type"), Arguments.present(initial, "initial state"), recovery, timeoutNanos);
+        Optional.ofNullable(suspended.getAndSet(null)).ifPresent(state::resume);
         while (true) {
             S result;
             try {
@@ -27,61 +47,87 @@ record ElasticLoop(Supplier<Recovery> formed, CollectiveTemplate template, long 
                 result = job.run(template, state);
             } catch (Throwable thrown) {
                 if (state.isGrowing()) {
-                    recovery.renew(Purpose.GROW);
+                    renew(Purpose.GROW, state);
                 } else {
-                    recoverFrom(thrown, recovery);
+                    recoverFrom(thrown, state);
                 }
                 continue;
             }
             // A rank whose last call failed needs those whose last call did not.
-            if (!recovery.renew(state.isGrowing() ? Purpose.GROW : Purpose.FINISH)) {
+            if (!renew(state.isGrowing() ? Purpose.GROW : Purpose.FINISH, state)) {
                 return result;
             }
         }
     }
 
-    private void recoverFrom(Throwable thrown, Recovery recovery) {
-        Epoch broken = recovery.current();
-        if (!mayBeLoss(thrown) || broken.world().engine().isClosed()) {
-            template.abort(thrown);
-            throw unchecked(thrown, broken);
-        }
+    private boolean renew(Purpose purpose, CommittedState<?> state) {
         try {
-            recovery.renew(Purpose.RECOVER);
-        } catch (RuntimeException e) {
-            e.addSuppressed(thrown);
+            return formed.get().renew(purpose);
+        } catch (CollectiveTimeoutException e) {
+            suspended.set(state);
             throw e;
-        }
-        // With the same ranks, the job would only fail the same way again.
-        if (recovery.current()
-                .world()
-                .members()
-                .tokens()
-                .equals(broken.world().members().tokens())) {
-            template.abort(thrown);
-            throw unchecked(thrown, broken);
+        } catch (CollectiveException e) {
+            leaveIfStopping(e);
+            throw e;
         }
     }
 
-    /** A call's deadline may pass before a stopped rank is given up. */
+    private void recoverFrom(Throwable thrown, CommittedState<?> state) {
+        Members before = world().members();
+        if (leaveIfStopping(thrown)) {
+            throw unchecked(thrown);
+        }
+        if (mayBeLoss(thrown)) {
+            try {
+                renew(Purpose.RECOVER, state);
+            } catch (RuntimeException e) {
+                e.addSuppressed(thrown);
+                throw e;
+            }
+        }
+        // With the same ranks, the job would only fail the same way again.
+        if (world().members().tokens().equals(before.tokens())) {
+            Engine engine = world().engine();
+            engine.runLocked(() -> engine.teams().forEach(team -> team.abort("failed with " + thrown, thrown)));
+            throw unchecked(thrown);
+        }
+    }
+
+    /** A process that shuts down must not take the job with it. */
+    private boolean leaveIfStopping(Throwable thrown) {
+        Engine engine = world().engine();
+        if (thrown instanceof InterruptedException) {
+            Thread.currentThread().interrupt();
+        }
+        boolean stopping = engine.isClosing() || Thread.currentThread().isInterrupted();
+        if (stopping && world().members().size() > 1) {
+            engine.runLocked(() -> engine.teams().forEach(Team::leave));
+        }
+        return stopping;
+    }
+
+    /** A call's deadline may pass before a stopped rank is given up, and a rank that was interrupted leaves. */
     private static boolean mayBeLoss(Throwable thrown) {
         return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
                 .limit(100)
-                .anyMatch(cause -> cause instanceof PeerFailedException || cause instanceof CollectiveTimeoutException);
+                .anyMatch(cause -> cause instanceof PeerFailedException
+                        || cause instanceof CollectiveTimeoutException
+                        || (cause instanceof CollectiveException && cause.getCause() instanceof InterruptedException));
     }
 
-    private static RuntimeException unchecked(Throwable thrown, Epoch epoch) {
+    private RuntimeException unchecked(Throwable thrown) {
         if (thrown instanceof Error error) {
             throw error;
-        }
-        if (thrown instanceof InterruptedException) {
-            Thread.currentThread().interrupt();
         }
         return thrown instanceof RuntimeException runtime
                 ? runtime
                 : new CollectiveException(
                         "The job failed with " + thrown,
-                        List.of(epoch.world().members().rank()),
+                        List.of(world().members().rank()),
                         thrown);
+    }
+
+    private Group world() {
+        return formed.get().current().world();
     }
 }

@@ -18,9 +18,9 @@ import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.Outcome;
 import dev.collectives.internal.wire.Seat;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.UUID;
 import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
@@ -110,7 +110,7 @@ final class Recovery {
         }
     }
 
-    private Optional<Outcome> draft(Epoch old, SortedMap<Integer, Ballot> ballots, long waitedNanos) {
+    private Optional<Outcome> draft(Epoch old, NavigableMap<Integer, Ballot> ballots, long waitedNanos) {
         List<Purpose> purposes =
                 ballots.values().stream().map(Ballot::purpose).distinct().toList();
         if (purposes.contains(Purpose.SHRINK)) {

@@ -8,14 +8,14 @@ import dev.collectives.internal.wire.Seat;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.SortedMap;
+import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
 /** The seats of a world that is being formed anew: its survivors keep theirs, and spares fill the rest. */
 final class Seating {
     private final int fullSize;
-    private final SortedMap<Integer, Seat> seats = new TreeMap<>();
+    private final NavigableMap<Integer, Seat> seats = new TreeMap<>();
     private final List<MemberRecord> newcomers = new ArrayList<>();
 
     Seating(int fullSize, List<Seat> survivors, List<Spare> spares) {

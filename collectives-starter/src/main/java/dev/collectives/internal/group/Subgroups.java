@@ -17,8 +17,8 @@ import dev.collectives.internal.wire.Seat;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.SplittableRandom;
 import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
@@ -78,7 +78,7 @@ final class Subgroups {
                 "Some ranks called shrink() on the world, and others recover()", List.of());
     }
 
-    private Optional<Outcome> survivors(SortedMap<Integer, Ballot> ballots) {
+    private Optional<Outcome> survivors(NavigableMap<Integer, Ballot> ballots) {
         if (ballots.values().stream().anyMatch(ballot -> ballot.purpose() != Purpose.SHRINK)) {
             return Optional.of(Outcome.of(Outcome.Kind.MISMATCH));
         }

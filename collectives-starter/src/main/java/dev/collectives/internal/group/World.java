@@ -99,7 +99,7 @@ public final class World implements AutoCloseable {
             throw new UcxSetupException(
                     e.getMessage() + ": " + e.getCause() + ".",
                     "Widen collectives.ucx.port-range. A rank needs a port for each network device and one more,"
- + " and those of a killed rank stay taken for a minute.");
+                            + " and those of a killed rank stay taken for a minute.");
         }
     }
 
@@ -244,6 +244,11 @@ public final class World implements AutoCloseable {
         @Override
         public void gone(Peer peer) {
             announcer.lost(peer);
+        }
+
+        @Override
+        public void left(Peer peer) {
+            announcer.left(peer);
         }
     }
 

@@ -30,7 +30,7 @@ final class Heartbeats {
     private final List<Watch> watches = new ArrayList<>();
     private final Map<Peer, Watch> byPeer = new HashMap<>();
     private final Set<Peer> examined = ConcurrentHashMap.newKeySet();
-    private final Queue<Peer> provedGone = new ConcurrentLinkedQueue<>();
+    private final Queue<Runnable> findings = new ConcurrentLinkedQueue<>();
     private volatile boolean suspicious;
     private long tickedAt = System.nanoTime();
 
@@ -77,8 +77,8 @@ final class Heartbeats {
         }
         long passed = Math.min(now - tickedAt, LONGEST_INTERVAL_NANOS);
         tickedAt = now;
-        for (Peer peer = provedGone.poll(); peer != null; peer = provedGone.poll()) {
-            peer.provedGone();
+        for (Runnable finding = findings.poll(); finding != null; finding = findings.poll()) {
+            finding.run();
         }
         boolean examineAll = suspicious;
         suspicious = false;
@@ -97,9 +97,8 @@ final class Heartbeats {
     void examine(Peer peer) {
         if (!peer.isKnownDead() && examined.add(peer)) {
             Thread.startVirtualThread(() -> {
-                if (Beacon.provesGone(peer.member())) {
-                    provedGone.add(peer);
-                }
+                Beacon.Finding finding = Beacon.probe(peer.member());
+                findings.add(() -> peer.probed(finding));
                 examined.remove(peer);
             });
         }

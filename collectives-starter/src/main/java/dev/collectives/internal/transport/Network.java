@@ -20,6 +20,7 @@ import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,10 +47,12 @@ final class Network {
     private final Queue<Peer> failed = new ArrayDeque<>();
     private final Queue<Peer> pinged = new ArrayDeque<>();
 
-    /** Until this process has a world, what comes from those that learnt of it sooner. */
+    /** What comes from the members of a world that this process has not entered yet. */
     private final Queue<ControlFrame> early = new ArrayDeque<>();
 
     private List<Peer> world = List.of();
+    private boolean entered;
+    private boolean leaving;
 
     /** Takes what happens. */
     interface Listener {
@@ -59,6 +62,9 @@ final class Network {
 
         /** A peer has said goodbye or has failed; one may be reported several times. It may be this very process. */
         void gone(Peer peer);
+
+        /** A peer has said goodbye, to this process or to another. */
+        void left(Peer peer);
     }
 
     Network(UcxWorker worker, MemberRecord own, TransportSettings settings, Listener listener) {
@@ -102,6 +108,7 @@ final class Network {
     /** Says who the world is from now on: these are watched, and told of losses. */
     void enter(List<Peer> members) {
         world = members;
+        entered = true;
         heartbeats.watchNeighbours(members, members.indexOf(self));
         link.askForProgress();
     }
@@ -130,9 +137,12 @@ final class Network {
     /** Drives UCX and handles what came. Messages go first, since a goodbye or an abort explains a failure after it. */
     boolean poll() {
         boolean happened = link.progress() || worker.hasMessages() || !failed.isEmpty();
-        while (!early.isEmpty() && !world.isEmpty()) {
-            receive(early.remove());
+        for (; entered && !early.isEmpty(); early.remove()) {
+            if (byToken.containsKey(early.element().sender())) {
+                receive(early.element());
+            }
         }
+        entered = false;
         for (byte[] bytes = worker.pollMessage(); bytes != null; bytes = worker.pollMessage()) {
             open(bytes);
         }
@@ -183,17 +193,18 @@ final class Network {
 
     private void receive(ControlFrame frame) {
         Peer sender = byToken.get(frame.sender());
-        if (world.isEmpty()) {
-            if (frame.message() instanceof ControlMessage.Invitation invitation) {
+        if (world.isEmpty() || sender == null) {
+            if (world.isEmpty() && frame.message() instanceof ControlMessage.Invitation invitation) {
                 listener.invited(invitation);
             } else if (early.size() < MOST_EARLY_FRAMES) {
                 early.add(frame);
             }
-        } else if (sender != null && !sender.isDropped()) {
+        } else if (!sender.isDropped()) {
             sender.heard();
             switch (frame.message()) {
                 case ControlMessage.Goodbye(boolean isAnswer) -> heardGoodbye(sender, isAnswer);
                 case ControlMessage.Lost(UUID token, String reason) -> heardOfLoss(byToken.get(token), reason);
+                case ControlMessage.Departed(UUID token) -> passOnDeparture(byToken.get(token));
                 case ControlMessage.Invitation _ -> LOG.debug("Dropped an invitation: this process has a world");
                 default -> listener.received(sender, frame);
             }
@@ -205,6 +216,22 @@ final class Network {
         if (!isAnswer) {
             sender.send(new ControlMessage.Goodbye(true));
             listener.gone(sender);
+            passOnDeparture(sender);
+        }
+    }
+
+    /** A goodbye reaches only a rank's contacts. The news goes round the world along the heartbeats' connections. */
+    private void passOnDeparture(@Nullable Peer leaver) {
+        if (leaver != null && !leaver.announced && !leaving) {
+            leaver.announced = true;
+            listener.left(leaver);
+            int rank = world.indexOf(self);
+            IntStream.range(1, world.size())
+                    .mapToObj(step -> world.get((rank + step) % world.size()))
+                    .filter(next -> !next.announced && !next.isGone())
+                    .limit(2)
+                    .forEach(next -> next.send(
+                            new ControlMessage.Departed(leaver.member().token())));
         }
     }
 
@@ -238,6 +265,7 @@ final class Network {
 
     /** Waits briefly for the answers: closing a socket can discard what its peer has not read yet. */
     void sayGoodbye() {
+        leaving = true;
         Set<Peer> told = new HashSet<>();
         long deadline = System.nanoTime() + GOODBYE_NANOS;
         while (peers.stream().anyMatch(Peer::isOwedGoodbye) && System.nanoTime() - deadline < 0) {

@@ -2,6 +2,7 @@ package dev.collectives.internal.transport;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.collectives.internal.cluster.Beacon;
 import dev.collectives.internal.link.Traffic;
 import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;
@@ -35,6 +36,7 @@ public final class Peer {
     private boolean answeredGoodbye;
     private boolean givenUp;
     private boolean provedGone;
+    private boolean lostBeyondPartition;
     private boolean dropped;
 
     /** Whether the world has been told of its loss, or has told us. */
@@ -104,9 +106,13 @@ public final class Peer {
         network.failed(this);
     }
 
-    void provedGone() {
-        provedGone = true;
-        disconnect("its process is gone");
+    /** One that was lost beyond a partition may have voted there, so its later death does not excuse it here. */
+    void probed(Beacon.Finding finding) {
+        lostBeyondPartition |= finding == Beacon.Finding.UNREACHABLE && failure != null;
+        if (finding == Beacon.Finding.GONE) {
+            provedGone = !lostBeyondPartition;
+            disconnect("its process is gone");
+        }
     }
 
     /** Messages to a peer that has failed are dropped: the failure itself is what gets reported. */

@@ -56,6 +56,8 @@ public final class Transport implements AutoCloseable {
         void invited(ControlMessage.Invitation invitation);
 
         void gone(Peer peer);
+
+        void left(Peer peer);
     }
 
     /** It takes over the worker, which a world of one does not have. */
@@ -221,11 +223,13 @@ public final class Transport implements AutoCloseable {
 
         private boolean answeredFromMemory(Peer sender, ControlFrame frame, Deliberation question) {
             Deliberation.Decision decision = decisions.get(frame.port());
-            boolean decided = decision != null && decision.round() == question.round();
-            if (decided && awaitsAnswer(question)) {
+            if (decision == null || decision.round() != question.round()) {
+                return false;
+            }
+            if (awaitsAnswer(question)) {
                 sender.send(frame.replyPort(), frame.port(), decision);
             }
-            return decided;
+            return true;
         }
 
         @Override
@@ -239,6 +243,11 @@ public final class Transport implements AutoCloseable {
             requireNonNull(handshakes).gone(peer);
             shared.gone(peer);
             List.copyOf(ports.values()).forEach(port -> port.tell(group -> group.gone(peer)));
+        }
+
+        @Override
+        public void left(Peer peer) {
+            worldListener.left(peer);
         }
 
         private static boolean awaitsAnswer(ControlMessage message) {

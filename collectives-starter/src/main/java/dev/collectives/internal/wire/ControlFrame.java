@@ -4,6 +4,7 @@ import dev.collectives.internal.wire.ControlMessage.Abort;
 import dev.collectives.internal.wire.ControlMessage.Attach;
 import dev.collectives.internal.wire.ControlMessage.Attached;
 import dev.collectives.internal.wire.ControlMessage.Closed;
+import dev.collectives.internal.wire.ControlMessage.Departed;
 import dev.collectives.internal.wire.ControlMessage.Detach;
 import dev.collectives.internal.wire.ControlMessage.Goodbye;
 import dev.collectives.internal.wire.ControlMessage.Inquiry;
@@ -20,8 +21,8 @@ import dev.collectives.internal.wire.Deliberation.Ballot;
 import dev.collectives.internal.wire.Deliberation.Decision;
 import dev.collectives.internal.wire.Deliberation.Proposal;
 import dev.collectives.internal.wire.Deliberation.Purpose;
+import java.util.Optional;
 import java.util.UUID;
-import java.util.stream.Stream;
 
 /**
  * A control message with its addressing.
@@ -89,10 +90,14 @@ public record ControlFrame(UUID sender, UUID recipient, int port, int replyPort,
                                 .constant(m.purpose())
                                 .int32(m.port())
                                 .int32(m.acceptedFrom())
-                                .list(Stream.ofNullable(m.accepted()).toList(), outcome -> outcome.write(out));
+                                .list(
+                                        Optional.ofNullable(m.accepted()).stream()
+                                                .toList(),
+                                        outcome -> outcome.write(out));
                     case Awaiting m -> out.int32(15).int32(m.round()).list(m.ranks(), out::int32);
                     case Proposal m ->
                         m.outcome().write(out.int32(16).int32(m.round()).list(m.lost(), out::int32));
+                    case Departed m -> out.int32(19).uuid(m.token());
                     case Acceptance m -> out.int32(17).int32(m.round());
                     case Decision m -> m.outcome().write(out.int32(18).int32(m.round()));
                 })
@@ -137,6 +142,7 @@ public record ControlFrame(UUID sender, UUID recipient, int port, int replyPort,
             case 16 -> new Proposal(in.int32(), in.list(in::int32), Outcome.read(in));
             case 17 -> new Acceptance(in.int32());
             case 18 -> new Decision(in.int32(), Outcome.read(in));
+            case 19 -> new Departed(in.uuid());
             default -> throw new WireException("A control message is of unknown kind " + kind);
         };
     }

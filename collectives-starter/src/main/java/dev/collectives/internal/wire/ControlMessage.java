@@ -19,6 +19,7 @@ public sealed interface ControlMessage
                 ControlMessage.Report,
                 ControlMessage.Goodbye,
                 ControlMessage.Lost,
+                ControlMessage.Departed,
                 ControlMessage.Invitation {
 
     /**
@@ -75,6 +76,9 @@ public sealed interface ControlMessage
 
     /** A process is lost to the whole world. It may be the receiver. */
     record Lost(UUID token, String reason) implements ControlMessage {}
+
+    /** Another process has said goodbye. */
+    record Departed(UUID token) implements ControlMessage {}
 
     /** Offers a spare its seat in a new epoch. The records are those of the seats, in order. */
     record Invitation(long epoch, int fullSize, List<Seat> seats, List<MemberRecord> members)

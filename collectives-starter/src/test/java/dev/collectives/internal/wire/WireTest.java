@@ -8,6 +8,7 @@ import dev.collectives.internal.wire.ControlMessage.Abort;
 import dev.collectives.internal.wire.ControlMessage.Attach;
 import dev.collectives.internal.wire.ControlMessage.Attached;
 import dev.collectives.internal.wire.ControlMessage.Closed;
+import dev.collectives.internal.wire.ControlMessage.Departed;
 import dev.collectives.internal.wire.ControlMessage.Detach;
 import dev.collectives.internal.wire.ControlMessage.Goodbye;
 import dev.collectives.internal.wire.ControlMessage.Inquiry;
@@ -63,6 +64,7 @@ class WireTest {
             new Awaiting(1, List.of(2)),
             new Proposal(1, List.of(2), OUTCOME),
             new Acceptance(1),
+            new Departed(TOKEN),
             new Decision(1, OUTCOME));
 
     @Test

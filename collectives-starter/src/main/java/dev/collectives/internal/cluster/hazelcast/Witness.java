@@ -48,7 +48,8 @@ final class Witness {
                     rank.token(),
                     new Probe(
                             CompletableFuture.supplyAsync(
-                                    () -> Beacon.provesGone(rank.member()), Thread::startVirtualThread),
+                                    () -> Beacon.probe(rank.member()) == Beacon.Finding.GONE,
+                                    Thread::startVirtualThread),
                             now));
         }
         return false;
