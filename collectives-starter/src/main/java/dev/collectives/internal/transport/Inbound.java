@@ -9,14 +9,15 @@ import org.jspecify.annotations.Nullable;
 public final class Inbound {
     private final Runnable askForProgress;
     private @Nullable Receiver receiver;
+    private boolean closed;
 
     Inbound(Runnable askForProgress) {
         this.askForProgress = askForProgress;
     }
 
-    /** See {@link Receiver#pull}. */
+    /** See {@link Receiver#pull}. A failure can close it in the middle of a step, after which its memory is gone. */
     public boolean pull(Transfer transfer) {
-        if (receiver == null) {
+        if (receiver == null || closed) {
             askForProgress.run();
             return false;
         }
@@ -32,8 +33,9 @@ public final class Inbound {
     }
 
     void close() {
-        if (receiver != null) {
+        if (receiver != null && !closed) {
             receiver.close();
         }
+        closed = true;
     }
 }

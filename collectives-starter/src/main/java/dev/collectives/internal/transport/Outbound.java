@@ -17,7 +17,7 @@ public final class Outbound {
 
     /** See {@link Sender#push}. */
     public boolean push(Transfer transfer) {
-        if (sender == null) {
+        if (sender == null || closed) {
             askForProgress.run();
             return false;
         }

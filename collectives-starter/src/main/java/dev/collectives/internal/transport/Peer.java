@@ -186,8 +186,9 @@ public final class Peer {
         return saidGoodbye;
     }
 
+    /** One that left before it ever spoke to this process will not answer. */
     boolean isOwedGoodbye() {
-        return endpoint != null && !isGone() && !answeredGoodbye;
+        return endpoint != null && !isGone() && !answeredGoodbye && (heardFrom || !announced);
     }
 
     /** From now on, nothing that it says is heard. */
