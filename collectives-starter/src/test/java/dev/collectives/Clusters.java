@@ -16,7 +16,7 @@ import java.util.Map;
 /** Clusters of threads with settings that {@code TestCluster} does not offer. */
 public final class Clusters {
     /** One cell, and fragments and segments so short that a few kilobytes cross every boundary. */
-    public static final Tuning TINY = new Tuning(1, 32 << 10, 256, 128, 32 << 10, 4096);
+    public static final Tuning TINY = new Tuning(1, 32 << 10, 256, 1, 32 << 10, List.of(4096));
 
     /** How the ranks are linked. */
     public enum Link {

@@ -32,7 +32,8 @@ class PackageOrderTest {
             ".internal.cluster.hazelcast",
             ".internal.transport",
             ".internal.engine",
-            ".internal.group");
+            ".internal.group",
+            ".internal.inspect");
 
     private static final JavaClasses STARTER = new ClassFileImporter().importPath("target/classes");
 

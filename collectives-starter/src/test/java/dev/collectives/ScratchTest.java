@@ -55,7 +55,7 @@ class ScratchTest {
     @EnumSource
     void noAlgorithmNeedsMoreThanAFewSegments(Operation operation) {
         int segment = 16 << 10;
-        Tuning tuning = new Tuning(64, 1 << 20, 32 << 10, 4 << 10, 256 << 10, segment);
+        Tuning tuning = new Tuning(64, 1 << 20, 32 << 10, 1, 256 << 10, List.of(segment));
         for (Catalog catalog : Worlds.forcingEachAlgorithm(operation)) {
             Clusters.inWorlds(RANKS, Link.SHARED_MEMORY.settings(catalog, tuning), world -> {
                 call(world.template(), operation, 8 * segment);

@@ -1,16 +1,21 @@
 package dev.collectives.process;
 
 import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.stream.IntStream;
 
-/** Two network namespaces with a cable between them. It needs root, iproute2 and nftables. */
+/** Two hosts, each a network and an IPC namespace, with a cable between them. It needs root, iproute2 and nftables. */
 final class TwoHosts implements AutoCloseable {
     private final String prefix = "collectives-" + UUID.randomUUID().toString().substring(0, 8) + "-";
+
+    /** Each holds a host's IPC namespace, until its input ends. */
+    private final List<Process> holders = new ArrayList<>();
 
     TwoHosts() throws Exception {
         boolean able = Run.toEnd(Commands.plain("sh", "-c", "unshare --net nft list ruleset && ip -V"))
@@ -19,14 +24,29 @@ final class TwoHosts implements AutoCloseable {
         assumeTrue(able || System.getenv("CI") != null, "This needs root, iproute2 and nftables");
         for (int host = 0; host < 2; host++) {
             run("ip netns add " + prefix + host);
+            on(host, "ip link set lo up");
+            holders.add(new ProcessBuilder("unshare", "--ipc", "sh", "-c", "echo; cat").start());
+            assertThat(holders.getLast().inputReader().readLine()).isEmpty();
         }
-        run("ip -n %s0 link add cable type veth peer name cable netns %s1".formatted(prefix, prefix));
+        addCable("cable", 0);
+    }
+
+    void addCable(String name, int network) throws Exception {
+        run("ip -n %s0 link add %s type veth peer name %s netns %s1".formatted(prefix, name, name, prefix));
         for (int host = 0; host < 2; host++) {
             on(
                     host,
-                    "ip address add %s/24 dev cable && ip link set cable up && ip link set lo up"
-                            .formatted(address(host)));
+                    "ip address add 10.77.%d.%d/24 dev %s && ip link set %s up"
+                            .formatted(network, host + 1, name, name));
         }
+    }
+
+    /** In both directions. */
+    long bytesSent(String cable) throws Exception {
+        return on(0, "cat /sys/class/net/" + cable + "/statistics/?x_bytes")
+                .lines()
+                .mapToLong(Long::parseLong)
+                .sum();
     }
 
     static String address(int host) {
@@ -41,7 +61,18 @@ final class TwoHosts implements AutoCloseable {
                 .collect(joining(","));
         ProcessBuilder command = job.command(properties);
         command.command().removeIf(argument -> argument.startsWith("--collectives.cluster.port="));
-        command.command().addAll(0, List.of("ip", "netns", "exec", prefix + host));
+        command.command()
+                .addAll(
+                        0,
+                        List.of(
+                                "ip",
+                                "netns",
+                                "exec",
+                                prefix + host,
+                                "nsenter",
+                                "--ipc",
+                                "--target",
+                                String.valueOf(holders.get(host).pid())));
         return job.start(Commands.with(
                 command,
                 "--collectives.cluster.bind-address=" + address(host),
@@ -70,6 +101,9 @@ final class TwoHosts implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
+        for (Process holder : holders) {
+            holder.getOutputStream().close();
+        }
         new ProcessBuilder("sh", "-c", "ip netns delete %s0; ip netns delete %s1".formatted(prefix, prefix))
                 .start()
                 .onExit()

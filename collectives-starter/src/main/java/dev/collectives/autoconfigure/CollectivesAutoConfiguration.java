@@ -20,6 +20,7 @@ import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Primary;
 import org.springframework.core.env.Environment;
@@ -32,6 +33,7 @@ import org.springframework.core.env.Environment;
 @ConditionalOnBooleanProperty(name = "collectives.enabled", matchIfMissing = true)
 @ConditionalOnMissingBean(value = CollectiveTemplate.class, ignored = CollectiveGroup.class)
 @EnableConfigurationProperties(CollectivesProperties.class)
+@Import(EndpointConfiguration.class)
 public final class CollectivesAutoConfiguration {
     static final String ENGINE = "collectivesEngine";
 

@@ -27,6 +27,9 @@ public final class CollectivesProperties {
     /** Named groups, each a CollectiveTemplate bean of its name. One with no split-by and no color is a duplicate of the world. */
     private final Map<String, String> groups = new LinkedHashMap<>();
 
+    /** Cost profile that the tune command has written. If unset, built-in costs are used. */
+    private @Nullable Path profile;
+
     private final Cluster cluster = new Cluster();
 
     private final SharedMemory sharedMemory = new SharedMemory();
@@ -34,6 +37,8 @@ public final class CollectivesProperties {
     private final Ucx ucx = new Ucx();
 
     private final Limits limits = new Limits();
+    private final Rcache rcache = new Rcache();
+    private final Topology topology = new Topology();
 
     public boolean isEnabled() {
         return enabled;
@@ -57,6 +62,22 @@ public final class CollectivesProperties {
 
     public Map<String, String> getGroups() {
         return groups;
+    }
+
+    public @Nullable Path getProfile() {
+        return profile;
+    }
+
+    public void setProfile(@Nullable Path profile) {
+        this.profile = profile;
+    }
+
+    public Rcache getRcache() {
+        return rcache;
+    }
+
+    public Topology getTopology() {
+        return topology;
     }
 
     public Cluster getCluster() {
@@ -244,6 +265,45 @@ public final class CollectivesProperties {
         }
     }
 
+    /** The cache of other ranks' shared buffers that this one has attached. */
+    public static final class Rcache {
+        /** Most buffers that stay attached. */
+        private int maxCount = 1024;
+
+        /** Most bytes that stay attached. They take address space, and no more memory. */
+        private DataSize maxSize = DataSize.ofGigabytes(64);
+
+        public int getMaxCount() {
+            return maxCount;
+        }
+
+        public void setMaxCount(int maxCount) {
+            this.maxCount = maxCount;
+        }
+
+        public DataSize getMaxSize() {
+            return maxSize;
+        }
+
+        public void setMaxSize(DataSize maxSize) {
+            this.maxSize = maxSize;
+        }
+    }
+
+    /** Where this process runs. */
+    public static final class Topology {
+        /** Identity of this host: ranks that give the same count as one host. If unset, those that can share memory do. */
+        private @Nullable String host;
+
+        public @Nullable String getHost() {
+            return host;
+        }
+
+        public void setHost(@Nullable String host) {
+            this.host = host;
+        }
+    }
+
     /** The link between ranks on one host. */
     public static final class SharedMemory {
 
@@ -273,6 +333,12 @@ public final class CollectivesProperties {
 
         /** TCP ports on which UCX may listen, such as 7000-7100. If unset, any. */
         private @Nullable String portRange;
+
+        /** Most network devices that one large transfer uses, as in UCX_MAX_RNDV_RAILS. If unset, all that are named. */
+        private @Nullable Integer rails;
+
+        /** Most network devices that one small transfer uses, as in UCX_MAX_EAGER_RAILS. If unset, one. */
+        private @Nullable Integer eagerRails;
 
         /** Other UCX settings, by their names without UCX_. */
         private final Map<String, String> config = new LinkedHashMap<>();
@@ -307,6 +373,22 @@ public final class CollectivesProperties {
 
         public void setPortRange(@Nullable String portRange) {
             this.portRange = portRange;
+        }
+
+        public @Nullable Integer getRails() {
+            return rails;
+        }
+
+        public void setRails(@Nullable Integer rails) {
+            this.rails = rails;
+        }
+
+        public @Nullable Integer getEagerRails() {
+            return eagerRails;
+        }
+
+        public void setEagerRails(@Nullable Integer eagerRails) {
+            this.eagerRails = eagerRails;
         }
 
         public Map<String, String> getConfig() {

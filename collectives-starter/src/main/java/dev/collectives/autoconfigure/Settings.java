@@ -9,16 +9,21 @@ import dev.collectives.autoconfigure.CollectivesProperties.Cluster;
 import dev.collectives.autoconfigure.CollectivesProperties.Ucx;
 import dev.collectives.internal.cluster.hazelcast.JoinSettings;
 import dev.collectives.internal.cluster.hazelcast.MemberSettings;
+import dev.collectives.internal.cost.Profile;
+import dev.collectives.internal.cost.ProfileFile;
 import dev.collectives.internal.group.Limits;
 import dev.collectives.internal.group.MembershipSettings;
+import dev.collectives.internal.group.SelectionSettings;
 import dev.collectives.internal.group.WorldSettings;
 import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.transport.AttachmentCache;
 import dev.collectives.internal.wire.Secret;
 import dev.collectives.plan.Planner;
 import dev.collectives.ucx.UcxSettings;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -38,6 +43,8 @@ final class Settings {
 
     /** Deadlines are kept in nanoseconds, which last for 292 years. */
     private static final Duration LONGEST = Duration.ofDays(36_500);
+
+    private static final int MOST_RAILS = 8;
 
     private record Ports(int first, int last) {
         static final Ports ANY = new Ports(0, 0);
@@ -100,6 +107,38 @@ final class Settings {
         int queuedCalls = properties.getLimits().getQueuedCalls();
         check(queuedCalls >= 1, "limits.queued-calls", queuedCalls, "a number of 1 or more");
         return new Limits(bytes("limits.object-size", properties.getLimits().getObjectSize()), queuedCalls);
+    }
+
+    static SelectionSettings selection(CollectivesProperties properties) {
+        CollectivesProperties.Rcache cache = properties.getRcache();
+        check(cache.getMaxCount() >= 0, "rcache.max-count", cache.getMaxCount(), "a number of 0 or more");
+        check(
+                !cache.getMaxSize().isNegative(),
+                "rcache.max-size",
+                cache.getMaxSize(),
+                "a size of 0 or more, such as 8GB");
+        String host = properties.getTopology().getHost();
+        check(host == null || !host.isBlank(), "topology.host", host, "a name for this host, or remove it");
+        return new SelectionSettings(
+                profile(properties.getProfile()),
+                host == null ? null : host.strip(),
+                new AttachmentCache.Limits(
+                        cache.getMaxCount(), cache.getMaxSize().toBytes()));
+    }
+
+    private static Profile profile(@Nullable Path file) {
+        try {
+            return file == null ? Profile.BUILT_IN : ProfileFile.read(file);
+        } catch (IllegalArgumentException e) {
+            throw new InvalidPropertyException(
+                    "The profile %s is refused: %s.".formatted(file, e.getMessage()),
+                    "Write one with this release's ./collectives tune, or remove collectives.profile.");
+        }
+    }
+
+    private static String rails(String property, int count) {
+        check(count >= 1 && count <= MOST_RAILS, property, count, "a number from 1 to " + MOST_RAILS);
+        return String.valueOf(count);
     }
 
     /** A blank one is most likely a variable that was not filled in, which must not open the world to all. */
@@ -165,6 +204,12 @@ final class Settings {
         Ports ports = ports(ucx);
         if (!ports.equals(Ports.ANY)) {
             config.put("TCP_PORT_RANGE", ports.first + "-" + ports.last);
+        }
+        if (ucx.getRails() != null) {
+            config.put("MAX_RNDV_RAILS", rails("ucx.rails", ucx.getRails()));
+        }
+        if (ucx.getEagerRails() != null) {
+            config.put("MAX_EAGER_RAILS", rails("ucx.eager-rails", ucx.getEagerRails()));
         }
         ucx.getConfig()
                 .forEach((key, value) -> config.putIfAbsent(

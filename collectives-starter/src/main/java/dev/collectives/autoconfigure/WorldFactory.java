@@ -82,6 +82,7 @@ record WorldFactory(
     private WorldSettings settings(JoinSettings join, InetAddress address) {
         List<Planner> planners = beans.getBeanProvider(Planner.class).stream().toList();
         return Settings.world(properties, Interfaces.holding(address).orElseThrow(), planners, codec)
-                .with(Settings.membership(properties, join, address, events), Settings.limits(properties));
+                .with(Settings.membership(properties, join, address, events), Settings.limits(properties))
+                .with(Settings.selection(properties));
     }
 }

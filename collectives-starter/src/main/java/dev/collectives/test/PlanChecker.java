@@ -2,9 +2,9 @@ package dev.collectives.test;
 
 import dev.collectives.internal.algorithm.Catalog;
 import dev.collectives.internal.algorithm.Collective;
-import dev.collectives.internal.check.CostCount;
 import dev.collectives.internal.check.PlanFault;
 import dev.collectives.internal.check.Simulation;
+import dev.collectives.internal.check.StatedCost;
 import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
@@ -62,7 +62,7 @@ public final class PlanChecker {
                     .mapToObj(rank -> planner.plan(problem, rank))
                     .toList();
             new Simulation(problem, plans).run();
-            CostCount.require(planner.cost(problem), problem, plans);
+            StatedCost.require(planner.cost(problem), problem, plans);
         } catch (PlanFault fault) {
             throw new AssertionError(
                     "'%s' fails %s on %s, root %d, ordering %s: %s"

@@ -1,6 +1,7 @@
 package dev.collectives.process.probe;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
 import com.hazelcast.client.HazelcastClient;
 import com.hazelcast.client.config.ClientConfig;
@@ -13,9 +14,13 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.DataType;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
+import dev.collectives.internal.group.World;
+import dev.collectives.internal.inspect.Inspector;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
+import java.util.Arrays;
+import java.util.stream.DoubleStream;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -76,6 +81,8 @@ public final class Puppet {
                         words[1].equals("shared")
                                 ? group.allocate(DataType.FLOAT64, BIG)
                                 : TypedBuffer.of(new double[BIG]));
+            case "reduce" -> reduce(new double[Integer.parseInt(words[1]) / Double.BYTES]);
+            case "lanes" -> new Inspector(context.getBean(World.class)).lanes().orElseThrow();
             case "differ" -> differ(words[1]);
             case "recover" -> {
                 context.getBean(CollectiveCluster.class).recover();
@@ -98,6 +105,13 @@ public final class Puppet {
                         group.rank(),
                         group.size(),
                         context.getBean(CollectiveCluster.class).epoch());
+    }
+
+    /** Answers with the distinct sums. */
+    private String reduce(double[] values) {
+        Arrays.fill(values, group.rank() + 1);
+        group.allReduce(values, ReduceOp.SUM);
+        return DoubleStream.of(values).distinct().mapToObj(String::valueOf).collect(joining(" "));
     }
 
     /** Answers once it is under way, and again with the exception that ends it. */

@@ -9,6 +9,7 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
+import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** The few functions of the C library that Java lacks. */
@@ -19,6 +20,10 @@ final class Libc {
     private static final MethodHandle MALLOC = Downcalls.of(LIBC, "malloc", JAVA_LONG, JAVA_LONG);
     private static final MethodHandle FREE = Downcalls.of(LIBC, "free", null, JAVA_LONG);
     private static final MethodHandle POLL = Downcalls.of(LIBC, "poll", JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT);
+
+    private static final MethodHandle OPEN_MEMSTREAM =
+            Downcalls.of(LIBC, "open_memstream", JAVA_LONG, ADDRESS, ADDRESS);
+    private static final MethodHandle FCLOSE = Downcalls.of(LIBC, "fclose", JAVA_INT, JAVA_LONG);
 
     private Libc() {}
 
@@ -47,6 +52,26 @@ final class Libc {
 
     static MemorySegment at(long address, long bytes) {
         return MemorySegment.ofAddress(address).reinterpret(bytes);
+    }
+
+    static String text(long address) {
+        return at(address, Integer.MAX_VALUE).getString(0);
+    }
+
+    /** What a function writes to the {@code FILE} that it is given. */
+    static String printed(LongConsumer print) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment buffer = arena.allocate(JAVA_LONG);
+            long stream = Downcalls.call(OPEN_MEMSTREAM, buffer, arena.allocate(JAVA_LONG));
+            if (stream == 0) {
+                throw new OutOfMemoryError("No native memory for a stream");
+            }
+            print.accept(stream);
+            Downcalls.call(FCLOSE, stream);
+            String text = text(buffer.get(JAVA_LONG, 0));
+            Downcalls.call(FREE, buffer.get(JAVA_LONG, 0));
+            return text;
+        }
     }
 
     /** Waits on one {@code struct pollfd}; true if it became ready. */

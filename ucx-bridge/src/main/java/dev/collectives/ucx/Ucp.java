@@ -33,6 +33,7 @@ final class Ucp {
             Downcalls.of(UCP, "ucp_ep_create", JAVA_BYTE, POINTER, ADDRESS, ADDRESS);
     static final MethodHandle ENDPOINT_CLOSE = Downcalls.of(UCP, "ucp_ep_close_nbx", POINTER, POINTER, POINTER);
 
+    static final MethodHandle ENDPOINT_PRINT = Downcalls.of(UCP, "ucp_ep_print_info", null, POINTER, POINTER);
     // JUCX's memoryMap goes on to use the handle after a failed ucp_mem_map, and crashes. So memory is
     // mapped from here.
     static final MethodHandle MEM_MAP = Downcalls.of(UCP, "ucp_mem_map", JAVA_BYTE, POINTER, ADDRESS, ADDRESS);
@@ -63,13 +64,15 @@ final class Ucp {
 
     private static final int FIELD_FLAGS = 1 << 4;
     private static final int FIELD_MEMORY_TYPE = 1 << 6;
+    private static final int FIELD_MEMORY_HANDLE = 1 << 8;
+    private static final long MEMORY_HANDLE = 64;
     private static final int NEVER_COMPLETE_AT_ONCE = 1 << 16;
     private static final int AM_EAGER = 1 << 1;
     private static final int CLOSE_BY_FORCE = 1;
 
-    private static final long SEND_PARAMETERS = requestParameters(0, 0);
+    static final long SEND_PARAMETERS = requestParameters(0, 0);
     /** A receive that completed at once would not tell its tag. */
-    private static final long RECEIVE_PARAMETERS = requestParameters(NEVER_COMPLETE_AT_ONCE, 0);
+    static final long RECEIVE_PARAMETERS = requestParameters(NEVER_COMPLETE_AT_ONCE, 0);
 
     private static final long AM_PARAMETERS = requestParameters(FIELD_FLAGS, AM_EAGER);
     static final long FORCE_CLOSE_PARAMETERS = requestParameters(FIELD_FLAGS, CLOSE_BY_FORCE);
@@ -89,11 +92,20 @@ final class Ucp {
         return parameters.address();
     }
 
-    static long send(long endpoint, long address, long bytes, long tag, boolean untilMatched) {
+    /** A copy of a request's parameters that names the registration of its memory. */
+    static MemorySegment withHandle(long parameters, long memory) {
+        MemorySegment copy = struct(Arena.ofAuto());
+        copy.copyFrom(Libc.at(parameters, copy.byteSize()));
+        copy.set(JAVA_INT, 0, copy.get(JAVA_INT, 0) | FIELD_MEMORY_HANDLE);
+        copy.set(JAVA_LONG, MEMORY_HANDLE, memory);
+        return copy;
+    }
+
+    static long send(long endpoint, long address, long bytes, long tag, long parameters, boolean untilMatched) {
         try {
             return untilMatched
-                    ? (long) TAG_SEND_SYNC.invokeExact(endpoint, address, bytes, tag, SEND_PARAMETERS)
-                    : (long) TAG_SEND.invokeExact(endpoint, address, bytes, tag, SEND_PARAMETERS);
+                    ? (long) TAG_SEND_SYNC.invokeExact(endpoint, address, bytes, tag, parameters)
+                    : (long) TAG_SEND.invokeExact(endpoint, address, bytes, tag, parameters);
         } catch (Throwable thrown) {
             throw Downcalls.unchecked(thrown);
         }
@@ -107,9 +119,9 @@ final class Ucp {
         }
     }
 
-    static long receive(long worker, long address, long bytes, long tag, long mask) {
+    static long receive(long worker, long address, long bytes, long tag, long mask, long parameters) {
         try {
-            return (long) TAG_RECEIVE.invokeExact(worker, address, bytes, tag, mask, RECEIVE_PARAMETERS);
+            return (long) TAG_RECEIVE.invokeExact(worker, address, bytes, tag, mask, parameters);
         } catch (Throwable thrown) {
             throw Downcalls.unchecked(thrown);
         }
@@ -159,14 +171,10 @@ final class Ucp {
     }
 
     static String describe(int status) {
-        return text(Downcalls.call(STATUS_STRING, (byte) status));
+        return Libc.text(Downcalls.call(STATUS_STRING, (byte) status));
     }
 
     static String version() {
-        return text(Downcalls.call(VERSION_STRING));
-    }
-
-    private static String text(long address) {
-        return Libc.at(address, Integer.MAX_VALUE).getString(0);
+        return Libc.text(Downcalls.call(VERSION_STRING));
     }
 }

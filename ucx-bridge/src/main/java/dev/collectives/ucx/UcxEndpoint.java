@@ -7,6 +7,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
 
 /** A connection to one peer. It reports the peer's death where others would hang. */
 public final class UcxEndpoint implements AutoCloseable {
@@ -37,14 +38,20 @@ public final class UcxEndpoint implements AutoCloseable {
 
     /** Starts a tagged send. The memory must stay as it is until the request is done. */
     public void send(UcxRequest request, long address, long bytes, long tag) {
+        send(request, null, address, bytes, tag);
+    }
+
+    /** The same, from within memory that is registered, which spares UCX looking that up. */
+    public void send(UcxRequest request, @Nullable UcxMemory within, long address, long bytes, long tag) {
         request.requireIdle();
-        request.started(Ucp.send(handle(), address, bytes, tag, false), false);
+        long parameters = within == null ? Ucp.SEND_PARAMETERS : within.sendParameters();
+        request.started(Ucp.send(handle(), address, bytes, tag, parameters, false), false);
     }
 
     /** Starts an empty tagged send that is done only once the peer has matched it. */
     public void sendMarker(UcxRequest request, long tag) {
         request.requireIdle();
-        request.started(Ucp.send(handle(), 0, 0, tag, true), false);
+        request.started(Ucp.send(handle(), 0, 0, tag, Ucp.SEND_PARAMETERS, true), false);
     }
 
     /** Sends an active message, which needs no receive and so passes any tagged traffic that is stuck. */
@@ -63,6 +70,12 @@ public final class UcxEndpoint implements AutoCloseable {
     /** Maps the peer's {@link UcxMemory}, or throws {@link UcxException} if that cannot be done. */
     public UcxAttachment attach(long remoteAddress, byte[] key) {
         return worker.own(new UcxAttachment(worker, handle(), remoteAddress, key));
+    }
+
+    /** What UCX says of its lanes and protocols. */
+    public UcxEndpointReport report() {
+        long open = handle();
+        return UcxEndpointReport.parse(Libc.printed(stream -> Downcalls.call(Ucp.ENDPOINT_PRINT, open, stream)));
     }
 
     public boolean isClosed() {

@@ -55,6 +55,12 @@ public final class UcxEnvironment {
         if (!settings.netDevices().isEmpty()) {
             values.put("NET_DEVICES", String.join(",", settings.netDevices()));
         }
+        int devices = list("NET_DEVICES").size();
+        if (devices > 1) {
+            values.putIfAbsent("MAX_RNDV_RAILS", String.valueOf(devices));
+            // Only a rendezvous is spread over the rails, and UCX would send our fragments eagerly.
+            values.putIfAbsent("RNDV_THRESH", "64K");
+        }
         if (values.getOrDefault("MEM_EVENTS", "y").matches("(?i)no?|0|off")) {
             throw new UcxSetupException(
                     "With UCX_MEM_EVENTS off, the death of one rank crashes the others.", "Remove that setting.");

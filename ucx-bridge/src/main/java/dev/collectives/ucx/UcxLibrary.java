@@ -1,8 +1,10 @@
 package dev.collectives.ucx;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.SymbolLookup;
+import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,6 +28,15 @@ public final class UcxLibrary {
     public static String version() {
         symbols();
         return Ucp.version();
+    }
+
+    /** Whether the loaded UCX has brought in its module for InfiniBand and RoCE. */
+    public static boolean hasRdma() {
+        try (Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"), StandardCharsets.ISO_8859_1)) {
+            return mappings.anyMatch(line -> line.contains("/libuct_ib"));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     static synchronized void load(@Nullable Path home) {

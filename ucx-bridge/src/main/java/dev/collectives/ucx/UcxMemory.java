@@ -7,7 +7,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
-/** Memory that UCX allocated, which peers on this host can usually attach. Its content starts undefined. */
+/** Memory that is registered with UCX. What UCX itself allocated starts undefined, and peers on this host can usually attach it. */
 public final class UcxMemory implements AutoCloseable {
     private static final long FIELD_ADDRESS = 1;
     private static final long FIELDS_LENGTH_FLAGS_AND_TYPE = 1 << 1 | 1 << 2 | 1 << 4;
@@ -17,17 +17,27 @@ public final class UcxMemory implements AutoCloseable {
     private final long context;
     private final long handle;
     private final long address;
+    private final MemorySegment sendParameters;
+    private final MemorySegment receiveParameters;
+    private boolean closed;
 
-    UcxMemory(UcxWorker worker, long context, long bytes) {
+    /** With {@code existing} 0, UCX allocates it. */
+    UcxMemory(UcxWorker worker, long context, long existing, long bytes) {
         this.worker = worker;
         this.context = context;
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment parameters = Ucp.struct(arena);
-            parameters.set(JAVA_LONG, 0, FIELDS_LENGTH_FLAGS_AND_TYPE);
+            parameters.set(JAVA_LONG, 0, FIELD_ADDRESS | FIELDS_LENGTH_FLAGS_AND_TYPE);
+            parameters.set(JAVA_LONG, 8, existing);
             parameters.set(JAVA_LONG, 16, Math.max(1, bytes));
-            parameters.set(JAVA_INT, 24, ALLOCATE);
+            parameters.set(JAVA_INT, 24, existing == 0 ? ALLOCATE : 0);
             MemorySegment result = arena.allocate(JAVA_LONG);
-            Ucp.require("allocate " + bytes + " bytes", Ucp.MEM_MAP, context, parameters, result);
+            Ucp.require(
+                    (existing == 0 ? "allocate " : "register ") + bytes + " bytes",
+                    Ucp.MEM_MAP,
+                    context,
+                    parameters,
+                    result);
             handle = result.get(JAVA_LONG, 0);
 
             MemorySegment attributes = Ucp.struct(arena);
@@ -35,6 +45,8 @@ public final class UcxMemory implements AutoCloseable {
             Ucp.require("query its own memory", Ucp.MEM_QUERY, handle, attributes);
             address = attributes.get(JAVA_LONG, 8);
         }
+        sendParameters = Ucp.withHandle(Ucp.SEND_PARAMETERS, handle);
+        receiveParameters = Ucp.withHandle(Ucp.RECEIVE_PARAMETERS, handle);
     }
 
     public long address() {
@@ -60,7 +72,23 @@ public final class UcxMemory implements AutoCloseable {
     @Override
     public void close() {
         if (worker.disown(this)) {
+            closed = true;
             Downcalls.call(Ucp.MEM_UNMAP, context, handle);
         }
+    }
+
+    long sendParameters() {
+        return open(sendParameters);
+    }
+
+    long receiveParameters() {
+        return open(receiveParameters);
+    }
+
+    private long open(MemorySegment parameters) {
+        if (closed) {
+            throw new IllegalStateException("The UCX memory is closed");
+        }
+        return parameters.address();
     }
 }

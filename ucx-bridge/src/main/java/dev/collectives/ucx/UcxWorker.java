@@ -117,7 +117,13 @@ public final class UcxWorker implements AutoCloseable {
 
     public UcxMemory allocate(long bytes) {
         requireOpen();
-        return own(new UcxMemory(this, context.getNativeId(), bytes));
+        return own(new UcxMemory(this, context.getNativeId(), 0, bytes));
+    }
+
+    /** Registers memory that outlives the result, or throws {@link UcxException}. */
+    public UcxMemory register(MemorySegment memory) {
+        requireOpen();
+        return own(new UcxMemory(this, context.getNativeId(), memory.address(), memory.byteSize()));
     }
 
     /** A request for sends and receives. The worker keeps it until it closes, so pool them. */
@@ -129,8 +135,14 @@ public final class UcxWorker implements AutoCloseable {
 
     /** Starts a receive of the oldest message whose tag equals {@code tag} in the bits of {@code mask}. */
     public void receive(UcxRequest request, long address, long bytes, long tag, long mask) {
+        receive(request, null, address, bytes, tag, mask);
+    }
+
+    /** The same, into memory that is registered. */
+    public void receive(UcxRequest request, @Nullable UcxMemory within, long address, long bytes, long tag, long mask) {
         request.requireIdle();
-        request.started(Ucp.receive(handle(), address, bytes, tag, mask), true);
+        long parameters = within == null ? Ucp.RECEIVE_PARAMETERS : within.receiveParameters();
+        request.started(Ucp.receive(handle(), address, bytes, tag, mask, parameters), true);
     }
 
     /** Drives all communication, and tells whether anything happened. */

@@ -3,6 +3,7 @@ package dev.collectives.app.bench;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
+import dev.collectives.internal.algorithm.Collective;
 import java.util.Locale;
 
 /** The operations that can be timed. Buffers are measured in blocks, each the size of one rank's contribution. */
@@ -41,6 +42,10 @@ enum Operation {
             case BROADCAST -> Math.min(1, ranks - 1);
             case ALLGATHER, ALLTOALL -> ranks - 1;
         };
+    }
+
+    dev.collectives.plan.Operation planned() {
+        return Collective.operationNamed(name());
     }
 
     String label() {

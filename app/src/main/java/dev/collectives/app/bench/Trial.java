@@ -37,21 +37,33 @@ final class Trial implements AutoCloseable {
 
     /** Makes calls and keeps their times. Warming up runs this same loop. */
     void run(int rounds) {
+        run(world, rounds);
+    }
+
+    /** The slowest rank's median, of calls through a view of the world. */
+    double medianMicros(CollectiveTemplate caller, int wanted) {
+        int rounds = Math.min(wanted, nanos.length);
+        run(caller, rounds);
+        Arrays.sort(nanos, 0, rounds);
+        return world.allReduce(nanos[rounds / 2] / 1e3, ReduceOp.MAX);
+    }
+
+    private void run(CollectiveTemplate caller, int rounds) {
         for (int round = 0; round < rounds; round++) {
-            nanos[round] = round(round);
+            nanos[round] = round(caller, round);
         }
     }
 
     /** An untouched input would stay in the reader's cache, and flatter a read without a copy. */
-    private long round(int round) {
+    private long round(CollectiveTemplate caller, int round) {
         in.fill(round + rank);
         world.barrier();
-        return timeCall(in.buffer(), out.buffer());
+        return timeCall(caller, in.buffer(), out.buffer());
     }
 
-    private long timeCall(TypedBuffer input, TypedBuffer output) {
+    private long timeCall(CollectiveTemplate caller, TypedBuffer input, TypedBuffer output) {
         long start = System.nanoTime();
-        operation.call(world, input, output);
+        operation.call(caller, input, output);
         return System.nanoTime() - start;
     }
 

@@ -35,6 +35,7 @@ public final class LocalWorld implements AutoCloseable {
     private final List<Thread> relays = new CopyOnWriteArrayList<>();
     private final Thread onSignal = new Thread(this::stop, "stop-ranks");
     private volatile boolean stopping;
+    private boolean isWhole = true;
 
     public LocalWorld(int size) {
         checkSize(size);
@@ -43,13 +44,26 @@ public final class LocalWorld implements AutoCloseable {
         Runtime.getRuntime().addShutdownHook(onSignal);
     }
 
+    /** One process, whose own variables say which world it belongs to. */
+    public static LocalWorld partOfAnother() {
+        LocalWorld part = new LocalWorld(1);
+        part.isWhole = false;
+        return part;
+    }
+
+    public int size() {
+        return ports.size();
+    }
+
     public static void checkSize(int ranks) {
         CommandException.requireRange("--ranks", ranks, 1, MOST_RANKS);
     }
 
     /** Starts a rank, with the variables that tell the starter where the others are. */
     public Process start(int rank, ProcessBuilder builder, Relay output, Relay errors) {
-        builder.environment().putAll(variables(rank));
+        if (isWhole) {
+            builder.environment().putAll(variables(rank));
+        }
         Process process;
         try {
             process = tree.start(builder);

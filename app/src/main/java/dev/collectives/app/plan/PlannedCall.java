@@ -3,8 +3,10 @@ package dev.collectives.app.plan;
 import dev.collectives.internal.algorithm.Catalog;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.algorithm.PlanCache;
-import dev.collectives.internal.cost.CostModel;
+import dev.collectives.internal.algorithm.Pricing;
+import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.engine.BoundPlan;
+import dev.collectives.internal.link.Tuning;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Planner;
 import dev.collectives.plan.Problem;
@@ -17,7 +19,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param bytes of the vector, or of each block
  */
-record PlannedCall(Problem problem, long bytes, Planner planner) {
+record PlannedCall(Problem problem, long bytes, Planner planner, int segmentBytes) {
 
     /** Throws {@link IllegalArgumentException} if the operation has no such algorithm. */
     static PlannedCall of(Problem problem, long bytes, @Nullable String algorithm) {
@@ -26,13 +28,15 @@ record PlannedCall(Problem problem, long bytes, Planner planner) {
         Catalog catalog =
                 algorithm == null ? Catalog.BUILT_IN : new Catalog(List.of(), Map.of(collective.label(), algorithm));
         long carried = operation == Operation.BARRIER ? 0 : bytes;
-        Planner planner = new PlanCache(catalog, CostModel.SHARED_MEMORY, problem.shape(), 0)
-                .planner(operation, problem.root(), problem.ordering(), collective.lengthsAreShared() ? carried : 0);
-        return new PlannedCall(problem, carried, planner);
+        PlanCache.Choice choice = new PlanCache(
+                        catalog, new Pricing(Profile.BUILT_IN, true, Tuning.DEFAULT.segments()), problem.shape(), 0)
+                .table(operation, problem.root(), problem.ordering())
+                .at(collective.lengthsAreShared() ? carried : 0);
+        return new PlannedCall(problem, carried, choice.planner(), choice.segmentBytes());
     }
 
     BoundPlan planOf(int rank) {
-        return BoundPlan.of(problem, planner.plan(problem, rank), elementBytes(), bytes / elementBytes());
+        return BoundPlan.of(problem, planner.plan(problem, rank), segmentBytes, elementBytes(), bytes / elementBytes());
     }
 
     /** One line, given any rank's plan. */

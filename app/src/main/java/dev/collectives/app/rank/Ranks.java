@@ -9,6 +9,7 @@ import java.io.OutputStream;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.IntFunction;
 import org.slf4j.LoggerFactory;
 import tools.jackson.databind.json.JsonMapper;
@@ -39,11 +40,23 @@ public final class Ranks {
     /** Returns when all ranks have succeeded. What they print as results has gone to standard output by then. */
     public static <T> void run(Class<? extends RankProgram<T>> program, int size, IntFunction<T> taskOfRank)
             throws InterruptedException {
-        try (LocalWorld world = new LocalWorld(size)) {
-            for (int rank = 0; rank < size; rank++) {
+        run(program, new LocalWorld(size), Map.of(), taskOfRank);
+    }
+
+    /** The same in a world of the caller's choice, which it closes, and with more variables for the ranks. */
+    public static <T> void run(
+            Class<? extends RankProgram<T>> program,
+            LocalWorld world,
+            Map<String, String> variables,
+            IntFunction<T> taskOfRank)
+            throws InterruptedException {
+        try (world) {
+            for (int rank = 0; rank < world.size(); rank++) {
+                ProcessBuilder jvm = jvm(program, rank);
+                jvm.environment().putAll(variables);
                 Process process = world.start(
                         rank,
-                        jvm(program, rank),
+                        jvm,
                         Relay.to(Boot.STANDARD_OUTPUT),
                         Relay.to(System.err).prefixed(rank).without(INCUBATOR_WARNING));
                 T task = taskOfRank.apply(rank);

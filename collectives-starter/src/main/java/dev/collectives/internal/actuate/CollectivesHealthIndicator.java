@@ -33,6 +33,9 @@ public final class CollectivesHealthIndicator implements HealthIndicator {
                     .withDetail("hosts", world.hosts())
                     .withDetail("links", new TreeMap<>(world.links()));
         }
+        if (!world.warnings().isEmpty()) {
+            health.withDetail("warnings", world.warnings());
+        }
         CollectiveException failure = world.failure();
         if (failure != null) {
             health.down(failure).withDetail("ranksAtFault", failure.ranks());

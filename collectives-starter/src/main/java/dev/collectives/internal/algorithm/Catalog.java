@@ -84,12 +84,41 @@ public final class Catalog {
                 new ChainReduce(),
                 new ChainReduceScatter(),
                 new ChainScan()));
+        for (int radix : radices) {
+            planners.addAll(hierarchical(radix));
+        }
         return planners;
     }
 
-    /** A planner's name with its radix, as it is forced. */
+    private static List<Planner> hierarchical(int radix) {
+        return List.of(
+                new HierarchicalVector(Operation.BARRIER, new DisseminationBarrier(), radix),
+                new HierarchicalVector(Operation.ALL_REDUCE, new RecursiveDoublingAllReduce(2), radix),
+                new HierarchicalVector(Operation.ALL_REDUCE, new RabenseifnerAllReduce(), radix),
+                new HierarchicalVector(Operation.ALL_REDUCE, new RingAllReduce(), radix),
+                new HierarchicalVector(Operation.BROADCAST, new TreeBroadcast(radix), radix),
+                new HierarchicalVector(Operation.BROADCAST, new ScatterAllGatherBroadcast(), radix),
+                new HierarchicalVector(Operation.BROADCAST, new ChainBroadcast(), radix),
+                new HierarchicalVector(Operation.REDUCE, new TreeReduce(radix), radix),
+                new HierarchicalVector(Operation.REDUCE, new ReduceScatterGatherReduce(), radix),
+                new HierarchicalAllGather(new BruckAllGather(), radix),
+                new HierarchicalAllGather(new RecursiveDoublingAllGather(), radix));
+    }
+
+    /** A planner's name with its radix, and for a hierarchical one what its leaders run. */
     public static String label(Planner planner) {
+        return forcedName(planner) + (planner instanceof Hierarchical levels ? " over " + levels.between.name() : "");
+    }
+
+    private static String forcedName(Planner planner) {
         return planner instanceof Radix tunable ? planner.name() + ":" + tunable.radix() : planner.name();
+    }
+
+    /** One in which this planner runs the operation wherever it applies. */
+    public Catalog forcing(Operation operation, Planner planner) {
+        Catalog trial = new Catalog(added, Map.of());
+        trial.forced.put(operation, List.of(planner));
+        return trial;
     }
 
     public List<Planner> planners() {
@@ -99,7 +128,14 @@ public final class Catalog {
     /** The planners that compete for a problem: the forced ones if any of them applies, else all that do. */
     public List<Planner> candidates(Problem problem) {
         List<Planner> preferred = applying(forced.getOrDefault(problem.operation(), List.of()), problem);
-        return preferred.isEmpty() ? applying(all, problem) : preferred;
+        if (!preferred.isEmpty()) {
+            return preferred;
+        }
+        // With only one level, a hierarchical algorithm is just a flat one.
+        boolean twoLevels = problem.shape().hostCount() > 1 && problem.shape().hostCount() < problem.size();
+        return applying(all, problem).stream()
+                .filter(planner -> twoLevels || !(planner instanceof Hierarchical))
+                .toList();
     }
 
     /** What must be equal on all ranks for them to choose alike. */
@@ -121,7 +157,8 @@ public final class Catalog {
         // A user's planner may apply only to some shapes, so it is taken at its word.
         List<Planner> known = Stream.concat(builtIn.stream(), added.stream()).toList();
         List<Planner> found = known.stream()
-                .filter(planner -> planner.name().equals(name) || label(planner).equals(name))
+                .filter(planner ->
+                        planner.name().equals(name) || forcedName(planner).equals(name))
                 .toList();
         if (found.isEmpty()) {
             throw new IllegalArgumentException("%s has no algorithm '%s'. It has: %s"

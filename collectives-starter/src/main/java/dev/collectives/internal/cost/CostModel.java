@@ -2,15 +2,19 @@ package dev.collectives.internal.cost;
 
 import dev.collectives.plan.Cost;
 
-/** Nanoseconds for each part of a {@link Cost}. Every rank must use the same model, or they would choose differently. */
+/** Nanoseconds for each part of a {@link Cost}, on one kind of link. */
 public record CostModel(double perRound, double perMessage, double perByteMoved, double perByteReduced) {
+    /** A link that so many ranks use at once. */
+    public CostModel sharedBy(int ranks) {
+        return new CostModel(perRound, perMessage, perByteMoved * ranks, perByteReduced);
+    }
 
-    public static final CostModel SHARED_MEMORY = new CostModel(300, 60, 0.06, 0.005);
-    public static final CostModel NETWORK = new CostModel(8_000, 4_000, 0.35, 0.02);
-
-    public Line time(Cost cost) {
-        return new Line(
-                perRound * cost.rounds() + perMessage * cost.messages(),
-                perByteMoved * cost.moved() + perByteReduced * cost.reduced());
+    public Estimate estimate(String what, Cost cost) {
+        return Estimate.sum(
+                what,
+                Estimate.of("rounds: " + cost.rounds(), perRound * cost.rounds(), 0),
+                Estimate.of("messages: " + cost.messages(), perMessage * cost.messages(), 0),
+                Estimate.of("moving", 0, perByteMoved * cost.moved()),
+                Estimate.of("reducing", 0, perByteReduced * cost.reduced()));
     }
 }

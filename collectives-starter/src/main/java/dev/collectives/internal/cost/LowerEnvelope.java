@@ -1,9 +1,13 @@
 package dev.collectives.internal.cost;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.function.Function;
-import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * The cheapest of some choices at every size. Of equal ones, the first wins.
@@ -11,52 +15,107 @@ import java.util.stream.LongStream;
  * @param <T> what is chosen
  */
 public final class LowerEnvelope<T> {
-    private final List<T> winners;
-    /** The largest size at which each winner wins. */
+    /** Sizes, with both ends included, at which one choice wins. */
+    public record Range<T>(long from, long to, T winner) {}
+
+    private final List<T> choices;
+    private final Function<T, Estimate> estimate;
+    private final List<Range<T>> ranges = new ArrayList<>();
+
+    // The ranges again, for the hot path.
     private final long[] limits;
+    private final Object[] winners;
 
-    public LowerEnvelope(List<T> choices, Function<T, Line> time) {
-        List<Line> lines = choices.stream().map(time).toList();
-        List<T> found = new ArrayList<>();
-        LongStream.Builder ends = LongStream.builder();
+    /** Throws {@link IllegalArgumentException} if there is a size that no choice supports. */
+    public LowerEnvelope(List<T> choices, Function<T, Estimate> estimate) {
+        this.choices = choices;
+        this.estimate = estimate;
+        List<Curve> curves = choices.stream().map(estimate).map(Estimate::time).toList();
         for (long size = 0, last = 0; last < Long.MAX_VALUE; size = last + 1) {
-            int best = cheapest(lines, size);
-            last = Math.max(size, lastWin(lines, lines.get(best)));
-            found.add(choices.get(best));
-            ends.add(last);
+            int best = cheapest(curves, size);
+            last = Math.max(
+                    size,
+                    lastCertainWin(curves, size, requireNonNull(curves.get(best).lineAt(size))));
+            extend(size, last, choices.get(best));
         }
-        winners = List.copyOf(found);
-        limits = ends.build().toArray();
+        limits = ranges.stream().mapToLong(Range::to).toArray();
+        winners = ranges.stream().map(Range::winner).toArray();
     }
 
-    /** The choices that win somewhere, from small sizes to large. */
-    public List<T> winners() {
-        return winners;
-    }
-
-    /** The index in {@link #winners} of the cheapest choice. */
-    public int indexAt(long bytes) {
+    @SuppressWarnings("unchecked") // It holds only choices.
+    public T at(long bytes) {
         int index = 0;
         while (bytes > limits[index]) {
             index++;
         }
-        return index;
+        return (T) winners[index];
     }
 
-    private static int cheapest(List<Line> lines, long size) {
-        int best = 0;
-        for (int i = 1; i < lines.size(); i++) {
-            best = lines.get(i).at((double) size) < lines.get(best).at((double) size) ? i : best;
+    public List<Range<T>> ranges() {
+        return Collections.unmodifiableList(ranges);
+    }
+
+    /** The estimates of all that support a size: the winner's, and then the runners-up in order. */
+    public List<Estimate> explain(long bytes) {
+        T winner = at(bytes);
+        return Stream.concat(
+                        Stream.of(estimate.apply(winner)),
+                        choices.stream()
+                                .filter(choice -> !isSame(choice, winner))
+                                .map(estimate)
+                                .filter(other -> Double.isFinite(other.time().at(bytes)))
+                                .sorted(Comparator.comparingDouble(
+                                        other -> other.time().at(bytes))))
+                .toList();
+    }
+
+    private void extend(long from, long to, T winner) {
+        boolean goesOn = !ranges.isEmpty() && isSame(ranges.getLast().winner, winner);
+        ranges.add(new Range<>(goesOn ? ranges.removeLast().from : from, to, winner));
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private static boolean isSame(Object first, Object second) {
+        return first == second;
+    }
+
+    /** Times that differ only by rounding are equal. */
+    private static int cheapest(List<Curve> curves, long size) {
+        int best = -1;
+        double least = Double.POSITIVE_INFINITY;
+        for (int i = 0; i < curves.size(); i++) {
+            double time = curves.get(i).at(size);
+            if (time < least * (1 - 1e-12)) {
+                best = i;
+                least = time;
+            }
+        }
+        if (best < 0) {
+            throw new IllegalArgumentException("Nothing supports " + size + " bytes");
         }
         return best;
     }
 
-    /** Where the first flatter line crosses; slopes that differ only by rounding do not. */
-    private static long lastWin(List<Line> lines, Line winner) {
-        return lines.stream()
-                .filter(line -> line.perByte() < winner.perByte() * (1 - 1e-9))
-                .mapToLong(line -> (long) ((line.fixed() - winner.fixed()) / (winner.perByte() - line.perByte())))
-                .min()
-                .orElse(Long.MAX_VALUE);
+    /** Up to where any piece ends or starts, or the first flatter line crosses. */
+    private static long lastCertainWin(List<Curve> curves, long size, Line winner) {
+        long last = Long.MAX_VALUE;
+        for (Curve curve : curves) {
+            for (Curve.Piece piece : curve.pieces()) {
+                if (piece.from() > size) {
+                    last = Math.min(last, piece.from() - 1);
+                } else if (piece.to() >= size) {
+                    double gain = winner.perByte() - piece.line().perByte();
+                    boolean crosses = gain > Math.abs(winner.perByte()) * 1e-9;
+                    last = Math.min(
+                            last,
+                            Math.min(
+                                    piece.to(),
+                                    crosses
+                                            ? (long) ((piece.line().fixed() - winner.fixed()) / gain)
+                                            : Long.MAX_VALUE));
+                }
+            }
+        }
+        return last;
     }
 }

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.collectives.Layout;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.algorithm.Collective.Part;
-import dev.collectives.internal.link.Tuning;
 import dev.collectives.plan.Blocks;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
@@ -60,7 +59,7 @@ public record BoundPlan(long segments, List<Phase> phases) {
      *
      * @param count the elements of the vector, or of each block
      */
-    public static BoundPlan of(Problem problem, Plan plan, int elementBytes, long count) {
+    public static BoundPlan of(Problem problem, Plan plan, int segmentBytes, int elementBytes, long count) {
         Collective collective = Collective.of(problem.operation());
         Layout equal =
                 Layout.of(LongStream.generate(() -> count).limit(problem.size()).toArray());
@@ -73,7 +72,7 @@ public record BoundPlan(long segments, List<Phase> phases) {
                 collective.input(true) == Part.LAID_OUT ? equal : null,
                 collective.output(true) == Part.LAID_OUT ? equal : null,
                 Geometry.APART);
-        geometry.start(plan.blocks(), Tuning.DEFAULT.segment());
+        geometry.start(plan.blocks(), segmentBytes);
         Schedule schedule = new Schedule();
         schedule.bind(plan, geometry);
 

@@ -23,6 +23,7 @@ public final class Call extends Task {
 
     final Signature signature = new Signature();
     private final Team team;
+    private final boolean blocking;
     private final Memory input = new Memory();
     private final Memory output = new Memory();
     private final Memory scratch = new Memory();
@@ -30,6 +31,7 @@ public final class Call extends Task {
     private final Schedule schedule = new Schedule();
 
     private Plan plan = NO_PLAN;
+    private int segmentBytes;
     private @Nullable DataType reducedType;
     private @Nullable ReduceOp op;
     private @Nullable Reduction reduction;
@@ -45,8 +47,9 @@ public final class Call extends Task {
     private int first;
     private int end;
 
-    Call(Team team) {
+    Call(Team team, boolean blocking) {
         this.team = team;
+        this.blocking = blocking;
     }
 
     public Memory input() {
@@ -104,7 +107,8 @@ public final class Call extends Task {
     }
 
     @SuppressWarnings("ReferenceEquality")
-    public void follow(Plan plan) {
+    public void follow(Plan plan, int segmentBytes) {
+        this.segmentBytes = segmentBytes;
         if (plan != this.plan) {
             this.plan = plan;
             stale = true;
@@ -140,7 +144,7 @@ public final class Call extends Task {
     /** Binds the first segment now, and keeps the scratch until {@link #release}. */
     void reserve() {
         reserved = true;
-        geometry.start(plan.blocks(), team.segmentBytes());
+        geometry.start(plan.blocks(), segmentBytes);
         bindSegment();
     }
 
@@ -157,7 +161,7 @@ public final class Call extends Task {
     /** Its turn has come, and its signature has its number. */
     void begin() {
         hash = signature.hash();
-        geometry.start(plan.blocks(), team.segmentBytes());
+        geometry.start(plan.blocks(), segmentBytes);
         beginSegment();
     }
 
@@ -260,6 +264,7 @@ public final class Call extends Task {
     private void connect(Move move) {
         Move.Place place = move.kind == Move.Kind.SEND ? move.source : move.target;
         move.bind(memoryOf(place, move.bytes), place.offset, move.bytes, geometry.unit());
+        move.serve(reduction != null, blocking);
         move.outbound = move.kind == Move.Kind.SEND ? team.channels().to(move.peer) : null;
         move.inbound = move.kind == Move.Kind.RECEIVE ? team.channels().from(move.peer) : null;
         if (move.kind == Move.Kind.LOCAL) {

@@ -2,7 +2,6 @@ package dev.collectives.internal.engine;
 
 import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
-import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.memory.ScratchPool;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.Port;
@@ -13,6 +12,7 @@ import dev.collectives.ucx.UcxWorker;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
@@ -35,7 +35,6 @@ public final class Engine implements AutoCloseable {
     /** Fair, so that a thread that lets go for another really does. */
     private final ReentrantLock lock = new ReentrantLock(true);
 
-    private final Tuning tuning;
     private final Transport transport;
     private Backoff backoff = new Backoff(false);
     private final ScratchPool scratch = new ScratchPool();
@@ -63,7 +62,7 @@ public final class Engine implements AutoCloseable {
             MemberRecord self,
             TransportSettings settings,
             Transport.WorldListener listener) {
-        tuning = settings.tuning();
+
         transport = new Transport(worker, self, settings, lock, listener);
         progressThread = worker == null ? null : new ProgressThread(this, worker);
     }
@@ -96,6 +95,23 @@ public final class Engine implements AutoCloseable {
         }
     }
 
+    /** For looking in from outside: empty if the engine is closed, or an operator has held the lock for a second. */
+    public <T> Optional<T> peek(Supplier<T> look) {
+        try {
+            if (!lock.tryLock(1, TimeUnit.SECONDS)) {
+                return Optional.empty();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return Optional.empty();
+        }
+        try {
+            return closed ? Optional.empty() : Optional.of(look.get());
+        } finally {
+            lock.unlock();
+        }
+    }
+
     public void runLocked(Runnable action) {
         locked(() -> {
             action.run();
@@ -109,10 +125,6 @@ public final class Engine implements AutoCloseable {
 
     public Transport transport() {
         return transport;
-    }
-
-    public Tuning tuning() {
-        return tuning;
     }
 
     public ScratchPool scratch() {

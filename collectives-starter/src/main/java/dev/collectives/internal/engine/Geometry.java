@@ -70,10 +70,9 @@ final class Geometry {
         if (blocks != this.blocks || segmentBytes != this.segmentBytes) {
             this.blocks = blocks;
             this.segmentBytes = segmentBytes;
-            // Many blocks need a longer segment, or each message would be short.
-            long bytes = (long) segmentBytes * Math.clamp(blocks / 8, 1, 16);
+
             slice = collective.lengthsAreShared()
-                    ? Math.max(1, bytes / unit / (collective.isVector() ? 1 : blocks))
+                    ? Math.max(1, segmentBytes / unit / (collective.isVector() ? 1 : blocks))
                     : Long.MAX_VALUE;
             moveTo(0);
         } else if (from != 0) {

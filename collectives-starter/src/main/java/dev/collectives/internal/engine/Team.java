@@ -73,8 +73,8 @@ public final class Team {
         return verdict == null ? null : verdict.toException();
     }
 
-    public Call newCall() {
-        return new Call(this);
+    public Call newCall(boolean blocking) {
+        return new Call(this, blocking);
     }
 
     public void requireOpen() {
@@ -344,10 +344,6 @@ public final class Team {
 
     ScratchPool scratch() {
         return engine.scratch();
-    }
-
-    int segmentBytes() {
-        return engine.tuning().segment();
     }
 
     Port.Listener listener() {

@@ -8,22 +8,24 @@ import dev.collectives.Envelope;
 import dev.collectives.Layout;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
+import dev.collectives.internal.algorithm.Catalog;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.algorithm.Neighborhood;
 import dev.collectives.internal.algorithm.PlanCache;
-import dev.collectives.internal.cost.CostModel;
+import dev.collectives.internal.algorithm.Pricing;
 import dev.collectives.internal.engine.Call;
 import dev.collectives.internal.engine.Engine;
 import dev.collectives.internal.engine.Members;
 import dev.collectives.internal.engine.Message;
 import dev.collectives.internal.engine.Task;
 import dev.collectives.internal.engine.Team;
+import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.Port;
-import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.plan.Problem;
 import java.lang.reflect.Array;
 import java.util.ArrayDeque;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
@@ -37,6 +39,7 @@ final class Group {
 
     private final @Nullable Neighborhood neighborhood;
     private final Arguments arguments;
+    private final Pricing pricing;
     private final PlanCache plans;
 
     /** Blocking calls reuse these, each kind its own, so that a repeated call is already bound. */
@@ -53,13 +56,16 @@ final class Group {
         engine = team.engine();
         Members members = team.members();
         arguments = new Arguments(members, neighborhood, engine.transport().allocator());
-        boolean sharesMemory =
-                members.shape().hostCount() == 1 && members.processes().stream().allMatch(MemberRecord::sharesMemory);
-        plans = new PlanCache(
-                settings.catalog(),
-                sharesMemory ? CostModel.SHARED_MEMORY : CostModel.NETWORK,
-                members.shape(),
-                members.rank());
+        // Where a host's first rank shares memory with the rest, so do they with each other.
+        Map<String, Placement> firstOnHost = new HashMap<>();
+        boolean sharesMemory = members.processes().stream()
+                .allMatch(process -> process.sharesMemory()
+                        && firstOnHost
+                                .computeIfAbsent(process.placement().host(), _ -> process.placement())
+                                .sharesMemoryWith(process.placement()));
+        pricing = new Pricing(
+                settings.selection().profile(), sharesMemory, settings.tuning().segments());
+        plans = new PlanCache(settings.catalog(), pricing, members.shape(), members.rank());
     }
 
     Engine engine() {
@@ -78,12 +84,25 @@ final class Group {
         return settings;
     }
 
+    PlanCache plans() {
+        return plans;
+    }
+
+    Pricing pricing() {
+        return pricing;
+    }
+
     Arguments arguments() {
         return arguments;
     }
 
     Neighborhood neighborhood() {
         return requireNonNull(neighborhood);
+    }
+
+    /** The same group, with other algorithms. */
+    Group choosingFrom(Catalog catalog) {
+        return new Group(team, settings.with(catalog), neighborhood);
     }
 
     /** Another group of the same world. The caller holds the lock. */
@@ -154,7 +173,7 @@ final class Group {
             @Nullable ReduceOp op,
             int root) {
         team.requireOpen();
-        Call call = team.newCall();
+        Call call = team.newCall(false);
         plan(
                 call,
                 collective,
@@ -294,7 +313,7 @@ final class Group {
         }
         Call call = reusable.get(collective);
         if (call == null) {
-            call = team.newCall();
+            call = team.newCall(true);
             reusable.put(collective, call);
         }
         return call;
@@ -307,10 +326,13 @@ final class Group {
     }
 
     private void plan(Call call, Collective collective, @Nullable ReduceOp op, int root, long bytes) {
-        call.follow(
-                collective.isNeighborhood()
-                        ? neighborhood().plan(collective)
-                        : plans.plan(collective.operation(), root, ordering(op), bytes));
+        if (collective.isNeighborhood()) {
+            call.follow(neighborhood().plan(collective), Integer.MAX_VALUE);
+        } else {
+            PlanCache.Choice choice =
+                    plans.table(collective.operation(), root, ordering(op)).at(bytes);
+            call.follow(choice.plan(), choice.segmentBytes());
+        }
     }
 
     private static Problem.Ordering ordering(@Nullable ReduceOp op) {

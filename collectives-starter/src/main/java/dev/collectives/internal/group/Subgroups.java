@@ -95,7 +95,7 @@ final class Subgroups {
         long place = switch (grouping.by()) {
             case COLOR -> 0;
             case HOST -> host();
-            case SOCKET -> host() * 1024L + Placement.ofThisProcess().socket() + 1;
+            case SOCKET -> firstOnSocket();
         };
         return make("group '" + name + "'", name, place << Integer.SIZE | grouping.color(), 0, null, 0);
     }
@@ -169,6 +169,15 @@ final class Subgroups {
             engine.runLocked(port::close);
             throw e;
         }
+    }
+
+    private int firstOnSocket() {
+        Placement own = members.process(members.rank()).placement();
+        return IntStream.range(0, members.size())
+                .filter(rank -> members.shape().host(rank) == host()
+                        && members.process(rank).placement().socket().equals(own.socket()))
+                .findFirst()
+                .orElseThrow();
     }
 
     private int host() {

@@ -8,16 +8,17 @@ import dev.collectives.CollectiveCluster;
 import dev.collectives.CollectiveException;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.ElasticRunner;
+import dev.collectives.internal.algorithm.PlanCache;
 import dev.collectives.internal.cluster.Beacon;
 import dev.collectives.internal.cluster.Discovery;
 import dev.collectives.internal.cluster.FixedDiscovery;
 import dev.collectives.internal.cluster.Roster;
 import dev.collectives.internal.engine.Engine;
+import dev.collectives.internal.engine.Members;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.transport.Port;
 import dev.collectives.internal.transport.Transport;
-import dev.collectives.internal.transport.TransportSettings;
 import dev.collectives.internal.wire.BeaconAddress;
 import dev.collectives.internal.wire.ControlMessage.Invitation;
 import dev.collectives.internal.wire.Deliberation.Purpose;
@@ -31,6 +32,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
+import java.util.function.BiFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -69,16 +71,12 @@ public final class World implements AutoCloseable {
         self = new MemberRecord(
                 token,
                 ProcessHandle.current().pid(),
-                Placement.ofThisProcess(),
+                Placement.ofThisProcess(settings.selection().host()),
                 worker == null ? new byte[0] : worker.address(),
                 beacon == null ? BeaconAddress.NONE : beacon.address(),
                 worker != null && settings.sharesMemory(),
                 worker == null ? Map.of() : settings.agreed());
-        engine = new Engine(
-                worker,
-                self,
-                new TransportSettings(settings.tuning(), membership.failureTimeout(), membership.secret()),
-                new Listener());
+        engine = new Engine(worker, self, settings.transport(), new Listener());
         firstPort = engine.transport().newPort();
         engine.start();
     }
@@ -151,9 +149,21 @@ public final class World implements AutoCloseable {
     public Optional<WorldStatus> status() {
         Recovery state = formed;
         if (state == null) {
-            return Optional.ofNullable(failure).map(cause -> new WorldStatus(-1, 0, List.of(), Map.of(), cause));
+            return Optional.ofNullable(failure)
+                    .map(cause -> new WorldStatus(-1, 0, List.of(), Map.of(), List.of(), cause));
         }
         return Optional.of(WorldStatus.of(state.current()));
+    }
+
+    /** Looks at the present world under the engine's lock. It does not wait for the world to form. */
+    public <T> Optional<T> inspect(BiFunction<Members, PlanCache, T> look) {
+        return Optional.ofNullable(formed)
+                .map(state -> state.current().world())
+                .flatMap(world -> engine.peek(() -> look.apply(world.members(), world.plans())));
+    }
+
+    public Trials trials() {
+        return new Trials(formed().current().world(), timeoutNanos);
     }
 
     /** For looking inside. */

@@ -2,7 +2,9 @@ package dev.collectives.internal.group;
 
 import dev.collectives.ObjectCodec;
 import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.transport.TransportSettings;
 import dev.collectives.ucx.UcxEnvironment;
 import dev.collectives.ucx.UcxSettings;
 import java.time.Duration;
@@ -25,7 +27,8 @@ public record WorldSettings(
         Map<String, Grouping> groups,
         Tuning tuning,
         MembershipSettings membership,
-        Limits limits) {
+        Limits limits,
+        SelectionSettings selection) {
     /** On loopback, with no secret and the default limits. */
     public WorldSettings(
             Duration timeout,
@@ -35,7 +38,17 @@ public record WorldSettings(
             ObjectCodec codec,
             Map<String, Grouping> groups,
             Tuning tuning) {
-        this(timeout, sharedMemory, ucx, catalog, codec, groups, tuning, MembershipSettings.LOOPBACK, Limits.DEFAULT);
+        this(
+                timeout,
+                sharedMemory,
+                ucx,
+                catalog,
+                codec,
+                groups,
+                tuning,
+                MembershipSettings.LOOPBACK,
+                Limits.DEFAULT,
+                SelectionSettings.DEFAULT);
     }
 
     /** With the built-in algorithms, JSON, and no named groups. */
@@ -44,7 +57,27 @@ public record WorldSettings(
     }
 
     public WorldSettings with(MembershipSettings membership, Limits limits) {
-        return new WorldSettings(timeout, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits);
+        return new WorldSettings(
+                timeout, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
+    }
+
+    public WorldSettings with(SelectionSettings selection) {
+        return new WorldSettings(
+                timeout, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
+    }
+
+    WorldSettings with(Catalog catalog) {
+        return new WorldSettings(
+                timeout, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
+    }
+
+    TransportSettings transport() {
+        return new TransportSettings(
+                tuning,
+                selection.profile().transfers(),
+                selection.attachments(),
+                membership.failureTimeout(),
+                membership.secret());
     }
 
     /** What must be equal on all ranks. */
@@ -60,7 +93,11 @@ public record WorldSettings(
                                 .toList()
                                 .toString());
         agreed.put("UCX fragment bytes", Integer.toString(tuning.ucxFragment()));
-        agreed.put("segment bytes", Integer.toString(tuning.segment()));
+        agreed.put("segment bytes", tuning.segments().toString());
+        agreed.put(
+                "collectives.profile",
+                (selection.profile().equals(Profile.BUILT_IN) ? "built in " : "")
+                        + selection.profile().fingerprint());
         return agreed;
     }
 

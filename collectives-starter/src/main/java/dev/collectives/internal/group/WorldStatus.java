@@ -3,6 +3,10 @@ package dev.collectives.internal.group;
 import dev.collectives.ClusterMember;
 import dev.collectives.CollectiveException;
 import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.topology.Placement;
+import dev.collectives.internal.topology.Sysfs;
+import dev.collectives.ucx.UcxLibrary;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -15,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param hosts each rank's host name
  * @param links for each rank that this one has exchanged data with, the link in use: {@code shared memory},
  *     {@code ucx}, or {@code ucx} and in brackets why shared memory failed
+ * @param warnings what makes it slower than the hardware allows
  * @param failure why the world is broken, if it is
  */
 public record WorldStatus(
@@ -22,6 +27,7 @@ public record WorldStatus(
         long epoch,
         List<String> hosts,
         Map<Integer, String> links,
+        List<String> warnings,
         @Nullable CollectiveException failure) {
     /** It takes no lock, so it answers while a call is stuck. */
     static WorldStatus of(Epoch epoch) {
@@ -40,6 +46,39 @@ public record WorldStatus(
                 epoch.number(),
                 hosts,
                 links,
+                warnings(epoch),
                 epoch.world().team().failure());
+    }
+
+    private static List<String> warnings(Epoch epoch) {
+        Members members = epoch.world().members();
+        Placement own = members.process(members.rank()).placement();
+        List<String> warnings = new ArrayList<>();
+        List<Integer> overTcp = members.others()
+                .filter(rank -> members.process(rank).placement().machine().equals(own.machine())
+                        && epoch.world()
+                                .engine()
+                                .transport()
+                                .peer(members.peerId(rank))
+                                .isOverTcp())
+                .boxed()
+                .toList();
+        if (!overTcp.isEmpty()) {
+            warnings.add(
+                    "Ranks " + overTcp
+                            + " are on this machine, but are reached over TCP. Shared memory needs one IPC namespace, and must not be left out of collectives.ucx.transports");
+        }
+        if (members.size() > 1) {
+            rdmaWarning(Sysfs.LIVE, UcxLibrary.hasRdma()).ifPresent(warnings::add);
+        }
+        return warnings;
+    }
+
+    static Optional<String> rdmaWarning(Sysfs sysfs, boolean ucxHasRdma) {
+        List<String> devices = sysfs.rdmaDevices();
+        return ucxHasRdma || devices.isEmpty()
+                ? Optional.empty()
+                : Optional.of("This host has the RDMA devices " + devices
+                        + ", but the loaded UCX has no module for them. Set collectives.ucx.home to one that has");
     }
 }

@@ -1,5 +1,7 @@
 package dev.collectives.internal.link;
 
+import java.util.Locale;
+
 /** How a transfer moves. The sender chooses, and a receiver with any kind of memory accepts any. */
 public enum Protocol {
     /** In the cache line of the ring's header. */
@@ -11,5 +13,9 @@ public enum Protocol {
     /** By UCX, from the user's own memory. */
     DIRECT,
     /** By UCX, from a staging buffer. */
-    STAGED
+    STAGED;
+
+    public String label() {
+        return name().toLowerCase(Locale.ROOT);
+    }
 }

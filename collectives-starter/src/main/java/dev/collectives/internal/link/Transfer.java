@@ -20,6 +20,8 @@ public class Transfer {
     private boolean arrivesLeft;
     private boolean overwritten;
 
+    private int manner = SendKey.BLOCKING;
+    private boolean mustCopy;
     private long signature;
     private long done;
     private long limit;
@@ -54,6 +56,28 @@ public class Transfer {
         done = 0;
         limit = length;
         finished = false;
+        mustCopy = false;
+    }
+
+    /** Says what kind of call it is a part of. */
+    public final void serve(boolean reduces, boolean blocking) {
+        manner = (reduces ? SendKey.REDUCES : 0) | (blocking ? SendKey.BLOCKING : 0);
+    }
+
+    /** Has a send selected again, as one whose memory can only be copied. If it has sent anything, that aborts it. */
+    public final void reset() {
+        if (done > 0) {
+            throw new IllegalStateException("A transfer cannot change its protocol once it has sent something");
+        }
+        mustCopy = true;
+    }
+
+    /** The index of a send's {@link SendKey}. */
+    final int key() {
+        SendKey.MemoryKind kind = !memory.isPinned() || overwritten || mustCopy
+                ? SendKey.MemoryKind.UNPINNED
+                : memory.allocation() == null ? SendKey.MemoryKind.PINNED : SendKey.MemoryKind.SHARED;
+        return SendKey.index(kind, memory.isFlat(), manner);
     }
 
     /** Holds a receive back: it may write only so many bytes from its start. */

@@ -1,16 +1,28 @@
 package dev.collectives.internal.link;
 
+import java.util.List;
+import java.util.stream.IntStream;
+
 /**
- * Sizes, in bytes, that shape the data path. Tests shrink them to reach every boundary with little data.
+ * The bounds within which costs shape the data path. Sizes are in bytes. Tests shrink them to reach every boundary with little data.
  *
  * @param ringCells messages that a ring holds; a power of two
  * @param ringBytes payload that a ring holds; at least the largest element
  * @param ringFragment the most that one message of a ring carries
- * @param lendFrom the least that is lent and not copied
+ * @param lendFromUse the call in which a shared buffer is first offered to a peer. Attaching it costs about 20 warm reads
  * @param ucxFragment the most that one UCX message carries; at least the largest element, and equal on all ranks
- * @param segment how much of a long call runs at once; equal on all ranks
+ * @param segments how much of a long call may run at once; equal on all ranks
  */
-public record Tuning(int ringCells, int ringBytes, int ringFragment, int lendFrom, int ucxFragment, int segment) {
+public record Tuning(
+        int ringCells, int ringBytes, int ringFragment, int lendFromUse, int ucxFragment, List<Integer> segments) {
+    public static final Tuning DEFAULT =
+            new Tuning(64, 1 << 20, 128 << 10, 3, 256 << 10, List.of(1 << 20, 4 << 20, 16 << 20));
 
-    public static final Tuning DEFAULT = new Tuning(64, 1 << 20, 32 << 10, 4 << 10, 256 << 10, 1 << 20);
+    private static final int SHORTEST_FRAGMENT = 4096;
+
+    /** The largest, its half, and so on. All are whole cache lines. */
+    public static IntStream fragmentsUpTo(int largest) {
+        return IntStream.iterate(
+                largest, bytes -> bytes == largest || bytes >= SHORTEST_FRAGMENT, bytes -> (bytes / 2) & -64);
+    }
 }

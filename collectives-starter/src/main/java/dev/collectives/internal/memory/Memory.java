@@ -96,6 +96,10 @@ public final class Memory {
         return bytes;
     }
 
+    public boolean isFlat() {
+        return scattered == null;
+    }
+
     /** Whether it is native and cannot be freed under the call, so that UCX may use its {@link #address}. */
     public boolean isPinned() {
         return pinned;

@@ -1,40 +1,68 @@
 package dev.collectives.internal.topology;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
-import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.List;
-import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where one process runs.
  *
  * @param hostName for people to read
  * @param machine equal for processes under one kernel, which compete for its cores
- * @param host equal for processes that can share memory: one kernel and one IPC namespace
+ * @param memory equal for processes that can share memory: one kernel and one IPC namespace
+ * @param host equal for processes that count as one host: {@code memory}, unless the user names it
  * @param cpus the cores that the process may run on, as Linux lists them: {@code 0-3,8}
+ * @param socket that of all those cores, and {@code cache} their last-level cache; empty if they have several
  */
-public record Placement(String hostName, String machine, String host, String cpus) {
-
-    public static Placement ofThisProcess() {
-        String name = read("/proc/sys/kernel/hostname").orElse("localhost");
-        String machine = read("/proc/sys/kernel/random/boot_id").orElse(name);
-        String cpus = read("/proc/self/status").stream()
-                .flatMap(String::lines)
+public record Placement(
+        String hostName, String machine, String memory, String host, String cpus, String socket, String cache) {
+    /** @param named the host's identity, if the user gives one */
+    public static Placement ofThisProcess(@Nullable String named) {
+        String memory = thisMachine() + "/" + namespace("ipc");
+        String cpus = read("/proc/self/status")
+                .lines()
                 .filter(line -> line.startsWith("Cpus_allowed_list:"))
                 .map(line -> line.substring(line.indexOf(':') + 1).strip())
                 .findFirst()
                 .orElse("0-" + (Runtime.getRuntime().availableProcessors() - 1));
-        return new Placement(name, machine, machine + "/" + namespace("ipc"), cpus);
+        return new Placement(
+                        requireNonNullElse(named, thisHostName()),
+                        thisMachine(),
+                        memory,
+                        requireNonNullElse(named, memory),
+                        cpus,
+                        "",
+                        "")
+                .locatedIn(Sysfs.LIVE);
     }
 
     /** Equal for processes that have one and the same loopback interface. */
     public static String networkOfThisProcess() {
-        return ofThisProcess().machine + "/" + namespace("net");
+        return thisMachine() + "/" + namespace("net");
+    }
+
+    /** With the socket and the cache of its cores. */
+    public Placement locatedIn(Sysfs sysfs) {
+        return new Placement(hostName, machine, memory, host, cpus, sysfs.socketOf(cores()), sysfs.cacheOf(cores()));
+    }
+
+    public boolean sharesMemoryWith(Placement other) {
+        return host.equals(other.host) && memory.equals(other.memory);
+    }
+
+    public Distance distanceTo(Placement other) {
+        if (!host.equals(other.host)) {
+            return Distance.NETWORK;
+        }
+        if (!machine.equals(other.machine) || socket.isEmpty() || !socket.equals(other.socket)) {
+            return Distance.HOST;
+        }
+        return !cache.isEmpty() && cache.equals(other.cache) ? Distance.SHARED_CACHE : Distance.SOCKET;
     }
 
     /**
@@ -46,7 +74,7 @@ public record Placement(String hostName, String machine, String host, String cpu
     public boolean isCrowded(List<Placement> all, int usableCores) {
         BitSet cores = cores();
         if (usableCores < cores.cardinality()
-                && all.stream().filter(other -> other.host.equals(host)).count() > usableCores) {
+                && all.stream().filter(other -> other.memory.equals(memory)).count() > usableCores) {
             return true;
         }
         List<BitSet> rivals = all.stream()
@@ -58,16 +86,6 @@ public record Placement(String hostName, String machine, String host, String cpu
         return rivals.size() > cores.cardinality();
     }
 
-    /** The processor socket that this process is bound to, or -1 if it may run on several. Only for this process. */
-    public int socket() {
-        List<String> sockets = cores().stream()
-                .mapToObj(cpu -> read("/sys/devices/system/cpu/cpu" + cpu + "/topology/physical_package_id")
-                        .orElse("0"))
-                .distinct()
-                .toList();
-        return sockets.size() == 1 ? Integer.parseInt(sockets.getFirst()) : -1;
-    }
-
     private BitSet cores() {
         BitSet cores = new BitSet();
         for (String range : cpus.split(",", -1)) {
@@ -75,6 +93,16 @@ public record Placement(String hostName, String machine, String host, String cpu
             cores.set(Integer.parseInt(ends[0]), Integer.parseInt(ends[ends.length - 1]) + 1);
         }
         return cores;
+    }
+
+    private static String thisHostName() {
+        String name = read("/proc/sys/kernel/hostname");
+        return name.isEmpty() ? "localhost" : name;
+    }
+
+    private static String thisMachine() {
+        String boot = read("/proc/sys/kernel/random/boot_id");
+        return boot.isEmpty() ? thisHostName() : boot;
     }
 
     private static String namespace(String kind) {
@@ -85,11 +113,7 @@ public record Placement(String hostName, String machine, String host, String cpu
         }
     }
 
-    private static Optional<String> read(String file) {
-        try (InputStream in = Files.newInputStream(Path.of(file))) {
-            return Optional.of(new String(in.readAllBytes(), UTF_8).strip());
-        } catch (IOException e) {
-            return Optional.empty();
-        }
+    private static String read(String file) {
+        return Sysfs.read(Path.of(file));
     }
 }

@@ -2,6 +2,7 @@ package dev.collectives.internal.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.collectives.internal.link.ProtocolSelector;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.link.shm.Ring;
 import dev.collectives.internal.link.shm.RingReader;
@@ -29,6 +30,7 @@ final class Handshakes {
     private final Network network;
     private final SharedMemory shared;
     private final Tuning tuning;
+    private final ProtocolSelector<RingWriter> selector;
     private final Map<Integer, Offer> offers = new HashMap<>();
     private int lastChannel;
 
@@ -42,7 +44,8 @@ final class Handshakes {
         }
     }
 
-    Handshakes(Network network, SharedMemory shared, Tuning tuning) {
+    Handshakes(Network network, SharedMemory shared, Tuning tuning, ProtocolSelector<RingWriter> selector) {
+        this.selector = selector;
         this.network = network;
         this.shared = shared;
         this.tuning = tuning;
@@ -107,7 +110,7 @@ final class Handshakes {
         if (answer.stream() == Opened.RING && ring != null) {
             peer.linkedBy(true, "");
             offer.channel.connect(
-                    new RingWriter(ringIn(ring), tuning, shared.loansWith(peer), peer.traffic(), ring::close));
+                    new RingWriter(ringIn(ring), selector, shared.loansWith(peer), peer.traffic(), ring::close));
             return;
         }
         offer.withdraw();

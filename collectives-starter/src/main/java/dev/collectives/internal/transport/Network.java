@@ -67,11 +67,11 @@ final class Network {
         void left(Peer peer);
     }
 
-    Network(UcxWorker worker, MemberRecord own, TransportSettings settings, Listener listener) {
+    Network(UcxWorker worker, MemberRecord own, TransportSettings settings, AttachmentCache cache, Listener listener) {
         this.worker = worker;
         this.listener = listener;
         secret = settings.secret();
-        link = new UcxLink(worker, settings.tuning());
+        link = new UcxLink(worker, settings.tuning(), settings.costs(), cache::countFallback);
         heartbeats = new Heartbeats(settings.failureTimeout());
         self = admit(own);
         worker.onPulse(this::pulsed);
@@ -114,7 +114,7 @@ final class Network {
     }
 
     boolean sharesHostWith(Peer peer) {
-        return peer.member().placement().host().equals(self.member().placement().host());
+        return peer.member().placement().sharesMemoryWith(self.member().placement());
     }
 
     byte[] frame(Peer recipient, int port, int replyPort, ControlMessage message) {

@@ -8,7 +8,9 @@ import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.ucx.UcxEndpoint;
+import dev.collectives.ucx.UcxEndpointReport;
 import dev.collectives.ucx.UcxException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -18,6 +20,9 @@ import org.slf4j.LoggerFactory;
  * Once it is gone, it stays gone.
  */
 public final class Peer {
+    public static final String RING_LINK = "shared memory";
+    public static final String UCX_LINK = "ucx";
+
     private static final Logger LOG = LoggerFactory.getLogger(Peer.class);
 
     private final Network network;
@@ -28,6 +33,7 @@ public final class Peer {
     private @Nullable UcxEndpoint endpoint;
     private @Nullable String failure;
     private volatile @Nullable String link;
+    private volatile boolean overTcp;
     private String noRing = "";
 
     private boolean heardFrom;
@@ -63,6 +69,16 @@ public final class Peer {
     /** The link of the last channel that was opened with it, if any was. It needs no lock. */
     public @Nullable String link() {
         return link;
+    }
+
+    /** Whether its data goes over TCP alone. It needs no lock. */
+    public boolean isOverTcp() {
+        return overTcp;
+    }
+
+    /** What UCX says of the endpoint, if there is one. Asking makes none. */
+    public Optional<UcxEndpointReport> report() {
+        return Optional.ofNullable(endpoint).filter(open -> !open.isClosed()).map(UcxEndpoint::report);
     }
 
     /** Why it cannot be reached, if it cannot. */
@@ -157,7 +173,12 @@ public final class Peer {
             noRing = problem;
             LOG.warn("The rank with {} is on this host, but is reached through UCX: {}", member.process(), noRing);
         }
-        link = !noRing.isEmpty() ? "ucx (" + noRing + ")" : ring ? "shared memory" : "ucx";
+        if (!ring && link == null) {
+            overTcp = report().stream()
+                    .flatMap(report -> report.lanes().stream())
+                    .allMatch(lane -> lane.transport().equals("tcp"));
+        }
+        link = !noRing.isEmpty() ? UCX_LINK + " (" + noRing + ")" : ring ? RING_LINK : UCX_LINK;
     }
 
     /** Why it gets no rings; empty if none has failed. */

@@ -1,28 +1,30 @@
 package dev.collectives.internal.transport;
 
+import dev.collectives.internal.link.ucx.Registered;
 import dev.collectives.internal.view.Allocation;
 import dev.collectives.ucx.UcxMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.BitSet;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The memory of a {@link SharedBuffer}. */
-final class Region implements Allocation {
-    /** Peers that have been asked to attach it, that have not answered yet, and that have attached it. */
-    final BitSet asked = new BitSet();
-
-    final BitSet unanswered = new BitSet();
-    final BitSet attached = new BitSet();
-
+final class Region implements Allocation, Registered {
     final int slot;
-    /** Null where there is no UCX to allocate it. */
+    /** Null where UCX could not allocate it, and it is only ever copied. */
     final @Nullable UcxMemory memory;
 
     final MemorySegment segment;
     private final SharedMemory owner;
     private final Arena arena = Arena.ofShared();
     private int users;
+    private long uses;
+
+    /** By peer. */
+    private final List<Lending> lendings = new ArrayList<>();
 
     Region(SharedMemory owner, int slot, @Nullable UcxMemory memory, long bytes) {
         this.owner = owner;
@@ -43,7 +45,30 @@ final class Region implements Allocation {
 
     @Override
     public void addUsers(int change) {
+        uses += users == 0 ? 1 : 0;
         users += change;
+    }
+
+    @Override
+    public @Nullable UcxMemory registration() {
+        return memory;
+    }
+
+    /** How many calls have used it. */
+    long uses() {
+        return uses;
+    }
+
+    Lending lendingTo(int peerId) {
+        while (lendings.size() <= peerId) {
+            lendings.add(new Lending(owner.lendFromUse));
+        }
+        return lendings.get(peerId);
+    }
+
+    /** The ids of the peers whose lending is so. */
+    IntStream peers(Predicate<Lending> wanted) {
+        return IntStream.range(0, lendings.size()).filter(peer -> wanted.test(lendings.get(peer)));
     }
 
     @Override

@@ -10,7 +10,6 @@ import dev.collectives.internal.view.Allocation;
 import dev.collectives.internal.wire.ControlMessage.Attach;
 import dev.collectives.internal.wire.ControlMessage.Attached;
 import dev.collectives.internal.wire.ControlMessage.Detach;
-import dev.collectives.ucx.UcxAttachment;
 import dev.collectives.ucx.UcxEndpoint;
 import dev.collectives.ucx.UcxException;
 import dev.collectives.ucx.UcxMemory;
@@ -28,14 +27,20 @@ import org.jspecify.annotations.Nullable;
  * attached, so a failure to attach costs only speed.
  */
 final class SharedMemory {
+    final int lendFromUse;
+
     private final ReentrantLock lock;
+    private final AttachmentCache cache;
     private final @Nullable Network network;
     private final boolean enabled;
     private final Map<Integer, Region> regions = new HashMap<>();
     private final BitSet slots = new BitSet();
     private final Map<Peer, PeerLoans> loans = new HashMap<>();
 
-    SharedMemory(ReentrantLock lock, @Nullable Network network, boolean enabled) {
+    SharedMemory(
+            ReentrantLock lock, @Nullable Network network, boolean enabled, AttachmentCache cache, int lendFromUse) {
+        this.cache = cache;
+        this.lendFromUse = lendFromUse;
         this.lock = lock;
         this.network = network;
         this.enabled = enabled;
@@ -46,11 +51,11 @@ final class SharedMemory {
     }
 
     SharedBuffer allocate(DataType type, long bytes) {
-        UcxMemory memory;
+        UcxMemory memory = null;
         try {
             memory = network == null ? null : network.worker().allocate(bytes);
         } catch (UcxException e) {
-            throw new OutOfMemoryError(e.getMessage());
+            cache.countFallback();
         }
         Region region = new Region(this, slots.nextClearBit(0), memory, bytes);
         slots.set(region.slot);
@@ -63,7 +68,7 @@ final class SharedMemory {
         try {
             if (region.isOpen()) {
                 region.invalidate();
-                region.asked.stream()
+                region.peers(Lending::wasEverAsked)
                         .forEach(peer -> requireNonNull(network).peer(peer).send(new Detach(region.slot)));
                 freeIfUnused(region);
             }
@@ -92,8 +97,11 @@ final class SharedMemory {
     void attached(Peer peer, Attached answer) {
         Region region = regions.get(answer.slot());
         if (region != null) {
-            region.unanswered.clear(peer.id());
-            region.attached.set(peer.id(), answer.succeeded());
+            if (answer.succeeded()) {
+                region.lendingTo(peer.id()).attached();
+            } else {
+                region.lendingTo(peer.id()).detached(region.uses());
+            }
             freeIfUnused(region);
         }
     }
@@ -105,7 +113,7 @@ final class SharedMemory {
 
     /** The memory and its slot stay while a peer may be about to attach them. */
     private void freeIfUnused(Region region) {
-        if (!region.isOpen() && region.unanswered.isEmpty()) {
+        if (!region.isOpen() && region.peers(Lending::awaitsAnswer).findAny().isEmpty()) {
             regions.remove(region.slot);
             slots.clear(region.slot);
             if (region.memory != null) {
@@ -114,12 +122,10 @@ final class SharedMemory {
         }
     }
 
-    private record Borrowed(UcxAttachment attachment, long address, long remoteAddress, long bytes) {}
-
-    private static final class PeerLoans implements Loans {
+    private final class PeerLoans implements Loans {
         private final Peer peer;
         /** By slot. */
-        private final List<@Nullable Borrowed> borrowed = new ArrayList<>();
+        private final List<AttachmentCache.@Nullable Entry> borrowed = new ArrayList<>();
 
         PeerLoans(Peer peer) {
             this.peer = peer;
@@ -128,12 +134,11 @@ final class SharedMemory {
         @Override
         public int slotOf(Allocation own) {
             Region region = (Region) own;
-            if (region.attached.get(peer.id())) {
+            Lending lending = region.lendingTo(peer.id());
+            if (lending.isAttached()) {
                 return region.slot;
             }
-            if (!region.asked.get(peer.id()) && region.memory != null && !peer.isGone()) {
-                region.asked.set(peer.id());
-                region.unanswered.set(peer.id());
+            if (region.memory != null && !peer.isGone() && lending.ask(region.uses())) {
                 peer.send(new Attach(
                         region.slot, region.memory.address(), region.segment.byteSize(), region.memory.key()));
             }
@@ -141,15 +146,18 @@ final class SharedMemory {
         }
 
         @Override
-        public long borrow(int slot, long address, long bytes) {
-            Borrowed buffer = slot >= 0 && slot < borrowed.size() ? borrowed.get(slot) : null;
-            if (buffer == null
-                    || bytes < 0
-                    || address < buffer.remoteAddress
-                    || address - buffer.remoteAddress > buffer.bytes - bytes) {
-                return 0;
+        public void refused(Allocation own) {
+            Region region = (Region) own;
+            Lending lending = region.lendingTo(peer.id());
+            // Another group may have found that out, and asked again.
+            if (lending.isAttached()) {
+                lending.detached(region.uses());
             }
-            return buffer.address + address - buffer.remoteAddress;
+        }
+
+        @Override
+        public @Nullable Loan borrow(int slot) {
+            return cache.borrow(slot >= 0 && slot < borrowed.size() ? borrowed.get(slot) : null);
         }
 
         boolean attach(Attach request) {
@@ -157,25 +165,16 @@ final class SharedMemory {
             if (endpoint == null || endpoint.isClosed()) {
                 return false;
             }
-            try {
-                UcxAttachment attachment = endpoint.attach(request.address(), request.key());
-                while (borrowed.size() <= request.slot()) {
-                    borrowed.add(null);
-                }
-                borrowed.set(
-                        request.slot(),
-                        new Borrowed(attachment, attachment.address(), request.address(), request.bytes()));
-                return true;
-            } catch (UcxException e) {
-                return false;
+            while (borrowed.size() <= request.slot()) {
+                borrowed.add(null);
             }
+            detach(request.slot());
+            borrowed.set(request.slot(), cache.attach(endpoint, request));
+            return borrowed.get(request.slot()) != null;
         }
 
         void detach(int slot) {
-            Borrowed buffer = slot < borrowed.size() ? borrowed.set(slot, null) : null;
-            if (buffer != null) {
-                buffer.attachment.close();
-            }
+            cache.invalidate(slot < borrowed.size() ? borrowed.set(slot, null) : null);
         }
 
         void detachAll() {

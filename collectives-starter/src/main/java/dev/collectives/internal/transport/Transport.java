@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
+import dev.collectives.internal.link.ProtocolSelector;
 import dev.collectives.internal.link.Traffic;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.link.shm.Loans;
@@ -22,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
+import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
@@ -35,7 +37,7 @@ public final class Transport implements AutoCloseable {
     public static final int FIRST_PORT = 0;
 
     private static final int REMEMBERED_DECISIONS = 256;
-    private static final int LOOPBACK_BYTES = 64 << 10;
+    private static final int LOOPBACK_BYTES = 128 << 10;
 
     private final Tuning tuning;
     /** Both are null in a world of one. */
@@ -43,6 +45,8 @@ public final class Transport implements AutoCloseable {
 
     private final @Nullable Handshakes handshakes;
     private final SharedMemory shared;
+    private final AttachmentCache attachments;
+    private final ProtocolSelector<RingWriter> ringSelector;
     private final Map<Integer, Port> ports = new HashMap<>();
     private int nextPort = FIRST_PORT;
 
@@ -69,9 +73,11 @@ public final class Transport implements AutoCloseable {
             WorldListener worldListener) {
         this.worldListener = worldListener;
         tuning = settings.tuning();
-        network = worker == null ? null : new Network(worker, self, settings, new Router());
-        shared = new SharedMemory(lock, network, self.sharesMemory());
-        handshakes = network == null ? null : new Handshakes(network, shared, tuning);
+        attachments = new AttachmentCache(settings.attachments());
+        ringSelector = new ProtocolSelector<>(RingWriter.PROTOCOLS, settings.costs(), tuning);
+        network = worker == null ? null : new Network(worker, self, settings, attachments, new Router());
+        shared = new SharedMemory(lock, network, self.sharesMemory(), attachments, tuning.lendFromUse());
+        handshakes = network == null ? null : new Handshakes(network, shared, tuning, ringSelector);
     }
 
     /** Numbers are not used again, so a late message finds no group. */
@@ -146,6 +152,19 @@ public final class Transport implements AutoCloseable {
         return network != null && network.poll();
     }
 
+    public AttachmentCache.Statistics attachments() {
+        return attachments.statistics();
+    }
+
+    /** By the name of their link. */
+    public Map<String, ProtocolSelector<?>> selectors() {
+        Map<String, ProtocolSelector<?>> selectors = new TreeMap<>(Map.of(Peer.RING_LINK, ringSelector));
+        if (network != null) {
+            selectors.put(Peer.UCX_LINK, network.link().selector());
+        }
+        return selectors;
+    }
+
     /** Ports and UCX channels that are not fully closed. */
     public int openResources() {
         return ports.size() + (network == null ? 0 : network.link().closingChannels());
@@ -173,7 +192,7 @@ public final class Transport implements AutoCloseable {
                 .address();
         Ring ring = new Ring(address, tuning.ringCells(), LOOPBACK_BYTES);
         // A port closes its outbound channels first, so the reader is the last to touch the ring.
-        channel.connect(new RingWriter(ring, tuning, Loans.NONE, new Traffic(), () -> {}));
+        channel.connect(new RingWriter(ring, ringSelector, Loans.NONE, new Traffic(), () -> {}));
         port.accept(peerId, lane, new RingReader(ring, peerId, Loans.NONE, arena::close));
     }
 

@@ -1,5 +1,6 @@
 package dev.collectives.internal.transport;
 
+import dev.collectives.internal.cost.TransferCosts;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.wire.Secret;
 import java.time.Duration;
@@ -9,4 +10,9 @@ import java.time.Duration;
  *
  * @param failureTimeout the silence after which a peer is lost
  */
-public record TransportSettings(Tuning tuning, Duration failureTimeout, Secret secret) {}
+public record TransportSettings(
+        Tuning tuning,
+        TransferCosts costs,
+        AttachmentCache.Limits attachments,
+        Duration failureTimeout,
+        Secret secret) {}

@@ -43,8 +43,11 @@ public record MemberRecord(
                 .int64(pid)
                 .text(placement.hostName())
                 .text(placement.machine())
+                .text(placement.memory())
                 .text(placement.host())
                 .text(placement.cpus())
+                .text(placement.socket())
+                .text(placement.cache())
                 .bytes(workerAddress)
                 .text(beacon.host())
                 .int32(beacon.port())
@@ -74,7 +77,8 @@ public record MemberRecord(
         WireReader in = new WireReader(body);
         UUID token = in.uuid();
         long pid = in.int64();
-        Placement placement = new Placement(in.text(), in.text(), in.text(), in.text());
+        Placement placement =
+                new Placement(in.text(), in.text(), in.text(), in.text(), in.text(), in.text(), in.text());
         byte[] address = in.bytes();
         BeaconAddress beacon = new BeaconAddress(in.text(), in.int32(), in.text());
         boolean sharesMemory = in.flag();

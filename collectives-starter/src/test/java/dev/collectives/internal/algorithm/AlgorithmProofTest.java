@@ -16,7 +16,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Proves every built-in algorithm with the plan checker. */
+/** Proves every flat algorithm with the plan checker. */
 class AlgorithmProofTest {
     /** Those whose rounds or messages grow with the group's size. */
     private static final Set<String> LINEAR = Set.of("ring", "direct", "pairwise", "scatter-allgather");
@@ -27,7 +27,9 @@ class AlgorithmProofTest {
                 new RecursiveDoublingAllReduce(100),
                 new TreeBroadcast(7),
                 new TreeGatherScatter(100));
-        return Stream.concat(Catalog.BUILT_IN.planners().stream(), otherRadices.stream())
+        return Stream.concat(
+                        Catalog.BUILT_IN.planners().stream().filter(planner -> !(planner instanceof Hierarchical)),
+                        otherRadices.stream())
                 .map(planner -> Arguments.argumentSet(
                         planner.getClass().getSimpleName() + " " + Catalog.label(planner), planner));
     }
@@ -54,13 +56,18 @@ class AlgorithmProofTest {
     }
 
     private static void checkSomeRoots(Planner planner, int size) {
+        checkSomeRoots(planner, GroupShape.onOneHost(size));
+    }
+
+    static void checkSomeRoots(Planner planner, GroupShape shape) {
+        int size = shape.size();
         int checked = 0;
         for (Operation operation : Operation.values()) {
             Collective collective = Collective.of(operation);
             for (int root : collective.isRooted() ? new int[] {0, size / 3, size - 1} : new int[] {0}) {
                 for (Problem.Ordering ordering :
                         collective.reduces() ? List.of(Problem.Ordering.values()) : List.of(Problem.Ordering.ANY)) {
-                    Problem problem = new Problem(operation, GroupShape.onOneHost(size), root, ordering);
+                    Problem problem = new Problem(operation, shape, root, ordering);
                     if (planner.appliesTo(problem)) {
                         PlanChecker.check(planner, problem);
                         checked++;

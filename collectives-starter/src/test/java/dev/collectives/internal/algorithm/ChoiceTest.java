@@ -3,7 +3,8 @@ package dev.collectives.internal.algorithm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import dev.collectives.internal.cost.CostModel;
+import dev.collectives.internal.cost.Profile;
+import dev.collectives.internal.link.Tuning;
 import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
@@ -13,6 +14,7 @@ import dev.collectives.plan.Step;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -23,14 +25,18 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class ChoiceTest {
 
+    private static final Pricing PRICING = new Pricing(Profile.BUILT_IN, true, Tuning.DEFAULT.segments());
+
     private static PlanCache cache(Map<String, String> forced, int size, int rank) {
-        return new PlanCache(new Catalog(List.of(), forced), CostModel.SHARED_MEMORY, GroupShape.onOneHost(size), rank);
+        return new PlanCache(new Catalog(List.of(), forced), PRICING, GroupShape.onOneHost(size), rank);
     }
 
     /** Rank 1's transfers, phase by phase, as {@code >peer:blocks} for a send and {@code <peer:blocks} for a receive. */
     private static List<String> transfers(Operation operation, String algorithm, int size) {
         return cache(Map.of(operation.name(), algorithm), size, 1)
-                .plan(operation, 0, Problem.Ordering.ANY, 8)
+                .table(operation, 0, Problem.Ordering.ANY)
+                .at(8)
+                .plan()
                 .phases()
                 .stream()
                 .map(phase -> phase.steps().stream()
@@ -67,15 +73,20 @@ class ChoiceTest {
             Operation operation = Operation.values()[random.nextInt(Operation.values().length)];
             Problem problem = new Problem(
                     operation,
-                    GroupShape.onOneHost(size),
+                    GroupShape.onHosts(
+                            random.ints(size, 0, random.nextInt(1, 5)).toArray()),
                     random.nextInt(size),
                     Problem.Ordering.values()[random.nextInt(3)]);
             long bytes = random.nextLong(1L << random.nextInt(34));
-            ToDoubleFunction<Planner> time = planner ->
-                    CostModel.SHARED_MEMORY.time(planner.cost(problem)).at((double) bytes);
+            ToDoubleFunction<Planner> time = planner -> PRICING.candidates(planner, problem).stream()
+                    .mapToDouble(candidate -> candidate.estimate().time().at(bytes))
+                    .min()
+                    .orElseThrow();
 
-            Planner chosen = new PlanCache(Catalog.BUILT_IN, CostModel.SHARED_MEMORY, problem.shape(), 0)
-                    .planner(operation, problem.root(), problem.ordering(), bytes);
+            Planner chosen = new PlanCache(Catalog.BUILT_IN, PRICING, problem.shape(), 0)
+                    .table(operation, problem.root(), problem.ordering())
+                    .at(bytes)
+                    .planner();
 
             assertThat(chosen.appliesTo(problem)).isTrue();
             assertThat(time.applyAsDouble(chosen))
@@ -88,13 +99,28 @@ class ChoiceTest {
     }
 
     @Test
+    void segmentsFitTheCacheUnlessAPlanHasManyRounds() {
+        Function<Integer, Integer> segment = size -> cache(Map.of("allreduce", "ring"), size, 0)
+                .table(Operation.ALL_REDUCE, 0, Problem.Ordering.ANY)
+                .at(1L << 30)
+                .segmentBytes();
+
+        assertThat(segment.apply(2)).isEqualTo(1 << 20);
+        assertThat(segment.apply(1024)).isEqualTo(16 << 20);
+    }
+
+    @Test
     void aForcedAlgorithmIsUsedWhereItApplies() {
         PlanCache plans = cache(Map.of("allreduce", "ring"), 5, 0);
 
-        assertThat(plans.planner(Operation.ALL_REDUCE, 0, Problem.Ordering.ANY, 8)
+        assertThat(plans.table(Operation.ALL_REDUCE, 0, Problem.Ordering.ANY)
+                        .at(8)
+                        .planner()
                         .name())
                 .isEqualTo("ring");
-        assertThat(plans.planner(Operation.ALL_REDUCE, 0, Problem.Ordering.LEFT_FOLD, 8)
+        assertThat(plans.table(Operation.ALL_REDUCE, 0, Problem.Ordering.LEFT_FOLD)
+                        .at(8)
+                        .planner()
                         .name())
                 .isIn("chain", "direct");
     }
@@ -102,12 +128,20 @@ class ChoiceTest {
     @Test
     void plansAreCachedAndEvictedPlansComeBackRight() {
         PlanCache plans = cache(Map.of("broadcast", "tree:2"), 600, 0);
-        Plan first = plans.plan(Operation.BROADCAST, 0, Problem.Ordering.ANY, 8);
-        assertThat(plans.plan(Operation.BROADCAST, 0, Problem.Ordering.ANY, 16)).isSameAs(first);
+        Plan first =
+                plans.table(Operation.BROADCAST, 0, Problem.Ordering.ANY).at(8).plan();
+        assertThat(plans.table(Operation.BROADCAST, 0, Problem.Ordering.ANY)
+                        .at(16)
+                        .plan())
+                .isSameAs(first);
 
-        IntStream.range(1, 600).forEach(root -> plans.plan(Operation.BROADCAST, root, Problem.Ordering.ANY, 8));
+        IntStream.range(1, 600)
+                .forEach(root -> plans.table(Operation.BROADCAST, root, Problem.Ordering.ANY)
+                        .at(8)
+                        .plan());
 
-        Plan again = plans.plan(Operation.BROADCAST, 0, Problem.Ordering.ANY, 8);
+        Plan again =
+                plans.table(Operation.BROADCAST, 0, Problem.Ordering.ANY).at(8).plan();
         assertThat(again).isNotSameAs(first);
         assertThat(again.phases()).isEqualTo(first.phases());
     }

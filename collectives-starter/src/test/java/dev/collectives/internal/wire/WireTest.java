@@ -38,7 +38,7 @@ class WireTest {
     private static final MemberRecord RECORD = new MemberRecord(
             TOKEN,
             3,
-            new Placement("name", "machine", "host", "0-1"),
+            new Placement("name", "machine", "memory", "host", "0-1", "socket", "cache"),
             new byte[] {4, 5},
             new BeaconAddress("127.0.0.1", 6, "network"),
             true,

@@ -7,6 +7,7 @@ import dev.collectives.internal.view.AddressSpace;
  *
  * <pre>
  *    0  consumed   cells that the receiver has finished with; it acknowledges a loan too
+ *    8  refused    what consumed became with the last loan that the receiver had no mapping for
  *  128  revoked    not 0 once the sender has closed
  *  256  cells      64 bytes each, used in turn:
  *                     0  signature
@@ -41,6 +42,10 @@ public record Ring(long address, int cells, int dataBytes) {
 
     long consumed() {
         return address;
+    }
+
+    long refused() {
+        return address + 8;
     }
 
     long revoked() {

@@ -7,6 +7,7 @@ import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.memory.Memory;
 import dev.collectives.internal.view.AddressSpace;
 import java.lang.invoke.VarHandle;
+import org.jspecify.annotations.Nullable;
 
 /** Receives from a {@link Ring}, straight out of the ring or the lender's buffer. */
 public final class RingReader implements Receiver {
@@ -21,6 +22,8 @@ public final class RingReader implements Receiver {
     private long consumed;
     /** How much of the present message has been delivered; a write that has to wait leaves a rest. */
     private long taken;
+
+    private Loans.@Nullable Loan loan;
 
     /** {@code release} detaches the ring on closing. */
     public RingReader(Ring ring, int peerId, Loans loans, Runnable release) {
@@ -61,7 +64,15 @@ public final class RingReader implements Receiver {
     }
 
     private boolean borrow(Transfer transfer, int slot, long remoteAddress, long length) {
-        long address = loans.borrow(slot, remoteAddress, length);
+        if (loan == null) {
+            loan = loans.borrow(slot);
+        }
+        if (loan == null) {
+            AddressSpace.set(ring.refused(), consumed + 1);
+            AddressSpace.setRelease(ring.consumed(), ++consumed);
+            return true;
+        }
+        long address = loan.map(remoteAddress, length);
         if (address == 0) {
             throw new LinkFailure(peerId, "it freed a buffer that it had lent");
         }
@@ -78,6 +89,7 @@ public final class RingReader implements Receiver {
             return bytes > 0;
         }
         if (lent) {
+            giveBack();
             requireNotRevoked();
         }
         taken = 0;
@@ -98,6 +110,14 @@ public final class RingReader implements Receiver {
 
     @Override
     public void close() {
+        giveBack();
         release.run();
+    }
+
+    private void giveBack() {
+        if (loan != null) {
+            loan.giveBack();
+            loan = null;
+        }
     }
 }

@@ -3,7 +3,9 @@ package dev.collectives.internal.link.ucx;
 import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.ucx.UcxEndpoint;
+import dev.collectives.ucx.UcxMemory;
 import java.util.ArrayDeque;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One end of a channel through UCX.
@@ -25,7 +27,6 @@ public abstract sealed class TaggedChannel permits TaggedWriter, TaggedReader {
     boolean begun;
 
     long posted;
-    boolean direct;
     private long sinceMarker;
 
     TaggedChannel(UcxLink link, int peerId, UcxEndpoint endpoint, int stream) {
@@ -61,13 +62,9 @@ public abstract sealed class TaggedChannel permits TaggedWriter, TaggedReader {
     }
 
     /** The transfer's next fragment, which the caller must post. */
-    final Fragment nextFragment(Transfer transfer) {
-        if (!begun) {
-            begun = true;
-            direct = transfer.isExposable();
-        }
-        Fragment fragment =
-                link.take((int) transfer.fragment(transfer.length() - posted, link.fragmentBytes()), direct);
+    final Fragment nextFragment(Transfer transfer, int fragmentBytes, boolean direct) {
+        begun = true;
+        Fragment fragment = link.take((int) transfer.fragment(transfer.length() - posted, fragmentBytes), direct);
         posted += fragment.bytes;
         sinceMarker += Math.max(LEAST_COUNTED, fragment.bytes);
         underWay.add(fragment);
@@ -76,6 +73,16 @@ public abstract sealed class TaggedChannel permits TaggedWriter, TaggedReader {
 
     final long addressOf(Fragment latest, Transfer transfer) {
         return latest.direct ? transfer.address() + posted - latest.bytes : latest.staging;
+    }
+
+    static @Nullable UcxMemory registrationOf(Fragment fragment, Transfer transfer) {
+        if (fragment.bytes == 0) {
+            return null;
+        }
+        if (!fragment.direct) {
+            return fragment.registration;
+        }
+        return transfer.memory().allocation() instanceof Registered shared ? shared.registration() : null;
     }
 
     /** Finishes the transfer if nothing of it is left, and else asks for progress. */

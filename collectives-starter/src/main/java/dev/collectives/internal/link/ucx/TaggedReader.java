@@ -5,7 +5,9 @@ import dev.collectives.internal.link.SignatureMismatch;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.memory.Memory;
 import dev.collectives.ucx.UcxEndpoint;
+import dev.collectives.ucx.UcxMemory;
 import dev.collectives.ucx.UcxRequest;
+import org.jspecify.annotations.Nullable;
 
 /** Receives through UCX. It matches on the channel alone and then checks the signature, so a mismatch is seen. */
 public final class TaggedReader extends TaggedChannel implements Receiver {
@@ -15,6 +17,8 @@ public final class TaggedReader extends TaggedChannel implements Receiver {
     private long lastMessage = UNKNOWN;
     /** How much of the oldest fragment has been delivered. */
     private int taken;
+
+    private boolean direct;
 
     TaggedReader(UcxLink link, int peerId, UcxEndpoint endpoint, int stream) {
         super(link, peerId, endpoint, stream);
@@ -27,8 +31,9 @@ public final class TaggedReader extends TaggedChannel implements Receiver {
                 receiveNothing();
                 markerPosted();
             }
-            Fragment fragment = nextFragment(transfer);
-            post(fragment, addressOf(fragment, transfer));
+            direct = begun ? direct : transfer.isExposable();
+            Fragment fragment = nextFragment(transfer, link.fragmentBytes(transfer.length()), direct);
+            post(fragment, registrationOf(fragment, transfer), addressOf(fragment, transfer));
         }
         boolean moved = underWay.element().request.isDone() && deliver(underWay.element(), transfer);
         finishOrWait(transfer);
@@ -61,12 +66,18 @@ public final class TaggedReader extends TaggedChannel implements Receiver {
     private void receiveNothing() {
         Fragment fragment = link.take(0, false);
         underWay.add(fragment);
-        post(fragment, 0);
+        post(fragment, null, 0);
     }
 
-    private void post(Fragment fragment, long address) {
+    private void post(Fragment fragment, @Nullable UcxMemory within, long address) {
         link.worker()
-                .receive(fragment.request, address, fragment.bytes, UcxLink.tag(stream, 0), ~Transfer.SIGNATURE_MASK);
+                .receive(
+                        fragment.request,
+                        within,
+                        address,
+                        fragment.bytes,
+                        UcxLink.tag(stream, 0),
+                        ~Transfer.SIGNATURE_MASK);
     }
 
     void endsAfter(long messages) {

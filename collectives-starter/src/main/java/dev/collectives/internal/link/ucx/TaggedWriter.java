@@ -31,7 +31,11 @@ public final class TaggedWriter extends TaggedChannel implements Sender {
 
     @Override
     public boolean push(Transfer transfer) {
-        boolean moved = canPost(transfer) && post(transfer);
+        return link.selector().progress(this, transfer);
+    }
+
+    boolean send(Transfer transfer, int fragmentBytes, boolean direct) {
+        boolean moved = canPost(transfer) && post(transfer, fragmentBytes, direct);
         while (!underWay.isEmpty() && underWay.element().request.isDone()) {
             Fragment sent = underWay.element();
             requireSuccess(sent);
@@ -45,7 +49,7 @@ public final class TaggedWriter extends TaggedChannel implements Sender {
         return moved;
     }
 
-    private boolean post(Transfer transfer) {
+    private boolean post(Transfer transfer, int fragmentBytes, boolean direct) {
         if (endpoint.isClosed()) {
             throw new LinkFailure(peerId, "its connection is closed");
         }
@@ -60,11 +64,16 @@ public final class TaggedWriter extends TaggedChannel implements Sender {
             markerPosted();
             messages++;
         }
-        Fragment fragment = nextFragment(transfer);
+        Fragment fragment = nextFragment(transfer, fragmentBytes, direct);
         if (!fragment.direct && fragment.bytes > 0) {
             transfer.copyTo(fragment.staging, fragment.bytes);
         }
-        endpoint.send(fragment.request, addressOf(fragment, transfer), fragment.bytes, tag);
+        endpoint.send(
+                fragment.request,
+                registrationOf(fragment, transfer),
+                addressOf(fragment, transfer),
+                fragment.bytes,
+                tag);
         traffic.count(fragment.direct ? Protocol.DIRECT : Protocol.STAGED, fragment.bytes);
         messages++;
         return true;
@@ -72,6 +81,7 @@ public final class TaggedWriter extends TaggedChannel implements Sender {
 
     @Override
     public void close() {
+        link.selector().abort(this);
         if (marker != null) {
             underWay.add(marker);
         }

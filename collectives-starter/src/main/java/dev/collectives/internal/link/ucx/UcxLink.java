@@ -1,10 +1,16 @@
 package dev.collectives.internal.link.ucx;
 
+import dev.collectives.internal.cost.LowerEnvelope;
+import dev.collectives.internal.cost.TransferCosts;
+import dev.collectives.internal.link.ProtocolSelector;
+import dev.collectives.internal.link.SendKey;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.ucx.UcxEndpoint;
+import dev.collectives.ucx.UcxException;
 import dev.collectives.ucx.UcxWorker;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -20,7 +26,10 @@ public final class UcxLink implements AutoCloseable {
     private static final int STREAMS = 1 << (Long.SIZE - STREAM_SHIFT);
 
     private final UcxWorker worker;
-    private final int fragmentBytes;
+    private final int longestFragment;
+    private final LowerEnvelope<Integer> fragments;
+    private final ProtocolSelector<TaggedWriter> selector;
+    private final Runnable countFallback;
     private final Arena staging = Arena.ofShared();
     private final ArrayDeque<Fragment> idle = new ArrayDeque<>();
     private final Map<Integer, TaggedReader> readers = new HashMap<>();
@@ -28,9 +37,24 @@ public final class UcxLink implements AutoCloseable {
     private int lastStream;
     private boolean waiting;
 
-    public UcxLink(UcxWorker worker, Tuning tuning) {
+    public UcxLink(UcxWorker worker, Tuning tuning, TransferCosts costs, Runnable countFallback) {
         this.worker = worker;
-        fragmentBytes = tuning.ucxFragment();
+        this.countFallback = countFallback;
+        longestFragment = tuning.ucxFragment();
+        fragments = fragmentsByLength(costs, tuning);
+        selector = new ProtocolSelector<>(List.of(new Staged(), new Direct()), costs, tuning);
+    }
+
+    public ProtocolSelector<TaggedWriter> selector() {
+        return selector;
+    }
+
+    /** A receiver posts for fragments before it knows the protocol, so their size follows from the length alone. */
+    static LowerEnvelope<Integer> fragmentsByLength(TransferCosts costs, Tuning tuning) {
+        SendKey usual = new SendKey(SendKey.MemoryKind.UNPINNED, true, true, true);
+        return new LowerEnvelope<>(
+                Tuning.fragmentsUpTo(tuning.ucxFragment()).boxed().toList(),
+                fragment -> Staged.estimate(usual, costs, fragment));
     }
 
     public TaggedReader newReader(int peerId, UcxEndpoint endpoint) {
@@ -89,19 +113,29 @@ public final class UcxLink implements AutoCloseable {
         return worker;
     }
 
-    int fragmentBytes() {
-        return fragmentBytes;
+    int fragmentBytes(long length) {
+        return fragments.at(length);
     }
 
     Fragment take(int bytes, boolean direct) {
         Fragment fragment = idle.isEmpty() ? new Fragment(worker.newRequest()) : idle.pop();
         if (!direct && bytes > 0 && fragment.staging == 0) {
-            fragment.staging = staging.allocate(fragmentBytes, 4096).address();
+            stage(fragment);
         }
         fragment.bytes = bytes;
         fragment.direct = direct;
 
         return fragment;
+    }
+
+    private void stage(Fragment fragment) {
+        MemorySegment memory = staging.allocate(longestFragment, 4096);
+        fragment.staging = memory.address();
+        try {
+            fragment.registration = worker.register(memory);
+        } catch (UcxException e) {
+            countFallback.run();
+        }
     }
 
     void giveBack(Fragment fragment) {

@@ -45,7 +45,7 @@ final class Joiners implements AutoCloseable {
         return new MemberRecord(
                 UUID.randomUUID(),
                 pid,
-                new Placement("here", "m", "h", "0"),
+                new Placement("here", "m", "h", "h", "0", "", ""),
                 new byte[] {(byte) pid},
                 new BeaconAddress("127.0.0.1", CLOSED_PORT, Placement.networkOfThisProcess()),
                 true,

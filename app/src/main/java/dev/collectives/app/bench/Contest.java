@@ -1,0 +1,74 @@
+package dev.collectives.app.bench;
+
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.group.Trials;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Planner;
+import dev.collectives.plan.Problem;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Times all the algorithms of one operation against each other. They take turns, so that all meet the same noise. */
+final class Contest {
+    private static final int PASSES = 7;
+    private static final double TURN_MICROS = 12_000;
+    private static final int FEWEST_CALLS = 3;
+
+    private final CollectiveTemplate world;
+    private final Operation operation;
+    private final List<CollectiveTemplate> entrants = new ArrayList<>();
+
+    /** By algorithm, its entrant. Algorithms with the same plans on all ranks have one between them. */
+    private final Map<String, Integer> entrantOf = new LinkedHashMap<>();
+
+    Contest(CollectiveTemplate world, Trials trials, Operation operation) {
+        this.world = world;
+        this.operation = operation;
+        Problem problem = trials.problem(operation.planned());
+        Map<Object, Integer> byPlans = new HashMap<>();
+        for (Planner planner : trials.planners(operation.planned())) {
+            Object plans = IntStream.range(0, world.size())
+                    .mapToObj(rank -> planner.plan(problem, rank))
+                    .map(plan -> List.of(
+                            plan.blocks(),
+                            plan.phases().stream().map(Plan.Phase::steps).toList()))
+                    .toList();
+            entrantOf.put(Catalog.label(planner), byPlans.computeIfAbsent(plans, _ -> {
+                entrants.add(trials.forcing(operation.planned(), planner));
+                return entrants.size() - 1;
+            }));
+        }
+    }
+
+    /** Runs each algorithm a few times. */
+    void exercise(Trial trial) {
+        entrants.forEach(entrant -> trial.medianMicros(entrant, FEWEST_CALLS));
+    }
+
+    /** By algorithm, the median of its turns' medians, in microseconds. It is equal on all ranks. */
+    Map<String, Double> run(long bytes) {
+        double[][] turns = new double[entrants.size()][PASSES];
+        try (Trial trial = new Trial(world, new Case(operation, bytes), Memory.HEAP)) {
+            int[] calls = entrants.stream()
+                    .mapToInt(entrant -> Math.max(
+                            FEWEST_CALLS, (int) (TURN_MICROS / (2 * trial.medianMicros(entrant, FEWEST_CALLS)))))
+                    .toArray();
+            for (int pass = 0; pass < PASSES; pass++) {
+                for (int i = 0; i < entrants.size(); i++) {
+                    turns[i][pass] = trial.medianMicros(entrants.get(i), calls[i]);
+                }
+            }
+        }
+        Stream.of(turns).forEach(Arrays::sort);
+        Map<String, Double> micros = new LinkedHashMap<>();
+        entrantOf.forEach((algorithm, entrant) -> micros.put(algorithm, turns[entrant][PASSES / 2]));
+        return micros;
+    }
+}

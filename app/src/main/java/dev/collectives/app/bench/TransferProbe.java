@@ -1,0 +1,64 @@
+package dev.collectives.app.bench;
+
+import dev.collectives.CollectiveGroup;
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.internal.cost.TransferCosts;
+import dev.collectives.internal.group.World;
+import dev.collectives.internal.transport.Peer;
+import java.lang.foreign.MemorySegment;
+import java.util.stream.LongStream;
+
+/** Measures the steps of a transfer between the first rank and the last, on whichever link they have. */
+final class TransferProbe {
+    private static final int CALLS = 200;
+    private static final int SHORT = 32 << 10;
+    private static final int LONG = 256 << 10;
+
+    private final World process;
+
+    TransferProbe(World process) {
+        this.process = process;
+    }
+
+    /** What it cannot measure stays as before. The result is equal on all ranks. */
+    TransferCosts measure(TransferCosts before) {
+        CollectiveTemplate world = process.template();
+        double[] figures = new double[4];
+        boolean paired = world.rank() == 0 || world.rank() == world.size() - 1;
+        try (CollectiveGroup pair = world.split(paired ? 0 : 1, 0)) {
+            if (paired) {
+                double perByte = (nanos(pair, Operation.BROADCAST, LONG) - nanos(pair, Operation.BROADCAST, SHORT))
+                        / (LONG - SHORT);
+                boolean ring = Peer.RING_LINK.equals(
+                        process.status().orElseThrow().links().get(world.size() - 1));
+                figures = new double[] {
+                    ring ? 1 : 0, nanos(pair, Operation.BARRIER, 0), Math.max(0, perByte), nanosPerByteCopied()
+                };
+            }
+        }
+        world.broadcast(figures, 0);
+        TransferCosts local = before.withCopy(figures[3]);
+        // About half of a barrier on a ring is the calls' own work.
+        return figures[0] == 1 ? local.withRing(figures[1] / 2, figures[2]) : local.withUcx(figures[1], figures[2]);
+    }
+
+    private static double nanos(CollectiveTemplate pair, Operation operation, int bytes) {
+        try (Trial trial = new Trial(pair, new Case(operation, bytes), Memory.SHARED)) {
+            return 1000 * trial.medianMicros(pair, CALLS);
+        }
+    }
+
+    private static double nanosPerByteCopied() {
+        MemorySegment source = MemorySegment.ofArray(new byte[LONG]);
+        MemorySegment target = MemorySegment.ofArray(new byte[LONG]);
+        return LongStream.range(0, CALLS)
+                        .map(_ -> {
+                            long start = System.nanoTime();
+                            target.copyFrom(source);
+                            return System.nanoTime() - start;
+                        })
+                        .sorted()
+                        .toArray()[CALLS / 2]
+                / (double) LONG;
+    }
+}

@@ -1,0 +1,100 @@
+package dev.collectives.app.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.app.cli.Boot;
+import dev.collectives.app.cli.CommandException;
+import dev.collectives.app.launch.LocalWorld;
+import dev.collectives.app.rank.Ranks;
+import dev.collectives.internal.cost.Profile;
+import dev.collectives.internal.cost.ProfileFile;
+import dev.collectives.internal.cost.TransferCosts;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.Option;
+import org.springframework.stereotype.Component;
+
+@Component
+final class TuneCommand {
+    @Command(
+            name = "tune",
+            description = "Measures costs, and writes a profile for collectives.profile",
+            help = "tune [--ranks 2,4 | --join] [--output collectives-profile.json] [--check]")
+    public void tune(
+            @Option(description = "The sizes of the worlds to measure on this host", defaultValue = "2,4")
+                    Integer[] ranks,
+            @Option(description = "Takes part as one rank in the world that the COLLECTIVES_* variables describe")
+                    boolean join,
+            @Option(
+                            description = "The profile. What it holds of other worlds is kept",
+                            defaultValue = "collectives-profile.json")
+                    String output,
+            @Option(description = "Writes nothing, and times the profile's choices against every algorithm")
+                    boolean check)
+            throws InterruptedException, IOException {
+        Stream.of(ranks).forEach(size -> CommandException.requireRange("--ranks", size, 2, 1024));
+        Path file = Path.of(output).toAbsolutePath();
+        if (check || Files.exists(file)) {
+            read(file);
+        } else if (!Files.isWritable(requireNonNull(file.getParent()))) {
+            throw CommandException.failure("cannot write in " + file.getParent());
+        }
+        // The smallest goes last, so that the models are fitted where ranks are least likely to share cores.
+        for (int size : join
+                ? List.of(1)
+                : Stream.of(ranks).distinct().sorted(Comparator.reverseOrder()).toList()) {
+            Path draft = Files.createTempFile("profile", ".json");
+            try {
+                Map<String, String> variables = check ? Map.of("COLLECTIVES_PROFILE", file.toString()) : Map.of();
+                Ranks.run(
+                        TuneRank.class,
+                        join ? LocalWorld.partOfAnother() : new LocalWorld(size),
+                        variables,
+                        rank -> new TuneRank.Task(check, rank == 0 ? draft.toString() : null));
+                if (!check) {
+                    ProfileFile.write(Files.exists(file) ? merged(read(file), read(draft)) : read(draft), file);
+                }
+            } finally {
+                Files.deleteIfExists(draft);
+            }
+        }
+        if (!check) {
+            Boot.results().println(file);
+        }
+    }
+
+    /** A figure that the new run has left as it is built in was not measured there. */
+    static Profile merged(Profile old, Profile fresh) {
+        Profile plain = Profile.BUILT_IN;
+        Profile.Setting measured = fresh.timings().getFirst().setting();
+        TransferCosts ring =
+                fresh.transfers().signal() == plain.transfers().signal() ? old.transfers() : fresh.transfers();
+        TransferCosts ucx =
+                fresh.transfers().perUcxMessage() == plain.transfers().perUcxMessage()
+                        ? old.transfers()
+                        : fresh.transfers();
+        return new Profile(
+                (fresh.sharedMemory().equals(plain.sharedMemory()) ? old : fresh).sharedMemory(),
+                (fresh.network().equals(plain.network()) ? old : fresh).network(),
+                ring.withUcx(ucx.perUcxMessage(), ucx.perUcxByte()),
+                Stream.concat(
+                                old.timings().stream()
+                                        .filter(timing -> !timing.setting().equals(measured)),
+                                fresh.timings().stream())
+                        .toList());
+    }
+
+    private static Profile read(Path file) {
+        try {
+            return ProfileFile.read(file);
+        } catch (IllegalArgumentException e) {
+            throw CommandException.failure(file + " is left as it is: " + e.getMessage());
+        }
+    }
+}

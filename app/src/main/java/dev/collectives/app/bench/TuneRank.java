@@ -1,0 +1,146 @@
+package dev.collectives.app.bench;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.app.cli.CommandException;
+import dev.collectives.app.rank.RankProgram;
+import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.cost.Profile;
+import dev.collectives.internal.cost.ProfileFile;
+import dev.collectives.internal.group.Trials;
+import dev.collectives.internal.group.World;
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Planner;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+
+/** One rank of {@code tune}. It measures its world, or checks how well the world's profile chooses. */
+final class TuneRank implements RankProgram<TuneRank.Task> {
+    private static final List<Long> SIZES = LongStream.concat(
+                    LongStream.of(8, 128), LongStream.iterate(1024, bytes -> bytes <= 16 << 20, bytes -> 4 * bytes))
+            .boxed()
+            .toList();
+
+    /** Every second one lies between those that were measured. */
+    private static final List<Long> CHECKED_SIZES =
+            List.of(8L, 256L, 1024L, 8192L, 65_536L, 512L << 10, 1L << 20, 8L << 20, 16L << 20);
+
+    /** @param draft where this rank writes the profile; null for nowhere */
+    record Task(boolean check, @Nullable String draft) {}
+
+    private final CollectiveTemplate world;
+    private final World process;
+
+    TuneRank(World process) {
+        this.process = process;
+        world = process.template();
+    }
+
+    @Override
+    public void run(Task task, PrintWriter out) throws InterruptedException {
+        if (world.size() == 1) {
+            throw CommandException.failure("a world of one has nothing to measure. Set COLLECTIVES_CLUSTER_SIZE");
+        }
+        Trials trials = process.trials();
+        List<Operation> operations =
+                task.check ? List.of(Operation.ALLREDUCE, Operation.BROADCAST) : List.of(Operation.values());
+        Map<Operation, Contest> contests = new EnumMap<>(Operation.class);
+        operations.forEach(operation -> contests.put(operation, new Contest(world, trials, operation)));
+        warmUp(contests);
+        if (task.check) {
+            contests.forEach((operation, contest) ->
+                    check(trials, operation, contest, world.rank() == 0 ? out : new PrintWriter(Writer.nullWriter())));
+            return;
+        }
+        Profile profile = measure(trials, contests);
+        try {
+            if (task.draft != null) {
+                ProfileFile.write(profile, Path.of(task.draft));
+            }
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private void warmUp(Map<Operation, Contest> contests) throws InterruptedException {
+        WarmUp warmUp = new WarmUp(world);
+        warmUp.mix(List.copyOf(contests.keySet()));
+        warmUp.untilCompiled(() -> contests.forEach((operation, contest) -> {
+            for (long bytes : new long[] {8, 65_536}) {
+                try (Trial trial = new Trial(world, new Case(operation, bytes), Memory.HEAP)) {
+                    contest.exercise(trial);
+                }
+            }
+        }));
+    }
+
+    private Profile measure(Trials trials, Map<Operation, Contest> contests) {
+        Profile.Setting setting = trials.setting();
+        List<Profile.Timing> timings = new ArrayList<>();
+        ModelFit fit = new ModelFit();
+        contests.forEach((operation, contest) -> {
+            String label = Collective.of(operation.planned()).label();
+            if (world.rank() == 0) {
+                System.err.println("Timing " + label + " on " + world.size() + " ranks");
+            }
+            List<Long> sizes = operation == Operation.BARRIER
+                    ? List.of(8L)
+                    : SIZES.stream()
+                            .filter(bytes -> bytes * operation.outputBlocks(world.size()) <= SIZES.getLast())
+                            .toList();
+            List<Map<String, Double>> results = sizes.stream()
+                    .map(bytes -> contest.run(operation == Operation.BARRIER ? 0 : bytes))
+                    .toList();
+            for (Planner planner : trials.planners(operation.planned())) {
+                List<Double> nanos = results.stream()
+                        .map(micros -> Math.rint(1000 * requireNonNull(micros.get(Catalog.label(planner)))))
+                        .toList();
+                timings.add(new Profile.Timing(setting, label, Catalog.label(planner), sizes, nanos));
+                Cost cost = planner.cost(trials.problem(operation.planned()));
+                IntStream.range(0, sizes.size()).forEach(i -> fit.add(cost, sizes.get(i), nanos.get(i)));
+            }
+        });
+        Profile before = trials.profile();
+        boolean allRings = setting.sharedMemory() && setting.hosts() == 1;
+        boolean allUcx = setting.hosts() == setting.ranks() || (!setting.sharedMemory() && setting.hosts() == 1);
+        return new Profile(
+                allRings ? fit.from(before.sharedMemory()) : before.sharedMemory(),
+                allUcx ? fit.from(before.network()) : before.network(),
+                new TransferProbe(process).measure(before.transfers()),
+                timings);
+    }
+
+    private void check(Trials trials, Operation operation, Contest contest, PrintWriter out) {
+        for (long bytes : CHECKED_SIZES) {
+            Map<String, Double> micros = contest.run(bytes);
+            String chosen = Catalog.label(trials.chosen(operation.planned(), bytes));
+            Map.Entry<String, Double> best = Collections.min(micros.entrySet(), Map.Entry.comparingByValue());
+            double time = requireNonNull(micros.get(chosen));
+            out.format(
+                    Locale.ROOT,
+                    "%-10s %5d ranks %9d bytes  %-21s %10.2f us  best %-21s %10.2f us  ratio %.2f%n",
+                    operation.label(),
+                    world.size(),
+                    bytes,
+                    chosen,
+                    time,
+                    best.getKey(),
+                    best.getValue(),
+                    time / best.getValue());
+        }
+    }
+}

@@ -1,0 +1,67 @@
+package dev.collectives.internal.actuate;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.collectives.internal.inspect.Inspector;
+import dev.collectives.internal.inspect.Report;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
+import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
+import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+
+/** The read-only Actuator endpoints. */
+public final class Endpoints {
+    private Endpoints() {}
+
+    private static Object orUnavailable(Optional<? extends Report> report) {
+        return report.isPresent()
+                ? report.get()
+                : Map.of("unavailable", "The world has not formed, is closed, or is busy in an operator");
+    }
+
+    @Endpoint(id = "lanes")
+    public record Lanes(Inspector inspector) {
+        @ReadOperation
+        public Object read() {
+            return orUnavailable(inspector.lanes());
+        }
+    }
+
+    @Endpoint(id = "rcache")
+    public record Rcache(Inspector inspector) {
+        @ReadOperation
+        public Object read() {
+            return orUnavailable(inspector.rcache());
+        }
+    }
+
+    @Endpoint(id = "topology")
+    public record Topology(Inspector inspector) {
+        @ReadOperation
+        public Object read() {
+            return orUnavailable(inspector.topology());
+        }
+    }
+
+    @Endpoint(id = "protocols")
+    public record Protocols(Inspector inspector) {
+        /** With {@code bytes}, it explains the choices at that size. */
+        @ReadOperation
+        public Object read(@Nullable Long bytes, @Nullable String op, @Nullable String memory) {
+            try {
+                return orUnavailable(
+                        bytes == null
+                                ? inspector.protocols()
+                                : inspector.explain(
+                                        requireNonNullElse(op, "allreduce"),
+                                        bytes,
+                                        requireNonNullElse(memory, "heap")));
+            } catch (IllegalArgumentException e) {
+                throw new InvalidEndpointRequestException(
+                        String.valueOf(e.getMessage()), String.valueOf(e.getMessage()), e);
+            }
+        }
+    }
+}

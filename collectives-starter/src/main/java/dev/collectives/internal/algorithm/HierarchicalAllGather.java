@@ -1,0 +1,74 @@
+package dev.collectives.internal.algorithm;
+
+import static dev.collectives.plan.Blocks.Buffer.INPUT;
+import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
+import static dev.collectives.plan.Blocks.Buffer.SCRATCH;
+
+import dev.collectives.internal.cost.CostCount;
+import dev.collectives.plan.Blocks;
+import dev.collectives.plan.Cost;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Plan;
+import dev.collectives.plan.Planner;
+import dev.collectives.plan.Problem;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+
+/** Leaders trade whole hosts' blocks. Where a host's ranks are not adjacent, they do so in scratch, and then sort them. */
+final class HierarchicalAllGather extends Hierarchical {
+    HierarchicalAllGather(Planner between, int radix) {
+        super(Operation.ALL_GATHER, between, radix, new LinearGather(), Operation.GATHER);
+    }
+
+    @Override
+    double sizeUp() {
+        return 1;
+    }
+
+    @Override
+    double sizeDown(Problem problem) {
+        return problem.size();
+    }
+
+    /** With unequal hosts the longest message of a phase depends on the algorithm, so it is counted. */
+    @Override
+    Cost costBetweenHosts(Problem problem) {
+        Hosts hosts = Hosts.of(problem);
+        Problem leaders = hosts.between();
+        if (hosts.largest() * hosts.count() == problem.size()) {
+            return scaled(between.cost(leaders), hosts.largest());
+        }
+        return CostCount.of(
+                IntStream.range(0, hosts.count()).mapToObj(host -> {
+                    Plan.Builder plan = Plan.builder(problem.size());
+                    new Embedding(0, hosts::leader, runs(hosts, host, OUTPUT)).add(between.plan(leaders, host), plan);
+                    return plan.build();
+                }),
+                1);
+    }
+
+    @Override
+    Stages stages(Problem problem, Hosts hosts, int rank) {
+        int host = problem.shape().host(rank);
+        Blocks.Buffer work = hosts.areInRankOrder() ? OUTPUT : SCRATCH;
+        boolean sorts = work == SCRATCH && rank == hosts.leader(host);
+        return new Stages(
+                problem.size(),
+                part -> part.buffer() == INPUT ? part : work.blocks(hosts.start(host) + part.first(), part.count()),
+                runs(hosts, host, work),
+                plan -> IntStream.range(0, sorts ? problem.size() : 0)
+                        .forEach(position -> plan.copy(work.block(position), OUTPUT.block(hosts.rankAt(position)))),
+                _ -> OUTPUT.blocks(0, problem.size()));
+    }
+
+    /** Among the leaders, a block is the run of one host's. A host of one rank has collected nothing. */
+    private static UnaryOperator<Blocks> runs(Hosts hosts, int host, Blocks.Buffer work) {
+        return part -> {
+            if (part.buffer() == INPUT) {
+                return hosts.size(host) == 1 ? part : work.blocks(hosts.start(host), hosts.size(host));
+            }
+            return work.blocks(
+                    hosts.start(part.first()), hosts.start(part.first() + part.count()) - hosts.start(part.first()));
+        };
+    }
+}

@@ -1,0 +1,56 @@
+package dev.collectives.internal.algorithm;
+
+import static dev.collectives.plan.Blocks.Buffer.INPUT;
+import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
+import static dev.collectives.plan.Blocks.Buffer.SCRATCH;
+
+import dev.collectives.plan.Blocks;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Planner;
+import dev.collectives.plan.Problem;
+
+/** The hierarchical allreduce, reduce and broadcast, and with no data the barrier. A host's sum lies in its leader's scratch. */
+final class HierarchicalVector extends Hierarchical {
+    private final double size;
+
+    HierarchicalVector(Operation operation, Planner between, int radix) {
+        super(
+                operation,
+                between,
+                radix,
+                operation == Operation.BROADCAST ? null : new TreeReduce(radix),
+                Operation.REDUCE);
+        size = operation == Operation.BARRIER ? 0 : 1;
+    }
+
+    @Override
+    double sizeUp() {
+        return size;
+    }
+
+    @Override
+    double sizeDown(Problem problem) {
+        return size;
+    }
+
+    @Override
+    Stages stages(Problem problem, Hosts hosts, int rank) {
+        if (problem.operation() == Operation.BARRIER) {
+            return new Stages(1, _ -> Blocks.NONE, _ -> Blocks.NONE, _ -> {}, _ -> Blocks.NONE);
+        }
+        int host = problem.shape().host(rank);
+        int blocks = between.plan(hosts.between(), host).blocks();
+        boolean broadcasts = problem.operation() == Operation.BROADCAST;
+        Blocks.Buffer own = broadcasts || hosts.size(host) == 1 ? INPUT : SCRATCH;
+        return new Stages(
+                blocks,
+                whole -> (whole.buffer() == INPUT ? INPUT : SCRATCH).blocks(0, blocks),
+                part -> switch (part.buffer()) {
+                    case INPUT -> own.blocks(part.first(), part.count());
+                    case OUTPUT -> part;
+                    case SCRATCH -> SCRATCH.blocks(blocks + part.first(), part.count());
+                },
+                _ -> {},
+                _ -> (broadcasts && rank == problem.root() ? INPUT : OUTPUT).blocks(0, blocks));
+    }
+}

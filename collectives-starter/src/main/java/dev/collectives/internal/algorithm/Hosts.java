@@ -1,0 +1,80 @@
+package dev.collectives.internal.algorithm;
+
+import dev.collectives.plan.GroupShape;
+import dev.collectives.plan.Problem;
+import java.util.Arrays;
+import java.util.stream.IntStream;
+
+/** A problem's ranks, host by host. Each host's leader comes first: the root on its own host, else the lowest rank. */
+final class Hosts {
+    private final Problem problem;
+    private final int[] ranks;
+
+    /** Where each host's ranks start, and one more for the end. */
+    private final int[] starts;
+
+    private Hosts(Problem problem) {
+        this.problem = problem;
+        GroupShape shape = problem.shape();
+        starts = new int[shape.hostCount() + 1];
+        IntStream.range(0, shape.size()).forEach(rank -> starts[shape.host(rank) + 1]++);
+        Arrays.parallelPrefix(starts, Integer::sum);
+        int[] next = starts.clone();
+        ranks = new int[shape.size()];
+        ranks[next[shape.host(problem.root())]++] = problem.root();
+        IntStream.range(0, shape.size())
+                .filter(rank -> rank != problem.root())
+                .forEach(rank -> ranks[next[shape.host(rank)]++] = rank);
+    }
+
+    static Hosts of(Problem problem) {
+        return new Hosts(problem);
+    }
+
+    int count() {
+        return starts.length - 1;
+    }
+
+    int start(int host) {
+        return starts[host];
+    }
+
+    int size(int host) {
+        return starts[host + 1] - starts[host];
+    }
+
+    int largest() {
+        return IntStream.range(0, count()).map(this::size).max().orElseThrow();
+    }
+
+    int rankAt(int position) {
+        return ranks[position];
+    }
+
+    int leader(int host) {
+        return ranks[starts[host]];
+    }
+
+    /** A rank's number among those of its host. */
+    int indexOf(int rank) {
+        int start = start(problem.shape().host(rank));
+        return IntStream.range(start, ranks.length)
+                        .filter(position -> ranks[position] == rank)
+                        .findFirst()
+                        .orElseThrow()
+                - start;
+    }
+
+    boolean areInRankOrder() {
+        return IntStream.range(0, ranks.length).allMatch(position -> ranks[position] == position);
+    }
+
+    /** The same operation among the leaders. */
+    Problem between() {
+        return new Problem(
+                problem.operation(),
+                GroupShape.onHosts(IntStream.range(0, count()).toArray()),
+                problem.shape().host(problem.root()),
+                problem.ordering());
+    }
+}

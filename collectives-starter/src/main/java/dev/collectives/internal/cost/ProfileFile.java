@@ -1,0 +1,110 @@
+package dev.collectives.internal.cost;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.util.List;
+import tools.jackson.core.JacksonException;
+import tools.jackson.core.StreamReadFeature;
+import tools.jackson.databind.DeserializationFeature;
+import tools.jackson.databind.JsonNode;
+import tools.jackson.databind.json.JsonMapper;
+import tools.jackson.databind.node.ObjectNode;
+
+/** A {@link Profile} as JSON. The records' component names are the format, so changing one needs a new version. */
+public final class ProfileFile {
+    public static final int VERSION = 1;
+
+    private static final long MOST_BYTES = 16 << 20;
+    private static final double LARGEST_FIGURE = 1e15;
+    private static final JsonMapper JSON = JsonMapper.builder()
+            .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+            .enable(
+                    DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES,
+                    DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
+                    DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
+            .build();
+
+    private ProfileFile() {}
+
+    /** Throws {@link IllegalArgumentException} with the reason if it is missing, damaged or too new. */
+    public static Profile read(Path file) {
+        try {
+            if (Files.size(file) > MOST_BYTES) {
+                throw new IllegalArgumentException("it is too large to be a profile");
+            }
+            return parse(Files.readAllBytes(file));
+        } catch (NoSuchFileException e) {
+            throw new IllegalArgumentException("there is no such file", e);
+        } catch (IOException e) {
+            throw new IllegalArgumentException("it cannot be read (" + e.getMessage() + ")", e);
+        }
+    }
+
+    /** Replaces the file in one step, so that a rank that starts meanwhile never reads half of one. */
+    public static void write(Profile profile, Path file) throws IOException {
+        ObjectNode document = JSON.createObjectNode().put("version", VERSION);
+        document.setAll(JSON.<ObjectNode>valueToTree(profile));
+        Path draft = file.resolveSibling(
+                file.getFileName() + "." + ProcessHandle.current().pid());
+        Files.writeString(draft, document.toPrettyString() + "\n");
+        Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
+    }
+
+    private static Profile parse(byte[] bytes) {
+        try {
+            if (!(JSON.readTree(bytes) instanceof ObjectNode document)
+                    || !document.path("version").isInt()) {
+                throw new IllegalArgumentException("it is no profile, since it has no version");
+            }
+            int version = document.remove("version").intValue();
+            if (version != VERSION) {
+                throw new IllegalArgumentException(
+                        "it has version %d, and this release reads version %d".formatted(version, VERSION));
+            }
+            requireFigures("", document);
+            Profile profile = JSON.treeToValue(document, Profile.class);
+            require(profile.transfers().cacheBytes() > 0, "transfers.cacheBytes is 0");
+            profile.timings().forEach(ProfileFile::requireRising);
+            return profile;
+        } catch (JacksonException e) {
+            String line = e.getLocation() == null || e.getLocation().getLineNr() < 1
+                    ? ""
+                    : " at line " + e.getLocation().getLineNr();
+            throw new IllegalArgumentException(
+                    "it is damaged" + line + " ("
+                            + e.getOriginalMessage().lines().findFirst().orElse("") + ")",
+                    e);
+        }
+    }
+
+    private static void requireFigures(String path, JsonNode node) {
+        boolean isName = path.endsWith(".operation") || path.endsWith(".algorithm");
+        boolean isFigure = node.isNumber() && node.doubleValue() >= 0 && node.doubleValue() <= LARGEST_FIGURE;
+        require(
+                node.isContainer() || node.isBoolean() || isName == node.isString() && (isName || isFigure),
+                path.replaceFirst("^\\.", "") + " is " + node);
+        node.properties().forEach(field -> requireFigures(path + "." + field.getKey(), field.getValue()));
+        if (node.isArray()) {
+            node.forEach(item -> requireFigures(path, item));
+        }
+    }
+
+    private static void requireRising(Profile.Timing timing) {
+        List<Long> sizes = timing.bytes();
+        require(
+                !sizes.isEmpty()
+                        && sizes.size() == timing.nanos().size()
+                        && sizes.getFirst() > 0
+                        && sizes.equals(sizes.stream().sorted().distinct().toList()),
+                "the timing of " + timing.algorithm() + " needs rising sizes, and a time for each");
+    }
+
+    private static void require(boolean sound, String otherwise) {
+        if (!sound) {
+            throw new IllegalArgumentException("it is damaged (" + otherwise + ")");
+        }
+    }
+}

@@ -1,0 +1,50 @@
+package dev.collectives.internal.group;
+
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.internal.cost.Profile;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Planner;
+import dev.collectives.plan.Problem;
+import java.util.List;
+
+/** Groups that run one algorithm, for measuring it. Every rank must ask for the same ones. */
+public final class Trials {
+    private final Group world;
+    private final long timeoutNanos;
+
+    Trials(Group world, long timeoutNanos) {
+        this.world = world;
+        this.timeoutNanos = timeoutNanos;
+    }
+
+    public Profile profile() {
+        return world.settings().selection().profile();
+    }
+
+    public Profile.Setting setting() {
+        return world.pricing().setting(world.members().shape());
+    }
+
+    public Problem problem(Operation operation) {
+        return new Problem(operation, world.members().shape(), 0, Problem.Ordering.ANY);
+    }
+
+    /** Those that compete for it. */
+    public List<Planner> planners(Operation operation) {
+        return world.settings().catalog().candidates(problem(operation));
+    }
+
+    public Planner chosen(Operation operation, long bytes) {
+        return world.engine()
+                .locked(() -> world.plans()
+                        .table(operation, 0, Problem.Ordering.ANY)
+                        .at(bytes)
+                        .planner());
+    }
+
+    /** A view of the world. Several may be used in turn, since they share its order of calls. */
+    public CollectiveTemplate forcing(Operation operation, Planner planner) {
+        Group forced = world.choosingFrom(world.settings().catalog().forcing(operation, planner));
+        return new Template(() -> forced, timeoutNanos);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.collectives.internal.inspect;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.algorithm.PlanCache;
+import dev.collectives.internal.cost.LowerEnvelope;
+import dev.collectives.internal.link.SendKey;
+import dev.collectives.internal.transport.Transport;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Problem;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Why one call gets its algorithm, and a message of that size its protocol. */
+public record Explanation(List<Decision> decisions, String graphviz) implements Report {
+    private static final int SHOWN = 4;
+
+    /** @param candidates the winner, and then the runners-up */
+    public record Decision(String question, List<CostTree> candidates) {
+        Decision(String question, LowerEnvelope<?> table, long bytes) {
+            this(
+                    question,
+                    table.explain(bytes).stream()
+                            .limit(SHOWN)
+                            .map(estimate -> CostTree.of(estimate, bytes))
+                            .toList());
+        }
+    }
+
+    static Explanation of(
+            Operation operation, long bytes, SendKey.MemoryKind memory, PlanCache plans, Transport transport) {
+        Collective collective = Collective.of(operation);
+        long carried = operation == Operation.BARRIER ? 0 : bytes;
+        SendKey key = new SendKey(memory, true, collective.reduces(), true);
+        List<Decision> decisions = new ArrayList<>();
+        decisions.add(new Decision(
+                "%s of %s bytes".formatted(collective.label(), carried),
+                plans.table(operation, 0, Problem.Ordering.ANY),
+                collective.lengthsAreShared() ? carried : 0));
+        transport
+                .selectors()
+                .forEach((link, selector) -> decisions.add(new Decision(
+                        "%s bytes over %s: %s".formatted(carried, link, key.describe()),
+                        selector.table(key),
+                        carried)));
+        return new Explanation(decisions, graph(decisions));
+    }
+
+    private static String graph(List<Decision> decisions) {
+        List<String> lines = new ArrayList<>(List.of("rankdir=LR", "node [shape=box]"));
+        for (int i = 0; i < decisions.size(); i++) {
+            Decision decision = decisions.get(i);
+            lines.add("q%s [label=\"%s\", shape=plaintext]".formatted(i, CostTree.quoted(decision.question)));
+            for (int place = 0; place < decision.candidates.size(); place++) {
+                decision.candidates.get(place).addTo(lines, "q" + i + "_" + place, place == 0 ? ", style=filled" : "");
+                lines.add("q%s -> q%s_%s".formatted(i, i, place));
+            }
+        }
+        return lines.stream().collect(joining(";\n  ", "digraph costs {\n  ", ";\n}"));
+    }
+
+    @Override
+    public String text() {
+        return decisions.stream()
+                .map(decision -> {
+                    Table table = new Table(decision.question, "cheapest first");
+                    decision.candidates.forEach(candidate -> candidate.addTo(table, "  "));
+                    return table.toString();
+                })
+                .collect(joining("\n\n"));
+    }
+}

@@ -1,0 +1,55 @@
+package dev.collectives.internal.inspect;
+
+import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.group.World;
+import dev.collectives.internal.link.SendKey;
+import dev.collectives.internal.topology.Sysfs;
+import dev.collectives.internal.transport.Transport;
+import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.plan.Operation;
+import java.util.Locale;
+import java.util.Optional;
+
+/** Takes snapshots of a world from any thread. Each is empty while the world forms, and once it is closed. */
+public record Inspector(World world) {
+    public Optional<LanesReport> lanes() {
+        return world.inspect((members, _) -> LanesReport.of(members, transport()));
+    }
+
+    public Optional<RcacheReport> rcache() {
+        return world.inspect((_, _) -> RcacheReport.of(transport()));
+    }
+
+    public Optional<ProtocolsReport> protocols() {
+        return world.inspect((members, plans) -> ProtocolsReport.of(members, plans, transport()));
+    }
+
+    /** Throws {@link IllegalArgumentException} for an unknown name or a negative size. */
+    public Optional<Explanation> explain(String operation, long bytes, String memory) {
+        Operation named = Collective.operationNamed(operation);
+        SendKey.MemoryKind kind = switch (memory.toLowerCase(Locale.ROOT)) {
+            case "heap" -> SendKey.MemoryKind.UNPINNED;
+            case "native" -> SendKey.MemoryKind.PINNED;
+            case "shared" -> SendKey.MemoryKind.SHARED;
+            default -> throw new IllegalArgumentException("Memory is heap, native or shared, but got '" + memory + "'");
+        };
+        if (bytes < 0) {
+            throw new IllegalArgumentException("A size is 0 or more, but got " + bytes);
+        }
+        return world.inspect((_, plans) -> Explanation.of(named, bytes, kind, plans, transport()));
+    }
+
+    public Optional<TopologyReport> topology() {
+        return world.inspect((members, _) -> members)
+                .map(members -> TopologyReport.of(
+                        members.rank(),
+                        members.processes().stream()
+                                .map(MemberRecord::placement)
+                                .toList(),
+                        Sysfs.LIVE));
+    }
+
+    private Transport transport() {
+        return world.engine().transport();
+    }
+}

@@ -1,0 +1,64 @@
+package dev.collectives.internal.inspect;
+
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
+
+import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.link.Protocol;
+import dev.collectives.internal.transport.Peer;
+import dev.collectives.internal.transport.Transport;
+import dev.collectives.ucx.UcxEndpointReport;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+
+/** How this rank reaches each of the others. */
+public record LanesReport(int rank, List<PeerLanes> peers) implements Report {
+    /**
+     * @param link {@code none} until data has passed
+     * @param bytesSent by our protocol
+     * @param lanes UCX's, which also carry the control messages; none until the endpoint is first used
+     */
+    public record PeerLanes(
+            int rank, String host, String link, Map<String, Long> bytesSent, List<UcxEndpointReport.Lane> lanes) {}
+
+    static LanesReport of(Members world, Transport transport) {
+        return new LanesReport(
+                world.rank(),
+                world.others()
+                        .mapToObj(rank -> of(rank, transport.peer(world.peerId(rank))))
+                        .toList());
+    }
+
+    private static PeerLanes of(int rank, Peer peer) {
+        Map<String, Long> sent = new LinkedHashMap<>();
+        Stream.of(Protocol.values())
+                .filter(protocol -> peer.traffic().bytes(protocol) > 0)
+                .forEach(protocol -> sent.put(protocol.label(), peer.traffic().bytes(protocol)));
+        return new PeerLanes(
+                rank,
+                peer.member().placement().hostName(),
+                requireNonNullElse(peer.link(), "none"),
+                sent,
+                peer.report().map(UcxEndpointReport::lanes).orElse(List.of()));
+    }
+
+    @Override
+    public String text() {
+        Table links = new Table("peer", "host", "link", "bytes sent");
+        Table lanes = new Table("peer", "transport", "device", "roles");
+        for (PeerLanes peer : peers) {
+            links.row(
+                    peer.rank,
+                    peer.host,
+                    peer.link,
+                    peer.bytesSent.entrySet().stream()
+                            .map(sent -> sent.getKey() + " " + sent.getValue())
+                            .collect(joining(", ")));
+            peer.lanes.forEach(
+                    lane -> lanes.row(peer.rank, lane.transport(), lane.device(), String.join(" ", lane.roles())));
+        }
+        return "Links of rank " + rank + "\n" + links + "\n\nUCX's lanes\n" + lanes;
+    }
+}

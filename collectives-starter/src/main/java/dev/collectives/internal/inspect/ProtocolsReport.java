@@ -1,0 +1,108 @@
+package dev.collectives.internal.inspect;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.algorithm.PlanCache;
+import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.link.ProtocolSelector;
+import dev.collectives.internal.link.SendKey;
+import dev.collectives.internal.transport.Transport;
+import dev.collectives.plan.Operation;
+import dev.collectives.plan.Problem;
+import dev.collectives.ucx.UcxEndpointReport;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * What this rank's world chooses at each size.
+ *
+ * @param algorithms by operation, for root 0 and a commutative operator
+ * @param protocols by link and kind of send
+ * @param ucx UCX's own choices, for each set of lanes in use
+ */
+public record ProtocolsReport(
+        Map<String, List<AlgorithmRange>> algorithms, List<ProtocolTable> protocols, List<UcxTable> ucx)
+        implements Report {
+    /** The sizes are those of the vector, or of one rank's block. */
+    public record AlgorithmRange(String sizes, String algorithm, int segmentBytes) {}
+
+    public record ProtocolTable(String link, SendKey key, List<ProtocolRange> ranges) {}
+
+    public record ProtocolRange(String sizes, String protocol, int fragmentBytes) {}
+
+    /** @param ranges empty if they cannot be made out in {@code text}, which is all that UCX prints of the first peer */
+    public record UcxTable(List<Integer> peers, List<UcxEndpointReport.Range> ranges, String text) {}
+
+    static ProtocolsReport of(Members world, PlanCache plans, Transport transport) {
+        Map<String, List<AlgorithmRange>> algorithms = new LinkedHashMap<>();
+        for (Operation operation : Operation.values()) {
+            algorithms.put(
+                    Collective.of(operation).label(),
+                    plans.table(operation, 0, Problem.Ordering.ANY).ranges().stream()
+                            .map(range -> new AlgorithmRange(
+                                    Table.sizes(range.from(), range.to()),
+                                    Catalog.label(range.winner().planner()),
+                                    range.winner().segmentBytes()))
+                            .toList());
+        }
+        List<ProtocolTable> protocols = new ArrayList<>();
+        transport
+                .selectors()
+                .forEach((link, selector) ->
+                        SendKey.possible().forEach(key -> protocols.add(table(link, selector, key))));
+        return new ProtocolsReport(algorithms, protocols, ucxTables(world, transport));
+    }
+
+    private static <C> ProtocolTable table(String link, ProtocolSelector<C> selector, SendKey key) {
+        return new ProtocolTable(
+                link,
+                key,
+                selector.table(key).ranges().stream()
+                        .map(range -> new ProtocolRange(
+                                Table.sizes(range.from(), range.to()),
+                                range.winner().protocol().name().label(),
+                                range.winner().fragmentBytes()))
+                        .toList());
+    }
+
+    private static List<UcxTable> ucxTables(Members world, Transport transport) {
+        Map<List<UcxEndpointReport.Range>, UcxTable> distinct = new LinkedHashMap<>();
+        world.others()
+                .forEach(rank -> transport
+                        .peer(world.peerId(rank))
+                        .report()
+                        .ifPresent(report -> distinct.computeIfAbsent(
+                                        report.protocols(),
+                                        ranges -> new UcxTable(new ArrayList<>(), ranges, report.text()))
+                                .peers
+                                .add(rank)));
+        return List.copyOf(distinct.values());
+    }
+
+    @Override
+    public String text() {
+        Table chosen = new Table("operation", "bytes", "algorithm", "segment");
+        algorithms.forEach((operation, ranges) ->
+                ranges.forEach(range -> chosen.row(operation, range.sizes, range.algorithm, range.segmentBytes)));
+        Table ours = new Table("link", "send", "bytes: protocol/fragment");
+        protocols.forEach(table -> ours.row(
+                table.link,
+                table.key.describe(),
+                table.ranges.stream()
+                        .map(range -> range.sizes + ": " + range.protocol
+                                + (range.fragmentBytes == 0 ? "" : "/" + (range.fragmentBytes >> 10) + "K"))
+                        .collect(joining(", "))));
+        Table theirs = new Table("peers", "bytes", "protocol", "lanes");
+        for (UcxTable table : ucx) {
+            table.ranges.forEach(range -> theirs.row(table.peers, range.sizes(), range.protocol(), range.lanes()));
+            if (table.ranges.isEmpty()) {
+                theirs.row(table.peers, "", Table.UNAVAILABLE, "");
+            }
+        }
+        return "Algorithms\n" + chosen + "\n\nOur protocols\n" + ours + "\n\nUCX's protocols\n" + theirs;
+    }
+}

@@ -1,0 +1,50 @@
+package dev.collectives.internal.inspect;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.collectives.internal.transport.AttachmentCache;
+import dev.collectives.internal.transport.Peer;
+import dev.collectives.internal.transport.Transport;
+import dev.collectives.ucx.UcxRcache;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * This rank's cache of its peers' shared buffers, and UCX's caches of registered memory.
+ *
+ * @param ucx null if UCX is not loaded, or does not tell
+ */
+public record RcacheReport(
+        AttachmentCache.Statistics attachments, @Nullable List<UcxRcache> ucx) implements Report {
+    static RcacheReport of(Transport transport) {
+        return new RcacheReport(
+                transport.attachments(),
+                transport.selectors().containsKey(Peer.UCX_LINK)
+                        ? UcxRcache.read().orElse(null)
+                        : null);
+    }
+
+    @Override
+    public String text() {
+        AttachmentCache.Statistics own = attachments;
+        Table ours = new Table("buffers", "bytes", "hits", "misses", "evictions", "invalidations", "fallbacks")
+                .row(
+                        own.count() + " of " + own.limits().count(),
+                        own.bytes() + " of " + own.limits().bytes(),
+                        own.hits(),
+                        own.misses(),
+                        own.evictions(),
+                        own.invalidations(),
+                        own.fallbacks());
+        Table theirs = new Table("name", "regions", "bytes", "hits");
+        requireNonNullElse(ucx, List.<UcxRcache>of())
+                .forEach(cache -> theirs.row(
+                        cache.name(),
+                        Objects.toString(cache.regions(), Table.UNAVAILABLE),
+                        Objects.toString(cache.bytes(), Table.UNAVAILABLE),
+                        Table.UNAVAILABLE));
+        return "Attached shared buffers\n" + ours + "\n\nUCX's registration caches\n"
+                + (ucx == null ? Table.UNAVAILABLE : theirs);
+    }
+}

@@ -1,0 +1,47 @@
+package dev.collectives.internal.inspect;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Plain text in columns. */
+final class Table {
+    static final String UNAVAILABLE = "unavailable";
+
+    private final List<List<String>> rows = new ArrayList<>();
+
+    Table(Object... headings) {
+        row(headings);
+    }
+
+    Table row(Object... cells) {
+        // A name that a user chose must not move the cursor.
+        rows.add(Stream.of(cells)
+                .map(cell -> String.valueOf(cell).replaceAll("\\p{Cc}", "?"))
+                .toList());
+        return this;
+    }
+
+    /** As UCX writes them: {@code 0..48}, {@code 49..inf}. */
+    static String sizes(long from, long to) {
+        return from == to ? String.valueOf(from) : from + ".." + (to == Long.MAX_VALUE ? "inf" : String.valueOf(to));
+    }
+
+    @Override
+    public String toString() {
+        int[] widths = new int[rows.getFirst().size()];
+        rows.forEach(row -> Arrays.setAll(
+                widths, column -> Math.max(widths[column], row.get(column).length())));
+        return rows.stream()
+                .map(row -> IntStream.range(0, widths.length)
+                        .mapToObj(column -> row.get(column)
+                                + " ".repeat(widths[column] - row.get(column).length()))
+                        .collect(joining("  "))
+                        .stripTrailing())
+                .collect(joining("\n"));
+    }
+}

@@ -1,0 +1,57 @@
+package dev.collectives.internal.link;
+
+import dev.collectives.internal.cost.LowerEnvelope;
+import dev.collectives.internal.cost.TransferCosts;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Chooses among one link's protocols by their costs, with a table for each key. Not thread-safe.
+ *
+ * @param <C> the link's sending end
+ */
+public final class ProtocolSelector<C> {
+    private final List<SendProtocol<C>> protocols;
+    private final TransferCosts costs;
+    private final Tuning tuning;
+
+    @SuppressWarnings("unchecked")
+    private final @Nullable LowerEnvelope<SendProtocol.Offer<C>>[] tables =
+            (LowerEnvelope<SendProtocol.Offer<C>>[]) new LowerEnvelope<?>[SendKey.COUNT];
+
+    public ProtocolSelector(List<SendProtocol<C>> protocols, TransferCosts costs, Tuning tuning) {
+        this.protocols = protocols;
+        this.costs = costs;
+        this.tuning = tuning;
+    }
+
+    /** A transfer's key changes only when it is reset, so selecting each time always finds the same protocol. */
+    public boolean progress(C channel, Transfer transfer) {
+        SendProtocol.Offer<C> offer = table(transfer.key()).at(transfer.length());
+        return offer.protocol().progress(channel, transfer, offer.fragmentBytes());
+    }
+
+    public void abort(C channel) {
+        protocols.forEach(protocol -> protocol.abort(channel));
+    }
+
+    public LowerEnvelope<SendProtocol.Offer<C>> table(SendKey key) {
+        return table(key.index());
+    }
+
+    private LowerEnvelope<SendProtocol.Offer<C>> table(int index) {
+        LowerEnvelope<SendProtocol.Offer<C>> table = tables[index];
+        return table != null ? table : select(index);
+    }
+
+    private LowerEnvelope<SendProtocol.Offer<C>> select(int index) {
+        SendKey key = SendKey.of(index);
+        var table = new LowerEnvelope<>(
+                protocols.stream()
+                        .flatMap(protocol -> protocol.offers(key, costs, tuning).stream())
+                        .toList(),
+                SendProtocol.Offer::estimate);
+        tables[index] = table;
+        return table;
+    }
+}

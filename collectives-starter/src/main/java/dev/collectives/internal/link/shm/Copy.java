@@ -1,0 +1,52 @@
+package dev.collectives.internal.link.shm;
+
+import dev.collectives.internal.cost.Estimate;
+import dev.collectives.internal.cost.TransferCosts;
+import dev.collectives.internal.link.Protocol;
+import dev.collectives.internal.link.SendKey;
+import dev.collectives.internal.link.SendProtocol;
+import dev.collectives.internal.link.Transfer;
+import dev.collectives.internal.link.Tuning;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** The sender fills the ring a fragment at a time, while the receiver reduces straight out of it. */
+record Copy() implements SendProtocol<RingWriter> {
+    @Override
+    public Protocol name() {
+        return Protocol.COPY;
+    }
+
+    @Override
+    public List<Offer<RingWriter>> offers(SendKey key, TransferCosts costs, Tuning tuning) {
+        Estimate handling = Estimate.of("handling", costs.perFragment(), 0);
+        Estimate sender = Estimate.sum("sender", handling, key.packing(costs));
+        Estimate receiver = Estimate.sum(
+                "receiver",
+                Stream.concat(Stream.of(handling), key.receiving(costs, costs.perByteRead()).parts().stream())
+                        .toList());
+        return Tuning.fragmentsUpTo(tuning.ringFragment())
+                .mapToObj(fragment -> new Offer<>(
+                        this,
+                        fragment,
+                        Estimate.sum(
+                                        "copy, in fragments of " + fragment,
+                                        Estimate.of("signal", costs.signal(), 0),
+                                        Estimate.pipeline(fragment, sender, receiver))
+                                .within(1, Long.MAX_VALUE)))
+                .toList();
+    }
+
+    /** One fragment for each call, so that receives go on in between. */
+    @Override
+    public boolean progress(RingWriter channel, Transfer transfer, int fragmentBytes) {
+        if (!channel.hasFreeCell()
+                || !channel.copy(transfer, (int) transfer.fragment(transfer.remaining(), fragmentBytes))) {
+            return false;
+        }
+        if (transfer.remaining() == 0) {
+            transfer.finish();
+        }
+        return true;
+    }
+}

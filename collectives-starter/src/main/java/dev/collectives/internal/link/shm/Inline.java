@@ -1,0 +1,40 @@
+package dev.collectives.internal.link.shm;
+
+import dev.collectives.internal.cost.Estimate;
+import dev.collectives.internal.cost.TransferCosts;
+import dev.collectives.internal.link.Protocol;
+import dev.collectives.internal.link.SendKey;
+import dev.collectives.internal.link.SendProtocol;
+import dev.collectives.internal.link.Transfer;
+import dev.collectives.internal.link.Tuning;
+import java.util.List;
+
+/** The payload shares the cache line of its header. */
+record Inline() implements SendProtocol<RingWriter> {
+    @Override
+    public Protocol name() {
+        return Protocol.INLINE;
+    }
+
+    @Override
+    public List<Offer<RingWriter>> offers(SendKey key, TransferCosts costs, Tuning tuning) {
+        Estimate estimate = Estimate.sum(
+                "inline", Estimate.of("signal", costs.signal(), 0), key.packing(costs), key.receiving(costs, 0));
+        return List.of(new Offer<>(this, 0, estimate.within(0, Ring.INLINE_BYTES)));
+    }
+
+    @Override
+    public boolean progress(RingWriter channel, Transfer transfer, int fragmentBytes) {
+        if (!channel.hasFreeCell()) {
+            return false;
+        }
+        long bytes = transfer.length();
+        if (bytes > 0) {
+            transfer.copyTo(channel.body(), bytes);
+        }
+        channel.publish(transfer, Ring.INLINE, bytes, 0);
+        channel.traffic.count(Protocol.INLINE, bytes);
+        transfer.finish();
+        return true;
+    }
+}

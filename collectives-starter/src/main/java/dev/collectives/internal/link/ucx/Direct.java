@@ -1,0 +1,41 @@
+package dev.collectives.internal.link.ucx;
+
+import dev.collectives.internal.cost.Estimate;
+import dev.collectives.internal.cost.TransferCosts;
+import dev.collectives.internal.link.Protocol;
+import dev.collectives.internal.link.SendKey;
+import dev.collectives.internal.link.SendProtocol;
+import dev.collectives.internal.link.Transfer;
+import dev.collectives.internal.link.Tuning;
+import java.util.List;
+
+/** UCX sends from the user's own memory. An abort must then wait until UCX lets go of it. */
+record Direct() implements SendProtocol<TaggedWriter> {
+    @Override
+    public Protocol name() {
+        return Protocol.DIRECT;
+    }
+
+    @Override
+    public List<Offer<TaggedWriter>> offers(SendKey key, TransferCosts costs, Tuning tuning) {
+        if (key.memory() == SendKey.MemoryKind.UNPINNED || !key.contiguous()) {
+            return List.of();
+        }
+        Estimate lookup = Estimate.of(
+                "finding its registration", key.memory() == SendKey.MemoryKind.SHARED ? 0 : costs.perFragment(), 0);
+        Estimate receiver = key.receiving(costs, key.reduces() ? costs.perByteCopied() : 0);
+        return UcxLink.fragmentsByLength(costs, tuning).ranges().stream()
+                .map(range -> new Offer<>(
+                        this,
+                        range.winner(),
+                        Estimate.pipeline(range.winner(), lookup, Staged.moving(costs), receiver)
+                                .named("direct, in fragments of " + range.winner())
+                                .within(range.from(), range.to())))
+                .toList();
+    }
+
+    @Override
+    public boolean progress(TaggedWriter channel, Transfer transfer, int fragmentBytes) {
+        return channel.send(transfer, fragmentBytes, true);
+    }
+}

@@ -1,0 +1,43 @@
+package dev.collectives.internal.link.ucx;
+
+import dev.collectives.internal.cost.Estimate;
+import dev.collectives.internal.cost.TransferCosts;
+import dev.collectives.internal.link.Protocol;
+import dev.collectives.internal.link.SendKey;
+import dev.collectives.internal.link.SendProtocol;
+import dev.collectives.internal.link.Transfer;
+import dev.collectives.internal.link.Tuning;
+import java.util.List;
+
+/** Fragments go through registered staging, so that copying, moving and reducing overlap. */
+record Staged() implements SendProtocol<TaggedWriter> {
+    @Override
+    public Protocol name() {
+        return Protocol.STAGED;
+    }
+
+    @Override
+    public List<Offer<TaggedWriter>> offers(SendKey key, TransferCosts costs, Tuning tuning) {
+        return UcxLink.fragmentsByLength(costs, tuning).ranges().stream()
+                .map(range -> new Offer<>(
+                        this,
+                        range.winner(),
+                        estimate(key, costs, range.winner()).within(range.from(), range.to())))
+                .toList();
+    }
+
+    @Override
+    public boolean progress(TaggedWriter channel, Transfer transfer, int fragmentBytes) {
+        return channel.send(transfer, fragmentBytes, false);
+    }
+
+    static Estimate estimate(SendKey key, TransferCosts costs, int fragment) {
+        return Estimate.pipeline(
+                        fragment, key.packing(costs), moving(costs), key.receiving(costs, costs.perByteCopied()))
+                .named("staged, in fragments of " + fragment);
+    }
+
+    static Estimate moving(TransferCosts costs) {
+        return Estimate.of("UCX", costs.perUcxMessage(), costs.perUcxByte());
+    }
+}

@@ -1,0 +1,152 @@
+package dev.collectives.internal.transport;
+
+import dev.collectives.internal.link.shm.Loans;
+import dev.collectives.internal.wire.ControlMessage.Attach;
+import dev.collectives.ucx.UcxAttachment;
+import dev.collectives.ucx.UcxEndpoint;
+import dev.collectives.ucx.UcxException;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/** This rank's mappings of its peers' shared buffers. The least recently used go first, but never one that is being read. */
+public final class AttachmentCache {
+    /** How many mappings it keeps, and how many bytes they may span. */
+    public record Limits(int count, long bytes) {
+        public static final Limits DEFAULT = new Limits(1024, 64L << 30);
+    }
+
+    /**
+     * @param hits loans that were read through a kept mapping
+     * @param misses buffers that had to be attached, and loans that found theirs evicted
+     * @param invalidations mappings that went because their owner closed the buffer or was lost
+     * @param fallbacks buffers that are copied instead, since attaching or registering them failed
+     */
+    public record Statistics(
+            int count,
+            long bytes,
+            Limits limits,
+            long hits,
+            long misses,
+            long evictions,
+            long invalidations,
+            long fallbacks) {}
+
+    private final Limits limits;
+    private final Set<Entry> entries = new HashSet<>();
+    private long bytes;
+    private long clock;
+    private long hits;
+    private long misses;
+    private long evictions;
+    private long invalidations;
+    private long fallbacks;
+
+    AttachmentCache(Limits limits) {
+        this.limits = limits;
+    }
+
+    Statistics statistics() {
+        return new Statistics(entries.size(), bytes, limits, hits, misses, evictions, invalidations, fallbacks);
+    }
+
+    void countFallback() {
+        fallbacks++;
+    }
+
+    /** Null if there is no room, or UCX cannot attach it. */
+    @Nullable
+    Entry attach(UcxEndpoint owner, Attach request) {
+        misses++;
+        try {
+            if (makeRoom(request.bytes())) {
+                return new Entry(owner.attach(request.address(), request.key()), request);
+            }
+        } catch (UcxException e) {
+            LoggerFactory.getLogger(AttachmentCache.class)
+                    .debug("A shared buffer is copied, since it cannot be attached", e);
+        }
+        fallbacks++;
+        return null;
+    }
+
+    /** Null if it was evicted. */
+    @Nullable
+    Entry borrow(@Nullable Entry entry) {
+        if (entry == null || entry.address == 0) {
+            misses++;
+            return null;
+        }
+        hits++;
+        entry.usedAt = ++clock;
+        entry.readers++;
+        return entry;
+    }
+
+    void invalidate(@Nullable Entry entry) {
+        if (entry != null && entry.address != 0) {
+            invalidations++;
+            entry.unmap();
+        }
+    }
+
+    /** Sorting is cheap beside an attachment, and spares each hit the upkeep of a list. */
+    private boolean makeRoom(long wanted) {
+        Iterator<Entry> idle = entries.stream()
+                .filter(entry -> entry.readers == 0)
+                .sorted(Comparator.comparingLong(entry -> entry.usedAt))
+                .toList()
+                .iterator();
+        while (wanted <= limits.bytes && !fits(wanted) && idle.hasNext()) {
+            evictions++;
+            idle.next().unmap();
+        }
+        return fits(wanted);
+    }
+
+    private boolean fits(long wanted) {
+        return entries.size() < limits.count && wanted <= limits.bytes - bytes;
+    }
+
+    final class Entry implements Loans.Loan {
+        private final UcxAttachment attachment;
+        private final long remoteAddress;
+        private final long length;
+
+        /** 0 once it is unmapped. */
+        private long address;
+
+        private long usedAt = ++clock;
+        private int readers;
+
+        private Entry(UcxAttachment attachment, Attach request) {
+            this.attachment = attachment;
+            remoteAddress = request.address();
+            length = request.bytes();
+            address = attachment.address();
+            entries.add(this);
+            bytes += length;
+        }
+
+        @Override
+        public long map(long start, long count) {
+            boolean inside = count >= 0 && start >= remoteAddress && start - remoteAddress <= length - count;
+            return address != 0 && inside ? address + start - remoteAddress : 0;
+        }
+
+        @Override
+        public void giveBack() {
+            readers--;
+        }
+
+        private void unmap() {
+            address = 0;
+            entries.remove(this);
+            bytes -= length;
+            attachment.close();
+        }
+    }
+}

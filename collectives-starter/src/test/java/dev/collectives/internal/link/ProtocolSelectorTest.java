@@ -1,0 +1,92 @@
+package dev.collectives.internal.link;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.within;
+
+import dev.collectives.internal.cost.Estimate;
+import dev.collectives.internal.cost.Profile;
+import dev.collectives.internal.cost.TransferCosts;
+import dev.collectives.internal.link.shm.RingWriter;
+import dev.collectives.internal.memory.Memory;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.SplittableRandom;
+import org.junit.jupiter.api.Test;
+
+class ProtocolSelectorTest {
+    private static final TransferCosts COSTS = Profile.BUILT_IN.transfers();
+    private static final SendKey HEAP = new SendKey(SendKey.MemoryKind.UNPINNED, true, true, true);
+    private static final SendKey SHARED = new SendKey(SendKey.MemoryKind.SHARED, true, true, true);
+
+    private static <C> List<String> ranges(ProtocolSelector<C> selector, SendKey key) {
+        return selector.table(key).ranges().stream()
+                .map(range ->
+                        range.from() + " " + range.winner().protocol().name().label() + " "
+                                + range.winner().fragmentBytes())
+                .toList();
+    }
+
+    @Test
+    void theBuiltInTablesAreTheseAndFragmentsGrowWithTheMessage() {
+        ProtocolSelector<RingWriter> selector = new ProtocolSelector<>(RingWriter.PROTOCOLS, COSTS, Tuning.DEFAULT);
+
+        assertThat(ranges(selector, HEAP)).containsExactly("HEAPTABLE");
+        assertThat(ranges(selector, SHARED)).containsExactly("SHAREDTABLE");
+    }
+
+    @Test
+    void underAnyCostsEachSendGetsItsCheapestOffer() {
+        SplittableRandom random = new SplittableRandom(1);
+        for (int trial = 0; trial < 200; trial++) {
+            TransferCosts costs =
+                    COSTS.withRing(random.nextDouble(5000), random.nextDouble()).withCopy(random.nextDouble());
+            ProtocolSelector<RingWriter> selector = new ProtocolSelector<>(RingWriter.PROTOCOLS, costs, Tuning.DEFAULT);
+            for (SendKey key : SendKey.possible()) {
+                long bytes = random.nextLong(1L << random.nextInt(1, 30));
+                double least = RingWriter.PROTOCOLS.stream()
+                        .flatMap(protocol -> protocol.offers(key, costs, Tuning.DEFAULT).stream())
+                        .mapToDouble(offer -> offer.estimate().time().at(bytes))
+                        .min()
+                        .orElseThrow();
+
+                assertThat(selector.table(key).at(bytes).estimate().time().at(bytes))
+                        .isCloseTo(least, within(least * 1e-9));
+                assertThat(selector.table(key).at(bytes).fragmentBytes() % 64).isZero();
+            }
+        }
+    }
+
+    /** It counts its turns in the channel. */
+    private record Made(Protocol name, Estimate estimate) implements SendProtocol<List<Protocol>> {
+        @Override
+        public List<Offer<List<Protocol>>> offers(SendKey key, TransferCosts costs, Tuning tuning) {
+            return List.of(new Offer<>(this, 0, estimate));
+        }
+
+        @Override
+        public boolean progress(List<Protocol> channel, Transfer transfer, int fragmentBytes) {
+            return channel.add(name);
+        }
+    }
+
+    @Test
+    void aProtocolThatTheSelectorHasNeverHeardOfRunsWhereItIsCheapest() {
+        var selector = new ProtocolSelector<>(
+                List.of(
+                        new Made(Protocol.COPY, Estimate.of("usual", 0, 1)),
+                        new Made(Protocol.LEND, Estimate.of("new", 100, 0).within(0, 1000))),
+                COSTS,
+                Tuning.DEFAULT);
+        List<Protocol> turns = new ArrayList<>();
+        Transfer transfer = new Transfer();
+        for (long length : new long[] {99, 101, 1000, 1001}) {
+            transfer.bind(Memory.BY_ADDRESS, 0, length, 1);
+            selector.progress(turns, transfer);
+        }
+
+        assertThat(turns).containsExactly(Protocol.COPY, Protocol.LEND, Protocol.LEND, Protocol.COPY);
+        transfer.advance(1);
+        assertThatIllegalStateException().isThrownBy(transfer::reset);
+    }
+}

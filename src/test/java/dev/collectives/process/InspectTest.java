@@ -1,0 +1,59 @@
+package dev.collectives.process;
+
+import static dev.collectives.process.Commands.collectives;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+import tools.jackson.databind.json.JsonMapper;
+
+@Timeout(600)
+class InspectTest {
+    private static String out(String... arguments) throws Exception {
+        return Run.toEnd(collectives(arguments)).succeeded().out();
+    }
+
+    @Test
+    void eachViewIsOfALiveWorld() throws Exception {
+        assertThat(out("lanes"))
+                .containsPattern("1 +\\S+ +shared memory +inline \\d+, copy \\d+, lend \\d+")
+                .containsPattern("1 +(sysv|posix) +memory +am");
+        assertThat(JsonMapper.shared()
+                        .readTree(out("rcache", "--json"))
+                        .at("/attachments/hits")
+                        .asLong())
+                .isPositive();
+        assertThat(out("topology", "--ranks", "1")).contains("from 0", "MB/s");
+        assertThat(out("protocols")).contains("recursive-doubling:2", "0..48: inline", "eager short");
+        assertThat(out("protocols", "--bytes", "1MB", "--memory", "shared", "--graphviz"))
+                .startsWith("digraph")
+                .contains("allReduce of 1048576 bytes", "lend");
+    }
+
+    @Tag("slow")
+    @Test
+    void tuneWritesAProfileThatAWorldChoosesBy(@TempDir Path folder) throws Exception {
+        Path file = folder.resolve("profile.json");
+        assertThat(out("tune", "--ranks", "2", "--output", file.toString()).strip())
+                .isEqualTo(file.toString());
+
+        ProcessBuilder explain = collectives("protocols", "--bytes", "64KB");
+        explain.environment().put("COLLECTIVES_PROFILE", file.toString());
+        assertThat(Run.toEnd(explain).succeeded().out()).contains("as measured");
+    }
+
+    @Test
+    void tuneDoesNotOverwriteWhatIsNoProfile(@TempDir Path folder) throws Exception {
+        Path notes = Files.writeString(folder.resolve("notes.txt"), "my notes");
+
+        Run.Result result = Run.toEnd(collectives("tune", "--output", notes.toString()));
+
+        assertThat(result.status()).isEqualTo(1);
+        assertThat(result.err()).contains("is left as it is").hasLineCount(1);
+        assertThat(notes).hasContent("my notes");
+    }
+}
