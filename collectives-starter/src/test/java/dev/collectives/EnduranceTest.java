@@ -9,6 +9,7 @@ import dev.collectives.internal.group.World;
 import dev.collectives.internal.link.Protocol;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.lang.management.MemoryType;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -32,6 +33,10 @@ class EnduranceTest {
     private record Footprint(long heap, long outsideHeap, long descriptors, long sharedMappings) {
         static Footprint now() throws IOException {
             System.gc();
+            long heap = ManagementFactory.getMemoryPoolMXBeans().stream()
+                    .filter(pool -> pool.getType() == MemoryType.HEAP)
+                    .mapToLong(pool -> pool.getCollectionUsage().getUsed() >> 10)
+                    .sum();
             long sharedMappings = 0;
             long outsideHeap = 0;
             boolean inHeap = false;
@@ -44,7 +49,7 @@ class EnduranceTest {
                     outsideHeap += Long.parseLong(line.replaceAll("\\D", ""));
                 }
             }
-            long heap = ManagementFactory.getMemoryMXBean().getHeapMemoryUsage().getUsed() >> 10;
+
             try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
                 return new Footprint(heap, outsideHeap, descriptors.count(), sharedMappings);
             }
@@ -65,14 +70,18 @@ class EnduranceTest {
         IntStream.range(0, rounds / 10).forEach(round);
         Footprint warm = measure(world);
         IntStream.range(0, rounds).forEach(round);
-        measure(world).assertAboutTheSameAs(warm);
+        Footprint late = measure(world);
+        if (late != null) {
+            late.assertAboutTheSameAs(warm);
+        }
     }
 
     private static Footprint measure(World world) throws IOException {
         Engine engine = world.engine();
         Awaitility.await().until(() -> engine.locked(engine.transport()::openResources) == 1);
         world.template().barrier();
-        Footprint footprint = Footprint.now();
+        // The ranks share one process, and measuring takes memory.
+        Footprint footprint = world.template().rank() == 0 ? Footprint.now() : null;
         world.template().barrier();
         return footprint;
     }

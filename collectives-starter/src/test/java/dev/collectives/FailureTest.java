@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Random;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.CyclicBarrier;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
@@ -134,10 +135,11 @@ class FailureTest {
     @ParameterizedTest
     @EnumSource
     void aRankThatClosesIsNamedAsHavingLeftAndGroupsWithoutItGoOn(Link link) {
+        CyclicBarrier allHaveSplit = new CyclicBarrier(4);
         Clusters.inWorlds(4, link.settings(), process -> {
             CollectiveTemplate world = process.template();
             CollectiveGroup half = world.split(world.rank() / 2, 0);
-            world.barrier();
+            allHaveSplit.await();
             if (world.rank() == 3) {
                 process.close();
                 return;
@@ -211,6 +213,7 @@ class FailureTest {
 
     @Test
     void aBrokenGroupThatHasLostNobodyShrinksToAllItsRanksAgainAndAgain() {
+        CyclicBarrier allHaveSummed = new CyclicBarrier(5);
         TestCluster.run(5, world -> {
             CollectiveTemplate group = world;
             for (int round = 0; round < 5; round++) {
@@ -222,7 +225,7 @@ class FailureTest {
                 group = broken.shrink();
                 assertThat(group.rank()).isEqualTo(world.rank());
                 assertThat(group.allReduce(1, ReduceOp.SUM)).isEqualTo(5);
-                group.barrier();
+                allHaveSummed.await();
             }
         });
     }

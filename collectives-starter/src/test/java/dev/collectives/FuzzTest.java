@@ -41,6 +41,8 @@ class FuzzTest {
                         "-max_len=1024",
                         "-len_control=0",
                         "-timeout=30",
+                        // The heap is the bound. libFuzzer would count the peak of the process that started it.
+                        "-rss_limit_mb=0",
                         "-use_value_profile=1")
                 .directory(folder.toFile())
                 .redirectErrorStream(true)
