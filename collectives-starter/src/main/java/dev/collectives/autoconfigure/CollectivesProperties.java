@@ -334,10 +334,10 @@ public final class CollectivesProperties {
         /** TCP ports on which UCX may listen, such as 7000-7100. If unset, any. */
         private @Nullable String portRange;
 
-        /** Most network devices that one large transfer uses, as in UCX_MAX_RNDV_RAILS. If unset, all that are named. */
+        /** Most network devices that one transfer uses, as in UCX_MAX_RNDV_RAILS. If unset, all that are named. */
         private @Nullable Integer rails;
 
-        /** Most network devices that one small transfer uses, as in UCX_MAX_EAGER_RAILS. If unset, one. */
+        /** The same for eager transfers and for all over TCP, as in UCX_MAX_EAGER_RAILS. If unset, as many as rails. */
         private @Nullable Integer eagerRails;
 
         /** Other UCX settings, by their names without UCX_. */

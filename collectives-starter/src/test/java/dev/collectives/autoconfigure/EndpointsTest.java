@@ -29,7 +29,7 @@ class EndpointsTest {
     @Test
     void theyFollowBootsExposureAndAccessRules() {
         assertThat(contexts.start().getBeanNamesForType(Endpoints.Lanes.class)).isEmpty();
-        ApplicationContext context = contexts.start(EXPOSED[0], "management.endpoint.rcache.access=none");
+        ApplicationContext context = contexts.start(EXPOSED[0], "management.endpoint.rcache.access=NONE");
 
         assertThat(context.getBeanNamesForType(Endpoints.Rcache.class)).isEmpty();
         assertThat(json(context.getBean(Endpoints.Topology.class).read()).get("ranks"))

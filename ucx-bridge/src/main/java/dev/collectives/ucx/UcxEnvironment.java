@@ -58,9 +58,8 @@ public final class UcxEnvironment {
         int devices = list("NET_DEVICES").size();
         if (devices > 1) {
             values.putIfAbsent("MAX_RNDV_RAILS", String.valueOf(devices));
-            // Only a rendezvous is spread over the rails, and UCX would send our fragments eagerly.
-            values.putIfAbsent("RNDV_THRESH", "64K");
-        }
+            // Endpoints that report errors send all over TCP on the eager lanes, even a rendezvous.
+values.putIfAbsent("MAX_EAGER_RAILS", values.get("MAX_RNDV_RAILS")); }
         if (values.getOrDefault("MEM_EVENTS", "y").matches("(?i)no?|0|off")) {
             throw new UcxSetupException(
                     "With UCX_MEM_EVENTS off, the death of one rank crashes the others.", "Remove that setting.");
