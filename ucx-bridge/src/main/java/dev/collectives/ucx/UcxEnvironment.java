@@ -59,7 +59,8 @@ public final class UcxEnvironment {
         if (devices > 1) {
             values.putIfAbsent("MAX_RNDV_RAILS", String.valueOf(devices));
             // Endpoints that report errors send all over TCP on the eager lanes, even a rendezvous.
-values.putIfAbsent("MAX_EAGER_RAILS", values.get("MAX_RNDV_RAILS")); }
+            values.putIfAbsent("MAX_EAGER_RAILS", values.get("MAX_RNDV_RAILS"));
+        }
         if (values.getOrDefault("MEM_EVENTS", "y").matches("(?i)no?|0|off")) {
             throw new UcxSetupException(
                     "With UCX_MEM_EVENTS off, the death of one rank crashes the others.", "Remove that setting.");

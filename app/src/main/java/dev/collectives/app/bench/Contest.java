@@ -17,9 +17,10 @@ import java.util.stream.Stream;
 
 /** Times all the algorithms of one operation against each other. They take turns, so that all meet the same noise. */
 final class Contest {
-    private static final int PASSES = 7;
-    private static final double TURN_MICROS = 12_000;
+    private static final int PASSES = 15;
+    private static final double TURN_MICROS = 8_000;
     private static final int FEWEST_CALLS = 3;
+    private static final long LONG = 256 << 10;
 
     private final CollectiveTemplate world;
     private final Operation operation;
@@ -47,15 +48,14 @@ final class Contest {
         }
     }
 
-    /** Runs each algorithm a few times. */
-    void exercise(Trial trial) {
-        entrants.forEach(entrant -> trial.medianMicros(entrant, FEWEST_CALLS));
-    }
-
     /** By algorithm, the median of its turns' medians, in microseconds. It is equal on all ranks. */
-    Map<String, Double> run(long bytes) {
+    Map<String, Double> run(long bytes) throws InterruptedException {
         double[][] turns = new double[entrants.size()][PASSES];
         try (Trial trial = new Trial(world, new Case(operation, bytes), Memory.HEAP)) {
+            // Each size takes paths of its own, and a compiler at work would take a core.
+            new WarmUp(world)
+                    .untilCompiled(
+                            () -> entrants.forEach(entrant -> trial.medianMicros(entrant, bytes < LONG ? 50 : 1)));
             int[] calls = entrants.stream()
                     .mapToInt(entrant -> Math.max(
                             FEWEST_CALLS, (int) (TURN_MICROS / (2 * trial.medianMicros(entrant, FEWEST_CALLS)))))

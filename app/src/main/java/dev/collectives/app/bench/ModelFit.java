@@ -10,7 +10,7 @@ import java.util.stream.IntStream;
 
 /** Fits a {@link CostModel} to timings, for the groups that were not measured. */
 final class ModelFit {
-    private static final int ITERATIONS = 500;
+    private static final int ITERATIONS = 20;
 
     /** Each call's rounds, messages, bytes moved and bytes reduced, over its time. The right figures make each add up to 1. */
     private final List<double[]> samples = new ArrayList<>();

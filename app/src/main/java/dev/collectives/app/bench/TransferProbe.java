@@ -5,7 +5,6 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.internal.cost.TransferCosts;
 import dev.collectives.internal.group.World;
 import dev.collectives.internal.transport.Peer;
-import java.lang.foreign.MemorySegment;
 import java.util.stream.LongStream;
 
 /** Measures the steps of a transfer between the first rank and the last, on whichever link they have. */
@@ -21,7 +20,7 @@ final class TransferProbe {
     }
 
     /** What it cannot measure stays as before. The result is equal on all ranks. */
-    TransferCosts measure(TransferCosts before) {
+    TransferCosts measure(TransferCosts before) throws InterruptedException {
         CollectiveTemplate world = process.template();
         double[] figures = new double[4];
         boolean paired = world.rank() == 0 || world.rank() == world.size() - 1;
@@ -42,23 +41,24 @@ final class TransferProbe {
         return figures[0] == 1 ? local.withRing(figures[1] / 2, figures[2]) : local.withUcx(figures[1], figures[2]);
     }
 
-    private static double nanos(CollectiveTemplate pair, Operation operation, int bytes) {
+    private static double nanos(CollectiveTemplate pair, Operation operation, int bytes) throws InterruptedException {
         try (Trial trial = new Trial(pair, new Case(operation, bytes), Memory.SHARED)) {
+            new WarmUp(pair).untilCompiled(() -> trial.medianMicros(pair, CALLS));
             return 1000 * trial.medianMicros(pair, CALLS);
         }
     }
 
     private static double nanosPerByteCopied() {
-        MemorySegment source = MemorySegment.ofArray(new byte[LONG]);
-        MemorySegment target = MemorySegment.ofArray(new byte[LONG]);
+        byte[] source = new byte[SHORT];
+        byte[] target = new byte[SHORT];
         return LongStream.range(0, CALLS)
                         .map(_ -> {
                             long start = System.nanoTime();
-                            target.copyFrom(source);
+                            System.arraycopy(source, 0, target, 0, SHORT);
                             return System.nanoTime() - start;
                         })
                         .sorted()
                         .toArray()[CALLS / 2]
-                / (double) LONG;
+                / (double) SHORT;
     }
 }

@@ -20,7 +20,6 @@ import java.io.Writer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.EnumMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -58,15 +57,15 @@ final class TuneRank implements RankProgram<TuneRank.Task> {
         Trials trials = process.trials();
         List<Operation> operations =
                 task.check ? List.of(Operation.ALLREDUCE, Operation.BROADCAST) : List.of(Operation.values());
-        Map<Operation, Contest> contests = new EnumMap<>(Operation.class);
-        operations.forEach(operation -> contests.put(operation, new Contest(world, trials, operation)));
-        warmUp(contests);
+
+        new WarmUp(world).mix(operations);
         if (task.check) {
-            contests.forEach((operation, contest) ->
-                    check(trials, operation, contest, world.rank() == 0 ? out : new PrintWriter(Writer.nullWriter())));
+            for (Operation operation : operations) {
+                check(trials, operation, world.rank() == 0 ? out : new PrintWriter(Writer.nullWriter()));
+            }
             return;
         }
-        Profile profile = measure(trials, contests);
+        Profile profile = measure(trials);
         try {
             if (task.draft != null) {
                 ProfileFile.write(profile, Path.of(task.draft));
@@ -76,23 +75,12 @@ final class TuneRank implements RankProgram<TuneRank.Task> {
         }
     }
 
-    private void warmUp(Map<Operation, Contest> contests) throws InterruptedException {
-        WarmUp warmUp = new WarmUp(world);
-        warmUp.mix(List.copyOf(contests.keySet()));
-        warmUp.untilCompiled(() -> contests.forEach((operation, contest) -> {
-            for (long bytes : new long[] {8, 65_536}) {
-                try (Trial trial = new Trial(world, new Case(operation, bytes), Memory.HEAP)) {
-                    contest.exercise(trial);
-                }
-            }
-        }));
-    }
-
-    private Profile measure(Trials trials, Map<Operation, Contest> contests) {
+    private Profile measure(Trials trials) throws InterruptedException {
         Profile.Setting setting = trials.setting();
         List<Profile.Timing> timings = new ArrayList<>();
         ModelFit fit = new ModelFit();
-        contests.forEach((operation, contest) -> {
+        for (Operation operation : Operation.values()) {
+            Contest contest = new Contest(world, trials, operation);
             String label = Collective.of(operation.planned()).label();
             if (world.rank() == 0) {
                 System.err.println("Timing " + label + " on " + world.size() + " ranks");
@@ -102,9 +90,10 @@ final class TuneRank implements RankProgram<TuneRank.Task> {
                     : SIZES.stream()
                             .filter(bytes -> bytes * operation.outputBlocks(world.size()) <= SIZES.getLast())
                             .toList();
-            List<Map<String, Double>> results = sizes.stream()
-                    .map(bytes -> contest.run(operation == Operation.BARRIER ? 0 : bytes))
-                    .toList();
+            List<Map<String, Double>> results = new ArrayList<>();
+            for (long bytes : sizes) {
+                results.add(contest.run(operation == Operation.BARRIER ? 0 : bytes));
+            }
             for (Planner planner : trials.planners(operation.planned())) {
                 List<Double> nanos = results.stream()
                         .map(micros -> Math.rint(1000 * requireNonNull(micros.get(Catalog.label(planner)))))
@@ -113,7 +102,7 @@ final class TuneRank implements RankProgram<TuneRank.Task> {
                 Cost cost = planner.cost(trials.problem(operation.planned()));
                 IntStream.range(0, sizes.size()).forEach(i -> fit.add(cost, sizes.get(i), nanos.get(i)));
             }
-        });
+        }
         Profile before = trials.profile();
         boolean allRings = setting.sharedMemory() && setting.hosts() == 1;
         boolean allUcx = setting.hosts() == setting.ranks() || (!setting.sharedMemory() && setting.hosts() == 1);
@@ -124,7 +113,8 @@ final class TuneRank implements RankProgram<TuneRank.Task> {
                 timings);
     }
 
-    private void check(Trials trials, Operation operation, Contest contest, PrintWriter out) {
+    private void check(Trials trials, Operation operation, PrintWriter out) throws InterruptedException {
+        Contest contest = new Contest(world, trials, operation);
         for (long bytes : CHECKED_SIZES) {
             Map<String, Double> micros = contest.run(bytes);
             String chosen = Catalog.label(trials.chosen(operation.planned(), bytes));

@@ -10,7 +10,10 @@ import dev.collectives.internal.transport.Transport;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Problem;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
 
 /** Why one call gets its algorithm, and a message of that size its protocol. */
 public record Explanation(List<Decision> decisions, String graphviz) implements Report {
@@ -19,12 +22,7 @@ public record Explanation(List<Decision> decisions, String graphviz) implements 
     /** @param candidates the winner, and then the runners-up */
     public record Decision(String question, List<CostTree> candidates) {
         Decision(String question, LowerEnvelope<?> table, long bytes) {
-            this(
-                    question,
-                    table.explain(bytes).stream()
-                            .limit(SHOWN)
-                            .map(estimate -> CostTree.of(estimate, bytes))
-                            .toList());
+            this(question, distinct(table.explain(bytes).stream().map(estimate -> CostTree.of(estimate, bytes))));
         }
     }
 
@@ -45,6 +43,15 @@ public record Explanation(List<Decision> decisions, String graphviz) implements 
                         selector.table(key),
                         carried)));
         return new Explanation(decisions, graph(decisions));
+    }
+
+    /** In a small group, several radices of an algorithm are one and the same. */
+    private static List<CostTree> distinct(Stream<CostTree> candidates) {
+        Set<List<CostTree>> seen = new HashSet<>();
+        return candidates
+                .filter(candidate -> seen.add(candidate.parts()))
+                .limit(SHOWN)
+                .toList();
     }
 
     private static String graph(List<Decision> decisions) {

@@ -1,16 +1,16 @@
 package dev.collectives.internal.kernel;
-import java.lang.reflect.Array;
-import jdk.incubator.vector.DoubleVector;
-import jdk.incubator.vector.FloatVector;
-import jdk.incubator.vector.LongVector;
-import jdk.incubator.vector.IntVector;
-import jdk.incubator.vector.ShortVector;
-import jdk.incubator.vector.ByteVector;
 
 import dev.collectives.internal.view.Carrier;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
+import java.lang.reflect.Array;
 import java.nio.ByteOrder;
+import jdk.incubator.vector.ByteVector;
+import jdk.incubator.vector.DoubleVector;
+import jdk.incubator.vector.FloatVector;
+import jdk.incubator.vector.IntVector;
+import jdk.incubator.vector.LongVector;
+import jdk.incubator.vector.ShortVector;
 import jdk.incubator.vector.Vector;
 import jdk.incubator.vector.VectorOperators;
 import jdk.incubator.vector.VectorShape;
@@ -26,24 +26,36 @@ final class VectorKernel extends Kernel {
     private static final VectorOperators.Binary OPERATOR = operator();
     private static final int WIDTH = SPECIES.vectorByteSize();
     private static final ByteOrder ORDER = ByteOrder.nativeOrder();
-private static final int ELEMENT = SPECIES.elementSize() / Byte.SIZE;
+    private static final int ELEMENT = SPECIES.elementSize() / Byte.SIZE;
 
-/**
- * Arrays of the lanes' own type are reached without a segment. The JIT leaves a heap segment in place, and the loop slow, if it
- * compiles a kernel after only a few long calls.
- */
-private static final Carrier OWN = Carrier.ofArray(Array.newInstance(LANES.type(), 0));
+    /**
+     * Arrays of the lanes' own type are reached without a segment. The JIT leaves a heap segment in place, and the loop slow, if it
+     * compiles a kernel after only a few long calls.
+     */
+    private static final Carrier OWN = Carrier.ofArray(Array.newInstance(LANES.type(), 0));
 
     @Override
     void apply(
             Object left, long leftOffset, Object right, long rightOffset, Object result, long resultOffset, int bytes) {
-        long inArrays = (LEFT == OWN ? leftOffset : 0) | (RIGHT == OWN ? rightOffset : 0) | (RESULT == OWN ? resultOffset : 0);
-if (inArrays % ELEMENT != 0) { applyAskew(left, leftOffset, right, rightOffset, result, resultOffset, bytes); return; }
-for (int i = 0; i < bytes / ELEMENT; i += WIDTH / ELEMENT) {
-store(load(LEFT, left, leftOffset, i).lanewise(OPERATOR, load(RIGHT, right, rightOffset, i)), result, resultOffset, i); } }
+        long inArrays =
+                (LEFT == OWN ? leftOffset : 0) | (RIGHT == OWN ? rightOffset : 0) | (RESULT == OWN ? resultOffset : 0);
+        if (inArrays % ELEMENT != 0) {
+            applyAskew(left, leftOffset, right, rightOffset, result, resultOffset, bytes);
+            return;
+        }
+        for (int i = 0; i < bytes / ELEMENT; i += WIDTH / ELEMENT) {
+            store(
+                    load(LEFT, left, leftOffset, i).lanewise(OPERATOR, load(RIGHT, right, rightOffset, i)),
+                    result,
+                    resultOffset,
+                    i);
+        }
+    }
 
-/** For a view that starts in the middle of an array's element. */
-private static void applyAskew(Object left, long leftOffset, Object right, long rightOffset, Object result, long resultOffset, int bytes) { MemorySegment a = LEFT.segment(left);
+    /** For a view that starts in the middle of an array's element. */
+    private static void applyAskew(
+            Object left, long leftOffset, Object right, long rightOffset, Object result, long resultOffset, int bytes) {
+        MemorySegment a = LEFT.segment(left);
         MemorySegment b = RIGHT.segment(right);
         MemorySegment c = RESULT.segment(result);
         for (int i = 0; i < bytes; i += WIDTH) {
@@ -53,18 +65,30 @@ private static void applyAskew(Object left, long leftOffset, Object right, long 
         }
     }
 
-private static Vector<Object> load(Carrier carrier, Object base, long offset, int index) {
-return carrier == OWN ? SPECIES.fromArray(base, (int) (offset / ELEMENT) + index) : SPECIES.fromMemorySegment(carrier.segment(base), offset + (long) index * ELEMENT, ORDER); }
+    private static Vector<Object> load(Carrier carrier, Object base, long offset, int index) {
+        return carrier == OWN
+                ? SPECIES.fromArray(base, (int) (offset / ELEMENT) + index)
+                : SPECIES.fromMemorySegment(carrier.segment(base), offset + (long) index * ELEMENT, ORDER);
+    }
 
-private static void store(Vector<?> value, Object base, long offset, int index) {
-int at = (int) (offset / ELEMENT) + index;
-if (RESULT != OWN) { value.intoMemorySegment(RESULT.segment(base), offset + (long) index * ELEMENT, ORDER); }
-else if (OWN == Carrier.DOUBLES) { ((DoubleVector) value).intoArray((double[]) base, at); }
-else if (OWN == Carrier.FLOATS) { ((FloatVector) value).intoArray((float[]) base, at); }
-else if (OWN == Carrier.LONGS) { ((LongVector) value).intoArray((long[]) base, at); }
-else if (OWN == Carrier.INTS) { ((IntVector) value).intoArray((int[]) base, at); }
-else if (OWN == Carrier.SHORTS) { ((ShortVector) value).intoArray((short[]) base, at); }
-else { ((ByteVector) value).intoArray((byte[]) base, at); } }
+    private static void store(Vector<?> value, Object base, long offset, int index) {
+        int at = (int) (offset / ELEMENT) + index;
+        if (RESULT != OWN) {
+            value.intoMemorySegment(RESULT.segment(base), offset + (long) index * ELEMENT, ORDER);
+        } else if (OWN == Carrier.DOUBLES) {
+            ((DoubleVector) value).intoArray((double[]) base, at);
+        } else if (OWN == Carrier.FLOATS) {
+            ((FloatVector) value).intoArray((float[]) base, at);
+        } else if (OWN == Carrier.LONGS) {
+            ((LongVector) value).intoArray((long[]) base, at);
+        } else if (OWN == Carrier.INTS) {
+            ((IntVector) value).intoArray((int[]) base, at);
+        } else if (OWN == Carrier.SHORTS) {
+            ((ShortVector) value).intoArray((short[]) base, at);
+        } else {
+            ((ByteVector) value).intoArray((byte[]) base, at);
+        }
+    }
 
     @SuppressWarnings("unchecked") // The element type is known only to each copy of the template.
     private static VectorSpecies<Object> species() {

@@ -21,5 +21,9 @@ public record Tuning(
     private static final int SHORTEST_FRAGMENT = 4096;
 
     /** Halves of the largest, and their halves, from short to long. All are whole cache lines. */
-public static IntStream fragmentsUpTo(int largest) { return IntStream.iterate(largest, bytes -> bytes == largest || bytes >= SHORTEST_FRAGMENT, bytes -> (bytes / 2) & -64).sorted(); }
+    public static IntStream fragmentsUpTo(int largest) {
+        return IntStream.iterate(
+                        largest, bytes -> bytes == largest || bytes >= SHORTEST_FRAGMENT, bytes -> (bytes / 2) & -64)
+                .sorted();
+    }
 }

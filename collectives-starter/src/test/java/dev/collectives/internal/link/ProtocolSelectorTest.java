@@ -31,7 +31,15 @@ class ProtocolSelectorTest {
     void theBuiltInTablesAreTheseAndFragmentsGrowWithTheMessage() {
         ProtocolSelector<RingWriter> selector = new ProtocolSelector<>(RingWriter.PROTOCOLS, COSTS, Tuning.DEFAULT);
 
-        assertThat(ranges(selector, HEAP)).containsExactly("0 inline 0", "49 copy 4096", "8389 copy 8192", "33555 copy 16384", "134218 copy 32768", "536871 copy 65536", "2147484 copy 131072");
+        assertThat(ranges(selector, HEAP))
+                .containsExactly(
+                        "0 inline 0",
+                        "49 copy 4096",
+                        "8389 copy 8192",
+                        "33555 copy 16384",
+                        "134218 copy 32768",
+                        "536871 copy 65536",
+                        "2147484 copy 131072");
         assertThat(ranges(selector, SHARED)).containsExactly("SHAREDTABLE");
     }
 
