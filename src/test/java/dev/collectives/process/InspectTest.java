@@ -20,7 +20,7 @@ class InspectTest {
     @Test
     void eachViewIsOfALiveWorld() throws Exception {
         assertThat(out("lanes"))
-                .containsPattern("1 +\\S+ +shared memory +inline \\d+, copy \\d+, lend \\d+")
+                .containsPattern("1 +\\S+ +shared memory +\\d{7} +inline \\d+, copy \\d+, lend \\d+")
                 .containsPattern("1 +(sysv|posix) +memory +am");
         assertThat(JsonMapper.shared()
                         .readTree(out("rcache", "--json"))

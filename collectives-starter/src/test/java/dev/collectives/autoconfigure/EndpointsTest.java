@@ -48,6 +48,7 @@ class EndpointsTest {
         JsonNode peer = json(first.getBean(Endpoints.Lanes.class).read()).at("/peers/0");
         assertThat(peer.get("link").asString()).isEqualTo("ucx");
         assertThat(peer.at("/bytesSent/staged").asLong()).isEqualTo(Integer.BYTES);
+        assertThat(peer.get("bytesReceived").asLong()).isEqualTo(Integer.BYTES);
         assertThat(peer.at("/lanes/0/roles").toString()).contains("\"am\"");
         assertThat(json(first.getBean(Endpoints.Topology.class).read())
                         .at("/distances/0/1")

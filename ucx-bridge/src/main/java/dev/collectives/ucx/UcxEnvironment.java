@@ -58,6 +58,8 @@ public final class UcxEnvironment {
         int devices = list("NET_DEVICES").size();
         if (devices > 1) {
             values.putIfAbsent("MAX_RNDV_RAILS", String.valueOf(devices));
+        }
+        if (values.containsKey("MAX_RNDV_RAILS")) {
             // Endpoints that report errors send all over TCP on the eager lanes, even a rendezvous.
             values.putIfAbsent("MAX_EAGER_RAILS", values.get("MAX_RNDV_RAILS"));
         }

@@ -7,18 +7,18 @@ import dev.collectives.plan.Plan;
 import dev.collectives.plan.Planner;
 import dev.collectives.plan.Problem;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Times all the algorithms of one operation against each other. They take turns, so that all meet the same noise. */
 final class Contest {
-    private static final int PASSES = 15;
-    private static final double TURN_MICROS = 8_000;
+    private static final int PASSES = 21;
+    private static final double TURN_MICROS = 4_000;
+    private static final int OUTLIERS = 3;
     private static final int FEWEST_CALLS = 3;
     private static final long LONG = 256 << 10;
 
@@ -48,7 +48,7 @@ final class Contest {
         }
     }
 
-    /** By algorithm, the median of its turns' medians, in microseconds. It is equal on all ranks. */
+    /** By algorithm, what is typical of its turns' medians, in microseconds. It is equal on all ranks. */
     Map<String, Double> run(long bytes) throws InterruptedException {
         double[][] turns = new double[entrants.size()][PASSES];
         try (Trial trial = new Trial(world, new Case(operation, bytes), Memory.HEAP)) {
@@ -62,13 +62,26 @@ final class Contest {
                     .toArray();
             for (int pass = 0; pass < PASSES; pass++) {
                 for (int i = 0; i < entrants.size(); i++) {
+                    // Where ranks outnumber cores, a pause has the scheduler pair them anew.
+                    Thread.sleep(1);
                     turns[i][pass] = trial.medianMicros(entrants.get(i), calls[i]);
                 }
             }
         }
-        Stream.of(turns).forEach(Arrays::sort);
+
         Map<String, Double> micros = new LinkedHashMap<>();
-        entrantOf.forEach((algorithm, entrant) -> micros.put(algorithm, turns[entrant][PASSES / 2]));
+        entrantOf.forEach((algorithm, entrant) -> micros.put(algorithm, typical(turns[entrant])));
         return micros;
+    }
+
+    /** Turns often fall into two groups, between which a median would jump. */
+    private static double typical(double[] turns) {
+        return Math.exp(DoubleStream.of(turns)
+                .sorted()
+                .skip(OUTLIERS)
+                .limit(turns.length - 2L * OUTLIERS)
+                .map(Math::log)
+                .average()
+                .orElseThrow());
     }
 }

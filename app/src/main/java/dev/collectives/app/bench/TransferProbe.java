@@ -5,9 +5,11 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.internal.cost.TransferCosts;
 import dev.collectives.internal.group.World;
 import dev.collectives.internal.transport.Peer;
+import dev.collectives.plan.GroupShape;
+import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Measures the steps of a transfer between the first rank and the last, on whichever link they have. */
+/** Measures the steps of a transfer between the first rank and one other, which is on another host if any is. */
 final class TransferProbe {
     private static final int CALLS = 200;
     private static final int SHORT = 32 << 10;
@@ -23,15 +25,20 @@ final class TransferProbe {
     TransferCosts measure(TransferCosts before) throws InterruptedException {
         CollectiveTemplate world = process.template();
         double[] figures = new double[4];
-        boolean paired = world.rank() == 0 || world.rank() == world.size() - 1;
+        GroupShape shape = process.trials().problem(Operation.BARRIER.planned()).shape();
+        int partner = IntStream.range(1, world.size())
+                .filter(rank -> shape.host(rank) > 0)
+                .findFirst()
+                .orElse(1);
+        boolean paired = world.rank() == 0 || world.rank() == partner;
         try (CollectiveGroup pair = world.split(paired ? 0 : 1, 0)) {
             if (paired) {
                 double perByte = (nanos(pair, Operation.BROADCAST, LONG) - nanos(pair, Operation.BROADCAST, SHORT))
                         / (LONG - SHORT);
                 boolean ring = Peer.RING_LINK.equals(
-                        process.status().orElseThrow().links().get(world.size() - 1));
+                        process.status().orElseThrow().links().get(partner));
                 figures = new double[] {
-                    ring ? 1 : 0, nanos(pair, Operation.BARRIER, 0), Math.max(0, perByte), nanosPerByteCopied()
+                    ring ? 1 : 0, nanos(pair, Operation.BARRIER, 0), Math.max(0, perByte), nanosPerByteCopied(pair)
                 };
             }
         }
@@ -48,9 +55,14 @@ final class TransferProbe {
         }
     }
 
-    private static double nanosPerByteCopied() {
+    private static double nanosPerByteCopied(CollectiveTemplate pair) throws InterruptedException {
         byte[] source = new byte[SHORT];
         byte[] target = new byte[SHORT];
+        new WarmUp(pair).untilCompiled(() -> nanosPerByteCopied(source, target));
+        return nanosPerByteCopied(source, target);
+    }
+
+    private static double nanosPerByteCopied(byte[] source, byte[] target) {
         return LongStream.range(0, CALLS)
                         .map(_ -> {
                             long start = System.nanoTime();

@@ -12,7 +12,6 @@ import dev.collectives.internal.cost.TransferCosts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -40,15 +39,18 @@ final class TuneCommand {
             throws InterruptedException, IOException {
         Stream.of(ranks).forEach(size -> CommandException.requireRange("--ranks", size, 2, 1024));
         Path file = Path.of(output).toAbsolutePath();
+        if (join && !check && Files.exists(file)) {
+            throw CommandException.failure(
+                    file + " exists. With --join, name a new file, so that all hosts get the same");
+        }
         if (check || Files.exists(file)) {
             read(file);
-        } else if (!Files.isWritable(requireNonNull(file.getParent()))) {
+        }
+        if (!check && !Files.isWritable(requireNonNull(file.getParent()))) {
             throw CommandException.failure("cannot write in " + file.getParent());
         }
-        // The smallest goes last, so that the models are fitted where ranks are least likely to share cores.
-        for (int size : join
-                ? List.of(1)
-                : Stream.of(ranks).distinct().sorted(Comparator.reverseOrder()).toList()) {
+
+        for (int size : join ? List.of(1) : Stream.of(ranks).distinct().toList()) {
             Path draft = Files.createTempFile("profile", ".json");
             try {
                 Map<String, String> variables = check ? Map.of("COLLECTIVES_PROFILE", file.toString()) : Map.of();
@@ -58,7 +60,8 @@ final class TuneCommand {
                         variables,
                         rank -> new TuneRank.Task(check, rank == 0 ? draft.toString() : null));
                 if (!check) {
-                    ProfileFile.write(Files.exists(file) ? merged(read(file), read(draft)) : read(draft), file);
+                    ProfileFile.write(
+                            !join && Files.exists(file) ? merged(read(file), read(draft)) : read(draft), file);
                 }
             } finally {
                 Files.deleteIfExists(draft);
@@ -69,10 +72,25 @@ final class TuneCommand {
         }
     }
 
-    /** A figure that the new run has left as it is built in was not measured there. */
+    /**
+     * A figure that the new run has left as it is built in was not measured there. The models are those of the smallest world on a
+     * link, whose ranks are least likely to share cores.
+     */
     static Profile merged(Profile old, Profile fresh) {
         Profile plain = Profile.BUILT_IN;
         Profile.Setting measured = fresh.timings().getFirst().setting();
+        List<Profile.Timing> timings = Stream.concat(
+                        old.timings().stream()
+                                .filter(timing -> !timing.setting().equals(measured)),
+                        fresh.timings().stream())
+                .toList();
+        if (old.timings().stream()
+                .map(Profile.Timing::setting)
+                .anyMatch(known -> known.ranks() < measured.ranks()
+                        && known.equals(
+                                new Profile.Setting(known.ranks(), measured.hosts(), measured.sharedMemory())))) {
+            return new Profile(old.sharedMemory(), old.network(), old.transfers(), timings);
+        }
         TransferCosts ring =
                 fresh.transfers().signal() == plain.transfers().signal() ? old.transfers() : fresh.transfers();
         TransferCosts ucx =
@@ -83,11 +101,7 @@ final class TuneCommand {
                 (fresh.sharedMemory().equals(plain.sharedMemory()) ? old : fresh).sharedMemory(),
                 (fresh.network().equals(plain.network()) ? old : fresh).network(),
                 ring.withUcx(ucx.perUcxMessage(), ucx.perUcxByte()),
-                Stream.concat(
-                                old.timings().stream()
-                                        .filter(timing -> !timing.setting().equals(measured)),
-                                fresh.timings().stream())
-                        .toList());
+                timings);
     }
 
     private static Profile read(Path file) {

@@ -7,8 +7,10 @@ import dev.collectives.app.cli.CommandException;
 import dev.collectives.app.rank.RankProgram;
 import dev.collectives.internal.algorithm.Catalog;
 import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.cost.CostModel;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.cost.ProfileFile;
+import dev.collectives.internal.cost.TransferCosts;
 import dev.collectives.internal.group.Trials;
 import dev.collectives.internal.group.World;
 import dev.collectives.plan.Cost;
@@ -103,13 +105,19 @@ final class TuneRank implements RankProgram<TuneRank.Task> {
                 IntStream.range(0, sizes.size()).forEach(i -> fit.add(cost, sizes.get(i), nanos.get(i)));
             }
         }
-        Profile before = trials.profile();
+        Profile before = Profile.BUILT_IN;
+        TransferCosts transfers = new TransferProbe(process).measure(before.transfers());
+        // Where a group has both links, its timings cannot tell them apart.
+        CostModel probed = before.network()
+                .scaled(
+                        transfers.perUcxMessage() / before.transfers().perUcxMessage(),
+                        transfers.perUcxByte() / before.transfers().perUcxByte());
         boolean allRings = setting.sharedMemory() && setting.hosts() == 1;
         boolean allUcx = setting.hosts() == setting.ranks() || (!setting.sharedMemory() && setting.hosts() == 1);
         return new Profile(
                 allRings ? fit.from(before.sharedMemory()) : before.sharedMemory(),
-                allUcx ? fit.from(before.network()) : before.network(),
-                new TransferProbe(process).measure(before.transfers()),
+                allUcx ? fit.from(before.network()) : probed,
+                transfers,
                 timings);
     }
 

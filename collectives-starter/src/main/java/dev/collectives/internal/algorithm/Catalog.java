@@ -114,9 +114,13 @@ public final class Catalog {
         return planner instanceof Radix tunable ? planner.name() + ":" + tunable.radix() : planner.name();
     }
 
+    public Catalog unforced() {
+        return new Catalog(added, Map.of());
+    }
+
     /** One in which this planner runs the operation wherever it applies. */
     public Catalog forcing(Operation operation, Planner planner) {
-        Catalog trial = new Catalog(added, Map.of());
+        Catalog trial = unforced();
         trial.forced.put(operation, List.of(planner));
         return trial;
     }

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 public final class CostCount {
     private CostCount() {}
 
-    /** @param blockSize the part of the call's size that one block is */
+    /** {@code blockSize} is the part of the call's size that one block is. */
     public static Cost of(Stream<Plan> plans, double blockSize) {
         Map<Integer, Cost> busiest = new HashMap<>();
         plans.forEach(plan ->

@@ -6,7 +6,11 @@ import dev.collectives.plan.Cost;
 public record CostModel(double perRound, double perMessage, double perByteMoved, double perByteReduced) {
     /** A link that so many ranks use at once. */
     public CostModel sharedBy(int ranks) {
-        return new CostModel(perRound, perMessage, perByteMoved * ranks, perByteReduced);
+        return scaled(1, ranks);
+    }
+
+    public CostModel scaled(double latency, double moving) {
+        return new CostModel(perRound * latency, perMessage * latency, perByteMoved * moving, perByteReduced);
     }
 
     public Estimate estimate(String what, Cost cost) {

@@ -6,6 +6,7 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.UUID;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.databind.DeserializationFeature;
@@ -47,8 +48,7 @@ public final class ProfileFile {
     public static void write(Profile profile, Path file) throws IOException {
         ObjectNode document = JSON.createObjectNode().put("version", VERSION);
         document.setAll(JSON.<ObjectNode>valueToTree(profile));
-        Path draft = file.resolveSibling(
-                file.getFileName() + "." + ProcessHandle.current().pid());
+        Path draft = file.resolveSibling(file.getFileName() + "." + UUID.randomUUID());
         Files.writeString(draft, document.toPrettyString() + "\n");
         Files.move(draft, file, StandardCopyOption.ATOMIC_MOVE);
     }
@@ -84,7 +84,7 @@ public final class ProfileFile {
         boolean isName = path.endsWith(".operation") || path.endsWith(".algorithm");
         boolean isFigure = node.isNumber() && node.doubleValue() >= 0 && node.doubleValue() <= LARGEST_FIGURE;
         require(
-                node.isContainer() || node.isBoolean() || isName == node.isString() && (isName || isFigure),
+                isName ? node.isString() : node.isContainer() || node.isBoolean() || isFigure,
                 path.replaceFirst("^\\.", "") + " is " + node);
         node.properties().forEach(field -> requireFigures(path + "." + field.getKey(), field.getValue()));
         if (node.isArray()) {

@@ -17,10 +17,6 @@ public final class Trials {
         this.timeoutNanos = timeoutNanos;
     }
 
-    public Profile profile() {
-        return world.settings().selection().profile();
-    }
-
     public Profile.Setting setting() {
         return world.pricing().setting(world.members().shape());
     }
@@ -29,9 +25,9 @@ public final class Trials {
         return new Problem(operation, world.members().shape(), 0, Problem.Ordering.ANY);
     }
 
-    /** Those that compete for it. */
+    /** Those that compete for it when none is forced. */
     public List<Planner> planners(Operation operation) {
-        return world.settings().catalog().candidates(problem(operation));
+        return world.settings().catalog().unforced().candidates(problem(operation));
     }
 
     public Planner chosen(Operation operation, long bytes) {

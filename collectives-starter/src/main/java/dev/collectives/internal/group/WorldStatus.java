@@ -11,6 +11,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,31 +56,41 @@ public record WorldStatus(
         Members members = epoch.world().members();
         Placement own = members.process(members.rank()).placement();
         List<String> warnings = new ArrayList<>();
-        List<Integer> overTcp = members.others()
-                .filter(rank -> members.process(rank).placement().machine().equals(own.machine())
-                        && epoch.world()
-                                .engine()
-                                .transport()
-                                .peer(members.peerId(rank))
-                                .isOverTcp())
+        Map<Boolean, List<Integer>> tcpByNearness = members.others()
+                .filter(rank -> epoch.world()
+                        .engine()
+                        .transport()
+                        .peer(members.peerId(rank))
+                        .isOverTcp())
                 .boxed()
-                .toList();
+                .collect(Collectors.groupingBy(
+                        rank -> members.process(rank).placement().machine().equals(own.machine())));
+        List<Integer> overTcp = tcpByNearness.getOrDefault(true, List.of());
         if (!overTcp.isEmpty()) {
             warnings.add(
                     "Ranks " + overTcp
                             + " are on this machine, but are reached over TCP. Shared memory needs one IPC namespace, and must not be left out of collectives.ucx.transports");
         }
         if (members.size() > 1) {
-            rdmaWarning(Sysfs.LIVE, UcxLibrary.hasRdma()).ifPresent(warnings::add);
+            rdmaWarning(Sysfs.LIVE, UcxLibrary::hasRdma, tcpByNearness.containsKey(false))
+                    .ifPresent(warnings::add);
         }
         return warnings;
     }
 
-    static Optional<String> rdmaWarning(Sysfs sysfs, boolean ucxHasRdma) {
+    static Optional<String> rdmaWarning(Sysfs sysfs, BooleanSupplier ucxHasRdma, boolean networkIsTcp) {
         List<String> devices = sysfs.rdmaDevices();
-        return ucxHasRdma || devices.isEmpty()
-                ? Optional.empty()
-                : Optional.of("This host has the RDMA devices " + devices
-                        + ", but the loaded UCX has no module for them. Set collectives.ucx.home to one that has");
+        if (devices.isEmpty()) {
+            return Optional.empty();
+        }
+        String but = "This host has the RDMA devices " + devices + ", but ";
+        if (!ucxHasRdma.getAsBoolean()) {
+            return Optional.of(but + "the loaded UCX has no module for them. Set collectives.ucx.home to one that has");
+        }
+        return networkIsTcp
+                ? Optional.of(
+                        but
+                                + "other hosts are reached over TCP. Name one in collectives.ucx.net-devices, and check /dev/infiniband")
+                : Optional.empty();
     }
 }

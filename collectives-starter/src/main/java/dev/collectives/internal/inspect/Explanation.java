@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 public record Explanation(List<Decision> decisions, String graphviz) implements Report {
     private static final int SHOWN = 4;
 
-    /** @param candidates the winner, and then the runners-up */
+    /** The candidates are the winner, and then the runners-up. */
     public record Decision(String question, List<CostTree> candidates) {
         Decision(String question, LowerEnvelope<?> table, long bytes) {
             this(question, distinct(table.explain(bytes).stream().map(estimate -> CostTree.of(estimate, bytes))));

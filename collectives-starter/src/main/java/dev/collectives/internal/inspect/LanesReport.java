@@ -16,12 +16,19 @@ import java.util.stream.Stream;
 /** How this rank reaches each of the others. */
 public record LanesReport(int rank, List<PeerLanes> peers) implements Report {
     /**
+     * The ways to one peer.
+     *
      * @param link {@code none} until data has passed
      * @param bytesSent by our protocol
      * @param lanes UCX's, which also carry the control messages; none until the endpoint is first used
      */
     public record PeerLanes(
-            int rank, String host, String link, Map<String, Long> bytesSent, List<UcxEndpointReport.Lane> lanes) {}
+            int rank,
+            String host,
+            String link,
+            Map<String, Long> bytesSent,
+            long bytesReceived,
+            List<UcxEndpointReport.Lane> lanes) {}
 
     static LanesReport of(Members world, Transport transport) {
         return new LanesReport(
@@ -41,18 +48,20 @@ public record LanesReport(int rank, List<PeerLanes> peers) implements Report {
                 peer.member().placement().hostName(),
                 requireNonNullElse(peer.link(), "none"),
                 sent,
+                peer.traffic().received(),
                 peer.report().map(UcxEndpointReport::lanes).orElse(List.of()));
     }
 
     @Override
     public String text() {
-        Table links = new Table("peer", "host", "link", "bytes sent");
+        Table links = new Table("peer", "host", "link", "bytes received", "bytes sent");
         Table lanes = new Table("peer", "transport", "device", "roles");
         for (PeerLanes peer : peers) {
             links.row(
                     peer.rank,
                     peer.host,
                     peer.link,
+                    peer.bytesReceived,
                     peer.bytesSent.entrySet().stream()
                             .map(sent -> sent.getKey() + " " + sent.getValue())
                             .collect(joining(", ")));

@@ -34,7 +34,7 @@ public record ProtocolsReport(
 
     public record ProtocolRange(String sizes, String protocol, int fragmentBytes) {}
 
-    /** @param ranges empty if they cannot be made out in {@code text}, which is all that UCX prints of the first peer */
+    /** The ranges are empty if they cannot be made out in {@code text}, which is all that UCX prints of the first peer. */
     public record UcxTable(List<Integer> peers, List<UcxEndpointReport.Range> ranges, String text) {}
 
     static ProtocolsReport of(Members world, PlanCache plans, Transport transport) {

@@ -29,7 +29,7 @@ public record TopologyReport(
     /** The socket is empty for a rank whose cores lie in several. */
     public record Rank(int rank, String host, String cpus, String socket) {}
 
-    /** @param megabytesPerSecond an estimate; null for no limit, under one PCIe switch */
+    /** An estimate, which is null where there is no limit: under one PCIe switch. */
     public record Bandwidth(
             String networkCard, String gpu, @Nullable Double megabytesPerSecond) {}
 

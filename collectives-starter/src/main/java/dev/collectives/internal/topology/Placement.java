@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Placement(
         String hostName, String machine, String memory, String host, String cpus, String socket, String cache) {
-    /** @param named the host's identity, if the user gives one */
+    /** With the host's identity, if the user has {@code named} one. */
     public static Placement ofThisProcess(@Nullable String named) {
         String memory = thisMachine() + "/" + namespace("ipc");
         String cpus = read("/proc/self/status")

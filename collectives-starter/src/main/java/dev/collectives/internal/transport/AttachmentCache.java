@@ -20,6 +20,8 @@ public final class AttachmentCache {
     }
 
     /**
+     * What it holds, and what has happened to it.
+     *
      * @param hits loans that were read through a kept mapping
      * @param misses buffers that had to be attached, and loans that found theirs evicted
      * @param invalidations mappings that went because their owner closed the buffer or was lost
@@ -76,7 +78,7 @@ public final class AttachmentCache {
     /** Null if it was evicted. */
     @Nullable
     Entry borrow(@Nullable Entry entry) {
-        if (entry == null || entry.address == 0) {
+        if (entry == null || !entry.isMapped()) {
             misses++;
             return null;
         }
@@ -87,7 +89,7 @@ public final class AttachmentCache {
     }
 
     void invalidate(@Nullable Entry entry) {
-        if (entry != null && entry.address != 0) {
+        if (entry != null && entry.isMapped()) {
             invalidations++;
             entry.unmap();
         }
@@ -140,6 +142,10 @@ public final class AttachmentCache {
         @Override
         public void giveBack() {
             readers--;
+        }
+
+        boolean isMapped() {
+            return address != 0;
         }
 
         private void unmap() {

@@ -87,7 +87,10 @@ final class Handshakes {
             try {
                 UcxAttachment memory = endpoint.attach(open.ringAddress(), open.ringKey());
                 Ring ring = new Ring(memory.address(), open.cells(), open.ringBytes());
-                port.accept(peer.id(), lane, new RingReader(ring, peer.id(), shared.loansWith(peer), memory::close));
+                port.accept(
+                        peer.id(),
+                        lane,
+                        new RingReader(ring, peer.id(), shared.loansWith(peer), peer.traffic(), memory::close));
                 peer.linkedBy(true, "");
                 peer.send(new Opened(open.channel(), Opened.RING, ""));
                 return;
@@ -95,7 +98,7 @@ final class Handshakes {
                 noRing = String.valueOf(e.getMessage());
             }
         }
-        TaggedReader reader = network.link().newReader(peer.id(), endpoint);
+        TaggedReader reader = network.link().newReader(peer.id(), endpoint, peer.traffic());
         port.accept(peer.id(), lane, reader);
         peer.linkedBy(false, noRing);
         peer.send(new Opened(open.channel(), reader.stream(), noRing));

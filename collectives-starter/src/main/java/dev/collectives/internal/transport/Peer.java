@@ -10,6 +10,7 @@ import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.ucx.UcxEndpoint;
 import dev.collectives.ucx.UcxEndpointReport;
 import dev.collectives.ucx.UcxException;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -173,10 +174,13 @@ public final class Peer {
             noRing = problem;
             LOG.warn("The rank with {} is on this host, but is reached through UCX: {}", member.process(), noRing);
         }
-        if (!ring && link == null) {
+        if (!ring && (link == null || RING_LINK.equals(link))) {
             overTcp = report().stream()
                     .flatMap(report -> report.lanes().stream())
-                    .allMatch(lane -> lane.transport().equals("tcp"));
+                    .map(UcxEndpointReport.Lane::transport)
+                    .distinct()
+                    .toList()
+                    .equals(List.of("tcp"));
         }
         link = !noRing.isEmpty() ? UCX_LINK + " (" + noRing + ")" : ring ? RING_LINK : UCX_LINK;
     }

@@ -45,7 +45,7 @@ final class Region implements Allocation, Registered {
 
     @Override
     public void addUsers(int change) {
-        uses += users == 0 ? 1 : 0;
+        uses += Math.max(0, change);
         users += change;
     }
 
@@ -54,7 +54,7 @@ final class Region implements Allocation, Registered {
         return memory;
     }
 
-    /** How many calls have used it. */
+    /** How many times it has been a call's input or output. */
     long uses() {
         return uses;
     }

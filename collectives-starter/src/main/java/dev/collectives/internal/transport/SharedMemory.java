@@ -168,8 +168,11 @@ final class SharedMemory {
             while (borrowed.size() <= request.slot()) {
                 borrowed.add(null);
             }
-            detach(request.slot());
-            borrowed.set(request.slot(), cache.attach(endpoint, request));
+            // Its owner may have asked twice, and the first mapping may be in use.
+            AttachmentCache.Entry known = borrowed.get(request.slot());
+            if (known == null || !known.isMapped()) {
+                borrowed.set(request.slot(), cache.attach(endpoint, request));
+            }
             return borrowed.get(request.slot()) != null;
         }
 

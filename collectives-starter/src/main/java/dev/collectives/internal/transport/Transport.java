@@ -193,7 +193,7 @@ public final class Transport implements AutoCloseable {
         Ring ring = new Ring(address, tuning.ringCells(), LOOPBACK_BYTES);
         // A port closes its outbound channels first, so the reader is the last to touch the ring.
         channel.connect(new RingWriter(ring, ringSelector, Loans.NONE, new Traffic(), () -> {}));
-        port.accept(peerId, lane, new RingReader(ring, peerId, Loans.NONE, arena::close));
+        port.accept(peerId, lane, new RingReader(ring, peerId, Loans.NONE, new Traffic(), arena::close));
     }
 
     void watch(int peerId) {

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import java.io.IOException;
+import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -46,7 +47,7 @@ class ProfileFileTest {
     void anEditorsByteOrderMarkAndLineEndsDoNoHarm(String charset) throws IOException {
         String text = "\uFEFF" + Files.readString(VERSION_1).replace("\n", "\r\n");
 
-        assertThat(ProfileFile.read(Files.write(folder.resolve("edited"), text.getBytes(charset))))
+        assertThat(ProfileFile.read(Files.write(folder.resolve("edited"), text.getBytes(Charset.forName(charset)))))
                 .isEqualTo(STORED);
     }
 

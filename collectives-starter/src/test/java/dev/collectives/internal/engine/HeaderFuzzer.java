@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.SignatureMismatch;
+import dev.collectives.internal.link.Traffic;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.link.shm.Loans;
 import dev.collectives.internal.link.shm.Ring;
@@ -26,7 +27,8 @@ public final class HeaderFuzzer {
         MEMORY.fill((byte) 0);
         MemorySegment.copy(
                 bytes, 0, MEMORY, JAVA_BYTE, FIRST_CELL, (int) Math.min(bytes.length, MEMORY.byteSize() - FIRST_CELL));
-        RingReader reader = new RingReader(new Ring(MEMORY.address(), CELLS, DATA_BYTES), 1, Loans.NONE, () -> {});
+        RingReader reader =
+                new RingReader(new Ring(MEMORY.address(), CELLS, DATA_BYTES), 1, Loans.NONE, new Traffic(), () -> {});
         Header header = new Header();
         Transfer transfer = new Transfer();
         header.bindTo(transfer);

@@ -40,7 +40,7 @@ class ProtocolSelectorTest {
                         "134218 copy 32768",
                         "536871 copy 65536",
                         "2147484 copy 131072");
-        assertThat(ranges(selector, SHARED)).containsExactly("SHAREDTABLE");
+        assertThat(ranges(selector, SHARED)).containsExactly("0 inline 0", "49 copy 4096", "4001 lend 0");
     }
 
     @Test

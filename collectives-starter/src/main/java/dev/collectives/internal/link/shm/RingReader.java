@@ -3,6 +3,7 @@ package dev.collectives.internal.link.shm;
 import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.Receiver;
 import dev.collectives.internal.link.SignatureMismatch;
+import dev.collectives.internal.link.Traffic;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.memory.Memory;
 import dev.collectives.internal.view.AddressSpace;
@@ -17,6 +18,7 @@ public final class RingReader implements Receiver {
     private final Ring ring;
     private final int peerId;
     private final Loans loans;
+    private final Traffic traffic;
     private final Runnable release;
 
     private long consumed;
@@ -26,7 +28,8 @@ public final class RingReader implements Receiver {
     private Loans.@Nullable Loan loan;
 
     /** {@code release} detaches the ring on closing. */
-    public RingReader(Ring ring, int peerId, Loans loans, Runnable release) {
+    public RingReader(Ring ring, int peerId, Loans loans, Traffic traffic, Runnable release) {
+        this.traffic = traffic;
         this.ring = ring;
         this.peerId = peerId;
         this.loans = loans;
@@ -84,6 +87,7 @@ public final class RingReader implements Receiver {
         if (bytes > 0) {
             transfer.deliver(Memory.BY_ADDRESS, address + taken, bytes);
             taken += bytes;
+            traffic.countReceived(bytes);
         }
         if (taken < length) {
             return bytes > 0;

@@ -2,6 +2,7 @@ package dev.collectives.internal.link.ucx;
 
 import dev.collectives.internal.link.Receiver;
 import dev.collectives.internal.link.SignatureMismatch;
+import dev.collectives.internal.link.Traffic;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.memory.Memory;
 import dev.collectives.ucx.UcxEndpoint;
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
 public final class TaggedReader extends TaggedChannel implements Receiver {
     private static final long UNKNOWN = Long.MAX_VALUE;
 
+    private final Traffic traffic;
     private long messages;
     private long lastMessage = UNKNOWN;
     /** How much of the oldest fragment has been delivered. */
@@ -20,8 +22,9 @@ public final class TaggedReader extends TaggedChannel implements Receiver {
 
     private boolean direct;
 
-    TaggedReader(UcxLink link, int peerId, UcxEndpoint endpoint, int stream) {
+    TaggedReader(UcxLink link, int peerId, UcxEndpoint endpoint, int stream, Traffic traffic) {
         super(link, peerId, endpoint, stream);
+        this.traffic = traffic;
     }
 
     @Override
@@ -54,6 +57,7 @@ public final class TaggedReader extends TaggedChannel implements Receiver {
             transfer.deliver(Memory.BY_ADDRESS, fragment.staging + taken, bytes);
         }
         taken += bytes;
+        traffic.countReceived(bytes);
         if (taken < fragment.bytes) {
             return bytes > 0;
         }

@@ -4,6 +4,7 @@ import dev.collectives.internal.cost.LowerEnvelope;
 import dev.collectives.internal.cost.TransferCosts;
 import dev.collectives.internal.link.ProtocolSelector;
 import dev.collectives.internal.link.SendKey;
+import dev.collectives.internal.link.Traffic;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.ucx.UcxEndpoint;
@@ -57,11 +58,11 @@ public final class UcxLink implements AutoCloseable {
                 fragment -> Staged.estimate(usual, costs, fragment));
     }
 
-    public TaggedReader newReader(int peerId, UcxEndpoint endpoint) {
+    public TaggedReader newReader(int peerId, UcxEndpoint endpoint, Traffic traffic) {
         do {
             lastStream = (lastStream + 1) % STREAMS;
         } while (readers.containsKey(lastStream));
-        TaggedReader reader = new TaggedReader(this, peerId, endpoint, lastStream);
+        TaggedReader reader = new TaggedReader(this, peerId, endpoint, lastStream, traffic);
         readers.put(lastStream, reader);
         return reader;
     }
