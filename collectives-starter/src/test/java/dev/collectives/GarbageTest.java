@@ -9,27 +9,28 @@ import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Once it is compiled, a repeated call allocates nothing on the calling thread. */
+/** Once it is compiled, a repeated call allocates nothing on the calling thread or on any progress thread. */
 class GarbageTest {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static final int CALLS = 50;
 
     /** Takes the best batch, since a lock that the progress thread happens to hold costs a queue node. */
     private static void assertNoGarbage(CollectiveTemplate collectives, Runnable call) {
-        long least = Long.MAX_VALUE;
+        long[] threads = Thread.getAllStackTraces().keySet().stream().filter(thread -> thread.getName().equals("collectives-progress")).mapToLong(Thread::threadId).toArray();
+long least = Long.MAX_VALUE;
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(45);
         do {
-            long before = THREADS.getCurrentThreadAllocatedBytes();
+            long others = LongStream.of(THREADS.getThreadAllocatedBytes(threads)).sum(); long before = THREADS.getCurrentThreadAllocatedBytes();
             for (int i = 0; i < CALLS; i++) {
                 call.run();
             }
-            least = Math.min(least, THREADS.getCurrentThreadAllocatedBytes() - before);
+            long own = THREADS.getCurrentThreadAllocatedBytes() - before; least = Math.min(least, own + LongStream.of(THREADS.getThreadAllocatedBytes(threads)).sum() - others);
         } while (collectives.allReduce(least > 0 && System.nanoTime() - deadline < 0 ? 1 : 0, ReduceOp.MAX) == 1);
         assertThat(least).as("bytes allocated in %d calls", CALLS).isZero();
     }
 
     @ParameterizedTest
-    @CsvSource({"SHARED_MEMORY,1", "SHARED_MEMORY,1001", "SHARED_MEMORY,200000", "UCX,1", "TCP,1001"})
+    @CsvSource({"SHARED_MEMORY,1", "SHARED_MEMORY,1001", "SHARED_MEMORY,200000", "UCX,1", "TCP,1001", "TCP,200000"})
     void aWarmAllReduceAllocatesNothing(Link link, int length) {
         link.run(2, collectives -> {
             double[] values = new double[length];

@@ -51,7 +51,7 @@ final class Contest {
     /** By algorithm, what is typical of its turns' medians, in microseconds. It is equal on all ranks. */
     Map<String, Double> run(long bytes) throws InterruptedException {
         double[][] turns = new double[entrants.size()][PASSES];
-        try (Trial trial = new Trial(world, new Case(operation, bytes), Memory.HEAP)) {
+        try (Trial trial = new Trial(world, Case.of(operation, bytes), Memory.HEAP)) {
             // Each size takes paths of its own, and a compiler at work would take a core.
             new WarmUp(world)
                     .untilCompiled(

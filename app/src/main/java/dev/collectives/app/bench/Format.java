@@ -7,7 +7,7 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** How measurements are printed. All but JSON print each one as it comes. */
 enum Format {
-    TABLE("op               bytes    median us       p99 us   bus GB/s%n", "%-10s %11d %12.3f %12.3f %10.2f%n"),
+    TABLE("op                   bytes    median us       p99 us   bus GB/s%n", "%-14s %11d %12.3f %12.3f %10.2f%n"),
     PLAIN("", "%s %d %.3f%n"),
     CSV("op,bytes,medianMicros,p99Micros,busGigabytesPerSecond%n", "%s,%d,%.3f,%.3f,%.3f%n"),
     JSON("", "");

@@ -49,7 +49,7 @@ final class TransferProbe {
     }
 
     private static double nanos(CollectiveTemplate pair, Operation operation, int bytes) throws InterruptedException {
-        try (Trial trial = new Trial(pair, new Case(operation, bytes), Memory.SHARED)) {
+        try (Trial trial = new Trial(pair, Case.of(operation, bytes), Memory.SHARED)) {
             new WarmUp(pair).untilCompiled(() -> trial.medianMicros(pair, CALLS));
             return 1000 * trial.medianMicros(pair, CALLS);
         }

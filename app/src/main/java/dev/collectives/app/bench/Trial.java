@@ -1,44 +1,52 @@
 package dev.collectives.app.bench;
 
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
-
 import dev.collectives.CollectiveTemplate;
+import dev.collectives.Layout;
+import dev.collectives.PersistentCollective;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
-import dev.collectives.app.bench.Memory.Doubles;
-import dev.collectives.app.cli.CommandException;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
 
 /** One case on one rank: its buffers, its timed calls, and the check of their results. */
 final class Trial implements AutoCloseable {
-    /** What each rank has put at each index of its input. */
-    private interface Inputs {
-        double at(int rank, int index);
-    }
+    /** Inputs repeat after so many rounds or indexes, so that sums of floats stay exact. It is prime, and so divides no block. */
+    private static final int PERIOD = 4093;
 
     private final CollectiveTemplate world;
     private final Case measured;
     private final Operation operation;
     private final int rank;
-    private final Doubles in;
-    private final Doubles out;
+    private final Memory.Values in;
+    private final Memory.Values out;
+    private final Layout blocks;
     private final long[] nanos;
+
+    /** What the call is given as its input. A broadcast's other ranks give their output. */
+    private final TypedBuffer data;
+
+    private @Nullable PersistentCollective prepared;
+    private @Nullable HazelcastAllReduce baseline;
 
     Trial(CollectiveTemplate world, Case measured, Memory memory) {
         this.world = world;
         this.measured = measured;
         operation = measured.operation();
         rank = world.rank();
-        in = memory.allocate(world, measured.count() * operation.inputBlocks(world.size()));
-        out = memory.allocate(world, measured.count() * operation.outputBlocks(world.size()));
+        in = memory.allocate(world, measured.element(), measured.count() * operation.inputBlocks(world.size()));
+        out = memory.allocate(world, measured.element(), measured.count() * operation.outputBlocks(world.size()));
+        blocks = Layout.of(LongStream.generate(measured::count).limit(world.size()).toArray());
+        data = (operation == Operation.BROADCAST && rank != Operation.ROOT ? out : in).buffer();
         nanos = new long[measured.rounds()];
+        if (measured.form() == Form.PERSISTENT) { prepared = operation.prepare(world.persistent(), data, out.buffer(), blocks); }
+        else if (measured.form() == Form.HAZELCAST) { baseline = new HazelcastAllReduce(world); }
     }
 
     /** Makes calls and keeps their times. Warming up runs this same loop. */
-    void run(int rounds) {
-        run(world, rounds);
-    }
+    void run(int rounds) { run(world, rounds); }
 
     /** The slowest rank's median, of calls through a view of the world. */
     double medianMicros(CollectiveTemplate caller, int wanted) {
@@ -48,31 +56,12 @@ final class Trial implements AutoCloseable {
         return world.allReduce(nanos[rounds / 2] / 1e3, ReduceOp.MAX);
     }
 
-    private void run(CollectiveTemplate caller, int rounds) {
-        for (int round = 0; round < rounds; round++) {
-            nanos[round] = round(caller, round);
-        }
-    }
-
-    /** An untouched input would stay in the reader's cache, and flatter a read without a copy. */
-    private long round(CollectiveTemplate caller, int round) {
-        in.fill(round + rank);
-        world.barrier();
-        return timeCall(caller, in.buffer(), out.buffer());
-    }
-
-    private long timeCall(CollectiveTemplate caller, TypedBuffer input, TypedBuffer output) {
-        long start = System.nanoTime();
-        operation.call(caller, input, output);
-        return System.nanoTime() - start;
-    }
-
     /** Times the case, and gives the figures of the slowest rank. */
     Measurement measure() {
         int rounds = nanos.length;
         run(rounds / 2);
         run(rounds);
-        check((source, _) -> rounds - 1 + source);
+        check((source, _) -> (rounds - 1) % PERIOD + source);
         Arrays.sort(nanos);
         double[] micros = {nanos[rounds / 2] / 1e3, nanos[rounds * 99 / 100] / 1e3};
         world.allReduce(micros, ReduceOp.MAX);
@@ -81,52 +70,42 @@ final class Trial implements AutoCloseable {
         return new Measurement(operation.label(), measured.bytes(), micros[0], micros[1], busBytes / micros[0] / 1e3);
     }
 
+    private void run(CollectiveTemplate caller, int rounds) { for (int round = 0; round < rounds; round++) { nanos[round] = round(caller, round); } }
+
+    /** An untouched input would stay in the reader's cache, and flatter a read without a copy. */
+    private long round(CollectiveTemplate caller, int round) {
+        in.fill(round % PERIOD + rank);
+        world.barrier();
+        return timeCall(caller);
+    }
+
+    private long timeCall(CollectiveTemplate caller) {
+        long start = System.nanoTime();
+        switch (measured.form()) {
+            case BLOCKING -> operation.call(caller, data, out.buffer(), blocks);
+            case ASYNC -> operation.prepare(caller.async(), data, out.buffer(), blocks).await();
+            case PERSISTENT -> { requireNonNull(prepared).start(); prepared.await(); }
+            case HAZELCAST -> requireNonNull(baseline).sum(data, out.buffer());
+        }
+        return System.nanoTime() - start;
+    }
+
     /** The timed inputs are the same at every index, so they cannot show an element in the wrong place. */
     private void checkPlaces() {
-        int ranks = world.size();
-        Inputs distinct = (source, index) -> (double) index * ranks + source;
+        Results.Inputs distinct = (source, index) -> index % PERIOD + 7L * source;
         MemorySegment input = in.buffer().segment();
-        for (int index = 0; index < in.buffer().count(); index++) {
-            input.setAtIndex(JAVA_DOUBLE, index, distinct.at(rank, index));
-        }
-        out.fill(Double.NaN);
-        operation.call(world, in.buffer(), out.buffer());
+        for (int index = 0; index < in.buffer().count(); index++) { measured.element().set(input, index, distinct.at(rank, index)); }
+        out.fill(Integer.MAX_VALUE);
+        timeCall(world);
         check(distinct);
     }
 
-    private void check(Inputs inputs) {
-        TypedBuffer result = (operation == Operation.BROADCAST && rank == Operation.ROOT ? in : out).buffer();
-        MemorySegment values = result.segment();
-        int ranks = world.size();
-        for (int index = 0; index < result.count(); index++) {
-            double actual = values.getAtIndex(JAVA_DOUBLE, index);
-            double expected = expected(inputs, ranks, index);
-            if (actual != expected) {
-                throw CommandException.failure("%s of %s bytes gave %s at index %s, where %s is right"
-                        .formatted(operation.label(), measured.bytes(), actual, index, expected));
-            }
-        }
-    }
-
-    private double expected(Inputs inputs, int ranks, int index) {
-        int count = measured.count();
-        return switch (operation) {
-            case BARRIER -> throw new IllegalStateException("A barrier has no result");
-            case BROADCAST -> inputs.at(Operation.ROOT, index);
-            case ALLGATHER -> inputs.at(index / count, index % count);
-            case ALLTOALL -> inputs.at(index / count, rank * count + index % count);
-            case ALLREDUCE -> {
-                double sum = 0;
-                for (int source = 0; source < ranks; source++) {
-                    sum += inputs.at(source, index);
-                }
-                yield sum;
-            }
-        };
-    }
+    private void check(Results.Inputs inputs) { new Results(measured, rank, world.size(), inputs).check(operation == Operation.BROADCAST ? data : out.buffer()); }
 
     @Override
     public void close() {
+        if (prepared != null) { prepared.close(); }
+        if (baseline != null) { baseline.close(); }
         in.close();
         out.close();
     }

@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One rank of {@code tune}. It measures its world, or checks how well the world's profile chooses. */
 final class TuneRank implements RankProgram<TuneRank.Task> {
-    private static final List<Long> SIZES = LongStream.concat(
+    private static final List<Operation> TUNED = List.of(Operation.BARRIER, Operation.ALL_REDUCE, Operation.BROADCAST, Operation.ALL_GATHER, Operation.ALL_TO_ALL);
+private static final List<Long> SIZES = LongStream.concat(
                     LongStream.of(8, 128), LongStream.iterate(1024, bytes -> bytes <= 16 << 20, bytes -> 4 * bytes))
             .boxed()
             .toList();
@@ -58,7 +59,7 @@ final class TuneRank implements RankProgram<TuneRank.Task> {
         }
         Trials trials = process.trials();
         List<Operation> operations =
-                task.check ? List.of(Operation.ALLREDUCE, Operation.BROADCAST) : List.of(Operation.values());
+                task.check ? List.of(Operation.ALL_REDUCE, Operation.BROADCAST) : TUNED;
 
         new WarmUp(world).mix(operations);
         if (task.check) {
@@ -81,7 +82,7 @@ final class TuneRank implements RankProgram<TuneRank.Task> {
         Profile.Setting setting = trials.setting();
         List<Profile.Timing> timings = new ArrayList<>();
         ModelFit fit = new ModelFit();
-        for (Operation operation : Operation.values()) {
+        for (Operation operation : TUNED) {
             Contest contest = new Contest(world, trials, operation);
             String label = Collective.of(operation.planned()).label();
             if (world.rank() == 0) {

@@ -4,7 +4,6 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.DataType;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
-import dev.collectives.app.bench.Memory.Doubles;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -40,8 +39,8 @@ final class WarmUp {
             addReductions(calls, TypedBuffer.of(new float[count]), TypedBuffer.of(new float[count]));
             addReductions(calls, TypedBuffer.of(new double[count]), TypedBuffer.of(new double[count]));
             for (Memory memory : List.of(Memory.NATIVE, Memory.SHARED)) {
-                Doubles in = memory.allocate(world, count);
-                Doubles out = memory.allocate(world, count);
+                Memory.Values in = memory.allocate(world, Element.DOUBLE, count);
+                Memory.Values out = memory.allocate(world, Element.DOUBLE, count);
                 releases.addAll(List.of(in::close, out::close));
                 for (DataType type : List.of(DataType.INT32, DataType.INT64, DataType.FLOAT32, DataType.FLOAT64)) {
                     addReductions(calls, in.buffer().as(type), out.buffer().as(type));
@@ -49,7 +48,7 @@ final class WarmUp {
             }
             for (Memory memory : Memory.values()) {
                 for (Operation operation : operations) {
-                    Trial trial = new Trial(world, new Case(operation, (long) count * Double.BYTES), memory);
+                    Trial trial = new Trial(world, Case.of(operation, (long) count * Double.BYTES), memory);
                     releases.add(trial::close);
                     calls.add(() -> trial.run(4));
                 }
