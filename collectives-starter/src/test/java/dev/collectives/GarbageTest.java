@@ -6,6 +6,7 @@ import com.sun.management.ThreadMXBean;
 import dev.collectives.Clusters.Link;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.LongStream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -16,15 +17,26 @@ class GarbageTest {
 
     /** Takes the best batch, since a lock that the progress thread happens to hold costs a queue node. */
     private static void assertNoGarbage(CollectiveTemplate collectives, Runnable call) {
-        long[] threads = Thread.getAllStackTraces().keySet().stream().filter(thread -> thread.getName().equals("collectives-progress")).mapToLong(Thread::threadId).toArray();
-long least = Long.MAX_VALUE;
+        long[] threads = Thread.getAllStackTraces().keySet().stream()
+                .filter(thread -> thread.getName().equals("collectives-progress"))
+                .mapToLong(Thread::threadId)
+                .toArray();
+        long least = Long.MAX_VALUE;
         long deadline = System.nanoTime() + TimeUnit.SECONDS.toNanos(45);
         do {
-            long others = LongStream.of(THREADS.getThreadAllocatedBytes(threads)).sum(); long before = THREADS.getCurrentThreadAllocatedBytes();
+            long others =
+                    LongStream.of(THREADS.getThreadAllocatedBytes(threads)).sum();
+            long before = THREADS.getCurrentThreadAllocatedBytes();
             for (int i = 0; i < CALLS; i++) {
                 call.run();
             }
-            long own = THREADS.getCurrentThreadAllocatedBytes() - before; least = Math.min(least, own + LongStream.of(THREADS.getThreadAllocatedBytes(threads)).sum() - others);
+            long own = THREADS.getCurrentThreadAllocatedBytes() - before;
+            least = Math.min(
+                    least,
+                    own
+                            + LongStream.of(THREADS.getThreadAllocatedBytes(threads))
+                                    .sum()
+                            - others);
         } while (collectives.allReduce(least > 0 && System.nanoTime() - deadline < 0 ? 1 : 0, ReduceOp.MAX) == 1);
         assertThat(least).as("bytes allocated in %d calls", CALLS).isZero();
     }

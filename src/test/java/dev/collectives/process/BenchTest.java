@@ -1,17 +1,16 @@
 package dev.collectives.process;
 
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import javax.xml.parsers.DocumentBuilderFactory;
-
 import static dev.collectives.process.Commands.collectives;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.withinPercentage;
 
+import java.nio.file.Path;
 import java.util.List;
+import javax.xml.parsers.DocumentBuilderFactory;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import tools.jackson.databind.json.JsonMapper;
@@ -23,19 +22,55 @@ class BenchTest {
 
     @Test
     void printsALineForEachCollectiveAndDrawsThem(@TempDir Path folder) throws Exception {
-Path chart = folder.resolve("chart.svg");
-Run.Result result = Run.toEnd(collectives("bench", "--op", "all", "--bytes", "8200", "--type", "float", "--format", "plain", "--plot", chart.toString())).succeeded();
+        Path chart = folder.resolve("chart.svg");
+        Run.Result result = Run.toEnd(collectives(
+                        "bench",
+                        "--op",
+                        "all",
+                        "--bytes",
+                        "8200",
+                        "--type",
+                        "float",
+                        "--format",
+                        "plain",
+                        "--plot",
+                        chart.toString()))
+                .succeeded();
 
-assertThat(result.out().lines().map(line -> line.replaceFirst(" \\d+\\.\\d{3}$", ""))).hasSize(16).startsWith("barrier 0", "broadcast 8200").contains("reducescatterv 8200");
-assertThat(result.err()).contains("16 of 16");
-assertThat(DocumentBuilderFactory.newInstance().newDocumentBuilder().parse(chart.toFile()).getElementsByTagName("circle").getLength()).isEqualTo(16); }
+        assertThat(result.out().lines().map(line -> line.replaceFirst(" \\d+\\.\\d{3}$", "")))
+                .hasSize(16)
+                .startsWith("barrier 0", "broadcast 8200")
+                .contains("reducescatterv 8200");
+        assertThat(result.err()).contains("16 of 16");
+        assertThat(DocumentBuilderFactory.newInstance()
+                        .newDocumentBuilder()
+                        .parse(chart.toFile())
+                        .getElementsByTagName("circle")
+                        .getLength())
+                .isEqualTo(16);
+    }
 
     @Tag("slow")
     @ParameterizedTest
-    @CsvSource({"3, heap, alltoall, async, 2", "2, native, gather, blocking, 1", "2, shared, allreduce, persistent, 1", "2, heap, allreduce, hazelcast, 1"})
+    @CsvSource({
+        "3, heap, alltoall, async, 2",
+        "2, native, gather, blocking, 1",
+        "2, shared, allreduce, persistent, 1",
+        "2, heap, allreduce, hazelcast, 1"
+    })
     void reportsBusBandwidth(String ranks, String memory, String op, String form, int blocks) throws Exception {
-        ProcessBuilder bench =
-                collectives("bench", "--ranks", ranks, "--memory", memory, "--op", op, "--form", form, "--bytes=1MB", "--format=json");
+        ProcessBuilder bench = collectives(
+                "bench",
+                "--ranks",
+                ranks,
+                "--memory",
+                memory,
+                "--op",
+                op,
+                "--form",
+                form,
+                "--bytes=1MB",
+                "--format=json");
         List<Row> rows = List.of(
                 JsonMapper.shared().readValue(Run.toEnd(bench).succeeded().out(), Row[].class));
         assertThat(rows).singleElement().satisfies(row -> {

@@ -3,13 +3,21 @@ package dev.collectives.app.bench;
 /** One line of the report: an operation to which each rank contributes {@code bytes}. */
 record Case(Operation operation, long bytes, Element element, Form form) {
     /** A blocking one on doubles. */
-    static Case of(Operation operation, long bytes) { return new Case(operation, bytes, Element.DOUBLE, Form.BLOCKING); }
+    static Case of(Operation operation, long bytes) {
+        return new Case(operation, bytes, Element.DOUBLE, Form.BLOCKING);
+    }
 
-    int count() { return Math.toIntExact(bytes / element.type.byteSize()); }
+    int count() {
+        return Math.toIntExact(bytes / element.type.byteSize());
+    }
 
     /** How many calls are timed. */
     int rounds() {
-        if (bytes <= 4 << 10) { return 20_000; } else if (bytes <= 256 << 10) { return 2_000; }
+        if (bytes <= 4 << 10) {
+            return 20_000;
+        } else if (bytes <= 256 << 10) {
+            return 2_000;
+        }
         return bytes <= 4 << 20 ? 200 : 30;
     }
 }

@@ -1,14 +1,15 @@
 package dev.collectives.app.bench;
 
+import static java.util.stream.Collectors.joining;
+
+import java.math.BigDecimal;
+import java.math.MathContext;
 import java.util.Comparator;
+import java.util.DoubleSummaryStatistics;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
-import static java.util.stream.Collectors.joining;
-import java.util.DoubleSummaryStatistics;
-import java.math.BigDecimal;
-import java.math.MathContext;
 
 /** An SVG chart of the median against the size, with a line for each operation. Both axes are logarithmic. */
 final class Chart {
@@ -19,7 +20,8 @@ final class Chart {
     private static final int LINE = 20;
 
     /** Okabe and Ito's, which stay apart for those who see few colours. */
-    private static final List<String> COLOURS = List.of("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000");
+    private static final List<String> COLOURS =
+            List.of("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000");
 
     private final StringBuilder svg = new StringBuilder();
     private final Axis sizes;
@@ -28,16 +30,23 @@ final class Chart {
     /** From one whole power of its base to another. */
     private record Axis(double base, int first, int last) {
         static Axis around(double base, DoubleStream values) {
-            DoubleSummaryStatistics powers = values.map(value -> power(base, value)).summaryStatistics();
+            DoubleSummaryStatistics powers =
+                    values.map(value -> power(base, value)).summaryStatistics();
             int first = (int) Math.floor(powers.getMin());
             return new Axis(base, first, Math.max(first + 1, (int) Math.ceil(powers.getMax())));
         }
 
-        static double power(double base, double value) { return Math.log(value) / Math.log(base); }
+        static double power(double base, double value) {
+            return Math.log(value) / Math.log(base);
+        }
 
-        double share(double value) { return (power(base, value) - first) / (last - first); }
+        double share(double value) {
+            return (power(base, value) - first) / (last - first);
+        }
 
-        DoubleStream ticks() { return IntStream.rangeClosed(first, last).mapToDouble(power -> Math.pow(base, power)); }
+        DoubleStream ticks() {
+            return IntStream.rangeClosed(first, last).mapToDouble(power -> Math.pow(base, power));
+        }
     }
 
     private Chart(List<Measurement> all) {
@@ -48,39 +57,88 @@ final class Chart {
     /** Neither the title nor the operations' names may hold markup. */
     static String of(String title, List<Measurement> all) {
         Chart chart = new Chart(all);
-        chart.add("<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='12'>", LEFT + WIDTH + 140, TOP + HEIGHT + 50);
-        chart.add("<title>%s</title><rect width='100%%' height='100%%' fill='white'/><text x='%d' y='22' font-size='14'>%s</text>", title, LEFT, title);
+        chart.add(
+                "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='12'>",
+                LEFT + WIDTH + 140, TOP + HEIGHT + 50);
+        chart.add(
+                "<title>%s</title><rect width='100%%' height='100%%' fill='white'/><text x='%d' y='22' font-size='14'>%s</text>",
+                title, LEFT, title);
         chart.drawGrid();
         List<String> operations = all.stream().map(Measurement::op).distinct().toList();
         for (String operation : operations) {
-            chart.drawLine(operations.indexOf(operation), all.stream().filter(point -> point.op().equals(operation)).sorted(Comparator.comparingLong(Measurement::bytes)).toList());
+            chart.drawLine(
+                    operations.indexOf(operation),
+                    all.stream()
+                            .filter(point -> point.op().equals(operation))
+                            .sorted(Comparator.comparingLong(Measurement::bytes))
+                            .toList());
         }
         return chart.svg + "</svg>\n";
     }
 
     private void drawGrid() {
-        sizes.ticks().forEach(size -> add("<path d='M%.1f %dv%d' stroke='#ddd'/><text x='%.1f' y='%d' text-anchor='middle'>%s</text>", x(size), TOP, HEIGHT, x(size), TOP + HEIGHT + 18, bytes(Math.round(size))));
-        times.ticks().forEach(time -> add("<path d='M%d %.1fh%d' stroke='#ddd'/><text x='%d' y='%.1f' text-anchor='end'>%s</text>", LEFT, y(time), WIDTH, LEFT - 6, y(time) + 4, BigDecimal.valueOf(time).round(MathContext.DECIMAL32).stripTrailingZeros().toPlainString()));
-        add("<text x='%d' y='%d' text-anchor='middle'>Size of one rank's contribution</text>", LEFT + WIDTH / 2, TOP + HEIGHT + 40);
-        add("<text transform='translate(16 %d) rotate(-90)' text-anchor='middle'>Median, microseconds</text>", TOP + HEIGHT / 2);
+        sizes.ticks()
+                .forEach(size -> add(
+                        "<path d='M%.1f %dv%d' stroke='#ddd'/><text x='%.1f' y='%d' text-anchor='middle'>%s</text>",
+                        x(size), TOP, HEIGHT, x(size), TOP + HEIGHT + 18, bytes(Math.round(size))));
+        times.ticks()
+                .forEach(time -> add(
+                        "<path d='M%d %.1fh%d' stroke='#ddd'/><text x='%d' y='%.1f' text-anchor='end'>%s</text>",
+                        LEFT,
+                        y(time),
+                        WIDTH,
+                        LEFT - 6,
+                        y(time) + 4,
+                        BigDecimal.valueOf(time)
+                                .round(MathContext.DECIMAL32)
+                                .stripTrailingZeros()
+                                .toPlainString()));
+        add(
+                "<text x='%d' y='%d' text-anchor='middle'>Size of one rank's contribution</text>",
+                LEFT + WIDTH / 2, TOP + HEIGHT + 40);
+        add(
+                "<text transform='translate(16 %d) rotate(-90)' text-anchor='middle'>Median, microseconds</text>",
+                TOP + HEIGHT / 2);
     }
 
     private void drawLine(int number, List<Measurement> points) {
         String colour = COLOURS.get(number % COLOURS.size());
-        String stroke = "stroke='%s' stroke-width='2' stroke-dasharray='6 %d' fill='none'".formatted(colour, 3 * (number / COLOURS.size()));
-        add("<polyline %s points='%s'/>", stroke, points.stream().map(point -> String.format(Locale.ROOT, "%.1f,%.1f", x(size(point)), y(time(point)))).collect(joining(" ")));
-        points.forEach(point -> add("<circle cx='%.1f' cy='%.1f' r='3' fill='%s'/>", x(size(point)), y(time(point)), colour));
-        add("<path d='M%d %dh20' %s/><text x='%d' y='%d'>%s</text>", LEFT + WIDTH + 12, TOP + LINE * number + 6, stroke, LEFT + WIDTH + 38, TOP + LINE * number + 10, points.getFirst().op());
+        String stroke = "stroke='%s' stroke-width='2' stroke-dasharray='6 %d' fill='none'"
+                .formatted(colour, 3 * (number / COLOURS.size()));
+        add(
+                "<polyline %s points='%s'/>",
+                stroke,
+                points.stream()
+                        .map(point -> String.format(Locale.ROOT, "%.1f,%.1f", x(size(point)), y(time(point))))
+                        .collect(joining(" ")));
+        points.forEach(
+                point -> add("<circle cx='%.1f' cy='%.1f' r='3' fill='%s'/>", x(size(point)), y(time(point)), colour));
+        add(
+                "<path d='M%d %dh20' %s/><text x='%d' y='%d'>%s</text>",
+                LEFT + WIDTH + 12,
+                TOP + LINE * number + 6,
+                stroke,
+                LEFT + WIDTH + 38,
+                TOP + LINE * number + 10,
+                points.getFirst().op());
     }
 
-    private double x(double size) { return LEFT + WIDTH * sizes.share(size); }
+    private double x(double size) {
+        return LEFT + WIDTH * sizes.share(size);
+    }
 
-    private double y(double time) { return TOP + HEIGHT * (1 - times.share(time)); }
+    private double y(double time) {
+        return TOP + HEIGHT * (1 - times.share(time));
+    }
 
     /** An empty call stands at one byte. */
-    private static double size(Measurement point) { return (double) Math.max(1, point.bytes()); }
+    private static double size(Measurement point) {
+        return (double) Math.max(1, point.bytes());
+    }
 
-    private static double time(Measurement point) { return Math.max(0.001, point.medianMicros()); }
+    private static double time(Measurement point) {
+        return Math.max(0.001, point.medianMicros());
+    }
 
     private static String bytes(long size) {
         int unit = Math.min(3, Long.numberOfTrailingZeros(size) / 10);
@@ -88,5 +146,7 @@ final class Chart {
     }
 
     @SuppressWarnings("AnnotateFormatMethod") // The annotation would be a dependency.
-    private void add(String format, Object... values) { svg.append(String.format(Locale.ROOT, format, values)).append('\n'); }
+    private void add(String format, Object... values) {
+        svg.append(String.format(Locale.ROOT, format, values)).append('\n');
+    }
 }

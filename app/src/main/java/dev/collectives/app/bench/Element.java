@@ -1,20 +1,24 @@
 package dev.collectives.app.bench;
 
-import dev.collectives.DataType;
-import java.lang.foreign.MemorySegment;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
+import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
+import dev.collectives.DataType;
+import java.lang.foreign.MemorySegment;
 
 /** The types that can be timed. The values are whole numbers that each of them holds exactly. */
 enum Element {
-    DOUBLE(DataType.FLOAT64), FLOAT(DataType.FLOAT32), LONG(DataType.INT64);
+    DOUBLE(DataType.FLOAT64),
+    FLOAT(DataType.FLOAT32),
+    LONG(DataType.INT64);
 
     @SuppressWarnings("ImmutableEnumChecker") // It is immutable, but does not say so.
     final DataType type;
 
-    Element(DataType type) { this.type = type; }
+    Element(DataType type) {
+        this.type = type;
+    }
 
     /** Eight bytes of elements that all have the value. */
     long pattern(long value) {
@@ -26,7 +30,11 @@ enum Element {
     }
 
     void set(MemorySegment values, long index, long value) {
-        if (this == FLOAT) { values.setAtIndex(JAVA_FLOAT, index, (float) value); } else { values.setAtIndex(JAVA_LONG, index, pattern(value)); }
+        if (this == FLOAT) {
+            values.setAtIndex(JAVA_FLOAT, index, (float) value);
+        } else {
+            values.setAtIndex(JAVA_LONG, index, pattern(value));
+        }
     }
 
     double get(MemorySegment values, long index) {

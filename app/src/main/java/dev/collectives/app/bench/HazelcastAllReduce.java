@@ -1,5 +1,10 @@
 package dev.collectives.app.bench;
 
+import static java.util.Objects.requireNonNull;
+
+import com.hazelcast.collection.IQueue;
+import com.hazelcast.config.Config;
+import com.hazelcast.config.JoinConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.CollectiveTemplate;
@@ -10,11 +15,6 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
-import static java.util.Objects.requireNonNull;
-
-import com.hazelcast.collection.IQueue;
-import com.hazelcast.config.Config;
-import com.hazelcast.config.JoinConfig;
 
 /** The allreduce that one would write with plain Hazelcast, for comparison: each rank puts its array into every other's queue. */
 final class HazelcastAllReduce implements AutoCloseable {
@@ -31,12 +31,23 @@ final class HazelcastAllReduce implements AutoCloseable {
         this.world = world;
         String name = world.objects().broadcast(UUID.randomUUID().toString(), String.class, 0);
         HazelcastInstance first = world.rank() == 0 ? start(name, 0) : null;
-        int port = world.allReduce(first == null ? 0 : first.getCluster().getLocalMember().getAddress().getPort(), ReduceOp.MAX);
+        int port = world.allReduce(
+                first == null
+                        ? 0
+                        : first.getCluster().getLocalMember().getAddress().getPort(),
+                ReduceOp.MAX);
         hazelcast = first == null ? start(name, port) : first;
         world.barrier();
-        List<Integer> others = IntStream.range(0, world.size()).filter(other -> other != world.rank()).boxed().toList();
-        incoming = others.stream().map(other -> hazelcast.<double[]>getQueue(other + " to " + world.rank())).toList();
-        outgoing = others.stream().map(other -> hazelcast.<double[]>getQueue(world.rank() + " to " + other)).toList();
+        List<Integer> others = IntStream.range(0, world.size())
+                .filter(other -> other != world.rank())
+                .boxed()
+                .toList();
+        incoming = others.stream()
+                .map(other -> hazelcast.<double[]>getQueue(other + " to " + world.rank()))
+                .toList();
+        outgoing = others.stream()
+                .map(other -> hazelcast.<double[]>getQueue(world.rank() + " to " + other))
+                .toList();
     }
 
     /** Both buffers are whole arrays of doubles. */
@@ -57,17 +68,28 @@ final class HazelcastAllReduce implements AutoCloseable {
     }
 
     @Override
-    public void close() { world.barrier(); hazelcast.getLifecycleService().terminate(); }
+    public void close() {
+        world.barrier();
+        hazelcast.getLifecycleService().terminate();
+    }
 
     /** With no backups, which would only slow it, and nothing that reaches beyond loopback. */
     private static HazelcastInstance start(String name, int firstPort) {
-        Config config = new Config().setClusterName(name).setProperty("hazelcast.local.localAddress", LOOPBACK).setProperty("hazelcast.socket.bind.any", "false")
-            .setProperty("hazelcast.phone.home.enabled", "false").setProperty("hazelcast.logging.type", "none").setProperty("hazelcast.wait.seconds.before.join", "0");
+        Config config = new Config()
+                .setClusterName(name)
+                .setProperty("hazelcast.local.localAddress", LOOPBACK)
+                .setProperty("hazelcast.socket.bind.any", "false")
+                .setProperty("hazelcast.phone.home.enabled", "false")
+                .setProperty("hazelcast.logging.type", "none")
+                .setProperty("hazelcast.wait.seconds.before.join", "0");
         config.getQueueConfig("default").setBackupCount(0);
         JoinConfig join = config.getNetworkConfig().setPort(FIRST_PORT).getJoin();
         join.getAutoDetectionConfig().setEnabled(false);
         join.getMulticastConfig().setEnabled(false);
-        join.getTcpIpConfig().setEnabled(true).setConnectionTimeoutSeconds(1).addMember(LOOPBACK + ":" + (firstPort == 0 ? FIRST_PORT : firstPort));
+        join.getTcpIpConfig()
+                .setEnabled(true)
+                .setConnectionTimeoutSeconds(1)
+                .addMember(LOOPBACK + ":" + (firstPort == 0 ? FIRST_PORT : firstPort));
         return Hazelcast.newHazelcastInstance(config);
     }
 }

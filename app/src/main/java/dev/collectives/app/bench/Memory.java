@@ -1,5 +1,7 @@
 package dev.collectives.app.bench;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.SharedBuffer;
 import dev.collectives.TypedBuffer;
@@ -7,19 +9,25 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.function.IntConsumer;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 /** Where a buffer is. Each kind is filled by a loop of its own, which the JIT can vectorise. */
 enum Memory {
-    HEAP, NATIVE, SHARED;
+    HEAP,
+    NATIVE,
+    SHARED;
 
     private static final int PAGE = 4096;
 
     /** A buffer, with the ways to set all its elements and to free it. */
     record Values(TypedBuffer buffer, IntConsumer filler, Runnable release) implements AutoCloseable {
-        void fill(int value) { filler.accept(value); }
+        void fill(int value) {
+            filler.accept(value);
+        }
 
-        @Override public void close() { release.run(); }
+        @Override
+        public void close() {
+            release.run();
+        }
     }
 
     @SuppressWarnings("MustBeClosedChecker") // Closing the result closes the arena.
@@ -28,7 +36,10 @@ enum Memory {
             case HEAP -> onHeap(element, count);
             case NATIVE -> {
                 Arena arena = Arena.ofConfined();
-                yield offHeap(TypedBuffer.of(arena.allocate(count * element.type.byteSize(), PAGE), element.type), element, arena::close);
+                yield offHeap(
+                        TypedBuffer.of(arena.allocate(count * element.type.byteSize(), PAGE), element.type),
+                        element,
+                        arena::close);
             }
             case SHARED -> {
                 SharedBuffer buffer = world.allocate(element.type, count);
@@ -39,9 +50,18 @@ enum Memory {
 
     private static Values onHeap(Element element, int count) {
         return switch (element) {
-            case DOUBLE -> { double[] array = new double[count]; yield new Values(TypedBuffer.of(array), value -> Arrays.fill(array, value), () -> {}); }
-            case FLOAT -> { float[] array = new float[count]; yield new Values(TypedBuffer.of(array), value -> Arrays.fill(array, (float) value), () -> {}); }
-            case LONG -> { long[] array = new long[count]; yield new Values(TypedBuffer.of(array), value -> Arrays.fill(array, value), () -> {}); }
+            case DOUBLE -> {
+                double[] array = new double[count];
+                yield new Values(TypedBuffer.of(array), value -> Arrays.fill(array, value), () -> {});
+            }
+            case FLOAT -> {
+                float[] array = new float[count];
+                yield new Values(TypedBuffer.of(array), value -> Arrays.fill(array, (float) value), () -> {});
+            }
+            case LONG -> {
+                long[] array = new long[count];
+                yield new Values(TypedBuffer.of(array), value -> Arrays.fill(array, value), () -> {});
+            }
         };
     }
 
@@ -51,5 +71,9 @@ enum Memory {
         return new Values(buffer, value -> fill(segment, words, element.pattern(value)), release);
     }
 
-    private static void fill(MemorySegment segment, int words, long pattern) { for (int i = 0; i < words; i++) { segment.setAtIndex(JAVA_LONG, i, pattern); } }
+    private static void fill(MemorySegment segment, int words, long pattern) {
+        for (int i = 0; i < words; i++) {
+            segment.setAtIndex(JAVA_LONG, i, pattern);
+        }
+    }
 }

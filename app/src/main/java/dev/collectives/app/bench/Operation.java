@@ -11,8 +11,22 @@ import java.util.Locale;
 
 /** The operations that can be timed. Buffers are measured in blocks, each the size of one rank's contribution. */
 enum Operation {
-    BARRIER, BROADCAST, REDUCE, ALL_REDUCE, REDUCE_SCATTER, SCAN, EXCLUSIVE_SCAN, GATHER, SCATTER, ALL_GATHER, ALL_TO_ALL,
-    GATHER_V, SCATTER_V, ALL_GATHER_V, ALL_TO_ALL_V, REDUCE_SCATTER_V;
+    BARRIER,
+    BROADCAST,
+    REDUCE,
+    ALL_REDUCE,
+    REDUCE_SCATTER,
+    SCAN,
+    EXCLUSIVE_SCAN,
+    GATHER,
+    SCATTER,
+    ALL_GATHER,
+    ALL_TO_ALL,
+    GATHER_V,
+    SCATTER_V,
+    ALL_GATHER_V,
+    ALL_TO_ALL_V,
+    REDUCE_SCATTER_V;
 
     static final int ROOT = 0;
 
@@ -59,11 +73,17 @@ enum Operation {
         };
     }
 
-    int inputBlocks(int ranks) { return blocks(Collective.of(planned()).input(true), ranks); }
+    int inputBlocks(int ranks) {
+        return blocks(Collective.of(planned()).input(true), ranks);
+    }
 
-    int outputBlocks(int ranks) { return blocks(Collective.of(planned()).output(true), ranks); }
+    int outputBlocks(int ranks) {
+        return blocks(Collective.of(planned()).output(true), ranks);
+    }
 
-    boolean givesResultTo(int rank) { return this == BROADCAST || Collective.of(planned()).output(rank == ROOT) != Collective.Part.NONE; }
+    boolean givesResultTo(int rank) {
+        return this == BROADCAST || Collective.of(planned()).output(rank == ROOT) != Collective.Part.NONE;
+    }
 
     /** The blocks that must cross a rank's link. Over the time, it is the bus bandwidth, comparable across rank counts. */
     double busBlocks(int ranks) {
@@ -75,14 +95,24 @@ enum Operation {
         };
     }
 
-    dev.collectives.plan.Operation planned() { return dev.collectives.plan.Operation.valueOf(name()); }
+    dev.collectives.plan.Operation planned() {
+        return dev.collectives.plan.Operation.valueOf(name());
+    }
 
-    String label() { return name().toLowerCase(Locale.ROOT).replace("_", ""); }
+    String label() {
+        return name().toLowerCase(Locale.ROOT).replace("_", "");
+    }
 
     /** In any spelling. */
     static Operation named(String name) {
-        try { return valueOf(Collective.operationNamed(name).name()); } catch (IllegalArgumentException e) { throw CommandException.wrongUsage(String.valueOf(e.getMessage())); }
+        try {
+            return valueOf(Collective.operationNamed(name).name());
+        } catch (IllegalArgumentException e) {
+            throw CommandException.wrongUsage(String.valueOf(e.getMessage()));
+        }
     }
 
-    private static int blocks(Collective.Part part, int ranks) { return part == Collective.Part.EQUAL || part == Collective.Part.LAID_OUT ? ranks : 1; }
+    private static int blocks(Collective.Part part, int ranks) {
+        return part == Collective.Part.EQUAL || part == Collective.Part.LAID_OUT ? ranks : 1;
+    }
 }

@@ -6,14 +6,17 @@ import java.lang.foreign.MemorySegment;
 
 /** What an operation must give one rank, from what each rank has put at each index of its input. */
 record Results(Case measured, int rank, int ranks, Inputs inputs) {
-    interface Inputs { long at(int rank, int index); }
+    interface Inputs {
+        long at(int rank, int index);
+    }
 
     void check(TypedBuffer result) {
         MemorySegment values = result.segment();
         for (int index = 0; measured.operation().givesResultTo(rank) && index < result.count(); index++) {
             double actual = measured.element().get(values, index);
             if (actual != (double) expected(index)) {
-                throw CommandException.failure("%s of %s bytes gave %s at index %s, where %s is right".formatted(measured.operation().label(), measured.bytes(), actual, index, expected(index)));
+                throw CommandException.failure("%s of %s bytes gave %s at index %s, where %s is right"
+                        .formatted(measured.operation().label(), measured.bytes(), actual, index, expected(index)));
             }
         }
     }
@@ -35,7 +38,9 @@ record Results(Case measured, int rank, int ranks, Inputs inputs) {
 
     private long sum(int sources, int index) {
         long sum = 0;
-        for (int source = 0; source < sources; source++) { sum += inputs.at(source, index); }
+        for (int source = 0; source < sources; source++) {
+            sum += inputs.at(source, index);
+        }
         return sum;
     }
 }

@@ -1,5 +1,7 @@
 package dev.collectives.app.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.Layout;
 import dev.collectives.PersistentCollective;
@@ -9,7 +11,6 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** One case on one rank: its buffers, its timed calls, and the check of their results. */
 final class Trial implements AutoCloseable {
@@ -38,15 +39,21 @@ final class Trial implements AutoCloseable {
         rank = world.rank();
         in = memory.allocate(world, measured.element(), measured.count() * operation.inputBlocks(world.size()));
         out = memory.allocate(world, measured.element(), measured.count() * operation.outputBlocks(world.size()));
-        blocks = Layout.of(LongStream.generate(measured::count).limit(world.size()).toArray());
+        blocks = Layout.of(
+                LongStream.generate(measured::count).limit(world.size()).toArray());
         data = (operation == Operation.BROADCAST && rank != Operation.ROOT ? out : in).buffer();
         nanos = new long[measured.rounds()];
-        if (measured.form() == Form.PERSISTENT) { prepared = operation.prepare(world.persistent(), data, out.buffer(), blocks); }
-        else if (measured.form() == Form.HAZELCAST) { baseline = new HazelcastAllReduce(world); }
+        if (measured.form() == Form.PERSISTENT) {
+            prepared = operation.prepare(world.persistent(), data, out.buffer(), blocks);
+        } else if (measured.form() == Form.HAZELCAST) {
+            baseline = new HazelcastAllReduce(world);
+        }
     }
 
     /** Makes calls and keeps their times. Warming up runs this same loop. */
-    void run(int rounds) { run(world, rounds); }
+    void run(int rounds) {
+        run(world, rounds);
+    }
 
     /** The slowest rank's median, of calls through a view of the world. */
     double medianMicros(CollectiveTemplate caller, int wanted) {
@@ -70,7 +77,11 @@ final class Trial implements AutoCloseable {
         return new Measurement(operation.label(), measured.bytes(), micros[0], micros[1], busBytes / micros[0] / 1e3);
     }
 
-    private void run(CollectiveTemplate caller, int rounds) { for (int round = 0; round < rounds; round++) { nanos[round] = round(caller, round); } }
+    private void run(CollectiveTemplate caller, int rounds) {
+        for (int round = 0; round < rounds; round++) {
+            nanos[round] = round(caller, round);
+        }
+    }
 
     /** An untouched input would stay in the reader's cache, and flatter a read without a copy. */
     private long round(CollectiveTemplate caller, int round) {
@@ -83,8 +94,12 @@ final class Trial implements AutoCloseable {
         long start = System.nanoTime();
         switch (measured.form()) {
             case BLOCKING -> operation.call(caller, data, out.buffer(), blocks);
-            case ASYNC -> operation.prepare(caller.async(), data, out.buffer(), blocks).await();
-            case PERSISTENT -> { requireNonNull(prepared).start(); prepared.await(); }
+            case ASYNC ->
+                operation.prepare(caller.async(), data, out.buffer(), blocks).await();
+            case PERSISTENT -> {
+                requireNonNull(prepared).start();
+                prepared.await();
+            }
             case HAZELCAST -> requireNonNull(baseline).sum(data, out.buffer());
         }
         return System.nanoTime() - start;
@@ -94,18 +109,26 @@ final class Trial implements AutoCloseable {
     private void checkPlaces() {
         Results.Inputs distinct = (source, index) -> index % PERIOD + 7L * source;
         MemorySegment input = in.buffer().segment();
-        for (int index = 0; index < in.buffer().count(); index++) { measured.element().set(input, index, distinct.at(rank, index)); }
+        for (int index = 0; index < in.buffer().count(); index++) {
+            measured.element().set(input, index, distinct.at(rank, index));
+        }
         out.fill(Integer.MAX_VALUE);
         timeCall(world);
         check(distinct);
     }
 
-    private void check(Results.Inputs inputs) { new Results(measured, rank, world.size(), inputs).check(operation == Operation.BROADCAST ? data : out.buffer()); }
+    private void check(Results.Inputs inputs) {
+        new Results(measured, rank, world.size(), inputs).check(operation == Operation.BROADCAST ? data : out.buffer());
+    }
 
     @Override
     public void close() {
-        if (prepared != null) { prepared.close(); }
-        if (baseline != null) { baseline.close(); }
+        if (prepared != null) {
+            prepared.close();
+        }
+        if (baseline != null) {
+            baseline.close();
+        }
         in.close();
         out.close();
     }

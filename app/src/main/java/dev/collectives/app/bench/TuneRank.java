@@ -31,8 +31,9 @@ import org.jspecify.annotations.Nullable;
 
 /** One rank of {@code tune}. It measures its world, or checks how well the world's profile chooses. */
 final class TuneRank implements RankProgram<TuneRank.Task> {
-    private static final List<Operation> TUNED = List.of(Operation.BARRIER, Operation.ALL_REDUCE, Operation.BROADCAST, Operation.ALL_GATHER, Operation.ALL_TO_ALL);
-private static final List<Long> SIZES = LongStream.concat(
+    private static final List<Operation> TUNED = List.of(
+            Operation.BARRIER, Operation.ALL_REDUCE, Operation.BROADCAST, Operation.ALL_GATHER, Operation.ALL_TO_ALL);
+    private static final List<Long> SIZES = LongStream.concat(
                     LongStream.of(8, 128), LongStream.iterate(1024, bytes -> bytes <= 16 << 20, bytes -> 4 * bytes))
             .boxed()
             .toList();
@@ -58,8 +59,7 @@ private static final List<Long> SIZES = LongStream.concat(
             throw CommandException.failure("a world of one has nothing to measure. Set COLLECTIVES_CLUSTER_SIZE");
         }
         Trials trials = process.trials();
-        List<Operation> operations =
-                task.check ? List.of(Operation.ALL_REDUCE, Operation.BROADCAST) : TUNED;
+        List<Operation> operations = task.check ? List.of(Operation.ALL_REDUCE, Operation.BROADCAST) : TUNED;
 
         new WarmUp(world).mix(operations);
         if (task.check) {
