@@ -40,7 +40,7 @@ final class Chronicle {
                 .filter(last -> last.getValue() > step)
                 .map(Map.Entry::getKey)
                 .filter(Member::isAlive)
-                .sorted(Comparator.comparing(Member::pid))
+                .sorted(Comparator.comparingLong(Member::pid))
                 .toList();
     }
 
