@@ -155,7 +155,7 @@ public interface CollectiveTemplate {
     /** The same ranks as a directed graph, in which each names its own edges. Every member calls it. */
     NeighborGroup graph(int[] sources, int[] destinations);
 
-    /** A view of the same group whose calls have another deadline. */
+    /** A view of the same group whose calls have another deadline. Groups that are made from it keep that deadline. */
     CollectiveTemplate withTimeout(Duration timeout);
 
     /** Breaks the group, and releases the ranks that wait in it. Any thread may call it. */

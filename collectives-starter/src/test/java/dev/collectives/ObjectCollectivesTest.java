@@ -3,6 +3,7 @@ package dev.collectives;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.collectives.Clusters.Link;
 import dev.collectives.internal.group.WorldSettings;
@@ -116,6 +117,19 @@ class ObjectCollectivesTest {
                                 CollectiveException.class,
                                 e -> assertThat(e.ranks()).containsExactly(1))
                         .hasMessageContaining("unreadable"));
+    }
+
+    @Test
+    void anOperatorThatThrowsOnEveryRankGivesAllTheSameFailure() {
+        List<String> failures = TestCluster.call(
+                3,
+                collectives -> catchThrowable(() -> collectives.objects().allReduce(1, Integer.class, (_, _) -> {
+                            throw new ArithmeticException("overflow");
+                        }))
+                        .getMessage());
+
+        assertThat(failures).containsOnly(failures.getFirst());
+        assertThat(failures.getFirst()).contains("objects().allReduce", "overflow");
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.collectives;
 
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.Clusters.Link;
@@ -7,12 +8,14 @@ import dev.collectives.internal.algorithm.Catalog;
 import dev.collectives.internal.group.World;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.plan.Operation;
+import java.lang.foreign.MemoryLayout;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Scratch memory is pooled, and does not grow with the message. */
 class ScratchTest {
@@ -81,6 +84,20 @@ class ScratchTest {
                 }
             }
             assertThat(scratch(world)).isEqualTo(ofOneCall);
+        });
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {33, 40, 63, 100})
+    void theLargestRecordsAreCutIntoWholeSegments(int count) {
+        DataType page = DataType.of(MemoryLayout.sequenceLayout(4096, JAVA_LONG));
+        Link.SHARED_MEMORY.run(2, collectives -> {
+            long[] sent = LongStream.range(0, 4096L * count).toArray();
+            long[] data = collectives.rank() == 0 ? sent.clone() : new long[sent.length];
+
+            collectives.broadcast(TypedBuffer.of(data).as(page), 0);
+
+            assertThat(data).isEqualTo(sent);
         });
     }
 }

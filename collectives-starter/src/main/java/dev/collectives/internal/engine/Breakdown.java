@@ -21,6 +21,10 @@ final class Breakdown {
     private final IntPredicate isPresent;
     private @Nullable Verdict verdict;
     private boolean settled;
+
+    /** Whether the verdict only stands in for one that another rank is expected to tell. */
+    private boolean provisional;
+
     private int arbiter;
     private long proposedAt;
 
@@ -61,6 +65,17 @@ final class Breakdown {
         }
     }
 
+    /** Stops all transfers, and gives a rank that has broken off one a moment to say why. */
+    void expect(int informant, Verdict otherwise) {
+        if (verdict == null) {
+            verdict = otherwise;
+            provisional = true;
+            arbiter = informant;
+            proposedAt = System.nanoTime();
+            channels.port().shut();
+        }
+    }
+
     void received(int sender, ControlMessage.Abort abort) {
         if (settled) {
             if (!abort.settled()) {
@@ -69,7 +84,9 @@ final class Breakdown {
             return;
         }
         // Its own verdict coming back keeps the cause.
-        if (verdict == null || (abort.settled() && !abort.message().equals(verdict.message()))) {
+        if (verdict == null
+                || provisional
+                || (abort.settled() && !abort.message().equals(verdict.message()))) {
             verdict = Verdict.of(abort);
         }
         channels.port().shut();

@@ -100,7 +100,7 @@ final class Geometry {
         from = start;
         long left = count - start;
         // The last two segments share what is left, so that the last is never a sliver.
-        length = left <= slice ? left : left - slice < slice ? alignUp(Math.ceilDiv(left, 2)) : slice;
+        length = left <= slice ? left : left - slice < slice ? Math.min(slice, alignUp(Math.ceilDiv(left, 2))) : slice;
         vectorBlock = alignUp(Math.ceilDiv(length, blocks));
         changed = true;
     }

@@ -58,8 +58,21 @@ final class Supervisor {
 
     /** Breaks the group in its latest call. */
     void fail(Kind kind, List<Integer> ranks, String problem, @Nullable Throwable cause) {
-        Signature latest = history.call(history.entered() - 1);
-        fail(kind, ranks, latest == null ? "before its first call" : "at " + latest.title(), problem, cause);
+        fail(kind, ranks, latestCall(), problem, cause);
+    }
+
+    /** A rank takes back its loans as soon as its group breaks, which can show before the news of why. */
+    void transferFailed(int rank, String reason) {
+        halted = true;
+        breakdown.expect(
+                rank,
+                Verdict.of(
+                        Kind.PEER_FAILED,
+                        List.of(rank),
+                        members.name(),
+                        latestCall(),
+                        members.describe(rank) + " is lost (" + reason + ")",
+                        null));
     }
 
     void fail(Kind kind, List<Integer> ranks, String where, String problem, @Nullable Throwable cause) {
@@ -242,6 +255,11 @@ final class Supervisor {
                 "two ranks disagree\n  " + sent + members.describe(sender) + "\n  " + own + " expects "
                         + stray.expectedBytes() + " bytes, by " + members.describe(members.rank()),
                 null);
+    }
+
+    private String latestCall() {
+        Signature latest = history.call(history.entered() - 1);
+        return latest == null ? "before its first call" : "at " + latest.title();
     }
 
     private RollCall callTheRoll(RollCall.Reason reason) {

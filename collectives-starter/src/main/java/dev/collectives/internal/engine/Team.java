@@ -277,12 +277,7 @@ public final class Team {
             case LinkFailure broken -> {
                 // The peer may have said why.
                 engine.transport().poll();
-                int peer = members.rankOf(broken.peerId());
-                supervisor.fail(
-                        Verdict.Kind.PEER_FAILED,
-                        List.of(peer),
-                        members.describe(peer) + " is lost (" + broken.getMessage() + ")",
-                        null);
+                supervisor.transferFailed(members.rankOf(broken.peerId()), String.valueOf(broken.getMessage()));
             }
             default -> abort("failed with " + thrown, thrown);
         }

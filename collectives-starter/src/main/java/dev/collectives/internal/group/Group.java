@@ -287,11 +287,27 @@ final class Group {
             return work.get();
         } catch (RuntimeException | Error e) {
             engine.runLocked(() -> team.abort("failed with " + e, e));
-            throw new CollectiveException(
-                    "Group '" + members().name() + "' failed: this rank failed with " + e,
-                    List.of(members().rank()),
-                    e);
+            throw verdictAfter(e);
         }
+    }
+
+    /** Several ranks may have failed at once. A call on the broken group waits until they agree on the first. */
+    @SuppressWarnings("ReferenceEquality")
+    private CollectiveException verdictAfter(Throwable own) {
+        try {
+            run(Collective.BARRIER, "failing", null, null, null, null, null, 0, Long.MAX_VALUE);
+        } catch (CollectiveException agreed) {
+            if (agreed.getCause() != own) {
+                agreed.addSuppressed(own);
+            }
+            return agreed;
+        } catch (IllegalStateException closedOrBusy) {
+            own.addSuppressed(closedOrBusy);
+        }
+        return new CollectiveException(
+                "Group '" + members().name() + "' failed: this rank failed with " + own,
+                List.of(members().rank()),
+                own);
     }
 
     private Message idleMessage() {

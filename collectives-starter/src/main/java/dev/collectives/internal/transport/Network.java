@@ -228,7 +228,7 @@ final class Network {
             int rank = world.indexOf(self);
             IntStream.range(1, world.size())
                     .mapToObj(step -> world.get((rank + step) % world.size()))
-                    .filter(next -> !next.announced && !next.isGone())
+                    .filter(next -> !next.announced && next.isConnected())
                     .limit(2)
                     .forEach(next -> next.send(
                             new ControlMessage.Departed(leaver.member().token())));

@@ -213,7 +213,11 @@ public final class Peer {
 
     /** One that left before it ever spoke to this process will not answer. */
     boolean isOwedGoodbye() {
-        return endpoint != null && !isGone() && !answeredGoodbye && (heardFrom || !announced);
+        return isConnected() && !answeredGoodbye && (heardFrom || !announced);
+    }
+
+    boolean isConnected() {
+        return endpoint != null && !isGone();
     }
 
     /** From now on, nothing that it says is heard. */
