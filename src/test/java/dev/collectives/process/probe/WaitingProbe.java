@@ -10,6 +10,7 @@ public final class WaitingProbe {
     public enum Wait {
         FOR_A_RANK_TO_JOIN,
         IN_A_CALL,
+        IN_AN_ASYNC_CALL,
         IDLE
     }
 
@@ -30,8 +31,14 @@ public final class WaitingProbe {
             if (!late) {
                 System.out.println("process " + ProcessHandle.current().pid() + " waits");
             }
+            if (wait == Wait.IN_AN_ASYNC_CALL && !late) {
+                world.async().barrier().toFuture().join();
+            }
             if (late || wait == Wait.IDLE) {
                 awaitFile(release);
+            }
+            if (wait == Wait.IN_AN_ASYNC_CALL && late) {
+                world.barrier();
             }
             System.out.println("sum " + world.allReduce(world.rank() + 1, ReduceOp.SUM));
         }

@@ -4,7 +4,9 @@ package dev.collectives.internal.engine;
 final class Backoff {
     private static final int SPINS = 2000;
     private static final long YIELD_NANOS = 2_000_000;
-    private static final long LONGEST_SLEEP_NANOS = 8_000_000;
+    private static final long LONGEST_SLEEP_NANOS = 20_000_000;
+
+    private static final long STALL_NANOS = 250_000_000;
 
     private final int spins;
 
@@ -21,6 +23,11 @@ final class Backoff {
     /** Whether this is the first round after the spinning. */
     boolean justStoppedSpinning(int idleRounds) {
         return idleRounds == spins + 1;
+    }
+
+    /** Whether work has stood still for so long that what UCX reports is most likely heartbeats, which are no reason to spin. */
+    boolean isStalled(long sinceWorkNanos) {
+        return sinceWorkNanos > STALL_NANOS;
     }
 
     /** How long to sleep, or 0 to yield. */

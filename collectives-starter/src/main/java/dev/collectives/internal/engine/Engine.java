@@ -185,6 +185,8 @@ public final class Engine implements AutoCloseable {
     private void drive(Team team, Task task) {
         boolean interrupted = false;
         long idleSince = 0;
+        long stillSince = 0;
+        boolean stalled = false;
         for (int idle = 0; ; ) {
             boolean moved = team.advance(task);
             if (choresAreDue && !task.isDone()) {
@@ -193,12 +195,19 @@ public final class Engine implements AutoCloseable {
             if (task.isDone()) {
                 break;
             }
-            idle = advanceOthers() || moved ? 0 : idle + 1;
+            moved |= advanceListed();
+            if (moved) {
+                stillSince = 0;
+                stalled = false;
+            }
+            idle = (pollIfAsked() && !stalled) || moved ? 0 : idle + 1;
             if (lock.hasQueuedThreads()) {
                 stepAside(0);
             } else if (!backoff.spins(idle)) {
                 long now = System.nanoTime();
                 idleSince = backoff.justStoppedSpinning(idle) ? now : idleSince;
+                stillSince = stillSince == 0 ? now : stillSince;
+                stalled = backoff.isStalled(now - stillSince);
                 if (Thread.interrupted()) {
                     interrupted = true;
                     team.interrupted();
@@ -289,6 +298,15 @@ public final class Engine implements AutoCloseable {
     }
 
     private boolean advanceOthers() {
+        boolean moved = advanceListed();
+        return pollIfAsked() || moved;
+    }
+
+    private boolean pollIfAsked() {
+        return transport.needsProgress() && transport.poll();
+    }
+
+    private boolean advanceListed() {
         boolean moved = false;
         for (int i = listed.size() - 1; i >= 0; i--) {
             Team team = listed.get(i);
@@ -298,7 +316,7 @@ public final class Engine implements AutoCloseable {
                 listed.remove(i);
             }
         }
-        return (transport.needsProgress() && transport.poll()) || moved;
+        return moved;
     }
 
     private boolean doChores(@Nullable Team awaited, long now) {
@@ -343,15 +361,17 @@ public final class Engine implements AutoCloseable {
             return false;
         }
         try {
+            long stillSince = System.nanoTime();
             long idleSince = 0;
             for (int idle = 0; !closing && away == 0 && !lock.hasQueuedThreads(); ) {
                 long now = System.nanoTime();
-                boolean moved = advanceOthers();
-                moved |= doChores(null, now);
-                if (!moved && listed.isEmpty() && prepareToSleep.getAsBoolean()) {
+                boolean moved = advanceListed();
+                boolean heard = doChores(null, now);
+                if (!moved && !heard && listed.isEmpty() && prepareToSleep.getAsBoolean()) {
                     return true;
                 }
-                idle = moved ? 0 : idle + 1;
+                stillSince = moved ? now : stillSince;
+                idle = moved || (heard && (listed.isEmpty() || !backoff.isStalled(now - stillSince))) ? 0 : idle + 1;
                 idleSince = idle == 1 ? now : idleSince;
                 if (idle > 0) {
                     rest(null, 1, now, backoff.sleepNanos(now - idleSince));
