@@ -44,7 +44,7 @@ final class BenchRank implements RankProgram<BenchRank.Task> {
                             next.bytes()));
             try (Trial trial = new Trial(world, next, task.memory())) {
                 warmUp.untilCompiled(() -> trial.run(next.rounds() / 10));
-                measurements.add(trial.measure());
+                measurements.add(warmUp.withoutCompiling(trial::measure));
             }
             task.format().add(measurements.getLast(), report);
         }

@@ -9,6 +9,7 @@ import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 
 /** Brings the JIT to the state of a long-running service. Ranks vote on each step, so all make the same calls. */
 final class WarmUp {
@@ -17,6 +18,7 @@ final class WarmUp {
     private static final int QUIET_BURSTS = 2;
     private static final int MOST_BURSTS = 15;
     private static final int MOST_PAUSES = 50;
+    private static final int MOST_ATTEMPTS = 3;
 
     private static final List<Integer> MIXED_COUNTS = List.of(1, 128, 8192);
     private static final List<ReduceOp> MIXED_OPERATORS =
@@ -72,6 +74,20 @@ final class WarmUp {
             } while (onAnyRank(System.nanoTime() - end < 0));
             letCompilersFinish();
             quiet = onAnyRank(compiler.getTotalCompilationTime() - compiling > 1) ? 0 : quiet + 1;
+        }
+    }
+
+    /** A run in which a compiler took one of the cores was still part of the warm-up, so it is repeated. */
+    <T> T withoutCompiling(Supplier<T> run) throws InterruptedException {
+        for (int attempt = 1; ; attempt++) {
+            long compiling = compiler.getTotalCompilationTime();
+            long start = System.nanoTime();
+            T result = run.get();
+            long millis = Duration.ofNanos(System.nanoTime() - start).toMillis();
+            letCompilersFinish();
+            if (!onAnyRank(compiler.getTotalCompilationTime() - compiling > millis / 10) || attempt == MOST_ATTEMPTS) {
+                return result;
+            }
         }
     }
 

@@ -16,7 +16,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -30,10 +29,11 @@ public final class Engine implements AutoCloseable {
     /** Shorter asynchronous work is usually awaited before a woken thread could get to it. */
     private static final long WORTH_WAKING_BYTES = 32 << 10;
 
+    private static final long PEEK_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long CLOSE_GRACE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     /** Fair, so that a thread that lets go for another really does. */
-    private final ReentrantLock lock = new ReentrantLock(true);
+    private final TicketLock lock = new TicketLock();
 
     private final Transport transport;
     private Backoff backoff = new Backoff(false);
@@ -63,7 +63,7 @@ public final class Engine implements AutoCloseable {
             TransportSettings settings,
             Transport.WorldListener listener) {
 
-        transport = new Transport(worker, self, settings, lock, listener);
+        transport = new Transport(worker, self, settings, this::runReentrantly, listener);
         progressThread = worker == null ? null : new ProgressThread(this, worker);
     }
 
@@ -97,12 +97,7 @@ public final class Engine implements AutoCloseable {
 
     /** For looking in from outside: empty if the engine is closed, or an operator has held the lock for a second. */
     public <T> Optional<T> peek(Supplier<T> look) {
-        try {
-            if (!lock.tryLock(1, TimeUnit.SECONDS)) {
-                return Optional.empty();
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        if (!lock.tryLock(PEEK_NANOS)) {
             return Optional.empty();
         }
         try {
@@ -117,6 +112,16 @@ public final class Engine implements AutoCloseable {
             action.run();
             return true;
         });
+    }
+
+    /** A user's operator may close a buffer, under the lock. */
+    private void runReentrantly(Runnable action) {
+        lock.lock();
+        try {
+            action.run();
+        } finally {
+            lock.unlock();
+        }
     }
 
     public boolean isClosing() {
@@ -234,8 +239,7 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    @SuppressWarnings({"NonAtomicVolatileUpdate", "LockNotBeforeTry"
-    }) // It is written only under the lock, which the caller holds.
+    @SuppressWarnings("NonAtomicVolatileUpdate") // It is written only under the lock, which the caller holds.
     private void stepAside(long sleepNanos) {
         away++;
         lock.unlock();

@@ -247,7 +247,7 @@ public final class Team {
     @SuppressWarnings("ReferenceEquality")
     private boolean advanceTransfers(@Nullable Task awaited) {
         try {
-            boolean moved = mailbox.hasWork() && mailbox.advance();
+            boolean moved = listed && mailbox.hasWork() && mailbox.advance();
             for (Call call = current;
                     call != null && (call != blocking || call == awaited) && !supervisor.isHalted();
                     call = current) {

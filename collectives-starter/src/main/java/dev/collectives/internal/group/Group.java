@@ -24,7 +24,6 @@ import dev.collectives.internal.transport.Port;
 import dev.collectives.plan.Problem;
 import java.lang.reflect.Array;
 import java.util.ArrayDeque;
-import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -43,7 +42,7 @@ final class Group {
     private final PlanCache plans;
 
     /** Blocking calls reuse these, each kind its own, so that a repeated call is already bound. */
-    private final Map<Collective, Call> reusable = new EnumMap<>(Collective.class);
+    private final @Nullable ReusedCall[] reusable = new ReusedCall[Collective.values().length];
 
     private final ArrayDeque<Message> idleMessages = new ArrayDeque<>();
     private final long[] scalar = new long[1];
@@ -120,46 +119,36 @@ final class Group {
             @Nullable ReduceOp op,
             int root,
             long timeoutNanos) {
-        Call call = enter(collective);
+        ReusedCall reused = enter(collective);
         try {
-            plan(
-                    call,
-                    collective,
-                    op,
-                    root,
-                    arguments.bind(call, collective, name, in, inLayout, out, outLayout, op, root, true));
-            team.run(call, timeoutNanos);
+            long bytes = arguments.bind(reused.call, collective, name, in, inLayout, out, outLayout, op, root, true);
+            run(reused, collective, op, root, bytes, timeoutNanos);
         } finally {
-            leave(call);
+            leave(reused);
         }
     }
 
     void run(Collective collective, Object array, DataType type, @Nullable ReduceOp op, int root, long timeoutNanos) {
         int count = Array.getLength(Arguments.present(array, "array"));
-        Call call = enter(collective);
+        ReusedCall reused = enter(collective);
         try {
-            plan(call, collective, op, root, arguments.bind(call, collective, array, type, count, op, root));
-            team.run(call, timeoutNanos);
+            long bytes = arguments.bind(reused.call, collective, array, type, count, op, root);
+            run(reused, collective, op, root, bytes, timeoutNanos);
         } finally {
-            leave(call);
+            leave(reused);
         }
     }
 
     /** Reduces one value, given as the long whose first bytes it is. */
     long allReduce(long bits, DataType type, ReduceOp op, long timeoutNanos) {
-        Call call = enter(Collective.ALL_REDUCE);
+        ReusedCall reused = enter(Collective.ALL_REDUCE);
         try {
             scalar[0] = bits;
-            plan(
-                    call,
-                    Collective.ALL_REDUCE,
-                    op,
-                    0,
-                    arguments.bind(call, Collective.ALL_REDUCE, scalar, type, 1, op, 0));
-            team.run(call, timeoutNanos);
+            long bytes = arguments.bind(reused.call, Collective.ALL_REDUCE, scalar, type, 1, op, 0);
+            run(reused, Collective.ALL_REDUCE, op, 0, bytes, timeoutNanos);
             return scalar[0];
         } finally {
-            leave(call);
+            leave(reused);
         }
     }
 
@@ -319,7 +308,8 @@ final class Group {
         idleMessages.push(message);
     }
 
-    private Call enter(Collective collective) {
+    @SuppressWarnings("EnumOrdinal") // A map would check the key's class on every call.
+    private ReusedCall enter(Collective collective) {
         engine.lock();
         try {
             team.claim();
@@ -327,16 +317,25 @@ final class Group {
             engine.unlock();
             throw e;
         }
-        Call call = reusable.get(collective);
-        if (call == null) {
-            call = team.newCall(true);
-            reusable.put(collective, call);
+        ReusedCall reused = reusable[collective.ordinal()];
+        if (reused == null) {
+            reused = new ReusedCall(team.newCall(true));
+            reusable[collective.ordinal()] = reused;
         }
-        return call;
+        return reused;
     }
 
-    private void leave(Call call) {
-        call.unbind();
+    private void run(
+            ReusedCall reused, Collective collective, @Nullable ReduceOp op, int root, long bytes, long timeoutNanos) {
+        if (!reused.isPlannedFor(op, root, bytes)) {
+            plan(reused.call, collective, op, root, bytes);
+            reused.plannedFor(op, root, bytes);
+        }
+        team.run(reused.call, timeoutNanos);
+    }
+
+    private void leave(ReusedCall reused) {
+        reused.call.unbind();
         team.unclaim();
         engine.unlock();
     }

@@ -1,5 +1,7 @@
 package dev.collectives.internal.link;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.collectives.internal.cost.LowerEnvelope;
 import dev.collectives.internal.cost.TransferCosts;
 import java.util.List;
@@ -25,10 +27,20 @@ public final class ProtocolSelector<C> {
         this.tuning = tuning;
     }
 
-    /** A transfer's key changes only when it is reset, so selecting each time always finds the same protocol. */
+    /** A transfer keeps its choice until its key, its length or its link changes. */
+    @SuppressWarnings({"unchecked", "ReferenceEquality"}) // The choice was made by this very selector.
     public boolean progress(C channel, Transfer transfer) {
-        SendProtocol.Offer<C> offer = table(transfer.key()).at(transfer.length());
-        return offer.protocol().progress(channel, transfer, offer.fragmentBytes());
+        int key = transfer.key();
+        Transfer.Choice choice = transfer.choice;
+        if (choice.key != key || choice.length != transfer.length() || choice.selector != this) {
+            SendProtocol.Offer<C> offer = table(key).at(transfer.length());
+            choice.key = key;
+            choice.length = transfer.length();
+            choice.selector = this;
+            choice.protocol = offer.protocol();
+            choice.fragmentBytes = offer.fragmentBytes();
+        }
+        return ((SendProtocol<C>) requireNonNull(choice.protocol)).progress(channel, transfer, choice.fragmentBytes);
     }
 
     public void abort(C channel) {

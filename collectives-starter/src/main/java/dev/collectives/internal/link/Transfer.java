@@ -9,6 +9,22 @@ public class Transfer {
     /** The bits of a signature that every link carries. */
     public static final long SIGNATURE_MASK = (1L << 40) - 1;
 
+    /** What a selector last chose for it, and for what. */
+    static final class Choice {
+        int key;
+        long length;
+
+        @Nullable
+        ProtocolSelector<?> selector;
+
+        @Nullable
+        SendProtocol<?> protocol;
+
+        int fragmentBytes;
+    }
+
+    final Choice choice = new Choice();
+
     private Memory memory = Memory.BY_ADDRESS;
     private long offset;
     private long length;

@@ -18,7 +18,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.Executor;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 final class SharedMemory {
     final int lendFromUse;
 
-    private final ReentrantLock lock;
+    private final Executor underLock;
     private final AttachmentCache cache;
     private final @Nullable Network network;
     private final boolean enabled;
@@ -38,10 +38,10 @@ final class SharedMemory {
     private final Map<Peer, PeerLoans> loans = new HashMap<>();
 
     SharedMemory(
-            ReentrantLock lock, @Nullable Network network, boolean enabled, AttachmentCache cache, int lendFromUse) {
+            Executor underLock, @Nullable Network network, boolean enabled, AttachmentCache cache, int lendFromUse) {
         this.cache = cache;
         this.lendFromUse = lendFromUse;
-        this.lock = lock;
+        this.underLock = underLock;
         this.network = network;
         this.enabled = enabled;
     }
@@ -64,17 +64,14 @@ final class SharedMemory {
     }
 
     void close(Region region) {
-        lock.lock();
-        try {
+        underLock.execute(() -> {
             if (region.isOpen()) {
                 region.invalidate();
                 region.peers(Lending::wasEverAsked)
                         .forEach(peer -> requireNonNull(network).peer(peer).send(new Detach(region.slot)));
                 freeIfUnused(region);
             }
-        } finally {
-            lock.unlock();
-        }
+        });
     }
 
     void closeAll() {

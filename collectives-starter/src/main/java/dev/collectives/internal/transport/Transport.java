@@ -25,7 +25,7 @@ import java.util.Map;
 import java.util.SequencedMap;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
 /** A rank's way to the others: it opens ports, and routes each control message to the part that it concerns. */
@@ -69,14 +69,14 @@ public final class Transport implements AutoCloseable {
             @Nullable UcxWorker worker,
             MemberRecord self,
             TransportSettings settings,
-            ReentrantLock lock,
+            Executor underLock,
             WorldListener worldListener) {
         this.worldListener = worldListener;
         tuning = settings.tuning();
         attachments = new AttachmentCache(settings.attachments());
         ringSelector = new ProtocolSelector<>(RingWriter.PROTOCOLS, settings.costs(), tuning);
         network = worker == null ? null : new Network(worker, self, settings, attachments, new Router());
-        shared = new SharedMemory(lock, network, self.sharesMemory(), attachments, tuning.lendFromUse());
+        shared = new SharedMemory(underLock, network, self.sharesMemory(), attachments, tuning.lendFromUse());
         handshakes = network == null ? null : new Handshakes(network, shared, tuning, ringSelector);
     }
 

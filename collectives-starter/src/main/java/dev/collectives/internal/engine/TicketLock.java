@@ -1,0 +1,131 @@
+package dev.collectives.internal.engine;
+
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A fair, reentrant lock that makes no garbage when it is contended, and whose release is a plain store. The fence in the
+ * release of the JDK's locks would wait for the ring's last cache line to come from the other core.
+ *
+ * <p>Without that fence, a release can miss a thread that is just about to park. So parking is always timed.
+ */
+final class TicketLock {
+    private static final int SEATS = 256;
+    private static final int SPINS = 64;
+    private static final long NAP_NANOS = 200_000;
+    private static final long LONGEST_NAP_NANOS = 50_000_000;
+    private static final VarHandle NEXT = field("next");
+    private static final VarHandle SERVING = field("serving");
+
+    /** Waiting threads, by ticket. One that loses its seat to a later ticket takes it back after its nap. */
+    private final AtomicReferenceArray<@Nullable Thread> seats = new AtomicReferenceArray<>(SEATS);
+
+    private volatile int next;
+
+    @SuppressWarnings("UnusedVariable") // Through its handle.
+    private int serving;
+
+    /** Others read it racily, and only to learn that it is not their own id. */
+    private long owner;
+
+    private int holds;
+
+    void lock() {
+        if (isHeldByCurrentThread()) {
+            holds++;
+            return;
+        }
+        int ticket = (int) NEXT.getAndAdd(this, 1);
+        if (ticket != serving()) {
+            awaitTurn(ticket, Long.MAX_VALUE);
+        }
+        own();
+    }
+
+    /** Takes it only if nobody holds it or waits for it. */
+    boolean tryLock() {
+        int ticket = serving();
+        if (next != ticket || !NEXT.compareAndSet(this, ticket, ticket + 1)) {
+            return false;
+        }
+        own();
+        return true;
+    }
+
+    /** Queues for so long at most. A ticket cannot be handed back, so a thread of its own then waits it out. */
+    boolean tryLock(long patienceNanos) {
+        int ticket = (int) NEXT.getAndAdd(this, 1);
+        if (awaitTurn(ticket, patienceNanos)) {
+            own();
+            return true;
+        }
+        Thread.startVirtualThread(() -> {
+            awaitTurn(ticket, Long.MAX_VALUE);
+            passOn();
+        });
+        return false;
+    }
+
+    void unlock() {
+        if (--holds == 0) {
+            owner = 0;
+            passOn();
+        }
+    }
+
+    boolean isHeldByCurrentThread() {
+        return owner == Thread.currentThread().threadId();
+    }
+
+    boolean hasQueuedThreads() {
+        return next - serving() > 1;
+    }
+
+    private void own() {
+        owner = Thread.currentThread().threadId();
+        holds = 1;
+    }
+
+    private void passOn() {
+        int following = serving() + 1;
+        SERVING.setRelease(this, following);
+        if (next != following) {
+            LockSupport.unpark(seats.get(following & (SEATS - 1)));
+        }
+    }
+
+    private boolean awaitTurn(int ticket, long patienceNanos) {
+        for (int spin = 0; spin < SPINS && ticket - serving() == 1; spin++) {
+            Thread.onSpinWait();
+        }
+        Thread self = Thread.currentThread();
+        boolean interrupted = false;
+        long start = System.nanoTime();
+        for (long waited = 0; ticket != serving() && waited < patienceNanos; waited = System.nanoTime() - start) {
+            seats.set(ticket & (SEATS - 1), self);
+            interrupted |= Thread.interrupted();
+            // Long waits and long queues look less often.
+            LockSupport.parkNanos(this, Math.min(LONGEST_NAP_NANOS, (ticket - serving()) * (NAP_NANOS + waited / 16)));
+        }
+        seats.compareAndSet(ticket & (SEATS - 1), self, null);
+        if (interrupted) {
+            self.interrupt();
+        }
+        return ticket == serving();
+    }
+
+    private int serving() {
+        return (int) SERVING.getAcquire(this);
+    }
+
+    private static VarHandle field(String name) {
+        try {
+            return MethodHandles.lookup().findVarHandle(TicketLock.class, name, int.class);
+        } catch (ReflectiveOperationException e) {
+            throw new ExceptionInInitializerError(e);
+        }
+    }
+}
