@@ -12,15 +12,28 @@
   <artifactId>ucx-bridge</artifactId>
   <description>Loads UCX and wraps its context, worker, endpoints and memory. Internal: free to change</description>
 
+  <properties>
+    <jucx.version>1.18.1</jucx.version>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>org.openucx</groupId>
       <artifactId>jucx</artifactId>
-      <version>1.18.1</version>
+      <version>${jucx.version}</version>
     </dependency>
   </dependencies>
 
   <build>
+    <resources>
+      <resource>
+        <directory>src/main/resources</directory>
+      </resource>
+      <resource>
+        <directory>src/main/filtered</directory>
+        <filtering>true</filtering>
+      </resource>
+    </resources>
     <plugins>
       <plugin>
         <artifactId>maven-antrun-plugin</artifactId>

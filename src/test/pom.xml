@@ -15,8 +15,6 @@
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
-    <!-- The prefix of UCX 1.18.1, which the full test run provides. -->
-    <ucx.old.prefix/>
   </properties>
 
   <dependencies>
@@ -29,6 +27,12 @@
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-health</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>com.github.siom79.japicmp</groupId>
+      <artifactId>japicmp</artifactId>
+      <version>0.27.0</version>
       <scope>test</scope>
     </dependency>
     <!-- Only so that it is built first. The programs that these tests launch do not have it. -->
@@ -73,7 +77,6 @@
             <maven.home>${maven.home}</maven.home>
             <maven.repository>${settings.localRepository}</maven.repository>
             <ucx.prefix>${ucx.prefix}</ucx.prefix>
-            <ucx.old.prefix>${ucx.old.prefix}</ucx.old.prefix>
           </systemPropertyVariables>
         </configuration>
       </plugin>

@@ -2,13 +2,16 @@ package dev.collectives;
 
 import java.util.List;
 
-/** The processes that make up the world, which change when it recovers. Each method waits until the world has formed. */
+/** The processes that make up the world, which change when it recovers. Each method but {@link #versions} waits until the world has formed. */
 public interface CollectiveCluster {
     /** 1 for the first world, and one more with each recovery. */
     long epoch();
 
     /** The ranks of the present epoch, in order. A lost one is among them until the world has recovered. */
     List<ClusterMember> members();
+
+    /** What this process runs. Other ranks may run other versions. */
+    CollectiveVersions versions();
 
     /**
      * Forms the world anew from its survivors and from spares, also when nobody has died. Every survivor calls it. It

@@ -28,6 +28,17 @@ final class Commands {
                 launch(ranks, JAVA, "--enable-native-access=ALL-UNNAMED", "-cp", classPath, main.getName()), arguments);
     }
 
+    /** The Maven that runs these tests, for a build of its own. */
+    static ProcessBuilder maven(String... arguments) {
+        ProcessBuilder build = plain(
+                Path.of(System.getProperty("maven.home"), "bin", "mvn").toString(),
+                "--batch-mode",
+                "--no-transfer-progress");
+        build.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        build.environment().keySet().removeAll(List.of("MAVEN_PROJECTBASEDIR", "MAVEN_CMD_LINE_ARGS"));
+        return with(build, arguments);
+    }
+
     /** A command that gets none of the developer's own settings. */
     static ProcessBuilder plain(String... command) {
         ProcessBuilder builder = new ProcessBuilder(command);

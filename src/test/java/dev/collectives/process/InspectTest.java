@@ -56,4 +56,17 @@ class InspectTest {
         assertThat(result.err()).contains("is left as it is").hasLineCount(1);
         assertThat(notes).hasContent("my notes");
     }
+
+    @Test
+    void versionNamesTheUcxThatLoads() throws Exception {
+        assertThat(out("version"))
+                .containsPattern("library +" + System.getProperty("project.version"))
+                .containsPattern("JUCX +1\\.\\d+")
+                .containsPattern("\nUCX +1\\.\\d+");
+        assertThat(JsonMapper.shared()
+                        .readTree(out("version", "--json"))
+                        .get("wire")
+                        .asInt())
+                .isPositive();
+    }
 }

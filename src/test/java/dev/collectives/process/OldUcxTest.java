@@ -1,10 +1,8 @@
 package dev.collectives.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.collectives.process.probe.SignalProbe;
-import java.nio.file.Path;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Tag;
 
@@ -13,11 +11,10 @@ import org.junit.jupiter.api.Tag;
 class OldUcxTest {
     @RepeatedTest(3)
     void theJvmLivesThoughOtherThreadsThrowWhileUcxLoads() throws Exception {
-        String prefix = System.getProperty("ucx.old.prefix", "");
-        assumeFalse(prefix.isEmpty(), "./collectives test --all provides UCX 1.18.1");
-        String home = Path.of(prefix).toRealPath().toString();
+        String property = Supported.ucxHome("1.18.1");
+        String home = property.substring(property.indexOf('=') + 1);
 
-        String out = Run.toEnd(Commands.launch(2, SignalProbe.class, "--collectives.ucx.home=" + home))
+        String out = Run.toEnd(Commands.launch(2, SignalProbe.class, "--" + property))
                 .succeeded()
                 .out();
 

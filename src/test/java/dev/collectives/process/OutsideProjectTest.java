@@ -32,11 +32,7 @@ class OutsideProjectTest {
         }
         Path project = copyProject();
 
-        String mvn = Path.of(System.getProperty("maven.home"), "bin", "mvn").toString();
-        ProcessBuilder build = Commands.plain(
-                mvn, "--batch-mode", "--no-transfer-progress", "-Dmaven.repo.local=" + repository, "package");
-        build.environment().put("JAVA_HOME", System.getProperty("java.home"));
-        build.environment().keySet().removeAll(List.of("MAVEN_PROJECTBASEDIR", "MAVEN_CMD_LINE_ARGS"));
+        ProcessBuilder build = Commands.maven("-Dmaven.repo.local=" + repository, "package");
         Run.toEnd(build.directory(project.toFile())).succeeded();
 
         ProcessBuilder launch = Commands.launch(3, Commands.JAVA, "-jar", "target/outside-1.jar");

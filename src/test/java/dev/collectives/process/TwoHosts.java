@@ -18,6 +18,11 @@ final class TwoHosts implements AutoCloseable {
     private final List<Process> holders = new ArrayList<>();
 
     TwoHosts() throws Exception {
+        this(true);
+    }
+
+    /** Without {@code bothIsolated}, the first host is in the IPC namespace of these tests. */
+    TwoHosts(boolean bothIsolated) throws Exception {
         boolean able = Run.toEnd(Commands.plain("sh", "-c", "unshare --net nft list ruleset && ip -V"))
                         .status()
                 == 0;
@@ -25,7 +30,9 @@ final class TwoHosts implements AutoCloseable {
         for (int host = 0; host < 2; host++) {
             run("ip netns add " + prefix + host);
             on(host, "ip link set lo up");
-            holders.add(new ProcessBuilder("unshare", "--ipc", "sh", "-c", "echo; cat").start());
+            holders.add(
+                    new ProcessBuilder("unshare", host == 0 && !bothIsolated ? "--" : "--ipc", "sh", "-c", "echo; cat")
+                            .start());
             assertThat(holders.getLast().inputReader().readLine()).isEmpty();
         }
         addCable("cable", 0);
@@ -55,11 +62,15 @@ final class TwoHosts implements AutoCloseable {
 
     /** Starts a process that lists the first few ports of both hosts as members. */
     Member start(Job job, int host, String... properties) throws IOException {
+        return start(job, host, job.command(properties));
+    }
+
+    Member start(Job job, int host, ProcessBuilder command) throws IOException {
         String members = IntStream.range(0, 2)
                 .boxed()
                 .flatMap(other -> IntStream.range(5701, 5708).mapToObj(port -> address(other) + ":" + port))
                 .collect(joining(","));
-        ProcessBuilder command = job.command(properties);
+
         command.command().removeIf(argument -> argument.startsWith("--collectives.cluster.port="));
         command.command()
                 .addAll(

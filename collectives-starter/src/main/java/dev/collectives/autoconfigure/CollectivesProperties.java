@@ -229,6 +229,14 @@ public final class CollectivesProperties {
         EMBEDDED
     }
 
+    /** How ranks connect to each other. */
+    public enum ConnectMode {
+        /** By the addresses of their UCX workers. */
+        ADDRESS,
+        /** By the IP address and port of a UCX listener. */
+        SOCKET
+    }
+
     /** Bounds on what a mistake can make a rank hold. */
     public static final class Limits {
         /** Largest record by which a process makes itself known to the others. */
@@ -331,6 +339,9 @@ public final class CollectivesProperties {
         /** Network devices that UCX may use, as in UCX_NET_DEVICES. If empty, the interface that Hazelcast uses. */
         private List<String> netDevices = new ArrayList<>();
 
+        /** How ranks connect to each other. It must be the same on all. */
+        private ConnectMode connect = ConnectMode.ADDRESS;
+
         /** TCP ports on which UCX may listen, such as 7000-7100. If unset, any. */
         private @Nullable String portRange;
 
@@ -365,6 +376,14 @@ public final class CollectivesProperties {
 
         public void setNetDevices(List<String> netDevices) {
             this.netDevices = netDevices;
+        }
+
+        public ConnectMode getConnect() {
+            return connect;
+        }
+
+        public void setConnect(ConnectMode connect) {
+            this.connect = connect;
         }
 
         public @Nullable String getPortRange() {

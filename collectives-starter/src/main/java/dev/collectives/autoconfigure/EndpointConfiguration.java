@@ -1,8 +1,11 @@
 package dev.collectives.autoconfigure;
 
 import dev.collectives.internal.actuate.Endpoints;
+import dev.collectives.internal.actuate.VersionsInfo;
 import dev.collectives.internal.inspect.Inspector;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
+import org.springframework.boot.actuate.autoconfigure.info.ConditionalOnEnabledInfoContributor;
+import org.springframework.boot.actuate.info.InfoContributor;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
@@ -33,5 +36,11 @@ final class EndpointConfiguration {
     @ConditionalOnAvailableEndpoint
     Endpoints.Topology collectivesTopologyEndpoint(ManagedWorld managed) {
         return new Endpoints.Topology(new Inspector(managed.world()));
+    }
+
+    @Bean
+    @ConditionalOnEnabledInfoContributor("collectives")
+    InfoContributor collectivesInfoContributor(ManagedWorld managed) {
+        return new VersionsInfo(managed.world().versions());
     }
 }

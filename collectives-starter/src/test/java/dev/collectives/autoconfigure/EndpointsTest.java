@@ -3,10 +3,12 @@ package dev.collectives.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.collectives.CollectiveCluster;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.internal.actuate.Endpoints;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.cost.ProfileFile;
+import dev.collectives.ucx.UcxLibrary;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -15,6 +17,8 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
+import org.springframework.boot.actuate.info.Info;
+import org.springframework.boot.actuate.info.InfoContributor;
 import org.springframework.context.ApplicationContext;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
@@ -115,5 +119,15 @@ class EndpointsTest {
 
     private static JsonNode json(Object report) {
         return JsonMapper.shared().valueToTree(report);
+    }
+
+    @Test
+    void infoHasTheVersionsWhileTheWorldForms() {
+        Info.Builder info = new Info.Builder();
+        contexts.start(EXPOSED).getBean(InfoContributor.class).contribute(info);
+
+        assertThat(json(info.build().get("collectives")).get("ucx").asString()).isEqualTo(UcxLibrary.version());
+        assertThat(contexts.start().getBean(CollectiveCluster.class).versions().ucx())
+                .isNull();
     }
 }

@@ -28,6 +28,20 @@ final class NetDevices {
         }
     }
 
+    /** UCX turns away callers that come through a device which it may not use. RDMA ports have other names than their interfaces. */
+    static void requireListenerAmong(List<String> names, String listening) {
+        if (names.stream()
+                .noneMatch(name -> name.equals(listening)
+                        || name.equals("all")
+                        || name.startsWith("^")
+                        || !interfaces().contains(name))) {
+            throw new UcxSetupException(
+                    "With collectives.ucx.connect=socket, UCX listens on %s, but may use only %s."
+                            .formatted(listening, names),
+                    "Add it to collectives.ucx.net-devices, or change collectives.cluster.bind-address.");
+        }
+    }
+
     private static List<String> interfaces() {
         try {
             return NetworkInterface.networkInterfaces()

@@ -16,6 +16,7 @@ final class Ucp {
     static final int OK = 0;
     static final int IN_PROGRESS = 1;
     static final int TRUNCATED = -9;
+    static final int BUSY = -15;
     static final int CANCELLED = -16;
 
     private static final SymbolLookup UCP = UcxLibrary.symbols();
@@ -28,11 +29,18 @@ final class Ucp {
     static final MethodHandle REQUEST_CANCEL = Downcalls.of(UCP, "ucp_request_cancel", null, POINTER, POINTER);
 
     // JUCX's error callback crashes when UCX calls it under a downcall, as a failing send does: it looks for
-    // its classes in the JDK's loader. So endpoints are made from here.
+    // its classes in the JDK's loader. So endpoints and listeners are made from here.
     static final MethodHandle ENDPOINT_CREATE =
             Downcalls.of(UCP, "ucp_ep_create", JAVA_BYTE, POINTER, ADDRESS, ADDRESS);
     static final MethodHandle ENDPOINT_CLOSE = Downcalls.of(UCP, "ucp_ep_close_nbx", POINTER, POINTER, POINTER);
 
+    static final MethodHandle LISTENER_CREATE =
+            Downcalls.of(UCP, "ucp_listener_create", JAVA_BYTE, POINTER, ADDRESS, ADDRESS);
+    static final MethodHandle LISTENER_QUERY = Downcalls.of(UCP, "ucp_listener_query", JAVA_BYTE, POINTER, ADDRESS);
+    static final MethodHandle LISTENER_REJECT = Downcalls.of(UCP, "ucp_listener_reject", JAVA_BYTE, POINTER, POINTER);
+    static final MethodHandle LISTENER_DESTROY = Downcalls.of(UCP, "ucp_listener_destroy", null, POINTER);
+    static final MethodHandle REQUEST_QUERY = Downcalls.of(UCP, "ucp_conn_request_query", JAVA_BYTE, POINTER, ADDRESS);
+    static final MethodHandle ENDPOINT_FLUSH = Downcalls.of(UCP, "ucp_ep_flush_nbx", POINTER, POINTER, POINTER);
     static final MethodHandle ENDPOINT_PRINT = Downcalls.of(UCP, "ucp_ep_print_info", null, POINTER, POINTER);
     // JUCX's memoryMap goes on to use the handle after a failed ucp_mem_map, and crashes. So memory is
     // mapped from here.

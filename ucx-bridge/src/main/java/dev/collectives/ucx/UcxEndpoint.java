@@ -1,7 +1,6 @@
 package dev.collectives.ucx;
 
 import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -11,28 +10,32 @@ import org.jspecify.annotations.Nullable;
 
 /** A connection to one peer. It reports the peer's death where others would hang. */
 public final class UcxEndpoint implements AutoCloseable {
-    private static final long FIELDS_ADDRESS_MODE_AND_HANDLER = 1 | 1 << 1 | 1 << 2;
+    private static final long FIELDS_MODE_AND_HANDLER = 1 << 1 | 1 << 2;
     private static final int PEER_ERROR_MODE = 1;
 
     private final UcxWorker worker;
     private final long handle;
+    private final UcxRequest wiring;
     private final UcxRequest pulse;
     private final MemorySegment pulseWord;
     private boolean closed;
 
-    UcxEndpoint(UcxWorker worker, byte[] address, MemorySegment errorCallback) {
+    UcxEndpoint(UcxWorker worker, Destination destination, MemorySegment errorCallback) {
         this.worker = worker;
         pulse = new UcxRequest(worker);
         pulseWord = worker.newWord();
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment parameters = Ucp.struct(arena);
-            parameters.set(JAVA_LONG, 0, FIELDS_ADDRESS_MODE_AND_HANDLER);
-            parameters.set(ADDRESS, 8, arena.allocateFrom(JAVA_BYTE, address));
+            parameters.set(JAVA_LONG, 0, FIELDS_MODE_AND_HANDLER | destination.fill(parameters, arena));
             parameters.set(JAVA_INT, 16, PEER_ERROR_MODE);
             parameters.set(ADDRESS, 24, errorCallback);
             MemorySegment result = arena.allocate(JAVA_LONG);
             Ucp.require("connect", Ucp.ENDPOINT_CREATE, worker.handle(), parameters, result);
             handle = result.get(JAVA_LONG, 0);
+        }
+        wiring = new UcxRequest(worker);
+        if (destination instanceof Destination.Socket) {
+            wiring.started(Downcalls.call(Ucp.ENDPOINT_FLUSH, handle, Ucp.SEND_PARAMETERS), false);
         }
     }
 
@@ -67,6 +70,11 @@ public final class UcxEndpoint implements AutoCloseable {
         }
     }
 
+    /** Whether it knows all its lanes, as {@link #attach} needs. By socket, that takes an exchange with the peer. */
+    public boolean isWired() {
+        return wiring.isDone();
+    }
+
     /** Maps the peer's {@link UcxMemory}, or throws {@link UcxException} if that cannot be done. */
     public UcxAttachment attach(long remoteAddress, byte[] key) {
         return worker.own(new UcxAttachment(worker, handle(), remoteAddress, key));
@@ -88,6 +96,7 @@ public final class UcxEndpoint implements AutoCloseable {
         if (worker.disown(this)) {
             closed = true;
             pulse.abandon();
+            wiring.abandon();
             worker.closing(handle, Downcalls.call(Ucp.ENDPOINT_CLOSE, handle, Ucp.FORCE_CLOSE_PARAMETERS));
         }
     }

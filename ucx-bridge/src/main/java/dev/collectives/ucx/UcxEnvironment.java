@@ -1,13 +1,13 @@
 package dev.collectives.ucx;
 
-import static java.util.Objects.requireNonNull;
-
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
@@ -33,7 +33,10 @@ public final class UcxEnvironment {
             "256K");
 
     /** Peers that differ in these crash or cannot connect. */
-    private static final List<String> AGREED = List.of("TCP_TX_SEG_SIZE", "TCP_RX_SEG_SIZE", "MM_ERROR_HANDLING");
+    private static final Pattern AGREED = Pattern.compile(
+            "TCP_[TR]X_SEG_SIZE|UNIFIED_MODE|(MM|SYSV|POSIX|XPMEM)_(ERROR_HANDLING|FIFO_SIZE|FIFO_ELEM_SIZE|SEG_SIZE)|FIFO_ELEM_SIZE|SEG_SIZE");
+
+    private static final Pattern SIZE = Pattern.compile("(\\d{1,9})([KM]?)B?");
 
     private final Map<String, String> values = new TreeMap<>(DEFAULTS);
 
@@ -42,6 +45,11 @@ public final class UcxEnvironment {
     }
 
     UcxEnvironment(UcxSettings settings, Map<String, String> variables) {
+        values.putAll(UcxQuirks.PINNED);
+        if (settings.bySocket()) {
+            // Else a restarted rank would find its port taken for a minute.
+            values.put("TCP_CM_REUSEADDR", "y");
+        }
         values.put("NET_DEVICES", settings.defaultNetDevice());
         variables.forEach((name, value) -> {
             if (name.startsWith(PREFIX)) {
@@ -75,10 +83,34 @@ public final class UcxEnvironment {
 
     /** The settings that must be equal on all ranks. */
     public Map<String, String> agreed() {
-        return AGREED.stream()
+        return values.entrySet().stream()
+                .filter(setting -> AGREED.matcher(setting.getKey()).matches())
                 .collect(Collectors.toMap(
-                        name -> PREFIX + name,
-                        name -> requireNonNull(values.get(name)).toUpperCase(Locale.ROOT)));
+                        setting -> PREFIX + setting.getKey(), setting -> canonical(setting.getValue())));
+    }
+
+    /** Differs between processes that would crash each other over TCP. It is part of the wire format. */
+    int tcpStamp() {
+        return (agreed().get("UCX_TCP_TX_SEG_SIZE") + "/" + agreed().get("UCX_TCP_RX_SEG_SIZE")).hashCode();
+    }
+
+    /** UCX takes several spellings of one value. */
+    private static String canonical(String value) {
+        String text = value.strip().toUpperCase(Locale.ROOT);
+        Matcher size = SIZE.matcher(text);
+        if (text.matches("Y|YES|ON|1|N|NO|OFF|0")) {
+            return text.matches("Y|YES|ON|1") ? "Y" : "N";
+        }
+        if (!size.matches()) {
+            return text;
+        }
+        long bytes = Long.parseLong(size.group(1))
+                << (size.group(2).isEmpty() ? 0 : size.group(2).equals("K") ? 10 : 20);
+        return bytes % 1024 == 0 ? bytes / 1024 + "K" : String.valueOf(bytes);
+    }
+
+    public boolean isLoopbackOnly() {
+        return list("NET_DEVICES").equals(List.of("lo"));
     }
 
     /** Whether TCP is the only transport allowed. */
@@ -100,8 +132,10 @@ public final class UcxEnvironment {
         synchronized (UcxEnvironment.class) {
             values.forEach((name, value) -> Libc.setenv(PREFIX + name, value));
             if (isTcpOnly()) {
-                // UCX would warn that it went unused.
-                Libc.setenv(PREFIX + "MM_ERROR_HANDLING", null);
+                // UCX would warn that they went unused.
+                values.keySet().stream()
+                        .filter(name -> name.startsWith("MM_"))
+                        .forEach(name -> Libc.setenv(PREFIX + name, null));
             }
             try {
                 return start.get();

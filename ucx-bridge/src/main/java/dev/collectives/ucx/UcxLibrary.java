@@ -39,7 +39,8 @@ public final class UcxLibrary {
         }
     }
 
-    static synchronized void load(@Nullable Path home) {
+    /** Throws {@link UcxSetupException} if it cannot be done, or another has been loaded. */
+    public static synchronized void load(@Nullable Path home) {
         Path wanted = home == null ? null : librariesUnder(home);
         if (loaded != null) {
             if (wanted != null && !wanted.equals(loaded.directory)) {

@@ -13,13 +13,15 @@ import org.jspecify.annotations.Nullable;
  * @param netDevices as {@code UCX_NET_DEVICES}; empty leaves it to the environment, else to {@code defaultNetDevice}
  * @param defaultNetDevice the one interface to use when none is named, since UCX would take them all
  * @param config other settings, by their names without {@code UCX_}. They win over the environment
+ * @param bySocket whether peers connect to a listener, and not to the worker's address
  */
 public record UcxSettings(
         @Nullable Path home,
         List<String> transports,
         List<String> netDevices,
         String defaultNetDevice,
-        Map<String, String> config) {
+        Map<String, String> config,
+        boolean bySocket) {
 
     /** Every transport, and of the network only loopback. */
     public static final UcxSettings LOOPBACK = new UcxSettings(null, List.of(), List.of("lo"), "lo", Map.of());
@@ -30,7 +32,21 @@ public record UcxSettings(
         config = Map.copyOf(config);
     }
 
+    /** Peers connect by address. */
+    public UcxSettings(
+            @Nullable Path home,
+            List<String> transports,
+            List<String> netDevices,
+            String defaultNetDevice,
+            Map<String, String> config) {
+        this(home, transports, netDevices, defaultNetDevice, config, false);
+    }
+
+    public UcxSettings connecting(boolean socket) {
+        return new UcxSettings(home, transports, netDevices, defaultNetDevice, config, socket);
+    }
+
     public UcxSettings withTransports(String... names) {
-        return new UcxSettings(home, List.of(names), netDevices, defaultNetDevice, config);
+        return new UcxSettings(home, List.of(names), netDevices, defaultNetDevice, config, bySocket);
     }
 }

@@ -9,6 +9,8 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -33,6 +35,7 @@ public final class UcxWorker implements AutoCloseable {
     private final UcpContext context;
     private final UcpWorker worker;
     private final long handle;
+    private final int stamp;
     private final Arena callbacks = Arena.ofShared();
     private final ActiveMessages messages = new ActiveMessages(this);
     private final Pulses pulses = new Pulses();
@@ -48,16 +51,19 @@ public final class UcxWorker implements AutoCloseable {
             "endpointFailed",
             FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_BYTE),
             callbacks);
+    private @Nullable UcxListener listener;
     private boolean closed;
 
-    private UcxWorker() {
+    private UcxWorker(long callerId, int stamp) {
+        this.stamp = stamp;
         context = new UcpContext(new UcpParams()
                 .requestTagFeature()
                 .requestAmFeature()
                 .requestRmaFeature()
                 .requestWakeupFeature());
         try {
-            worker = context.newWorker(new UcpWorkerParams().requestThreadSafety());
+            worker = context.newWorker(
+                    new UcpWorkerParams().requestThreadSafety().setClientId(UcxListener.stamped(callerId, stamp)));
         } catch (RuntimeException e) {
             context.close();
             throw e;
@@ -71,12 +77,20 @@ public final class UcxWorker implements AutoCloseable {
 
     /** Loads UCX if need be, and starts a worker. Throws {@link UcxSetupException} if either cannot be done. */
     public static UcxWorker start(UcxSettings settings) {
+        return start(settings, 1);
+    }
+
+    /** The same, for a worker that names itself so when it calls a listener. */
+    public static UcxWorker start(UcxSettings settings, long callerId) {
         UcxEnvironment environment = new UcxEnvironment(settings);
         NetDevices.check(environment.list("NET_DEVICES"));
+        if (settings.bySocket()) {
+            NetDevices.requireListenerAmong(environment.list("NET_DEVICES"), settings.defaultNetDevice());
+        }
         try {
             return environment.apply(() -> {
                 UcxLibrary.load(settings.home());
-                return new UcxWorker();
+                return new UcxWorker(callerId, environment.tcpStamp());
             });
         } catch (org.openucx.jucx.UcxException e) {
             throw new UcxSetupException(
@@ -102,8 +116,33 @@ public final class UcxWorker implements AutoCloseable {
      * @param onFailure gets UCX's reason, inside any call of this worker, and must not use this worker
      */
     public UcxEndpoint connect(byte[] address, Consumer<String> onFailure) {
-        UcxEndpoint endpoint = own(new UcxEndpoint(this, address, errorCallback));
-        failureHandlers.put(endpoint.handle(), onFailure);
+        return onFailure(endpoint(new Destination.Worker(address)), onFailure);
+    }
+
+    /** The same, by a peer's listener.  */
+    public UcxEndpoint connect(InetSocketAddress address, Consumer<String> onFailure) {
+        return onFailure(endpoint(new Destination.Socket(address)), onFailure);
+    }
+
+    /** Takes connections on the first free port of a range, or on any if that is 0 to 0, and returns the port. */
+    public int listen(InetAddress host, int firstPort, int lastPort) {
+        listener = new UcxListener(this, stamp, host, firstPort, lastPort, callbacks);
+        return listener.port();
+    }
+
+    /** Cuts off a worker that has called our listener, for good. It fails what UCX has under way from there. */
+    public void hangUp(long callerId) {
+        if (listener != null) {
+            listener.hangUp(callerId);
+        }
+    }
+
+    UcxEndpoint endpoint(Destination destination) {
+        return own(new UcxEndpoint(this, destination, errorCallback));
+    }
+
+    UcxEndpoint onFailure(UcxEndpoint endpoint, Consumer<String> handler) {
+        failureHandlers.put(endpoint.handle(), handler);
         return endpoint;
     }
 
@@ -149,6 +188,9 @@ public final class UcxWorker implements AutoCloseable {
     public boolean progress() {
         boolean happened = Ucp.progress(handle()) > 0;
         messages.reap();
+        if (listener != null) {
+            listener.attend();
+        }
         return happened;
     }
 
@@ -191,6 +233,9 @@ public final class UcxWorker implements AutoCloseable {
         if (closed) {
             return;
         }
+        if (listener != null) {
+            listener.turnAllAway();
+        }
         requests.forEach(UcxRequest::cancel);
         closeAll(UcxAttachment.class, UcxAttachment::close);
         closeAll(UcxEndpoint.class, UcxEndpoint::close);
@@ -202,6 +247,10 @@ public final class UcxWorker implements AutoCloseable {
         requests.forEach(UcxRequest::abandon);
         closingEndpoints.forEach(UcxRequest::abandon);
         messages.abandon();
+        // As late as can be: UCX would tell a freed listener of a caller that it has accepted but not yet heard.
+        if (listener != null) {
+            listener.close();
+        }
         closed = true;
         worker.close();
         closeAll(UcxMemory.class, UcxMemory::close);

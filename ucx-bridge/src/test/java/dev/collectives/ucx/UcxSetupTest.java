@@ -55,11 +55,33 @@ class UcxSetupTest {
         UcxSettings settings = new UcxSettings(null, List.of("tcp"), List.of(), "lo", Map.of("TCP_TX_SEG_SIZE", "32k"));
 
         UcxEnvironment environment = new UcxEnvironment(
-                settings, Map.of("UCX_TCP_TX_SEG_SIZE", "8K", "UCX_TCP_RX_SEG_SIZE", "64K", "UCX_TLS", "sm"));
+                settings,
+                Map.of(
+                        "UCX_TCP_TX_SEG_SIZE",
+                        "8K",
+                        "UCX_TCP_RX_SEG_SIZE",
+                        "65536",
+                        "UCX_MM_ERROR_HANDLING",
+                        "yes",
+                        "UCX_TLS",
+                        "sm"));
 
         assertThat(environment.agreed())
                 .isEqualTo(Map.of(
-                        "UCX_TCP_TX_SEG_SIZE", "32K", "UCX_TCP_RX_SEG_SIZE", "64K", "UCX_MM_ERROR_HANDLING", "Y"));
+                        "UCX_TCP_TX_SEG_SIZE",
+                        "32K",
+                        "UCX_TCP_RX_SEG_SIZE",
+                        "64K",
+                        "UCX_MM_ERROR_HANDLING",
+                        "Y",
+                        "UCX_MM_FIFO_SIZE",
+                        "256",
+                        "UCX_MM_FIFO_ELEM_SIZE",
+                        "128",
+                        "UCX_MM_SEG_SIZE",
+                        "8256",
+                        "UCX_UNIFIED_MODE",
+                        "N"));
         assertThat(environment.isTcpOnly()).isTrue();
         assertThat(environment.list("NET_DEVICES")).containsExactly("lo");
     }
@@ -70,5 +92,12 @@ class UcxSetupTest {
         assertThatThrownBy(() -> new UcxEnvironment(UcxSettings.LOOPBACK, Map.of(name, value)))
                 .isInstanceOf(UcxSetupException.class)
                 .hasMessageContaining(name);
+    }
+
+    @Test
+    void aListenerOnADeviceThatUcxMayNotUseIsRefused() {
+        assertThatThrownBy(
+                        () -> UcxWorker.start(new UcxSettings(null, List.of(), List.of("lo"), "eth7", Map.of(), true)))
+                .hasMessageContainingAll("eth7", "[lo]", "net-devices");
     }
 }

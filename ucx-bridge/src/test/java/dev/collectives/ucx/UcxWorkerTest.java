@@ -7,8 +7,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -158,5 +161,22 @@ class UcxWorkerTest {
         uses.forEach(use -> assertThatIllegalStateException().isThrownBy(use::run));
         memory.close();
         toRight.close();
+    }
+
+    @ParameterizedTest
+    @CsvSource({"256K,true", "8K,false"})
+    void aListenerTakesOnlyCallersWithItsTcpSegments(String segment, boolean taken) {
+        left = UcxWorker.start(
+                new UcxSettings(null, List.of("tcp"), List.of("lo"), "lo", Map.of("TCP_TX_SEG_SIZE", segment), true),
+                7);
+        right = UcxWorker.start(UcxSettings.LOOPBACK.withTransports("tcp").connecting(true), 8);
+        InetAddress host = InetAddress.getLoopbackAddress();
+        left.connect(new InetSocketAddress(host, right.listen(host, 0, 0)), failures::add)
+                .sendMessage(new byte[1]);
+        progressUntil(() -> right.hasMessages() || !failures.isEmpty());
+
+        assertThat(right.hasMessages()).isEqualTo(taken);
+        right.hangUp(7);
+        progressUntil(() -> !failures.isEmpty());
     }
 }

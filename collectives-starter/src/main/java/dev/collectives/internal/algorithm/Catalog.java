@@ -1,5 +1,6 @@
 package dev.collectives.internal.algorithm;
 
+import dev.collectives.CollectiveMismatchException;
 import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Planner;
@@ -7,6 +8,7 @@ import dev.collectives.plan.Problem;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +25,7 @@ public final class Catalog {
 
     private final List<Planner> added;
     private final List<Planner> all;
+    private final Map<String, Integer> revisions;
     private final Map<Operation, String> forcedNames = new EnumMap<>(Operation.class);
     private final Map<Operation, List<Planner>> forced = new EnumMap<>(Operation.class);
 
@@ -43,11 +46,20 @@ public final class Catalog {
             }
         }
         all = Stream.concat(builtIn.stream(), this.added.stream()).toList();
+        revisions = Revisions.of(all);
         forcedNames.forEach((operationName, name) -> {
             Operation operation = Collective.operationNamed(operationName);
             this.forcedNames.put(operation, name.strip());
             forced.put(operation, named(operation, name.strip()));
         });
+    }
+
+    private Catalog(Catalog whole, Map<String, Integer> revisions) {
+        added = whole.added;
+        all = whole.all;
+        forcedNames.putAll(whole.forcedNames);
+        forced.putAll(whole.forced);
+        this.revisions = revisions;
     }
 
     /** Of equal costs the first wins, so the simpler algorithm of an operation stands first. */
@@ -115,7 +127,22 @@ public final class Catalog {
     }
 
     public Catalog unforced() {
-        return new Catalog(added, Map.of());
+        Catalog free = new Catalog(this, revisions);
+        free.forcedNames.clear();
+        free.forced.clear();
+        return free;
+    }
+
+    /** The algorithms that it chooses from, by name, each with its revision. */
+    public Map<String, Integer> revisions() {
+        return revisions;
+    }
+
+    /** One that chooses only algorithms which all the others have too, in the same revision. */
+    public Catalog sharedWith(List<Map<String, Integer>> others) {
+        Map<String, Integer> common = new HashMap<>(revisions);
+        others.forEach(theirs -> common.entrySet().retainAll(theirs.entrySet()));
+        return common.size() == revisions.size() ? this : new Catalog(this, Map.copyOf(common));
     }
 
     /** One in which this planner runs the operation wherever it applies. */
@@ -133,21 +160,43 @@ public final class Catalog {
     public List<Planner> candidates(Problem problem) {
         List<Planner> preferred = applying(forced.getOrDefault(problem.operation(), List.of()), problem);
         if (!preferred.isEmpty()) {
-            return preferred;
+            return shared(preferred, problem);
         }
         // With only one level, a hierarchical algorithm is just a flat one.
         boolean twoLevels = problem.shape().hostCount() > 1 && problem.shape().hostCount() < problem.size();
-        return applying(all, problem).stream()
-                .filter(planner -> twoLevels || !(planner instanceof Hierarchical))
+        return shared(
+                applying(all, problem).stream()
+                        .filter(planner -> twoLevels || !(planner instanceof Hierarchical))
+                        .toList(),
+                problem);
+    }
+
+    /** Every rank of the group comes to the same result, so all throw or none. */
+    private List<Planner> shared(List<Planner> planners, Problem problem) {
+        List<Planner> shared = planners.stream()
+                .filter(planner -> revisions.containsKey(planner.name()))
                 .toList();
+        if (shared.isEmpty()) {
+            throw new CollectiveMismatchException(
+                    "%s needs one of the algorithms %s, but the ranks' releases have none of them in the same revision"
+                            .formatted(
+                                    Collective.of(problem.operation()).label(),
+                                    planners.stream()
+                                            .map(Planner::name)
+                                            .distinct()
+                                            .toList()),
+                    List.of());
+        }
+        return shared;
     }
 
     /** What must be equal on all ranks for them to choose alike. */
     public Map<String, String> agreed() {
         Map<String, String> agreed = new TreeMap<>();
         agreed.put("Planner beans", added.stream().map(Planner::name).toList().toString());
-        forcedNames.forEach((operation, name) ->
-                agreed.put("collectives.algorithm." + Collective.of(operation).label(), name));
+        forcedNames.forEach((operation, name) -> agreed.put(
+                "collectives.algorithm." + Collective.of(operation).label(),
+                name + Revisions.suffix(name.split(":", 2)[0])));
         return agreed;
     }
 

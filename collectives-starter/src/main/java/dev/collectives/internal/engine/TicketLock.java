@@ -57,12 +57,16 @@ final class TicketLock {
 
     /** Queues for so long at most. A ticket cannot be handed back, so a thread of its own then waits it out. */
     boolean tryLock(long patienceNanos) {
+        if (isHeldByCurrentThread()) {
+            holds++;
+            return true;
+        }
         int ticket = (int) NEXT.getAndAdd(this, 1);
         if (awaitTurn(ticket, patienceNanos)) {
             own();
             return true;
         }
-        Thread.startVirtualThread(() -> {
+        Thread.ofPlatform().daemon().name("collectives-ticket").start(() -> {
             awaitTurn(ticket, Long.MAX_VALUE);
             passOn();
         });

@@ -1,12 +1,15 @@
 package dev.collectives.internal.group;
 
 import dev.collectives.CollectiveMismatchException;
+import dev.collectives.internal.wire.Compatibility;
 import dev.collectives.internal.wire.MemberRecord;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
@@ -16,11 +19,33 @@ final class AgreedSettings {
 
     /** Call it before any endpoint exists. */
     static void require(List<MemberRecord> members) {
+
         members.stream()
                 .flatMap(member -> member.agreed().keySet().stream())
                 .distinct()
                 .sorted()
                 .forEach(setting -> require(members, setting));
+        requireCompatible(members);
+    }
+
+    /** Two of each kind stand for all, since a kind can also conflict with itself. */
+    private static void requireCompatible(List<MemberRecord> members) {
+        Map<Object, Integer> seen = new HashMap<>();
+        int[] samples = IntStream.range(0, members.size())
+                .filter(rank -> seen.merge(Compatibility.key(members.get(rank)), 1, Integer::sum) <= 2)
+                .toArray();
+        for (int first : samples) {
+            for (int second : samples) {
+                Optional<String> conflict = first < second
+                        ? Compatibility.conflict(members.get(first), members.get(second))
+                        : Optional.empty();
+                if (conflict.isPresent()) {
+                    throw new CollectiveMismatchException(
+                            "Ranks %d and %d cannot work together: %s".formatted(first, second, conflict.get()),
+                            List.of(first, second));
+                }
+            }
+        }
     }
 
     private static void require(List<MemberRecord> members, String setting) {

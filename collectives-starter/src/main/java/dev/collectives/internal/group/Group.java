@@ -38,6 +38,7 @@ final class Group {
 
     private final @Nullable Neighborhood neighborhood;
     private final Arguments arguments;
+    private final Catalog catalog;
     private final Pricing pricing;
     private final PlanCache plans;
 
@@ -64,7 +65,11 @@ final class Group {
                                 .sharesMemoryWith(process.placement()));
         pricing = new Pricing(
                 settings.selection().profile(), sharesMemory, settings.tuning().segments());
-        plans = new PlanCache(settings.catalog(), pricing, members.shape(), members.rank());
+        catalog = settings.catalog()
+                .sharedWith(members.processes().stream()
+                        .map(process -> process.abilities().algorithms())
+                        .toList());
+        plans = new PlanCache(catalog, pricing, members.shape(), members.rank());
     }
 
     Engine engine() {
@@ -81,6 +86,10 @@ final class Group {
 
     WorldSettings settings() {
         return settings;
+    }
+
+    Catalog catalog() {
+        return catalog;
     }
 
     PlanCache plans() {

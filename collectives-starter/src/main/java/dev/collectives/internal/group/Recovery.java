@@ -11,6 +11,7 @@ import dev.collectives.internal.engine.Engine;
 import dev.collectives.internal.engine.Members;
 import dev.collectives.internal.engine.Team;
 import dev.collectives.internal.transport.DurationText;
+import dev.collectives.internal.wire.Compatibility;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.Deliberation.Ballot;
 import dev.collectives.internal.wire.Deliberation.Purpose;
@@ -135,16 +136,20 @@ final class Recovery {
     private Seating seating(Epoch old, IntStream survivors, IntUnaryOperator portOf) {
         Members members = old.world().members();
         Set<UUID> seated = Set.copyOf(members.tokens());
+        List<Integer> staying = survivors.boxed().toList();
         return new Seating(
                 fullSize,
-                survivors
-                        .mapToObj(rank -> new Seat(
+                staying.stream()
+                        .map(rank -> new Seat(
                                 old.seats().get(rank), members.process(rank).token(), portOf.applyAsInt(rank)))
                         .toList(),
                 // A ticket lags behind its process.
                 discovery.spares().stream()
                         .filter(spare -> !seated.contains(spare.member().token())
                                 && !engine.transport().isGone(spare.member().token()))
+                        .filter(spare -> staying.stream()
+                                .allMatch(rank -> Compatibility.conflict(members.process(rank), spare.member())
+                                        .isEmpty()))
                         .toList());
     }
 

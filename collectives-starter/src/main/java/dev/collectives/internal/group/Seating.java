@@ -2,6 +2,7 @@ package dev.collectives.internal.group;
 
 import dev.collectives.internal.cluster.Spare;
 import dev.collectives.internal.transport.Transport;
+import dev.collectives.internal.wire.Compatibility;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.Outcome;
 import dev.collectives.internal.wire.Seat;
@@ -40,6 +41,10 @@ final class Seating {
     }
 
     private void offer(Spare spare) {
+        if (newcomers.stream()
+                .anyMatch(other -> Compatibility.conflict(other, spare.member()).isPresent())) {
+            return;
+        }
         Integer pin = spare.pin();
         IntStream.range(0, fullSize)
                 .filter(number -> !seats.containsKey(number) && (pin == null || pin == number))

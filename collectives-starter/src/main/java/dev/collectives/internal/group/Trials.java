@@ -27,7 +27,7 @@ public final class Trials {
 
     /** Those that compete for it when none is forced. */
     public List<Planner> planners(Operation operation) {
-        return world.settings().catalog().unforced().candidates(problem(operation));
+        return world.catalog().unforced().candidates(problem(operation));
     }
 
     public Planner chosen(Operation operation, long bytes) {

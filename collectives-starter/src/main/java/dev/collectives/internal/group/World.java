@@ -7,6 +7,7 @@ import dev.collectives.ClusterMember;
 import dev.collectives.CollectiveCluster;
 import dev.collectives.CollectiveException;
 import dev.collectives.CollectiveTemplate;
+import dev.collectives.CollectiveVersions;
 import dev.collectives.ElasticRunner;
 import dev.collectives.internal.algorithm.PlanCache;
 import dev.collectives.internal.cluster.Beacon;
@@ -15,22 +16,16 @@ import dev.collectives.internal.cluster.FixedDiscovery;
 import dev.collectives.internal.cluster.Roster;
 import dev.collectives.internal.engine.Engine;
 import dev.collectives.internal.engine.Members;
-import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.transport.Port;
 import dev.collectives.internal.transport.Transport;
-import dev.collectives.internal.wire.BeaconAddress;
 import dev.collectives.internal.wire.ControlMessage.Invitation;
 import dev.collectives.internal.wire.Deliberation.Purpose;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.Seat;
-import dev.collectives.ucx.UcxSetupException;
-import dev.collectives.ucx.UcxWorker;
-import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.BiFunction;
 import java.util.stream.IntStream;
@@ -61,49 +56,27 @@ public final class World implements AutoCloseable {
 
     private @Nullable Invitation invitation;
 
-    private World(WorldSettings settings, UUID token, @Nullable UcxWorker worker, @Nullable Beacon beacon) {
+    private World(WorldSettings settings, Presence presence) {
         this.settings = settings;
-        this.beacon = beacon;
+        beacon = presence.beacon();
         MembershipSettings membership = settings.membership();
         announcer = new Announcer(membership.events());
         timeoutNanos = Template.nanos(settings.timeout());
         template = new Template(() -> formed().current().world(), timeoutNanos);
-        self = new MemberRecord(
-                token,
-                ProcessHandle.current().pid(),
-                Placement.ofThisProcess(settings.selection().host()),
-                worker == null ? new byte[0] : worker.address(),
-                beacon == null ? BeaconAddress.NONE : beacon.address(),
-                worker != null && settings.sharesMemory(),
-                worker == null ? Map.of() : settings.agreed());
-        engine = new Engine(worker, self, settings.transport(), new Listener());
+        self = presence.self();
+        engine = new Engine(presence.worker(), self, settings.transport(), new Listener());
         firstPort = engine.transport().newPort();
         engine.start();
     }
 
     /** Loads UCX and starts its worker, or throws {@link dev.collectives.ucx.UcxSetupException}. Then {@link #form} it. */
     public static World open(WorldSettings settings) {
-        UUID token = UUID.randomUUID();
-        MembershipSettings membership = settings.membership();
-        UcxWorker worker = UcxWorker.start(settings.ucx());
-        try {
-            return new World(
-                    settings,
-                    token,
-                    worker,
-                    Beacon.open(token, membership.beaconAddress(), membership.firstPort(), membership.lastPort()));
-        } catch (UncheckedIOException e) {
-            worker.close();
-            throw new UcxSetupException(
-                    e.getMessage() + ": " + e.getCause() + ".",
-                    "Widen collectives.ucx.port-range. A rank needs a port for each network device and one more,"
-                            + " and those of a killed rank stay taken for a minute.");
-        }
+        return new World(settings, Presence.open(settings));
     }
 
     /** A world of one, which is formed at once and needs neither UCX nor discovery. */
     public static World alone(WorldSettings settings) {
-        World world = new World(settings, UUID.randomUUID(), null, null);
+        World world = new World(settings, Presence.alone(settings));
         world.form(new FixedDiscovery(self -> new Roster(0, List.of(self))));
         return world;
     }
@@ -135,6 +108,11 @@ public final class World implements AutoCloseable {
     /** The template of one of the settings' named groups. */
     public CollectiveTemplate template(String name) {
         return new Template(() -> formed().current().group(name), timeoutNanos);
+    }
+
+    public CollectiveVersions versions() {
+        return Versions.withUcx(
+                self.abilities().ucx().isEmpty() ? null : self.abilities().ucx());
     }
 
     public CollectiveCluster cluster() {
@@ -271,6 +249,11 @@ public final class World implements AutoCloseable {
         @Override
         public List<ClusterMember> members() {
             return formed().current().members();
+        }
+
+        @Override
+        public CollectiveVersions versions() {
+            return World.this.versions();
         }
 
         @Override

@@ -92,6 +92,7 @@ public record WorldSettings(
                                         + group.getValue().by())
                                 .toList()
                                 .toString());
+        agreed.put("collectives.ucx.connect", ucx.bySocket() ? "socket" : "address");
         agreed.put("UCX fragment bytes", Integer.toString(tuning.ucxFragment()));
         agreed.put("segment bytes", tuning.segments().toString());
         agreed.put(

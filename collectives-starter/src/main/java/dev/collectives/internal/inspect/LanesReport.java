@@ -7,6 +7,7 @@ import dev.collectives.internal.engine.Members;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.transport.Transport;
+import dev.collectives.internal.wire.Feature;
 import dev.collectives.ucx.UcxEndpointReport;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -19,6 +20,7 @@ public record LanesReport(int rank, List<PeerLanes> peers) implements Report {
      * The ways to one peer.
      *
      * @param link {@code none} until data has passed
+     * @param features those that both ranks have
      * @param bytesSent by our protocol
      * @param lanes UCX's, which also carry the control messages; none until the endpoint is first used
      */
@@ -26,6 +28,8 @@ public record LanesReport(int rank, List<PeerLanes> peers) implements Report {
             int rank,
             String host,
             String link,
+            int wireVersion,
+            List<String> features,
             Map<String, Long> bytesSent,
             long bytesReceived,
             List<UcxEndpointReport.Lane> lanes) {}
@@ -47,6 +51,11 @@ public record LanesReport(int rank, List<PeerLanes> peers) implements Report {
                 rank,
                 peer.member().placement().hostName(),
                 requireNonNullElse(peer.link(), "none"),
+                peer.wireVersion(),
+                Stream.of(Feature.values())
+                        .filter(peer::shares)
+                        .map(Feature::label)
+                        .toList(),
                 sent,
                 peer.traffic().received(),
                 peer.report().map(UcxEndpointReport::lanes).orElse(List.of()));

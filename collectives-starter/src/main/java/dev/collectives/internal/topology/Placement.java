@@ -51,6 +51,11 @@ public record Placement(
         return new Placement(hostName, machine, memory, host, cpus, sysfs.socketOf(cores()), sysfs.cacheOf(cores()));
     }
 
+    /** Linux gives that namespace the same number on every host. */
+    public boolean isInRootIpcNamespace() {
+        return memory.endsWith("/ipc:[4026531839]");
+    }
+
     public boolean sharesMemoryWith(Placement other) {
         return host.equals(other.host) && memory.equals(other.memory);
     }

@@ -9,34 +9,46 @@ import dev.collectives.internal.link.shm.RingReader;
 import dev.collectives.internal.link.shm.RingWriter;
 import dev.collectives.internal.link.ucx.TaggedReader;
 import dev.collectives.internal.link.ucx.TaggedWriter;
+import dev.collectives.internal.wire.ControlMessage.Mapping;
 import dev.collectives.internal.wire.ControlMessage.Open;
 import dev.collectives.internal.wire.ControlMessage.Opened;
+import dev.collectives.internal.wire.Feature;
 import dev.collectives.ucx.UcxAttachment;
 import dev.collectives.ucx.UcxEndpoint;
 import dev.collectives.ucx.UcxException;
 import dev.collectives.ucx.UcxMemory;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Opens channels. The sender offers a ring if it can, and the receiver takes it if it can; else both use UCX. A channel has
- * one direction and its receiver has the last word, so two ranks that connect at once cannot disagree.
+ * Opens channels. A channel has one direction. Its sender offers a ring if it can, and its receiver takes it if it can,
+ * and answers with a probe of its own memory. A sender that cannot map the probe opens the channel again without a ring.
+ *
+ * <p>So the rule is that a pair has rings only if each can map the other, and else UCX both ways. Both come to that
+ * whoever speaks first, and before any transfer has started.
  */
 @SuppressWarnings("EnumOrdinal") // A lane's ordinal is its number on the wire.
 final class Handshakes {
-    private static final byte[] NO_KEY = {};
-
     private final Network network;
     private final SharedMemory shared;
     private final Tuning tuning;
     private final ProtocolSelector<RingWriter> selector;
+    private final RingProbe probe;
     private final Map<Integer, Offer> offers = new HashMap<>();
+    private final List<Deferred> deferred = new ArrayList<>();
     private int lastChannel;
 
+    /** A channel that is to be opened. */
+    record Request(Port port, Peer peer, int remotePort, Port.Lane lane, Outbound channel) {}
+
+    /** An offer that came before the endpoint to its sender could attach anything. */
+    private record Deferred(Port port, Peer peer, Open open) {}
+
     /** A ring stays until the answer, even if its channel closes, or the peer would attach memory that is gone. */
-    private record Offer(
-            Peer peer, Outbound channel, @Nullable UcxMemory ring, String noRing) {
+    private record Offer(Request request, @Nullable UcxMemory ring) {
         void withdraw() {
             if (ring != null) {
                 ring.close();
@@ -49,15 +61,17 @@ final class Handshakes {
         this.network = network;
         this.shared = shared;
         this.tuning = tuning;
+        probe = new RingProbe(network.worker());
     }
 
-    void offer(Port port, Peer peer, int remotePort, Port.Lane lane, Outbound channel) {
+    void offer(Request request) {
+        Peer peer = request.peer;
         if (peer.isGone()) {
             return;
         }
         UcxMemory ring = null;
         String noRing = peer.noRing();
-        if (noRing.isEmpty() && shared.isEnabled() && network.sharesHostWith(peer)) {
+        if (noRing.isEmpty() && shared.isEnabled() && peer.member().sharesMemory() && network.sharesHostWith(peer)) {
             try {
                 ring = network.worker().allocate(Ring.bytesFor(tuning.ringCells(), tuning.ringBytes()));
                 ringIn(ring).cleared();
@@ -65,34 +79,45 @@ final class Handshakes {
                 noRing = String.valueOf(e.getMessage());
             }
         }
-        offers.put(++lastChannel, new Offer(peer, channel, ring, noRing));
-        long address = ring == null ? 0 : ring.address();
-        byte[] key = ring == null ? NO_KEY : ring.key();
+        offers.put(++lastChannel, new Offer(request, ring));
+        Mapping mapping = ring == null ? Mapping.NONE : new Mapping(ring.address(), ring.key());
         peer.send(
-                remotePort,
-                port.number(),
-                new Open(lane.ordinal(), lastChannel, address, tuning.ringCells(), tuning.ringBytes(), key, noRing));
+                request.remotePort,
+                request.port.number(),
+                new Open(request.lane.ordinal(), lastChannel, mapping, tuning.ringCells(), tuning.ringBytes(), noRing));
     }
 
     /** Answers an offer, for a port that may have gone. */
     void answer(@Nullable Port port, Peer peer, Open open) {
         UcxEndpoint endpoint = peer.endpoint();
-        if (port == null || port.isShut() || endpoint == null || endpoint.isClosed()) {
-            peer.send(new Opened(open.channel(), Opened.REFUSED, ""));
+        if (port == null
+                || port.isShut()
+                || endpoint == null
+                || endpoint.isClosed()
+                || open.lane() < 0
+                || open.lane() >= Port.Lane.values().length) {
+            peer.send(new Opened(open.channel(), Opened.REFUSED, "", Mapping.NONE));
+            return;
+        }
+        if (!endpoint.isWired()) {
+            deferred.add(new Deferred(port, peer, open));
+            network.link().askForProgress();
             return;
         }
         Port.Lane lane = Port.Lane.values()[open.lane()];
         String noRing = open.noRing().isEmpty() ? peer.noRing() : open.noRing();
-        if (noRing.isEmpty() && open.ringKey().length > 0 && shared.isEnabled()) {
+        if (noRing.isEmpty() && open.ring().exists() && shared.isEnabled()) {
             try {
-                UcxAttachment memory = endpoint.attach(open.ringAddress(), open.ringKey());
+                Mapping own = peer.shares(Feature.MUTUAL_RINGS) ? probe.own() : Mapping.NONE;
+                UcxAttachment memory =
+                        peer.attach(open.ring().address(), open.ring().key());
                 Ring ring = new Ring(memory.address(), open.cells(), open.ringBytes());
                 port.accept(
                         peer.id(),
                         lane,
                         new RingReader(ring, peer.id(), shared.loansWith(peer), peer.traffic(), memory::close));
                 peer.linkedBy(true, "");
-                peer.send(new Opened(open.channel(), Opened.RING, ""));
+                peer.send(new Opened(open.channel(), Opened.RING, "", own));
                 return;
             } catch (UcxException e) {
                 noRing = String.valueOf(e.getMessage());
@@ -101,7 +126,18 @@ final class Handshakes {
         TaggedReader reader = network.link().newReader(peer.id(), endpoint, peer.traffic());
         port.accept(peer.id(), lane, reader);
         peer.linkedBy(false, noRing);
-        peer.send(new Opened(open.channel(), reader.stream(), noRing));
+        peer.send(new Opened(open.channel(), reader.stream(), noRing, Mapping.NONE));
+    }
+
+    /** Tries the offers again that had to wait, and tells whether any is answered now. */
+    boolean answerDeferred() {
+        if (deferred.isEmpty()) {
+            return false;
+        }
+        List<Deferred> waiting = List.copyOf(deferred);
+        deferred.clear();
+        waiting.forEach(offer -> answer(offer.port, offer.peer, offer.open));
+        return deferred.size() < waiting.size();
     }
 
     void answered(Peer peer, Opened answer) {
@@ -109,17 +145,14 @@ final class Handshakes {
         if (offer == null) {
             return;
         }
-        UcxMemory ring = offer.ring;
-        if (answer.stream() == Opened.RING && ring != null) {
-            peer.linkedBy(true, "");
-            offer.channel.connect(
-                    new RingWriter(ringIn(ring), selector, shared.loansWith(peer), peer.traffic(), ring::close));
+        if (answer.stream() == Opened.RING && offer.ring != null) {
+            takeRing(offer.request, offer.ring, answer.probe());
             return;
         }
         offer.withdraw();
-        if (answer.stream() != Opened.REFUSED) {
+        if (answer.stream() >= 0) {
             peer.linkedBy(false, answer.noRing());
-            offer.channel.connect(new TaggedWriter(
+            offer.request.channel.connect(new TaggedWriter(
                     network.link(),
                     peer.id(),
                     requireNonNull(peer.endpoint()),
@@ -130,8 +163,24 @@ final class Handshakes {
     }
 
     void gone(Peer peer) {
-        offers.values().stream().filter(offer -> offer.peer.equals(peer)).forEach(Offer::withdraw);
-        offers.values().removeIf(offer -> offer.peer.equals(peer));
+        offers.values().stream()
+                .filter(offer -> offer.request.peer.equals(peer))
+                .forEach(Offer::withdraw);
+        offers.values().removeIf(offer -> offer.request.peer.equals(peer));
+    }
+
+    private void takeRing(Request request, UcxMemory ring, Mapping theirs) {
+        Peer peer = request.peer;
+        // A peer that has left has freed its probe, and that is no fault of the link's.
+        String problem = theirs.exists() && !peer.isGone() ? probe.problemWith(peer, theirs) : "";
+        peer.linkedBy(problem.isEmpty(), problem);
+        if (problem.isEmpty()) {
+            request.channel.connect(
+                    new RingWriter(ringIn(ring), selector, shared.loansWith(peer), peer.traffic(), ring::close));
+        } else {
+            ring.close();
+            offer(request);
+        }
     }
 
     private Ring ringIn(UcxMemory memory) {

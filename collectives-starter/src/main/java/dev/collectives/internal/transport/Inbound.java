@@ -24,7 +24,11 @@ public final class Inbound {
         return receiver.pull(transfer);
     }
 
+    /** A sender may open it again before it has sent anything, to change the link. */
     void connect(Receiver link) {
+        if (receiver != null) {
+            receiver.close();
+        }
         receiver = link;
     }
 

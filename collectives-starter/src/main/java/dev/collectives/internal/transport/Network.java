@@ -3,6 +3,7 @@ package dev.collectives.internal.transport;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.internal.link.ucx.UcxLink;
+import dev.collectives.internal.wire.Abilities;
 import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.MemberRecord;
@@ -113,6 +114,10 @@ final class Network {
         link.askForProgress();
     }
 
+    Abilities abilities() {
+        return self.member().abilities();
+    }
+
     boolean sharesHostWith(Peer peer) {
         return peer.member().placement().sharesMemoryWith(self.member().placement());
     }
@@ -205,6 +210,7 @@ final class Network {
                 case ControlMessage.Goodbye(boolean isAnswer) -> heardGoodbye(sender, isAnswer);
                 case ControlMessage.Lost(UUID token, String reason) -> heardOfLoss(byToken.get(token), reason);
                 case ControlMessage.Departed(UUID token) -> passOnDeparture(byToken.get(token));
+                case ControlMessage.Unknown(int kind) -> LOG.debug("Skipped a control message of kind {}", kind);
                 case ControlMessage.Invitation _ -> LOG.debug("Dropped an invitation: this process has a world");
                 default -> listener.received(sender, frame);
             }

@@ -1,12 +1,15 @@
 package dev.collectives.internal.transport;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.collectives.internal.cluster.Beacon;
 import dev.collectives.internal.link.Traffic;
 import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;
+import dev.collectives.internal.wire.Feature;
 import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.ucx.UcxAttachment;
 import dev.collectives.ucx.UcxEndpoint;
 import dev.collectives.ucx.UcxEndpointReport;
 import dev.collectives.ucx.UcxException;
@@ -61,6 +64,15 @@ public final class Peer {
 
     public MemberRecord member() {
         return member;
+    }
+
+    /** The wire version in which the two speak. */
+    public int wireVersion() {
+        return network.abilities().wireWith(member.abilities()).orElseThrow();
+    }
+
+    public boolean shares(Feature feature) {
+        return network.abilities().shares(feature, member.abilities());
     }
 
     public Traffic traffic() {
@@ -160,12 +172,21 @@ public final class Peer {
     UcxEndpoint endpoint() {
         if (endpoint == null && failure == null) {
             try {
-                endpoint = network.worker().connect(member.workerAddress(), this::disconnect);
+                endpoint = member.contact()
+                        .listener()
+                        .map(socket -> network.worker().connect(socket, this::disconnect))
+                        .orElseGet(
+                                () -> network.worker().connect(member.contact().workerAddress(), this::disconnect));
             } catch (UcxException e) {
                 disconnect(String.valueOf(e.getMessage()));
             }
         }
         return endpoint;
+    }
+
+    /** Maps its memory, or throws {@link UcxException}. */
+    UcxAttachment attach(long address, byte[] key) {
+        return requireNonNull(endpoint).attach(address, key);
     }
 
     /** Once a ring has failed in either direction, the pair keeps to UCX. */
@@ -226,6 +247,7 @@ public final class Peer {
         if (endpoint != null) {
             endpoint.close();
         }
+        network.worker().hangUp(member.callerId());
     }
 
     boolean isDropped() {

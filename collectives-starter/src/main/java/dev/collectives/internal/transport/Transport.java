@@ -149,7 +149,8 @@ public final class Transport implements AutoCloseable {
 
     /** Drives UCX and handles control messages. That can close channels, so never call it from inside a transfer. */
     public boolean poll() {
-        return network != null && network.poll();
+        boolean happened = network != null && network.poll();
+        return (handshakes != null && handshakes.answerDeferred()) || happened;
     }
 
     public AttachmentCache.Statistics attachments() {
@@ -184,7 +185,7 @@ public final class Transport implements AutoCloseable {
     @SuppressWarnings("MustBeClosedChecker") // The reader closes the arena.
     void open(Port port, int peerId, int remotePort, Port.Lane lane, Outbound channel) {
         if (peerId != SELF) {
-            requireNonNull(handshakes).offer(port, peer(peerId), remotePort, lane, channel);
+            requireNonNull(handshakes).offer(new Handshakes.Request(port, peer(peerId), remotePort, lane, channel));
             return;
         }
         Arena arena = Arena.ofShared();

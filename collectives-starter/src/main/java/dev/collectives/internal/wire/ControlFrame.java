@@ -11,10 +11,12 @@ import dev.collectives.internal.wire.ControlMessage.Inquiry;
 import dev.collectives.internal.wire.ControlMessage.Invitation;
 import dev.collectives.internal.wire.ControlMessage.Left;
 import dev.collectives.internal.wire.ControlMessage.Lost;
+import dev.collectives.internal.wire.ControlMessage.Mapping;
 import dev.collectives.internal.wire.ControlMessage.Open;
 import dev.collectives.internal.wire.ControlMessage.Opened;
 import dev.collectives.internal.wire.ControlMessage.PastCall;
 import dev.collectives.internal.wire.ControlMessage.Report;
+import dev.collectives.internal.wire.ControlMessage.Unknown;
 import dev.collectives.internal.wire.Deliberation.Acceptance;
 import dev.collectives.internal.wire.Deliberation.Awaiting;
 import dev.collectives.internal.wire.Deliberation.Ballot;
@@ -43,13 +45,18 @@ public record ControlFrame(UUID sender, UUID recipient, int port, int replyPort,
                         out.int32(1)
                                 .int32(m.lane())
                                 .int32(m.channel())
-                                .int64(m.ringAddress())
+                                .int64(m.ring().address())
+                                .bytes(m.ring().key())
                                 .int32(m.cells())
                                 .int32(m.ringBytes())
-                                .bytes(m.ringKey())
                                 .text(m.noRing());
                     case Opened m ->
-                        out.int32(2).int32(m.channel()).int32(m.stream()).text(m.noRing());
+                        out.int32(2)
+                                .int32(m.channel())
+                                .int32(m.stream())
+                                .text(m.noRing())
+                                .int64(m.probe().address())
+                                .bytes(m.probe().key());
                     case Closed m -> out.int32(3).int32(m.stream()).int64(m.messages());
                     case Attach m ->
                         out.int32(4)
@@ -98,13 +105,14 @@ public record ControlFrame(UUID sender, UUID recipient, int port, int replyPort,
                     case Proposal m ->
                         m.outcome().write(out.int32(16).int32(m.round()).list(m.lost(), out::int32));
                     case Departed m -> out.int32(19).uuid(m.token());
+                    case Unknown m -> out.int32(m.kind());
                     case Acceptance m -> out.int32(17).int32(m.round());
                     case Decision m -> m.outcome().write(out.int32(18).int32(m.round()));
                 })
                 .toBytes();
     }
 
-    /** Throws {@link WireException} if the bytes are no frame. */
+    /** Throws {@link WireException} if the bytes are no frame. Fields after the known ones are skipped. */
     public static ControlFrame decode(byte[] bytes) {
         WireReader in = new WireReader(bytes);
         return new ControlFrame(in.uuid(), in.uuid(), in.int32(), in.int32(), message(in.int32(), in));
@@ -112,8 +120,10 @@ public record ControlFrame(UUID sender, UUID recipient, int port, int replyPort,
 
     private static ControlMessage message(int kind, WireReader in) {
         return switch (kind) {
-            case 1 -> new Open(in.int32(), in.int32(), in.int64(), in.int32(), in.int32(), in.bytes(), in.text());
-            case 2 -> new Opened(in.int32(), in.int32(), in.text());
+            case 1 ->
+                new Open(
+                        in.int32(), in.int32(), new Mapping(in.int64(), in.bytes()), in.int32(), in.int32(), in.text());
+            case 2 -> new Opened(in.int32(), in.int32(), in.text(), new Mapping(in.int64(), in.bytes()));
             case 3 -> new Closed(in.int32(), in.int64());
             case 4 -> new Attach(in.int32(), in.int64(), in.int64(), in.bytes());
             case 5 -> new Attached(in.int32(), in.flag());
@@ -143,7 +153,7 @@ public record ControlFrame(UUID sender, UUID recipient, int port, int replyPort,
             case 17 -> new Acceptance(in.int32());
             case 18 -> new Decision(in.int32(), Outcome.read(in));
             case 19 -> new Departed(in.uuid());
-            default -> throw new WireException("A control message is of unknown kind " + kind);
+            default -> new Unknown(kind);
         };
     }
 }

@@ -20,16 +20,17 @@ public sealed interface ControlMessage
                 ControlMessage.Goodbye,
                 ControlMessage.Lost,
                 ControlMessage.Departed,
+                ControlMessage.Unknown,
                 ControlMessage.Invitation {
 
     /**
      * The sender wants a channel to the receiver.
      *
      * @param channel the sender's number for it
-     * @param ringKey the key of a ring that the receiver may attach; empty for none
+     * @param ring what the receiver may attach
      * @param noRing why there is none, if the sender wanted one
      */
-    record Open(int lane, int channel, long ringAddress, int cells, int ringBytes, byte[] ringKey, String noRing)
+    record Open(int lane, int channel, Mapping ring, int cells, int ringBytes, String noRing)
             implements ControlMessage {}
 
     /**
@@ -37,8 +38,9 @@ public sealed interface ControlMessage
      *
      * @param stream {@link #RING}, {@link #REFUSED}, or the number that the channel's UCX tags start with
      * @param noRing why the ring could not be attached, if one was offered
+     * @param probe memory of the receiver's that the sender must be able to map, if it is to keep the ring
      */
-    record Opened(int channel, int stream, String noRing) implements ControlMessage {
+    record Opened(int channel, int stream, String noRing, Mapping probe) implements ControlMessage {
         public static final int RING = -1;
         public static final int REFUSED = -2;
     }
@@ -83,6 +85,18 @@ public sealed interface ControlMessage
     /** Offers a spare its seat in a new epoch. The records are those of the seats, in order. */
     record Invitation(long epoch, int fullSize, List<Seat> seats, List<MemberRecord> members)
             implements ControlMessage {}
+
+    /** Memory that a peer on the same host may attach: its address in its owner, and UCX's key. */
+    record Mapping(long address, byte[] key) {
+        public static final Mapping NONE = new Mapping(0, new byte[0]);
+
+        public boolean exists() {
+            return key.length > 0;
+        }
+    }
+
+    /** A message of a later release, which is skipped. */
+    record Unknown(int kind) implements ControlMessage {}
 
     /** An entry of a {@link Report}. */
     record PastCall(long sequence, long hash, String description) {}

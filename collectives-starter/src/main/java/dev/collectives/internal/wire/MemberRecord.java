@@ -2,39 +2,49 @@ package dev.collectives.internal.wire;
 
 import dev.collectives.internal.topology.Placement;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.zip.CRC32C;
 
 /**
- * What a process publishes so that the others can reach it.
- *
- * <pre>
- * | wire version: 4 | body length: 4 | body | CRC-32C of the version and the body: 4 |
- * </pre>
- *
- * A damaged worker address aborts the JVM inside UCX, hence the checksum.
+ * What a process publishes so that the others can reach it. docs/wire.md has its layout, which only ever grows at the
+ * end, so that any release can read any other's and name it. A damaged worker address aborts the JVM inside UCX, hence
+ * the checksum.
  *
  * @param token names this process, and no later one
  * @param sharesMemory whether it uses the shared-memory link
  * @param agreed settings that must be equal on all ranks
+ * @param services the TCP ports of what else the process offers on its beacon's host, by name
+ * @param unknown the fields of a later release. They are kept because ranks pass each other's records on
  */
 @SuppressWarnings("ArrayRecordComponent") // Records are told apart by token, never by equals.
 public record MemberRecord(
         UUID token,
         long pid,
         Placement placement,
-        byte[] workerAddress,
         BeaconAddress beacon,
         boolean sharesMemory,
-        Map<String, String> agreed) {
-
-    public static final int WIRE_VERSION = 1;
-
+        Map<String, String> agreed,
+        Contact contact,
+        Abilities abilities,
+        Map<String, Integer> services,
+        byte[] unknown) {
     public MemberRecord {
         agreed = Collections.unmodifiableSortedMap(new TreeMap<>(agreed));
+        services = Collections.unmodifiableSortedMap(new TreeMap<>(services));
+    }
+
+    public MemberRecord(
+            UUID token,
+            long pid,
+            Placement placement,
+            BeaconAddress beacon,
+            boolean sharesMemory,
+            Map<String, String> agreed,
+            Contact contact,
+            Abilities abilities) {
+        this(token, pid, placement, beacon, sharesMemory, agreed, contact, abilities, Map.of(), new byte[0]);
     }
 
     public byte[] encode() {
@@ -48,43 +58,53 @@ public record MemberRecord(
                 .text(placement.cpus())
                 .text(placement.socket())
                 .text(placement.cache())
-                .bytes(workerAddress)
                 .text(beacon.host())
                 .int32(beacon.port())
                 .text(beacon.network())
                 .flag(sharesMemory);
         out.list(agreed.entrySet(), setting -> out.text(setting.getKey()).text(setting.getValue()));
-        byte[] body = out.toBytes();
+        contact.write(out);
+        abilities.write(out);
+        out.list(services.entrySet(), service -> out.text(service.getKey()).int32(service.getValue()));
+        byte[] body = out.raw(unknown).toBytes();
         return new WireWriter()
-                .int32(WIRE_VERSION)
+                .int32(abilities.oldestWire())
                 .bytes(body)
-                .int32(checksum(body))
+                .int32(checksum(abilities.oldestWire(), body))
                 .toBytes();
     }
 
-    /** Throws {@link WireException} if the bytes are damaged or of another wire version. */
+    /** Throws {@link WireException} if the bytes are damaged, or their writer has no wire version in common with us. */
     public static MemberRecord decode(byte[] bytes) {
         WireReader frame = new WireReader(bytes);
-        int version = frame.int32();
-        if (version != WIRE_VERSION) {
-            throw new WireException("A rank's record has wire version %d, but this release speaks version %d"
-                    .formatted(version, WIRE_VERSION));
-        }
+        int oldestWire = frame.int32();
         byte[] body = frame.bytes();
-        if (frame.int32() != checksum(body)) {
+        if (frame.int32() != checksum(oldestWire, body)) {
             throw new WireException("A rank's record is damaged: its checksum is wrong");
         }
         WireReader in = new WireReader(body);
-        UUID token = in.uuid();
-        long pid = in.int64();
-        Placement placement =
-                new Placement(in.text(), in.text(), in.text(), in.text(), in.text(), in.text(), in.text());
-        byte[] address = in.bytes();
-        BeaconAddress beacon = new BeaconAddress(in.text(), in.int32(), in.text());
-        boolean sharesMemory = in.flag();
-        Map<String, String> agreed = new HashMap<>();
-        in.list(() -> Map.entry(in.text(), in.text())).forEach(entry -> agreed.put(entry.getKey(), entry.getValue()));
-        return new MemberRecord(token, pid, placement, address, beacon, sharesMemory, agreed);
+        MemberRecord record = new MemberRecord(
+                in.uuid(),
+                in.int64(),
+                new Placement(in.text(), in.text(), in.text(), in.text(), in.text(), in.text(), in.text()),
+                new BeaconAddress(in.text(), in.int32(), in.text()),
+                in.flag(),
+                in.map(in::text, in::text),
+                Contact.read(in),
+                Abilities.read(oldestWire, in),
+                in.map(in::text, in::int32),
+                in.rest());
+        Abilities own = Abilities.ofThisRelease("", Map.of());
+        if (own.wireWith(record.abilities).isEmpty()) {
+            throw new WireException("The process with %s cannot work with this one: its %s, but this %s"
+                    .formatted(record.process(), record.abilities.describeWire(), own.describeWire()));
+        }
+        return record;
+    }
+
+    public MemberRecord offering(Map<String, Integer> ports) {
+        return new MemberRecord(
+                token, pid, placement, beacon, sharesMemory, agreed, contact, abilities, ports, unknown);
     }
 
     /** As in {@code pid 4711 on node7}. */
@@ -92,9 +112,18 @@ public record MemberRecord(
         return "pid %d on %s".formatted(pid, placement.hostName());
     }
 
-    private static int checksum(byte[] body) {
+    /** What its UCX worker says of itself when it calls a listener. */
+    public long callerId() {
+        return callerId(token);
+    }
+
+    public static long callerId(UUID token) {
+        return token.getLeastSignificantBits();
+    }
+
+    private static int checksum(int oldestWire, byte[] body) {
         CRC32C crc = new CRC32C();
-        crc.update(new WireWriter().int32(WIRE_VERSION).toBytes());
+        crc.update(new WireWriter().int32(oldestWire).toBytes());
         crc.update(body);
         return (int) crc.getValue();
     }

@@ -4,7 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
 
@@ -61,6 +63,20 @@ public final class WireReader {
             items.add(readItem.get());
         }
         return List.copyOf(items);
+    }
+
+    public <K, V> Map<K, V> map(Supplier<K> readKey, Supplier<V> readValue) {
+        Map<K, V> map = new HashMap<>();
+        list(() -> Map.entry(readKey.get(), readValue.get()))
+                .forEach(entry -> map.put(entry.getKey(), entry.getValue()));
+        return map;
+    }
+
+    /** All that has not been read. */
+    public byte[] rest() {
+        byte[] rest = new byte[in.remaining()];
+        in.get(rest);
+        return rest;
     }
 
     private int require(int bytes) {

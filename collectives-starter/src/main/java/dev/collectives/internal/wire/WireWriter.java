@@ -37,7 +37,11 @@ public final class WireWriter {
     }
 
     public WireWriter bytes(byte[] value) {
-        int32(value.length);
+        return int32(value.length).raw(value);
+    }
+
+    /** Without a length. */
+    public WireWriter raw(byte[] value) {
         out.writeBytes(value);
         return this;
     }

@@ -3,6 +3,7 @@ package dev.collectives.internal.wire;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.collectives.Golden;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.wire.ControlMessage.Abort;
 import dev.collectives.internal.wire.ControlMessage.Attach;
@@ -15,17 +16,21 @@ import dev.collectives.internal.wire.ControlMessage.Inquiry;
 import dev.collectives.internal.wire.ControlMessage.Invitation;
 import dev.collectives.internal.wire.ControlMessage.Left;
 import dev.collectives.internal.wire.ControlMessage.Lost;
+import dev.collectives.internal.wire.ControlMessage.Mapping;
 import dev.collectives.internal.wire.ControlMessage.Open;
 import dev.collectives.internal.wire.ControlMessage.Opened;
 import dev.collectives.internal.wire.ControlMessage.PastCall;
 import dev.collectives.internal.wire.ControlMessage.Report;
+import dev.collectives.internal.wire.ControlMessage.Unknown;
 import dev.collectives.internal.wire.Deliberation.Acceptance;
 import dev.collectives.internal.wire.Deliberation.Awaiting;
 import dev.collectives.internal.wire.Deliberation.Ballot;
 import dev.collectives.internal.wire.Deliberation.Decision;
 import dev.collectives.internal.wire.Deliberation.Proposal;
 import dev.collectives.internal.wire.Deliberation.Purpose;
+import java.io.IOException;
 import java.util.Arrays;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -36,18 +41,21 @@ import org.junit.jupiter.api.Test;
 class WireTest {
     private static final UUID TOKEN = new UUID(1, 2);
     private static final MemberRecord RECORD = new MemberRecord(
-            TOKEN,
-            3,
-            new Placement("name", "machine", "memory", "host", "0-1", "socket", "cache"),
-            new byte[] {4, 5},
-            new BeaconAddress("127.0.0.1", 6, "network"),
-            true,
-            Map.of("key", "välue"));
+                    TOKEN,
+                    3,
+                    new Placement("name", "machine", "memory", "host", "0-1", "socket", "cache"),
+                    new BeaconAddress("127.0.0.1", 6, "network"),
+                    true,
+                    Map.of("key", "välue"),
+                    new Contact(new byte[] {4, 5}, "::1", 7, true, false),
+                    new Abilities("0.1.0", 1, 1, "1.22.0", List.of("feature"), Map.of("ring", 2)))
+            .offering(Map.of("console", 8));
     private static final List<Seat> SEATS = List.of(new Seat(7, TOKEN, 8));
     private static final Outcome OUTCOME = new Outcome(Outcome.Kind.RENEWED, SEATS, List.of(RECORD));
     private static final List<ControlMessage> MESSAGES = List.of(
-            new Open(1, 2, 3, 4, 5, new byte[] {6}, "why"),
-            new Opened(1, 2, "why"),
+            new Open(1, 2, new Mapping(3, new byte[] {4}), 5, 6, "why"),
+            new Opened(1, 2, "why", new Mapping(3, new byte[] {4})),
+            new Unknown(999),
             new Closed(1, 2),
             new Attach(1, 2, 3, new byte[] {4}),
             new Attached(1, true),
@@ -85,6 +93,48 @@ class WireTest {
                 assertThatThrownBy(() -> ControlFrame.decode(cut)).isInstanceOf(WireException.class);
             }
         }
+    }
+
+    @Test
+    void theBytesOfWireVersionOneStayAsTheyAre() throws IOException {
+        HexFormat hex = HexFormat.of();
+        Stream<String> messages = MESSAGES.stream()
+                .map(message -> message.getClass().getSimpleName() + " "
+                        + hex.formatHex(new ControlFrame(TOKEN, new UUID(9, 10), 11, 12, message).encode()));
+
+        Golden.assertUnchanged(
+                "wire-1.txt",
+                Stream.concat(
+                        Stream.of(
+                                "record " + hex.formatHex(RECORD.encode()),
+                                "seal " + hex.formatHex(Secret.of("secret").seal(new byte[] {1}))),
+                        messages),
+                "Lines may be added, and fields appended. Anything else needs a new wire version");
+    }
+
+    @Test
+    void theFieldsOfALaterReleaseAreSkippedInAMessageAndPassedOnInARecord() {
+        for (ControlMessage message : MESSAGES) {
+            byte[] bytes = new ControlFrame(TOKEN, TOKEN, 1, 2, message).encode();
+            assertThat(ControlFrame.decode(Arrays.copyOf(bytes, bytes.length + 5))
+                            .encode())
+                    .isEqualTo(bytes);
+        }
+        byte[] later = new MemberRecord(
+                        TOKEN,
+                        3,
+                        RECORD.placement(),
+                        RECORD.beacon(),
+                        true,
+                        RECORD.agreed(),
+                        RECORD.contact(),
+                        RECORD.abilities(),
+                        RECORD.services(),
+                        new byte[] {1, 2, 3})
+                .encode();
+
+        assertThat(MemberRecord.decode(later).abilities()).isEqualTo(RECORD.abilities());
+        assertThat(MemberRecord.decode(later).encode()).isEqualTo(later).hasSize(RECORD.encode().length + 3);
     }
 
     @Test

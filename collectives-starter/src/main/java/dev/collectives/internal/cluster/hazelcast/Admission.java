@@ -1,6 +1,7 @@
 package dev.collectives.internal.cluster.hazelcast;
 
 import dev.collectives.CollectiveException;
+import dev.collectives.internal.wire.Compatibility;
 import dev.collectives.internal.wire.MemberRecord;
 import java.util.List;
 import java.util.Map;
@@ -36,7 +37,13 @@ final class Admission {
                         !ours.containsKey(setting) || !ours.get(setting).equals(theirs.get(setting)))
                 .findFirst()
                 .map(setting -> differs(
-                        job, setting, ours.getOrDefault(setting, UNSET), theirs.getOrDefault(setting, UNSET), rank));
+                        job, setting, ours.getOrDefault(setting, UNSET), theirs.getOrDefault(setting, UNSET), rank))
+                .or(() -> Compatibility.conflict(applicant.member(), rank.member())
+                        .map(conflict -> new JoinFailure(
+                                        "This process cannot work with the running world '%s' (%s): %s."
+                                                .formatted(job, rank.process(), conflict),
+                                        "Do that, or run the same software as its ranks.")
+                                .toMismatch()));
     }
 
     static CollectiveException otherSecret(JoinSettings settings, Outsider rank) {

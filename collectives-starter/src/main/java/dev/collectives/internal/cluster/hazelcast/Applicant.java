@@ -201,7 +201,9 @@ final class Applicant {
     }
 
     private static CollectiveException otherRelease(Unreadable entry) {
-        return new JoinFailure(entry.cause().getMessage() + ".", "Run the same release of the library on every rank.")
+        return new JoinFailure(
+                        entry.cause().getMessage() + ".",
+                        "Run releases that have a wire version in common, as the same release always has.")
                 .toException(List.of(), entry.cause());
     }
 }

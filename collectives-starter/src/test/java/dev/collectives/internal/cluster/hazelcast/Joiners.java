@@ -7,7 +7,9 @@ import dev.collectives.CollectiveException;
 import dev.collectives.internal.cluster.Discovery;
 import dev.collectives.internal.cluster.Roster;
 import dev.collectives.internal.topology.Placement;
+import dev.collectives.internal.wire.Abilities;
 import dev.collectives.internal.wire.BeaconAddress;
+import dev.collectives.internal.wire.Contact;
 import dev.collectives.internal.wire.MemberRecord;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -46,10 +48,11 @@ final class Joiners implements AutoCloseable {
                 UUID.randomUUID(),
                 pid,
                 new Placement("here", "m", "h", "h", "0", "", ""),
-                new byte[] {(byte) pid},
                 new BeaconAddress("127.0.0.1", CLOSED_PORT, Placement.networkOfThisProcess()),
                 true,
-                Map.of());
+                Map.of(),
+                new Contact(new byte[] {(byte) pid}, "", 0, false, false),
+                Abilities.ofThisRelease("1.22.0", Map.of()));
     }
 
     /** Each holds its own rank in one and the same roster, and there is no one else in it. */

@@ -3,7 +3,7 @@ package dev.collectives.internal.cluster.hazelcast;
 import static dev.collectives.internal.wire.FrameFuzzer.unlessRefused;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.internal.wire.Abilities;
 import dev.collectives.internal.wire.WireWriter;
 import java.util.List;
 import java.util.zip.CRC32C;
@@ -14,10 +14,10 @@ public final class RecordFuzzer {
 
     public static void fuzzerTestOneInput(byte[] bytes) {
         CRC32C checksum = new CRC32C();
-        checksum.update(new WireWriter().int32(MemberRecord.WIRE_VERSION).toBytes());
+        checksum.update(new WireWriter().int32(Abilities.OLDEST_WIRE).toBytes());
         checksum.update(bytes);
         byte[] record = new WireWriter()
-                .int32(MemberRecord.WIRE_VERSION)
+                .int32(Abilities.OLDEST_WIRE)
                 .bytes(bytes)
                 .int32((int) checksum.getValue())
                 .toBytes();

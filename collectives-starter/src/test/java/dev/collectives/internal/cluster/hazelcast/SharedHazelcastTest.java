@@ -18,11 +18,13 @@ import dev.collectives.internal.cluster.Discovery;
 import dev.collectives.internal.cluster.Roster;
 import dev.collectives.internal.cluster.Spare;
 import dev.collectives.internal.cluster.hazelcast.Joiners.Joiner;
+import dev.collectives.internal.wire.Abilities;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.Secret;
 import dev.collectives.internal.wire.WireWriter;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
@@ -254,7 +256,17 @@ class SharedHazelcastTest {
     @Test
     void aLivingRankOfAnotherReleaseIsNamed() {
         Joiner joiner = join(2);
-        byte[] record = new WireWriter().int32(MemberRecord.WIRE_VERSION + 1).toBytes();
+        MemberRecord ours = Joiners.record(7);
+        byte[] record = new MemberRecord(
+                        ours.token(),
+                        7,
+                        ours.placement(),
+                        ours.beacon(),
+                        true,
+                        Map.of(),
+                        ours.contact(),
+                        new Abilities("9.0.0", 20, 24, "", List.of(), Map.of()))
+                .encode();
 
         await().until(() -> {
             lobbyMap()
@@ -269,7 +281,9 @@ class SharedHazelcastTest {
             return joiner.outcome().isDone();
         });
 
-        assertThat(joiner.failure()).hasMessageContainingAll("wire version 2", "same release");
+        assertThat(joiner.failure())
+                .hasMessageContainingAll(
+                        "pid 7", "release 9.0.0 speaks wire versions 20 to 24", "speaks wire version 1");
     }
 
     @Test

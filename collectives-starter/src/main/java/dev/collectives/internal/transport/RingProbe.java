@@ -1,0 +1,51 @@
+package dev.collectives.internal.transport;
+
+import dev.collectives.internal.view.AddressSpace;
+import dev.collectives.internal.wire.ControlMessage.Mapping;
+import dev.collectives.ucx.UcxAttachment;
+import dev.collectives.ucx.UcxException;
+import dev.collectives.ucx.UcxMemory;
+import dev.collectives.ucx.UcxWorker;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A page that shows whether a peer can map this process's memory. It starts with its own address, so that a mapping of
+ * anything else does not pass.
+ */
+final class RingProbe {
+    private final UcxWorker worker;
+    private final Set<Peer> mapped = new HashSet<>();
+    private @Nullable Mapping own;
+
+    RingProbe(UcxWorker worker) {
+        this.worker = worker;
+    }
+
+    /** Throws {@link UcxException} if it cannot be made. The worker frees it. */
+    Mapping own() {
+        if (own == null) {
+            UcxMemory page = worker.allocate(Long.BYTES);
+            AddressSpace.set(page.address(), page.address());
+            own = new Mapping(page.address(), page.key());
+        }
+        return own;
+    }
+
+    /** Why this process cannot map a peer's probe; empty if it can. */
+    String problemWith(Peer peer, Mapping theirs) {
+        if (mapped.contains(peer)) {
+            return "";
+        }
+        try (UcxAttachment page = peer.attach(theirs.address(), theirs.key())) {
+            if (AddressSpace.get(page.address()) != theirs.address()) {
+                return "UCX maps other memory than the peer's";
+            }
+            mapped.add(peer);
+            return "";
+        } catch (UcxException e) {
+            return String.valueOf(e.getMessage());
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package dev.collectives.internal.wire;
+
+import dev.collectives.ucx.BuildVersions;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * What a process announces of its software.
+ *
+ * @param ucx empty in a world of one
+ * @param features by label, so that those of later releases pass through
+ * @param algorithms the revision of each, by name
+ */
+public record Abilities(
+        String release,
+        int oldestWire,
+        int newestWire,
+        String ucx,
+        List<String> features,
+        Map<String, Integer> algorithms) {
+    public static final int NEWEST_WIRE = 1;
+
+    /** Support reaches four versions back. */
+    public static final int OLDEST_WIRE = Math.max(1, NEWEST_WIRE - 4);
+
+    public Abilities {
+        features = List.copyOf(features);
+        algorithms = Collections.unmodifiableSortedMap(new TreeMap<>(algorithms));
+    }
+
+    public static Abilities ofThisRelease(String ucx, Map<String, Integer> algorithms) {
+        return new Abilities(
+                BuildVersions.library(),
+                OLDEST_WIRE,
+                NEWEST_WIRE,
+                ucx,
+                Stream.of(Feature.values()).map(Feature::label).toList(),
+                algorithms);
+    }
+
+    /** The newest version that both speak, if there is one. */
+    public OptionalInt wireWith(Abilities other) {
+        int newest = Math.min(newestWire, other.newestWire);
+        return newest >= Math.max(oldestWire, other.oldestWire) ? OptionalInt.of(newest) : OptionalInt.empty();
+    }
+
+    public boolean shares(Feature feature, Abilities other) {
+        return features.contains(feature.label()) && other.features.contains(feature.label());
+    }
+
+    /** As in {@code release 1.4.0 speaks wire versions 2 to 6}. */
+    public String describeWire() {
+        return "release %s speaks wire %s"
+                .formatted(
+                        release,
+                        oldestWire == newestWire
+                                ? "version " + newestWire
+                                : "versions " + oldestWire + " to " + newestWire);
+    }
+
+    void write(WireWriter out) {
+        out.text(release).int32(newestWire).text(ucx).list(features, out::text);
+        out.list(
+                algorithms.entrySet(), algorithm -> out.text(algorithm.getKey()).int32(algorithm.getValue()));
+    }
+
+    /** The oldest version stands in the record's envelope. */
+    static Abilities read(int oldestWire, WireReader in) {
+        return new Abilities(
+                in.text(), oldestWire, in.int32(), in.text(), in.list(in::text), in.map(in::text, in::int32));
+    }
+}

@@ -1,0 +1,132 @@
+package dev.collectives;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.group.JsonCodec;
+import dev.collectives.internal.group.LocalCluster;
+import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.internal.link.Protocol;
+import dev.collectives.internal.link.Tuning;
+import dev.collectives.ucx.UcxSettings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Ranks that can do different things open channels to each other at the same moment, with sends already queued. */
+class HeadToHeadTest {
+    private static final int RANKS = 12;
+    private static final List<Integer> LENGTHS = List.of(1, 3000, 2, 20_000);
+
+    /** Joining with this barrier leaves all but {@code RANKS - 1} pairs unconnected. */
+    private static final Catalog TREE = new Catalog(List.of(), Map.of("barrier", "tree"));
+
+    private enum Ability {
+        RINGS,
+        SHARED_MEMORY_OFF,
+        /** It can map its peers' memory, but they cannot map its own. */
+        PRIVATE_MEMORY;
+
+        WorldSettings settings(boolean bySocket) {
+            Map<String, String> config = this == PRIVATE_MEMORY ? Map.of("ALLOC_PRIO", "mmap") : Map.of();
+            return new WorldSettings(
+                    Duration.ofMinutes(1),
+                    this != SHARED_MEMORY_OFF,
+                    new UcxSettings(null, List.of(), List.of("lo"), "lo", config, bySocket),
+                    TREE,
+                    new JsonCodec(),
+                    Map.of(),
+                    Tuning.DEFAULT);
+        }
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aPairHasRingsBothWaysOrNeither(boolean bySocket) {
+        assertThat(settle(0, bySocket)).isPositive();
+    }
+
+    @Test
+    @Tag("slow")
+    @Timeout(600)
+    void aThousandUnequalPairsSettle() {
+        for (int seed = 1, settled = 0; settled < 1000; seed++) {
+            settled += settle(seed, seed % 4 == 0);
+        }
+    }
+
+    /** Returns how many pairs of unequal ranks met head to head. */
+    private static int settle(int seed, boolean bySocket) {
+        List<Ability> abilities = new ArrayList<>(IntStream.range(0, RANKS)
+                .mapToObj(rank -> Ability.values()[rank % 3])
+                .toList());
+        Collections.shuffle(abilities, new Random(seed));
+        return LocalCluster.call(RANKS, rank -> abilities.get(rank).settings(bySocket), world -> {
+                    int rank = world.template().rank();
+                    Set<Integer> known =
+                            Set.copyOf(world.status().orElseThrow().links().keySet());
+                    world.template().barrier();
+                    exchangeWithAll(world.template(), new Random(seed * 100L + rank));
+
+                    int[] peers = IntStream.range(0, RANKS)
+                            .filter(peer -> peer != rank)
+                            .toArray();
+                    for (int peer : peers) {
+                        boolean rings = abilities.get(rank) == Ability.RINGS && abilities.get(peer) == Ability.RINGS;
+                        String pair = "seed %d: %s to %s".formatted(seed, abilities.get(rank), abilities.get(peer));
+                        assertThat(world.status().orElseThrow().links().get(peer))
+                                .as(pair)
+                                .startsWith(rings ? "shared memory" : "ucx");
+                        assertThat(Clusters.bytesSent(world, peer, rings ? Protocol.STAGED : Protocol.COPY))
+                                .as(pair)
+                                .isZero();
+                    }
+                    world.template().barrier();
+                    return (int) IntStream.of(peers)
+                            .filter(peer ->
+                                    peer > rank && !known.contains(peer) && abilities.get(peer) != abilities.get(rank))
+                            .count();
+                })
+                .stream()
+                .mapToInt(Integer::intValue)
+                .sum();
+    }
+
+    /** All messages have one tag, so only their order tells them apart. */
+    private static void exchangeWithAll(CollectiveTemplate world, Random random) {
+        List<Integer> peers = new ArrayList<>(IntStream.range(0, RANKS)
+                .filter(peer -> peer != world.rank())
+                .boxed()
+                .toList());
+        Collections.shuffle(peers, random);
+        List<CollectiveRequest> sends = new ArrayList<>();
+        for (int peer : peers) {
+            LENGTHS.forEach(length ->
+                    sends.add(world.async().send(TypedBuffer.of(message(world.rank(), length)), peer, 0)));
+        }
+        for (int peer : peers) {
+            for (int length : LENGTHS) {
+                long[] received = new long[length];
+                world.receive(TypedBuffer.of(received), peer, 0);
+                assertThat(Arrays.mismatch(received, message(peer, length))).isNegative();
+            }
+        }
+        sends.forEach(CollectiveRequest::await);
+    }
+
+    private static long[] message(int sender, int length) {
+        return LongStream.range(0, length).map(i -> i * RANKS + sender).toArray();
+    }
+}

@@ -1,0 +1,59 @@
+package dev.collectives.internal.link.shm;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.collectives.internal.cost.Profile;
+import dev.collectives.internal.link.ProtocolSelector;
+import dev.collectives.internal.link.Traffic;
+import dev.collectives.internal.link.Transfer;
+import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.memory.Memory;
+import dev.collectives.internal.view.Carrier;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.Arrays;
+import java.util.HexFormat;
+import org.junit.jupiter.api.Test;
+
+/** The bytes that docs/wire.md promises, on a little-endian machine. */
+class RingLayoutTest {
+    @Test
+    void anInlineAndACopiedMessage() {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment memory = arena.allocate(Ring.bytesFor(2, 256), 64);
+            RingWriter writer = new RingWriter(
+                    new Ring(memory.address(), 2, 256),
+                    new ProtocolSelector<>(RingWriter.PROTOCOLS, Profile.BUILT_IN.transfers(), Tuning.DEFAULT),
+                    Loans.NONE,
+                    new Traffic(),
+                    () -> {});
+            writer.push(transfer(4));
+            writer.push(transfer(100));
+            new RingReader(new Ring(memory.address(), 2, 256), 0, Loans.NONE, new Traffic(), () -> {})
+                    .pull(transfer(4));
+            writer.close();
+
+            assertThat(hex(memory, 0, 16)).as("consumed, refused").isEqualTo("0100000000000000" + "0000000000000000");
+            assertThat(hex(memory, 128, 8)).as("revoked").isEqualTo("0100000000000000");
+            assertThat(hex(memory, 256, 20)).isEqualTo("0455443322000000" + "0400000001000000" + "07070707");
+            assertThat(hex(memory, 320, 24)).isEqualTo("6455443322000000" + "6400004002000000" + "0000000000000000");
+            assertThat(hex(memory, 384, 101)).isEqualTo("07".repeat(100) + "00");
+        }
+    }
+
+    private static Transfer transfer(int length) {
+        byte[] bytes = new byte[length];
+        Arrays.fill(bytes, (byte) 7);
+        Memory memory = new Memory();
+        memory.bind(Carrier.BYTES, bytes, 0, length);
+        Transfer transfer = new Transfer();
+        transfer.bind(memory, 0, length, 1);
+        transfer.start(0x112233445500L);
+        return transfer;
+    }
+
+    private static String hex(MemorySegment memory, int offset, int length) {
+        return HexFormat.of().formatHex(memory.asSlice(offset, length).toArray(JAVA_BYTE));
+    }
+}

@@ -1,0 +1,50 @@
+package dev.collectives.ucx;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.net.InetSocketAddress;
+
+/** What an endpoint is made from. Each kind fills its fields of a {@code ucp_ep_params_t}. */
+sealed interface Destination {
+    /** Returns the bits of the fields that it has filled. */
+    long fill(MemorySegment parameters, Arena arena);
+
+    @SuppressWarnings("ArrayRecordComponent") // It is never compared.
+    record Worker(byte[] address) implements Destination {
+        private static final long FIELD_REMOTE_ADDRESS = 1;
+
+        @Override
+        public long fill(MemorySegment parameters, Arena arena) {
+            parameters.set(ADDRESS, 8, arena.allocateFrom(JAVA_BYTE, address));
+            return FIELD_REMOTE_ADDRESS;
+        }
+    }
+
+    record Socket(InetSocketAddress address) implements Destination {
+        private static final long FIELDS_SOCKET_AND_FLAGS = 1 << 4 | 1 << 5;
+        private static final int AS_CLIENT_WITH_ID = 1 | 1 << 2;
+
+        @Override
+        public long fill(MemorySegment parameters, Arena arena) {
+            parameters.set(JAVA_INT, 48, AS_CLIENT_WITH_ID);
+            SocketAddresses.set(parameters, 56, address, arena);
+            return FIELDS_SOCKET_AND_FLAGS;
+        }
+    }
+
+    /** A client that has come to our listener. */
+    record Caller(long request) implements Destination {
+        private static final long FIELD_REQUEST = 1 << 6;
+
+        @Override
+        public long fill(MemorySegment parameters, Arena arena) {
+            parameters.set(JAVA_LONG, 72, request);
+            return FIELD_REQUEST;
+        }
+    }
+}

@@ -1,0 +1,131 @@
+package dev.collectives.ucx;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.MemorySegment;
+import java.lang.invoke.MethodHandles;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.util.ArrayDeque;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+
+/**
+ * A worker's listening socket, and the endpoints of those that have called it. They only receive: each side sends
+ * on the endpoint that it made itself, so two that call each other at once have nothing to settle.
+ */
+final class UcxListener {
+    private static final long FIELDS_ADDRESS_AND_HANDLER = 1 | 1 << 2;
+    private static final long FIELD_ADDRESS = 1;
+    private static final long FIELD_CLIENT_ID = 1 << 1;
+    private static final long CLIENT_ID = 136;
+
+    private final UcxWorker worker;
+    private final long handle;
+    private final int stamp;
+    private final Queue<Long> requests = new ArrayDeque<>();
+    private final Map<UcxEndpoint, Long> callers = new HashMap<>();
+    private final Queue<UcxEndpoint> failed = new ArrayDeque<>();
+    private final Set<Long> barred = new HashSet<>();
+    private boolean closing;
+
+    /** Takes the first free port of a range, or any if that is 0 to 0. */
+    UcxListener(UcxWorker worker, int stamp, InetAddress host, int firstPort, int lastPort, Arena lifetime) {
+        this.worker = worker;
+        this.stamp = stamp;
+        MemorySegment callback = Downcalls.upcall(
+                MethodHandles.lookup(), this, "called", FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG), lifetime);
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment parameters = Ucp.struct(arena);
+            parameters.set(JAVA_LONG, 0, FIELDS_ADDRESS_AND_HANDLER);
+            parameters.set(ADDRESS, 40, callback);
+            MemorySegment result = arena.allocate(JAVA_LONG);
+            int status = Ucp.BUSY;
+            for (int port = firstPort; port <= lastPort && status != Ucp.OK; port++) {
+                SocketAddresses.set(parameters, 8, new InetSocketAddress(host, port), arena);
+                status = (int) Downcalls.call(Ucp.LISTENER_CREATE, worker.handle(), parameters, result);
+            }
+            if (status != Ucp.OK) {
+                throw new UcxSetupException(
+                        "UCX cannot listen on %s, ports %d to %d: %s."
+                                .formatted(host.getHostAddress(), firstPort, lastPort, Ucp.describe(status)),
+                        "Widen collectives.ucx.port-range, keep tcp among collectives.ucx.transports, or set collectives.ucx.connect to address.");
+            }
+            handle = result.get(JAVA_LONG, 0);
+        }
+    }
+
+    /** A caller that dials a port which has since gone to another job must not get an endpoint, so its id carries its settings. */
+    static long stamped(long callerId, int stamp) {
+        return callerId << Short.SIZE | (stamp & 0xFFFF);
+    }
+
+    void turnAllAway() {
+        closing = true;
+    }
+
+    int port() {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment attributes = Ucp.struct(arena);
+            attributes.set(JAVA_LONG, 0, FIELD_ADDRESS);
+            Ucp.require("query its listener", Ucp.LISTENER_QUERY, handle, attributes);
+            return SocketAddresses.port(attributes, 8);
+        }
+    }
+
+    /** Does what the callbacks have queued, since UCX must not be entered from inside them. */
+    void attend() {
+        for (Long request = requests.poll(); request != null; request = requests.poll()) {
+            answer(request);
+        }
+        for (UcxEndpoint endpoint = failed.poll(); endpoint != null; endpoint = failed.poll()) {
+            callers.remove(endpoint);
+            endpoint.close();
+        }
+    }
+
+    void hangUp(long callerId) {
+        long id = stamped(callerId, stamp);
+        barred.add(id);
+        callers.forEach((endpoint, caller) -> {
+            if (caller == id) {
+                failed.add(endpoint);
+            }
+        });
+        attend();
+    }
+
+    void close() {
+        requests.forEach(request -> Downcalls.call(Ucp.LISTENER_REJECT, handle, request));
+        Downcalls.call(Ucp.LISTENER_DESTROY, handle);
+    }
+
+    private void answer(long request) {
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment attributes = Ucp.struct(arena);
+            attributes.set(JAVA_LONG, 0, FIELD_CLIENT_ID);
+            boolean known = Downcalls.call(Ucp.REQUEST_QUERY, request, attributes) == Ucp.OK;
+            long id = attributes.get(JAVA_LONG, CLIENT_ID);
+            if (closing || !known || (short) id != (short) stamp || barred.contains(id)) {
+                Downcalls.call(Ucp.LISTENER_REJECT, handle, request);
+                return;
+            }
+            UcxEndpoint endpoint = worker.endpoint(new Destination.Caller(request));
+            callers.put(endpoint, id);
+            worker.onFailure(endpoint, _ -> failed.add(endpoint));
+        } catch (UcxException callerHasGone) {
+            // UCX has turned the request down, and the caller, if it lives, is told.
+        }
+    }
+
+    @SuppressWarnings("unused") // UCX calls it, with the arguments of ucp_listener_conn_callback_t.
+    private void called(long request, long argument) {
+        requests.add(request);
+    }
+}
