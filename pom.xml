@@ -22,6 +22,7 @@
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <spring-boot.version>4.2.0</spring-boot.version>
+    <spring-shell.version>4.0.3</spring-shell.version>
     <!-- The prefix of the UCX to bundle. ./collectives passes the one that it found. -->
     <ucx.prefix>${maven.multiModuleProjectDirectory}/.toolchain/ucx</ucx.prefix>
     <!-- The full test run clears this. -->

@@ -22,6 +22,10 @@
       <artifactId>jucx</artifactId>
       <version>${jucx.version}</version>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

@@ -35,6 +35,11 @@
       <version>0.27.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.springframework</groupId>
+      <artifactId>spring-web</artifactId>
+      <scope>test</scope>
+    </dependency>
     <!-- Only so that it is built first. The programs that these tests launch do not have it. -->
     <dependency>
       <groupId>dev.collectives</groupId>

@@ -251,7 +251,7 @@ class FailureTest {
         WorldSettings plain = Link.SHARED_MEMORY.settings();
         List<CollectiveException> failures = LocalCluster.call(
                 2,
-                rank -> rank == strict ? plain.with(plain.membership(), new Limits(100, 10)) : plain,
+                rank -> rank == strict ? plain.with(plain.membership(), new Limits(100, 10, 10)) : plain,
                 world -> failureOf(() -> {
                     world.template().objects().broadcast("x".repeat(200), String.class, 0);
                     untilBroken(world.template());
@@ -267,7 +267,7 @@ class FailureTest {
     void aCallBeyondTheQueuesLimitIsRefusedAndBreaksNothing() {
         WorldSettings plain = Link.SHARED_MEMORY.settings();
         CountDownLatch refused = new CountDownLatch(1);
-        Clusters.inWorlds(2, plain.with(plain.membership(), new Limits(100, 10)), process -> {
+        Clusters.inWorlds(2, plain.with(plain.membership(), new Limits(100, 10, 10)), process -> {
             CollectiveTemplate world = process.template();
             if (world.rank() == 1) {
                 refused.await();

@@ -11,7 +11,8 @@ import org.junit.jupiter.api.Test;
 
 /** The starter's packages are layers. */
 class PackageOrderTest {
-    private static final List<String> WAYS_IN = named(".internal.actuate", ".autoconfigure", ".test");
+    private static final List<String> WAYS_IN =
+            named(".internal.actuate", ".internal.shell", ".autoconfigure", ".test");
 
     /** Ground up. The ways in follow these. */
     private static final List<String> CORE = named(
@@ -32,6 +33,7 @@ class PackageOrderTest {
             ".internal.cluster.hazelcast",
             ".internal.transport",
             ".internal.engine",
+            ".internal.flight",
             ".internal.group",
             ".internal.inspect");
 

@@ -9,12 +9,16 @@ final class Commands {
     static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
+    /** Its manifest names the other jars. */
+    static final String APP = CHECKOUT.resolve("app/target/collectives-app.jar").toString();
+
     private Commands() {}
 
     /** What {@code ./collectives} hands over to. */
     static ProcessBuilder collectives(String... arguments) {
-        String jar = CHECKOUT.resolve("app/target/collectives-app.jar").toString();
-        return with(plain(JAVA, "-XX:TieredStopAtLevel=1", "-jar", jar), arguments);
+        return with(
+                plain(JAVA, "-XX:TieredStopAtLevel=1", "--sun-misc-unsafe-memory-access=allow", "-jar", APP),
+                arguments);
     }
 
     static ProcessBuilder launch(int ranks, String... command) {

@@ -2,13 +2,20 @@ package dev.collectives.autoconfigure;
 
 import dev.collectives.CollectiveCluster;
 import dev.collectives.CollectiveGroup;
+import dev.collectives.CollectiveJobs;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.ElasticRunner;
 import dev.collectives.ObjectCodec;
 import dev.collectives.internal.actuate.CollectivesHealthIndicator;
+import dev.collectives.internal.group.JobService;
 import dev.collectives.internal.group.JsonCodec;
+import dev.collectives.internal.group.ServicePort;
+import dev.collectives.internal.group.Services;
 import dev.collectives.internal.group.World;
+import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.boot.actuate.endpoint.SanitizingFunction;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnBooleanProperty;
@@ -33,7 +40,7 @@ import org.springframework.core.env.Environment;
 @ConditionalOnBooleanProperty(name = "collectives.enabled", matchIfMissing = true)
 @ConditionalOnMissingBean(value = CollectiveTemplate.class, ignored = CollectiveGroup.class)
 @EnableConfigurationProperties(CollectivesProperties.class)
-@Import(EndpointConfiguration.class)
+@Import({EndpointConfiguration.class, ObservationConfiguration.class})
 public final class CollectivesAutoConfiguration {
     static final String ENGINE = "collectivesEngine";
 
@@ -59,11 +66,37 @@ public final class CollectivesAutoConfiguration {
     @Bean
     @Lazy(false)
     ManagedWorld collectivesWorld(
-            CollectivesProperties properties, ObjectCodec codec, EventRelay events, ApplicationContext context) {
+            CollectivesProperties properties,
+            ObjectCodec codec,
+            EventRelay events,
+            JobBeans jobs,
+            ObjectProvider<ServicePort> ports,
+            ApplicationContext context) {
         for (String name : UnknownProperties.in(context.getEnvironment())) {
             LoggerFactory.getLogger(CollectivesProperties.class).warn("Ignoring the unknown property {}", name);
         }
-        return new WorldFactory(properties, codec, events, context).create();
+        Services services = new Services(
+                !jobs.names().isEmpty(),
+                ports.stream().collect(Collectors.toMap(ServicePort::name, ServicePort::port)));
+        return new WorldFactory(properties, codec, events, services, context).create();
+    }
+
+    @Bean
+    JobBeans collectivesJobBeans(ConfigurableListableBeanFactory beans) {
+        return new JobBeans(beans);
+    }
+
+    /** Never lazy: a job that is submitted on another rank needs this one. */
+    @Bean
+    @Lazy(false)
+    JobService collectivesJobService(ManagedWorld managed, JobBeans jobs) {
+        return managed.world().serve(jobs);
+    }
+
+    @Bean
+    @ConditionalOnMissingBean
+    CollectiveJobs collectiveJobs(JobService service) {
+        return service.jobs();
     }
 
     /** Internal, for tools that report on the world. Its manager closes it. */

@@ -248,6 +248,9 @@ public final class CollectivesProperties {
         /** Most calls of one group that may wait for their turn, and most messages that may be pending. */
         private int queuedCalls = 100_000;
 
+        /** Most jobs that may wait on the rank where they were submitted. */
+        private int queuedJobs = 10_000;
+
         public DataSize getRecordSize() {
             return recordSize;
         }
@@ -262,6 +265,14 @@ public final class CollectivesProperties {
 
         public void setObjectSize(DataSize objectSize) {
             this.objectSize = objectSize;
+        }
+
+        public int getQueuedJobs() {
+            return queuedJobs;
+        }
+
+        public void setQueuedJobs(int queuedJobs) {
+            this.queuedJobs = queuedJobs;
         }
 
         public int getQueuedCalls() {

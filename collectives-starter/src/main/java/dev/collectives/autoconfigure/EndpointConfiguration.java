@@ -43,4 +43,16 @@ final class EndpointConfiguration {
     InfoContributor collectivesInfoContributor(ManagedWorld managed) {
         return new VersionsInfo(managed.world().versions());
     }
+
+    @Bean
+    @ConditionalOnAvailableEndpoint
+    Endpoints.Collectives collectivesEndpoint(ManagedWorld managed) {
+        return new Endpoints.Collectives(new Inspector(managed.world()));
+    }
+
+    @Bean
+    @ConditionalOnAvailableEndpoint
+    Endpoints.FlightRecorder collectivesFlightRecorderEndpoint(ManagedWorld managed) {
+        return new Endpoints.FlightRecorder(new Inspector(managed.world()));
+    }
 }

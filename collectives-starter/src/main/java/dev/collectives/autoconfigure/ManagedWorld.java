@@ -2,6 +2,7 @@ package dev.collectives.autoconfigure;
 
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.internal.cluster.Discovery;
+import dev.collectives.internal.group.Services;
 import dev.collectives.internal.group.World;
 import dev.collectives.internal.group.WorldSettings;
 import dev.collectives.internal.group.WorldStatus;
@@ -23,13 +24,13 @@ final class ManagedWorld implements AutoCloseable {
         this.shutdown = shutdown;
     }
 
-    static ManagedWorld alone(WorldSettings settings) {
-        World world = World.alone(settings);
+    static ManagedWorld alone(WorldSettings settings, Services services) {
+        World world = World.alone(settings, services);
         return new ManagedWorld(world, world::close);
     }
 
-    static ManagedWorld joining(WorldSettings settings, Discovery discovery) {
-        World world = World.open(settings);
+    static ManagedWorld joining(WorldSettings settings, Services services, Discovery discovery) {
+        World world = World.open(settings, services);
         Thread forming = Thread.ofPlatform().name("collectives-join").daemon().start(() -> world.form(discovery));
         return new ManagedWorld(world, () -> {
             try (discovery;

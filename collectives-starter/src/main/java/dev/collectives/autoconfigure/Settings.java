@@ -104,9 +104,11 @@ final class Settings {
     }
 
     static Limits limits(CollectivesProperties properties) {
+        int queuedJobs = properties.getLimits().getQueuedJobs();
+        check(queuedJobs >= 1, "limits.queued-jobs", queuedJobs, "a number of 1 or more");
         int queuedCalls = properties.getLimits().getQueuedCalls();
         check(queuedCalls >= 1, "limits.queued-calls", queuedCalls, "a number of 1 or more");
-        return new Limits(bytes("limits.object-size", properties.getLimits().getObjectSize()), queuedCalls);
+        return new Limits(bytes("limits.object-size", properties.getLimits().getObjectSize()), queuedCalls, queuedJobs);
     }
 
     static SelectionSettings selection(CollectivesProperties properties) {

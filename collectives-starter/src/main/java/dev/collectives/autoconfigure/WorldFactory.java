@@ -9,6 +9,7 @@ import dev.collectives.internal.cluster.Discovery;
 import dev.collectives.internal.cluster.hazelcast.HazelcastDiscovery;
 import dev.collectives.internal.cluster.hazelcast.JoinSettings;
 import dev.collectives.internal.cluster.hazelcast.MemberSettings;
+import dev.collectives.internal.group.Services;
 import dev.collectives.internal.group.WorldSettings;
 import dev.collectives.plan.Planner;
 import java.net.InetAddress;
@@ -24,7 +25,11 @@ import org.springframework.beans.factory.ListableBeanFactory;
 
 /** Decides how the ranks meet: not at all, in an embedded member, or in the application's own Hazelcast. */
 record WorldFactory(
-        CollectivesProperties properties, ObjectCodec codec, Consumer<ClusterEvent> events, ListableBeanFactory beans) {
+        CollectivesProperties properties,
+        ObjectCodec codec,
+        Consumer<ClusterEvent> events,
+        Services services,
+        ListableBeanFactory beans) {
     private static final Logger log = LoggerFactory.getLogger(WorldFactory.class);
 
     ManagedWorld create() {
@@ -34,7 +39,7 @@ record WorldFactory(
         JoinSettings join = Settings.join(properties, !instances.isEmpty());
         MemberSettings member = Settings.member(cluster);
         if (join.size() == 1) {
-            return ManagedWorld.alone(settings(join, member.address()));
+            return ManagedWorld.alone(settings(join, member.address()), services);
         }
         if (instances.isEmpty() || cluster.getHazelcast() == HazelcastMode.EMBEDDED) {
             return joining(join, member.address(), HazelcastDiscovery.embedded(join, member));
@@ -76,7 +81,7 @@ record WorldFactory(
                     "This rank listens on {} with no collectives.cluster.secret, so any process that reaches it can join the world",
                     String.join(" and ", exposed));
         }
-        return ManagedWorld.joining(settings(join, address), discovery);
+        return ManagedWorld.joining(settings(join, address), services, discovery);
     }
 
     private WorldSettings settings(JoinSettings join, InetAddress address) {

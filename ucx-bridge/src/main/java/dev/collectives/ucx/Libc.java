@@ -9,6 +9,7 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
+import java.util.Optional;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Libc {
     private static final SymbolLookup LIBC = Linker.nativeLinker().defaultLookup();
     private static final MethodHandle SETENV = Downcalls.of(LIBC, "setenv", JAVA_INT, ADDRESS, ADDRESS, JAVA_INT);
+    private static final MethodHandle GETENV = Downcalls.of(LIBC, "getenv", JAVA_LONG, ADDRESS);
     private static final MethodHandle UNSETENV = Downcalls.of(LIBC, "unsetenv", JAVA_INT, ADDRESS);
     private static final MethodHandle MALLOC = Downcalls.of(LIBC, "malloc", JAVA_LONG, JAVA_LONG);
     private static final MethodHandle FREE = Downcalls.of(LIBC, "free", null, JAVA_LONG);
@@ -35,6 +37,14 @@ final class Libc {
             } else {
                 Downcalls.call(SETENV, arena.allocateFrom(name), arena.allocateFrom(value), 1);
             }
+        }
+    }
+
+    /** A variable as native code sees it. */
+    static Optional<String> getenv(String name) {
+        try (Arena arena = Arena.ofConfined()) {
+            long value = Downcalls.call(GETENV, arena.allocateFrom(name));
+            return value == 0 ? Optional.empty() : Optional.of(text(value));
         }
     }
 

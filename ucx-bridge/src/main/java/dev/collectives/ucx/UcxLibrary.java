@@ -58,8 +58,9 @@ public final class UcxLibrary {
         // UCX's signal handlers would take the faults by which the JVM finds null pointers, and kill it.
         Libc.setenv("UCX_ERROR_SIGNALS", "");
         Libc.setenv("UCX_DEBUG_SIGNO", "0");
-        Libc.setenv("UCX_LOG_FILE", System.getenv().getOrDefault("UCX_LOG_FILE", "stderr"));
+        Libc.setenv("UCX_LOG_FILE", Libc.getenv("UCX_LOG_FILE").orElse("stderr"));
         Loaded found = wanted == null ? loadBundledOrSystem() : loadHome(wanted);
+        UcxLog.route(found.symbols);
         JucxLoader.load();
         loaded = found;
     }

@@ -57,6 +57,12 @@ public final class UcxQuirks {
 
     private UcxQuirks() {}
 
+    /** Whether a line of UCX's log is about a difference of versions that is dealt with. */
+    static boolean isHarmless(String message) {
+        return message.startsWith("UCP API version is incompatible")
+                || message.startsWith("failed to unpack remote key");
+    }
+
     private static int minorOf(String version) {
         Matcher parts = VERSION.matcher(version);
         return parts.matches() ? Integer.parseInt(parts.group(1)) : Integer.MAX_VALUE;

@@ -1,17 +1,26 @@
 package dev.collectives.app.bench;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.collectives.app.cli.CommandException;
+import dev.collectives.app.console.Console;
+import dev.collectives.app.console.Request;
+import dev.collectives.app.console.Target;
+import dev.collectives.app.console.Worlds;
 import dev.collectives.app.launch.LocalWorld;
 import dev.collectives.app.rank.Ranks;
+import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
+import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.springframework.shell.core.command.CommandContext;
 import org.springframework.shell.core.command.annotation.Command;
 import org.springframework.shell.core.command.annotation.Option;
 import org.springframework.stereotype.Component;
@@ -21,14 +30,22 @@ import org.springframework.util.unit.DataSize;
 final class BenchCommand {
     private static final long LONGEST_ARRAY = Integer.MAX_VALUE - 8;
 
+    private final Worlds worlds;
+
+    BenchCommand(Worlds worlds) {
+        this.worlds = worlds;
+    }
+
     @Command(
             name = "bench",
-            description = "Times collective calls on this host",
+            description = "Times collective calls",
             help =
-                    "bench [--ranks 2] [--op a,b|all] [--bytes a,b] [--memory heap|native|shared] [--type double|float|long]"
-                            + " [--form blocking|async|persistent|hazelcast] [--format table|plain|csv|json] [--plot F.svg]")
+                    "bench" + Target.USAGE
+                            + " [--op a,b|all] [--bytes a,b] [--memory heap|native|shared] [--type double|float|long]"
+                            + " [--form blocking|async|persistent|hazelcast] [--format table|plain|csv|json] [--json] [--plot F.svg] [--no-vectors]")
     public void bench(
-            @Option(description = "How many processes", defaultValue = "2") int ranks,
+            @Option(description = Target.RANKS) @Nullable Integer ranks,
+            @Option(description = Target.MEMBERS) @Nullable String members,
             @Option(description = "Operations, such as allreduce or reducescatter, or all", defaultValue = "allreduce")
                     String[] op,
             @Option(
@@ -42,9 +59,17 @@ final class BenchCommand {
                             defaultValue = "blocking")
                     Form form,
             @Option(description = "table, plain, csv or json", defaultValue = "table") Format format,
-            @Option(description = "Also draws the medians into this SVG file") @Nullable String plot)
+            @Option(description = "Also draws the medians into this SVG file") @Nullable String plot,
+            @Option(description = "The same as --format json") boolean json,
+            @Option(longName = "no-vectors", description = "Starts the ranks without the Vector API module")
+                    boolean noVectors,
+            CommandContext context)
             throws InterruptedException {
-        LocalWorld.checkSize(ranks);
+        Target target = new Target(ranks, members);
+        boolean isLive = worlds.isLive(target);
+        if (isLive && (noVectors || form == Form.HAZELCAST)) {
+            throw CommandException.wrongUsage("--no-vectors and --form hazelcast need ranks of their own");
+        }
         List<Operation> operations = Stream.of(op)
                 .flatMap(name ->
                         name.equalsIgnoreCase("all") ? Stream.of(Operation.values()) : Stream.of(Operation.named(name)))
@@ -58,6 +83,35 @@ final class BenchCommand {
         if (memory == Memory.NATIVE && form != Form.BLOCKING) {
             throw CommandException.wrongUsage("--memory native is confined, so only blocking calls can use it");
         }
+        String chart = plot == null ? null : writable(plot);
+        IntFunction<BenchRank.Task> task = size -> new BenchRank.Task(
+                cases(operations, bytes, size, type, form), memory, json ? Format.JSON : format, chart);
+        if (isLive) {
+            worlds.use(target, 0, console -> runAsJob(console, task, context.outputWriter()));
+            return;
+        }
+        int size = requireNonNullElse(ranks, Worlds.USUAL_RANKS);
+        BenchRank.Task own = task.apply(size);
+        Ranks.run(BenchRank.class, new LocalWorld(size), !noVectors, Map.of(), _ -> own);
+    }
+
+    private static List<Measurement> runAsJob(
+            Console console, IntFunction<BenchRank.Task> taskForSize, PrintWriter out) {
+        int size = Math.max(1, console.status().members().size());
+        BenchRank.Task task = taskForSize.apply(size);
+        List<Measurement> measurements =
+                List.of(console.ask(Request.job(BenchJob.NAME, new BenchJob.Cases(task.cases(), task.memory())))
+                        .as(Measurement[].class));
+        task.format().begin(out);
+        measurements.forEach(measurement -> task.format().add(measurement, out));
+        task.format().end(measurements, out);
+        if (task.plot() != null) {
+            BenchRank.plot(task, size, measurements);
+        }
+        return measurements;
+    }
+
+    private static List<Case> cases(List<Operation> operations, DataSize[] bytes, int ranks, Element type, Form form) {
         List<Case> cases = new ArrayList<>();
         for (Operation operation : operations) {
             long most = LONGEST_ARRAY
@@ -68,8 +122,7 @@ final class BenchCommand {
                 cases.add(new Case(operation, size.toBytes(), type, form));
             }
         }
-        String chart = plot == null ? null : writable(plot);
-        Ranks.run(BenchRank.class, ranks, _ -> new BenchRank.Task(cases, memory, format, chart));
+        return cases;
     }
 
     private static void check(long bytes, long most) {

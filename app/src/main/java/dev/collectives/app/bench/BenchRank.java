@@ -1,5 +1,7 @@
 package dev.collectives.app.bench;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.app.cli.CommandException;
 import dev.collectives.app.rank.RankProgram;
@@ -11,6 +13,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One rank of the benchmark. Rank 0 reports. */
@@ -30,28 +33,35 @@ final class BenchRank implements RankProgram<BenchRank.Task> {
     @Override
     public void run(Task task, PrintWriter out) throws InterruptedException {
         PrintWriter report = world.rank() == 0 ? out : new PrintWriter(Writer.nullWriter());
+        task.format().begin(report);
+        List<Measurement> measurements =
+                measure(task.cases, task.memory, measurement -> task.format().add(measurement, report));
+        task.format().end(measurements, report);
+        if (task.plot != null && world.rank() == 0) {
+            plot(task, world.size(), measurements);
+        }
+    }
+
+    List<Measurement> measure(List<Case> cases, Memory memory, Consumer<Measurement> asItComes)
+            throws InterruptedException {
         progress("Warming up");
         WarmUp warmUp = new WarmUp(world);
-        warmUp.mix(task.cases().stream().map(Case::operation).distinct().toList());
-        task.format().begin(report);
+        warmUp.mix(cases.stream().map(Case::operation).distinct().toList());
         List<Measurement> measurements = new ArrayList<>();
-        for (Case next : task.cases()) {
+        for (Case next : cases) {
             progress("%s of %s: %s, %s bytes"
                     .formatted(
                             measurements.size() + 1,
-                            task.cases().size(),
+                            cases.size(),
                             next.operation().label(),
                             next.bytes()));
-            try (Trial trial = new Trial(world, next, task.memory())) {
+            try (Trial trial = new Trial(world, next, memory)) {
                 warmUp.untilCompiled(() -> trial.run(next.rounds() / 10));
                 measurements.add(warmUp.withoutCompiling(trial::measure));
             }
-            task.format().add(measurements.getLast(), report);
+            asItComes.accept(measurements.getLast());
         }
-        task.format().end(measurements, report);
-        if (task.plot != null && world.rank() == 0) {
-            plot(task, measurements, Path.of(task.plot));
-        }
+        return measurements;
     }
 
     private void progress(String step) {
@@ -60,10 +70,11 @@ final class BenchRank implements RankProgram<BenchRank.Task> {
         }
     }
 
-    private void plot(Task task, List<Measurement> measurements, Path file) {
+    static void plot(Task task, int ranks, List<Measurement> measurements) {
+        Path file = Path.of(requireNonNull(task.plot));
         Case any = task.cases.getFirst();
         String title = "%s ranks, %s memory, %s, %s"
-                .formatted(world.size(), task.memory, any.element(), any.form())
+                .formatted(ranks, task.memory, any.element(), any.form())
                 .toLowerCase(Locale.ROOT);
         try {
             Files.writeString(file, Chart.of(title, measurements));

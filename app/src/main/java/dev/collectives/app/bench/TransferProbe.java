@@ -3,8 +3,7 @@ package dev.collectives.app.bench;
 import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.internal.cost.TransferCosts;
-import dev.collectives.internal.group.World;
-import dev.collectives.internal.transport.Peer;
+import dev.collectives.internal.group.Trials;
 import dev.collectives.plan.GroupShape;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -15,17 +14,17 @@ final class TransferProbe {
     private static final int SHORT = 32 << 10;
     private static final int LONG = 256 << 10;
 
-    private final World process;
+    private final CollectiveTemplate world;
 
-    TransferProbe(World process) {
-        this.process = process;
+    TransferProbe(CollectiveTemplate world) {
+        this.world = world;
     }
 
     /** What it cannot measure stays as before. The result is equal on all ranks. */
     TransferCosts measure(TransferCosts before) throws InterruptedException {
-        CollectiveTemplate world = process.template();
+        Trials trials = new Trials(world);
         double[] figures = new double[4];
-        GroupShape shape = process.trials().problem(Operation.BARRIER.planned()).shape();
+        GroupShape shape = trials.problem(Operation.BARRIER.planned()).shape();
         int partner = IntStream.range(1, world.size())
                 .filter(rank -> shape.host(rank) > 0)
                 .findFirst()
@@ -35,8 +34,7 @@ final class TransferProbe {
             if (paired) {
                 double perByte = (nanos(pair, Operation.BROADCAST, LONG) - nanos(pair, Operation.BROADCAST, SHORT))
                         / (LONG - SHORT);
-                boolean ring = Peer.RING_LINK.equals(
-                        process.status().orElseThrow().links().get(partner));
+                boolean ring = world.rank() == 0 && trials.hasRingTo(partner);
                 figures = new double[] {
                     ring ? 1 : 0, nanos(pair, Operation.BARRIER, 0), Math.max(0, perByte), nanosPerByteCopied(pair)
                 };

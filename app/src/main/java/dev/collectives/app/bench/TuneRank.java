@@ -12,13 +12,12 @@ import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.cost.ProfileFile;
 import dev.collectives.internal.cost.TransferCosts;
 import dev.collectives.internal.group.Trials;
-import dev.collectives.internal.group.World;
 import dev.collectives.plan.Cost;
 import dev.collectives.plan.Planner;
 import java.io.IOException;
 import java.io.PrintWriter;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
-import java.io.Writer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -46,11 +45,9 @@ final class TuneRank implements RankProgram<TuneRank.Task> {
     record Task(boolean check, @Nullable String draft) {}
 
     private final CollectiveTemplate world;
-    private final World process;
 
-    TuneRank(World process) {
-        this.process = process;
-        world = process.template();
+    TuneRank(CollectiveTemplate world) {
+        this.world = world;
     }
 
     @Override
@@ -58,17 +55,15 @@ final class TuneRank implements RankProgram<TuneRank.Task> {
         if (world.size() == 1) {
             throw CommandException.failure("a world of one has nothing to measure. Set COLLECTIVES_CLUSTER_SIZE");
         }
-        Trials trials = process.trials();
-        List<Operation> operations = task.check ? List.of(Operation.ALL_REDUCE, Operation.BROADCAST) : TUNED;
-
-        new WarmUp(world).mix(operations);
         if (task.check) {
-            for (Operation operation : operations) {
-                check(trials, operation, world.rank() == 0 ? out : new PrintWriter(Writer.nullWriter()));
+            String report = check();
+            if (world.rank() == 0) {
+                out.print(report);
+                out.flush();
             }
             return;
         }
-        Profile profile = measure(trials);
+        Profile profile = measure();
         try {
             if (task.draft != null) {
                 ProfileFile.write(profile, Path.of(task.draft));
@@ -78,7 +73,20 @@ final class TuneRank implements RankProgram<TuneRank.Task> {
         }
     }
 
-    private Profile measure(Trials trials) throws InterruptedException {
+    /** A line for each size: how the chosen algorithm compares with the best. */
+    String check() throws InterruptedException {
+        List<Operation> operations = List.of(Operation.ALL_REDUCE, Operation.BROADCAST);
+        new WarmUp(world).mix(operations);
+        StringWriter report = new StringWriter();
+        for (Operation operation : operations) {
+            check(new Trials(world), operation, new PrintWriter(report));
+        }
+        return report.toString();
+    }
+
+    Profile measure() throws InterruptedException {
+        Trials trials = new Trials(world);
+        new WarmUp(world).mix(TUNED);
         Profile.Setting setting = trials.setting();
         List<Profile.Timing> timings = new ArrayList<>();
         ModelFit fit = new ModelFit();
@@ -107,7 +115,7 @@ final class TuneRank implements RankProgram<TuneRank.Task> {
             }
         }
         Profile before = Profile.BUILT_IN;
-        TransferCosts transfers = new TransferProbe(process).measure(before.transfers());
+        TransferCosts transfers = new TransferProbe(world).measure(before.transfers());
         // Where a group has both links, its timings cannot tell them apart.
         CostModel probed = before.network()
                 .scaled(

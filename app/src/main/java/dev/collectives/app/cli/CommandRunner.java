@@ -2,11 +2,15 @@ package dev.collectives.app.cli;
 
 import java.io.PrintWriter;
 import java.lang.reflect.InvocationTargetException;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.shell.core.InputReader;
 import org.springframework.shell.core.command.Command;
 import org.springframework.shell.core.command.CommandContext;
@@ -23,12 +27,35 @@ public final class CommandRunner {
     private final CommandRegistry registry;
     private final Values values;
     private final SortedMap<String, Command> commands = new TreeMap<>();
+    private final Set<String> outside;
 
-    CommandRunner(CommandRegistry registry, Values values) {
+    @Autowired
+    CommandRunner(CommandRegistry registry, Values values, ObjectProvider<CommandSource> sources) {
+        outside = Set.of();
         this.registry = registry;
         this.values = values;
         registry.getCommands().forEach(command -> commands.put(command.getName(), command));
+        sources.stream()
+                .flatMap(source -> source.commands().stream())
+                .forEach(command -> commands.put(command.getName(), command));
         commands.remove(Utils.QUIT_COMMAND.getName());
+    }
+
+    private CommandRunner(CommandRunner all, Set<String> outside) {
+        registry = all.registry;
+        values = all.values;
+        this.outside = outside;
+        commands.putAll(all.commands);
+        commands.keySet().removeAll(outside);
+    }
+
+    /** The runner of a shell, in which some commands make no sense. */
+    public CommandRunner without(Set<String> names) {
+        return new CommandRunner(this, names);
+    }
+
+    public SortedMap<String, Command> commands() {
+        return Collections.unmodifiableSortedMap(commands);
     }
 
     /** Returns the exit status. */
@@ -37,6 +64,7 @@ public final class CommandRunner {
             dispatch(words, out);
             return 0;
         } catch (Exception e) {
+            out.flush();
             Throwable cause = e instanceof InvocationTargetException wrapper ? wrapper.getTargetException() : e;
             log.debug("The command failed", cause);
             CommandException failure =
@@ -57,7 +85,12 @@ public final class CommandRunner {
         List<String> rest = words.subList(1, words.size());
         if (name.equals("help") || Help.isAskedBy(name)) {
             boolean general = rest.isEmpty() || rest.getFirst().equals("help") || Help.isAskedBy(rest.getFirst());
-            out.print(general ? Help.overview(commands.values()) : Help.of(find(rest.getFirst())));
+            out.print(
+                    general
+                            ? outside.isEmpty()
+                                    ? Help.overview(commands.values())
+                                    : Help.shellOverview(commands.values())
+                            : Help.of(find(rest.getFirst())));
         } else if (rest.stream().takeWhile(word -> !word.equals("--")).anyMatch(Help::isAskedBy)) {
             out.print(Help.of(find(name)));
         } else {
@@ -73,6 +106,9 @@ public final class CommandRunner {
 
     private Command find(String name) {
         Command command = commands.get(name);
+        if (!outside.isEmpty() && (outside.contains(name) || Help.isRunByScript(name))) {
+            throw CommandException.wrongUsage(name + " runs outside the shell");
+        }
         if (command == null) {
             throw CommandException.wrongUsage("there is no command '%s'. %s"
                     .formatted(
@@ -80,7 +116,7 @@ public final class CommandRunner {
                             Spelling.suggest(
                                             name,
                                             Help.summaries(commands.values()).keySet())
-                                    .orElse("See ./collectives help")));
+                                    .orElse(outside.isEmpty() ? "See ./collectives help" : "See help")));
         }
         return command;
     }

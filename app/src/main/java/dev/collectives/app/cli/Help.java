@@ -35,6 +35,17 @@ final class Help {
                 + "\nEvery command takes --help. Exit status: 0 done, 1 failed, 2 wrong usage.\n";
     }
 
+    static String shellOverview(Collection<Command> commands) {
+        SortedMap<String, String> summaries = summaries(commands);
+        summaries.keySet().removeIf(Help::isRunByScript);
+        summaries.put("exit", "Leaves the shell");
+        return table(summaries) + "\nEvery command takes --help.\n";
+    }
+
+    static boolean isRunByScript(String name) {
+        return name.equals("install") || name.equals("test");
+    }
+
     static String of(Command command) {
         Map<String, String> options = new LinkedHashMap<>();
         for (CommandOption option : command.getOptions()) {

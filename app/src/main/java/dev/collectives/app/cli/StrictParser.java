@@ -38,7 +38,7 @@ final class StrictParser {
             if (word.equals("--")) {
                 words.forEach(this::addArgument);
                 break;
-            } else if (word.startsWith("-")) {
+            } else if (word.startsWith("-") && !isProperty(word)) {
                 addOption(word, words);
             } else {
                 addArgument(word);
@@ -73,6 +73,11 @@ final class StrictParser {
         if (options.put(name, given) != null) {
             throw wrongUsage(name + " is given twice");
         }
+    }
+
+    /** As in {@code --server.port=80}, which is for the application that the command starts. */
+    private boolean isProperty(String word) {
+        return takesAnyNumberOfArguments() && word.matches("--[\\w-]+\\.[^=]+(=.*)?");
     }
 
     private void addArgument(String word) {

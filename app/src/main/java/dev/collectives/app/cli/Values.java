@@ -1,10 +1,9 @@
 package dev.collectives.app.cli;
 
-import static java.util.stream.Collectors.joining;
-
 import java.nio.file.Path;
-import java.util.Arrays;
+import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.core.convert.ConversionException;
 import org.springframework.core.convert.support.DefaultConversionService;
@@ -33,17 +32,25 @@ final class Values extends DefaultConversionService {
         try {
             convert(value, type);
         } catch (ConversionException e) {
-            throw CommandException.wrongUsage("%s needs %s, not '%s'".formatted(name, describe(type), value));
+            throw CommandException.wrongUsage("%s needs %s, not '%s'".formatted(name, describe(type), value)
+                    + Spelling.suggest(value.toLowerCase(Locale.ROOT), constants(type))
+                            .map(". "::concat)
+                            .orElse(""));
         }
+    }
+
+    private static List<String> constants(Class<?> type) {
+        return Stream.ofNullable(type.getEnumConstants())
+                .flatMap(Stream::of)
+                .map(constant -> constant.toString().toLowerCase(Locale.ROOT))
+                .toList();
     }
 
     private static String describe(Class<?> type) {
         if (type.isArray()) {
             return describe(type.componentType());
         } else if (type.isEnum()) {
-            return Arrays.stream(type.getEnumConstants())
-                    .map(constant -> constant.toString().toLowerCase(Locale.ROOT))
-                    .collect(joining(", ", "one of ", ""));
+            return "one of " + String.join(", ", constants(type));
         } else if (type == int.class || type == long.class || type == Integer.class || type == Long.class) {
             return "a whole number";
         } else if (type == DataSize.class) {

@@ -11,7 +11,6 @@ import org.springframework.core.env.Environment;
 import org.springframework.shell.core.command.annotation.Command;
 import org.springframework.shell.core.command.annotation.Option;
 import org.springframework.stereotype.Component;
-import tools.jackson.databind.json.JsonMapper;
 
 @Component
 final class VersionCommand {
@@ -27,7 +26,7 @@ final class VersionCommand {
             help = "version [--json]")
     public String version(@Option(description = "Prints them as JSON") boolean json) {
         VersionsReport report = VersionsReport.of(Versions.withUcx(loadUcx()));
-        return json ? JsonMapper.shared().writeValueAsString(report) : report.text();
+        return json ? report.json() : report.text();
     }
 
     /** The other versions are still worth telling where there is no UCX. */

@@ -16,7 +16,7 @@ import java.util.stream.IntStream;
  * Picks ports for ranks to listen on. Seconds pass before a rank binds its port, so they come from outside the range
  * that the kernel gives to outgoing connections, and at random, lest two launches pick the same.
  */
-final class FreePorts {
+public final class FreePorts {
     private static final int FIRST = 10_000;
     private static final int END = 65_536;
     private static final int TRIES = 100_000;
@@ -24,7 +24,7 @@ final class FreePorts {
 
     private FreePorts() {}
 
-    static List<Integer> pick(int count) {
+    public static List<Integer> pick(int count) {
         // Some hosts give the kernel every port, and then any free one has to do.
         List<Integer> ports = IntStream.concat(candidates().filter(ephemeral().negate()), candidates())
                 .distinct()

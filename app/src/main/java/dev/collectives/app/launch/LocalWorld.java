@@ -55,6 +55,19 @@ public final class LocalWorld implements AutoCloseable {
         return ports.size();
     }
 
+    /** Another free port for each rank. */
+    public List<Integer> morePorts() {
+        return FreePorts.pick(2 * size()).stream()
+                .filter(port -> !ports.contains(port))
+                .limit(size())
+                .toList();
+    }
+
+    /** The next rank to end, if one does in that time. */
+    public Optional<Exit> awaitExit(Duration patience) throws InterruptedException {
+        return Optional.ofNullable(exits.poll(patience.toNanos(), TimeUnit.NANOSECONDS));
+    }
+
     public static void checkSize(int ranks) {
         CommandException.requireRange("--ranks", ranks, 1, MOST_RANKS);
     }

@@ -6,19 +6,19 @@ import static java.util.Objects.requireNonNull;
 import dev.collectives.CollectiveException;
 import dev.collectives.app.cli.Boot;
 import dev.collectives.app.cli.CommandException;
+import dev.collectives.autoconfigure.CollectivesAutoConfiguration;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Writer;
 import org.slf4j.LoggerFactory;
-import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
+import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.context.ApplicationContext;
 import org.springframework.core.GenericTypeResolver;
-import org.springframework.shell.core.autoconfigure.SpringShellAutoConfiguration;
 import tools.jackson.databind.json.JsonMapper;
 
 /** One rank's process. Its argument is the class of a {@link RankProgram}, and its first line of input is the task. */
-@EnableAutoConfiguration(exclude = SpringShellAutoConfiguration.class)
+@ImportAutoConfiguration(CollectivesAutoConfiguration.class)
 public final class RankApplication {
     private RankApplication() {}
 

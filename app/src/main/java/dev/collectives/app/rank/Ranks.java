@@ -17,7 +17,6 @@ import tools.jackson.databind.json.JsonMapper;
 /** Starts a JVM for each rank, and runs a {@link RankProgram} on all of them. */
 public final class Ranks {
     private static final List<String> JVM_FLAGS = List.of(
-            "--add-modules=jdk.incubator.vector",
             "--enable-native-access=ALL-UNNAMED",
             // What Hazelcast asks for.
             "--sun-misc-unsafe-memory-access=allow",
@@ -40,44 +39,56 @@ public final class Ranks {
     /** Returns when all ranks have succeeded. What they print as results has gone to standard output by then. */
     public static <T> void run(Class<? extends RankProgram<T>> program, int size, IntFunction<T> taskOfRank)
             throws InterruptedException {
-        run(program, new LocalWorld(size), Map.of(), taskOfRank);
+        run(program, new LocalWorld(size), true, Map.of(), taskOfRank);
     }
 
     /** The same in a world of the caller's choice, which it closes, and with more variables for the ranks. */
     public static <T> void run(
             Class<? extends RankProgram<T>> program,
             LocalWorld world,
+            boolean vectors,
             Map<String, String> variables,
             IntFunction<T> taskOfRank)
             throws InterruptedException {
         try (world) {
-            for (int rank = 0; rank < world.size(); rank++) {
-                ProcessBuilder jvm = jvm(program, rank);
-                jvm.environment().putAll(variables);
-                Process process = world.start(
-                        rank,
-                        jvm,
-                        Relay.to(Boot.STANDARD_OUTPUT),
-                        Relay.to(System.err).prefixed(rank).without(INCUBATOR_WARNING));
-                T task = taskOfRank.apply(rank);
-                Thread.ofPlatform().daemon().start(() -> send(task, process.getOutputStream()));
-            }
+            start(program, world, vectors, _ -> variables, taskOfRank);
             world.await().ifPresent(failure -> {
                 throw CommandException.failure(failure.describe());
             });
         }
     }
 
-    private static ProcessBuilder jvm(Class<?> program, int rank) {
+    /** Returns at once. Without {@code vectors}, the JVMs lack the Vector API. */
+    public static <T> void start(
+            Class<? extends RankProgram<T>> program,
+            LocalWorld world,
+            boolean vectors,
+            IntFunction<Map<String, String>> variablesOfRank,
+            IntFunction<T> taskOfRank) {
+        for (int rank = 0; rank < world.size(); rank++) {
+            ProcessBuilder jvm = jvm(program, rank, vectors);
+            jvm.environment().putAll(variablesOfRank.apply(rank));
+            Process process = world.start(
+                    rank,
+                    jvm,
+                    Relay.to(Boot.STANDARD_OUTPUT),
+                    Relay.to(System.err).prefixed(rank).without(INCUBATOR_WARNING));
+            T task = taskOfRank.apply(rank);
+            Thread.ofPlatform().daemon().start(() -> send(task, process.getOutputStream()));
+        }
+    }
+
+    private static ProcessBuilder jvm(Class<?> program, int rank, boolean vectors) {
         List<String> command = new ArrayList<>();
         command.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
         command.addAll(JVM_FLAGS);
+        if (vectors) {
+            command.add("--add-modules=jdk.incubator.vector");
+        }
         command.addAll(archiveFlags(rank));
         command.addAll(List.of("-cp", System.getProperty("java.class.path")));
         command.addAll(List.of(RankApplication.class.getName(), program.getName()));
-        ProcessBuilder builder = new ProcessBuilder(command);
-        builder.environment().putIfAbsent("UCX_LOG_FILE", "stderr");
-        return builder;
+        return new ProcessBuilder(command);
     }
 
     /** After a build, {@code ./collectives} has one rank archive the classes that it loads, for later ranks to map. */

@@ -8,7 +8,7 @@ import java.util.function.Supplier;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
-/** OUT_OF_SERVICE while the world forms, UP once it has, and DOWN if it failed to or broke. It never waits. */
+/** UP when the world is whole, OUT_OF_SERVICE while it forms or recovers, and DOWN when it is broken. It never waits. */
 public final class CollectivesHealthIndicator implements HealthIndicator {
     private final Supplier<Optional<WorldStatus>> status;
 
@@ -25,7 +25,11 @@ public final class CollectivesHealthIndicator implements HealthIndicator {
     }
 
     private static Health describe(WorldStatus world) {
-        Health.Builder health = Health.up();
+        Health.Builder health = switch (world.state()) {
+            case WHOLE -> Health.up();
+            case RECOVERING -> Health.outOfService().withDetail("state", "recovering");
+            case BROKEN -> Health.down();
+        };
         if (world.rank() >= 0) {
             health.withDetail("rank", world.rank())
                     .withDetail("epoch", world.epoch())
@@ -38,7 +42,7 @@ public final class CollectivesHealthIndicator implements HealthIndicator {
         }
         CollectiveException failure = world.failure();
         if (failure != null) {
-            health.down(failure).withDetail("ranksAtFault", failure.ranks());
+            health.withException(failure).withDetail("ranksAtFault", failure.ranks());
         }
         return health.build();
     }

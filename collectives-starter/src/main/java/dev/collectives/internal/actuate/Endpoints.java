@@ -16,9 +16,28 @@ public final class Endpoints {
     private Endpoints() {}
 
     private static Object orUnavailable(Optional<? extends Report> report) {
-        return report.isPresent()
-                ? report.get()
-                : Map.of("unavailable", "The world has not formed, is closed, or is busy in an operator");
+        return report.isPresent() ? report.get() : Map.of("unavailable", Inspector.UNAVAILABLE);
+    }
+
+    @Endpoint(id = "collectives")
+    public record Collectives(Inspector inspector) {
+        @ReadOperation
+        public Object read() {
+            return inspector.status();
+        }
+    }
+
+    @Endpoint(id = "flightrecorder")
+    public record FlightRecorder(Inspector inspector) {
+        /** With the format {@code trace}, a timeline for Chrome or Perfetto. */
+        @ReadOperation
+        public Object read(@Nullable String format) {
+            if (format != null && !format.equals("trace")) {
+                throw new InvalidEndpointRequestException(
+                        "The only other format is trace", "The only other format is trace");
+            }
+            return orUnavailable(format == null ? inspector.flight() : inspector.timeline());
+        }
     }
 
     @Endpoint(id = "lanes")

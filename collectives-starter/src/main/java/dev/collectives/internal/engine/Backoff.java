@@ -3,6 +3,7 @@ package dev.collectives.internal.engine;
 /** How a thread waits: it spins, then yields, then sleeps for a share of the time that it has waited. */
 final class Backoff {
     private static final int SPINS = 2000;
+    private static final int TIMED_SPINS = 100;
     private static final long YIELD_NANOS = 2_000_000;
     private static final long LONGEST_SLEEP_NANOS = 20_000_000;
 
@@ -18,6 +19,11 @@ final class Backoff {
     /** Whether to spin, after so many rounds in which nothing happened. */
     boolean spins(int idleRounds) {
         return idleRounds <= spins;
+    }
+
+    /** Whether a spinning thread passes the time by reading the clock, which a short call would else do at its end. */
+    boolean readsClock(int idleRounds) {
+        return idleRounds <= TIMED_SPINS;
     }
 
     /** Whether this is the first round after the spinning. */

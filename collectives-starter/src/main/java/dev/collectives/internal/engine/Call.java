@@ -21,6 +21,8 @@ public final class Call extends Task {
 
     private static final Plan NO_PLAN = Plan.builder(1).build();
 
+    private static final Counters.Calls NO_COUNTER = new Counters.Calls("", "");
+
     final Signature signature = new Signature();
     private final Team team;
     private final boolean blocking;
@@ -32,6 +34,7 @@ public final class Call extends Task {
 
     private Plan plan = NO_PLAN;
     private int segmentBytes;
+    private Counters.Calls counter = NO_COUNTER;
     private @Nullable DataType reducedType;
     private @Nullable ReduceOp op;
     private @Nullable Reduction reduction;
@@ -107,12 +110,17 @@ public final class Call extends Task {
     }
 
     @SuppressWarnings("ReferenceEquality")
-    public void follow(Plan plan, int segmentBytes) {
+    public void follow(Plan plan, int segmentBytes, Counters.Calls counter) {
+        this.counter = counter;
         this.segmentBytes = segmentBytes;
         if (plan != this.plan) {
             this.plan = plan;
             stale = true;
         }
+    }
+
+    Counters.Calls counter() {
+        return counter;
     }
 
     /** Lets go of the user's memory. */

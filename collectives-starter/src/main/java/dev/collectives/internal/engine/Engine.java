@@ -17,6 +17,7 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -38,6 +39,8 @@ public final class Engine implements AutoCloseable {
     private final Transport transport;
     private Backoff backoff = new Backoff(false);
     private final ScratchPool scratch = new ScratchPool();
+    private final Counters counters = new Counters();
+    private Consumer<Team> failureListener = _ -> {};
     private final Set<Team> teams = new LinkedHashSet<>();
     /** The teams with work that any thread may advance. */
     private final List<Team> listed = new ArrayList<>();
@@ -67,8 +70,9 @@ public final class Engine implements AutoCloseable {
         progressThread = worker == null ? null : new ProgressThread(this, worker);
     }
 
-    /** Control messages are handled from now on. */
-    public void start() {
+    /** Control messages are handled from now on. The listener gets each group that fails, under the lock. */
+    public void start(Consumer<Team> onFailure) {
+        failureListener = onFailure;
         if (progressThread != null) {
             progressThread.start();
         }
@@ -130,6 +134,10 @@ public final class Engine implements AutoCloseable {
 
     public Transport transport() {
         return transport;
+    }
+
+    public Counters counters() {
+        return counters;
     }
 
     public ScratchPool scratch() {
@@ -194,6 +202,7 @@ public final class Engine implements AutoCloseable {
         boolean stalled = false;
         for (int idle = 0; ; ) {
             boolean moved = team.advance(task);
+            task.spunAt = 0;
             if (choresAreDue && !task.isDone()) {
                 doChores(team, System.nanoTime());
             }
@@ -218,7 +227,10 @@ public final class Engine implements AutoCloseable {
                     team.interrupted();
                 }
                 rest(team, idle, now, backoff.sleepNanos(now - idleSince));
-            } else if (idle > 0) {
+                counters.waited(System.nanoTime() - now);
+            } else if (backoff.readsClock(idle)) {
+                task.spunAt = System.nanoTime();
+            } else {
                 Thread.onSpinWait();
             }
         }
@@ -295,6 +307,11 @@ public final class Engine implements AutoCloseable {
             team.listed = true;
             listed.add(team);
         }
+    }
+
+    void failed(Team team, Verdict verdict) {
+        counters.failed(verdict.kind());
+        failureListener.accept(team);
     }
 
     void forget(Team team) {

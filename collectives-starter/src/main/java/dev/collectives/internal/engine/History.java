@@ -2,26 +2,90 @@ package dev.collectives.internal.engine;
 
 import dev.collectives.internal.wire.ControlMessage.PastCall;
 import dev.collectives.internal.wire.ControlMessage.Report;
+import dev.collectives.internal.wire.GroupLog;
+import java.util.List;
 import java.util.Objects;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** The signatures of a group's last calls on this rank: more than a sender can run ahead of its receiver. */
+/** A group's last calls on this rank, with their times: more than a sender can run ahead of its receiver. */
 final class History {
     private static final int KEPT = 256;
     private static final int REPORTED = 32;
+    private static final int LONGEST_SIGNATURE = 200;
 
-    private final @Nullable Signature[] calls = new Signature[KEPT];
+    /**
+     * Reading the clock would add a tenth to a call this short. So it reads it only once its sends are out, and takes
+     * for its end the last reading of a spinning wait.
+     */
+    private static final long BRIEF_BYTES = 4096;
+
+    private final String group;
+    private final @Nullable Entry[] entries = new Entry[KEPT];
     private long entered;
+    private Entry latest = new Entry();
 
-    void enter(Signature signature) {
-        Signature slot = calls[(int) entered & (KEPT - 1)];
-        if (slot == null) {
-            slot = new Signature();
-            calls[(int) entered & (KEPT - 1)] = slot;
+    private static final class Entry {
+        final Signature signature = new Signature();
+        String algorithm = "";
+        boolean brief;
+        boolean timed;
+        boolean ended;
+        boolean failed;
+        long enteredAt;
+        long nanos;
+    }
+
+    History(String group) {
+        this.group = group;
+    }
+
+    /** Gives the call its sequence number. */
+    @SuppressWarnings("ReferenceEquality") // Storing a reference costs a write barrier.
+    void enter(Call call) {
+        Entry entry = entries[(int) entered & (KEPT - 1)];
+        if (entry == null) {
+            entry = new Entry();
+            entries[(int) entered & (KEPT - 1)] = entry;
         }
-        signature.number(entered++);
-        slot.copy(signature);
+        call.signature.number(entered++);
+        entry.signature.copy(call.signature);
+        if (entry.algorithm != call.counter().algorithm()) {
+            entry.algorithm = call.counter().algorithm();
+        }
+        entry.brief = call.bytes() <= BRIEF_BYTES;
+        entry.timed = entry.ended = entry.failed = false;
+        latest = entry;
+        if (!entry.brief) {
+            startClock();
+        }
+    }
+
+    /** Says that the latest call has to wait. */
+    void startClock() {
+        if (!latest.timed) {
+            latest.timed = true;
+            latest.enteredAt = System.nanoTime();
+        }
+    }
+
+    void leave(Call call) {
+        Entry entry = latest;
+        long now = entry.brief && entry.timed && call.spunAt != 0 ? call.spunAt : System.nanoTime();
+        entry.enteredAt = entry.timed ? entry.enteredAt : now;
+        entry.nanos = now - entry.enteredAt;
+        entry.timed = entry.ended = true;
+        call.counter().add(entry.nanos, call.bytes());
+        if (entry.nanos >= SlowCalls.LEAST_NANOS) {
+            SlowCalls.report(group, call, entry.nanos);
+        }
+    }
+
+    /** Says that the latest call ends in a failure. */
+    void fail() {
+        startClock();
+        latest.nanos = System.nanoTime() - latest.enteredAt;
+        latest.ended = latest.failed = true;
     }
 
     long entered() {
@@ -31,9 +95,30 @@ final class History {
     /** The call of a sequence number, if it has been entered and is still kept. */
     @Nullable
     Signature call(long sequence) {
-        return sequence >= Math.max(0, entered - KEPT) && sequence < entered
-                ? calls[(int) sequence & (KEPT - 1)]
-                : null;
+        Entry entry = entry(sequence);
+        return entry == null ? null : entry.signature;
+    }
+
+    /** So many of the last calls, oldest first. */
+    List<GroupLog.Call> last(int count, long now) {
+        return LongStream.range(entered - count, entered)
+                .mapToObj(this::entry)
+                .filter(Objects::nonNull)
+                .map(entry -> {
+                    String signature = entry.signature.toString();
+                    long enteredAt = entry.timed ? entry.enteredAt : now;
+                    return new GroupLog.Call(
+                            entry.signature.sequence(),
+                            entry.signature.name(),
+                            signature.substring(0, Math.min(signature.length(), LONGEST_SIGNATURE)),
+                            entry.algorithm,
+                            enteredAt,
+                            entry.ended ? entry.nanos : now - enteredAt,
+                            entry.failed
+                                    ? GroupLog.State.FAILED
+                                    : entry.ended ? GroupLog.State.DONE : GroupLog.State.RUNNING);
+                })
+                .toList();
     }
 
     Report report(long upTo) {
@@ -53,5 +138,11 @@ final class History {
             Signature ours = call(theirs.sequence());
             return ours != null && ours.hash() != theirs.hash();
         });
+    }
+
+    private @Nullable Entry entry(long sequence) {
+        return sequence >= Math.max(0, entered - KEPT) && sequence < entered
+                ? entries[(int) sequence & (KEPT - 1)]
+                : null;
     }
 }

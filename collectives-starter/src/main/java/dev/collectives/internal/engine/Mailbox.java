@@ -41,6 +41,7 @@ final class Mailbox {
     private final Deque<Early> early = new ArrayDeque<>();
     private final List<Early> claimed = new ArrayList<>();
     private long earlyBytes;
+    private long posted;
     private int turn;
 
     /** A message that came before its receive. */
@@ -71,6 +72,10 @@ final class Mailbox {
         return !pending.isEmpty();
     }
 
+    Set<Message> pending() {
+        return pending;
+    }
+
     int pendingCount() {
         return pending.size();
     }
@@ -88,7 +93,12 @@ final class Mailbox {
         return conversation;
     }
 
+    long posted() {
+        return posted;
+    }
+
     void post(Message message) {
+        posted++;
         message.posted();
         if (message.peer() == CollectiveTemplate.NO_RANK) {
             message.matched(CollectiveTemplate.NO_RANK, CollectiveTemplate.ANY_TAG, 0);

@@ -83,7 +83,7 @@ public final class Members {
         return members.get(member).peerId;
     }
 
-    int port(int member) {
+    public int port(int member) {
         return members.get(member).port;
     }
 

@@ -62,6 +62,10 @@ final class Signature {
         this.sequence = sequence;
     }
 
+    String name() {
+        return name;
+    }
+
     long sequence() {
         return sequence;
     }

@@ -17,6 +17,9 @@ public abstract class Task {
         }
     }
 
+    /** The clock as a spinning wait read it just before this step; else 0. */
+    long spunAt;
+
     private boolean pending;
     private @Nullable Verdict failure;
     private @Nullable CompletableFuture<Void> future;

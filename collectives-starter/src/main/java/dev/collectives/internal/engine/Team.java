@@ -9,6 +9,7 @@ import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.transport.Port;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.Deliberation;
+import dev.collectives.internal.wire.GroupLog;
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.HashSet;
@@ -26,7 +27,8 @@ public final class Team {
     private final Engine engine;
     private final Members members;
     private final Channels channels;
-    private final History history = new History();
+    private final History history;
+    private final Bell bell;
     private final Supervisor supervisor;
     private final Mailbox mailbox;
     private final Council council;
@@ -44,6 +46,11 @@ public final class Team {
     private int claims;
     private boolean closed;
     private boolean released;
+
+    /** What all threads but one are told, once that one has begun to replace the world. */
+    private @Nullable Verdict retirement;
+
+    private long retiredBy;
     private long brokenSince;
     private volatile @Nullable Verdict failure;
 
@@ -54,6 +61,8 @@ public final class Team {
         this.engine = engine;
         this.members = members;
         channels = new Channels(port, members);
+        history = new History(members.name());
+        bell = new Bell(members, channels);
         supervisor = new Supervisor(members, channels, history);
         mailbox = new Mailbox(members, channels, supervisor);
         council = new Council(engine.transport(), members, channels, supervisor);
@@ -73,11 +82,43 @@ public final class Team {
         return verdict == null ? null : verdict.toException();
     }
 
+    public Bell bell() {
+        return bell;
+    }
+
+    /** With so many of its last calls. */
+    public GroupLog log(int calls, long now) {
+        return new Logbook(members, history, mailbox).write(calls, begun ? current : null, failure, now);
+    }
+
+    /** It reads without the lock, so ask again when the bell wakes you. */
+    public boolean isClosed() {
+        return closed;
+    }
+
     public Call newCall(boolean blocking) {
         return new Call(this, blocking);
     }
 
+    /** Has other threads' calls fail as after a loss, and not as on a group that is busy or closed. */
+    public void retire(List<Integer> lost, String message) {
+        retirement = new Verdict(Verdict.Kind.PEER_FAILED, lost, message, null);
+        retiredBy = Thread.currentThread().threadId();
+    }
+
+    public void reinstate() {
+        retirement = null;
+    }
+
+    /** It grows with each call and each message. */
+    public long activity() {
+        return history.entered() + mailbox.posted();
+    }
+
     public void requireOpen() {
+        if (retirement != null && retiredBy != Thread.currentThread().threadId()) {
+            throw retirement.toException();
+        }
         if (closed) {
             throw new IllegalStateException("Group '" + members.name() + "' is closed");
         }
@@ -190,6 +231,7 @@ public final class Team {
     public void leave() {
         closed = true;
         council.adjourn("has left", null);
+        bell.wake();
         if (hasWork() && !supervisor.isHalted()) {
             supervisor.fail(
                     Verdict.Kind.PEER_FAILED,
@@ -253,13 +295,15 @@ public final class Team {
                     call = current) {
                 if (!begun) {
                     begun = true;
-                    history.enter(call.signature);
+                    history.enter(call);
                     call.begin();
                 }
                 moved |= call.advance();
                 if (!call.hasRunOut()) {
+                    history.startClock();
                     break;
                 }
+                history.leave(call);
                 begun = false;
                 current = queued.poll();
                 call.end(null);
@@ -292,11 +336,18 @@ public final class Team {
             return false;
         }
         failure = verdict;
+        if (begun) {
+            history.fail();
+        }
         begun = false;
         for (; current != null; current = queued.poll()) {
             current.end(verdict);
         }
         mailbox.fail(verdict);
+        bell.wake();
+        if (!closed) {
+            engine.failed(this, verdict);
+        }
         return true;
     }
 
@@ -351,6 +402,8 @@ public final class Team {
                 }
                 if (message instanceof Deliberation deliberation) {
                     council.received(rank, deliberation);
+                } else if (message instanceof ControlMessage.Summons(long round)) {
+                    bell.heard(round);
                 } else {
                     supervisor.received(rank, message);
                 }

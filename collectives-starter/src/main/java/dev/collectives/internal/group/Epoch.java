@@ -6,7 +6,10 @@ import dev.collectives.ClusterMember;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.engine.Engine;
 import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.flight.Diagnosis;
+import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.transport.Port;
+import dev.collectives.internal.wire.Feature;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.Seat;
 import java.time.Duration;
@@ -14,17 +17,26 @@ import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The world from one recovery to the next.
  *
  * @param seats for each rank, the number that it has at full size
+ * @param jobs where the order of jobs is agreed; null unless all ranks have jobs
  */
-record Epoch(long number, List<Integer> seats, Group world, Map<String, Group> named) {
+record Epoch(
+        long number,
+        List<Integer> seats,
+        Group world,
+        Map<String, Group> named,
+        @Nullable Group jobs,
+        long activityAtStart) {
     /** Ranks learn of a world at different moments, so a short deadline for calls must not apply to its first ones. */
     private static final Duration LEAST_PATIENCE = Duration.ofSeconds(30);
 
@@ -49,7 +61,7 @@ record Epoch(long number, List<Integer> seats, Group world, Map<String, Group> n
                         .toList());
         engine.enter(members);
         Group world = new Group(engine.newTeam(port, members), settings, null);
-        return new Epoch(number, seats.stream().map(Seat::number).toList(), world, Map.of());
+        return new Epoch(number, seats.stream().map(Seat::number).toList(), world, Map.of(), null, 0);
     }
 
     /** Meets the other ranks, and makes the named groups. If it throws, the world is broken, and can be recovered. */
@@ -59,12 +71,52 @@ record Epoch(long number, List<Integer> seats, Group world, Map<String, Group> n
                 settings.timeout(),
                 LEAST_PATIENCE,
                 settings.membership().failureTimeout().multipliedBy(2))));
+        // Before the barrier, so that nothing can come for it too early.
+        Group order = withoutJobs().isEmpty() ? world.engine().locked(this::shadow) : null;
         // No rank goes on, and perhaps finishes, until all know this world and can reach each other.
         world.run(Collective.BARRIER, "joining", null, null, null, null, null, 0, patience);
         Map<String, Group> groups = new HashMap<>();
         new TreeMap<>(settings.groups())
                 .forEach((name, grouping) -> groups.put(name, new Subgroups(world, patience).named(name, grouping)));
-        return new Epoch(number, seats, world, groups);
+        return new Epoch(number, seats, world, groups, order, world.team().activity());
+    }
+
+    /** Whether the application has made a call on the world or a named group. The caller holds the lock. */
+    boolean isUsed() {
+        return world.team().activity() > activityAtStart
+                || named.values().stream().anyMatch(group -> group.team().activity() > 0);
+    }
+
+    /** The ranks that cannot run jobs. */
+    List<Integer> withoutJobs() {
+        return IntStream.range(0, seats.size())
+                .filter(rank -> !world.members().process(rank).abilities().has(Feature.JOBS))
+                .boxed()
+                .toList();
+    }
+
+    /** The other ranks that are known to be no longer there, each with {@code lost} or {@code left}. It needs no lock. */
+    SortedMap<Integer, String> gone() {
+        SortedMap<Integer, String> gone = new TreeMap<>();
+        world.members().others().forEach(rank -> {
+            Peer peer = world.engine().transport().peer(world.members().peerId(rank));
+            if (peer.isGone() || peer.isReportedGone()) {
+                gone.put(rank, peer.isLost() ? "lost" : "left");
+            }
+        });
+        return gone;
+    }
+
+    /** A second group of all ranks, made without a call on the world, whose order of calls is the user's. */
+    private Group shadow() {
+        Members all = world.members();
+        int[] ranks = IntStream.range(0, all.size()).toArray();
+        int[] ports =
+                IntStream.of(ranks).map(rank -> Port.shadowOf(all.port(rank))).toArray();
+        return world.sibling(
+                world.engine().transport().newShadowPort(all.port(all.rank())),
+                all.subgroup(Diagnosis.JOB_ORDER, ranks, ports),
+                null);
     }
 
     Group group(String name) {

@@ -284,14 +284,14 @@ final class Group {
         try {
             return work.get();
         } catch (RuntimeException | Error e) {
-            engine.runLocked(() -> team.abort("failed with " + e, e));
-            throw verdictAfter(e);
+            throw abortAfter(e);
         }
     }
 
-    /** Several ranks may have failed at once. A call on the broken group waits until they agree on the first. */
+    /** Breaks the group. Several ranks may have failed at once, and a call on it waits until they agree on the first. */
     @SuppressWarnings("ReferenceEquality")
-    private CollectiveException verdictAfter(Throwable own) {
+    CollectiveException abortAfter(Throwable own) {
+        engine.runLocked(() -> team.abort("failed with " + own, own));
         try {
             run(Collective.BARRIER, "failing", null, null, null, null, null, 0, Long.MAX_VALUE);
         } catch (CollectiveException agreed) {
@@ -351,11 +351,17 @@ final class Group {
 
     private void plan(Call call, Collective collective, @Nullable ReduceOp op, int root, long bytes) {
         if (collective.isNeighborhood()) {
-            call.follow(neighborhood().plan(collective), Integer.MAX_VALUE);
+            call.follow(
+                    neighborhood().plan(collective),
+                    Integer.MAX_VALUE,
+                    engine.counters().of(collective, "direct"));
         } else {
             PlanCache.Choice choice =
                     plans.table(collective.operation(), root, ordering(op)).at(bytes);
-            call.follow(choice.plan(), choice.segmentBytes());
+            call.follow(
+                    choice.plan(),
+                    choice.segmentBytes(),
+                    engine.counters().of(collective, choice.planner().name()));
         }
     }
 

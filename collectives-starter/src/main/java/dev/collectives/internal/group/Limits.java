@@ -5,9 +5,10 @@ package dev.collectives.internal.group;
  *
  * @param objectBytes the longest encoding of one object, or of one committed state
  * @param queuedCalls the most calls of one group that may wait for their turn, and the most pending messages
+ * @param queuedJobs the most jobs that may wait on the rank where they were submitted
  */
-public record Limits(int objectBytes, int queuedCalls) {
-    public static final Limits DEFAULT = new Limits(1 << 30, 100_000);
+public record Limits(int objectBytes, int queuedCalls, int queuedJobs) {
+    public static final Limits DEFAULT = new Limits(1 << 30, 100_000, 10_000);
 
     /** Throws {@link IllegalArgumentException} if an object's encoding is too long. */
     byte[] requireFit(byte[] encoded) {

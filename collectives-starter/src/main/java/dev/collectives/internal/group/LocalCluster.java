@@ -59,7 +59,10 @@ public final class LocalCluster<T extends @Nullable Object> {
         List<World> worlds = new ArrayList<>();
         try {
             for (int rank = 0; rank < ranks; rank++) {
-                worlds.add(ranks == 1 ? World.alone(settings.apply(rank)) : World.open(settings.apply(rank)));
+                worlds.add(
+                        ranks == 1
+                                ? World.alone(settings.apply(rank), Services.NONE)
+                                : World.open(settings.apply(rank)));
             }
             return new LocalCluster<T>(worlds).run(body);
         } finally {

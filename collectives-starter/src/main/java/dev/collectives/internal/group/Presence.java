@@ -5,6 +5,7 @@ import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.wire.Abilities;
 import dev.collectives.internal.wire.BeaconAddress;
 import dev.collectives.internal.wire.Contact;
+import dev.collectives.internal.wire.Feature;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.ucx.UcxEnvironment;
 import dev.collectives.ucx.UcxLibrary;
@@ -21,7 +22,7 @@ record Presence(
         @Nullable UcxWorker worker,
         @Nullable Beacon beacon) {
     /** Throws {@link UcxSetupException}. */
-    static Presence open(WorldSettings settings) {
+    static Presence open(WorldSettings settings, Services services) {
         UUID token = UUID.randomUUID();
         MembershipSettings membership = settings.membership();
         UcxWorker worker = UcxWorker.start(settings.ucx(), MemberRecord.callerId(token));
@@ -30,15 +31,15 @@ record Presence(
             Beacon beacon = openBeacon(token, membership);
             return new Presence(
                     new MemberRecord(
-                            token,
-                            ProcessHandle.current().pid(),
-                            Placement.ofThisProcess(settings.selection().host()),
-                            beacon.address(),
-                            settings.sharesMemory(),
-                            settings.agreed(),
-                            contact,
-                            Abilities.ofThisRelease(
-                                    UcxLibrary.version(), settings.catalog().revisions())),
+                                    token,
+                                    ProcessHandle.current().pid(),
+                                    Placement.ofThisProcess(settings.selection().host()),
+                                    beacon.address(),
+                                    settings.sharesMemory(),
+                                    settings.agreed(),
+                                    contact,
+                                    abilities(UcxLibrary.version(), settings, services))
+                            .offering(services.ports()),
                     worker,
                     beacon);
         } catch (RuntimeException e) {
@@ -47,7 +48,7 @@ record Presence(
         }
     }
 
-    static Presence alone(WorldSettings settings) {
+    static Presence alone(WorldSettings settings, Services services) {
         return new Presence(
                 new MemberRecord(
                         UUID.randomUUID(),
@@ -57,9 +58,14 @@ record Presence(
                         false,
                         Map.of(),
                         Contact.NONE,
-                        Abilities.ofThisRelease("", settings.catalog().revisions())),
+                        abilities("", settings, services)),
                 null,
                 null);
+    }
+
+    private static Abilities abilities(String ucx, WorldSettings settings, Services services) {
+        Abilities all = Abilities.ofThisRelease(ucx, settings.catalog().revisions());
+        return services.jobs() ? all : all.without(Feature.JOBS);
     }
 
     private static Contact contact(UcxWorker worker, WorldSettings settings) {

@@ -3,6 +3,7 @@ package dev.collectives.internal.group;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.collectives.CollectiveException;
 import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.PeerFailedException;
 import dev.collectives.internal.cluster.Discovery;
@@ -23,11 +24,14 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** Takes a formed world from epoch to epoch. */
 final class Recovery {
@@ -41,6 +45,12 @@ final class Recovery {
     private final int fullSize;
     private final int minSize;
     private volatile Epoch current;
+    /** The epoch that the application's templates stay with, after a recovery that it has not asked for. */
+    private volatile @Nullable Epoch held;
+
+    private volatile @Nullable CollectiveException lastFailure;
+    private final AtomicInteger renewals = new AtomicInteger();
+    private final AtomicInteger elasticJobs = new AtomicInteger();
 
     Recovery(Epoch first, int fullSize, Discovery discovery, Announcer announcer) {
         current = first;
@@ -67,6 +77,79 @@ final class Recovery {
 
     /** Forms the next epoch. False if instead all had come to {@link Purpose#FINISH}, which changes nothing. */
     boolean renew(Purpose purpose) {
+        int counted = purpose == Purpose.FINISH ? 0 : 1;
+        renewals.addAndGet(counted);
+        try {
+            boolean renewed = renewUntilEstablished(purpose);
+            lastFailure = null;
+            return renewed;
+        } catch (CollectiveException e) {
+            lastFailure = counted == 1 ? e : null;
+            throw e;
+        } finally {
+            renewals.addAndGet(-counted);
+        }
+    }
+
+    /** The epoch of the application's templates. */
+    Epoch forTemplates() {
+        Epoch old = held;
+        return old != null ? old : current;
+    }
+
+    /**
+     * Prepares a recovery that the application has not asked for. If it has calls under way, some ranks would not notice the
+     * change, and pair their next call with another's. So its calls fail until it has called {@code recover()}.
+     */
+    void retire(Epoch old) {
+        List<Integer> gone = List.copyOf(old.gone().keySet());
+        engine.runLocked(() -> {
+            if (held == null && old.isUsed()) {
+                held = old;
+            }
+            engine.teams()
+                    .forEach(team -> team.retire(
+                            team.equals(old.world().team()) ? gone : List.of(),
+                            "The world has lost its ranks %s, and recovers for the sake of its jobs. Call CollectiveCluster.recover() to go on with it"
+                                    .formatted(gone)));
+        });
+    }
+
+    /** Whether the templates have yet to make a call in the present epoch. */
+    boolean isNewToTemplates() {
+        return held != null || !engine.locked(current::isUsed);
+    }
+
+    void releaseTemplates() {
+        held = null;
+    }
+
+    /** Why the last recovery failed, unless one has succeeded since. */
+    @Nullable
+    CollectiveException lastFailure() {
+        return lastFailure;
+    }
+
+    boolean isUnderWay() {
+        return renewals.get() > 0;
+    }
+
+    /** Runs an elastic job, which recovers the world itself. */
+    <T> T leaveTo(Supplier<T> elasticJob) {
+        elasticJobs.incrementAndGet();
+        releaseTemplates();
+        try {
+            return elasticJob.get();
+        } finally {
+            elasticJobs.decrementAndGet();
+        }
+    }
+
+    boolean isLeftToElasticJob() {
+        return elasticJobs.get() > 0;
+    }
+
+    private boolean renewUntilEstablished(Purpose purpose) {
         for (Purpose next = purpose; ; next = Purpose.RECOVER) {
             Epoch old = current;
             Council.Result result = deliberate(old, next);

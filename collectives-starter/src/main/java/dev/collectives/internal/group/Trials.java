@@ -2,6 +2,7 @@ package dev.collectives.internal.group;
 
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.internal.cost.Profile;
+import dev.collectives.internal.transport.Peer;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Planner;
 import dev.collectives.plan.Problem;
@@ -12,13 +13,20 @@ public final class Trials {
     private final Group world;
     private final long timeoutNanos;
 
-    Trials(Group world, long timeoutNanos) {
-        this.world = world;
-        this.timeoutNanos = timeoutNanos;
+    /** Of a template that this library has made. */
+    public Trials(CollectiveTemplate group) {
+        world = ((Template) group).group();
+        timeoutNanos = ((Template) group).timeoutNanos();
     }
 
     public Profile.Setting setting() {
         return world.pricing().setting(world.members().shape());
+    }
+
+    /** Whether this rank has a ring to another. */
+    public boolean hasRingTo(int rank) {
+        return Peer.RING_LINK.equals(
+                world.engine().transport().peer(world.members().peerId(rank)).link());
     }
 
     public Problem problem(Operation operation) {

@@ -16,15 +16,18 @@ import dev.collectives.internal.cluster.FixedDiscovery;
 import dev.collectives.internal.cluster.Roster;
 import dev.collectives.internal.engine.Engine;
 import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.flight.FailureLog;
+import dev.collectives.internal.flight.FlightDesk;
+import dev.collectives.internal.flight.Testimony;
 import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.transport.Port;
 import dev.collectives.internal.transport.Transport;
+import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.ControlMessage.Invitation;
 import dev.collectives.internal.wire.Deliberation.Purpose;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.Seat;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.BiFunction;
@@ -43,12 +46,14 @@ public final class World implements AutoCloseable {
     private final Engine engine;
     private final Port firstPort;
     private final Announcer announcer;
+    private final FlightDesk flightDesk;
     private final long timeoutNanos;
     private final CountDownLatch settled = new CountDownLatch(1);
     private final CollectiveTemplate template;
 
     private volatile @Nullable Recovery formed;
     private volatile @Nullable CollectiveException failure;
+    private volatile @Nullable JobService jobs;
     private volatile boolean closed;
 
     /** Both are guarded by the engine's lock. */
@@ -60,23 +65,29 @@ public final class World implements AutoCloseable {
         this.settings = settings;
         beacon = presence.beacon();
         MembershipSettings membership = settings.membership();
-        announcer = new Announcer(membership.events());
+        announcer = new Announcer(
+                membership.events().andThen(_ -> Optional.ofNullable(jobs).ifPresent(JobService::nudge)));
         timeoutNanos = Template.nanos(settings.timeout());
-        template = new Template(() -> formed().current().world(), timeoutNanos);
+        template = new Template(() -> formed().forTemplates().world(), timeoutNanos);
         self = presence.self();
         engine = new Engine(presence.worker(), self, settings.transport(), new Listener());
         firstPort = engine.transport().newPort();
-        engine.start();
+        flightDesk = new FlightDesk(engine);
+        engine.start(new FailureLog(this::flight)::failed);
     }
 
     /** Loads UCX and starts its worker, or throws {@link dev.collectives.ucx.UcxSetupException}. Then {@link #form} it. */
+    public static World open(WorldSettings settings, Services services) {
+        return new World(settings, Presence.open(settings, services));
+    }
+
     public static World open(WorldSettings settings) {
-        return new World(settings, Presence.open(settings));
+        return open(settings, Services.NONE);
     }
 
     /** A world of one, which is formed at once and needs neither UCX nor discovery. */
-    public static World alone(WorldSettings settings) {
-        World world = new World(settings, Presence.alone(settings));
+    public static World alone(WorldSettings settings, Services services) {
+        World world = new World(settings, Presence.alone(settings, services));
         world.form(new FixedDiscovery(self -> new Roster(0, List.of(self))));
         return world;
     }
@@ -107,7 +118,7 @@ public final class World implements AutoCloseable {
 
     /** The template of one of the settings' named groups. */
     public CollectiveTemplate template(String name) {
-        return new Template(() -> formed().current().group(name), timeoutNanos);
+        return new Template(() -> formed().forTemplates().group(name), timeoutNanos);
     }
 
     public CollectiveVersions versions() {
@@ -123,14 +134,31 @@ public final class World implements AutoCloseable {
         return new ElasticLoop(this::formed, template, timeoutNanos);
     }
 
+    /** Starts to run jobs, for a world that was opened with some. */
+    public JobService serve(JobCatalog catalog) {
+        JobService service = new JobService(this::formed, settings, catalog);
+        jobs = service;
+        service.start();
+        return service;
+    }
+
+    public int queuedJobs() {
+        return Optional.ofNullable(jobs).map(JobService::queued).orElse(0);
+    }
+
+    /** Asks every rank for its last calls, for two seconds at most. It does not wait for the world to form. */
+    public Optional<List<Testimony>> flight() {
+        return Optional.ofNullable(formed)
+                .flatMap(state -> flightDesk.gather(state.current().world().members()));
+    }
+
     /** Empty while it forms. If forming failed, the rank is -1. */
     public Optional<WorldStatus> status() {
         Recovery state = formed;
         if (state == null) {
-            return Optional.ofNullable(failure)
-                    .map(cause -> new WorldStatus(-1, 0, List.of(), Map.of(), List.of(), cause));
+            return Optional.ofNullable(failure).map(WorldStatus::failed);
         }
-        return Optional.of(WorldStatus.of(state.current()));
+        return Optional.of(WorldStatus.of(state));
     }
 
     /** Looks at the present world under the engine's lock. It does not wait for the world to form. */
@@ -138,10 +166,6 @@ public final class World implements AutoCloseable {
         return Optional.ofNullable(formed)
                 .map(state -> state.current().world())
                 .flatMap(world -> engine.peek(() -> look.apply(world.members(), world.plans())));
-    }
-
-    public Trials trials() {
-        return new Trials(formed().current().world(), timeoutNanos);
     }
 
     /** For looking inside. */
@@ -153,6 +177,7 @@ public final class World implements AutoCloseable {
     @Override
     public synchronized void close() {
         closed = true;
+        Optional.ofNullable(jobs).ifPresent(JobService::close);
         try (beacon) {
             engine.close();
         }
@@ -230,6 +255,11 @@ public final class World implements AutoCloseable {
         }
 
         @Override
+        public void received(Peer sender, ControlMessage message) {
+            flightDesk.received(sender, message);
+        }
+
+        @Override
         public void gone(Peer peer) {
             announcer.lost(peer);
         }
@@ -258,7 +288,7 @@ public final class World implements AutoCloseable {
 
         @Override
         public void recover() {
-            formed().renew(Purpose.RECOVER);
+            Optional.ofNullable(jobs).ifPresentOrElse(JobService::recover, () -> formed().renew(Purpose.RECOVER));
         }
     }
 }

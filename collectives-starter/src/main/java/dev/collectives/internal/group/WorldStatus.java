@@ -1,10 +1,11 @@
 package dev.collectives.internal.group;
 
-import dev.collectives.ClusterMember;
 import dev.collectives.CollectiveException;
+import dev.collectives.PeerFailedException;
 import dev.collectives.internal.engine.Members;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.topology.Sysfs;
+import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.ucx.UcxLibrary;
 import java.util.ArrayList;
 import java.util.List;
@@ -18,21 +19,42 @@ import org.jspecify.annotations.Nullable;
 /**
  * What this rank knows of its world.
  *
- * @param hosts each rank's host name
+ * @param processes by rank
+ * @param gone the ranks that are no longer there, each with {@code lost} or {@code left}
  * @param links for each rank that this one has exchanged data with, the link in use: {@code shared memory},
  *     {@code ucx}, or {@code ucx} and in brackets why shared memory failed
  * @param warnings what makes it slower than the hardware allows
  * @param failure why the world is broken, if it is
  */
 public record WorldStatus(
+        State state,
         int rank,
         long epoch,
-        List<String> hosts,
+        List<MemberRecord> processes,
+        Map<Integer, String> gone,
         Map<Integer, String> links,
         List<String> warnings,
         @Nullable CollectiveException failure) {
+    /** How a world that has formed, or has failed to, stands. */
+    public enum State {
+        WHOLE,
+        RECOVERING,
+        BROKEN
+    }
+
+    static WorldStatus failed(CollectiveException cause) {
+        return new WorldStatus(State.BROKEN, -1, 0, List.of(), Map.of(), Map.of(), List.of(), cause);
+    }
+
+    public List<String> hosts() {
+        return processes.stream().map(process -> process.placement().hostName()).toList();
+    }
+
     /** It takes no lock, so it answers while a call is stuck. */
-    static WorldStatus of(Epoch epoch) {
+    static WorldStatus of(Recovery recovery) {
+        CollectiveException failedRecovery = recovery.lastFailure();
+        boolean recovering = recovery.isUnderWay() && failedRecovery == null;
+        Epoch epoch = recovery.current();
         Members members = epoch.world().members();
         Map<Integer, String> links = new TreeMap<>();
         members.others()
@@ -42,14 +64,16 @@ public record WorldStatus(
                                 .peer(members.peerId(rank))
                                 .link())
                         .ifPresent(link -> links.put(rank, link)));
-        List<String> hosts = epoch.members().stream().map(ClusterMember::host).toList();
+        Map<Integer, String> gone = epoch.gone();
+        CollectiveException failure =
+                failedRecovery != null ? failedRecovery : epoch.world().team().failure();
+        if (failure == null && !gone.isEmpty()) {
+            failure = new PeerFailedException(
+                    "Ranks " + gone.keySet() + " are no longer there", List.copyOf(gone.keySet()));
+        }
+        State state = recovering ? State.RECOVERING : failure == null ? State.WHOLE : State.BROKEN;
         return new WorldStatus(
-                members.rank(),
-                epoch.number(),
-                hosts,
-                links,
-                warnings(epoch),
-                epoch.world().team().failure());
+                state, members.rank(), epoch.number(), members.processes(), gone, links, warnings(epoch), failure);
     }
 
     private static List<String> warnings(Epoch epoch) {

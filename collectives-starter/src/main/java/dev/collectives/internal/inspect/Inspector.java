@@ -12,6 +12,26 @@ import java.util.Optional;
 
 /** Takes snapshots of a world from any thread. Each is empty while the world forms, and once it is closed. */
 public record Inspector(World world) {
+    public static final String UNAVAILABLE = "The world has not formed, is closed, or is busy in an operator";
+
+    /** This one is never empty. */
+    public StatusReport status() {
+        return StatusReport.of(world.status(), world.queuedJobs(), groups());
+    }
+
+    public Optional<GroupsReport> groups() {
+        return world.inspect(
+                (members, _) -> GroupsReport.of(members, world.engine().teams()));
+    }
+
+    public Optional<FlightReport> flight() {
+        return world.flight().map(FlightReport::of);
+    }
+
+    public Optional<Timeline> timeline() {
+        return flight().map(Timeline::of);
+    }
+
     public Optional<LanesReport> lanes() {
         return world.inspect((members, _) -> LanesReport.of(members, transport()));
     }
@@ -27,12 +47,7 @@ public record Inspector(World world) {
     /** Throws {@link IllegalArgumentException} for an unknown name or a negative size. */
     public Optional<Explanation> explain(String operation, long bytes, String memory) {
         Operation named = Collective.operationNamed(operation);
-        SendKey.MemoryKind kind = switch (memory.toLowerCase(Locale.ROOT)) {
-            case "heap" -> SendKey.MemoryKind.UNPINNED;
-            case "native" -> SendKey.MemoryKind.PINNED;
-            case "shared" -> SendKey.MemoryKind.SHARED;
-            default -> throw new IllegalArgumentException("Memory is heap, native or shared, but got '" + memory + "'");
-        };
+        SendKey.MemoryKind kind = memoryKind(memory);
         if (bytes < 0) {
             throw new IllegalArgumentException("A size is 0 or more, but got " + bytes);
         }
@@ -47,6 +62,15 @@ public record Inspector(World world) {
                                 .map(MemberRecord::placement)
                                 .toList(),
                         Sysfs.LIVE));
+    }
+
+    static SendKey.MemoryKind memoryKind(String memory) {
+        return switch (memory.toLowerCase(Locale.ROOT)) {
+            case "heap" -> SendKey.MemoryKind.UNPINNED;
+            case "native" -> SendKey.MemoryKind.PINNED;
+            case "shared" -> SendKey.MemoryKind.SHARED;
+            default -> throw new IllegalArgumentException("Memory is heap, native or shared, but got '" + memory + "'");
+        };
     }
 
     private Transport transport() {

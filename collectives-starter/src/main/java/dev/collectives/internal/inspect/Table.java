@@ -9,21 +9,23 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Plain text in columns. */
-final class Table {
+public final class Table {
     static final String UNAVAILABLE = "unavailable";
 
     private final List<List<String>> rows = new ArrayList<>();
 
-    Table(Object... headings) {
+    public Table(Object... headings) {
         row(headings);
     }
 
-    Table row(Object... cells) {
-        // A name that a user chose must not move the cursor.
-        rows.add(Stream.of(cells)
-                .map(cell -> String.valueOf(cell).replaceAll("\\p{Cc}", "?"))
-                .toList());
+    public Table row(Object... cells) {
+        rows.add(Stream.of(cells).map(cell -> plain(String.valueOf(cell))).toList());
         return this;
+    }
+
+    /** A name that a user chose must neither move the cursor nor turn the text around. */
+    public static String plain(String text) {
+        return text.replaceAll("[\\p{Cc}\\p{Cf}]", "?");
     }
 
     /** As UCX writes them: {@code 0..48}, {@code 49..inf}. */

@@ -5,14 +5,29 @@ package dev.collectives.internal.link;
 public final class Traffic {
     private final long[] bytes = new long[Protocol.values().length];
 
-    private long received;
+    private long receivedByRing;
+    private long receivedByUcx;
 
-    public void countReceived(long more) {
-        received += more;
+    public void countReceived(boolean byRing, long more) {
+        if (byRing) {
+            receivedByRing += more;
+        } else {
+            receivedByUcx += more;
+        }
     }
 
     public long received() {
-        return received;
+        return receivedByRing + receivedByUcx;
+    }
+
+    public long received(boolean byRing) {
+        return byRing ? receivedByRing : receivedByUcx;
+    }
+
+    public long sent(boolean byRing) {
+        return byRing
+                ? bytes(Protocol.INLINE) + bytes(Protocol.COPY) + bytes(Protocol.LEND)
+                : bytes(Protocol.DIRECT) + bytes(Protocol.STAGED);
     }
 
     public void count(Protocol protocol, long sent) {

@@ -60,7 +60,7 @@ public record Sysfs(Path root) {
     }
 
     /** These files give no true length, so they are read as streams. */
-    static String read(Path file) {
+    public static String read(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
             return new String(in.readAllBytes(), UTF_8).strip();
         } catch (IOException e) {

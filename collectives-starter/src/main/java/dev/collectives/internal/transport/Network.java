@@ -90,6 +90,10 @@ final class Network {
         return heartbeats;
     }
 
+    List<Peer> peers() {
+        return peers;
+    }
+
     Peer peer(int id) {
         return peers.get(id);
     }

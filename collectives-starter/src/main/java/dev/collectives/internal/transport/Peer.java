@@ -103,6 +103,11 @@ public final class Peer {
         return saidGoodbye || failure != null;
     }
 
+    /** Whether another rank has told of its leaving or its loss. */
+    public boolean isReportedGone() {
+        return announced;
+    }
+
     /** Whether it vanished in mid-conversation or fell silent. One that we never heard from may simply have finished. */
     public boolean isLost() {
         return failure != null && (heardFrom || givenUp) && !saidGoodbye;

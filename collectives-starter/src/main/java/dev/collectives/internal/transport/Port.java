@@ -46,6 +46,11 @@ public final class Port {
         this.number = number;
     }
 
+    /** Ordinary numbers are 0 or more, and -1 is none. */
+    public static int shadowOf(int number) {
+        return -2 - number;
+    }
+
     public int number() {
         return number;
     }

@@ -62,6 +62,9 @@ public final class Transport implements AutoCloseable {
         void gone(Peer peer);
 
         void left(Peer peer);
+
+        /** A request for flight records, or its answer. */
+        void received(Peer sender, ControlMessage message);
     }
 
     /** It takes over the worker, which a world of one does not have. */
@@ -86,6 +89,20 @@ public final class Transport implements AutoCloseable {
         ports.put(nextPort, port);
         nextPort = (nextPort + 1) & Integer.MAX_VALUE;
         return port;
+    }
+
+    /** A second port whose number follows from a group's own, so that its ranks need not exchange theirs. */
+    public Port newShadowPort(int of) {
+        Port port = new Port(this, Port.shadowOf(of));
+        ports.put(port.number(), port);
+        return port;
+    }
+
+    /** With every process that this one has known. It needs no lock. */
+    public List<Traffic> traffic() {
+        return network == null
+                ? List.of()
+                : network.peers().stream().map(Peer::traffic).toList();
     }
 
     public Peer peer(int peerId) {
@@ -230,6 +247,8 @@ public final class Transport implements AutoCloseable {
                 case ControlMessage.Attach request -> shared.attach(sender, request);
                 case ControlMessage.Attached answer -> shared.attached(sender, answer);
                 case ControlMessage.Detach request -> shared.detach(sender, request);
+                case ControlMessage.RecordsWanted _, ControlMessage.Records _ ->
+                    worldListener.received(sender, frame.message());
                 default -> {
                     if (port != null) {
                         port.tell(group -> group.received(sender.id(), frame.message()));

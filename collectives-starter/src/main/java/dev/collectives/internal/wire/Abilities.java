@@ -42,6 +42,22 @@ public record Abilities(
                 algorithms);
     }
 
+    public Abilities without(Feature feature) {
+        return new Abilities(
+                release,
+                oldestWire,
+                newestWire,
+                ucx,
+                features.stream()
+                        .filter(label -> !label.equals(feature.label()))
+                        .toList(),
+                algorithms);
+    }
+
+    public boolean has(Feature feature) {
+        return features.contains(feature.label());
+    }
+
     /** The newest version that both speak, if there is one. */
     public OptionalInt wireWith(Abilities other) {
         int newest = Math.min(newestWire, other.newestWire);
@@ -49,7 +65,7 @@ public record Abilities(
     }
 
     public boolean shares(Feature feature, Abilities other) {
-        return features.contains(feature.label()) && other.features.contains(feature.label());
+        return has(feature) && other.has(feature);
     }
 
     /** As in {@code release 1.4.0 speaks wire versions 2 to 6}. */

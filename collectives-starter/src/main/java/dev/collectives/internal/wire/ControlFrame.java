@@ -15,7 +15,10 @@ import dev.collectives.internal.wire.ControlMessage.Mapping;
 import dev.collectives.internal.wire.ControlMessage.Open;
 import dev.collectives.internal.wire.ControlMessage.Opened;
 import dev.collectives.internal.wire.ControlMessage.PastCall;
+import dev.collectives.internal.wire.ControlMessage.Records;
+import dev.collectives.internal.wire.ControlMessage.RecordsWanted;
 import dev.collectives.internal.wire.ControlMessage.Report;
+import dev.collectives.internal.wire.ControlMessage.Summons;
 import dev.collectives.internal.wire.ControlMessage.Unknown;
 import dev.collectives.internal.wire.Deliberation.Acceptance;
 import dev.collectives.internal.wire.Deliberation.Awaiting;
@@ -105,6 +108,10 @@ public record ControlFrame(UUID sender, UUID recipient, int port, int replyPort,
                     case Proposal m ->
                         m.outcome().write(out.int32(16).int32(m.round()).list(m.lost(), out::int32));
                     case Departed m -> out.int32(19).uuid(m.token());
+                    case RecordsWanted m -> out.int32(20).int32(m.id());
+                    case Records m ->
+                        out.int32(21).int32(m.id()).int64(m.clock()).list(m.groups(), group -> group.write(out));
+                    case Summons m -> out.int32(22).int64(m.round());
                     case Unknown m -> out.int32(m.kind());
                     case Acceptance m -> out.int32(17).int32(m.round());
                     case Decision m -> m.outcome().write(out.int32(18).int32(m.round()));
@@ -153,6 +160,9 @@ public record ControlFrame(UUID sender, UUID recipient, int port, int replyPort,
             case 17 -> new Acceptance(in.int32());
             case 18 -> new Decision(in.int32(), Outcome.read(in));
             case 19 -> new Departed(in.uuid());
+            case 20 -> new RecordsWanted(in.int32());
+            case 21 -> new Records(in.int32(), in.int64(), in.list(() -> GroupLog.read(in)));
+            case 22 -> new Summons(in.int64());
             default -> new Unknown(kind);
         };
     }

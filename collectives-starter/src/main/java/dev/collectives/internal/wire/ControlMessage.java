@@ -20,6 +20,9 @@ public sealed interface ControlMessage
                 ControlMessage.Goodbye,
                 ControlMessage.Lost,
                 ControlMessage.Departed,
+                ControlMessage.RecordsWanted,
+                ControlMessage.Records,
+                ControlMessage.Summons,
                 ControlMessage.Unknown,
                 ControlMessage.Invitation {
 
@@ -85,6 +88,15 @@ public sealed interface ControlMessage
     /** Offers a spare its seat in a new epoch. The records are those of the seats, in order. */
     record Invitation(long epoch, int fullSize, List<Seat> seats, List<MemberRecord> members)
             implements ControlMessage {}
+
+    /** Asks a process for its {@link Records}. */
+    record RecordsWanted(int id) implements ControlMessage {}
+
+    /** The logs of a process's groups, and its clock's reading when it wrote them. */
+    record Records(int id, long clock, List<GroupLog> groups) implements ControlMessage {}
+
+    /** Wakes a rank for a round of jobs. */
+    record Summons(long round) implements ControlMessage {}
 
     /** Memory that a peer on the same host may attach: its address in its owner, and UCX's key. */
     record Mapping(long address, byte[] key) {

@@ -20,7 +20,10 @@ import dev.collectives.internal.wire.ControlMessage.Mapping;
 import dev.collectives.internal.wire.ControlMessage.Open;
 import dev.collectives.internal.wire.ControlMessage.Opened;
 import dev.collectives.internal.wire.ControlMessage.PastCall;
+import dev.collectives.internal.wire.ControlMessage.Records;
+import dev.collectives.internal.wire.ControlMessage.RecordsWanted;
 import dev.collectives.internal.wire.ControlMessage.Report;
+import dev.collectives.internal.wire.ControlMessage.Summons;
 import dev.collectives.internal.wire.ControlMessage.Unknown;
 import dev.collectives.internal.wire.Deliberation.Acceptance;
 import dev.collectives.internal.wire.Deliberation.Awaiting;
@@ -73,7 +76,21 @@ class WireTest {
             new Proposal(1, List.of(2), OUTCOME),
             new Acceptance(1),
             new Departed(TOKEN),
-            new Decision(1, OUTCOME));
+            new Decision(1, OUTCOME),
+            new RecordsWanted(1),
+            new Records(
+                    1,
+                    2,
+                    List.of(new GroupLog(
+                            3,
+                            "world",
+                            4,
+                            5,
+                            "why",
+                            6,
+                            List.of(new GroupLog.Call(7, "barrier", "barrier()", "tree", 8, 9, GroupLog.State.FAILED)),
+                            List.of(new GroupLog.Wait("what", true, 10, List.of(TOKEN)))))),
+            new Summons(1));
 
     @Test
     void everyKindOfMessageIsReadAsItWasWrittenAndRefusedIfCutShort() {

@@ -87,7 +87,7 @@ public final class RingReader implements Receiver {
         if (bytes > 0) {
             transfer.deliver(Memory.BY_ADDRESS, address + taken, bytes);
             taken += bytes;
-            traffic.countReceived(bytes);
+            traffic.countReceived(true, bytes);
         }
         if (taken < length) {
             return bytes > 0;

@@ -57,7 +57,7 @@ public final class TaggedReader extends TaggedChannel implements Receiver {
             transfer.deliver(Memory.BY_ADDRESS, fragment.staging + taken, bytes);
         }
         taken += bytes;
-        traffic.countReceived(bytes);
+        traffic.countReceived(false, bytes);
         if (taken < fragment.bytes) {
             return bytes > 0;
         }

@@ -1,0 +1,19 @@
+package dev.collectives.app.bench;
+
+import dev.collectives.CollectiveJob;
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.app.console.Reply;
+import java.util.List;
+
+/** Times cases on a live world. Every rank comes to the same figures. */
+public final class BenchJob implements CollectiveJob<BenchJob.Cases, Reply> {
+    public static final String NAME = "bench";
+
+    /** What to time. */
+    public record Cases(List<Case> cases, Memory memory) {}
+
+    @Override
+    public Reply run(CollectiveTemplate world, Cases wanted) throws InterruptedException {
+        return Reply.json(new BenchRank(world).measure(wanted.cases, wanted.memory, _ -> {}));
+    }
+}

@@ -1,0 +1,20 @@
+package dev.collectives.app.bench;
+
+import dev.collectives.CollectiveJob;
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.app.cli.CommandException;
+import dev.collectives.app.console.Reply;
+
+/** Measures a live world's costs; or, given true, checks its choices. */
+public final class TuneJob implements CollectiveJob<Boolean, Reply> {
+    public static final String NAME = "tune";
+
+    @Override
+    public Reply run(CollectiveTemplate world, Boolean check) throws InterruptedException {
+        if (world.size() == 1) {
+            return Reply.refusal(CommandException.failure("a world of one has nothing to measure"));
+        }
+        TuneRank rank = new TuneRank(world);
+        return check ? Reply.of(rank.check()) : Reply.json(rank.measure());
+    }
+}

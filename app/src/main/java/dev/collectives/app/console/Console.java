@@ -1,0 +1,70 @@
+package dev.collectives.app.console;
+
+import dev.collectives.app.cli.CommandException;
+import dev.collectives.internal.inspect.StatusReport;
+import dev.collectives.internal.inspect.View;
+import dev.collectives.internal.inspect.ViewRequest;
+import dev.collectives.internal.wire.Secret;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A way to the nodes of one world. */
+public final class Console implements AutoCloseable {
+    private static final int LONGEST_REPLY = 1 << 28;
+
+    private final Deque<InetSocketAddress> nodes;
+    private final Secret secret;
+    private final Runnable leave;
+
+    Console(List<InetSocketAddress> nodes, Secret secret, Runnable leave) {
+        this.nodes = new ArrayDeque<>(nodes);
+        this.secret = secret;
+        this.leave = leave;
+    }
+
+    static Secret secret(@Nullable String text) {
+        return text == null || text.isBlank() ? Secret.NONE : Secret.of(text.strip());
+    }
+
+    /** Asks the first node that greets it. A request that has been sent is not repeated, since its job may have run. */
+    public Reply ask(Request request) {
+        for (int tries = nodes.size(); tries > 0; tries--, nodes.add(nodes.remove())) {
+            InetSocketAddress node = nodes.element();
+            boolean sent = false;
+            try (Socket socket = new Socket(Proxy.NO_PROXY)) {
+                socket.connect(node, Exchange.PATIENCE_MILLIS);
+                Exchange exchange = new Exchange(socket, secret);
+                sent = true;
+                exchange.send(request);
+                return exchange.receive(Reply.class, LONGEST_REPLY);
+            } catch (Exchange.WrongSecret e) {
+                throw CommandException.failure(
+                        "the secret is wrong. Set COLLECTIVES_CLUSTER_SECRET as the nodes have it");
+            } catch (IOException e) {
+                if (sent) {
+                    throw CommandException.failure(
+                            "the node at " + node.getHostString() + ":" + node.getPort() + " has stopped answering");
+                }
+            }
+        }
+        throw CommandException.failure("no node answers");
+    }
+
+    public StatusReport status() {
+        return ask(Request.of(new ViewRequest(View.STATUS, Map.of("json", "true"))))
+                .as(StatusReport.class);
+    }
+
+    /** Ends a world that was started for it, and leaves any other running. */
+    @Override
+    public void close() {
+        leave.run();
+    }
+}

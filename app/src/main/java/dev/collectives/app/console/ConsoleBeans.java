@@ -1,0 +1,55 @@
+package dev.collectives.app.console;
+
+import dev.collectives.CollectiveJobs;
+import dev.collectives.app.cli.CommandException;
+import dev.collectives.autoconfigure.CollectivesProperties;
+import dev.collectives.internal.group.ServicePort;
+import dev.collectives.internal.group.World;
+import dev.collectives.internal.inspect.Inspector;
+import dev.collectives.internal.inspect.ViewRequest;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.concurrent.CompletableFuture;
+import org.springframework.beans.factory.SmartInitializingSingleton;
+import org.springframework.context.annotation.Bean;
+import org.springframework.core.env.Environment;
+
+/** What makes a rank answer commands. It is no {@code @Configuration}, since the launching process must not find it. */
+public final class ConsoleBeans {
+    static final String PORT = "app.console-port";
+
+    @Bean
+    static ConsoleServer consoleServer(CollectivesProperties properties, Environment environment) throws IOException {
+        return new ConsoleServer(
+                InetAddress.getByName(properties.getCluster().getBindAddress().strip()),
+                environment.getProperty(PORT, Integer.class, 0),
+                Console.secret(properties.getCluster().getSecret()));
+    }
+
+    @Bean
+    static ServicePort consolePort(ConsoleServer server) {
+        return new ServicePort(ConsoleServer.SERVICE, server.port());
+    }
+
+    @Bean
+    static SmartInitializingSingleton consoleStart(ConsoleServer server, World world, CollectiveJobs jobs) {
+        return () -> server.start(
+                request -> request.view() == null ? submit(jobs, request) : show(new Inspector(world), request.view()));
+    }
+
+    private static CompletableFuture<Reply> show(Inspector inspector, ViewRequest view) {
+        return CompletableFuture.supplyAsync(
+                () -> view.render(inspector)
+                        .map(Reply::of)
+                        .orElseGet(() -> new Reply(CommandException.FAILED, Inspector.UNAVAILABLE)),
+                Thread::startVirtualThread);
+    }
+
+    private static CompletableFuture<Reply> submit(CollectiveJobs jobs, Request request) {
+        try {
+            return jobs.submit(String.valueOf(request.job()), request.argument(), Reply.class);
+        } catch (IllegalArgumentException | IllegalStateException e) {
+            return CompletableFuture.failedFuture(e);
+        }
+    }
+}

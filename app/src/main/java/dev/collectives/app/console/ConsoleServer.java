@@ -1,0 +1,97 @@
+package dev.collectives.app.console;
+
+import dev.collectives.app.cli.CommandException;
+import dev.collectives.internal.wire.Secret;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Function;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Answers commands on a node. It listens before the world forms, since its port is published with the node's record. */
+final class ConsoleServer implements AutoCloseable {
+    static final String SERVICE = "console";
+
+    private static final Logger LOG = LoggerFactory.getLogger(ConsoleServer.class);
+    private static final int LONGEST_REQUEST = 1 << 20;
+    private static final int MOST_CONNECTIONS = 64;
+
+    private final ServerSocket socket;
+    private final Secret secret;
+    private final Semaphore room = new Semaphore(MOST_CONNECTIONS);
+
+    ConsoleServer(InetAddress address, int port, Secret secret) throws IOException {
+        socket = new ServerSocket(port, MOST_CONNECTIONS, address);
+        this.secret = secret;
+    }
+
+    int port() {
+        return socket.getLocalPort();
+    }
+
+    void start(Function<Request, CompletableFuture<Reply>> handler) {
+        Thread.ofPlatform().name("console").daemon().start(() -> {
+            while (!socket.isClosed()) {
+                room.acquireUninterruptibly();
+                accept(handler);
+            }
+        });
+    }
+
+    @Override
+    public void close() throws IOException {
+        socket.close();
+    }
+
+    private void accept(Function<Request, CompletableFuture<Reply>> handler) {
+        try {
+            Socket connection = socket.accept();
+            Thread.startVirtualThread(() -> answer(connection, handler));
+        } catch (IOException e) {
+            room.release();
+            LockSupport.parkNanos(1_000_000); // It is closed, or out of descriptors for the moment.
+        }
+    }
+
+    private void answer(Socket connection, Function<Request, CompletableFuture<Reply>> handler) {
+        try (connection) {
+            Exchange exchange = new Exchange(connection, secret);
+            try {
+                CompletableFuture<Reply> reply = handler.apply(exchange.receive(Request.class, LONGEST_REQUEST));
+                try {
+                    exchange.send(await(reply, exchange));
+                } finally {
+                    reply.cancel(false);
+                }
+            } catch (Exchange.WrongSecret e) {
+                exchange.send(new Reply(CommandException.FAILED, "the secret is wrong"));
+            }
+        } catch (IOException | InterruptedException e) {
+            LOG.debug("A command has gone unanswered", e);
+        } finally {
+            room.release();
+        }
+    }
+
+    private static Reply await(Future<Reply> reply, Exchange exchange) throws IOException, InterruptedException {
+        while (true) {
+            try {
+                return reply.get(1, TimeUnit.SECONDS);
+            } catch (TimeoutException e) {
+                exchange.stillAtWork();
+            } catch (ExecutionException e) {
+                return new Reply(
+                        CommandException.FAILED, String.valueOf(e.getCause().getMessage()));
+            }
+        }
+    }
+}

@@ -1,0 +1,88 @@
+package dev.collectives.app.console;
+
+import dev.collectives.internal.wire.Secret;
+import dev.collectives.internal.wire.WireException;
+import dev.collectives.internal.wire.WireReader;
+import dev.collectives.internal.wire.WireWriter;
+import java.io.BufferedInputStream;
+import java.io.BufferedOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.net.Socket;
+import java.security.SecureRandom;
+import java.util.Arrays;
+import tools.jackson.core.JacksonException;
+import tools.jackson.databind.json.JsonMapper;
+
+/**
+ * One request and its reply, over one connection. Each is a length and then sealed JSON. The seal covers a challenge from
+ * each side, so neither can be replayed. A length of 0 only says that the node is still at work.
+ */
+final class Exchange {
+    static final int PATIENCE_MILLIS = 5000;
+
+    private static final int CHALLENGE_BYTES = 16;
+    private static final SecureRandom RANDOM = new SecureRandom();
+
+    private final DataInputStream in;
+    private final DataOutputStream out;
+    private final Secret secret;
+    private final byte[] own = new byte[CHALLENGE_BYTES];
+    private final byte[] theirs = new byte[CHALLENGE_BYTES];
+
+    /** What the other side sent was not sealed with our secret. */
+    static final class WrongSecret extends IOException {
+        private static final long serialVersionUID = 1;
+    }
+
+    Exchange(Socket socket, Secret secret) throws IOException {
+        this.secret = secret;
+        socket.setSoTimeout(PATIENCE_MILLIS);
+        socket.setTcpNoDelay(true);
+        in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
+        out = new DataOutputStream(new BufferedOutputStream(socket.getOutputStream()));
+        RANDOM.nextBytes(own);
+        out.write(own);
+        out.flush();
+        in.readFully(theirs);
+    }
+
+    void send(Object message) throws IOException {
+        byte[] sealed = secret.seal(new WireWriter()
+                .bytes(theirs)
+                .bytes(own)
+                .bytes(JsonMapper.shared().writeValueAsBytes(message))
+                .toBytes());
+        out.writeInt(sealed.length);
+        out.write(sealed);
+        out.flush();
+    }
+
+    void stillAtWork() throws IOException {
+        out.writeInt(0);
+        out.flush();
+    }
+
+    <T> T receive(Class<T> type, int mostBytes) throws IOException {
+        int length;
+        do {
+            length = in.readInt();
+        } while (length == 0 && type == Reply.class);
+        if (length <= 0 || length > mostBytes) {
+            throw new IOException("a message has " + length + " bytes");
+        }
+        try {
+            Secret.Opened opened = secret.open(in.readNBytes(length));
+            WireReader content = new WireReader(opened.content());
+            if (!opened.isAuthentic()
+                    || !Arrays.equals(content.bytes(), own)
+                    || !Arrays.equals(content.bytes(), theirs)) {
+                throw new WrongSecret();
+            }
+            return JsonMapper.shared().readValue(content.bytes(), type);
+        } catch (WireException | JacksonException e) {
+            throw new IOException("a message is damaged", e);
+        }
+    }
+}

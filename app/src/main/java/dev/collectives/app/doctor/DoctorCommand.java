@@ -1,0 +1,75 @@
+package dev.collectives.app.doctor;
+
+import dev.collectives.app.cli.CommandException;
+import dev.collectives.app.console.Reply;
+import dev.collectives.app.console.Request;
+import dev.collectives.app.console.Target;
+import dev.collectives.app.console.Worlds;
+import dev.collectives.autoconfigure.CollectivesProperties;
+import dev.collectives.internal.inspect.Table;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.bind.BindException;
+import org.springframework.boot.context.properties.bind.Binder;
+import org.springframework.core.env.Environment;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.Option;
+import org.springframework.stereotype.Component;
+
+@Component
+final class DoctorCommand {
+    private final Worlds worlds;
+    private final Environment environment;
+
+    DoctorCommand(Worlds worlds, Environment environment) {
+        this.worlds = worlds;
+        this.environment = environment;
+    }
+
+    @Command(
+            name = "doctor",
+            description = "Checks the set-up of this host, or of every rank, and says how to mend it",
+            help = "doctor" + Target.USAGE + " [--json]")
+    public void doctor(
+            @Option(description = "Checks on so many processes, once they are a world") @Nullable Integer ranks,
+            @Option(description = Target.MEMBERS) @Nullable String members,
+            @Option(description = "Prints the checks as JSON") boolean json,
+            CommandContext context) {
+        Target target = new Target(ranks, members);
+        List<Examination> all = worlds.isLive(target) || ranks != null
+                ? List.of(worlds.ask(target, Request.job(DoctorJob.NAME, null)).as(Examination[].class))
+                : List.of(Examination.of("this host", properties(), List.of()));
+        context.outputWriter()
+                .println(
+                        json
+                                ? Reply.json(all).text()
+                                : all.stream().map(DoctorCommand::text).collect(Collectors.joining("\n\n")));
+        if (all.stream()
+                .flatMap(one -> one.checks().stream())
+                .anyMatch(check -> check.result() == Check.Result.FAILED)) {
+            throw CommandException.failure("a check has failed");
+        }
+    }
+
+    private CollectivesProperties properties() {
+        try {
+            return Binder.get(environment).bindOrCreate("collectives", CollectivesProperties.class);
+        } catch (BindException e) {
+            throw CommandException.failure(e.getName() + " has a value that cannot be read");
+        }
+    }
+
+    private static String text(Examination examination) {
+        Table table = new Table(examination.process(), "", "");
+        for (Check check : examination.checks()) {
+            table.row(check.name(), check.result().name().toLowerCase(Locale.ROOT), check.found());
+            if (!check.fix().isEmpty()) {
+                table.row("", "fix", check.fix());
+            }
+        }
+        return table.toString();
+    }
+}

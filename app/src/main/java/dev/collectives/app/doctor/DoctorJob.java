@@ -1,0 +1,28 @@
+package dev.collectives.app.doctor;
+
+import dev.collectives.CollectiveJob;
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.app.console.Reply;
+import dev.collectives.autoconfigure.CollectivesProperties;
+import dev.collectives.internal.group.World;
+import dev.collectives.internal.wire.MemberRecord;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** Has each rank of a live world examine itself. */
+public record DoctorJob(CollectivesProperties properties, Supplier<World> process)
+        implements CollectiveJob<Void, Reply> {
+    public static final String NAME = "doctor";
+
+    @Override
+    public Reply run(CollectiveTemplate world, Void nothing) {
+        List<MemberRecord> peers =
+                new ArrayList<>(process.get().status().orElseThrow().processes());
+        MemberRecord self = peers.remove(world.rank());
+        return Reply.json(world.objects()
+                .allGather(
+                        Examination.of("rank " + world.rank() + ", " + self.process(), properties, peers),
+                        Examination.class));
+    }
+}

@@ -1,0 +1,105 @@
+package dev.collectives.app.doctor;
+
+import dev.collectives.app.console.Worlds;
+import dev.collectives.autoconfigure.CollectivesProperties;
+import dev.collectives.internal.cluster.Beacon;
+import dev.collectives.internal.topology.Sysfs;
+import dev.collectives.internal.wire.MemberRecord;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.NetworkInterface;
+import java.net.Proxy;
+import java.net.Socket;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+
+/** All the checks of one process. */
+record Examination(String process, List<Check> checks) {
+    private static final int PATIENCE_MILLIS = 2000;
+
+    /** The peers are those of a live world. Without any, the listed members are tried. */
+    static Examination of(String process, CollectivesProperties properties, List<MemberRecord> peers) {
+        List<Check> checks = new ArrayList<>(HostChecks.all(Path.of("/proc"), Sysfs.LIVE));
+        String bind = properties.getCluster().getBindAddress().strip();
+        Optional<String> device = deviceOf(bind);
+        checks.add(Check.of(
+                "bind address",
+                device.isPresent(),
+                Check.Result.FAILED,
+                bind + device.map(" on "::concat).orElse(" is not this host's"),
+                "Set collectives.cluster.bind-address to one of this host's addresses"));
+        checks.addAll(UcxChecks.all(properties.getUcx(), device.orElse("lo")));
+        checks.add(
+                peers.isEmpty()
+                        ? members(properties.getCluster().getMembers(), device.equals(Optional.of("lo")))
+                        : peers(peers));
+        return new Examination(process, checks);
+    }
+
+    private static Optional<String> deviceOf(String address) {
+        try {
+            InetAddress own = InetAddress.getByName(address);
+            return own.isLoopbackAddress()
+                    ? Optional.of("lo")
+                    : Optional.ofNullable(NetworkInterface.getByInetAddress(own))
+                            .map(NetworkInterface::getName);
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+
+    private static Check peers(List<MemberRecord> peers) {
+        List<String> silent = peers.parallelStream()
+                .filter(peer -> Beacon.probe(peer) != Beacon.Finding.REACHABLE)
+                .map(MemberRecord::process)
+                .toList();
+        return Check.of(
+                "reachability",
+                silent.isEmpty(),
+                Check.Result.FAILED,
+                silent.isEmpty() ? "every other rank answers" : "no answer from " + silent,
+                "Open collectives.ucx.port-range between the hosts");
+    }
+
+    private static Check members(List<String> members, boolean boundToLoopback) {
+        List<Check> doors = members.parallelStream()
+                .map(member -> knock(member, boundToLoopback))
+                .toList();
+        return doors.stream()
+                .filter(door -> door.result() != Check.Result.OK)
+                .max(Comparator.comparing(Check::result))
+                .orElseGet(() -> Check.ok(
+                        "reachability",
+                        members.isEmpty()
+                                ? "no members are listed, so ranks meet on this host"
+                                : "every listed member answers"));
+    }
+
+    private static Check knock(String member, boolean boundToLoopback) {
+        InetSocketAddress named = Worlds.address(member);
+        InetSocketAddress door = new InetSocketAddress(named.getHostString(), named.getPort());
+        if (door.isUnresolved()) {
+            return Check.failed("reachability", member + " is an unknown host", "Correct collectives.cluster.members");
+        }
+        if (boundToLoopback && !door.getAddress().isLoopbackAddress()) {
+            return Check.failed(
+                    "reachability",
+                    member + " is beyond loopback",
+                    "Set collectives.cluster.bind-address to this host's address on that network");
+        }
+        try (Socket socket = new Socket(Proxy.NO_PROXY)) {
+            socket.connect(door, PATIENCE_MILLIS);
+            return Check.ok("reachability", member);
+        } catch (ConnectException e) {
+            return new Check("reachability", Check.Result.WARNING, "nothing listens at " + member, "Start its process");
+        } catch (IOException e) {
+            return Check.failed(
+                    "reachability", member + " is silent", "Open that port in the firewall, or start the host");
+        }
+    }
+}

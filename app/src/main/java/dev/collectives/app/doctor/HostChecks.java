@@ -1,0 +1,83 @@
+package dev.collectives.app.doctor;
+
+import static dev.collectives.app.doctor.Check.Result.FAILED;
+import static dev.collectives.app.doctor.Check.Result.WARNING;
+
+import dev.collectives.internal.topology.Sysfs;
+import java.nio.file.Path;
+import java.util.List;
+
+/** Checks this JVM and the limits that Linux sets it. */
+final class HostChecks {
+    private static final long ENOUGH_FILES = 4096;
+    private static final long ENOUGH_LOCKED_BYTES = 1L << 30;
+    private static final long ENOUGH_SEGMENTS = 1024;
+
+    private HostChecks() {}
+
+    static List<Check> all(Path proc, Sysfs sysfs) {
+        boolean vectors = ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
+        boolean nativeAccess = HostChecks.class.getModule().isNativeAccessEnabled();
+        String system = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
+        long files = limit(proc, "Max open files");
+        long locked = limit(proc, "Max locked memory");
+        long freeSegments = number(Sysfs.read(proc.resolve("sys/kernel/shmmni")))
+                - Sysfs.read(proc.resolve("sysvipc/shm")).lines().skip(1).count();
+        long longestSegment = number(Sysfs.read(proc.resolve("sys/kernel/shmmax")));
+        return List.of(
+                Check.of(
+                        "JDK",
+                        system.equals("Linux on amd64"),
+                        FAILED,
+                        Runtime.version() + ", " + system,
+                        "Run on Linux on x86-64"),
+                Check.of(
+                        "Vector API",
+                        vectors,
+                        WARNING,
+                        vectors ? "present" : "absent, so reductions are slower",
+                        "Start Java with --add-modules=jdk.incubator.vector"),
+                Check.of(
+                        "native access",
+                        nativeAccess,
+                        WARNING,
+                        nativeAccess ? "allowed" : "allowed with a warning",
+                        "Start Java with --enable-native-access=ALL-UNNAMED"),
+                Check.of(
+                        "open files",
+                        files >= ENOUGH_FILES,
+                        WARNING,
+                        describe(files),
+                        "Raise ulimit -n to " + ENOUGH_FILES + " or more: each peer takes several"),
+                Check.of(
+                        "locked memory",
+                        sysfs.rdmaDevices().isEmpty() || locked >= ENOUGH_LOCKED_BYTES,
+                        WARNING,
+                        describe(locked),
+                        "Set ulimit -l unlimited, which RDMA needs"),
+                Check.of(
+                        "shared segments",
+                        freeSegments >= ENOUGH_SEGMENTS && longestSegment >= ENOUGH_LOCKED_BYTES,
+                        WARNING,
+                        freeSegments + " free, of up to " + describe(longestSegment) + " bytes",
+                        "Raise the sysctls kernel.shmmni and kernel.shmmax: each ring and each SharedBuffer is a segment"));
+    }
+
+    private static long limit(Path proc, String name) {
+        return Sysfs.read(proc.resolve("self/limits"))
+                .lines()
+                .filter(line -> line.startsWith(name))
+                .mapToLong(line -> number(line.substring(name.length()).strip().split("\\s+", -1)[0]))
+                .findFirst()
+                .orElse(Long.MAX_VALUE);
+    }
+
+    /** Whatever is no small number is no limit. */
+    private static long number(String text) {
+        return text.matches("\\d{1,18}") ? Long.parseLong(text) : Long.MAX_VALUE;
+    }
+
+    private static String describe(long limit) {
+        return limit == Long.MAX_VALUE ? "unlimited" : String.valueOf(limit);
+    }
+}

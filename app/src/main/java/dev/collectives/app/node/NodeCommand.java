@@ -1,0 +1,56 @@
+package dev.collectives.app.node;
+
+import dev.collectives.app.cli.CommandException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.logging.LoggingSystem;
+import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.shell.core.command.annotation.Arguments;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.Option;
+import org.springframework.stereotype.Component;
+
+@Component
+final class NodeCommand {
+    /** It runs in this very process, so that signals and a container's limits apply to the rank itself. */
+    @Command(
+            name = "node",
+            description = "Runs one rank as a server, with Actuator",
+            help = "node [--port 8080] [--PROPERTY=VALUE]...")
+    public void node(
+            @Option(description = "Actuator's HTTP port (default: server.port, or 8080)") @Nullable Integer port,
+            @Arguments String[] properties)
+            throws InterruptedException {
+        List<String> arguments = new ArrayList<>(List.of(properties));
+        arguments.stream()
+                .filter(word -> !word.matches("--[^=]+=.*"))
+                .findFirst()
+                .ifPresent(word -> {
+                    throw CommandException.wrongUsage(
+                            "node does not take '" + word + "'. Give a property like --collectives.cluster.size=4");
+                });
+        if (port != null) {
+            CommandException.requireRange("--port", port, 0, 65_535);
+            arguments.add("--server.port=" + port);
+        }
+        CountDownLatch closed = new CountDownLatch(1);
+        // A server logs more, and with times, than a command does.
+        LoggingSystem.get(getClass().getClassLoader()).cleanUp();
+        try {
+            new SpringApplicationBuilder(NodeApplication.class)
+                    .properties("spring.config.name=collectives-node,application")
+                    .listeners(event -> {
+                        if (event instanceof ContextClosedEvent) {
+                            closed.countDown();
+                        }
+                    })
+                    .run(arguments.toArray(String[]::new));
+        } catch (RuntimeException e) {
+            throw CommandException.failure("the node could not start"); // Boot has said why.
+        }
+        closed.await();
+    }
+}

@@ -1,0 +1,96 @@
+package dev.collectives.app.typed;
+
+import static dev.collectives.app.cli.CommandException.wrongUsage;
+
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.Layout;
+import dev.collectives.TypedBuffer;
+import dev.collectives.app.cli.CommandException;
+import dev.collectives.app.console.Reply;
+import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.memory.Buffers;
+import java.util.List;
+
+/**
+ * One call on typed values.
+ *
+ * @param values a list for each rank. Where only the root sends, its list alone will do
+ */
+public record TypedCall(
+        Collective collective, Operator operator, int root, NumberType type, List<List<String>> values) {
+    public static final String JOB = "call";
+
+    /** Each rank's output, as text. */
+    record Results(List<List<String>> byRank) {}
+
+    /** Every rank finds the same fault, so none is left waiting. */
+    public Reply run(CollectiveTemplate world) {
+        try {
+            check(world.size());
+        } catch (CommandException e) {
+            return Reply.refusal(e);
+        }
+        String[] own =
+                type.texts(call(world, type.buffer(inputOf(world.rank())))).toArray(String[]::new);
+        return Reply.json(new Results(world.objects().allGather(own, String[].class).stream()
+                .map(List::of)
+                .toList()));
+    }
+
+    void check(int ranks) {
+        if (collective == Collective.BARRIER) {
+            return;
+        }
+        if (values.size() != ranks && !(onlyRootSends() && values.size() == 1)) {
+            throw wrongUsage("--values needs a list for each of the %s ranks, with ; between them, but has %s"
+                    .formatted(ranks, values.size()));
+        }
+        CommandException.requireRange("--root", root, 0, ranks - 1);
+        boolean mayDiffer = onlyRootSends() || collective == Collective.GATHER || collective == Collective.ALL_GATHER;
+        if (!mayDiffer
+                && values.stream()
+                        .anyMatch(list -> list.size() != values.getFirst().size())) {
+            throw wrongUsage("the lists of --values must be equally long");
+        }
+        if (collective.input(true) == Collective.Part.EQUAL && inputOf(root).size() % ranks != 0) {
+            throw wrongUsage("a list of %s values does not divide among %s ranks"
+                    .formatted(inputOf(root).size(), ranks));
+        }
+    }
+
+    private boolean onlyRootSends() {
+        return collective == Collective.BROADCAST || collective == Collective.SCATTER;
+    }
+
+    private List<String> inputOf(int rank) {
+        return values.isEmpty() ? List.of() : values.get(values.size() == 1 ? 0 : onlyRootSends() ? root : rank);
+    }
+
+    private TypedBuffer call(CollectiveTemplate world, TypedBuffer in) {
+        boolean isRoot = world.rank() == root;
+        Layout all = Layout.of(values.stream().mapToLong(List::size).toArray());
+        TypedBuffer out = Buffers.onHeap(
+                type.type,
+                switch (collective) {
+                    case GATHER, ALL_GATHER -> all.extent();
+                    case SCATTER, REDUCE_SCATTER -> in.count() / world.size();
+                    default -> in.count();
+                });
+        switch (collective) {
+            case BROADCAST -> world.broadcast(isRoot ? in : out, root);
+            case REDUCE -> world.reduce(in, out, operator.op, root);
+            case ALL_REDUCE -> world.allReduce(in, out, operator.op);
+            case REDUCE_SCATTER -> world.reduceScatter(in, out, operator.op);
+            case SCAN -> world.scan(in, out, operator.op);
+            case EXCLUSIVE_SCAN -> world.exclusiveScan(in, out, operator.op);
+            case GATHER -> world.gatherV(in, out, all, root);
+            case SCATTER -> world.scatter(in, out, root);
+            case ALL_GATHER -> world.allGatherV(in, out, all);
+            case ALL_TO_ALL -> world.allToAll(in, out);
+            default -> world.barrier();
+        }
+        return collective == Collective.BROADCAST && isRoot
+                ? in
+                : collective.output(isRoot) == Collective.Part.NONE ? out.slice(0, 0) : out;
+    }
+}

@@ -1,0 +1,79 @@
+package dev.collectives.internal.cluster.hazelcast;
+
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastInstance;
+import dev.collectives.CollectiveException;
+import dev.collectives.internal.wire.MemberRecord;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** Reads who is in a world without taking part: it joins their Hazelcast for a moment, as a member that holds no data. */
+public final class Onlooker {
+    private static final Duration ANSWER = Duration.ofSeconds(2);
+
+    private Onlooker() {}
+
+    /**
+     * The ranks first, and then the processes that wait.
+     *
+     * @throws CollectiveException if none can be read, with the reason and the fix
+     */
+    public static List<MemberRecord> look(JoinSettings join, MemberSettings member) throws InterruptedException {
+        Neighbourhood neighbourhood = new Neighbourhood(member, 1);
+        if (!Knock.at(neighbourhood.addresses(), member.address(), _ -> ANSWER).containsValue(Knock.Response.MEMBER)) {
+            throw failure("no node answers at any of these addresses. They are those of collectives.cluster.members");
+        }
+        FutureTask<Lobby.Contents> reading = new FutureTask<>(() -> read(join, member, neighbourhood));
+        Thread.ofPlatform().daemon().start(reading);
+        try {
+            return processes(reading.get(join.timeout().toMillis(), TimeUnit.MILLISECONDS), join);
+        } catch (ExecutionException | TimeoutException e) {
+            reading.cancel(true);
+            throw new CollectiveException(
+                    "the nodes there are no world named '%s'. Set COLLECTIVES_CLUSTER_NAME as they have it"
+                            .formatted(join.name()),
+                    List.of(),
+                    e);
+        }
+    }
+
+    private static Lobby.Contents read(JoinSettings join, MemberSettings member, Neighbourhood neighbourhood) {
+        MemberLog.silenceStaticLoggers();
+        HazelcastInstance hazelcast =
+                Hazelcast.newHazelcastInstance(MemberConfig.of(join, member, new MemberFinder(neighbourhood, 1))
+                        .setLiteMember(true));
+        try {
+            return new Lobby(hazelcast, join).read();
+        } finally {
+            hazelcast.getLifecycleService().terminate();
+        }
+    }
+
+    private static List<MemberRecord> processes(Lobby.Contents lobby, JoinSettings join) {
+        if (!lobby.tickets().isEmpty()) {
+            return lobby.tickets().stream()
+                    .sorted(Comparator.comparing(Ticket::isWaiting)
+                            .thenComparingInt(Ticket::pin)
+                            .thenComparingLong(ticket -> ticket.member().pid()))
+                    .map(Ticket::member)
+                    .toList();
+        }
+        if (!lobby.outsiders().isEmpty()) {
+            throw failure("the secret is %s. Set COLLECTIVES_CLUSTER_SECRET as the nodes have it"
+                    .formatted(join.secret().isSet() ? "wrong" : "missing"));
+        }
+        throw failure(
+                lobby.unreadable().isEmpty()
+                        ? "no process of '" + join.name() + "' is there yet"
+                        : String.valueOf(lobby.unreadable().getFirst().cause().getMessage()));
+    }
+
+    private static CollectiveException failure(String problem) {
+        return new CollectiveException(problem, List.of());
+    }
+}

@@ -1,0 +1,108 @@
+package dev.collectives.internal.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.internal.algorithm.Collective;
+import java.util.EnumMap;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What an engine has done since it started. They are written under its lock, and read without. */
+public final class Counters {
+    private final Map<Collective, Map<String, Calls>> calls = new EnumMap<>(Collective.class);
+    private final List<Calls> all = new CopyOnWriteArrayList<>();
+    private final List<Consumer<Calls>> watchers = new CopyOnWriteArrayList<>();
+    private final Map<String, LongAdder> failures = Stream.of(Verdict.Kind.values())
+            .collect(Collectors.toUnmodifiableMap(Counters::label, _ -> new LongAdder()));
+    private long waitNanos;
+
+    /** The finished calls of one operation by one algorithm. */
+    public static final class Calls {
+        private final String operation;
+        private final String algorithm;
+        private long count;
+        private long nanos;
+        private long bytes;
+
+        Calls(String operation, String algorithm) {
+            this.operation = operation;
+            this.algorithm = algorithm;
+        }
+
+        public String operation() {
+            return operation;
+        }
+
+        public String algorithm() {
+            return algorithm;
+        }
+
+        public long count() {
+            return count;
+        }
+
+        public long nanos() {
+            return nanos;
+        }
+
+        /** Of each call's larger buffer. */
+        public long bytes() {
+            return bytes;
+        }
+
+        void add(long callNanos, long callBytes) {
+            count++;
+            nanos += callNanos;
+            bytes += callBytes;
+        }
+    }
+
+    /** It allocates only the first time. */
+    public Calls of(Collective collective, String algorithm) {
+        Map<String, Calls> byAlgorithm = calls.computeIfAbsent(collective, _ -> new HashMap<>());
+        Calls known = byAlgorithm.get(algorithm);
+        if (known != null) {
+            return known;
+        }
+        Calls first = new Calls(collective.label(), algorithm);
+        byAlgorithm.put(algorithm, first);
+        all.add(first);
+        watchers.forEach(watcher -> watcher.accept(first));
+        return first;
+    }
+
+    /** Tells of each counter of calls, now and as they come; of some perhaps twice. */
+    public void watch(Consumer<Calls> watcher) {
+        watchers.add(watcher);
+        all.forEach(watcher);
+    }
+
+    /** How many groups have failed, by cause. */
+    public Map<String, ? extends Number> failures() {
+        return failures;
+    }
+
+    /** The time for which callers have yielded or slept. */
+    public long waitNanos() {
+        return waitNanos;
+    }
+
+    void waited(long nanos) {
+        waitNanos += nanos;
+    }
+
+    void failed(Verdict.Kind kind) {
+        requireNonNull(failures.get(label(kind))).increment();
+    }
+
+    private static String label(Verdict.Kind kind) {
+        return kind.name().toLowerCase(Locale.ROOT);
+    }
+}

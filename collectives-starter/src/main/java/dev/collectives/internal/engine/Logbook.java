@@ -1,0 +1,47 @@
+package dev.collectives.internal.engine;
+
+import dev.collectives.internal.wire.GroupLog;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes down what a team has done and is waiting for. It needs the engine's lock. */
+record Logbook(Members members, History history, Mailbox mailbox) {
+    private static final int MOST_MESSAGES = 16;
+
+    GroupLog write(int calls, @Nullable Call running, @Nullable Verdict failure, long now) {
+        List<GroupLog.Wait> waits = new ArrayList<>();
+        if (running != null) {
+            waits.add(new GroupLog.Wait(
+                    running.signature.title(),
+                    true,
+                    history.last(1, now).getFirst().nanos(),
+                    tokens(IntStream.of(running.awaited()))));
+        }
+        mailbox.pending().stream()
+                .sorted(Comparator.comparingLong(message -> -message.waited(now)))
+                .limit(MOST_MESSAGES)
+                .forEach(message -> waits.add(new GroupLog.Wait(
+                        message.toString(),
+                        false,
+                        message.waited(now),
+                        tokens(IntStream.of(message.peer()).filter(peer -> peer >= 0)))));
+        long id = members.process(0).token().getLeastSignificantBits() + members.port(0);
+        return new GroupLog(
+                id,
+                members.name(),
+                members.rank(),
+                members.size(),
+                failure == null ? "" : failure.message(),
+                history.entered(),
+                history.last(calls, now),
+                waits);
+    }
+
+    private List<UUID> tokens(IntStream ranks) {
+        return ranks.mapToObj(rank -> members.process(rank).token()).toList();
+    }
+}

@@ -1,0 +1,50 @@
+package dev.collectives.internal.flight;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.internal.wire.ControlMessage;
+import dev.collectives.internal.wire.GroupLog;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
+
+/** Relates another rank's clock to this one's. Wall clocks are no use, since hosts can differ by more than a rank is late. */
+final class Clocks {
+    private static final Set<String> ENDING_TOGETHER =
+            Set.of("barrier", "allReduce", "allGather", "allToAll", "reduceScatter");
+
+    private Clocks() {}
+
+    /** An answer was written between the question and its arrival, which bounds any estimate. */
+    static long offset(
+            ControlMessage.Records answer, long askedAt, long answeredAt, boolean sameMachine, List<GroupLog> own) {
+        long least = askedAt - answer.clock();
+        long most = answeredAt - answer.clock();
+        if (sameMachine && least <= 0 && most >= 0) {
+            return 0;
+        }
+        long[] gaps = answer.groups().stream()
+                .flatMapToLong(theirs -> own.stream()
+                        .filter(ours -> ours.id() == theirs.id())
+                        .flatMapToLong(ours -> gapsBetweenEnds(ours, theirs)))
+                .sorted()
+                .toArray();
+        return gaps.length == 0 ? most : Math.clamp(gaps[gaps.length / 2], least, most);
+    }
+
+    private static LongStream gapsBetweenEnds(GroupLog ours, GroupLog theirs) {
+        Map<Long, Long> ends = ends(theirs);
+        return ends(ours).entrySet().stream()
+                .filter(end -> ends.containsKey(end.getKey()))
+                .mapToLong(end -> end.getValue() - requireNonNull(ends.get(end.getKey())));
+    }
+
+    private static Map<Long, Long> ends(GroupLog log) {
+        return log.calls().stream()
+                .filter(call -> call.state() == GroupLog.State.DONE && ENDING_TOGETHER.contains(call.name()))
+                .collect(Collectors.toMap(
+                        GroupLog.Call::sequence, call -> call.enteredAt() + call.nanos(), (first, _) -> first));
+    }
+}

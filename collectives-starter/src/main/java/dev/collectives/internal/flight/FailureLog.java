@@ -1,0 +1,75 @@
+package dev.collectives.internal.flight;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.CollectiveException;
+import dev.collectives.PeerFailedException;
+import dev.collectives.internal.engine.Team;
+import dev.collectives.internal.wire.GroupLog;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Logs the flight record when a group fails in a call: each rank its own last calls, and one of them the verdict on all. */
+public final class FailureLog {
+    private static final Logger LOG = LoggerFactory.getLogger("dev.collectives.FlightRecorder");
+    private static final int CALLS = 4;
+
+    private final Supplier<Optional<List<Testimony>>> gather;
+    private final AtomicBoolean gathering = new AtomicBoolean();
+
+    public FailureLog(Supplier<Optional<List<Testimony>>> gather) {
+        this.gather = gather;
+    }
+
+    /** It is called under the engine's lock. The process may be about to end, so its own part is logged at once. */
+    public void failed(Team team) {
+        GroupLog log = team.log(CALLS, System.nanoTime());
+        CollectiveException failure = requireNonNull(team.failure());
+        boolean inCall = !log.calls().isEmpty() && log.calls().getLast().state() == GroupLog.State.FAILED;
+        boolean isLoss = failure instanceof PeerFailedException;
+        // A loss breaks every group, and so does a recovery. Those that were idle have nothing to tell.
+        boolean wasIdle = !inCall && (isLoss || failure.getClass() == CollectiveException.class);
+        if (!LOG.isWarnEnabled() || wasIdle) {
+            return;
+        }
+        LOG.warn(
+                "{}. The last calls of rank {}: {}",
+                log.failure(),
+                log.rank(),
+                log.calls().stream()
+                        .map(call -> "#%d %s by %s, %d ms"
+                                .formatted(
+                                        call.sequence(), call.signature(), call.algorithm(), call.nanos() / 1_000_000))
+                        .collect(Collectors.joining("; ")));
+        List<Integer> atFault = failure.ranks();
+        if (log.size() > 1
+                && IntStream.range(0, log.rank()).allMatch(atFault::contains)
+                && !atFault.contains(log.rank())
+                && gathering.compareAndSet(false, true)) {
+            Thread.startVirtualThread(() -> logVerdict(log));
+        }
+    }
+
+    private void logVerdict(GroupLog failed) {
+        try {
+            gather.get()
+                    .map(Diagnosis::of)
+                    .map(findings -> findings.stream()
+                            .filter(finding -> !finding.equals(failed.failure()))
+                            .toList())
+                    .filter(findings -> !findings.isEmpty())
+                    .ifPresent(findings -> LOG.warn(
+                            "The flight record after group '{}' failed: {}",
+                            failed.name(),
+                            String.join("; ", findings)));
+        } finally {
+            gathering.set(false);
+        }
+    }
+}

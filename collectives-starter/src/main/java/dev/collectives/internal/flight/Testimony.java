@@ -1,0 +1,35 @@
+package dev.collectives.internal.flight;
+
+import dev.collectives.internal.wire.GroupLog;
+import dev.collectives.internal.wire.MemberRecord;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One rank's answer, or why there is none.
+ *
+ * @param takenAt when it wrote its logs, on its own clock
+ * @param offset what turns its clock into the asker's
+ * @param problem completes a sentence about the rank; null if it answered
+ */
+public record Testimony(
+        int rank,
+        MemberRecord process,
+        long takenAt,
+        long offset,
+        List<GroupLog> groups,
+        @Nullable String problem) {
+    static Testimony missing(int rank, MemberRecord process, String problem) {
+        return new Testimony(rank, process, 0, 0, List.of(), problem);
+    }
+
+    /** As in {@code rank 2 on host b}. */
+    String who() {
+        return "rank %d on host %s".formatted(rank, process.placement().hostName());
+    }
+
+    Optional<GroupLog> group(long id) {
+        return groups.stream().filter(group -> group.id() == id).findFirst();
+    }
+}

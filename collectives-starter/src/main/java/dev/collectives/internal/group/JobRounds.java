@@ -1,0 +1,150 @@
+package dev.collectives.internal.group;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.CollectiveException;
+import dev.collectives.CollectiveTimeoutException;
+import dev.collectives.TypedBuffer;
+import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.wire.WireReader;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs the jobs of one epoch, one in each round. In a round the ranks tell each other whether they have any, and take
+ * turns, so no rank is a leader whose loss would lose the queue. After a round in which none has any, they rest until
+ * a bell rings.
+ *
+ * <p>A job that throws breaks its group, to release the other ranks. So the rounds have another, which jobs never see.
+ */
+final class JobRounds {
+    private static final byte[] NOTHING = {};
+    private static final int HAS_JOBS = 1;
+    private static final int NEEDS_GROUP = 2;
+
+    private final Group order;
+    private final JobQueue queue;
+    private final JobCatalog catalog;
+    private final long timeoutNanos;
+    private @Nullable Group work;
+    private boolean workIsWhole;
+    private boolean resting = true;
+    private volatile long round;
+    private int lastSubmitter = -1;
+
+    JobRounds(Group order, JobQueue queue, JobCatalog catalog) {
+        this.order = order;
+        this.queue = queue;
+        this.catalog = catalog;
+        timeoutNanos = Template.nanos(order.settings().timeout());
+    }
+
+    boolean isDue() {
+        return !resting || queue.size() > 0 || order.team().bell().hasRungFor(round);
+    }
+
+    /** Throws if the rounds cannot go on in this epoch. */
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only this thread writes it.
+    void runOne() {
+        if (resting) {
+            order.engine().runLocked(() -> order.team().bell().ring(round));
+        }
+        int size = order.members().size();
+        int[] states = new int[size];
+        int[] own = {(queue.size() > 0 ? HAS_JOBS : 0) | (workIsWhole ? 0 : NEEDS_GROUP)};
+        // After a job has failed, a rank may still be in its code for any time. That is no reason to break the world.
+        if (!workIsWhole) {
+            failQueueIfStillIn(round);
+        }
+        try {
+            order.run(
+                    Collective.ALL_GATHER,
+                    "the choice of a job",
+                    TypedBuffer.of(own),
+                    null,
+                    TypedBuffer.of(states),
+                    null,
+                    null,
+                    0,
+                    workIsWhole ? timeoutNanos : Long.MAX_VALUE);
+        } finally {
+            round++;
+        }
+        OptionalInt submitter = IntStream.rangeClosed(1, size)
+                .map(step -> (lastSubmitter + step) % size)
+                .filter(rank -> (states[rank] & HAS_JOBS) != 0)
+                .findFirst();
+        resting = submitter.isEmpty();
+        if (!resting) {
+            lastSubmitter = submitter.getAsInt();
+            if (IntStream.of(states).anyMatch(state -> (state & NEEDS_GROUP) != 0)) {
+                renewWork();
+            }
+            runFrom(lastSubmitter);
+        }
+    }
+
+    private void failQueueIfStillIn(long begun) {
+        CompletableFuture.delayedExecutor(timeoutNanos, TimeUnit.NANOSECONDS).execute(() -> {
+            if (round == begun) {
+                queue.failAll(new CollectiveTimeoutException(
+                        "Some rank is still in a job that has failed. The flight recorder names it", List.of()));
+                failQueueIfStillIn(begun);
+            }
+        });
+    }
+
+    private void renewWork() {
+        if (work != null) {
+            work.engine().runLocked(work.team()::close);
+        }
+        work = new Subgroups(order, timeoutNanos).named("jobs", new Grouping(Grouping.By.COLOR, 0));
+        workIsWhole = true;
+    }
+
+    private void runFrom(int submitter) {
+        Submission<?> own = submitter == order.members().rank() ? queue.take() : null;
+        try {
+            byte[] bytes = new SelfSizing(order, timeoutNanos)
+                    .broadcast("a job's argument", own == null ? NOTHING : own.order(), submitter);
+            if (bytes.length > 0) {
+                run(new WireReader(bytes), own);
+            }
+        } catch (RuntimeException | Error e) {
+            if (own != null) {
+                own.fail(e);
+            }
+            throw e;
+        }
+    }
+
+    private void run(WireReader job, @Nullable Submission<?> own) {
+        Group group = requireNonNull(work);
+        String name = job.text();
+        try {
+            if (!catalog.names().contains(name)) {
+                throw new IllegalArgumentException("There is no job '" + name + "'");
+            }
+            Object argument = group.settings().codec().decode(job.bytes(), catalog.argumentType(name));
+            Object result = catalog.job(name).run(new Template(() -> group, timeoutNanos), argument);
+            // An interrupt that the job has left behind is not meant for the rounds.
+            Thread.interrupted();
+            group.run(
+                    Collective.BARRIER, "the end of job '" + name + "'", null, null, null, null, null, 0, timeoutNanos);
+            if (own != null) {
+                own.succeed(result);
+            }
+        } catch (Throwable thrown) {
+            Thread.interrupted();
+            workIsWhole = false;
+            CollectiveException verdict = group.abortAfter(thrown);
+            if (own != null) {
+                own.fail(verdict);
+            }
+        }
+    }
+}

@@ -1,0 +1,240 @@
+package dev.collectives.internal.group;
+
+import dev.collectives.CollectiveException;
+import dev.collectives.CollectiveJobs;
+import dev.collectives.CollectiveTimeoutException;
+import dev.collectives.PeerFailedException;
+import dev.collectives.internal.wire.Deliberation.Purpose;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Supplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** The thread that runs a process's jobs from epoch to epoch, and has the world recover when it has lost a rank. */
+public final class JobService implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(CollectiveJobs.class);
+    private static final Duration RETRY = Duration.ofMillis(200);
+    private static final Duration TO_END = Duration.ofSeconds(5);
+
+    private final Supplier<Recovery> formed;
+    private final JobCatalog catalog;
+    private final Duration joinTimeout;
+    private final JobQueue queue;
+    private final Semaphore news = new Semaphore(0);
+    private final Thread thread =
+            Thread.ofPlatform().name("collectives-jobs").daemon().unstarted(this::serve);
+
+    /** Held during a recovery, by this service or by the user. It guards {@link #recoveredByItself}. */
+    private final ReentrantLock recovering = new ReentrantLock();
+
+    private boolean recoveredByItself;
+    private volatile boolean isRank;
+    private volatile boolean closed;
+
+    JobService(Supplier<Recovery> formed, WorldSettings settings, JobCatalog catalog) {
+        this.formed = formed;
+        this.catalog = catalog;
+        joinTimeout = settings.membership().joinTimeout();
+        queue = new JobQueue(catalog, settings, this::submitted);
+    }
+
+    void start() {
+        if (!catalog.names().isEmpty()) {
+            thread.start();
+        }
+    }
+
+    public CollectiveJobs jobs() {
+        return queue;
+    }
+
+    int queued() {
+        return queue.size();
+    }
+
+    /** Has it look at the world again. It does not block. */
+    void nudge() {
+        news.release();
+    }
+
+    /** The user's call. A recovery by this service that the application has not built on yet counts for it. */
+    void recover() {
+        Recovery recovery = formed.get();
+        if (catalog.names().isEmpty()) {
+            recovery.renew(Purpose.RECOVER);
+            return;
+        }
+        Epoch seen = recovery.current();
+        try {
+            // This service may hold the lock for as long as it waits for replacements.
+            while (!recovering.tryLock(RETRY.toNanos(), TimeUnit.NANOSECONDS)) {
+                throwIfFailing(recovery);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CollectiveException("Interrupted while the world was recovering", List.of(), e);
+        }
+        try {
+            Epoch now = recovery.current();
+            boolean done = recoveredByItself
+                    && (now.number() > seen.number() || recovery.isNewToTemplates())
+                    && now.world().team().failure() == null
+                    && now.gone().isEmpty();
+            recoveredByItself = false;
+            if (!done) {
+                renew(now, recovery, false);
+            }
+            recovery.releaseTemplates();
+        } finally {
+            recovering.unlock();
+        }
+    }
+
+    private static void throwIfFailing(Recovery recovery) {
+        CollectiveException failure = recovery.lastFailure();
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    /** Not every rank may have heard of the cause, so the others' services are woken first. */
+    private static void renew(Epoch old, Recovery recovery, boolean byItself) {
+        Group order = old.jobs();
+        if (order != null) {
+            order.engine().runLocked(() -> order.team().abort("has begun a recovery", null));
+        }
+        if (byItself) {
+            recovery.retire(old);
+        } else {
+            old.world().engine().runLocked(old.world().team()::reinstate);
+        }
+        recovery.renew(Purpose.RECOVER);
+    }
+
+    /** Fails the queued jobs, and interrupts the running one. */
+    @Override
+    public void close() {
+        closed = true;
+        queue.close(new IllegalStateException("The application has closed"));
+        try {
+            // Again and again, since a job may swallow it.
+            for (long start = System.nanoTime();
+                    thread.isAlive() && System.nanoTime() - start < TO_END.toNanos();
+                    thread.join(RETRY)) {
+                thread.interrupt();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** A spare may wait for ever, but whoever asked it for a job must not. */
+    private void submitted(Submission<?> submission) {
+        nudge();
+        if (!isRank) {
+            CompletableFuture.delayedExecutor(Template.nanos(joinTimeout), TimeUnit.NANOSECONDS)
+                    .execute(() -> {
+                        if (!isRank) {
+                            submission.fail(new CollectiveTimeoutException(
+                                    "This process has not become a rank within collectives.cluster.join-timeout",
+                                    List.of()));
+                        }
+                    });
+        }
+    }
+
+    private void serve() {
+        try {
+            Recovery recovery = formed.get();
+            isRank = true;
+            while (!closed && !recovery.current().world().engine().isClosing()) {
+                Epoch epoch = recovery.current();
+                if (epoch.withoutJobs().isEmpty()) {
+                    runJobs(epoch);
+                    recoverFrom(epoch, recovery);
+                } else {
+                    queue.failAll(new CollectiveException(
+                            "Ranks " + epoch.withoutJobs()
+                                    + " have no CollectiveJob beans, or a release that runs none",
+                            epoch.withoutJobs()));
+                    awaitNews(RETRY);
+                }
+            }
+        } catch (CollectiveException e) {
+            queue.close(e);
+        } catch (InterruptedException e) {
+            LOG.debug("No more jobs are run", e);
+        } finally {
+            queue.close(new IllegalStateException("The application has closed"));
+        }
+    }
+
+    /** Returns when this epoch can run no more. */
+    private void runJobs(Epoch epoch) throws InterruptedException {
+        Group order = epoch.jobs();
+        if (order == null) {
+            return;
+        }
+        JobRounds rounds = new JobRounds(order, queue, catalog);
+        order.team().bell().wakes(this::nudge);
+        try {
+            while (!closed
+                    && order.team().failure() == null
+                    && !order.team().isClosed()
+                    && epoch.gone().isEmpty()) {
+                if (rounds.isDue()) {
+                    rounds.runOne();
+                } else {
+                    awaitNews(Duration.ofDays(1));
+                }
+            }
+        } catch (RuntimeException | OutOfMemoryError e) {
+            LOG.debug("The jobs of epoch {} have ended", epoch.number(), e);
+        }
+    }
+
+    /** Throws if this rank is out for good. */
+    private void recoverFrom(Epoch broken, Recovery recovery) throws InterruptedException {
+        long start = System.nanoTime();
+        while (!closed
+                && recovery.current().number() == broken.number()
+                && !broken.world().engine().isClosing()) {
+            recovering.lockInterruptibly();
+            try {
+                if (recovery.current().number() == broken.number() && !recovery.isLeftToElasticJob()) {
+                    renew(broken, recovery, true);
+                    recoveredByItself = true;
+                    return;
+                }
+                if (System.nanoTime() - start > Template.nanos(joinTimeout)
+                        && recovery.current().number() == broken.number()) {
+                    queue.failAll(new CollectiveTimeoutException(
+                            "The jobs need a recovery, which is left to the running ElasticRunner", List.of()));
+                }
+            } catch (PeerFailedException e) {
+                throw e;
+            } catch (CollectiveException e) {
+                LOG.atLevel(closed ? Level.DEBUG : Level.WARN)
+                        .log("The queued jobs fail, and the recovery is tried again. {}", e.getMessage());
+                queue.failAll(e);
+            } catch (IllegalStateException e) {
+                LOG.debug("Another thread is still in a call on the world", e);
+            } finally {
+                recovering.unlock();
+            }
+            Thread.sleep(RETRY);
+        }
+    }
+
+    private void awaitNews(Duration patience) throws InterruptedException {
+        if (news.tryAcquire(patience.toNanos(), TimeUnit.NANOSECONDS)) {
+            news.drainPermits();
+        }
+    }
+}

@@ -1,0 +1,94 @@
+package dev.collectives.internal.inspect;
+
+import dev.collectives.internal.flight.Diagnosis;
+import dev.collectives.internal.flight.Testimony;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The last calls of every rank, and what they show.
+ *
+ * @param verdict the first of the findings, or that there are none
+ */
+public record FlightReport(String verdict, List<String> findings, List<Rank> ranks) implements Report {
+    private static final int CALLS_SHOWN = 3;
+
+    /** The problem says why it has not answered. */
+    public record Rank(
+            int rank,
+            String host,
+            boolean answered,
+            @Nullable String problem,
+            List<Call> calls) {}
+
+    /** The time of entry is on the clock of the rank that was asked. */
+    public record Call(
+            String group,
+            long sequence,
+            String signature,
+            String algorithm,
+            Instant entered,
+            double micros,
+            String state) {}
+
+    static FlightReport of(List<Testimony> testimonies) {
+        Instant zero = Instant.now().minusNanos(System.nanoTime());
+        List<String> findings = Diagnosis.of(testimonies);
+        return new FlightReport(
+                findings.isEmpty() ? Diagnosis.ALL_WELL : findings.getFirst(),
+                findings,
+                testimonies.stream()
+                        .map(rank -> new Rank(
+                                rank.rank(),
+                                rank.process().placement().hostName(),
+                                rank.problem() == null,
+                                rank.problem(),
+                                calls(rank, zero)))
+                        .toList());
+    }
+
+    private static List<Call> calls(Testimony rank, Instant zero) {
+        return rank.groups().stream()
+                .flatMap(group -> group.calls().stream()
+                        .map(call -> new Call(
+                                group.name(),
+                                call.sequence(),
+                                call.signature(),
+                                call.algorithm(),
+                                zero.plusNanos(call.enteredAt() + rank.offset()),
+                                call.nanos() / 1e3,
+                                call.state().name().toLowerCase(Locale.ROOT))))
+                .sorted(Comparator.comparing(Call::entered))
+                .toList();
+    }
+
+    @Override
+    public String text() {
+        Table table = new Table("rank", "host", "group", "#", "call", "algorithm", "ms", "state");
+        for (Rank rank : ranks) {
+            if (!rank.answered) {
+                table.row(rank.rank, rank.host, "", "", "", "", "", "no answer");
+            }
+            rank.calls
+                    .subList(Math.max(0, rank.calls.size() - CALLS_SHOWN), rank.calls.size())
+                    .forEach(call -> table.row(
+                            rank.rank,
+                            rank.host,
+                            call.group,
+                            call.sequence,
+                            call.signature,
+                            call.algorithm,
+                            String.format(Locale.ROOT, "%.3f", call.micros / 1e3),
+                            call.state));
+        }
+        return Stream.concat(Stream.of(verdict), findings.stream().skip(1))
+                        .map(Table::plain)
+                        .collect(Collectors.joining("\n", "Verdict: ", "\n\n"))
+                + table;
+    }
+}

@@ -1,0 +1,60 @@
+package dev.collectives.internal.inspect;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.engine.Team;
+import dev.collectives.internal.wire.GroupLog;
+import java.util.List;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** This rank's open groups, and its calls and messages in flight. */
+public record GroupsReport(List<Group> groups, List<Pending> inFlight) implements Report {
+    /** The rank is this one's number in the group. */
+    public record Group(
+            String name,
+            int rank,
+            int size,
+            long calls,
+            @Nullable String failure) {}
+
+    /** It waits for the world's ranks that it has unfinished transfers with. */
+    public record Pending(String group, String call, long millis, List<Integer> waitsFor) {}
+
+    static GroupsReport of(Members world, List<Team> teams) {
+        long now = System.nanoTime();
+        List<GroupLog> logs = teams.stream().map(team -> team.log(0, now)).toList();
+        List<UUID> tokens = world.tokens();
+        return new GroupsReport(
+                logs.stream()
+                        .map(log -> new Group(
+                                log.name(),
+                                log.rank(),
+                                log.size(),
+                                log.entered(),
+                                log.failure().isEmpty() ? null : log.failure()))
+                        .toList(),
+                logs.stream()
+                        .flatMap(log -> log.waits().stream()
+                                .map(wait -> new Pending(
+                                        log.name(),
+                                        wait.what(),
+                                        wait.nanos() / 1_000_000,
+                                        wait.peers().stream()
+                                                .map(tokens::indexOf)
+                                                .sorted()
+                                                .toList())))
+                        .toList());
+    }
+
+    @Override
+    public String text() {
+        Table open = new Table("group", "rank", "size", "calls", "state");
+        groups.forEach(group ->
+                open.row(group.name, group.rank, group.size, group.calls, requireNonNullElse(group.failure, "whole")));
+        Table pending = new Table("group", "in flight", "ms", "waits for");
+        inFlight.forEach(call -> pending.row(call.group, call.call, call.millis, call.waitsFor));
+        return open + "\n\n" + (inFlight.isEmpty() ? "No call is in flight" : pending);
+    }
+}

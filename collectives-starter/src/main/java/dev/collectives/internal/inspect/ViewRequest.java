@@ -1,0 +1,56 @@
+package dev.collectives.internal.inspect;
+
+import dev.collectives.internal.algorithm.Collective;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * A view with its options, as a command line gives them.
+ *
+ * @param options by the names of {@link View#options}, with a size in bytes
+ */
+public record ViewRequest(View view, Map<String, String> options) {
+    /** Throws {@link IllegalArgumentException} for bad options, so that they are known before any world is. */
+    public ViewRequest {
+        if (Boolean.parseBoolean(options.get("graphviz"))
+                && (Boolean.parseBoolean(options.get("json")) || !options.containsKey("bytes"))) {
+            throw new IllegalArgumentException("--graphviz needs --bytes, and no --json");
+        }
+        Collective.operationNamed(options.getOrDefault("op", "allreduce"));
+        Inspector.memoryKind(options.getOrDefault("memory", "heap"));
+        if (!options.getOrDefault("bytes", "0").matches("\\d{1,18}")) {
+            throw new IllegalArgumentException("--bytes must be a size of 0 or more, but is " + options.get("bytes"));
+        }
+    }
+
+    /** Empty if the world cannot be looked at just now. */
+    public Optional<String> render(Inspector inspector) {
+        return report(inspector)
+                .map(report -> isOn("graphviz")
+                        ? ((Explanation) report).graphviz()
+                        : isOn("json") ? report.json() : report.text());
+    }
+
+    private Optional<? extends Report> report(Inspector inspector) {
+        String bytes = options.get("bytes");
+        return switch (view) {
+            case STATUS -> Optional.of(inspector.status());
+            case GROUPS -> inspector.groups();
+            case LANES -> inspector.lanes();
+            case PROTOCOLS ->
+                bytes == null
+                        ? inspector.protocols()
+                        : inspector.explain(
+                                options.getOrDefault("op", "allreduce"),
+                                Long.parseLong(bytes),
+                                options.getOrDefault("memory", "heap"));
+            case RCACHE -> inspector.rcache();
+            case TOPOLOGY -> inspector.topology();
+            case FLIGHTRECORDER -> isOn("trace") ? inspector.timeline() : inspector.flight();
+        };
+    }
+
+    private boolean isOn(String flag) {
+        return Boolean.parseBoolean(options.get(flag));
+    }
+}

@@ -1,0 +1,76 @@
+package dev.collectives.ucx;
+
+import static java.lang.foreign.ValueLayout.ADDRESS;
+import static java.lang.foreign.ValueLayout.JAVA_INT;
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.FunctionDescriptor;
+import java.lang.foreign.Linker;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.SymbolLookup;
+import java.lang.invoke.MethodHandle;
+import java.lang.invoke.MethodHandles;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** Passes UCX's log to SLF4J, under the name {@code ucx}. */
+final class UcxLog {
+    private static final Logger LOG = LoggerFactory.getLogger("ucx");
+    private static final int LONGEST_LINE = 2048;
+
+    /** By {@code ucs_log_level_t}: fatal, error, warn, diag, info. */
+    private static final List<Level> LEVELS = List.of(Level.ERROR, Level.ERROR, Level.WARN, Level.INFO, Level.INFO);
+
+    /** As {@code ucs_log_func_rc_t}. */
+    private static final int HANDLED = 0;
+
+    private static final int PASS_ON = 1;
+
+    private static final SymbolLookup LIBC = Linker.nativeLinker().defaultLookup();
+    private static final MethodHandle FORMAT =
+            Downcalls.of(LIBC, "vsnprintf", JAVA_INT, ADDRESS, JAVA_LONG, JAVA_LONG, JAVA_LONG);
+
+    private UcxLog() {}
+
+    /**
+     * Below {@code info}, UCX logs from inside its memory hooks, on threads of the JVM's own that cannot run Java. Its log
+     * is then left where it is, as it is when the user has named a file.
+     */
+    static void route(SymbolLookup ucx) {
+        Optional<MemorySegment> pop = ucx.find("ucs_log_pop_handler");
+        boolean isQuiet = Libc.getenv("UCX_LOG_LEVEL").orElse("warn").matches("(?i)fatal|error|warn|diag|info");
+        if (pop.isEmpty()
+                || !isQuiet
+                || !Libc.getenv("UCX_LOG_FILE").orElse("stderr").equals("stderr")) {
+            return;
+        }
+        // UCX logs as the process exits, when a call into Java would abort it. A shutdown hook would miss a halt.
+        Downcalls.call(Downcalls.of(LIBC, "__cxa_atexit", JAVA_INT, ADDRESS, JAVA_LONG, JAVA_LONG), pop.get(), 0L, 0L);
+        FunctionDescriptor handler = FunctionDescriptor.of(
+                JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG);
+        Downcalls.call(
+                Downcalls.of(ucx, "ucs_log_push_handler", null, ADDRESS),
+                Downcalls.upcall(MethodHandles.lookup(), new UcxLog(), "log", handler, Arena.global()));
+    }
+
+    @SuppressWarnings("unused") // UCX calls it, with the arguments of ucs_log_func_t.
+    private int log(long file, int line, long function, int level, long component, long format, long arguments) {
+        if (level <= 0 || level >= LEVELS.size()) {
+            return PASS_ON;
+        }
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment buffer = arena.allocate(LONGEST_LINE);
+            Downcalls.call(FORMAT, buffer, (long) LONGEST_LINE, format, arguments);
+            String message = buffer.getString(0);
+            LOG.atLevel(UcxQuirks.isHarmless(message) ? Level.DEBUG : LEVELS.get(level))
+                    .log("{} ({}:{})", message, Libc.text(file).replaceFirst(".*/", ""), line);
+        } catch (Throwable wouldEndTheProcess) {
+            // There is nowhere left to report it.
+        }
+        return HANDLED;
+    }
+}
