@@ -101,9 +101,10 @@ class JobsTest {
         List<GenericApplicationContext> ranks = startThree();
         List<CompletableFuture<Integer>> results = IntStream.range(0, 150)
                 .mapToObj(value -> CompletableFuture.supplyAsync(
-                                () -> jobs(ranks.get(value % 3)).submit("sum", value, Integer.class),
-                                Thread::startVirtualThread)
-                        .thenCompose(result -> result))
+                        () -> jobs(ranks.get(value % 3))
+                                .submit("sum", value, Integer.class)
+                                .join(),
+                        Thread::startVirtualThread))
                 .toList();
 
         assertThat(contexts.sums()).containsOnly(6);

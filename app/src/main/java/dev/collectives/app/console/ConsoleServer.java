@@ -1,5 +1,7 @@
 package dev.collectives.app.console;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.collectives.app.cli.CommandException;
 import dev.collectives.internal.wire.Secret;
 import java.io.IOException;
@@ -90,7 +92,8 @@ final class ConsoleServer implements AutoCloseable {
                 exchange.stillAtWork();
             } catch (ExecutionException e) {
                 return new Reply(
-                        CommandException.FAILED, String.valueOf(e.getCause().getMessage()));
+                        CommandException.FAILED,
+                        String.valueOf(requireNonNullElse(e.getCause(), e).getMessage()));
             }
         }
     }

@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.PrintWriter;
 import java.nio.file.Path;
+import java.util.Optional;
 import java.util.Set;
 import org.jline.reader.EndOfFileException;
 import org.jline.reader.LineReader;
@@ -49,9 +50,11 @@ final class ShellCommand {
         CommandRunner commands = runner.getObject().without(OUTSIDE);
         int status = worlds.keep(new Target(ranks, members), console -> {
             try {
-                return System.console() == null || !System.console().isTerminal()
-                        ? runScript(commands)
-                        : converse(commands, console);
+                return Optional.ofNullable(System.console())
+                                .filter(java.io.Console::isTerminal)
+                                .isPresent()
+                        ? converse(commands, console)
+                        : runScript(commands);
             } catch (IOException e) {
                 throw CommandException.failure("cannot read the input: " + e.getMessage());
             }

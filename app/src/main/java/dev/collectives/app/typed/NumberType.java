@@ -19,6 +19,7 @@ enum NumberType {
     FLOAT(DataType.FLOAT32),
     DOUBLE(DataType.FLOAT64);
 
+    @SuppressWarnings("ImmutableEnumChecker") // A type is immutable.
     final DataType type;
 
     NumberType(DataType type) {

@@ -81,12 +81,8 @@ final class TypedCommands implements CommandSource {
     private String run(Collective collective, Given given) {
         TypedCall call = parse(collective, given);
         Target target = Target.of(given);
-        int ranks = requireNonNullElse(
-                target.ranks(),
-                collective.isRooted() && call.values().size() == 1 && collective.input(false) == Collective.Part.NONE
-                                || call.values().isEmpty()
-                        ? Worlds.USUAL_RANKS
-                        : call.values().size());
+        boolean tellsSize = call.values().size() > 1 || collective.input(false) != Collective.Part.NONE;
+        int ranks = requireNonNullElse(target.ranks(), tellsSize ? call.values().size() : Worlds.USUAL_RANKS);
         if (!worlds.isLive(target)) {
             call.check(ranks);
         }
