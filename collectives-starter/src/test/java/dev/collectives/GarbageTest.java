@@ -15,7 +15,7 @@ class GarbageTest {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static final int CALLS = 50;
 
-    /** Takes the best batch, since a lock that the progress thread happens to hold costs a queue node. */
+    /** Repeats batches until the code is compiled. The counters of the metrics and the flight record are always on. */
     private static void assertNoGarbage(CollectiveTemplate collectives, Runnable call) {
         long[] threads = Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> thread.getName().equals("collectives-progress"))

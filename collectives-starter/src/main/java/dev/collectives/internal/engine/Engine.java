@@ -28,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Engine implements AutoCloseable {
     /** Shorter asynchronous work is usually awaited before a woken thread could get to it. */
-    private static final long WORTH_WAKING_BYTES = 32 << 10;
+    private static final long WORTH_WAKING_BYTES = 256 << 10;
 
     private static final long PEEK_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long CLOSE_GRACE_NANOS = TimeUnit.SECONDS.toNanos(2);
