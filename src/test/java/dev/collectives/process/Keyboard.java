@@ -14,7 +14,10 @@ import java.util.stream.Collectors;
 /** A command on a pseudo-terminal, which util-linux's {@code script} provides. */
 final class Keyboard implements AutoCloseable {
     private final Process process;
+
+    @SuppressWarnings("JdkObsolete") // One thread writes it, and another reads.
     private final StringBuffer screen = new StringBuffer();
+
     private int seen;
 
     Keyboard(ProcessBuilder command) throws IOException {

@@ -72,11 +72,11 @@ class MixedUcxTest {
     void ranksWhoseVariablesGiveDifferentTcpSegmentsAreRefused() throws Exception {
         try (Job job = new Job(MixedProbe.class, 2, Job.Link.TCP.property)) {
             ProcessBuilder odd = job.command("collectives.cluster.rank=1");
-            odd.environment().put("UCX_TCP_RX_SEG_SIZE", "8192");
+            odd.environment().put("UCX_TCP_TX_SEG_SIZE", "8192");
 
             assertBothAreRefused(
                     List.of(job.startRank(0), job.start(odd)),
-                    "UCX_TCP_RX_SEG_SIZE must be the same on all ranks, but it is 256K on ranks [0], and 8K on ranks [1]");
+                    "UCX_TCP_TX_SEG_SIZE must be the same on all ranks, but it is 256K on ranks [0], and 8K on ranks [1]");
         }
     }
 

@@ -10,8 +10,8 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
@@ -30,10 +30,9 @@ public final class JobService implements AutoCloseable {
     private final Thread thread =
             Thread.ofPlatform().name("collectives-jobs").daemon().unstarted(this::serve);
 
-    /** Held during a recovery, by this service or by the user. It guards {@link #recoveredByItself}. */
-    private final ReentrantLock recovering = new ReentrantLock();
-
+    /** Guarded by the recovery's turn. */
     private boolean recoveredByItself;
+
     private volatile boolean isRank;
     private volatile boolean closed;
 
@@ -71,10 +70,11 @@ public final class JobService implements AutoCloseable {
             return;
         }
         Epoch seen = recovery.current();
+        CollectiveException earlier = recovery.lastFailure();
         try {
             // This service may hold the lock for as long as it waits for replacements.
-            while (!recovering.tryLock(RETRY.toNanos(), TimeUnit.NANOSECONDS)) {
-                throwIfFailing(recovery);
+            while (!recovery.turn.tryLock(RETRY.toNanos(), TimeUnit.NANOSECONDS)) {
+                throwIfFailedSince(earlier, recovery);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
@@ -92,13 +92,14 @@ public final class JobService implements AutoCloseable {
             }
             recovery.releaseTemplates();
         } finally {
-            recovering.unlock();
+            recovery.turn.unlock();
         }
     }
 
-    private static void throwIfFailing(Recovery recovery) {
+    @SuppressWarnings("ReferenceEquality")
+    private static void throwIfFailedSince(@Nullable CollectiveException earlier, Recovery recovery) {
         CollectiveException failure = recovery.lastFailure();
-        if (failure != null) {
+        if (failure != null && failure != earlier) {
             throw failure;
         }
     }
@@ -205,7 +206,7 @@ public final class JobService implements AutoCloseable {
         while (!closed
                 && recovery.current().number() == broken.number()
                 && !broken.world().engine().isClosing()) {
-            recovering.lockInterruptibly();
+            recovery.turn.lockInterruptibly();
             try {
                 if (recovery.current().number() == broken.number() && !recovery.isLeftToElasticJob()) {
                     renew(broken, recovery, true);
@@ -226,7 +227,7 @@ public final class JobService implements AutoCloseable {
             } catch (IllegalStateException e) {
                 LOG.debug("Another thread is still in a call on the world", e);
             } finally {
-                recovering.unlock();
+                recovery.turn.unlock();
             }
             Thread.sleep(RETRY);
         }

@@ -25,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntPredicate;
 import java.util.function.IntUnaryOperator;
 import java.util.function.Supplier;
@@ -37,6 +38,9 @@ import org.jspecify.annotations.Nullable;
 final class Recovery {
     /** So many survivors invite each newcomer, in case one dies just then. */
     private static final int HOSTS = 2;
+
+    /** Where a process has jobs, whoever recovers holds this: their service, or the application. */
+    final ReentrantLock turn = new ReentrantLock(true);
 
     private final Engine engine;
     private final WorldSettings settings;
@@ -137,8 +141,14 @@ final class Recovery {
     /** Runs an elastic job, which recovers the world itself. */
     <T> T leaveTo(Supplier<T> elasticJob) {
         elasticJobs.incrementAndGet();
-        releaseTemplates();
         try {
+            turn.lock();
+            try {
+                releaseTemplates();
+                engine.runLocked(current.world().team()::reinstate);
+            } finally {
+                turn.unlock();
+            }
             return elasticJob.get();
         } finally {
             elasticJobs.decrementAndGet();
