@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 /** The starter's packages are layers. */
 class PackageOrderTest {
     private static final List<String> WAYS_IN =
-            named(".internal.actuate", ".internal.shell", ".autoconfigure", ".test");
+            named(".internal.actuate", ".internal.shell", ".autoconfigure", ".mpi", ".test");
 
     /** Ground up. The ways in follow these. */
     private static final List<String> CORE = named(

@@ -75,6 +75,7 @@ public final class CollectivesAutoConfiguration {
         for (String name : UnknownProperties.in(context.getEnvironment())) {
             LoggerFactory.getLogger(CollectivesProperties.class).warn("Ignoring the unknown property {}", name);
         }
+        Detection.complete(properties.getCluster(), context.getEnvironment()::getProperty);
         Services services = new Services(
                 !jobs.names().isEmpty(),
                 ports.stream().collect(Collectors.toMap(ServicePort::name, ServicePort::port)));

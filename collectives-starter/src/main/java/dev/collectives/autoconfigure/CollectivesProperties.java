@@ -108,6 +108,9 @@ public final class CollectivesProperties {
         /** Rank of this process, from 0. If unset, it gets a free one. */
         private @Nullable Integer rank;
 
+        /** Whether to take what is not set from the variables of Slurm, Open MPI or PMI, or the rank from a pod's name. */
+        private boolean detect;
+
         /** Addresses of the embedded Hazelcast members, as host:port. If empty, ranks find each other on this host. */
         private List<String> members = new ArrayList<>();
 
@@ -154,6 +157,14 @@ public final class CollectivesProperties {
 
         public void setRank(@Nullable Integer rank) {
             this.rank = rank;
+        }
+
+        public boolean isDetect() {
+            return detect;
+        }
+
+        public void setDetect(boolean detect) {
+            this.detect = detect;
         }
 
         public List<String> getMembers() {

@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** Tells exactly whether views share memory: two columns of one matrix do not. */
 public final class Overlap {
@@ -18,6 +19,9 @@ public final class Overlap {
     }
 
     static boolean among(List<View> views) {
+        if (ascend(views.stream().flatMap(view -> view.spans().stream()).toList())) {
+            return false;
+        }
         for (int i = 0; i < views.size(); i++) {
             for (int j = 0; j < i; j++) {
                 if (between(views.get(i), views.get(j))) {
@@ -26,6 +30,18 @@ public final class Overlap {
             }
         }
         return false;
+    }
+
+    /** Pieces of one memory in rising order, however many, need no test of each pair. */
+    @SuppressWarnings("ReferenceEquality") // Two arrays are the same memory only if they are one object.
+    private static boolean ascend(List<Span> spans) {
+        return IntStream.range(1, spans.size()).allMatch(i -> {
+            Span before = spans.get(i - 1);
+            Span next = spans.get(i);
+            boolean oneMemory = before.carrier() == next.carrier()
+                    && (before.carrier() == Carrier.NATIVE || (before.isArray() && before.base() == next.base()));
+            return oneMemory && before.address() + before.bytes() <= next.address();
+        });
     }
 
     /** Whether a view is just the bytes of another from an offset on, in the same order. */

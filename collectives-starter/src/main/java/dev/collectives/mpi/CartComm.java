@@ -1,0 +1,101 @@
+package dev.collectives.mpi;
+
+import dev.collectives.CollectiveGroup;
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.NeighborGroup;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A communicator whose ranks lie in a grid. */
+public final class CartComm extends Intracomm {
+    private final int[] dims;
+    private final boolean[] periods;
+
+    private CartComm(@Nullable NeighborGroup grid, int[] dims, boolean[] periods) {
+        super(grid);
+        this.dims = dims.clone();
+        this.periods = periods.clone();
+    }
+
+    static CartComm on(@Nullable CollectiveTemplate ranks, int[] dims, boolean[] periods) {
+        return new CartComm(ranks == null ? null : ranks.cartesian(dims, periods), dims, periods);
+    }
+
+    /** Replaces the zeros with lengths that are as equal as can be, longest first. */
+    public static void createDims(int ranks, int[] dims) throws MPIException {
+        long given =
+                IntStream.of(dims).filter(length -> length != 0).asLongStream().reduce(1, (a, b) -> a * b);
+        int[] open = IntStream.range(0, dims.length).filter(i -> dims[i] == 0).toArray();
+        List<Integer> lengths = ranks < 1 || IntStream.of(dims).anyMatch(length -> length < 0) || ranks % given != 0
+                ? null
+                : factors((int) (ranks / given), open.length, ranks);
+        if (lengths == null) {
+            throw new MPIException(ranks + " ranks do not fill a grid of " + Arrays.toString(dims));
+        }
+        IntStream.range(0, open.length).forEach(i -> dims[open[i]] = lengths.get(i));
+    }
+
+    @Override
+    public CartComm dup() throws MPIException {
+        return MPIException.from(() -> on(group(), dims, periods));
+    }
+
+    public CartParms getTopo() throws MPIException {
+        return new CartParms(dims, periods, getCoords(getRank()));
+    }
+
+    public int getRank(int[] coordinates) throws MPIException {
+        return MPIException.from(() -> grid().rankAt(coordinates));
+    }
+
+    public int[] getCoords(int rank) throws MPIException {
+        return MPIException.from(() -> grid().coordinates(rank));
+    }
+
+    public ShiftParms shift(int direction, int distance) throws MPIException {
+        return MPIException.from(() -> new ShiftParms(rankAway(direction, -distance), rankAway(direction, distance)));
+    }
+
+    /** The part of the grid through this rank that has only the kept dimensions. */
+    public CartComm sub(boolean[] kept) throws MPIException {
+        if (kept.length != dims.length) {
+            throw new MPIException("The grid has " + dims.length + " dimensions, but got " + Arrays.toString(kept));
+        }
+        int[] remaining = IntStream.range(0, dims.length).filter(i -> kept[i]).toArray();
+        int[] corner = getCoords(getRank());
+        boolean[] keptPeriods = new boolean[remaining.length];
+        for (int i = 0; i < remaining.length; i++) {
+            corner[remaining[i]] = 0;
+            keptPeriods[i] = periods[remaining[i]];
+        }
+        return MPIException.from(() -> {
+            try (CollectiveGroup part = group().split(grid().rankAt(corner), 0)) {
+                return on(part, IntStream.of(remaining).map(i -> dims[i]).toArray(), keptPeriods);
+            }
+        });
+    }
+
+    private int rankAway(int direction, int distance) {
+        int[] place = grid().coordinates();
+        place[direction] += distance;
+        return grid().rankAt(place);
+    }
+
+    /** So many falling factors, with the smallest first one that can be; null if there are none. */
+    private static @Nullable List<Integer> factors(int product, int count, int largest) {
+        if (count == 0) {
+            return product == 1 ? new ArrayList<>() : null;
+        }
+        for (int first = 1; first <= Math.min(product, largest); first++) {
+            List<Integer> rest = product % first == 0 ? factors(product / first, count - 1, first) : null;
+            if (rest != null) {
+                rest.addFirst(first);
+                return rest;
+            }
+        }
+        return null;
+    }
+}

@@ -1,0 +1,77 @@
+package dev.collectives.mpi;
+
+import dev.collectives.CollectiveOperations;
+import dev.collectives.CollectiveRequest;
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.Layout;
+import dev.collectives.NeighborGroup;
+import dev.collectives.TypedBuffer;
+import java.util.Arrays;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** What the parts of a {@link Comm} share: its group, and the way from MPI's arguments to a started call. */
+abstract class Communicator {
+    private volatile @Nullable CollectiveTemplate group;
+
+    Communicator(@Nullable CollectiveTemplate group) {
+        this.group = group;
+    }
+
+    /** Whether it has been freed, or leaves this rank out. */
+    public final boolean isNull() {
+        return group == null;
+    }
+
+    final void become(@Nullable CollectiveTemplate next) {
+        group = next;
+    }
+
+    final CollectiveTemplate group() {
+        CollectiveTemplate present = group;
+        if (present == null) {
+            throw new IllegalStateException(
+                    "This communicator is null: it was freed, or leaves this rank out, or the call is not between MPI.Init and MPI.Finalize");
+        }
+        return present;
+    }
+
+    final NeighborGroup grid() {
+        if (group() instanceof NeighborGroup grid) {
+            return grid;
+        }
+        throw new IllegalStateException("Only a Cartesian communicator has neighbours");
+    }
+
+    final int rank() {
+        return group().rank();
+    }
+
+    final int size() {
+        return group().size();
+    }
+
+    final CollectiveOperations<CollectiveRequest> calls() {
+        return group().async();
+    }
+
+    final Request start(Function<Operands, CollectiveRequest> call) throws MPIException {
+        Operands data = new Operands();
+        return new Request(MPIException.from(() -> call.apply(data)), data, null);
+    }
+
+    /** An array of counts or offsets may be longer than the call needs. */
+    static int[] first(int blocks, int @Nullable [] values) {
+        int[] all = Operands.present(values);
+        return Arrays.copyOf(all, Math.min(blocks, all.length));
+    }
+
+    final TypedBuffer ownBlock(TypedBuffer all) {
+        long block = all.count() / size();
+        return all.slice(rank() * block, block);
+    }
+
+    final TypedBuffer ownBlock(TypedBuffer all, Layout layout) {
+        return all.slice(layout.count(rank()) == 0 ? 0 : layout.offset(rank()), layout.count(rank()));
+    }
+}

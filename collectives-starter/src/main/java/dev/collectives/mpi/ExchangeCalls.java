@@ -1,0 +1,322 @@
+package dev.collectives.mpi;
+
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.Layout;
+import dev.collectives.TypedBuffer;
+import java.nio.Buffer;
+import org.jspecify.annotations.Nullable;
+
+/** The calls of a {@link Comm} in which every rank sends and receives. */
+abstract class ExchangeCalls extends RootedCalls {
+    ExchangeCalls(@Nullable CollectiveTemplate group) {
+        super(group);
+    }
+
+    public final void barrier() throws MPIException {
+        startBarrier().waitFor();
+    }
+
+    public final Request iBarrier() throws MPIException {
+        return startBarrier();
+    }
+
+    private Request startBarrier() throws MPIException {
+        return start(_ -> calls().barrier());
+    }
+
+    public final void allGather(
+            Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
+            throws MPIException {
+        startAllGather(send, sendCount, sendType, receive, receiveCount, receiveType)
+                .waitFor();
+    }
+
+    public final Request iAllGather(
+            Buffer send, int sendCount, Datatype sendType, Buffer receive, int receiveCount, Datatype receiveType)
+            throws MPIException {
+        return startAllGather(send, sendCount, sendType, receive, receiveCount, receiveType);
+    }
+
+    private Request startAllGather(
+            Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
+            throws MPIException {
+        return start(data -> calls().allGather(
+                        data.in(send, sendCount, sendType),
+                        data.out(receive, (long) size() * receiveCount, receiveType)));
+    }
+
+    /** In place. */
+    public final void allGather(Object buffer, int count, Datatype type) throws MPIException {
+        startAllGather(buffer, count, type).waitFor();
+    }
+
+    public final Request iAllGather(Buffer buffer, int count, Datatype type) throws MPIException {
+        return startAllGather(buffer, count, type);
+    }
+
+    private Request startAllGather(Object buffer, int count, Datatype type) throws MPIException {
+        return start(data -> {
+            TypedBuffer all = data.out(buffer, (long) size() * count, type);
+            return calls().allGather(ownBlock(all), all);
+        });
+    }
+
+    public final void allGatherv(
+            Object send,
+            int sendCount,
+            Datatype sendType,
+            Object receive,
+            int[] receiveCounts,
+            int[] receiveOffsets,
+            Datatype receiveType)
+            throws MPIException {
+        startAllGatherv(send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType)
+                .waitFor();
+    }
+
+    public final Request iAllGatherv(
+            Buffer send,
+            int sendCount,
+            Datatype sendType,
+            Buffer receive,
+            int[] receiveCounts,
+            int[] receiveOffsets,
+            Datatype receiveType)
+            throws MPIException {
+        return startAllGatherv(send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType);
+    }
+
+    private Request startAllGatherv(
+            Object send,
+            int sendCount,
+            Datatype sendType,
+            Object receive,
+            int[] receiveCounts,
+            int[] receiveOffsets,
+            Datatype receiveType)
+            throws MPIException {
+        return start(data -> calls().allGatherV(
+                        data.in(send, sendCount, sendType),
+                        data.out(receive, first(size(), receiveCounts), first(size(), receiveOffsets), receiveType),
+                        receiveType.layout(first(size(), receiveCounts), first(size(), receiveOffsets))));
+    }
+
+    /** In place. */
+    public final void allGatherv(Object buffer, int[] counts, int[] offsets, Datatype type) throws MPIException {
+        startAllGatherv(buffer, counts, offsets, type).waitFor();
+    }
+
+    public final Request iAllGatherv(Buffer buffer, int[] counts, int[] offsets, Datatype type) throws MPIException {
+        return startAllGatherv(buffer, counts, offsets, type);
+    }
+
+    private Request startAllGatherv(Object buffer, int[] counts, int[] offsets, Datatype type) throws MPIException {
+        return start(data -> {
+            TypedBuffer all = data.out(buffer, first(size(), counts), first(size(), offsets), type);
+            Layout layout = type.layout(first(size(), counts), first(size(), offsets));
+            return calls().allGatherV(ownBlock(all, layout), all, layout);
+        });
+    }
+
+    public final void allToAll(
+            Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
+            throws MPIException {
+        startAllToAll(send, sendCount, sendType, receive, receiveCount, receiveType)
+                .waitFor();
+    }
+
+    public final Request iAllToAll(
+            Buffer send, int sendCount, Datatype sendType, Buffer receive, int receiveCount, Datatype receiveType)
+            throws MPIException {
+        return startAllToAll(send, sendCount, sendType, receive, receiveCount, receiveType);
+    }
+
+    private Request startAllToAll(
+            Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
+            throws MPIException {
+        return start(data -> calls().allToAll(
+                        data.in(send, (long) size() * sendCount, sendType),
+                        data.out(receive, (long) size() * receiveCount, receiveType)));
+    }
+
+    public final void allToAllv(
+            Object send,
+            int[] sendCounts,
+            int[] sendOffsets,
+            Datatype sendType,
+            Object receive,
+            int[] receiveCounts,
+            int[] receiveOffsets,
+            Datatype receiveType)
+            throws MPIException {
+        startAllToAllv(send, sendCounts, sendOffsets, sendType, receive, receiveCounts, receiveOffsets, receiveType)
+                .waitFor();
+    }
+
+    public final Request iAllToAllv(
+            Buffer send,
+            int[] sendCounts,
+            int[] sendOffsets,
+            Datatype sendType,
+            Buffer receive,
+            int[] receiveCounts,
+            int[] receiveOffsets,
+            Datatype receiveType)
+            throws MPIException {
+        return startAllToAllv(
+                send, sendCounts, sendOffsets, sendType, receive, receiveCounts, receiveOffsets, receiveType);
+    }
+
+    private Request startAllToAllv(
+            Object send,
+            int[] sendCounts,
+            int[] sendOffsets,
+            Datatype sendType,
+            Object receive,
+            int[] receiveCounts,
+            int[] receiveOffsets,
+            Datatype receiveType)
+            throws MPIException {
+        return start(data -> calls().allToAllV(
+                        data.in(send, first(size(), sendCounts), first(size(), sendOffsets), sendType),
+                        sendType.layout(first(size(), sendCounts), first(size(), sendOffsets)),
+                        data.out(receive, first(size(), receiveCounts), first(size(), receiveOffsets), receiveType),
+                        receiveType.layout(first(size(), receiveCounts), first(size(), receiveOffsets))));
+    }
+
+    public final void neighborAllGather(
+            Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
+            throws MPIException {
+        startNeighborAllGather(send, sendCount, sendType, receive, receiveCount, receiveType)
+                .waitFor();
+    }
+
+    public final Request iNeighborAllGather(
+            Buffer send, int sendCount, Datatype sendType, Buffer receive, int receiveCount, Datatype receiveType)
+            throws MPIException {
+        return startNeighborAllGather(send, sendCount, sendType, receive, receiveCount, receiveType);
+    }
+
+    private Request startNeighborAllGather(
+            Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
+            throws MPIException {
+        return start(data -> grid().async()
+                .neighborAllGather(
+                        data.in(send, sendCount, sendType),
+                        data.out(receive, (long) edges() * receiveCount, receiveType)));
+    }
+
+    public final void neighborAllGatherv(
+            Object send,
+            int sendCount,
+            Datatype sendType,
+            Object receive,
+            int[] receiveCounts,
+            int[] receiveOffsets,
+            Datatype receiveType)
+            throws MPIException {
+        startNeighborAllGatherv(send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType)
+                .waitFor();
+    }
+
+    public final Request iNeighborAllGatherv(
+            Buffer send,
+            int sendCount,
+            Datatype sendType,
+            Buffer receive,
+            int[] receiveCounts,
+            int[] receiveOffsets,
+            Datatype receiveType)
+            throws MPIException {
+        return startNeighborAllGatherv(send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType);
+    }
+
+    private Request startNeighborAllGatherv(
+            Object send,
+            int sendCount,
+            Datatype sendType,
+            Object receive,
+            int[] receiveCounts,
+            int[] receiveOffsets,
+            Datatype receiveType)
+            throws MPIException {
+        return start(data -> grid().async()
+                .neighborAllGatherV(
+                        data.in(send, sendCount, sendType),
+                        data.out(receive, first(edges(), receiveCounts), first(edges(), receiveOffsets), receiveType),
+                        receiveType.layout(first(edges(), receiveCounts), first(edges(), receiveOffsets))));
+    }
+
+    public final void neighborAllToAll(
+            Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
+            throws MPIException {
+        startNeighborAllToAll(send, sendCount, sendType, receive, receiveCount, receiveType)
+                .waitFor();
+    }
+
+    public final Request iNeighborAllToAll(
+            Buffer send, int sendCount, Datatype sendType, Buffer receive, int receiveCount, Datatype receiveType)
+            throws MPIException {
+        return startNeighborAllToAll(send, sendCount, sendType, receive, receiveCount, receiveType);
+    }
+
+    private Request startNeighborAllToAll(
+            Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
+            throws MPIException {
+        return start(data -> grid().async()
+                .neighborAllToAll(
+                        data.in(send, (long) edges() * sendCount, sendType),
+                        data.out(receive, (long) edges() * receiveCount, receiveType)));
+    }
+
+    public final void neighborAllToAllv(
+            Object send,
+            int[] sendCounts,
+            int[] sendOffsets,
+            Datatype sendType,
+            Object receive,
+            int[] receiveCounts,
+            int[] receiveOffsets,
+            Datatype receiveType)
+            throws MPIException {
+        startNeighborAllToAllv(
+                        send, sendCounts, sendOffsets, sendType, receive, receiveCounts, receiveOffsets, receiveType)
+                .waitFor();
+    }
+
+    public final Request iNeighborAllToAllv(
+            Buffer send,
+            int[] sendCounts,
+            int[] sendOffsets,
+            Datatype sendType,
+            Buffer receive,
+            int[] receiveCounts,
+            int[] receiveOffsets,
+            Datatype receiveType)
+            throws MPIException {
+        return startNeighborAllToAllv(
+                send, sendCounts, sendOffsets, sendType, receive, receiveCounts, receiveOffsets, receiveType);
+    }
+
+    private Request startNeighborAllToAllv(
+            Object send,
+            int[] sendCounts,
+            int[] sendOffsets,
+            Datatype sendType,
+            Object receive,
+            int[] receiveCounts,
+            int[] receiveOffsets,
+            Datatype receiveType)
+            throws MPIException {
+        return start(data -> grid().async()
+                .neighborAllToAllV(
+                        data.in(send, first(edges(), sendCounts), first(edges(), sendOffsets), sendType),
+                        sendType.layout(first(edges(), sendCounts), first(edges(), sendOffsets)),
+                        data.out(receive, first(edges(), receiveCounts), first(edges(), receiveOffsets), receiveType),
+                        receiveType.layout(first(edges(), receiveCounts), first(edges(), receiveOffsets))));
+    }
+
+    private int edges() {
+        return grid().sources().length;
+    }
+}

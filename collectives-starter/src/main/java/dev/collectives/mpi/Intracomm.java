@@ -1,0 +1,109 @@
+package dev.collectives.mpi;
+
+import dev.collectives.CollectiveGroup;
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.TypedBuffer;
+import java.nio.Buffer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** A communicator of one group of ranks. */
+public class Intracomm extends Comm {
+    Intracomm(@Nullable CollectiveTemplate group) {
+        super(group);
+    }
+
+    @Override
+    public Intracomm dup() throws MPIException {
+        return MPIException.from(() -> new Intracomm(group().duplicate()));
+    }
+
+    /** A rank whose colour is {@link MPI#UNDEFINED} gets a communicator that {@link #isNull}. */
+    public final Intracomm split(int colour, int key) throws MPIException {
+        return MPIException.from(() -> new Intracomm(part(colour, key)));
+    }
+
+    /** Ranks keep their order, and those beyond the grid get a communicator that {@link #isNull}. */
+    public final CartComm createCart(int[] dims, boolean[] periods, boolean reorder) throws MPIException {
+        return MPIException.from(() -> {
+            long cells = IntStream.of(dims).asLongStream().reduce(1, Math::multiplyExact);
+            if (cells >= size() || cells < 1) {
+                return CartComm.on(group(), dims, periods);
+            }
+            try (CollectiveGroup inside = part(rank() < cells ? 0 : MPI.UNDEFINED, 0)) {
+                return CartComm.on(inside, dims, periods);
+            }
+        });
+    }
+
+    private @Nullable CollectiveGroup part(int colour, int key) {
+        CollectiveGroup part = group().split(colour == MPI.UNDEFINED ? Integer.MAX_VALUE : colour, key);
+        if (colour == MPI.UNDEFINED) {
+            part.close();
+            return null;
+        }
+        return part;
+    }
+
+    public final void scan(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
+        startScan(send, receive, count, type, op).waitFor();
+    }
+
+    public final Request iScan(Buffer send, Buffer receive, int count, Datatype type, Op op) throws MPIException {
+        return startScan(send, receive, count, type, op);
+    }
+
+    private Request startScan(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
+        return start(data -> calls().scan(
+                        op.cast(data.in(send, count, type), type),
+                        op.cast(data.out(receive, count, type), type),
+                        op.on(type)));
+    }
+
+    /** In place. */
+    public final void scan(Object buffer, int count, Datatype type, Op op) throws MPIException {
+        startScan(buffer, count, type, op).waitFor();
+    }
+
+    public final Request iScan(Buffer buffer, int count, Datatype type, Op op) throws MPIException {
+        return startScan(buffer, count, type, op);
+    }
+
+    private Request startScan(Object buffer, int count, Datatype type, Op op) throws MPIException {
+        return start(data -> {
+            TypedBuffer both = op.cast(data.out(buffer, count, type), type);
+            return calls().scan(both, both, op.on(type));
+        });
+    }
+
+    public final void exScan(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
+        startExScan(send, receive, count, type, op).waitFor();
+    }
+
+    public final Request iExScan(Buffer send, Buffer receive, int count, Datatype type, Op op) throws MPIException {
+        return startExScan(send, receive, count, type, op);
+    }
+
+    private Request startExScan(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
+        return start(data -> calls().exclusiveScan(
+                        op.cast(data.in(send, count, type), type),
+                        op.cast(data.out(receive, count, type), type),
+                        op.on(type)));
+    }
+
+    /** In place. */
+    public final void exScan(Object buffer, int count, Datatype type, Op op) throws MPIException {
+        startExScan(buffer, count, type, op).waitFor();
+    }
+
+    public final Request iExScan(Buffer buffer, int count, Datatype type, Op op) throws MPIException {
+        return startExScan(buffer, count, type, op);
+    }
+
+    private Request startExScan(Object buffer, int count, Datatype type, Op op) throws MPIException {
+        return start(data -> {
+            TypedBuffer both = op.cast(data.out(buffer, count, type), type);
+            return calls().exclusiveScan(both, both, op.on(type));
+        });
+    }
+}

@@ -1,0 +1,93 @@
+package dev.collectives.mpi;
+
+import static java.lang.foreign.ValueLayout.JAVA_BYTE;
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.DataType;
+import dev.collectives.Layout;
+import dev.collectives.ReduceOp;
+import dev.collectives.Reducer;
+import dev.collectives.TypedBuffer;
+import java.lang.foreign.MemoryLayout;
+import java.lang.foreign.MemorySegment;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** An operator for reductions. */
+public final class Op {
+    private final @Nullable ReduceOp builtIn;
+    private final @Nullable UserFunction function;
+    private final boolean commutes;
+    private boolean freed;
+
+    /** Ranks compare such operators by the name of the function's class. */
+    public Op(UserFunction function, boolean commutes) {
+        builtIn = null;
+        this.function = function;
+        this.commutes = commutes;
+    }
+
+    Op(ReduceOp builtIn) {
+        this.builtIn = builtIn;
+        function = null;
+        commutes = true;
+    }
+
+    public boolean isCommutative() {
+        return commutes;
+    }
+
+    public void free() throws MPIException {
+        if (builtIn != null) {
+            throw new MPIException(builtIn + " cannot be freed");
+        }
+        freed = true;
+    }
+
+    public boolean isNull() {
+        return freed;
+    }
+
+    ReduceOp on(Datatype type) {
+        if (builtIn != null) {
+            return builtIn;
+        }
+        UserFunction user = requireNonNull(function);
+        Reducer reducer = (left, right, result, count) -> {
+            ByteBuffer inOut = copy(right);
+            try {
+                user.call(copy(left), inOut, (int) count, type);
+            } catch (MPIException e) {
+                throw new IllegalStateException(e);
+            }
+            result.copyFrom(Operands.memory(inOut));
+        };
+        return commutes
+                ? ReduceOp.commutative(user.getClass().getName(), reducer)
+                : ReduceOp.associative(user.getClass().getName(), reducer);
+    }
+
+    /** A user's function takes whole items, so each becomes one element that no transfer splits. */
+    TypedBuffer cast(TypedBuffer elements, Datatype type) {
+        if (builtIn != null) {
+            return elements;
+        }
+        if (type.hasGaps()) {
+            throw new IllegalArgumentException("A UserFunction needs a datatype without gaps");
+        }
+        return elements.as(DataType.of(
+                MemoryLayout.sequenceLayout(type.elements(), type.element().layout())));
+    }
+
+    Layout layout(int[] counts, Datatype type) {
+        return Layout.of(IntStream.of(counts)
+                .mapToLong(count -> count * (builtIn == null ? 1 : type.elements()))
+                .toArray());
+    }
+
+    private static ByteBuffer copy(MemorySegment values) {
+        return ByteBuffer.wrap(values.toArray(JAVA_BYTE)).order(ByteOrder.nativeOrder());
+    }
+}

@@ -1,0 +1,98 @@
+package dev.collectives.mpi;
+
+import dev.collectives.TypedBuffer;
+import java.lang.foreign.MemorySegment;
+import java.nio.Buffer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The buffers of one call, as the template takes them. */
+final class Operands {
+    private final List<Runnable> writeBacks = new ArrayList<>();
+
+    static <T> T present(@Nullable T argument) {
+        if (argument == null) {
+            throw new IllegalArgumentException("A buffer, or its counts or offsets, is null");
+        }
+        return argument;
+    }
+
+    /** The memory of an array or a buffer. A {@code boolean[]} has none that Java would show. */
+    static MemorySegment memory(Object buffer) {
+        return switch (buffer) {
+            case byte[] array -> MemorySegment.ofArray(array);
+            case char[] array -> MemorySegment.ofArray(array);
+            case short[] array -> MemorySegment.ofArray(array);
+            case int[] array -> MemorySegment.ofArray(array);
+            case long[] array -> MemorySegment.ofArray(array);
+            case float[] array -> MemorySegment.ofArray(array);
+            case double[] array -> MemorySegment.ofArray(array);
+            case Buffer values -> MemorySegment.ofBuffer(values.duplicate().clear());
+            default ->
+                throw new IllegalArgumentException(
+                        "A buffer is an array of a primitive type or a java.nio.Buffer, but got a "
+                                + buffer.getClass().getTypeName());
+        };
+    }
+
+    static byte[] toBytes(boolean[] flags) {
+        byte[] bytes = new byte[flags.length];
+        for (int i = 0; i < flags.length; i++) {
+            bytes[i] = (byte) (flags[i] ? 1 : 0);
+        }
+        return bytes;
+    }
+
+    static void toFlags(byte[] bytes, boolean[] flags) {
+        for (int i = 0; i < flags.length; i++) {
+            flags[i] = bytes[i] != 0;
+        }
+    }
+
+    TypedBuffer in(@Nullable Object buffer, long count, Datatype type) {
+        return items(buffer instanceof boolean[] flags ? toBytes(flags) : buffer, count, type);
+    }
+
+    TypedBuffer out(@Nullable Object buffer, long count, Datatype type) {
+        if (!(buffer instanceof boolean[] flags)) {
+            return items(buffer, count, type);
+        }
+        byte[] bytes = toBytes(flags);
+        writeBacks.add(() -> toFlags(bytes, flags));
+        return items(bytes, count, type);
+    }
+
+    TypedBuffer in(@Nullable Object buffer, int[] counts, int[] offsets, Datatype type) {
+        return in(buffer, reach(counts, offsets), type);
+    }
+
+    TypedBuffer out(@Nullable Object buffer, int[] counts, int[] offsets, Datatype type) {
+        return out(buffer, reach(counts, offsets), type);
+    }
+
+    /** Once the call is done. */
+    void writeBack() {
+        writeBacks.forEach(Runnable::run);
+    }
+
+    private static long reach(int[] counts, int[] offsets) {
+        return IntStream.range(0, Math.min(counts.length, offsets.length))
+                .filter(rank -> counts[rank] > 0)
+                .mapToLong(rank -> (long) offsets[rank] + counts[rank])
+                .max()
+                .orElse(0);
+    }
+
+    private static TypedBuffer items(@Nullable Object buffer, long count, Datatype type) {
+        MemorySegment memory = memory(buffer == null && count == 0 ? new byte[0] : present(buffer));
+        Class<?> held = buffer == null ? null : buffer.getClass().componentType();
+        if (held != null && held != byte.class && held != type.primitive()) {
+            throw new IllegalArgumentException(
+                    "The buffer is a %s[], but the datatype is made of %s".formatted(held, type.primitive()));
+        }
+        long whole = memory.byteSize() - memory.byteSize() % type.element().byteSize();
+        return type.items(TypedBuffer.of(memory.asSlice(0, whole), type.element()), count);
+    }
+}

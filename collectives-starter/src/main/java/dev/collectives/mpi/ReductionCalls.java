@@ -1,0 +1,153 @@
+package dev.collectives.mpi;
+
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.TypedBuffer;
+import java.nio.Buffer;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The calls of a {@link Comm} that reduce. */
+abstract class ReductionCalls extends ExchangeCalls {
+    ReductionCalls(@Nullable CollectiveTemplate group) {
+        super(group);
+    }
+
+    public final void reduce(Object send, @Nullable Object receive, int count, Datatype type, Op op, int root)
+            throws MPIException {
+        startReduce(send, receive, count, type, op, root).waitFor();
+    }
+
+    public final Request iReduce(Buffer send, @Nullable Buffer receive, int count, Datatype type, Op op, int root)
+            throws MPIException {
+        return startReduce(send, receive, count, type, op, root);
+    }
+
+    private Request startReduce(Object send, @Nullable Object receive, int count, Datatype type, Op op, int root)
+            throws MPIException {
+        return start(data -> calls().reduce(
+                        op.cast(data.in(send, count, type), type),
+                        rank() == root ? op.cast(data.out(receive, count, type), type) : null,
+                        op.on(type),
+                        root));
+    }
+
+    /** In place on the root. */
+    public final void reduce(Object buffer, int count, Datatype type, Op op, int root) throws MPIException {
+        startReduce(buffer, count, type, op, root).waitFor();
+    }
+
+    public final Request iReduce(Buffer buffer, int count, Datatype type, Op op, int root) throws MPIException {
+        return startReduce(buffer, count, type, op, root);
+    }
+
+    private Request startReduce(Object buffer, int count, Datatype type, Op op, int root) throws MPIException {
+        return start(data -> {
+            TypedBuffer both = op.cast(data.out(buffer, count, type), type);
+            return calls().reduce(both, both, op.on(type), root);
+        });
+    }
+
+    public final void allReduce(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
+        startAllReduce(send, receive, count, type, op).waitFor();
+    }
+
+    public final Request iAllReduce(Buffer send, Buffer receive, int count, Datatype type, Op op) throws MPIException {
+        return startAllReduce(send, receive, count, type, op);
+    }
+
+    private Request startAllReduce(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
+        return start(data -> calls().allReduce(
+                        op.cast(data.in(send, count, type), type),
+                        op.cast(data.out(receive, count, type), type),
+                        op.on(type)));
+    }
+
+    /** In place. */
+    public final void allReduce(Object buffer, int count, Datatype type, Op op) throws MPIException {
+        startAllReduce(buffer, count, type, op).waitFor();
+    }
+
+    public final Request iAllReduce(Buffer buffer, int count, Datatype type, Op op) throws MPIException {
+        return startAllReduce(buffer, count, type, op);
+    }
+
+    private Request startAllReduce(Object buffer, int count, Datatype type, Op op) throws MPIException {
+        return start(data -> {
+            TypedBuffer both = op.cast(data.out(buffer, count, type), type);
+            return calls().allReduce(both, both, op.on(type));
+        });
+    }
+
+    public final void reduceScatter(Object send, Object receive, int[] counts, Datatype type, Op op)
+            throws MPIException {
+        startReduceScatter(send, receive, counts, type, op).waitFor();
+    }
+
+    public final Request iReduceScatter(Buffer send, Buffer receive, int[] counts, Datatype type, Op op)
+            throws MPIException {
+        return startReduceScatter(send, receive, counts, type, op);
+    }
+
+    private Request startReduceScatter(Object send, Object receive, int[] counts, Datatype type, Op op)
+            throws MPIException {
+        return start(data -> calls().reduceScatterV(
+                        op.cast(data.in(send, total(first(size(), counts)), type), type),
+                        op.layout(first(size(), counts), type),
+                        op.cast(data.out(receive, counts[rank()], type), type),
+                        op.on(type)));
+    }
+
+    /** In place: the result comes to the buffer's start. */
+    public final void reduceScatter(Object buffer, int[] counts, Datatype type, Op op) throws MPIException {
+        startReduceScatter(buffer, counts, type, op).waitFor();
+    }
+
+    public final Request iReduceScatter(Buffer buffer, int[] counts, Datatype type, Op op) throws MPIException {
+        return startReduceScatter(buffer, counts, type, op);
+    }
+
+    private Request startReduceScatter(Object buffer, int[] counts, Datatype type, Op op) throws MPIException {
+        return start(data -> {
+            TypedBuffer both = op.cast(data.out(buffer, total(first(size(), counts)), type), type);
+            return calls().reduceScatterV(both, op.layout(first(size(), counts), type), both, op.on(type));
+        });
+    }
+
+    public final void reduceScatterBlock(Object send, Object receive, int count, Datatype type, Op op)
+            throws MPIException {
+        startReduceScatterBlock(send, receive, count, type, op).waitFor();
+    }
+
+    public final Request iReduceScatterBlock(Buffer send, Buffer receive, int count, Datatype type, Op op)
+            throws MPIException {
+        return startReduceScatterBlock(send, receive, count, type, op);
+    }
+
+    private Request startReduceScatterBlock(Object send, Object receive, int count, Datatype type, Op op)
+            throws MPIException {
+        return start(data -> calls().reduceScatter(
+                        op.cast(data.in(send, (long) size() * count, type), type),
+                        op.cast(data.out(receive, count, type), type),
+                        op.on(type)));
+    }
+
+    /** In place: the result comes to the buffer's start. */
+    public final void reduceScatterBlock(Object buffer, int count, Datatype type, Op op) throws MPIException {
+        startReduceScatterBlock(buffer, count, type, op).waitFor();
+    }
+
+    public final Request iReduceScatterBlock(Buffer buffer, int count, Datatype type, Op op) throws MPIException {
+        return startReduceScatterBlock(buffer, count, type, op);
+    }
+
+    private Request startReduceScatterBlock(Object buffer, int count, Datatype type, Op op) throws MPIException {
+        return start(data -> {
+            TypedBuffer both = op.cast(data.out(buffer, (long) size() * count, type), type);
+            return calls().reduceScatter(both, both, op.on(type));
+        });
+    }
+
+    private static long total(int[] counts) {
+        return IntStream.of(counts).asLongStream().sum();
+    }
+}

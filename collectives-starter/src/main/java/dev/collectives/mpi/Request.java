@@ -1,0 +1,126 @@
+package dev.collectives.mpi;
+
+import dev.collectives.CollectiveRequest;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A call that has been started. Once a wait or a test has seen it done, it {@link #isNull}. */
+public class Request {
+    private static final long LONGEST_PAUSE_NANOS = 1_000_000;
+
+    private final Operands data;
+    private final @Nullable Datatype received;
+    private @Nullable CollectiveRequest call;
+
+    /** The type is null unless it is a receive. */
+    Request(@Nullable CollectiveRequest call, Operands data, @Nullable Datatype received) {
+        this.call = call;
+        this.data = data;
+        this.received = received;
+    }
+
+    public final boolean isNull() {
+        return call == null;
+    }
+
+    /** The call goes on, but can no longer be waited for. */
+    public final void free() throws MPIException {
+        call = null;
+    }
+
+    public final void waitFor() throws MPIException {
+        waitStatus();
+    }
+
+    public final Status waitStatus() throws MPIException {
+        CollectiveRequest pending = call;
+        call = null;
+        return pending == null
+                ? new Status()
+                : MPIException.from(() -> {
+                    pending.await();
+                    data.writeBack();
+                    return received == null ? new Status() : new Status(pending.envelope(), received);
+                });
+    }
+
+    public final boolean test() throws MPIException {
+        return testStatus() != null;
+    }
+
+    /** Null while it is not done. */
+    public final @Nullable Status testStatus() throws MPIException {
+        return isDone() ? waitStatus() : null;
+    }
+
+    public static void waitAll(Request[] requests) throws MPIException {
+        waitAllStatus(requests);
+    }
+
+    public static Status[] waitAllStatus(Request[] requests) throws MPIException {
+        Status[] statuses = new Status[requests.length];
+        for (int i = 0; i < requests.length; i++) {
+            statuses[i] = requests[i].waitStatus().at(i);
+        }
+        return statuses;
+    }
+
+    public static boolean testAll(Request[] requests) throws MPIException {
+        boolean done = Stream.of(requests).allMatch(Request::isDone);
+        if (done) {
+            waitAll(requests);
+        }
+        return done;
+    }
+
+    /** {@link MPI#UNDEFINED} if all are null. */
+    public static int waitAny(Request[] requests) throws MPIException {
+        return waitAnyStatus(requests).getIndex();
+    }
+
+    public static Status waitAnyStatus(Request[] requests) throws MPIException {
+        for (long start = System.nanoTime();
+                !Stream.of(requests).allMatch(Request::isNull);
+                LockSupport.parkNanos(Math.min(LONGEST_PAUSE_NANOS, (System.nanoTime() - start) / 16))) {
+            int done = firstDone(requests);
+            if (done != MPI.UNDEFINED) {
+                return requests[done].waitStatus().at(done);
+            }
+        }
+        return new Status();
+    }
+
+    /** {@link MPI#UNDEFINED} if none is done. */
+    public static int testAny(Request[] requests) throws MPIException {
+        int done = firstDone(requests);
+        if (done != MPI.UNDEFINED) {
+            requests[done].waitFor();
+        }
+        return done;
+    }
+
+    /** Null if none is done. */
+    public static @Nullable Status testAnyStatus(Request[] requests) throws MPIException {
+        return firstDone(requests) == MPI.UNDEFINED && !Stream.of(requests).allMatch(Request::isNull)
+                ? null
+                : waitAnyStatus(requests);
+    }
+
+    /** Null unless all are done. */
+    public static Status @Nullable [] testAllStatus(Request[] requests) throws MPIException {
+        return Stream.of(requests).allMatch(Request::isDone) ? waitAllStatus(requests) : null;
+    }
+
+    private static int firstDone(Request[] requests) {
+        return IntStream.range(0, requests.length)
+                .filter(i -> !requests[i].isNull() && requests[i].isDone())
+                .findFirst()
+                .orElse(MPI.UNDEFINED);
+    }
+
+    private boolean isDone() {
+        return call == null || call.isDone();
+    }
+}

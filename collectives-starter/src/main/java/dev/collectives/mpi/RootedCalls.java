@@ -1,0 +1,308 @@
+package dev.collectives.mpi;
+
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.Layout;
+import dev.collectives.TypedBuffer;
+import java.nio.Buffer;
+import org.jspecify.annotations.Nullable;
+
+/** The calls of a {@link Comm} that move data to or from a root. */
+abstract class RootedCalls extends MessageCalls {
+    RootedCalls(@Nullable CollectiveTemplate group) {
+        super(group);
+    }
+
+    public final void bcast(Object buffer, int count, Datatype type, int root) throws MPIException {
+        startBcast(buffer, count, type, root).waitFor();
+    }
+
+    public final Request iBcast(Buffer buffer, int count, Datatype type, int root) throws MPIException {
+        return startBcast(buffer, count, type, root);
+    }
+
+    private Request startBcast(Object buffer, int count, Datatype type, int root) throws MPIException {
+        return start(data ->
+                calls().broadcast(rank() == root ? data.in(buffer, count, type) : data.out(buffer, count, type), root));
+    }
+
+    public final void gather(
+            Object send,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object receive,
+            int receiveCount,
+            Datatype receiveType,
+            int root)
+            throws MPIException {
+        startGather(send, sendCount, sendType, receive, receiveCount, receiveType, root)
+                .waitFor();
+    }
+
+    public final Request iGather(
+            Buffer send,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Buffer receive,
+            int receiveCount,
+            Datatype receiveType,
+            int root)
+            throws MPIException {
+        return startGather(send, sendCount, sendType, receive, receiveCount, receiveType, root);
+    }
+
+    private Request startGather(
+            Object send,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object receive,
+            int receiveCount,
+            Datatype receiveType,
+            int root)
+            throws MPIException {
+        return start(data -> calls().gather(
+                        data.in(send, sendCount, sendType),
+                        rank() == root ? data.out(receive, (long) size() * receiveCount, receiveType) : null,
+                        root));
+    }
+
+    /** In place: the root's buffer holds all blocks, and any other rank's its own. */
+    public final void gather(Object buffer, int count, Datatype type, int root) throws MPIException {
+        startGather(buffer, count, type, root).waitFor();
+    }
+
+    public final Request iGather(Buffer buffer, int count, Datatype type, int root) throws MPIException {
+        return startGather(buffer, count, type, root);
+    }
+
+    private Request startGather(Object buffer, int count, Datatype type, int root) throws MPIException {
+        return start(data -> {
+            if (rank() != root) {
+                return calls().gather(data.in(buffer, count, type), null, root);
+            }
+            TypedBuffer all = data.out(buffer, (long) size() * count, type);
+            return calls().gather(ownBlock(all), all, root);
+        });
+    }
+
+    public final void gatherv(
+            Object send,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object receive,
+            int @Nullable [] receiveCounts,
+            int @Nullable [] receiveOffsets,
+            Datatype receiveType,
+            int root)
+            throws MPIException {
+        startGatherv(send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType, root)
+                .waitFor();
+    }
+
+    public final Request iGatherv(
+            Buffer send,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Buffer receive,
+            int @Nullable [] receiveCounts,
+            int @Nullable [] receiveOffsets,
+            Datatype receiveType,
+            int root)
+            throws MPIException {
+        return startGatherv(send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType, root);
+    }
+
+    private Request startGatherv(
+            Object send,
+            int sendCount,
+            Datatype sendType,
+            @Nullable Object receive,
+            int @Nullable [] receiveCounts,
+            int @Nullable [] receiveOffsets,
+            Datatype receiveType,
+            int root)
+            throws MPIException {
+        return start(data -> rank() == root
+                ? calls().gatherV(
+                                data.in(send, sendCount, sendType),
+                                data.out(
+                                        receive,
+                                        first(size(), receiveCounts),
+                                        first(size(), receiveOffsets),
+                                        receiveType),
+                                receiveType.layout(first(size(), receiveCounts), first(size(), receiveOffsets)),
+                                root)
+                : calls().gatherV(data.in(send, sendCount, sendType), null, null, root));
+    }
+
+    /** In place, for the root. */
+    public final void gatherv(Object buffer, int[] counts, int[] offsets, Datatype type, int root) throws MPIException {
+        startGatherv(buffer, counts, offsets, type, root).waitFor();
+    }
+
+    public final Request iGatherv(Buffer buffer, int[] counts, int[] offsets, Datatype type, int root)
+            throws MPIException {
+        return startGatherv(buffer, counts, offsets, type, root);
+    }
+
+    private Request startGatherv(Object buffer, int[] counts, int[] offsets, Datatype type, int root)
+            throws MPIException {
+        return start(data -> {
+            TypedBuffer all = data.out(buffer, first(size(), counts), first(size(), offsets), type);
+            Layout layout = type.layout(first(size(), counts), first(size(), offsets));
+            return calls().gatherV(ownBlock(all, layout), all, layout, root);
+        });
+    }
+
+    /** For the ranks beside the root. */
+    public final void gatherv(Object send, int sendCount, Datatype sendType, int root) throws MPIException {
+        startGatherv(send, sendCount, sendType, root).waitFor();
+    }
+
+    public final Request iGatherv(Buffer send, int sendCount, Datatype sendType, int root) throws MPIException {
+        return startGatherv(send, sendCount, sendType, root);
+    }
+
+    private Request startGatherv(Object send, int sendCount, Datatype sendType, int root) throws MPIException {
+        return start(data -> calls().gatherV(data.in(send, sendCount, sendType), null, null, root));
+    }
+
+    public final void scatter(
+            @Nullable Object send,
+            int sendCount,
+            Datatype sendType,
+            Object receive,
+            int receiveCount,
+            Datatype receiveType,
+            int root)
+            throws MPIException {
+        startScatter(send, sendCount, sendType, receive, receiveCount, receiveType, root)
+                .waitFor();
+    }
+
+    public final Request iScatter(
+            @Nullable Buffer send,
+            int sendCount,
+            Datatype sendType,
+            Buffer receive,
+            int receiveCount,
+            Datatype receiveType,
+            int root)
+            throws MPIException {
+        return startScatter(send, sendCount, sendType, receive, receiveCount, receiveType, root);
+    }
+
+    private Request startScatter(
+            @Nullable Object send,
+            int sendCount,
+            Datatype sendType,
+            Object receive,
+            int receiveCount,
+            Datatype receiveType,
+            int root)
+            throws MPIException {
+        return start(data -> calls().scatter(
+                        rank() == root ? data.in(send, (long) size() * sendCount, sendType) : null,
+                        data.out(receive, receiveCount, receiveType),
+                        root));
+    }
+
+    /** In place: the root's buffer holds all blocks, and any other rank's gets its own. */
+    public final void scatter(Object buffer, int count, Datatype type, int root) throws MPIException {
+        startScatter(buffer, count, type, root).waitFor();
+    }
+
+    public final Request iScatter(Buffer buffer, int count, Datatype type, int root) throws MPIException {
+        return startScatter(buffer, count, type, root);
+    }
+
+    private Request startScatter(Object buffer, int count, Datatype type, int root) throws MPIException {
+        return start(data -> {
+            if (rank() != root) {
+                return calls().scatter(null, data.out(buffer, count, type), root);
+            }
+            TypedBuffer all = data.in(buffer, (long) size() * count, type);
+            return calls().scatter(all, ownBlock(all), root);
+        });
+    }
+
+    public final void scatterv(
+            @Nullable Object send,
+            int @Nullable [] sendCounts,
+            int @Nullable [] sendOffsets,
+            Datatype sendType,
+            Object receive,
+            int receiveCount,
+            Datatype receiveType,
+            int root)
+            throws MPIException {
+        startScatterv(send, sendCounts, sendOffsets, sendType, receive, receiveCount, receiveType, root)
+                .waitFor();
+    }
+
+    public final Request iScatterv(
+            @Nullable Buffer send,
+            int @Nullable [] sendCounts,
+            int @Nullable [] sendOffsets,
+            Datatype sendType,
+            Buffer receive,
+            int receiveCount,
+            Datatype receiveType,
+            int root)
+            throws MPIException {
+        return startScatterv(send, sendCounts, sendOffsets, sendType, receive, receiveCount, receiveType, root);
+    }
+
+    private Request startScatterv(
+            @Nullable Object send,
+            int @Nullable [] sendCounts,
+            int @Nullable [] sendOffsets,
+            Datatype sendType,
+            Object receive,
+            int receiveCount,
+            Datatype receiveType,
+            int root)
+            throws MPIException {
+        return start(data -> rank() == root
+                ? calls().scatterV(
+                                data.in(send, first(size(), sendCounts), first(size(), sendOffsets), sendType),
+                                sendType.layout(first(size(), sendCounts), first(size(), sendOffsets)),
+                                data.out(receive, receiveCount, receiveType),
+                                root)
+                : calls().scatterV(null, null, data.out(receive, receiveCount, receiveType), root));
+    }
+
+    /** In place, for the root. */
+    public final void scatterv(Object buffer, int[] counts, int[] offsets, Datatype type, int root)
+            throws MPIException {
+        startScatterv(buffer, counts, offsets, type, root).waitFor();
+    }
+
+    public final Request iScatterv(Buffer buffer, int[] counts, int[] offsets, Datatype type, int root)
+            throws MPIException {
+        return startScatterv(buffer, counts, offsets, type, root);
+    }
+
+    private Request startScatterv(Object buffer, int[] counts, int[] offsets, Datatype type, int root)
+            throws MPIException {
+        return start(data -> {
+            TypedBuffer all = data.in(buffer, first(size(), counts), first(size(), offsets), type);
+            Layout layout = type.layout(first(size(), counts), first(size(), offsets));
+            return calls().scatterV(all, layout, ownBlock(all, layout), root);
+        });
+    }
+
+    /** For the ranks beside the root. */
+    public final void scatterv(Object receive, int receiveCount, Datatype receiveType, int root) throws MPIException {
+        startScatterv(receive, receiveCount, receiveType, root).waitFor();
+    }
+
+    public final Request iScatterv(Buffer receive, int receiveCount, Datatype receiveType, int root)
+            throws MPIException {
+        return startScatterv(receive, receiveCount, receiveType, root);
+    }
+
+    private Request startScatterv(Object receive, int receiveCount, Datatype receiveType, int root)
+            throws MPIException {
+        return start(data -> calls().scatterV(null, null, data.out(receive, receiveCount, receiveType), root));
+    }
+}

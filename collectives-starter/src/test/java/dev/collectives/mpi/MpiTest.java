@@ -1,0 +1,243 @@
+package dev.collectives.mpi;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.collectives.test.TestCluster;
+import java.nio.IntBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class MpiTest {
+    private interface Program {
+        void run(Intracomm world, int rank) throws Exception;
+    }
+
+    private static void on(int ranks, Program program) {
+        TestCluster.run(ranks, world -> program.run(new Intracomm(world), world.rank()));
+    }
+
+    private static IntBuffer direct(int... values) {
+        return MPI.newIntBuffer(values.length).put(values);
+    }
+
+    private static int[] values(IntBuffer buffer) {
+        return IntStream.range(0, buffer.capacity()).map(buffer::get).toArray();
+    }
+
+    @Test
+    void aProgramStartsAndEndsWithNoContextOfItsOwn() throws MPIException {
+        assertThatThrownBy(MPI.COMM_WORLD::getRank)
+                .isInstanceOf(MPIException.class)
+                .hasMessageContaining("MPI.Init");
+        assertThat(MPI.Init(new String[] {"--collectives.timeout=10s", "input.txt"}))
+                .containsExactly("input.txt");
+        assertThat(MPI.COMM_WORLD.getSize()).isOne();
+        assertThatThrownBy(() -> MPI.Init(new String[0])).isInstanceOf(MPIException.class);
+        MPI.Finalize();
+        assertThat(MPI.isFinalized()).isTrue();
+    }
+
+    @Test
+    void callsWithARoot() {
+        on(3, (world, rank) -> {
+            int[] counts = {1, 0, 2, 99};
+            int[] offsets = {3, 9, 0};
+            char[] text = (rank == 1 ? "abc" : "...").toCharArray();
+            world.bcast(MPI.slice(text, 1), 2, MPI.CHAR, 1);
+            assertThat(text).endsWith('b', 'c').startsWith(rank == 1 ? 'a' : '.');
+
+            int[] all = rank == 2 ? new int[3] : null;
+            world.gather(new int[] {rank + 1}, 1, MPI.INT, all, 1, MPI.INT, 2);
+            int[] own = new int[1];
+            world.scatter(all, 1, MPI.INT, own, 1, MPI.INT, 2);
+            assertThat(own).containsExactly(rank + 1);
+
+            IntBuffer inPlace = rank == 1 ? direct(0, 11, 0) : direct(10 + rank);
+            world.iGather(inPlace, 1, MPI.INT, 1).waitFor();
+            assertThat(values(inPlace)).isEqualTo(rank == 1 ? new int[] {10, 11, 12} : new int[] {10 + rank});
+            inPlace = rank == 0 ? direct(5, 6, 7) : direct(0);
+            world.iScatter(inPlace, 1, MPI.INT, 0).waitFor();
+            assertThat(inPlace.get(0)).isEqualTo(5 + rank);
+
+            int[] blocks = {-1, -1, -1, 7};
+            int[] mine = {rank, rank};
+            if (rank == 0) {
+                world.gatherv(blocks, counts, offsets, MPI.INT, 0);
+                assertThat(blocks).containsExactly(2, 2, -1, 7);
+                blocks[1] = 8;
+                world.scatterv(blocks, counts, offsets, MPI.INT, 0);
+            } else {
+                world.gatherv(mine, counts[rank], MPI.INT, 0);
+                world.scatterv(mine, counts[rank], MPI.INT, 0);
+                assertThat(mine).containsExactly(rank, rank == 2 ? 8 : 1);
+            }
+            world.gatherv(mine, counts[rank], MPI.INT, rank == 1 ? blocks : null, counts, offsets, MPI.INT, 1);
+            int[] back = new int[2];
+            world.scatterv(rank == 1 ? blocks : null, counts, offsets, MPI.INT, back, counts[rank], MPI.INT, 1);
+            assertThat(Arrays.copyOf(back, counts[rank])).isEqualTo(Arrays.copyOf(mine, counts[rank]));
+        });
+    }
+
+    @Test
+    void exchanges() {
+        on(2, (world, rank) -> {
+            int[] all = new int[2];
+            world.allGather(new int[] {rank + 1}, 1, MPI.INT, all, 1, MPI.INT);
+            assertThat(all).containsExactly(1, 2);
+            IntBuffer inPlace = rank == 0 ? direct(3, 0) : direct(0, 4);
+            world.iAllGather(inPlace, 1, MPI.INT).waitFor();
+            assertThat(values(inPlace)).containsExactly(3, 4);
+
+            int[] uneven = {rank, rank, rank};
+            world.allGatherv(uneven, new int[] {1, 2}, new int[] {2, 0}, MPI.INT);
+            assertThat(uneven).containsExactly(1, 1, 0);
+            world.allGatherv(
+                    new int[] {5 + rank, 7}, rank + 1, MPI.INT, uneven, new int[] {1, 2}, new int[] {0, 1}, MPI.INT);
+            assertThat(uneven).containsExactly(5, 6, 7);
+            world.allToAll(new int[] {rank, 10 + rank}, 1, MPI.INT, all, 1, MPI.INT);
+            assertThat(all).containsExactly(10 * rank, 10 * rank + 1);
+            world.allToAllv(
+                    new int[] {rank, 10 + rank},
+                    new int[] {1, 1},
+                    new int[] {1, 0},
+                    MPI.INT,
+                    all,
+                    new int[] {1, 1},
+                    new int[] {0, 1},
+                    MPI.INT);
+            assertThat(all).containsExactly(10 - 10 * rank, 11 - 10 * rank);
+        });
+    }
+
+    @Test
+    void reductions() {
+        on(3, (world, rank) -> {
+            double[] sum = {rank + 1};
+            world.allReduce(sum, 1, MPI.DOUBLE, MPI.SUM);
+            assertThat(sum).containsExactly(6);
+            boolean[] flags = {rank == 1, false};
+            world.reduce(flags, 2, MPI.BOOLEAN, MPI.LOR, 0);
+            assertThat(flags).containsExactly(rank < 2, false);
+            int[] result = new int[2];
+            world.reduce(new int[] {rank}, rank == 1 ? result : null, 1, MPI.INT, MPI.MAX, 1);
+            assertThat(result[0]).isEqualTo(rank == 1 ? 2 : 0);
+            world.scan(new int[] {rank + 1}, result, 1, MPI.INT, MPI.PROD);
+            assertThat(result[0]).isEqualTo(List.of(1, 2, 6).get(rank));
+            IntBuffer before = direct(rank + 1);
+            world.iExScan(before, 1, MPI.INT, MPI.SUM).waitFor();
+            assertThat(before.get(0)).isEqualTo(List.of(0, 1, 3).get(rank));
+
+            int[] parts = {1, 2, 3};
+            world.reduceScatterBlock(parts, result, 1, MPI.INT, MPI.SUM);
+            assertThat(result[0]).isEqualTo(3 * (rank + 1));
+            world.reduceScatter(parts, result, new int[] {0, 2, 1}, MPI.INT, MPI.SUM);
+            assertThat(result[0]).isEqualTo(List.of(3, 3, 9).get(rank));
+            int[] copy = parts.clone();
+            world.reduceScatterBlock(copy, 1, MPI.INT, MPI.SUM);
+            assertThat(copy[0]).isEqualTo(3 * (rank + 1));
+            world.reduceScatter(parts, new int[] {0, 2, 1}, MPI.INT, MPI.SUM);
+            assertThat(parts[0]).isEqualTo(List.of(1, 3, 9).get(rank));
+        });
+    }
+
+    /** Composes maps x to a x + b, which do not commute. */
+    private static final class Composition extends UserFunction {
+        @Override
+        public void call(Object in, Object inOut, int count, Datatype type) {
+            long[] first = (long[]) in;
+            long[] then = (long[]) inOut;
+            for (int i = 0; i < 2 * count; i += 2) {
+                then[i + 1] += then[i] * first[i + 1];
+                then[i] *= first[i];
+            }
+        }
+    }
+
+    @Test
+    void aUserFunctionGetsWholeItemsInRankOrder() {
+        on(3, (world, rank) -> {
+            long[] maps = IntStream.range(0, 100_002)
+                    .mapToLong(i -> i % 2 == 0 ? 10 : rank + 1)
+                    .toArray();
+            world.allReduce(
+                    maps, maps.length / 2, Datatype.createContiguous(2, MPI.LONG), new Op(new Composition(), false));
+
+            assertThat(LongStream.of(maps).distinct()).containsExactly(1000L, 123L);
+        });
+    }
+
+    @Test
+    void messagesCarryColumnsAndTellWhatTheyMatched() {
+        on(3, (world, rank) -> {
+            Datatype column = Datatype.createVector(3, 1, 3, MPI.INT);
+            if (rank > 0) {
+                world.send(MPI.slice(IntStream.range(0, 9).toArray(), rank), 1, column, 0, 10 * rank);
+            } else {
+                IntBuffer[] columns = {MPI.newIntBuffer(4), MPI.newIntBuffer(4)};
+                Request[] requests = {
+                    world.iRecv(columns[0], 4, MPI.INT, MPI.ANY_SOURCE, MPI.ANY_TAG),
+                    world.iRecv(columns[1], 4, MPI.INT, MPI.ANY_SOURCE, MPI.ANY_TAG)
+                };
+                for (int i = 0; i < 2; i++) {
+                    Status status = Request.waitAnyStatus(requests);
+                    int from = status.getSource();
+                    assertThat(List.of(status.getTag(), status.getCount(MPI.INT), status.getCount(column)))
+                            .containsExactly(10 * from, 3, 1);
+                    assertThat(values(columns[status.getIndex()])).containsExactly(from, from + 3, from + 6, 0);
+                }
+                assertThat(Request.waitAny(requests)).isEqualTo(MPI.UNDEFINED);
+            }
+            int[] nested = IntStream.range(0, 9).map(i -> rank).toArray();
+            world.bcast(nested, 1, Datatype.createVector(2, 1, 2, Datatype.createVector(2, 1, 2, MPI.INT)), 2);
+            assertThat(nested).containsExactly(2, rank, 2, rank, rank, rank, 2, rank, 2);
+            assertThatThrownBy(() -> world.send(new int[1], 1, MPI.DOUBLE, 0, 0))
+                    .isInstanceOf(MPIException.class)
+                    .hasMessageContaining("int[]");
+            assertThatThrownBy(() -> world.send(new int[6], 1, column, 0, 0))
+                    .isInstanceOf(MPIException.class)
+                    .hasMessageContaining("do not fit");
+        });
+    }
+
+    @Test
+    void aGridOfSomeOfTheRanks() {
+        on(5, (world, rank) -> {
+            Intracomm odd = world.dup().split(rank % 2 == 1 ? 0 : MPI.UNDEFINED, -rank);
+            assertThat(odd.isNull() ? -1 : odd.getRank())
+                    .isEqualTo(List.of(-1, 1, -1, 0, -1).get(rank));
+            CartComm grid = world.createCart(new int[] {2, 2}, new boolean[] {false, true}, true);
+            assertThat(grid.isNull()).isEqualTo(rank == 4);
+            if (rank < 4) {
+                ShiftParms down = grid.shift(0, 1);
+                int[] value = {rank};
+                Status status = grid.sendRecvReplace(value, 1, MPI.INT, down.getRankDest(), 0, down.getRankSource(), 0);
+                assertThat(List.of(status.getSource(), value[0]))
+                        .containsExactly(rank < 2 ? MPI.PROC_NULL : rank - 2, rank % 2);
+                int[] around = {-1, -1, -1, -1};
+                grid.neighborAllGather(new int[] {rank}, 1, MPI.INT, around, 1, MPI.INT);
+                assertThat(around)
+                        .containsExactly(rank < 2 ? -1 : rank - 2, rank < 2 ? rank + 2 : -1, rank ^ 1, rank ^ 1);
+                CartParms row = grid.sub(new boolean[] {false, true}).getTopo();
+                assertThat(List.of(row.getDimCount(), row.getCoord(0), row.getPeriod(0)))
+                        .isEqualTo(List.of(1, rank % 2, true));
+                grid.free();
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"6,0 0,3 2", "7,0 0,7 1", "72,0 0,9 8", "12,0 3 0,2 3 2"})
+    void dimensionsAreAsEqualAsCanBe(int ranks, String given, String expected) throws MPIException {
+        int[] dims = Stream.of(given.split(" ")).mapToInt(Integer::parseInt).toArray();
+        CartComm.createDims(ranks, dims);
+
+        assertThat(IntStream.of(dims).mapToObj(String::valueOf)).containsExactly(expected.split(" "));
+    }
+}
