@@ -10,6 +10,12 @@
   <name>Collectives for Spring Boot</name>
   <description>Allreduce, broadcast and the other collectives across JVMs</description>
 
+  <licenses>
+    <license>
+      <name>Apache-2.0</name>
+    </license>
+  </licenses>
+
   <modules>
     <module>ucx-bridge</module>
     <module>collectives-starter</module>

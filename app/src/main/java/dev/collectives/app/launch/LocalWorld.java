@@ -14,6 +14,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
+import java.util.function.IntPredicate;
 
 /** The rank processes of one world on this host. Closing it, Ctrl-C or SIGTERM ends them and all that they started. */
 public final class LocalWorld implements AutoCloseable {
@@ -36,6 +37,7 @@ public final class LocalWorld implements AutoCloseable {
     private final Thread onSignal = new Thread(this::stop, "stop-ranks");
     private volatile boolean stopping;
     private boolean isWhole = true;
+    private int spares;
 
     public LocalWorld(int size) {
         checkSize(size);
@@ -49,6 +51,13 @@ public final class LocalWorld implements AutoCloseable {
         LocalWorld part = new LocalWorld(1);
         part.isWhole = false;
         return part;
+    }
+
+    /** One more process than ranks. Whichever is left over waits as a spare. */
+    public static LocalWorld withSpare(int ranks) {
+        LocalWorld world = new LocalWorld(ranks + 1);
+        world.spares = 1;
+        return world;
     }
 
     public int size() {
@@ -92,7 +101,12 @@ public final class LocalWorld implements AutoCloseable {
 
     /** Waits until every rank has succeeded or one has failed, ends what still runs, and returns that first failure. */
     public Optional<Exit> await() throws InterruptedException {
-        Optional<Exit> failure = firstFailure();
+        return await(status -> status == 0);
+    }
+
+    /** The same, with the caller's idea of which statuses are no failure. */
+    public Optional<Exit> await(IntPredicate isExpected) throws InterruptedException {
+        Optional<Exit> failure = firstFailure(isExpected);
         if (tree.end()) {
             for (Thread relay : relays) {
                 relay.join(); // Nobody is left to write, so this waits only for whoever reads our output.
@@ -113,12 +127,12 @@ public final class LocalWorld implements AutoCloseable {
         }
     }
 
-    private Optional<Exit> firstFailure() throws InterruptedException {
+    private Optional<Exit> firstFailure(IntPredicate isExpected) throws InterruptedException {
         for (int running = ports.size(); running > 0; ) {
             Exit exit = exits.poll(REAPING_SECONDS, TimeUnit.SECONDS);
             if (exit == null) {
                 tree.reapOrphans();
-            } else if (exit.status() == 0) {
+            } else if (isExpected.test(exit.status())) {
                 running--;
             } else {
                 return Optional.of(exit);
@@ -142,8 +156,8 @@ public final class LocalWorld implements AutoCloseable {
 
     private Map<String, String> variables(int rank) {
         return Map.of(
-                "COLLECTIVES_CLUSTER_SIZE", String.valueOf(ports.size()),
-                "COLLECTIVES_CLUSTER_RANK", String.valueOf(rank),
+                "COLLECTIVES_CLUSTER_SIZE", String.valueOf(ports.size() - spares),
+                "COLLECTIVES_CLUSTER_RANK", spares == 0 ? String.valueOf(rank) : "",
                 "COLLECTIVES_CLUSTER_NAME", name,
                 "COLLECTIVES_CLUSTER_PORT", String.valueOf(ports.get(rank)),
                 "COLLECTIVES_CLUSTER_MEMBERS",

@@ -1,0 +1,179 @@
+package dev.collectives.test;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.CollectiveTemplate;
+import java.time.Duration;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.UUID;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CompletionService;
+import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.concurrent.ExecutorCompletionService;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.context.ConfigurableApplicationContext;
+
+/**
+ * Application contexts in this JVM that are one world, for testing your own beans. They meet in Hazelcast on loopback.
+ * Close it, or mark its field {@code @AutoClose}.
+ */
+public final class TestWorld implements AutoCloseable {
+    private static final Duration GRACE = Duration.ofSeconds(10);
+    private static final ReentrantLock LOGGING = new ReentrantLock();
+
+    private final Map<Integer, ConfigurableApplicationContext> contexts = new ConcurrentSkipListMap<>();
+    private final int ranks;
+    private volatile boolean closed;
+
+    /** What a test does with each rank's context. */
+    @FunctionalInterface
+    public interface Body<T extends @Nullable Object> {
+        T call(ConfigurableApplicationContext context) throws Exception;
+    }
+
+    private TestWorld(int ranks) {
+        this.ranks = ranks;
+    }
+
+    /**
+     * Starts the contexts at the same time, so that beans may make calls while they initialize. A call's deadline is one
+     * minute, and web servers take free ports, unless the properties say otherwise.
+     *
+     * @param application a {@code @SpringBootApplication}, or any configuration that enables auto-configuration
+     * @param properties as {@code name=value}
+     */
+    public static TestWorld start(int ranks, Class<?> application, String... properties) {
+        if (ranks < 1) {
+            throw new IllegalArgumentException("A world needs at least one rank, but got " + ranks);
+        }
+        Map<String, String> settings = new LinkedHashMap<>(Map.of(
+                "collectives.cluster.size",
+                String.valueOf(ranks),
+                "collectives.cluster.name",
+                "test-" + UUID.randomUUID(),
+                "collectives.cluster.port",
+                String.valueOf(ThreadLocalRandom.current().nextInt(10_000, 30_000)),
+                "collectives.cluster.members",
+                "",
+                "collectives.cluster.bind-address",
+                "127.0.0.1",
+                "collectives.timeout",
+                "1m",
+                "server.port",
+                "0",
+                "spring.main.banner-mode",
+                "off"));
+        Stream.of(properties)
+                .map(property -> property.split("=", 2))
+                .forEach(parts -> settings.put(parts[0], parts.length == 2 ? parts[1] : ""));
+        TestWorld world = new TestWorld(ranks);
+        try {
+            world.onEachRank(rank -> () -> world.startRank(rank, application, settings));
+            return world;
+        } catch (RuntimeException | Error e) {
+            world.close();
+            throw e;
+        }
+    }
+
+    public ConfigurableApplicationContext context(int rank) {
+        return requireNonNull(contexts.get(Objects.checkIndex(rank, ranks)));
+    }
+
+    /**
+     * Runs on all ranks at once, and returns the results in rank order. When a rank throws, the others are interrupted, and what
+     * the first one threw is thrown here; a checked exception as the cause of an {@link IllegalStateException}.
+     */
+    public <T extends @Nullable Object> List<T> call(Body<T> body) {
+        return onEachRank(rank -> () -> body.call(context(rank)));
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        contexts.values().forEach(ConfigurableApplicationContext::close);
+    }
+
+    private boolean startRank(int rank, Class<?> application, Map<String, String> settings) {
+        String[] arguments = Stream.concat(
+                        settings.entrySet().stream().map(setting -> "--" + setting),
+                        Stream.of("--collectives.cluster.rank=" + rank))
+                .toArray(String[]::new);
+        ConfigurableApplicationContext context = run(application, arguments);
+        contexts.put(rank, context);
+        if (closed) {
+            context.close();
+        }
+        return context.getBean(CollectiveTemplate.class).rank() == rank;
+    }
+
+    /** Boot sets up the JVM's one logging system before it initializes a context, and two must not do so at once. */
+    private static ConfigurableApplicationContext run(Class<?> application, String[] arguments) {
+        LOGGING.lock();
+        try {
+            return new SpringApplicationBuilder(application)
+                    .registerShutdownHook(false)
+                    .initializers(_ -> unlockLogging())
+                    .run(arguments);
+        } finally {
+            unlockLogging();
+        }
+    }
+
+    private static void unlockLogging() {
+        if (LOGGING.isHeldByCurrentThread()) {
+            LOGGING.unlock();
+        }
+    }
+
+    private <T extends @Nullable Object> List<T> onEachRank(IntFunction<Callable<T>> work) {
+        ExecutorService threads = Executors.newThreadPerTaskExecutor(
+                Thread.ofPlatform().name("rank-", 0).daemon().factory());
+        CompletionService<T> finished = new ExecutorCompletionService<>(threads);
+        IdentityHashMap<Future<T>, Integer> rankOf = new IdentityHashMap<>();
+        List<Future<T>> results = IntStream.range(0, ranks)
+                .mapToObj(rank -> finished.submit(work.apply(rank)))
+                .toList();
+        try {
+            IntStream.range(0, ranks).forEach(rank -> rankOf.put(results.get(rank), rank));
+            for (int left = ranks; left > 0; left--) {
+                Future<T> next = finished.take();
+                if (next.state() == Future.State.FAILED) {
+                    throw release(threads, requireNonNull(rankOf.get(next)), next.exceptionNow());
+                }
+            }
+            return results.stream().<T>map(Future::resultNow).toList();
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("Interrupted while the ranks were running", e);
+        } finally {
+            threads.shutdownNow();
+        }
+    }
+
+    /** An interrupt ends any call, on whichever group, and also a join that can never be completed. */
+    private static RuntimeException release(ExecutorService threads, int rank, Throwable thrown)
+            throws InterruptedException {
+        thrown.addSuppressed(new Exception("Rank " + rank + " was the first to fail"));
+        threads.shutdownNow();
+        boolean _ = threads.awaitTermination(GRACE.toSeconds(), TimeUnit.SECONDS);
+        if (thrown instanceof Error error) {
+            throw error;
+        }
+        return thrown instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(thrown);
+    }
+}
