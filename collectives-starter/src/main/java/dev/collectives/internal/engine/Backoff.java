@@ -5,7 +5,8 @@ final class Backoff {
     private static final int SPINS = 2000;
     private static final int TIMED_SPINS = 100;
     private static final long YIELD_NANOS = 2_000_000;
-    private static final long LONGEST_SLEEP_NANOS = 20_000_000;
+    private static final long LONG_SLEEP_NANOS = 20_000_000;
+    private static final long LONGEST_SLEEP_NANOS = 50_000_000;
 
     private static final long STALL_NANOS = 250_000_000;
 
@@ -38,6 +39,8 @@ final class Backoff {
 
     /** How long to sleep, or 0 to yield. */
     long sleepNanos(long idleNanos) {
-        return idleNanos < YIELD_NANOS ? 0 : Math.min(LONGEST_SLEEP_NANOS, idleNanos / 32);
+        // After some seconds, waking so often would be most of what a waiting rank costs.
+        long longest = Math.clamp(idleNanos / 256, LONG_SLEEP_NANOS, LONGEST_SLEEP_NANOS);
+        return idleNanos < YIELD_NANOS ? 0 : Math.min(longest, idleNanos / 32);
     }
 }

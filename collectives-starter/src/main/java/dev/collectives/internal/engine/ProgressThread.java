@@ -72,7 +72,7 @@ final class ProgressThread {
                     engine.requestChores();
                     LockSupport.parkNanos(
                             !callersAreActive && engine.hasSleepingCaller()
-                                    ? TICK_NANOS * 4
+                                    ? TICK_NANOS * 12
                                     : engine.hasListedWork() ? TICK_NANOS / 8 : TICK_NANOS);
                 }
             } catch (RuntimeException e) {
