@@ -5,8 +5,8 @@ import dev.collectives.app.cli.CommandRunner;
 import java.io.PrintWriter;
 import java.util.List;
 import org.springframework.boot.SpringBootConfiguration;
-import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.context.annotation.ComponentScan;
+import org.springframework.context.annotation.Import;
 import org.springframework.shell.core.autoconfigure.CommandRegistryAutoConfiguration;
 
 /**
@@ -18,7 +18,7 @@ import org.springframework.shell.core.autoconfigure.CommandRegistryAutoConfigura
  */
 @SpringBootConfiguration(proxyBeanMethods = false)
 @ComponentScan
-@ImportAutoConfiguration(CommandRegistryAutoConfiguration.class)
+@Import(CommandRegistryAutoConfiguration.class)
 public class CollectivesApplication {
     public static void main(String[] args) {
         CommandRunner runner = Boot.start(CollectivesApplication.class).getBean(CommandRunner.class);

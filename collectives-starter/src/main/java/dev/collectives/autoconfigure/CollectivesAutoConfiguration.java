@@ -42,7 +42,7 @@ import org.springframework.core.env.Environment;
 @EnableConfigurationProperties(CollectivesProperties.class)
 @Import({EndpointConfiguration.class, ObservationConfiguration.class})
 public final class CollectivesAutoConfiguration {
-    static final String ENGINE = "collectivesEngine";
+    static final String WORLD = "collectivesWorld";
 
     CollectivesAutoConfiguration() {}
 
@@ -65,7 +65,7 @@ public final class CollectivesAutoConfiguration {
     /** Never lazy: the other ranks wait for this one, whether or not it has work yet. */
     @Bean
     @Lazy(false)
-    ManagedWorld collectivesWorld(
+    ManagedWorld collectivesManagedWorld(
             CollectivesProperties properties,
             ObjectCodec codec,
             EventRelay events,
@@ -101,15 +101,15 @@ public final class CollectivesAutoConfiguration {
     }
 
     /** Internal, for tools that report on the world. Its manager closes it. */
-    @Bean(name = ENGINE, destroyMethod = "")
-    World collectivesEngine(ManagedWorld managed) {
+    @Bean(name = WORLD, destroyMethod = "")
+    World collectivesWorld(ManagedWorld managed) {
         return managed.world();
     }
 
     @Bean(destroyMethod = "")
     @Primary
-    CollectiveTemplate collectiveTemplate(ManagedWorld world) {
-        return world.template();
+    CollectiveTemplate collectiveTemplate(ManagedWorld managed) {
+        return managed.world().template();
     }
 
     @Bean
@@ -128,8 +128,8 @@ public final class CollectivesAutoConfiguration {
     @ConditionalOnClass(SanitizingFunction.class)
     static final class SecretConfiguration {
         @Bean
-        SanitizingFunction collectivesSecretMask() {
-            return new SecretMask();
+        SanitizingFunction collectivesSecretMask(CollectivesProperties properties) {
+            return new SecretMask(properties.getCluster().getSecret());
         }
     }
 
@@ -140,8 +140,8 @@ public final class CollectivesAutoConfiguration {
         @Bean
         @ConditionalOnEnabledHealthIndicator("collectives")
         @ConditionalOnMissingBean(name = {"collectivesHealthIndicator", "collectivesHealthContributor"})
-        HealthIndicator collectivesHealthIndicator(ManagedWorld world) {
-            return new CollectivesHealthIndicator(world::status);
+        HealthIndicator collectivesHealthIndicator(ManagedWorld managed) {
+            return new CollectivesHealthIndicator(managed.world()::status);
         }
     }
 }

@@ -59,7 +59,7 @@ final class EventRelay implements Consumer<ClusterEvent>, SmartLifecycle {
     private void publish(ClusterEvent event) {
         try {
             publisher.publishEvent(event);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             log.error("A listener failed on {}", event, e);
         }
     }

@@ -1,13 +1,10 @@
 package dev.collectives.autoconfigure;
 
-import dev.collectives.CollectiveTemplate;
 import dev.collectives.internal.cluster.Discovery;
 import dev.collectives.internal.group.Services;
 import dev.collectives.internal.group.World;
 import dev.collectives.internal.group.WorldSettings;
-import dev.collectives.internal.group.WorldStatus;
 import java.time.Duration;
-import java.util.Optional;
 
 /**
  * A world that lives as long as an application context. It starts to form when the bean is made, and not with the
@@ -42,14 +39,6 @@ final class ManagedWorld implements AutoCloseable {
 
     World world() {
         return world;
-    }
-
-    CollectiveTemplate template() {
-        return world.template();
-    }
-
-    Optional<WorldStatus> status() {
-        return world.status();
     }
 
     @Override

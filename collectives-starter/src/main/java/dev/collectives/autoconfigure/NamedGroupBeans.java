@@ -31,7 +31,7 @@ final class NamedGroupBeans implements BeanDefinitionRegistryPostProcessor {
             }
             RootBeanDefinition template = new RootBeanDefinition();
             template.setTargetType(CollectiveTemplate.class);
-            template.setFactoryBeanName(CollectivesAutoConfiguration.ENGINE);
+            template.setFactoryBeanName(CollectivesAutoConfiguration.WORLD);
             template.setFactoryMethodName("template");
             template.getConstructorArgumentValues().addIndexedArgumentValue(0, name);
             registry.registerBeanDefinition(name, template);

@@ -16,6 +16,7 @@ import dev.collectives.internal.group.MembershipSettings;
 import dev.collectives.internal.group.SelectionSettings;
 import dev.collectives.internal.group.WorldSettings;
 import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.topology.Interfaces;
 import dev.collectives.internal.transport.AttachmentCache;
 import dev.collectives.internal.wire.Secret;
 import dev.collectives.plan.Planner;
@@ -37,8 +38,6 @@ import org.springframework.util.unit.DataSize;
 
 /** Checks the properties and turns them into each layer's settings. Throws {@link InvalidPropertyException}. */
 final class Settings {
-    private static final Pattern MEMBER =
-            Pattern.compile("(?:\\[(?<ipv6>[\\w:.%]+)]|(?<host>[\\w.-]+))(?::(?<port>\\d{1,5}))?");
     private static final Pattern PORT_RANGE = Pattern.compile("(?<first>\\d{1,5})(?: *- *(?<last>\\d{1,5}))?");
 
     /** Deadlines are kept in nanoseconds, which last for 292 years. */
@@ -242,16 +241,9 @@ final class Settings {
     }
 
     private static InetSocketAddress memberAddress(String text, int defaultPort) {
-        Matcher member = MEMBER.matcher(text);
-        if (member.matches()) {
-            int port = member.group("port") == null ? defaultPort : Integer.parseInt(member.group("port"));
-            if (isPort(port)) {
-                return InetSocketAddress.createUnresolved(
-                        requireNonNullElse(member.group("host"), member.group("ipv6")), port);
-            }
-        }
-        throw InvalidPropertyException.of(
-                "cluster.members", text, "host:port entries with commas between them, such as a:5701,b:5701");
+        return MemberSettings.parse(text, defaultPort)
+                .orElseThrow(() -> InvalidPropertyException.of(
+                        "cluster.members", text, "host:port entries with commas between them, such as a:5701,b:5701"));
     }
 
     private static InetAddress bindAddress(String text) {

@@ -11,6 +11,7 @@ import dev.collectives.internal.cluster.hazelcast.JoinSettings;
 import dev.collectives.internal.cluster.hazelcast.MemberSettings;
 import dev.collectives.internal.group.Services;
 import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.internal.topology.Interfaces;
 import dev.collectives.plan.Planner;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;

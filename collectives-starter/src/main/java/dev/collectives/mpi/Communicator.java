@@ -6,7 +6,6 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.Layout;
 import dev.collectives.NeighborGroup;
 import dev.collectives.TypedBuffer;
-import java.util.Arrays;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -19,7 +18,7 @@ abstract class Communicator {
     }
 
     /** Whether it has been freed, or leaves this rank out. */
-    public final boolean isNull() {
+    public boolean isNull() {
         return group == null;
     }
 
@@ -60,18 +59,13 @@ abstract class Communicator {
         return new Request(MPIException.from(() -> call.apply(data)), data, null);
     }
 
-    /** An array of counts or offsets may be longer than the call needs. */
-    static int[] first(int blocks, int @Nullable [] values) {
-        int[] all = Operands.present(values);
-        return Arrays.copyOf(all, Math.min(blocks, all.length));
-    }
-
     final TypedBuffer ownBlock(TypedBuffer all) {
         long block = all.count() / size();
         return all.slice(rank() * block, block);
     }
 
-    final TypedBuffer ownBlock(TypedBuffer all, Layout layout) {
-        return all.slice(layout.count(rank()) == 0 ? 0 : layout.offset(rank()), layout.count(rank()));
+    final TypedBuffer ownBlock(Operands.Placed all) {
+        Layout layout = all.layout();
+        return all.buffer().slice(layout.count(rank()) == 0 ? 0 : layout.offset(rank()), layout.count(rank()));
     }
 }

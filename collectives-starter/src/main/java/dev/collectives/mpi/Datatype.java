@@ -11,6 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The type of a buffer's items: a basic one, or blocks of another at equal distances. */
 public final class Datatype {
+    private static final String FREED = "This datatype has been freed";
+
     private final DataType element;
     private final Class<?> primitive;
     private final @Nullable Datatype inner;
@@ -61,7 +63,7 @@ public final class Datatype {
     /** A type can be used as soon as it is made, so this only checks that it is still there. */
     public void commit() throws MPIException {
         if (freed) {
-            throw new MPIException("This datatype has been freed");
+            throw new MPIException(FREED);
         }
     }
 
@@ -111,6 +113,14 @@ public final class Datatype {
 
     /** The elements of the first so many items in some memory. */
     TypedBuffer items(TypedBuffer memory, long count) {
+        if (freed) {
+            throw new IllegalStateException(FREED);
+        }
+        return elementsOf(memory, count);
+    }
+
+    /** A type that is built on this one outlives its being freed. */
+    private TypedBuffer elementsOf(TypedBuffer memory, long count) {
         if (!hasGaps() || count <= 0) {
             return memory.slice(0, count * size);
         }
@@ -134,8 +144,8 @@ public final class Datatype {
             return memory.strided(blocks, blockLength * part.extent, stride * part.extent);
         }
         return TypedBuffer.concat(LongStream.range(0, blocks)
-                .mapToObj(block ->
-                        part.items(memory.slice(block * stride * part.extent, blockLength * part.extent), blockLength))
+                .mapToObj(block -> part.elementsOf(
+                        memory.slice(block * stride * part.extent, blockLength * part.extent), blockLength))
                 .toArray(TypedBuffer[]::new));
     }
 

@@ -1,8 +1,8 @@
 package dev.collectives.mpi;
 
 import dev.collectives.CollectiveTemplate;
-import dev.collectives.Layout;
 import dev.collectives.TypedBuffer;
+import dev.collectives.mpi.Operands.Placed;
 import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
@@ -12,11 +12,11 @@ abstract class ExchangeCalls extends RootedCalls {
         super(group);
     }
 
-    public final void barrier() throws MPIException {
+    public void barrier() throws MPIException {
         startBarrier().waitFor();
     }
 
-    public final Request iBarrier() throws MPIException {
+    public Request iBarrier() throws MPIException {
         return startBarrier();
     }
 
@@ -24,14 +24,14 @@ abstract class ExchangeCalls extends RootedCalls {
         return start(_ -> calls().barrier());
     }
 
-    public final void allGather(
+    public void allGather(
             Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
             throws MPIException {
         startAllGather(send, sendCount, sendType, receive, receiveCount, receiveType)
                 .waitFor();
     }
 
-    public final Request iAllGather(
+    public Request iAllGather(
             Buffer send, int sendCount, Datatype sendType, Buffer receive, int receiveCount, Datatype receiveType)
             throws MPIException {
         return startAllGather(send, sendCount, sendType, receive, receiveCount, receiveType);
@@ -46,11 +46,11 @@ abstract class ExchangeCalls extends RootedCalls {
     }
 
     /** In place. */
-    public final void allGather(Object buffer, int count, Datatype type) throws MPIException {
+    public void allGather(Object buffer, int count, Datatype type) throws MPIException {
         startAllGather(buffer, count, type).waitFor();
     }
 
-    public final Request iAllGather(Buffer buffer, int count, Datatype type) throws MPIException {
+    public Request iAllGather(Buffer buffer, int count, Datatype type) throws MPIException {
         return startAllGather(buffer, count, type);
     }
 
@@ -61,7 +61,7 @@ abstract class ExchangeCalls extends RootedCalls {
         });
     }
 
-    public final void allGatherv(
+    public void allGatherv(
             Object send,
             int sendCount,
             Datatype sendType,
@@ -74,7 +74,7 @@ abstract class ExchangeCalls extends RootedCalls {
                 .waitFor();
     }
 
-    public final Request iAllGatherv(
+    public Request iAllGatherv(
             Buffer send,
             int sendCount,
             Datatype sendType,
@@ -95,37 +95,36 @@ abstract class ExchangeCalls extends RootedCalls {
             int[] receiveOffsets,
             Datatype receiveType)
             throws MPIException {
-        return start(data -> calls().allGatherV(
-                        data.in(send, sendCount, sendType),
-                        data.out(receive, first(size(), receiveCounts), first(size(), receiveOffsets), receiveType),
-                        receiveType.layout(first(size(), receiveCounts), first(size(), receiveOffsets))));
+        return start(data -> {
+            Placed out = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType);
+            return calls().allGatherV(data.in(send, sendCount, sendType), out.buffer(), out.layout());
+        });
     }
 
     /** In place. */
-    public final void allGatherv(Object buffer, int[] counts, int[] offsets, Datatype type) throws MPIException {
+    public void allGatherv(Object buffer, int[] counts, int[] offsets, Datatype type) throws MPIException {
         startAllGatherv(buffer, counts, offsets, type).waitFor();
     }
 
-    public final Request iAllGatherv(Buffer buffer, int[] counts, int[] offsets, Datatype type) throws MPIException {
+    public Request iAllGatherv(Buffer buffer, int[] counts, int[] offsets, Datatype type) throws MPIException {
         return startAllGatherv(buffer, counts, offsets, type);
     }
 
     private Request startAllGatherv(Object buffer, int[] counts, int[] offsets, Datatype type) throws MPIException {
         return start(data -> {
-            TypedBuffer all = data.out(buffer, first(size(), counts), first(size(), offsets), type);
-            Layout layout = type.layout(first(size(), counts), first(size(), offsets));
-            return calls().allGatherV(ownBlock(all, layout), all, layout);
+            Placed all = data.out(buffer, size(), counts, offsets, type);
+            return calls().allGatherV(ownBlock(all), all.buffer(), all.layout());
         });
     }
 
-    public final void allToAll(
+    public void allToAll(
             Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
             throws MPIException {
         startAllToAll(send, sendCount, sendType, receive, receiveCount, receiveType)
                 .waitFor();
     }
 
-    public final Request iAllToAll(
+    public Request iAllToAll(
             Buffer send, int sendCount, Datatype sendType, Buffer receive, int receiveCount, Datatype receiveType)
             throws MPIException {
         return startAllToAll(send, sendCount, sendType, receive, receiveCount, receiveType);
@@ -139,7 +138,7 @@ abstract class ExchangeCalls extends RootedCalls {
                         data.out(receive, (long) size() * receiveCount, receiveType)));
     }
 
-    public final void allToAllv(
+    public void allToAllv(
             Object send,
             int[] sendCounts,
             int[] sendOffsets,
@@ -153,7 +152,7 @@ abstract class ExchangeCalls extends RootedCalls {
                 .waitFor();
     }
 
-    public final Request iAllToAllv(
+    public Request iAllToAllv(
             Buffer send,
             int[] sendCounts,
             int[] sendOffsets,
@@ -177,21 +176,23 @@ abstract class ExchangeCalls extends RootedCalls {
             int[] receiveOffsets,
             Datatype receiveType)
             throws MPIException {
-        return start(data -> calls().allToAllV(
-                        data.in(send, first(size(), sendCounts), first(size(), sendOffsets), sendType),
-                        sendType.layout(first(size(), sendCounts), first(size(), sendOffsets)),
-                        data.out(receive, first(size(), receiveCounts), first(size(), receiveOffsets), receiveType),
-                        receiveType.layout(first(size(), receiveCounts), first(size(), receiveOffsets))));
+        return start(data -> {
+            Placed in = data.in(send, size(), sendCounts, sendOffsets, sendType);
+            Placed out = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType);
+            return calls().allToAllV(
+                            in.buffer(), in.layout(),
+                            out.buffer(), out.layout());
+        });
     }
 
-    public final void neighborAllGather(
+    public void neighborAllGather(
             Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
             throws MPIException {
         startNeighborAllGather(send, sendCount, sendType, receive, receiveCount, receiveType)
                 .waitFor();
     }
 
-    public final Request iNeighborAllGather(
+    public Request iNeighborAllGather(
             Buffer send, int sendCount, Datatype sendType, Buffer receive, int receiveCount, Datatype receiveType)
             throws MPIException {
         return startNeighborAllGather(send, sendCount, sendType, receive, receiveCount, receiveType);
@@ -206,7 +207,7 @@ abstract class ExchangeCalls extends RootedCalls {
                         data.out(receive, (long) edges() * receiveCount, receiveType)));
     }
 
-    public final void neighborAllGatherv(
+    public void neighborAllGatherv(
             Object send,
             int sendCount,
             Datatype sendType,
@@ -219,7 +220,7 @@ abstract class ExchangeCalls extends RootedCalls {
                 .waitFor();
     }
 
-    public final Request iNeighborAllGatherv(
+    public Request iNeighborAllGatherv(
             Buffer send,
             int sendCount,
             Datatype sendType,
@@ -240,21 +241,20 @@ abstract class ExchangeCalls extends RootedCalls {
             int[] receiveOffsets,
             Datatype receiveType)
             throws MPIException {
-        return start(data -> grid().async()
-                .neighborAllGatherV(
-                        data.in(send, sendCount, sendType),
-                        data.out(receive, first(edges(), receiveCounts), first(edges(), receiveOffsets), receiveType),
-                        receiveType.layout(first(edges(), receiveCounts), first(edges(), receiveOffsets))));
+        return start(data -> {
+            Placed out = data.out(receive, edges(), receiveCounts, receiveOffsets, receiveType);
+            return grid().async().neighborAllGatherV(data.in(send, sendCount, sendType), out.buffer(), out.layout());
+        });
     }
 
-    public final void neighborAllToAll(
+    public void neighborAllToAll(
             Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
             throws MPIException {
         startNeighborAllToAll(send, sendCount, sendType, receive, receiveCount, receiveType)
                 .waitFor();
     }
 
-    public final Request iNeighborAllToAll(
+    public Request iNeighborAllToAll(
             Buffer send, int sendCount, Datatype sendType, Buffer receive, int receiveCount, Datatype receiveType)
             throws MPIException {
         return startNeighborAllToAll(send, sendCount, sendType, receive, receiveCount, receiveType);
@@ -269,7 +269,7 @@ abstract class ExchangeCalls extends RootedCalls {
                         data.out(receive, (long) edges() * receiveCount, receiveType)));
     }
 
-    public final void neighborAllToAllv(
+    public void neighborAllToAllv(
             Object send,
             int[] sendCounts,
             int[] sendOffsets,
@@ -284,7 +284,7 @@ abstract class ExchangeCalls extends RootedCalls {
                 .waitFor();
     }
 
-    public final Request iNeighborAllToAllv(
+    public Request iNeighborAllToAllv(
             Buffer send,
             int[] sendCounts,
             int[] sendOffsets,
@@ -308,12 +308,14 @@ abstract class ExchangeCalls extends RootedCalls {
             int[] receiveOffsets,
             Datatype receiveType)
             throws MPIException {
-        return start(data -> grid().async()
-                .neighborAllToAllV(
-                        data.in(send, first(edges(), sendCounts), first(edges(), sendOffsets), sendType),
-                        sendType.layout(first(edges(), sendCounts), first(edges(), sendOffsets)),
-                        data.out(receive, first(edges(), receiveCounts), first(edges(), receiveOffsets), receiveType),
-                        receiveType.layout(first(edges(), receiveCounts), first(edges(), receiveOffsets))));
+        return start(data -> {
+            Placed in = data.in(send, edges(), sendCounts, sendOffsets, sendType);
+            Placed out = data.out(receive, edges(), receiveCounts, receiveOffsets, receiveType);
+            return grid().async()
+                    .neighborAllToAllV(
+                            in.buffer(), in.layout(),
+                            out.buffer(), out.layout());
+        });
     }
 
     private int edges() {

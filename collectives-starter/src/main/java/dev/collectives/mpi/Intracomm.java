@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /** A communicator of one group of ranks. */
 public class Intracomm extends Comm {
+    /** The colour under which ranks that give {@link MPI#UNDEFINED} take part in a split. */
+    private static final int LEFT_OUT = Integer.MAX_VALUE;
+
     Intracomm(@Nullable CollectiveTemplate group) {
         super(group);
     }
@@ -37,7 +40,10 @@ public class Intracomm extends Comm {
     }
 
     private @Nullable CollectiveGroup part(int colour, int key) {
-        CollectiveGroup part = group().split(colour == MPI.UNDEFINED ? Integer.MAX_VALUE : colour, key);
+        if (colour == LEFT_OUT) {
+            throw new IllegalArgumentException("A colour must be below " + LEFT_OUT);
+        }
+        CollectiveGroup part = group().split(colour == MPI.UNDEFINED ? LEFT_OUT : colour, key);
         if (colour == MPI.UNDEFINED) {
             part.close();
             return null;

@@ -12,23 +12,23 @@ abstract class MessageCalls extends Communicator {
         super(group);
     }
 
-    public final void send(Object buffer, int count, Datatype type, int destination, int tag) throws MPIException {
+    public void send(Object buffer, int count, Datatype type, int destination, int tag) throws MPIException {
         startSend(buffer, count, type, destination, tag).waitFor();
     }
 
-    public final Request iSend(Buffer buffer, int count, Datatype type, int destination, int tag) throws MPIException {
+    public Request iSend(Buffer buffer, int count, Datatype type, int destination, int tag) throws MPIException {
         return startSend(buffer, count, type, destination, tag);
     }
 
-    public final Status recv(Object buffer, int count, Datatype type, int source, int tag) throws MPIException {
+    public Status recv(Object buffer, int count, Datatype type, int source, int tag) throws MPIException {
         return startReceive(buffer, count, type, source, tag).waitStatus();
     }
 
-    public final Request iRecv(Buffer buffer, int count, Datatype type, int source, int tag) throws MPIException {
+    public Request iRecv(Buffer buffer, int count, Datatype type, int source, int tag) throws MPIException {
         return startReceive(buffer, count, type, source, tag);
     }
 
-    public final Status sendRecv(
+    public Status sendRecv(
             Object send,
             int sendCount,
             Datatype sendType,
@@ -53,7 +53,7 @@ abstract class MessageCalls extends Communicator {
                 receiveType);
     }
 
-    public final Status sendRecvReplace(
+    public Status sendRecvReplace(
             Object buffer, int count, Datatype type, int destination, int sendTag, int source, int receiveTag)
             throws MPIException {
         return sendRecv(buffer, count, type, destination, sendTag, buffer, count, type, source, receiveTag);

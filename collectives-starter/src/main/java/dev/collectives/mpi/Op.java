@@ -51,6 +51,9 @@ public final class Op {
     }
 
     ReduceOp on(Datatype type) {
+        if (freed) {
+            throw new IllegalStateException("This operator has been freed");
+        }
         if (builtIn != null) {
             return builtIn;
         }

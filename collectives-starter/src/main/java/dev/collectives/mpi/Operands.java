@@ -1,16 +1,28 @@
 package dev.collectives.mpi;
 
+import dev.collectives.Layout;
 import dev.collectives.TypedBuffer;
 import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
+import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The buffers of one call, as the template takes them. */
 final class Operands {
     private final List<Runnable> writeBacks = new ArrayList<>();
+
+    /** A buffer, and where its blocks lie. */
+    record Placed(TypedBuffer buffer, Layout layout) {}
+
+    /** An array of counts or offsets may be longer than the call needs. */
+    static int[] first(int blocks, int @Nullable [] values) {
+        int[] all = present(values);
+        return Arrays.copyOf(all, Math.min(blocks, all.length));
+    }
 
     static <T> T present(@Nullable T argument) {
         if (argument == null) {
@@ -64,17 +76,21 @@ final class Operands {
         return items(bytes, count, type);
     }
 
-    TypedBuffer in(@Nullable Object buffer, int[] counts, int[] offsets, Datatype type) {
-        return in(buffer, reach(counts, offsets), type);
+    Placed in(@Nullable Object buffer, int blocks, int @Nullable [] counts, int @Nullable [] offsets, Datatype type) {
+        return place(first(blocks, counts), first(blocks, offsets), type, items -> in(buffer, items, type));
     }
 
-    TypedBuffer out(@Nullable Object buffer, int[] counts, int[] offsets, Datatype type) {
-        return out(buffer, reach(counts, offsets), type);
+    Placed out(@Nullable Object buffer, int blocks, int @Nullable [] counts, int @Nullable [] offsets, Datatype type) {
+        return place(first(blocks, counts), first(blocks, offsets), type, items -> out(buffer, items, type));
     }
 
     /** Once the call is done. */
     void writeBack() {
         writeBacks.forEach(Runnable::run);
+    }
+
+    private static Placed place(int[] counts, int[] offsets, Datatype type, LongFunction<TypedBuffer> buffer) {
+        return new Placed(buffer.apply(reach(counts, offsets)), type.layout(counts, offsets));
     }
 
     private static long reach(int[] counts, int[] offsets) {

@@ -1,5 +1,7 @@
 package dev.collectives.mpi;
 
+import static dev.collectives.mpi.Operands.first;
+
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.TypedBuffer;
 import java.nio.Buffer;
@@ -12,12 +14,12 @@ abstract class ReductionCalls extends ExchangeCalls {
         super(group);
     }
 
-    public final void reduce(Object send, @Nullable Object receive, int count, Datatype type, Op op, int root)
+    public void reduce(Object send, @Nullable Object receive, int count, Datatype type, Op op, int root)
             throws MPIException {
         startReduce(send, receive, count, type, op, root).waitFor();
     }
 
-    public final Request iReduce(Buffer send, @Nullable Buffer receive, int count, Datatype type, Op op, int root)
+    public Request iReduce(Buffer send, @Nullable Buffer receive, int count, Datatype type, Op op, int root)
             throws MPIException {
         return startReduce(send, receive, count, type, op, root);
     }
@@ -32,11 +34,11 @@ abstract class ReductionCalls extends ExchangeCalls {
     }
 
     /** In place on the root. */
-    public final void reduce(Object buffer, int count, Datatype type, Op op, int root) throws MPIException {
+    public void reduce(Object buffer, int count, Datatype type, Op op, int root) throws MPIException {
         startReduce(buffer, count, type, op, root).waitFor();
     }
 
-    public final Request iReduce(Buffer buffer, int count, Datatype type, Op op, int root) throws MPIException {
+    public Request iReduce(Buffer buffer, int count, Datatype type, Op op, int root) throws MPIException {
         return startReduce(buffer, count, type, op, root);
     }
 
@@ -47,11 +49,11 @@ abstract class ReductionCalls extends ExchangeCalls {
         });
     }
 
-    public final void allReduce(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
+    public void allReduce(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
         startAllReduce(send, receive, count, type, op).waitFor();
     }
 
-    public final Request iAllReduce(Buffer send, Buffer receive, int count, Datatype type, Op op) throws MPIException {
+    public Request iAllReduce(Buffer send, Buffer receive, int count, Datatype type, Op op) throws MPIException {
         return startAllReduce(send, receive, count, type, op);
     }
 
@@ -63,11 +65,11 @@ abstract class ReductionCalls extends ExchangeCalls {
     }
 
     /** In place. */
-    public final void allReduce(Object buffer, int count, Datatype type, Op op) throws MPIException {
+    public void allReduce(Object buffer, int count, Datatype type, Op op) throws MPIException {
         startAllReduce(buffer, count, type, op).waitFor();
     }
 
-    public final Request iAllReduce(Buffer buffer, int count, Datatype type, Op op) throws MPIException {
+    public Request iAllReduce(Buffer buffer, int count, Datatype type, Op op) throws MPIException {
         return startAllReduce(buffer, count, type, op);
     }
 
@@ -78,13 +80,11 @@ abstract class ReductionCalls extends ExchangeCalls {
         });
     }
 
-    public final void reduceScatter(Object send, Object receive, int[] counts, Datatype type, Op op)
-            throws MPIException {
+    public void reduceScatter(Object send, Object receive, int[] counts, Datatype type, Op op) throws MPIException {
         startReduceScatter(send, receive, counts, type, op).waitFor();
     }
 
-    public final Request iReduceScatter(Buffer send, Buffer receive, int[] counts, Datatype type, Op op)
-            throws MPIException {
+    public Request iReduceScatter(Buffer send, Buffer receive, int[] counts, Datatype type, Op op) throws MPIException {
         return startReduceScatter(send, receive, counts, type, op);
     }
 
@@ -98,11 +98,11 @@ abstract class ReductionCalls extends ExchangeCalls {
     }
 
     /** In place: the result comes to the buffer's start. */
-    public final void reduceScatter(Object buffer, int[] counts, Datatype type, Op op) throws MPIException {
+    public void reduceScatter(Object buffer, int[] counts, Datatype type, Op op) throws MPIException {
         startReduceScatter(buffer, counts, type, op).waitFor();
     }
 
-    public final Request iReduceScatter(Buffer buffer, int[] counts, Datatype type, Op op) throws MPIException {
+    public Request iReduceScatter(Buffer buffer, int[] counts, Datatype type, Op op) throws MPIException {
         return startReduceScatter(buffer, counts, type, op);
     }
 
@@ -113,12 +113,11 @@ abstract class ReductionCalls extends ExchangeCalls {
         });
     }
 
-    public final void reduceScatterBlock(Object send, Object receive, int count, Datatype type, Op op)
-            throws MPIException {
+    public void reduceScatterBlock(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
         startReduceScatterBlock(send, receive, count, type, op).waitFor();
     }
 
-    public final Request iReduceScatterBlock(Buffer send, Buffer receive, int count, Datatype type, Op op)
+    public Request iReduceScatterBlock(Buffer send, Buffer receive, int count, Datatype type, Op op)
             throws MPIException {
         return startReduceScatterBlock(send, receive, count, type, op);
     }
@@ -132,11 +131,11 @@ abstract class ReductionCalls extends ExchangeCalls {
     }
 
     /** In place: the result comes to the buffer's start. */
-    public final void reduceScatterBlock(Object buffer, int count, Datatype type, Op op) throws MPIException {
+    public void reduceScatterBlock(Object buffer, int count, Datatype type, Op op) throws MPIException {
         startReduceScatterBlock(buffer, count, type, op).waitFor();
     }
 
-    public final Request iReduceScatterBlock(Buffer buffer, int count, Datatype type, Op op) throws MPIException {
+    public Request iReduceScatterBlock(Buffer buffer, int count, Datatype type, Op op) throws MPIException {
         return startReduceScatterBlock(buffer, count, type, op);
     }
 

@@ -2,6 +2,7 @@ package dev.collectives.mpi;
 
 import dev.collectives.CollectiveRequest;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -84,7 +85,8 @@ public class Request {
         for (long start = System.nanoTime();
                 !Stream.of(requests).allMatch(Request::isNull);
                 LockSupport.parkNanos(Math.min(LONGEST_PAUSE_NANOS, (System.nanoTime() - start) / 16))) {
-            int done = firstDone(requests);
+            // An interrupt makes the wait for any one of them fail, as it does every other wait.
+            int done = first(requests, Thread.currentThread().isInterrupted() ? _ -> true : Request::isDone);
             if (done != MPI.UNDEFINED) {
                 return requests[done].waitStatus().at(done);
             }
@@ -114,8 +116,12 @@ public class Request {
     }
 
     private static int firstDone(Request[] requests) {
+        return first(requests, Request::isDone);
+    }
+
+    private static int first(Request[] requests, Predicate<Request> test) {
         return IntStream.range(0, requests.length)
-                .filter(i -> !requests[i].isNull() && requests[i].isDone())
+                .filter(i -> !requests[i].isNull() && test.test(requests[i]))
                 .findFirst()
                 .orElse(MPI.UNDEFINED);
     }

@@ -1,8 +1,8 @@
 package dev.collectives.mpi;
 
 import dev.collectives.CollectiveTemplate;
-import dev.collectives.Layout;
 import dev.collectives.TypedBuffer;
+import dev.collectives.mpi.Operands.Placed;
 import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
@@ -12,11 +12,11 @@ abstract class RootedCalls extends MessageCalls {
         super(group);
     }
 
-    public final void bcast(Object buffer, int count, Datatype type, int root) throws MPIException {
+    public void bcast(Object buffer, int count, Datatype type, int root) throws MPIException {
         startBcast(buffer, count, type, root).waitFor();
     }
 
-    public final Request iBcast(Buffer buffer, int count, Datatype type, int root) throws MPIException {
+    public Request iBcast(Buffer buffer, int count, Datatype type, int root) throws MPIException {
         return startBcast(buffer, count, type, root);
     }
 
@@ -25,7 +25,7 @@ abstract class RootedCalls extends MessageCalls {
                 calls().broadcast(rank() == root ? data.in(buffer, count, type) : data.out(buffer, count, type), root));
     }
 
-    public final void gather(
+    public void gather(
             Object send,
             int sendCount,
             Datatype sendType,
@@ -38,7 +38,7 @@ abstract class RootedCalls extends MessageCalls {
                 .waitFor();
     }
 
-    public final Request iGather(
+    public Request iGather(
             Buffer send,
             int sendCount,
             Datatype sendType,
@@ -66,11 +66,11 @@ abstract class RootedCalls extends MessageCalls {
     }
 
     /** In place: the root's buffer holds all blocks, and any other rank's its own. */
-    public final void gather(Object buffer, int count, Datatype type, int root) throws MPIException {
+    public void gather(Object buffer, int count, Datatype type, int root) throws MPIException {
         startGather(buffer, count, type, root).waitFor();
     }
 
-    public final Request iGather(Buffer buffer, int count, Datatype type, int root) throws MPIException {
+    public Request iGather(Buffer buffer, int count, Datatype type, int root) throws MPIException {
         return startGather(buffer, count, type, root);
     }
 
@@ -84,7 +84,7 @@ abstract class RootedCalls extends MessageCalls {
         });
     }
 
-    public final void gatherv(
+    public void gatherv(
             Object send,
             int sendCount,
             Datatype sendType,
@@ -98,7 +98,7 @@ abstract class RootedCalls extends MessageCalls {
                 .waitFor();
     }
 
-    public final Request iGatherv(
+    public Request iGatherv(
             Buffer send,
             int sendCount,
             Datatype sendType,
@@ -121,44 +121,37 @@ abstract class RootedCalls extends MessageCalls {
             Datatype receiveType,
             int root)
             throws MPIException {
-        return start(data -> rank() == root
-                ? calls().gatherV(
-                                data.in(send, sendCount, sendType),
-                                data.out(
-                                        receive,
-                                        first(size(), receiveCounts),
-                                        first(size(), receiveOffsets),
-                                        receiveType),
-                                receiveType.layout(first(size(), receiveCounts), first(size(), receiveOffsets)),
-                                root)
-                : calls().gatherV(data.in(send, sendCount, sendType), null, null, root));
+        return rank() != root
+                ? startGatherv(send, sendCount, sendType, root)
+                : start(data -> {
+                    Placed all = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType);
+                    return calls().gatherV(data.in(send, sendCount, sendType), all.buffer(), all.layout(), root);
+                });
     }
 
     /** In place, for the root. */
-    public final void gatherv(Object buffer, int[] counts, int[] offsets, Datatype type, int root) throws MPIException {
+    public void gatherv(Object buffer, int[] counts, int[] offsets, Datatype type, int root) throws MPIException {
         startGatherv(buffer, counts, offsets, type, root).waitFor();
     }
 
-    public final Request iGatherv(Buffer buffer, int[] counts, int[] offsets, Datatype type, int root)
-            throws MPIException {
+    public Request iGatherv(Buffer buffer, int[] counts, int[] offsets, Datatype type, int root) throws MPIException {
         return startGatherv(buffer, counts, offsets, type, root);
     }
 
     private Request startGatherv(Object buffer, int[] counts, int[] offsets, Datatype type, int root)
             throws MPIException {
         return start(data -> {
-            TypedBuffer all = data.out(buffer, first(size(), counts), first(size(), offsets), type);
-            Layout layout = type.layout(first(size(), counts), first(size(), offsets));
-            return calls().gatherV(ownBlock(all, layout), all, layout, root);
+            Placed all = data.out(buffer, size(), counts, offsets, type);
+            return calls().gatherV(ownBlock(all), all.buffer(), all.layout(), root);
         });
     }
 
-    /** For the ranks beside the root. */
-    public final void gatherv(Object send, int sendCount, Datatype sendType, int root) throws MPIException {
+    /** For the ranks other than the root. */
+    public void gatherv(Object send, int sendCount, Datatype sendType, int root) throws MPIException {
         startGatherv(send, sendCount, sendType, root).waitFor();
     }
 
-    public final Request iGatherv(Buffer send, int sendCount, Datatype sendType, int root) throws MPIException {
+    public Request iGatherv(Buffer send, int sendCount, Datatype sendType, int root) throws MPIException {
         return startGatherv(send, sendCount, sendType, root);
     }
 
@@ -166,7 +159,7 @@ abstract class RootedCalls extends MessageCalls {
         return start(data -> calls().gatherV(data.in(send, sendCount, sendType), null, null, root));
     }
 
-    public final void scatter(
+    public void scatter(
             @Nullable Object send,
             int sendCount,
             Datatype sendType,
@@ -179,7 +172,7 @@ abstract class RootedCalls extends MessageCalls {
                 .waitFor();
     }
 
-    public final Request iScatter(
+    public Request iScatter(
             @Nullable Buffer send,
             int sendCount,
             Datatype sendType,
@@ -207,11 +200,11 @@ abstract class RootedCalls extends MessageCalls {
     }
 
     /** In place: the root's buffer holds all blocks, and any other rank's gets its own. */
-    public final void scatter(Object buffer, int count, Datatype type, int root) throws MPIException {
+    public void scatter(Object buffer, int count, Datatype type, int root) throws MPIException {
         startScatter(buffer, count, type, root).waitFor();
     }
 
-    public final Request iScatter(Buffer buffer, int count, Datatype type, int root) throws MPIException {
+    public Request iScatter(Buffer buffer, int count, Datatype type, int root) throws MPIException {
         return startScatter(buffer, count, type, root);
     }
 
@@ -225,7 +218,7 @@ abstract class RootedCalls extends MessageCalls {
         });
     }
 
-    public final void scatterv(
+    public void scatterv(
             @Nullable Object send,
             int @Nullable [] sendCounts,
             int @Nullable [] sendOffsets,
@@ -239,7 +232,7 @@ abstract class RootedCalls extends MessageCalls {
                 .waitFor();
     }
 
-    public final Request iScatterv(
+    public Request iScatterv(
             @Nullable Buffer send,
             int @Nullable [] sendCounts,
             int @Nullable [] sendOffsets,
@@ -262,42 +255,38 @@ abstract class RootedCalls extends MessageCalls {
             Datatype receiveType,
             int root)
             throws MPIException {
-        return start(data -> rank() == root
-                ? calls().scatterV(
-                                data.in(send, first(size(), sendCounts), first(size(), sendOffsets), sendType),
-                                sendType.layout(first(size(), sendCounts), first(size(), sendOffsets)),
-                                data.out(receive, receiveCount, receiveType),
-                                root)
-                : calls().scatterV(null, null, data.out(receive, receiveCount, receiveType), root));
+        return rank() != root
+                ? startScatterv(receive, receiveCount, receiveType, root)
+                : start(data -> {
+                    Placed all = data.in(send, size(), sendCounts, sendOffsets, sendType);
+                    return calls().scatterV(
+                                    all.buffer(), all.layout(), data.out(receive, receiveCount, receiveType), root);
+                });
     }
 
     /** In place, for the root. */
-    public final void scatterv(Object buffer, int[] counts, int[] offsets, Datatype type, int root)
-            throws MPIException {
+    public void scatterv(Object buffer, int[] counts, int[] offsets, Datatype type, int root) throws MPIException {
         startScatterv(buffer, counts, offsets, type, root).waitFor();
     }
 
-    public final Request iScatterv(Buffer buffer, int[] counts, int[] offsets, Datatype type, int root)
-            throws MPIException {
+    public Request iScatterv(Buffer buffer, int[] counts, int[] offsets, Datatype type, int root) throws MPIException {
         return startScatterv(buffer, counts, offsets, type, root);
     }
 
     private Request startScatterv(Object buffer, int[] counts, int[] offsets, Datatype type, int root)
             throws MPIException {
         return start(data -> {
-            TypedBuffer all = data.in(buffer, first(size(), counts), first(size(), offsets), type);
-            Layout layout = type.layout(first(size(), counts), first(size(), offsets));
-            return calls().scatterV(all, layout, ownBlock(all, layout), root);
+            Placed all = data.in(buffer, size(), counts, offsets, type);
+            return calls().scatterV(all.buffer(), all.layout(), ownBlock(all), root);
         });
     }
 
-    /** For the ranks beside the root. */
-    public final void scatterv(Object receive, int receiveCount, Datatype receiveType, int root) throws MPIException {
+    /** For the ranks other than the root. */
+    public void scatterv(Object receive, int receiveCount, Datatype receiveType, int root) throws MPIException {
         startScatterv(receive, receiveCount, receiveType, root).waitFor();
     }
 
-    public final Request iScatterv(Buffer receive, int receiveCount, Datatype receiveType, int root)
-            throws MPIException {
+    public Request iScatterv(Buffer receive, int receiveCount, Datatype receiveType, int root) throws MPIException {
         return startScatterv(receive, receiveCount, receiveType, root);
     }
 

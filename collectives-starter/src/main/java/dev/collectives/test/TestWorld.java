@@ -41,7 +41,7 @@ public final class TestWorld implements AutoCloseable {
 
     /** What a test does with each rank's context. */
     @FunctionalInterface
-    public interface Body<T extends @Nullable Object> {
+    public interface Computation<T extends @Nullable Object> {
         T call(ConfigurableApplicationContext context) throws Exception;
     }
 
@@ -90,25 +90,28 @@ public final class TestWorld implements AutoCloseable {
         }
     }
 
+    /** The context of one rank, for looking at its beans. Make collective calls in {@link #call}. */
     public ConfigurableApplicationContext context(int rank) {
         return requireNonNull(contexts.get(Objects.checkIndex(rank, ranks)));
     }
 
     /**
      * Runs on all ranks at once, and returns the results in rank order. When a rank throws, the others are interrupted, and what
-     * the first one threw is thrown here; a checked exception as the cause of an {@link IllegalStateException}.
+     * the first one threw is thrown here; a checked exception as the cause of an {@link IllegalStateException}. A call that is interrupted breaks its group, so later tests need a new world.
      */
-    public <T extends @Nullable Object> List<T> call(Body<T> body) {
+    public <T extends @Nullable Object> List<T> call(Computation<T> body) {
         return onEachRank(rank -> () -> body.call(context(rank)));
     }
 
+    /** Closes every context. */
     @Override
     public void close() {
         closed = true;
         contexts.values().forEach(ConfigurableApplicationContext::close);
     }
 
-    private boolean startRank(int rank, Class<?> application, Map<String, String> settings) {
+    /** Returns its rank, and so not before the world has formed. */
+    private int startRank(int rank, Class<?> application, Map<String, String> settings) {
         String[] arguments = Stream.concat(
                         settings.entrySet().stream().map(setting -> "--" + setting),
                         Stream.of("--collectives.cluster.rank=" + rank))
@@ -118,7 +121,7 @@ public final class TestWorld implements AutoCloseable {
         if (closed) {
             context.close();
         }
-        return context.getBean(CollectiveTemplate.class).rank() == rank;
+        return context.getBean(CollectiveTemplate.class).rank();
     }
 
     /** Boot sets up the JVM's one logging system before it initializes a context, and two must not do so at once. */

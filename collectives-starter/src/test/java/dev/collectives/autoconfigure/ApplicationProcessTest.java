@@ -15,6 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -60,6 +61,7 @@ class ApplicationProcessTest {
     }
 
     @Test
+    @Tag("slow")
     void aKilledProcessIsReplacedAndAllExitQuietlyByReturningFromMain() throws Exception {
         String three = "-Dcollectives.cluster.size=3";
         String rankOne = "-Dcollectives.cluster.rank=1";

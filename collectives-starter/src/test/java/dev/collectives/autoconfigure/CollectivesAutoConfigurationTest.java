@@ -136,7 +136,7 @@ class CollectivesAutoConfigurationTest {
         runner.withInitializer(context ->
                         context.addBeanFactoryPostProcessor(new LazyInitializationBeanFactoryPostProcessor()))
                 .run(context -> assertThat(context.getBeanFactory().getSingletonNames())
-                        .contains("collectivesWorld")
+                        .contains("collectivesManagedWorld")
                         .doesNotContain("collectiveTemplate"));
     }
 

@@ -222,6 +222,7 @@ class JobsTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> jobs.submit("sum", "one", Integer.class))
                 .withMessageContaining("java.lang.Integer");
+        assertThatIllegalArgumentException().isThrownBy(() -> jobs.submit("sum", 3.7, Integer.class));
         assertThat(jobs.submit("last", List.of(new Point(1, 2), new Point(3, 4)), Point.class)
                         .join())
                 .isEqualTo(new Point(3, 4));

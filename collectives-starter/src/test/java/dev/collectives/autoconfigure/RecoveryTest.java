@@ -31,6 +31,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -87,6 +88,7 @@ class RecoveryTest {
     }
 
     @Test
+    @Tag("slow")
     void ranksCloseUpBelowFullSizeAndGetTheirNumbersBackWithAReplacement() {
         String[] properties = {"collectives.cluster.min-size=2", "collectives.cluster.join-timeout=8s"};
         List<GenericApplicationContext> ranks = start(3, properties);
@@ -107,6 +109,7 @@ class RecoveryTest {
     }
 
     @Test
+    @Tag("slow")
     void aRecoveryWithTooFewSaysSoAndMayBeTriedAgain() {
         List<GenericApplicationContext> ranks = start(2, "collectives.cluster.join-timeout=8s");
         ranks.getLast().close();
@@ -192,6 +195,7 @@ class RecoveryTest {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
+    @Tag("slow")
     void anElasticJobOutlivesAnInterruptedRankAndALateReplacement(boolean inACall) {
         String timeout = "collectives.cluster.join-timeout=5s";
         List<GenericApplicationContext> ranks = start(2, timeout);
@@ -247,8 +251,11 @@ class RecoveryTest {
 
     @Test
     void actuatorMasksTheSecretEvenWhereItShowsValues() {
-        Sanitizer sanitizer = new Sanitizer(
-                contexts.start().getBeansOfType(SanitizingFunction.class).values());
+        Sanitizer sanitizer = new Sanitizer(contexts.start("collectives.cluster.secret=in-a-line")
+                .getBeansOfType(SanitizingFunction.class)
+                .values());
+        assertThat(sanitizer.sanitize(new SanitizableData(null, "sun.java.command", "app --x=in-a-line"), true))
+                .isEqualTo(SanitizableData.SANITIZED_VALUE);
 
         for (String key : List.of("collectives.cluster.secret", "COLLECTIVES_CLUSTER_SECRET")) {
             assertThat(sanitizer.sanitize(new SanitizableData(null, key, "hush"), true))

@@ -240,4 +240,30 @@ class MpiTest {
 
         assertThat(IntStream.of(dims).mapToObj(String::valueOf)).containsExactly(expected.split(" "));
     }
+
+    @Test
+    void whatWasFreedIsRefusedButTypesThatAreBuiltOnItLive() {
+        on(1, (world, _) -> {
+            Datatype inner = Datatype.createVector(2, 1, 2, MPI.INT);
+            Datatype outer = Datatype.createContiguous(2, inner);
+            inner.free();
+            world.bcast(new int[6], 1, outer, 0);
+            assertThatThrownBy(() -> world.bcast(new int[6], 1, inner, 0))
+                    .isInstanceOf(MPIException.class)
+                    .hasMessageContaining("freed");
+            assertThatThrownBy(() -> world.split(Integer.MAX_VALUE, 0))
+                    .isInstanceOf(MPIException.class)
+                    .hasMessageContaining("must be below");
+        });
+    }
+
+    @Test
+    void anInterruptEndsTheWaitForAny() {
+        on(1, (world, _) -> {
+            Request never = world.dup().iRecv(direct(0), 1, MPI.INT, 0, 0);
+            Thread.currentThread().interrupt();
+            assertThatThrownBy(() -> Request.waitAny(new Request[] {never})).isInstanceOf(MPIException.class);
+            assertThat(Thread.interrupted()).isTrue();
+        });
+    }
 }

@@ -74,6 +74,7 @@ class OracleTest {
 
     @ParameterizedTest
     @CsvSource({"2,SHARED_MEMORY", "3,SHARED_MEMORY", "2,TCP", "3,UCX"})
+    @Tag("slow")
     void atTheLongBoundaries(int ranks, Link link) {
         compare(ranks, link.settings(), 200L + ranks + 10L * link.name().length(), 1, LONG_BOUNDARIES, false);
     }

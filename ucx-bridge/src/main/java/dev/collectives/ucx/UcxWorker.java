@@ -208,10 +208,6 @@ public final class UcxWorker implements AutoCloseable {
         pulses.handleWith(handler);
     }
 
-    public boolean isSendingMessages() {
-        return messages.isSending();
-    }
-
     /** Prepares {@link #awaitEvent}. False means that there is work: call {@link #progress} and try again. */
     public boolean arm() {
         return Ucp.arm(handle()) == Ucp.OK;

@@ -9,6 +9,7 @@ import dev.collectives.app.console.Request;
 import dev.collectives.app.console.Target;
 import dev.collectives.app.console.Worlds;
 import dev.collectives.app.launch.LocalWorld;
+import dev.collectives.app.rank.Jvm;
 import dev.collectives.app.rank.Ranks;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -92,7 +93,8 @@ final class BenchCommand {
         }
         int size = requireNonNullElse(ranks, Worlds.USUAL_RANKS);
         BenchRank.Task own = task.apply(size);
-        Ranks.run(BenchRank.class, new LocalWorld(size), !noVectors, Map.of(), _ -> own);
+        Ranks.run(
+                BenchRank.class, new LocalWorld(size), noVectors ? Jvm.WITHOUT_VECTORS : Jvm.FAST, Map.of(), _ -> own);
     }
 
     private static List<Measurement> runAsJob(

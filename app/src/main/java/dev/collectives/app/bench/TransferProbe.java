@@ -47,9 +47,13 @@ final class TransferProbe {
     }
 
     private static double nanos(CollectiveTemplate pair, Operation operation, int bytes) throws InterruptedException {
+        // The first algorithm sends one message each way at most, and one that the user has forced may not.
+        Trials trials = new Trials(pair);
+        CollectiveTemplate plain = trials.forcing(
+                operation.planned(), trials.planners(operation.planned()).getFirst());
         try (Trial trial = new Trial(pair, Case.of(operation, bytes), Memory.SHARED)) {
-            new WarmUp(pair).untilCompiled(() -> trial.medianMicros(pair, CALLS));
-            return 1000 * trial.medianMicros(pair, CALLS);
+            new WarmUp(pair).untilCompiled(() -> trial.medianMicros(plain, CALLS));
+            return 1000 * trial.medianMicros(plain, CALLS);
         }
     }
 

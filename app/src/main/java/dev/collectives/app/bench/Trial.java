@@ -38,7 +38,12 @@ final class Trial implements AutoCloseable {
         operation = measured.operation();
         rank = world.rank();
         in = memory.allocate(world, measured.element(), measured.count() * operation.inputBlocks(world.size()));
-        out = memory.allocate(world, measured.element(), measured.count() * operation.outputBlocks(world.size()));
+        try {
+            out = memory.allocate(world, measured.element(), measured.count() * operation.outputBlocks(world.size()));
+        } catch (RuntimeException | Error e) {
+            in.close();
+            throw e;
+        }
         blocks = Layout.of(
                 LongStream.generate(measured::count).limit(world.size()).toArray());
         data = (operation == Operation.BROADCAST && rank != Operation.ROOT ? out : in).buffer();

@@ -8,10 +8,10 @@ import dev.collectives.app.console.Request;
 import dev.collectives.app.console.Target;
 import dev.collectives.app.console.Worlds;
 import dev.collectives.app.launch.LocalWorld;
+import dev.collectives.app.rank.Jvm;
 import dev.collectives.app.rank.Ranks;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.cost.ProfileFile;
-import dev.collectives.internal.cost.TransferCosts;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -59,7 +59,14 @@ final class TuneCommand {
         if (worlds.isLive(target) && (join || context.getOptionByLongName("ranks") != null)) {
             throw CommandException.wrongUsage("--ranks and --join do not apply to a world that runs already");
         }
-        Stream.of(ranks).forEach(size -> CommandException.requireRange("--ranks", size, 2, 1024));
+        if (join && context.getOptionByLongName("ranks") != null) {
+            throw CommandException.wrongUsage("give --ranks or --join, but not both");
+        }
+        if (check && worlds.isLive(target) && context.getOptionByLongName("output") != null) {
+            throw CommandException.wrongUsage(
+                    "a running world checks the profile that it started with, so --output does not apply");
+        }
+        Stream.of(ranks).forEach(size -> CommandException.requireRange("--ranks", size, 2, LocalWorld.MOST_RANKS));
         Path file = Path.of(output).toAbsolutePath();
         if (join && !check && Files.exists(file)) {
             throw CommandException.failure(
@@ -70,7 +77,10 @@ final class TuneCommand {
                     .print(worlds.ask(target, Request.job(TuneJob.NAME, true)).orThrow());
             return;
         }
-        if (check || Files.exists(file)) {
+        if (check && !Files.exists(file)) {
+            throw CommandException.failure("cannot check " + file + ": there is no such file");
+        }
+        if (Files.exists(file)) {
             read(file);
         }
         if (!check && !Files.isWritable(requireNonNull(file.getParent()))) {
@@ -79,7 +89,7 @@ final class TuneCommand {
 
         if (worlds.isLive(target)) {
             Profile fresh = worlds.ask(target, Request.job(TuneJob.NAME, false)).as(Profile.class);
-            ProfileFile.write(Files.exists(file) ? merged(read(file), fresh) : fresh, file);
+            ProfileFile.write(Files.exists(file) ? ProfileMerge.of(read(file), fresh) : fresh, file);
         } else {
             runOnNewRanks(ranks, join, check, file);
         }
@@ -97,54 +107,24 @@ final class TuneCommand {
             throws InterruptedException, IOException {
         for (int size : join ? List.of(1) : Stream.of(ranks).distinct().toList()) {
             Path draft = Files.createTempFile("profile", ".json");
+            draft.toFile().deleteOnExit(); // For Ctrl-C.
+
             try {
                 Map<String, String> variables = check ? Map.of("COLLECTIVES_PROFILE", file.toString()) : Map.of();
                 Ranks.run(
                         TuneRank.class,
                         join ? LocalWorld.partOfAnother() : new LocalWorld(size),
-                        true,
+                        Jvm.FAST,
                         variables,
                         rank -> new TuneRank.Task(check, rank == 0 ? draft.toString() : null));
                 if (!check) {
                     ProfileFile.write(
-                            !join && Files.exists(file) ? merged(read(file), read(draft)) : read(draft), file);
+                            !join && Files.exists(file) ? ProfileMerge.of(read(file), read(draft)) : read(draft), file);
                 }
             } finally {
                 Files.deleteIfExists(draft);
             }
         }
-    }
-
-    /**
-     * A figure that the new run has left as it is built in was not measured there. The models are those of the smallest world on a
-     * link, whose ranks are least likely to share cores.
-     */
-    static Profile merged(Profile old, Profile fresh) {
-        Profile plain = Profile.BUILT_IN;
-        Profile.Setting measured = fresh.timings().getFirst().setting();
-        List<Profile.Timing> timings = Stream.concat(
-                        old.timings().stream()
-                                .filter(timing -> !timing.setting().equals(measured)),
-                        fresh.timings().stream())
-                .toList();
-        if (old.timings().stream()
-                .map(Profile.Timing::setting)
-                .anyMatch(known -> known.ranks() < measured.ranks()
-                        && known.equals(
-                                new Profile.Setting(known.ranks(), measured.hosts(), measured.sharedMemory())))) {
-            return new Profile(old.sharedMemory(), old.network(), old.transfers(), timings);
-        }
-        TransferCosts ring =
-                fresh.transfers().signal() == plain.transfers().signal() ? old.transfers() : fresh.transfers();
-        TransferCosts ucx =
-                fresh.transfers().perUcxMessage() == plain.transfers().perUcxMessage()
-                        ? old.transfers()
-                        : fresh.transfers();
-        return new Profile(
-                (fresh.sharedMemory().equals(plain.sharedMemory()) ? old : fresh).sharedMemory(),
-                (fresh.network().equals(plain.network()) ? old : fresh).network(),
-                ring.withUcx(ucx.perUcxMessage(), ucx.perUcxByte()),
-                timings);
     }
 
     private static Profile read(Path file) {

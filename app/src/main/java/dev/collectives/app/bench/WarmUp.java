@@ -33,8 +33,17 @@ final class WarmUp {
 
     /** Mixes types, operators and kinds of memory. Code compiled for just one of each is faster than users would see. */
     void mix(List<Operation> operations) throws InterruptedException {
-        List<Runnable> calls = new ArrayList<>();
         List<Runnable> releases = new ArrayList<>();
+        try {
+            List<Runnable> calls = mixedCalls(operations, releases);
+            untilCompiled(() -> calls.forEach(Runnable::run));
+        } finally {
+            releases.forEach(Runnable::run);
+        }
+    }
+
+    private List<Runnable> mixedCalls(List<Operation> operations, List<Runnable> releases) {
+        List<Runnable> calls = new ArrayList<>();
         for (int count : MIXED_COUNTS) {
             addReductions(calls, TypedBuffer.of(new int[count]), TypedBuffer.of(new int[count]));
             addReductions(calls, TypedBuffer.of(new long[count]), TypedBuffer.of(new long[count]));
@@ -56,8 +65,7 @@ final class WarmUp {
                 }
             }
         }
-        untilCompiled(() -> calls.forEach(Runnable::run));
-        releases.forEach(Runnable::run);
+        return calls;
     }
 
     private void addReductions(List<Runnable> calls, TypedBuffer in, TypedBuffer out) {

@@ -1,4 +1,4 @@
-/** The {@code bench} command: times collective calls through the public API. */
+/** The commands that time collective calls: {@code bench}, and {@code tune}, which makes a profile of such times. */
 @NullMarked
 package dev.collectives.app.bench;
 

@@ -12,7 +12,7 @@ import org.springframework.util.unit.DataSize;
 
 /** Converts the values of options, for Spring Shell too. An array is a list with commas, and enums ignore case. */
 @Component
-final class Values extends DefaultConversionService {
+public final class Values extends DefaultConversionService {
     Values() {
         ApplicationConversionService.addApplicationConverters(this);
         addConverter(String.class, Path.class, Path::of);
@@ -39,7 +39,8 @@ final class Values extends DefaultConversionService {
         }
     }
 
-    private static List<String> constants(Class<?> type) {
+    /** As a command line spells them. Empty unless the type is an enum. */
+    public static List<String> constants(Class<?> type) {
         return Stream.ofNullable(type.getEnumConstants())
                 .flatMap(Stream::of)
                 .map(constant -> constant.toString().toLowerCase(Locale.ROOT))

@@ -12,13 +12,16 @@ import java.net.InetAddress;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
 
 /** What makes a rank answer commands. It is no {@code @Configuration}, since the launching process must not find it. */
 public final class ConsoleBeans {
     static final String PORT = "app.console-port";
 
+    /** Lazy, so that the world asks for it once a launcher's variables have given the address. */
     @Bean
+    @Lazy
     static ConsoleServer consoleServer(CollectivesProperties properties, Environment environment) throws IOException {
         return new ConsoleServer(
                 InetAddress.getByName(properties.getCluster().getBindAddress().strip()),
@@ -27,12 +30,13 @@ public final class ConsoleBeans {
     }
 
     @Bean
+    @Lazy
     static ServicePort consolePort(ConsoleServer server) {
         return new ServicePort(ConsoleServer.SERVICE, server.port());
     }
 
     @Bean
-    static SmartInitializingSingleton consoleStart(ConsoleServer server, World world, CollectiveJobs jobs) {
+    static SmartInitializingSingleton consoleStart(World world, ConsoleServer server, CollectiveJobs jobs) {
         return () -> server.start(
                 request -> request.view() == null ? submit(jobs, request) : show(new Inspector(world), request.view()));
     }

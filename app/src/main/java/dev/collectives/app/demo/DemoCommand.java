@@ -6,6 +6,7 @@ import dev.collectives.app.csv.CsvReader;
 import dev.collectives.app.csv.DecimalMark;
 import dev.collectives.app.csv.Table;
 import dev.collectives.app.launch.LocalWorld;
+import dev.collectives.app.rank.Jvm;
 import dev.collectives.app.rank.Ranks;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
@@ -20,6 +21,9 @@ import org.springframework.stereotype.Component;
 
 @Component
 final class DemoCommand {
+    /** In steps of one iteration: rows times columns times clusters. */
+    private static final long BRIEF_WORK = 20_000_000;
+
     @Command(
             name = "demo",
             description = "Runs k-means across several processes",
@@ -49,6 +53,7 @@ final class DemoCommand {
         Ranks.run(
                 DemoRank.class,
                 ranks,
+                (long) rows.size() * columns * clusters < BRIEF_WORK ? Jvm.BRIEF : Jvm.FAST,
                 rank -> new DemoRank.Task(
                         share(rows, rank, ranks), columns, clusters, rows.subList(0, rank == 0 ? clusters : 0), json));
     }

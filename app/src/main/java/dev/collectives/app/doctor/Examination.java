@@ -1,15 +1,15 @@
 package dev.collectives.app.doctor;
 
-import dev.collectives.app.console.Worlds;
 import dev.collectives.autoconfigure.CollectivesProperties;
 import dev.collectives.internal.cluster.Beacon;
+import dev.collectives.internal.cluster.hazelcast.MemberSettings;
+import dev.collectives.internal.topology.Interfaces;
 import dev.collectives.internal.topology.Sysfs;
 import dev.collectives.internal.wire.MemberRecord;
 import java.io.IOException;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.NetworkInterface;
 import java.net.Proxy;
 import java.net.Socket;
 import java.nio.file.Path;
@@ -34,20 +34,13 @@ record Examination(String process, List<Check> checks) {
                 bind + device.map(" on "::concat).orElse(" is not this host's"),
                 "Set collectives.cluster.bind-address to one of this host's addresses"));
         checks.addAll(UcxChecks.all(properties.getUcx(), device.orElse("lo")));
-        checks.add(
-                peers.isEmpty()
-                        ? members(properties.getCluster().getMembers(), device.equals(Optional.of("lo")))
-                        : peers(peers));
+        checks.add(peers.isEmpty() ? members(properties.getCluster(), device.equals(Optional.of("lo"))) : peers(peers));
         return new Examination(process, checks);
     }
 
     private static Optional<String> deviceOf(String address) {
         try {
-            InetAddress own = InetAddress.getByName(address);
-            return own.isLoopbackAddress()
-                    ? Optional.of("lo")
-                    : Optional.ofNullable(NetworkInterface.getByInetAddress(own))
-                            .map(NetworkInterface::getName);
+            return Interfaces.holding(InetAddress.getByName(address));
         } catch (IOException e) {
             return Optional.empty();
         }
@@ -66,9 +59,12 @@ record Examination(String process, List<Check> checks) {
                 "Open collectives.ucx.port-range between the hosts");
     }
 
-    private static Check members(List<String> members, boolean boundToLoopback) {
+    private static Check members(CollectivesProperties.Cluster cluster, boolean boundToLoopback) {
+        List<String> members = cluster.getMembers().stream()
+                .filter(member -> !member.isBlank())
+                .toList();
         List<Check> doors = members.parallelStream()
-                .map(member -> knock(member, boundToLoopback))
+                .map(member -> knock(member, cluster.getPort(), boundToLoopback))
                 .toList();
         return doors.stream()
                 .filter(door -> door.result() != Check.Result.OK)
@@ -80,8 +76,11 @@ record Examination(String process, List<Check> checks) {
                                 : "every listed member answers"));
     }
 
-    private static Check knock(String member, boolean boundToLoopback) {
-        InetSocketAddress named = Worlds.address(member);
+    private static Check knock(String member, int defaultPort, boolean boundToLoopback) {
+        InetSocketAddress named = MemberSettings.parse(member, defaultPort).orElse(null);
+        if (named == null) {
+            return Check.failed("reachability", member + " is no host:port", "Correct collectives.cluster.members");
+        }
         InetSocketAddress door = new InetSocketAddress(named.getHostString(), named.getPort());
         if (door.isUnresolved()) {
             return Check.failed("reachability", member + " is an unknown host", "Correct collectives.cluster.members");

@@ -12,6 +12,7 @@ final class HostChecks {
     private static final long ENOUGH_FILES = 4096;
     private static final long ENOUGH_LOCKED_BYTES = 1L << 30;
     private static final long ENOUGH_SEGMENTS = 1024;
+    private static final long ENOUGH_SEGMENT_BYTES = 1L << 30;
 
     private HostChecks() {}
 
@@ -57,7 +58,7 @@ final class HostChecks {
                         "Set ulimit -l unlimited, which RDMA needs"),
                 Check.of(
                         "shared segments",
-                        freeSegments >= ENOUGH_SEGMENTS && longestSegment >= ENOUGH_LOCKED_BYTES,
+                        freeSegments >= ENOUGH_SEGMENTS && longestSegment >= ENOUGH_SEGMENT_BYTES,
                         WARNING,
                         freeSegments + " free, of up to " + describe(longestSegment) + " bytes",
                         "Raise the sysctls kernel.shmmni and kernel.shmmax: each ring and each SharedBuffer is a segment"));

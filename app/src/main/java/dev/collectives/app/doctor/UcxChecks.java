@@ -16,9 +16,10 @@ import dev.collectives.ucx.UcxWorker;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 
-/** Checks UCX by using it: two workers, set up as a rank's would be, reach each other and map each other's memory. */
+/** Checks UCX by using it: two workers, with a rank's transports and devices, reach each other and map each other's memory. */
 final class UcxChecks {
     private static final Duration PATIENCE = Duration.ofSeconds(3);
 
@@ -26,7 +27,13 @@ final class UcxChecks {
 
     static List<Check> all(CollectivesProperties.Ucx properties, String defaultDevice) {
         UcxSettings settings = new UcxSettings(
-                properties.getHome(), properties.getTransports(), properties.getNetDevices(), defaultDevice, Map.of());
+                properties.getHome(),
+                properties.getTransports().stream()
+                        .map(name -> name.strip().toLowerCase(Locale.ROOT))
+                        .toList(),
+                properties.getNetDevices(),
+                defaultDevice,
+                Map.of());
         try (UcxWorker first = UcxWorker.start(settings);
                 UcxWorker second = UcxWorker.start(settings)) {
             UcxEndpoint endpoint = first.connect(second.address(), _ -> {});

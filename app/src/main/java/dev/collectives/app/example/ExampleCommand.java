@@ -2,6 +2,7 @@ package dev.collectives.app.example;
 
 import dev.collectives.app.cli.CommandException;
 import dev.collectives.app.launch.LocalWorld;
+import dev.collectives.app.rank.Jvm;
 import dev.collectives.app.rank.Ranks;
 import java.util.Map;
 import org.springframework.shell.core.command.annotation.Argument;
@@ -25,7 +26,7 @@ final class ExampleCommand {
             Ranks.start(
                     name == ExampleRank.Example.REST ? ExampleRank.WithJobs.class : ExampleRank.class,
                     world,
-                    true,
+                    Jvm.BRIEF,
                     _ -> Map.of(),
                     _ -> name);
             world.await(status -> status == 0 || (isElastic && status == ElasticPrimes.KILLED))

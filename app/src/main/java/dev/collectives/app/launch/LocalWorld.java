@@ -18,7 +18,7 @@ import java.util.function.IntPredicate;
 
 /** The rank processes of one world on this host. Closing it, Ctrl-C or SIGTERM ends them and all that they started. */
 public final class LocalWorld implements AutoCloseable {
-    private static final int MOST_RANKS = 1024;
+    public static final int MOST_RANKS = 1024;
     private static final int REAPING_SECONDS = 5;
     private static final Duration LAST_WORDS = Duration.ofSeconds(1);
 
@@ -60,6 +60,11 @@ public final class LocalWorld implements AutoCloseable {
         return world;
     }
 
+    /** False for a part of another, whose one process need not be rank 0. */
+    public boolean isWhole() {
+        return isWhole;
+    }
+
     public int size() {
         return ports.size();
     }
@@ -84,6 +89,8 @@ public final class LocalWorld implements AutoCloseable {
     /** Starts a rank, with the variables that tell the starter where the others are. */
     public Process start(int rank, ProcessBuilder builder, Relay output, Relay errors) {
         if (isWhole) {
+            // Spring reads both spellings, so an inherited one must not compete.
+            builder.environment().remove("COLLECTIVES_CLUSTER_BIND_ADDRESS");
             builder.environment().putAll(variables(rank));
         }
         Process process;
@@ -156,11 +163,17 @@ public final class LocalWorld implements AutoCloseable {
 
     private Map<String, String> variables(int rank) {
         return Map.of(
-                "COLLECTIVES_CLUSTER_SIZE", String.valueOf(ports.size() - spares),
-                "COLLECTIVES_CLUSTER_RANK", spares == 0 ? String.valueOf(rank) : "",
-                "COLLECTIVES_CLUSTER_NAME", name,
-                "COLLECTIVES_CLUSTER_PORT", String.valueOf(ports.get(rank)),
+                "COLLECTIVES_CLUSTER_SIZE",
+                String.valueOf(ports.size() - spares),
+                "COLLECTIVES_CLUSTER_RANK",
+                spares == 0 ? String.valueOf(rank) : "",
+                "COLLECTIVES_CLUSTER_NAME",
+                name,
+                "COLLECTIVES_CLUSTER_BINDADDRESS",
+                "127.0.0.1",
+                "COLLECTIVES_CLUSTER_PORT",
+                String.valueOf(ports.get(rank)),
                 "COLLECTIVES_CLUSTER_MEMBERS",
-                        ports.stream().map(port -> "127.0.0.1:" + port).collect(joining(",")));
+                ports.stream().map(port -> "127.0.0.1:" + port).collect(joining(",")));
     }
 }

@@ -31,7 +31,7 @@ record PlannedCall(Problem problem, long bytes, Planner planner, int segmentByte
         PlanCache.Choice choice = new PlanCache(
                         catalog, new Pricing(Profile.BUILT_IN, true, Tuning.DEFAULT.segments()), problem.shape(), 0)
                 .table(operation, problem.root(), problem.ordering())
-                .at(collective.lengthsAreShared() ? carried : 0);
+                .at(collective.pricedAt(bytes));
         return new PlannedCall(problem, carried, choice.planner(), choice.segmentBytes());
     }
 

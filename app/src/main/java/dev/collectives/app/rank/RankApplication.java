@@ -7,18 +7,19 @@ import dev.collectives.CollectiveException;
 import dev.collectives.app.cli.Boot;
 import dev.collectives.app.cli.CommandException;
 import dev.collectives.autoconfigure.CollectivesAutoConfiguration;
+import dev.collectives.internal.group.World;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.Writer;
 import org.slf4j.LoggerFactory;
-import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.annotation.Import;
 import org.springframework.core.GenericTypeResolver;
 import tools.jackson.databind.json.JsonMapper;
 
 /** One rank's process. Its argument is the class of a {@link RankProgram}, and its first line of input is the task. */
-@ImportAutoConfiguration(CollectivesAutoConfiguration.class)
+@Import(CollectivesAutoConfiguration.class)
 public final class RankApplication {
     private RankApplication() {}
 
@@ -38,7 +39,9 @@ public final class RankApplication {
         }
         try {
             run((RankProgram<?>) context.getBean(type), task);
-            return 0;
+            // The others must hear its goodbye. Closing Hazelcast too would only start JMX, to find nothing to remove.
+            context.getBean(World.class).close();
+            Runtime.getRuntime().halt(0);
         } catch (CollectiveException | CommandException e) {
             System.err.println(e.getMessage());
         } catch (OutOfMemoryError e) {

@@ -1,7 +1,7 @@
 package dev.collectives.app.shell;
 
+import dev.collectives.app.cli.Values;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.stream.Stream;
@@ -36,9 +36,7 @@ record Completion(SortedMap<String, Command> commands) implements Completer {
                 .filter(type -> type != boolean.class)
                 .findFirst();
         if (wanted.isPresent()) {
-            return Stream.ofNullable(wanted.get().getEnumConstants())
-                    .flatMap(Stream::of)
-                    .map(constant -> constant.toString().toLowerCase(Locale.ROOT));
+            return Values.constants(wanted.get()).stream();
         }
         return command.getOptions().stream()
                 .map(option -> "--" + option.longName())

@@ -33,7 +33,7 @@ class TuneTest {
                         measured(16, true, 4),
                         measured(8, false, 5),
                         measured(4, true, 6))
-                .reduce(TuneCommand::merged)
+                .reduce(ProfileMerge::of)
                 .orElseThrow();
 
         assertThat(all.timings()).map(timing -> timing.nanos().getFirst()).containsExactly(3.0, 4.0, 5.0, 6.0);

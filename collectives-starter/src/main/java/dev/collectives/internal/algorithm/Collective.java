@@ -127,4 +127,9 @@ public enum Collective {
             default -> false;
         };
     }
+
+    /** The length by which a call's algorithm is chosen, which must be one that all ranks know. */
+    public long pricedAt(long bytes) {
+        return this == BARRIER || !lengthsAreShared() ? 0 : bytes;
+    }
 }

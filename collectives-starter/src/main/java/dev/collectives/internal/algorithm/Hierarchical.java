@@ -91,7 +91,7 @@ abstract class Hierarchical extends Algorithm implements Radix {
         if (index == 0) {
             new Embedding(phase, hosts::leader, stages.between).add(between.plan(hosts.between(), host), plan);
         }
-        // Folding an odd number of hosts takes a phase at each end, which is empty for other numbers.
+        // Folding the hosts down to a power of two takes a phase at each end, which may be empty.
         phase += between.cost(hosts.between()).rounds() + 2;
         stages.arrange.accept(plan.phase(phase));
         if (operation != Operation.REDUCE) {

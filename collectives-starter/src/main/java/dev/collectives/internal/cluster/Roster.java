@@ -14,7 +14,7 @@ public record Roster(int rank, List<MemberRecord> members) {
         members = List.copyOf(members);
     }
 
-    /** Equal on ranks that hold the same members in the same order. Every message is checked against it. */
+    /** Equal on ranks that hold the same members in the same order. A seated ticket names its world by it. */
     public long fingerprint() {
         long hash = 0;
         for (MemberRecord member : members) {

@@ -215,9 +215,7 @@ public final class Engine implements AutoCloseable {
                 stalled = false;
             }
             idle = (pollIfAsked() && !stalled) || moved ? 0 : idle + 1;
-            if (lock.hasQueuedThreads()) {
-                stepAside(0);
-            } else if (!backoff.spins(idle)) {
+            if (!backoff.spins(idle)) {
                 long now = System.nanoTime();
                 idleSince = backoff.justStoppedSpinning(idle) ? now : idleSince;
                 stillSince = stillSince == 0 ? now : stillSince;
@@ -226,8 +224,10 @@ public final class Engine implements AutoCloseable {
                     interrupted = true;
                     team.interrupted();
                 }
-                rest(team, idle, now, backoff.sleepNanos(now - idleSince));
+                rest(team, idle % 16 == 0, now, backoff.sleepNanos(now - idleSince));
                 counters.waited(System.nanoTime() - now);
+            } else if (lock.hasQueuedThreads()) {
+                stepAside(0);
             } else if (backoff.readsClock(idle)) {
                 task.spunAt = System.nanoTime();
             } else {
@@ -240,11 +240,12 @@ public final class Engine implements AutoCloseable {
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // The rank that is awaited may need this very core.
-    private void rest(@Nullable Team team, int idle, long now, long sleepNanos) {
-        if ((sleepNanos > 0 || idle % 16 == 0) && doChores(team, now)) {
+    private void rest(@Nullable Team team, boolean choresToo, long now, long sleepNanos) {
+        if ((sleepNanos > 0 || choresToo) && doChores(team, now)) {
             return;
         }
-        if (sleepNanos == 0) {
+        // The progress thread makes way by leaving.
+        if (sleepNanos == 0 && (team == null || !lock.hasQueuedThreads())) {
             Thread.yield();
         } else {
             stepAside(sleepNanos);
@@ -395,7 +396,7 @@ public final class Engine implements AutoCloseable {
                 idle = moved || (heard && (listed.isEmpty() || !backoff.isStalled(now - stillSince))) ? 0 : idle + 1;
                 idleSince = idle == 1 ? now : idleSince;
                 if (idle > 0) {
-                    rest(null, 1, now, backoff.sleepNanos(now - idleSince));
+                    rest(null, false, now, backoff.sleepNanos(now - idleSince));
                 }
             }
             return false;

@@ -32,7 +32,7 @@ final class ProgressThread {
         thread.start();
     }
 
-    /** Makes sure that it looks within a tick, or if {@code urgent} at once. The caller holds the lock. */
+    /** Ends its sleep on UCX, and if {@code urgent} any other pause too. The caller holds the lock. */
     void wake(boolean urgent) {
         if (asleep) {
             asleep = false;

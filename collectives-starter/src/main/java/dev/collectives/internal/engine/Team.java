@@ -264,7 +264,7 @@ public final class Team {
         }
     }
 
-    boolean hasWork() {
+    private boolean hasWork() {
         return current != null || mailbox.hasWork();
     }
 
@@ -332,7 +332,7 @@ public final class Team {
     private boolean failPendingWork() {
         engine.transport().askForProgress();
         Verdict verdict = supervisor.verdict();
-        if (verdict == null || failure != null || isUserMemoryHeld()) {
+        if (verdict == null || failure != null || !reclaimUserMemory()) {
             return false;
         }
         failure = verdict;
@@ -351,14 +351,15 @@ public final class Team {
         return true;
     }
 
-    private boolean isUserMemoryHeld() {
+    /** True once UCX has let go. A peer that keeps it too long is cut off. */
+    private boolean reclaimUserMemory() {
         int[] peers = channels.port().holdingUserMemory();
         if (brokenSince == 0) {
             brokenSince = System.nanoTime();
         } else if (System.nanoTime() - brokenSince > LET_GO_NANOS) {
             Arrays.stream(peers).forEach(peer -> engine.transport().peer(peer).disconnect("it does not answer"));
         }
-        return peers.length > 0;
+        return peers.length == 0;
     }
 
     void watch(long now) {

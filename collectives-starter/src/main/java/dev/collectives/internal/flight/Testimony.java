@@ -3,7 +3,6 @@ package dev.collectives.internal.flight;
 import dev.collectives.internal.wire.GroupLog;
 import dev.collectives.internal.wire.MemberRecord;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,9 +26,5 @@ public record Testimony(
     /** As in {@code rank 2 on host b}. */
     String who() {
         return "rank %d on host %s".formatted(rank, process.placement().hostName());
-    }
-
-    Optional<GroupLog> group(long id) {
-        return groups.stream().filter(group -> group.id() == id).findFirst();
     }
 }

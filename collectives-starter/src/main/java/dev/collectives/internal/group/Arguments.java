@@ -21,7 +21,7 @@ import dev.collectives.plan.Step;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Checks a call's arguments, and binds them to it. It throws before anything is sent, and allocates only if it throws. */
+/** Checks a call's arguments, and binds them to it. It throws before anything is sent, and for contiguous buffers allocates only if it throws. */
 final class Arguments {
     private final int rank;
     private final int size;
@@ -230,7 +230,7 @@ final class Arguments {
             shift = ownIsInput ? offset : -offset;
         }
         call.describe(collective, name, type, op, root, count, ownCount, inLayout, outLayout, shift);
-        return collective.lengthsAreShared() ? count * type.byteSize() : 0;
+        return collective.pricedAt(count * type.byteSize());
     }
 
     /** What a rank sends to itself travels in no message, so no signature would check it. */

@@ -4,7 +4,6 @@ import dev.collectives.DataType;
 import dev.collectives.ElasticState;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
-import dev.collectives.internal.algorithm.Collective;
 import java.util.Arrays;
 import java.util.LongSummaryStatistics;
 import java.util.function.Supplier;
@@ -60,16 +59,7 @@ final class CommittedState<S> implements ElasticState<S> {
         copy = null;
         Group world = recovery.current().world();
         long[] versions = new long[world.members().size()];
-        world.run(
-                Collective.ALL_GATHER,
-                name("run"),
-                TypedBuffer.of(new long[] {version}),
-                null,
-                TypedBuffer.of(versions),
-                null,
-                null,
-                0,
-                timeoutNanos);
+        world.allGather(name("run"), TypedBuffer.of(new long[] {version}), TypedBuffer.of(versions), timeoutNanos);
         LongSummaryStatistics held = Arrays.stream(versions).summaryStatistics();
         if (held.getMax() == NONE) {
             adopt(0, "run", 0, () -> encode(initial.get()));

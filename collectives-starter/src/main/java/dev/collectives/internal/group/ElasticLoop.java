@@ -40,7 +40,7 @@ final class ElasticLoop implements ElasticRunner {
         CommittedState<S> state = new CommittedState<>(
                 Arguments.present(type, "type"), Arguments.present(initial, "initial state"), recovery, timeoutNanos);
         Optional.ofNullable(suspended.getAndSet(null)).ifPresent(state::resume);
-        return recovery.leaveTo(() -> repeat(job, state));
+        return recovery.whileElasticJobRuns(() -> repeat(job, state));
     }
 
     private <S> S repeat(ElasticJob<S> job, CommittedState<S> state) {

@@ -3,7 +3,6 @@ package dev.collectives.internal.group;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.ClusterMember;
-import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.engine.Engine;
 import dev.collectives.internal.engine.Members;
 import dev.collectives.internal.flight.Diagnosis;
@@ -74,7 +73,7 @@ record Epoch(
         // Before the barrier, so that nothing can come for it too early.
         Group order = withoutJobs().isEmpty() ? world.engine().locked(this::shadow) : null;
         // No rank goes on, and perhaps finishes, until all know this world and can reach each other.
-        world.run(Collective.BARRIER, "joining", null, null, null, null, null, 0, patience);
+        world.barrier("joining", patience);
         Map<String, Group> groups = new HashMap<>();
         new TreeMap<>(settings.groups())
                 .forEach((name, grouping) -> groups.put(name, new Subgroups(world, patience).named(name, grouping)));

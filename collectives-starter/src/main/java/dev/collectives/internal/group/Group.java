@@ -293,7 +293,7 @@ final class Group {
     CollectiveException abortAfter(Throwable own) {
         engine.runLocked(() -> team.abort("failed with " + own, own));
         try {
-            run(Collective.BARRIER, "failing", null, null, null, null, null, 0, Long.MAX_VALUE);
+            barrier("failing", Long.MAX_VALUE);
         } catch (CollectiveException agreed) {
             if (agreed.getCause() != own) {
                 agreed.addSuppressed(own);
@@ -370,5 +370,14 @@ final class Group {
             return Problem.Ordering.LEFT_FOLD;
         }
         return op == null || op.isCommutative() ? Problem.Ordering.ANY : Problem.Ordering.RANK_ORDER;
+    }
+
+    /** One of the library's own, which errors call by that name. So is the next. */
+    void barrier(String name, long timeoutNanos) {
+        run(Collective.BARRIER, name, null, null, null, null, null, 0, timeoutNanos);
+    }
+
+    void allGather(String name, TypedBuffer in, TypedBuffer out, long timeoutNanos) {
+        run(Collective.ALL_GATHER, name, in, null, out, null, null, 0, timeoutNanos);
     }
 }

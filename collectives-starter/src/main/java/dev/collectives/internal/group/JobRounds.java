@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.collectives.CollectiveException;
 import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.TypedBuffer;
-import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.wire.WireReader;
 import java.util.List;
 import java.util.OptionalInt;
@@ -61,15 +60,10 @@ final class JobRounds {
             failQueueIfStillIn(round);
         }
         try {
-            order.run(
-                    Collective.ALL_GATHER,
+            order.allGather(
                     "the choice of a job",
                     TypedBuffer.of(own),
-                    null,
                     TypedBuffer.of(states),
-                    null,
-                    null,
-                    0,
                     workIsWhole ? timeoutNanos : Long.MAX_VALUE);
         } finally {
             round++;
@@ -89,10 +83,12 @@ final class JobRounds {
     }
 
     private void failQueueIfStillIn(long begun) {
+        String why = work == null
+                ? "Some rank has not begun to run jobs"
+                : "Some rank is still in a job that has failed. The flight recorder names it";
         CompletableFuture.delayedExecutor(timeoutNanos, TimeUnit.NANOSECONDS).execute(() -> {
             if (round == begun) {
-                queue.failAll(new CollectiveTimeoutException(
-                        "Some rank is still in a job that has failed. The flight recorder names it", List.of()));
+                queue.failAll(new CollectiveTimeoutException(why, List.of()));
                 failQueueIfStillIn(begun);
             }
         });
@@ -133,8 +129,7 @@ final class JobRounds {
             Object result = catalog.job(name).run(new Template(() -> group, timeoutNanos), argument);
             // An interrupt that the job has left behind is not meant for the rounds.
             Thread.interrupted();
-            group.run(
-                    Collective.BARRIER, "the end of job '" + name + "'", null, null, null, null, null, 0, timeoutNanos);
+            group.barrier("the end of job '" + name + "'", timeoutNanos);
             if (own != null) {
                 own.succeed(result);
             }

@@ -5,6 +5,7 @@ import java.lang.reflect.Type;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.StreamReadConstraints;
 import tools.jackson.core.json.JsonFactory;
+import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
 /** Objects as JSON. It builds only the type that the caller names, so a peer cannot choose a class. */
@@ -30,7 +31,9 @@ public final class JsonCodec implements ObjectCodec {
                 .maxNumberLength(Integer.MAX_VALUE)
                 .build();
 
-        static final JsonMapper MAPPER = new JsonMapper(
-                JsonFactory.builder().streamReadConstraints(ANY_LENGTH).build());
+        static final JsonMapper MAPPER = JsonMapper.builder(
+                        JsonFactory.builder().streamReadConstraints(ANY_LENGTH).build())
+                .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
+                .build();
     }
 }

@@ -61,11 +61,14 @@ final class ObjectTemplate implements ObjectCollectives {
                     "The root's list needs " + template.size() + " values, but has " + sent.size());
         }
         List<byte[]> encoded = sent.stream().map(value -> encode(value, type)).toList();
-        ByteArrayOutputStream joined = new ByteArrayOutputStream();
-        encoded.forEach(joined::writeBytes);
+        byte[] joined = template.group().orAbort(() -> {
+            ByteArrayOutputStream all = new ByteArrayOutputStream();
+            encoded.forEach(all::writeBytes);
+            return all.toByteArray();
+        });
         Layout layout =
                 Layout.of(encoded.stream().mapToLong(bytes -> bytes.length).toArray());
-        return decode(calls().scatter(name, joined.toByteArray(), layout, root), type);
+        return decode(calls().scatter(name, joined, layout, root), type);
     }
 
     @Override

@@ -139,7 +139,7 @@ final class Recovery {
     }
 
     /** Runs an elastic job, which recovers the world itself. */
-    <T> T leaveTo(Supplier<T> elasticJob) {
+    <T> T whileElasticJobRuns(Supplier<T> elasticJob) {
         elasticJobs.incrementAndGet();
         try {
             turn.lock();

@@ -3,7 +3,6 @@ package dev.collectives.internal.group;
 import dev.collectives.CollectiveMismatchException;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.TypedBuffer;
-import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.algorithm.Neighborhood;
 import dev.collectives.internal.engine.Council;
 import dev.collectives.internal.engine.Engine;
@@ -138,15 +137,10 @@ final class Subgroups {
         Port port = engine.locked(() -> engine.transport().newPort());
         try {
             long[] all = new long[FIELDS * members.size()];
-            parent.run(
-                    Collective.ALL_GATHER,
+            parent.allGather(
                     call,
                     TypedBuffer.of(new long[] {color, key, port.number(), balance}),
-                    null,
                     TypedBuffer.of(all),
-                    null,
-                    null,
-                    0,
                     timeoutNanos);
             if (IntStream.range(0, members.size())
                             .mapToLong(rank -> all[rank * FIELDS + EDGES])

@@ -1,7 +1,9 @@
 package dev.collectives.internal.group;
 
 import dev.collectives.CollectiveTemplate;
+import dev.collectives.internal.algorithm.PlanCache;
 import dev.collectives.internal.cost.Profile;
+import dev.collectives.internal.engine.Members;
 import dev.collectives.internal.transport.Peer;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Planner;
@@ -38,12 +40,13 @@ public final class Trials {
         return world.catalog().unforced().candidates(problem(operation));
     }
 
+    /** The profile's choice, whatever is forced. */
     public Planner chosen(Operation operation, long bytes) {
-        return world.engine()
-                .locked(() -> world.plans()
-                        .table(operation, 0, Problem.Ordering.ANY)
-                        .at(bytes)
-                        .planner());
+        Members members = world.members();
+        return new PlanCache(world.catalog().unforced(), world.pricing(), members.shape(), members.rank())
+                .table(operation, 0, Problem.Ordering.ANY)
+                .at(bytes)
+                .planner();
     }
 
     /** A view of the world. Several may be used in turn, since they share its order of calls. */

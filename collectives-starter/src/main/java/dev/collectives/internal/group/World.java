@@ -134,7 +134,7 @@ public final class World implements AutoCloseable {
         return new ElasticLoop(this::formed, template, timeoutNanos);
     }
 
-    /** Starts to run jobs, for a world that was opened with some. */
+    /** Starts to run jobs, if there are any. */
     public JobService serve(JobCatalog catalog) {
         JobService service = new JobService(this::formed, settings, catalog);
         jobs = service;

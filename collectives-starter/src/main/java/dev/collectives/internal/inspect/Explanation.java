@@ -35,7 +35,7 @@ public record Explanation(List<Decision> decisions, String graphviz) implements 
         decisions.add(new Decision(
                 "%s of %s bytes".formatted(collective.label(), carried),
                 plans.table(operation, 0, Problem.Ordering.ANY),
-                collective.lengthsAreShared() ? carried : 0));
+                collective.pricedAt(bytes)));
         transport
                 .selectors()
                 .forEach((link, selector) -> decisions.add(new Decision(

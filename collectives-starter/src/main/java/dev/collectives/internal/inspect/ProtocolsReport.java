@@ -40,11 +40,13 @@ public record ProtocolsReport(
     static ProtocolsReport of(Members world, PlanCache plans, Transport transport) {
         Map<String, List<AlgorithmRange>> algorithms = new LinkedHashMap<>();
         for (Operation operation : Operation.values()) {
+            boolean bySize = Collective.of(operation).pricedAt(1) > 0;
             algorithms.put(
                     Collective.of(operation).label(),
                     plans.table(operation, 0, Problem.Ordering.ANY).ranges().stream()
+                            .limit(bySize ? Long.MAX_VALUE : 1)
                             .map(range -> new AlgorithmRange(
-                                    Table.sizes(range.from(), range.to()),
+                                    Table.sizes(range.from(), bySize ? range.to() : Long.MAX_VALUE),
                                     Catalog.label(range.winner().planner()),
                                     range.winner().segmentBytes()))
                             .toList());

@@ -18,6 +18,9 @@ public record ViewRequest(View view, Map<String, String> options) {
         }
         Collective.operationNamed(options.getOrDefault("op", "allreduce"));
         Inspector.memoryKind(options.getOrDefault("memory", "heap"));
+        if (!options.containsKey("bytes") && (options.containsKey("op") || options.containsKey("memory"))) {
+            throw new IllegalArgumentException("--op and --memory need --bytes");
+        }
         if (!options.getOrDefault("bytes", "0").matches("\\d{1,18}")) {
             throw new IllegalArgumentException("--bytes must be a size of 0 or more, but is " + options.get("bytes"));
         }

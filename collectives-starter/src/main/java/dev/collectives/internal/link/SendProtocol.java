@@ -20,7 +20,7 @@ public interface SendProtocol<C> {
 
     /**
      * Moves the transfer on as far as it can at once, and tells whether anything happened. If it turns out that it cannot send
-     * it, it calls {@link Transfer#reset}, and another protocol is selected.
+     * it, it calls {@link Transfer#fallBackToCopy}, and another protocol is selected.
      */
     boolean progress(C channel, Transfer transfer, int fragmentBytes);
 

@@ -81,7 +81,7 @@ public class Transfer {
     }
 
     /** Has a send selected again, as one whose memory can only be copied. If it has sent anything, that aborts it. */
-    public final void reset() {
+    public final void fallBackToCopy() {
         if (done > 0) {
             throw new IllegalStateException("A transfer cannot change its protocol once it has sent something");
         }

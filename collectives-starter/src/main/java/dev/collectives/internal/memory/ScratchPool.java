@@ -35,7 +35,8 @@ public final class ScratchPool implements AutoCloseable {
     public void giveBack(Chunk chunk) {
         lent -= chunk.bytes;
         kept += chunk.bytes;
-        free.add(chunk);
+        // One that is too large to keep must go before those that are not.
+        free.add(chunk.bytes > MOST_KEPT ? 0 : free.size(), chunk);
         shrinkTo(MOST_KEPT);
     }
 

@@ -52,7 +52,7 @@ final class Network {
     private final Queue<ControlFrame> early = new ArrayDeque<>();
 
     private List<Peer> world = List.of();
-    private boolean entered;
+    private boolean earlyAreDue;
     private boolean leaving;
 
     /** Takes what happens. */
@@ -113,7 +113,7 @@ final class Network {
     /** Says who the world is from now on: these are watched, and told of losses. */
     void enter(List<Peer> members) {
         world = members;
-        entered = true;
+        earlyAreDue = true;
         heartbeats.watchNeighbours(members, members.indexOf(self));
         link.askForProgress();
     }
@@ -146,12 +146,12 @@ final class Network {
     /** Drives UCX and handles what came. Messages go first, since a goodbye or an abort explains a failure after it. */
     boolean poll() {
         boolean happened = link.progress() || worker.hasMessages() || !failed.isEmpty();
-        for (; entered && !early.isEmpty(); early.remove()) {
+        for (; earlyAreDue && !early.isEmpty(); early.remove()) {
             if (byToken.containsKey(early.element().sender())) {
                 receive(early.element());
             }
         }
-        entered = false;
+        earlyAreDue = false;
         for (byte[] bytes = worker.pollMessage(); bytes != null; bytes = worker.pollMessage()) {
             open(bytes);
         }

@@ -49,7 +49,7 @@ public final class Peer {
     private boolean lostBeyondPartition;
     private boolean dropped;
 
-    /** Whether the world has been told of its loss, or has told us. */
+    /** Whether the news of its leaving or loss has gone out or come in. */
     boolean announced;
 
     Peer(Network network, int id, MemberRecord member) {
@@ -103,7 +103,7 @@ public final class Peer {
         return saidGoodbye || failure != null;
     }
 
-    /** Whether another rank has told of its leaving or its loss. */
+    /** Whether the news of its leaving or loss has gone out or come in. */
     public boolean isReportedGone() {
         return announced;
     }

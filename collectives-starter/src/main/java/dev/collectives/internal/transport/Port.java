@@ -99,7 +99,7 @@ public final class Port {
                 .toArray();
     }
 
-    /** After {@link #shut}, the ranks with which UCX may still touch a user's memory. */
+    /** After {@link #shut}, the ids of the peers with which UCX may still touch a user's memory. */
     public int[] holdingUserMemory() {
         return Stream.concat(
                         outbound.entrySet().stream()

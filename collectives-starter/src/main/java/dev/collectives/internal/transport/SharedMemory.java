@@ -78,17 +78,16 @@ final class SharedMemory {
         List.copyOf(regions.values()).forEach(this::close);
     }
 
-    Loans loansWith(Peer peer) {
+    PeerLoans loansWith(Peer peer) {
         return loans.computeIfAbsent(peer, PeerLoans::new);
     }
 
     void attach(Peer owner, Attach request) {
-        owner.send(new Attached(
-                request.slot(), loans.computeIfAbsent(owner, PeerLoans::new).attach(request)));
+        owner.send(new Attached(request.slot(), loansWith(owner).attach(request)));
     }
 
     void detach(Peer owner, Detach request) {
-        loans.computeIfAbsent(owner, PeerLoans::new).detach(request.slot());
+        loansWith(owner).detach(request.slot());
     }
 
     void attached(Peer peer, Attached answer) {
@@ -105,7 +104,7 @@ final class SharedMemory {
 
     void gone(Peer peer) {
         List.copyOf(regions.keySet()).forEach(slot -> attached(peer, new Attached(slot, false)));
-        loans.computeIfAbsent(peer, PeerLoans::new).detachAll();
+        loansWith(peer).detachAll();
     }
 
     /** The memory and its slot stay while a peer may be about to attach them. */
@@ -119,7 +118,7 @@ final class SharedMemory {
         }
     }
 
-    private final class PeerLoans implements Loans {
+    final class PeerLoans implements Loans {
         private final Peer peer;
         /** By slot. */
         private final List<AttachmentCache.@Nullable Entry> borrowed = new ArrayList<>();

@@ -1,4 +1,4 @@
-/** Peers, the channels to them, and the control messages that set those up. The caller holds the world's lock. */
+/** Peers, the channels to them, and the control messages that set those up. The caller holds the engine's lock. */
 @NullMarked
 package dev.collectives.internal.transport;
 

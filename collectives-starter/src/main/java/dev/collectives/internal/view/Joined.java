@@ -12,7 +12,6 @@ public final class Joined implements View {
     private final long[] starts;
 
     private final List<Span> spans;
-    private final boolean repeats;
 
     private Joined(List<View> parts) {
         this.parts = parts.toArray(View[]::new);
@@ -21,7 +20,6 @@ public final class Joined implements View {
             starts[i + 1] = starts[i] + this.parts[i].bytes();
         }
         spans = parts.stream().flatMap(part -> part.spans().stream()).toList();
-        repeats = Overlap.among(parts);
     }
 
     /** Joins one or more views. */
@@ -38,7 +36,7 @@ public final class Joined implements View {
 
     /** Whether some byte of memory stands in it twice. */
     public boolean repeats() {
-        return repeats;
+        return Overlap.among(List.of(parts));
     }
 
     @Override

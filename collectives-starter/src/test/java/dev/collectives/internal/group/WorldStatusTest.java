@@ -15,14 +15,14 @@ import org.junit.jupiter.params.provider.EnumSource;
 class WorldStatusTest {
     @Test
     void warnsOfRdmaDevicesOnlyIfUcxCannotUseThem(@TempDir Path root) throws IOException {
-        assertThat(WorldStatus.rdmaWarning(new Sysfs(root), () -> false, true)).isEmpty();
+        assertThat(LinkWarnings.rdmaWarning(new Sysfs(root), () -> false, true)).isEmpty();
         Files.createDirectories(root.resolve("class/infiniband/mlx5_0"));
 
-        assertThat(WorldStatus.rdmaWarning(new Sysfs(root), () -> false, false).orElseThrow())
+        assertThat(LinkWarnings.rdmaWarning(new Sysfs(root), () -> false, false).orElseThrow())
                 .contains("mlx5_0", "collectives.ucx.home");
-        assertThat(WorldStatus.rdmaWarning(new Sysfs(root), () -> true, true).orElseThrow())
+        assertThat(LinkWarnings.rdmaWarning(new Sysfs(root), () -> true, true).orElseThrow())
                 .contains("over TCP");
-        assertThat(WorldStatus.rdmaWarning(new Sysfs(root), () -> true, false)).isEmpty();
+        assertThat(LinkWarnings.rdmaWarning(new Sysfs(root), () -> true, false)).isEmpty();
     }
 
     @ParameterizedTest

@@ -95,6 +95,6 @@ class ProtocolSelectorTest {
 
         assertThat(turns).containsExactly(Protocol.COPY, Protocol.LEND, Protocol.LEND, Protocol.COPY);
         transfer.advance(1);
-        assertThatIllegalStateException().isThrownBy(transfer::reset);
+        assertThatIllegalStateException().isThrownBy(transfer::fallBackToCopy);
     }
 }

@@ -50,11 +50,11 @@ final class Applicant {
     private final Attendance attendance;
     private final Lookout lookout;
     private final CompletableFuture<Roster> outcome;
-    private final RollCall rollCall = new RollCall();
+    private final Muster muster = new Muster();
     private final Witness witness = new Witness();
-    private final Pulses<Ticket> rankPulses = new Pulses<>(Ticket::token, Ticket::beat);
-    private final Pulses<Outsider> outsiderPulses = new Pulses<>(Outsider::key, Outsider::beat);
-    private final Pulses<Unreadable> unreadablePulses = new Pulses<>(Unreadable::key, Unreadable::hash);
+    private final Renewals<Ticket> rankRenewals = new Renewals<>(Ticket::token, Ticket::beat);
+    private final Renewals<Outsider> outsiderRenewals = new Renewals<>(Outsider::key, Outsider::beat);
+    private final Renewals<Unreadable> unreadableRenewals = new Renewals<>(Unreadable::key, Unreadable::hash);
     private Ticket ticket;
     private @Nullable Roster roster;
     private @Nullable Refusal refusal;
@@ -103,7 +103,7 @@ final class Applicant {
         if (settled) {
             return SEATED_PAUSE;
         }
-        long millis = NANOSECONDS.toMillis(rollCall.nanosSinceCalled()) / 16;
+        long millis = NANOSECONDS.toMillis(muster.nanosSinceCalled()) / 16;
         return Duration.ofMillis(Math.clamp(millis, SHORTEST_PAUSE.toMillis(), LONGEST_PAUSE.toMillis()));
     }
 
@@ -120,12 +120,12 @@ final class Applicant {
     }
 
     private void apply(Contents contents) throws InterruptedException {
-        List<Ticket> answered = rollCall.answered(contents.tickets());
+        List<Ticket> answered = muster.answered(contents.tickets());
         List<Ticket> seated = contents.seated();
         List<Ticket> mayRun = witness.saw(seated);
-        List<Ticket> livingRanks = rankPulses.living(seated);
-        List<Outsider> livingOutsiders = outsiderPulses.living(contents.outsiders());
-        List<Unreadable> livingUnreadable = unreadablePulses.living(contents.unreadable());
+        List<Ticket> livingRanks = rankRenewals.living(seated);
+        List<Outsider> livingOutsiders = outsiderRenewals.living(contents.outsiders());
+        List<Unreadable> livingUnreadable = unreadableRenewals.living(contents.unreadable());
         ticket = ticket.heldBack(!mayRun.isEmpty());
         attendance.saw(contents, answered, mayRun, livingOutsiders);
 

@@ -11,14 +11,14 @@ import java.util.stream.Collectors;
 
 /** The spares that a seated process sees. One thread looks, and any may ask. */
 final class Lookout {
-    private final Pulses<Ticket> pulses = new Pulses<>(Ticket::token, Ticket::beat);
+    private final Renewals<Ticket> renewals = new Renewals<>(Ticket::token, Ticket::beat);
     private volatile List<Spare> spares = List.of();
     private volatile boolean urgent;
 
     /** @param roster its members have their places, even if their tickets do not say so yet */
     void saw(List<Ticket> tickets, Ticket self, Roster roster) {
         Set<UUID> placed = roster.members().stream().map(MemberRecord::token).collect(Collectors.toSet());
-        spares = pulses.living(tickets).stream()
+        spares = renewals.living(tickets).stream()
                 .filter(ticket -> ticket.isWaiting() && !placed.contains(ticket.token()))
                 .filter(ticket -> ticket.size() == self.size()
                         && ticket.member().agreed().equals(self.member().agreed()))

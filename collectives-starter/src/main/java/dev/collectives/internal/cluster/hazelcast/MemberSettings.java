@@ -1,8 +1,13 @@
 package dev.collectives.internal.cluster.hazelcast;
 
+import static java.util.Objects.requireNonNullElse;
+
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /**
  * Where an embedded member listens, and where it looks for the others.
@@ -16,8 +21,24 @@ public record MemberSettings(InetAddress address, int port, List<InetSocketAddre
     /** Room for other jobs and other programs among the ports of this one. */
     static final int SPARE_PORTS = 100;
 
+    private static final Pattern ENTRY =
+            Pattern.compile("(?:\\[(?<ipv6>[\\w:.%]+)]|(?<host>[\\w.-]+))(?::(?<port>\\d{1,5}))?");
+
     public MemberSettings {
         members = List.copyOf(members);
+    }
+
+    /** Reads {@code host}, {@code host:port} or {@code [IPv6]:port}, and resolves nothing. */
+    public static Optional<InetSocketAddress> parse(String text, int defaultPort) {
+        Matcher entry = ENTRY.matcher(text.strip());
+        if (!entry.matches()) {
+            return Optional.empty();
+        }
+        int port = entry.group("port") == null ? defaultPort : Integer.parseInt(entry.group("port"));
+        return port < 1 || port > MAX_PORT
+                ? Optional.empty()
+                : Optional.of(InetSocketAddress.createUnresolved(
+                        requireNonNullElse(entry.group("host"), entry.group("ipv6")), port));
     }
 
     int lastPort(int worldSize) {

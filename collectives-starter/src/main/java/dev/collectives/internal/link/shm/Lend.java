@@ -48,7 +48,7 @@ record Lend() implements SendProtocol<RingWriter> {
     private static boolean lend(RingWriter channel, Transfer transfer) {
         int slot = channel.loans.slotOf(requireNonNull(transfer.memory().allocation()));
         if (slot == Loans.NOT_ATTACHED) {
-            transfer.reset();
+            transfer.fallBackToCopy();
             return true;
         }
         AddressSpace.set(channel.body(), slot);
@@ -66,7 +66,7 @@ record Lend() implements SendProtocol<RingWriter> {
         channel.lent = false;
         if (channel.lastWasRefused()) {
             channel.loans.refused(requireNonNull(transfer.memory().allocation()));
-            transfer.reset();
+            transfer.fallBackToCopy();
         } else {
             channel.traffic.count(Protocol.LEND, transfer.length());
             transfer.advance(transfer.length());

@@ -12,7 +12,7 @@ import dev.collectives.internal.view.AddressSpace;
  *  256  cells      64 bytes each, used in turn:
  *                     0  signature
  *                     8  number of the message: 32 | protocol: 2 | length: 30     written last, with release
- *                    16  inline: the payload.   copy: its offset in data.   lend: slot, offset, length
+ *                    16  inline: the payload.   copy: its offset in data.   lend: slot, the owner's address, length
  *  ...  data       fragments, each from the start of a cache line
  * </pre>
  *

@@ -10,7 +10,7 @@ import java.util.UUID;
  * Tells the living from the dead, whose tickets stay until their leases end. Whenever a process comes or goes the roll
  * is called anew, and only those count that renew their tickets afterwards. No clocks are compared.
  */
-final class RollCall {
+final class Muster {
     private Map<UUID, Long> beatsWhenCalled = Map.of();
     private long calledAt = System.nanoTime();
 

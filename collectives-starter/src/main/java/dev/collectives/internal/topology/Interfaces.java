@@ -1,4 +1,4 @@
-package dev.collectives.autoconfigure;
+package dev.collectives.internal.topology;
 
 import static java.util.stream.Collectors.joining;
 
@@ -9,12 +9,12 @@ import java.net.SocketException;
 import java.util.Optional;
 
 /** This host's network interfaces. */
-final class Interfaces {
+public final class Interfaces {
 
     private Interfaces() {}
 
     /** The name by which UCX knows the interface that has this address. */
-    static Optional<String> holding(InetAddress address) {
+    public static Optional<String> holding(InetAddress address) {
         if (address.isLoopbackAddress()) {
             return Optional.of("lo"); // All of 127.0.0.0/8, of which the interface lists only one.
         }
@@ -27,7 +27,7 @@ final class Interfaces {
         }
     }
 
-    static String describe() {
+    public static String describe() {
         try {
             return NetworkInterface.networkInterfaces()
                     .flatMap(device -> device.inetAddresses()

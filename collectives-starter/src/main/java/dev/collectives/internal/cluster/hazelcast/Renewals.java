@@ -8,19 +8,19 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
-/** Tells which entries were renewed lately. Unlike a {@link RollCall}, it does not start over when others come or go. */
-final class Pulses<T> {
+/** Tells which entries were renewed lately. Unlike a {@link Muster}, it does not start over when others come or go. */
+final class Renewals<T> {
     /** A waiting process may miss one renewal. */
     private static final Duration MEMORY =
             Applicant.LONGEST_PAUSE.multipliedBy(5).dividedBy(2);
 
-    private record Pulse(long beat, long livesUntil) {}
+    private record Renewal(long beat, long livesUntil) {}
 
     private final Function<T, Object> owner;
     private final ToLongFunction<T> beat;
-    private Map<Object, Pulse> pulses = Map.of();
+    private Map<Object, Renewal> renewals = Map.of();
 
-    Pulses(Function<T, Object> owner, ToLongFunction<T> beat) {
+    Renewals(Function<T, Object> owner, ToLongFunction<T> beat) {
         this.owner = owner;
         this.beat = beat;
     }
@@ -28,20 +28,20 @@ final class Pulses<T> {
     /** Takes all the entries of one look. */
     List<T> living(List<T> entries) {
         long now = System.nanoTime();
-        Map<Object, Pulse> taken = new HashMap<>();
+        Map<Object, Renewal> taken = new HashMap<>();
         List<T> living = new ArrayList<>();
         for (T entry : entries) {
-            Pulse pulse = pulses.get(owner.apply(entry));
+            Renewal renewal = renewals.get(owner.apply(entry));
             long current = beat.applyAsLong(entry);
-            if (pulse == null || pulse.beat() != current) {
-                pulse = new Pulse(current, pulse == null ? now : now + MEMORY.toNanos());
+            if (renewal == null || renewal.beat() != current) {
+                renewal = new Renewal(current, renewal == null ? now : now + MEMORY.toNanos());
             }
-            taken.put(owner.apply(entry), pulse);
-            if (pulse.livesUntil() - now > 0) {
+            taken.put(owner.apply(entry), renewal);
+            if (renewal.livesUntil() - now > 0) {
                 living.add(entry);
             }
         }
-        pulses = taken;
+        renewals = taken;
         return living;
     }
 }

@@ -1,0 +1,43 @@
+package dev.collectives.app.bench;
+
+import dev.collectives.internal.cost.Profile;
+import dev.collectives.internal.cost.TransferCosts;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** Adds what {@code tune} has just measured to a profile that holds other worlds. */
+final class ProfileMerge {
+    private ProfileMerge() {}
+
+    /**
+     * A figure that the new run has left as it is built in was not measured there. The models are those of the smallest world on a
+     * link, whose ranks are least likely to share cores.
+     */
+    static Profile of(Profile old, Profile fresh) {
+        Profile plain = Profile.BUILT_IN;
+        Profile.Setting measured = fresh.timings().getFirst().setting();
+        List<Profile.Timing> timings = Stream.concat(
+                        old.timings().stream()
+                                .filter(timing -> !timing.setting().equals(measured)),
+                        fresh.timings().stream())
+                .toList();
+        if (old.timings().stream()
+                .map(Profile.Timing::setting)
+                .anyMatch(known -> known.ranks() < measured.ranks()
+                        && known.equals(
+                                new Profile.Setting(known.ranks(), measured.hosts(), measured.sharedMemory())))) {
+            return new Profile(old.sharedMemory(), old.network(), old.transfers(), timings);
+        }
+        TransferCosts ring =
+                fresh.transfers().signal() == plain.transfers().signal() ? old.transfers() : fresh.transfers();
+        TransferCosts ucx =
+                fresh.transfers().perUcxMessage() == plain.transfers().perUcxMessage()
+                        ? old.transfers()
+                        : fresh.transfers();
+        return new Profile(
+                (fresh.sharedMemory().equals(plain.sharedMemory()) ? old : fresh).sharedMemory(),
+                (fresh.network().equals(plain.network()) ? old : fresh).network(),
+                ring.withUcx(ucx.perUcxMessage(), ucx.perUcxByte()),
+                timings);
+    }
+}

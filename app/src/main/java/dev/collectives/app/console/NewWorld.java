@@ -1,0 +1,64 @@
+package dev.collectives.app.console;
+
+import dev.collectives.app.cli.CommandException;
+import dev.collectives.app.launch.LocalWorld;
+import dev.collectives.app.rank.Jvm;
+import dev.collectives.app.rank.Ranks;
+import dev.collectives.internal.wire.Secret;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+
+/** Starts a world on this host for one command, or for one shell. */
+final class NewWorld {
+    private static final Duration BETWEEN_LOOKS = Duration.ofMillis(100);
+
+    private NewWorld() {}
+
+    /** It gets a secret of its own, so that the host's other users cannot run anything on it. */
+    static Console start(int size, Jvm jvm) throws InterruptedException {
+        LocalWorld world = new LocalWorld(size);
+        String secret = UUID.randomUUID().toString();
+        List<InetSocketAddress> consoles = world.morePorts().stream()
+                .map(port -> new InetSocketAddress(InetAddress.getLoopbackAddress(), port))
+                .toList();
+        try {
+            Ranks.start(
+                    ConsoleRank.class,
+                    world,
+                    jvm,
+                    rank -> Map.of(
+                            "COLLECTIVES_CLUSTER_SECRET",
+                            secret,
+                            "APP_CONSOLEPORT",
+                            String.valueOf(consoles.get(rank).getPort())),
+                    _ -> "");
+            // Only rank 0 is asked at first, so that the views are its own.
+            Console first = new Console(consoles.subList(0, 1), Secret.of(secret), () -> {});
+            while (!hasFormed(first)) {
+                world.awaitExit(BETWEEN_LOOKS).ifPresent(exit -> {
+                    throw CommandException.failure(exit.describe());
+                });
+            }
+            String failure = first.status().failure();
+            if (failure != null) {
+                throw CommandException.failure(failure);
+            }
+            return new Console(consoles, Secret.of(secret), world::close);
+        } catch (RuntimeException | InterruptedException e) {
+            world.close();
+            throw e;
+        }
+    }
+
+    private static boolean hasFormed(Console console) {
+        try {
+            return !console.status().state().equals("forming");
+        } catch (CommandException notYetListening) {
+            return false;
+        }
+    }
+}
