@@ -97,6 +97,19 @@
           </configuration>
         </plugin>
         <plugin>
+          <artifactId>maven-source-plugin</artifactId>
+          <version>3.4.0</version>
+          <executions>
+            <execution>
+              <!-- After package, so that a build in order to run does without it. -->
+              <phase>verify</phase>
+              <goals>
+                <goal>jar-no-fork</goal>
+              </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
           <artifactId>maven-resources-plugin</artifactId>
           <version>3.5.0</version>
         </plugin>
@@ -119,7 +132,12 @@
             <argLine>-Xmx3g --add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <properties>
+              <!-- Only methods that ask for it run two at a time: those that use one core and no clock. -->
               <configurationParameters>
+                junit.jupiter.execution.parallel.enabled = true
+                junit.jupiter.execution.parallel.config.strategy = fixed
+                junit.jupiter.execution.parallel.config.fixed.parallelism = 2
+                junit.jupiter.execution.parallel.config.fixed.max-pool-size = 2
                 junit.jupiter.execution.timeout.default = 2m
                 junit.jupiter.execution.timeout.thread.mode.default = SEPARATE_THREAD
               </configurationParameters>

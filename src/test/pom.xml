@@ -58,6 +58,11 @@
 
   <build>
     <testSourceDirectory>java</testSourceDirectory>
+    <testResources>
+      <testResource>
+        <directory>resources</directory>
+      </testResource>
+    </testResources>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
@@ -81,6 +86,8 @@
             <spring-boot.version>${spring-boot.version}</spring-boot.version>
             <maven.home>${maven.home}</maven.home>
             <maven.repository>${settings.localRepository}</maven.repository>
+            <tests.left-out>${excludedGroups}</tests.left-out>
+            <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
             <ucx.prefix>${ucx.prefix}</ucx.prefix>
           </systemPropertyVariables>
         </configuration>

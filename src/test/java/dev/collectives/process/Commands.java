@@ -2,6 +2,7 @@ package dev.collectives.process;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.UnaryOperator;
 
 /** Command lines for the jars of this build. None runs the checkout's script, which would build under Maven's feet. */
 final class Commands {
@@ -16,9 +17,7 @@ final class Commands {
 
     /** What {@code ./collectives} hands over to. */
     static ProcessBuilder collectives(String... arguments) {
-        return with(
-                plain(JAVA, "-XX:TieredStopAtLevel=1", "--sun-misc-unsafe-memory-access=allow", "-jar", APP),
-                arguments);
+        return with(with(java(ClassCaches.forLauncher()), "-jar", APP), arguments);
     }
 
     static ProcessBuilder launch(int ranks, String... command) {
@@ -27,9 +26,37 @@ final class Commands {
 
     /** Launches a program of these tests. */
     static ProcessBuilder launch(int ranks, Class<?> main, String... arguments) {
-        String classPath = System.getProperty("java.class.path");
+        return launch(ranks, with(probe(main), arguments).command().toArray(String[]::new));
+    }
+
+    /** Runs a program of these tests, which has the starter and not the jars of {@code app}. */
+    static ProcessBuilder probe(Class<?> main) {
+        return with(java(ClassCaches.forProbes()), "-cp", ClassCaches.probeClassPath(), main.getName());
+    }
+
+    /** Gives a {@link #probe} another class path, which its cache does not fit. */
+    static ProcessBuilder onClassPath(ProcessBuilder probe, UnaryOperator<String> change) {
+        List<String> words = probe.command();
+        words.removeAll(ClassCaches.forProbes());
+        int index = words.indexOf("-cp") + 1;
+        words.set(index, change.apply(words.get(index)));
+        return probe;
+    }
+
+    /** A JVM that starts soon, on two cores that it shares with others. */
+    static ProcessBuilder java(List<String> flags) {
         return with(
-                launch(ranks, JAVA, "--enable-native-access=ALL-UNNAMED", "-cp", classPath, main.getName()), arguments);
+                plain(
+                        JAVA,
+                        "-XX:TieredStopAtLevel=1",
+                        "-XX:+UseSerialGC",
+                        "-Xmx1g",
+                        "-XX:ErrorFile=" + Path.of("target/hs_err_%p.log").toAbsolutePath(),
+                        "-Xlog:aot*=off",
+                        "--enable-native-access=ALL-UNNAMED",
+                        "--sun-misc-unsafe-memory-access=allow",
+                        "-Dspring.backgroundpreinitializer.ignore=true"),
+                flags.toArray(String[]::new));
     }
 
     /** The Maven that runs these tests, for a build of its own. */

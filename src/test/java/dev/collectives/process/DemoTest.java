@@ -12,6 +12,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -28,8 +29,14 @@ class DemoTest {
     @TempDir
     Path folder;
 
+    @Test
+    void threeRanksAgreeWithASequentialKMeans() throws Exception {
+        agreesWithASequentialKMeans(3, false, ": shared memory");
+    }
+
+    @Tag("slow")
     @ParameterizedTest
-    @CsvSource({"1, false, link: none", "3, false, : shared memory", "4, false, : shared memory", "3, true, : ucx"})
+    @CsvSource({"1, false, link: none", "4, false, : shared memory", "3, true, : ucx"})
     void agreesWithASequentialKMeans(int ranks, boolean tcp, String link) throws Exception {
         Random random = new Random(7);
         List<double[]> rows = Stream.generate(
@@ -60,6 +67,7 @@ class DemoTest {
     }
 
     /** Both centres start at 1. All rows go to the first, and the second keeps its place and wins two back. */
+    @Tag("slow")
     @Test
     void breaksTiesAndKeepsEmptyClustersWithMoreRanksThanRows() throws Exception {
         ProcessBuilder demo = collectives("demo", "--input", "/dev/stdin", "--clusters", "2", "--json");
@@ -69,6 +77,7 @@ class DemoTest {
         assertThat(result.err()).containsOnlyOnce("left out column 1 'name'");
     }
 
+    @Tag("slow")
     @Test
     void generatesDataWhenGivenNone() throws Exception {
         assertThat(Run.toEnd(collectives("demo", "--ranks", "1", "--clusters", "3"))
@@ -86,6 +95,7 @@ class DemoTest {
                 .isEqualTo(new Result(1, "", "collectives: absent.csv: no such file\n"));
     }
 
+    @Tag("slow")
     @Test
     void ranksThatCannotStartSayWhyWithoutAStackTrace() throws Exception {
         ProcessBuilder demo = collectives("demo", "--ranks", "2");

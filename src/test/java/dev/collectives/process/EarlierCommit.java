@@ -46,19 +46,12 @@ record EarlierCommit(Path folder) {
 
     /** Makes a command of a {@link Job} run on this commit's jars, in place of the present ones. */
     ProcessBuilder running(ProcessBuilder command) throws IOException {
-        int index = command.command().indexOf("-cp") + 1;
-        Stream<String> others = Stream.of(command.command().get(index).split(":", -1))
-                .filter(entry -> !entry.matches(".*/(collectives-starter|ucx-bridge)/.*"));
-        command.command()
-                .set(
-                        index,
-                        Stream.concat(
-                                        Stream.of(
-                                                jar("collectives-starter").toString(),
-                                                jar("ucx-bridge").toString()),
-                                        others)
-                                .collect(Collectors.joining(":")));
-        return command;
+        String jars = jar("collectives-starter") + ":" + jar("ucx-bridge") + ":";
+        return Commands.onClassPath(
+                command,
+                now -> Stream.of(now.split(":", -1))
+                        .filter(entry -> !entry.matches(".*/(collectives-starter|ucx-bridge)/.*"))
+                        .collect(Collectors.joining(":", jars, "")));
     }
 
     static Path jarOf(Path checkout, String module) throws IOException {

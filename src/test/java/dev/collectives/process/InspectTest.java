@@ -12,6 +12,7 @@ import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.json.JsonMapper;
 
 @Timeout(600)
+@Tag("slow")
 class InspectTest {
     private static String out(String... arguments) throws Exception {
         return Run.toEnd(collectives(arguments)).succeeded().out();
@@ -34,7 +35,6 @@ class InspectTest {
                 .contains("allReduce of 1048576 bytes", "lend");
     }
 
-    @Tag("slow")
     @Test
     void tuneWritesAProfileThatAWorldChoosesBy(@TempDir Path folder) throws Exception {
         Path file = folder.resolve("profile.json");

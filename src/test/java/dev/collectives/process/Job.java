@@ -80,16 +80,7 @@ final class Job implements AutoCloseable {
     }
 
     ProcessBuilder command(String... properties) {
-        ProcessBuilder builder = Commands.plain(
-                Commands.JAVA,
-                "-XX:TieredStopAtLevel=1",
-                "-XX:+UseSerialGC",
-                "-Xmx512m",
-                "-XX:ErrorFile=target/hs_err_%p.log",
-                "--enable-native-access=ALL-UNNAMED",
-                "-cp",
-                System.getProperty("java.class.path"),
-                main.getName());
+        ProcessBuilder builder = Commands.probe(main);
         builder.command().addAll(arguments);
         builder.command().addAll(options(properties));
         return builder;

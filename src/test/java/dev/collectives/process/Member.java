@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -97,9 +98,11 @@ final class Member {
     }
 
     int awaitExit() throws InterruptedException {
-        assertThat(process.waitFor(PATIENCE_SECONDS, SECONDS))
-                .as("process %d has ended", pid())
-                .isTrue();
+        return awaitExit(Duration.ofSeconds(PATIENCE_SECONDS));
+    }
+
+    int awaitExit(Duration patience) throws InterruptedException {
+        assertThat(process.waitFor(patience)).as("process %d has ended", pid()).isTrue();
         reader.join();
         return process.exitValue();
     }

@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.process.Run.Result;
 import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -17,6 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Runs {@code ./collectives} from another folder, in a copy of the sources whose path has spaces. */
 @Timeout(600)
+@Tag("slow")
 class ScriptTest {
     private static final String BUILDING = "collectives: building";
 
@@ -62,23 +65,29 @@ class ScriptTest {
     }
 
     @Test
-    @Tag("slow")
     void buildsAgainWhenASourceIsChangedOrDeleted() throws Exception {
         Path source = copy.resolve("app/src/main/java/dev/collectives/app/Extra.java");
+        // It also ends the trial run, which a build must be able to do without.
         String extra = """
                 package dev.collectives.app;
                 @org.springframework.stereotype.Component
                 class Extra {
+                    Extra() { if (Boolean.getBoolean("app.caches.record")) { Runtime.getRuntime().halt(1); } }
                     @org.springframework.shell.core.command.annotation.Command
-                    public String extra() { return "ANSWER"; }
+                    public String extra() throws Exception {
+                        return new org.springframework.core.io.ClassPathResource("answer.txt")
+                                .getContentAsString(java.nio.charset.StandardCharsets.UTF_8);
+                    }
                 }
                 """;
-        for (String answer : List.of("one", "two")) {
-            Files.writeString(source, extra.replace("ANSWER", answer));
-            assertThat(Run.toEnd(script("extra")).succeeded().out()).isEqualTo(answer + "\n");
-        }
-        Files.delete(source);
-        assertThat(Run.toEnd(script("extra")).err()).contains(BUILDING, "there is no command 'extra'");
+        Path resource = copy.resolve("app/src/main/resources/answer.txt");
+        Files.writeString(source, extra);
+        Files.writeString(resource, "one");
+        assertThat(Run.toEnd(script("extra")).succeeded().out()).isEqualTo("one\n");
+        Files.writeString(resource, "two");
+        assertThat(Run.toEnd(script("extra")).succeeded().out()).isEqualTo("two\n");
+        Files.delete(resource);
+        assertThat(Run.toEnd(script("extra")).err()).contains(BUILDING, "FileNotFoundException");
         assertThat(copy.resolve(".toolchain/builds").toFile().list()).hasSize(1);
     }
 
@@ -90,8 +99,17 @@ class ScriptTest {
         assertThat(Run.toEnd(script("install")).succeeded().out())
                 .isEqualTo("Installed dev.collectives:collectives-starter:" + version + "\n");
         for (String module : List.of("collectives-starter", "ucx-bridge")) {
-            assertThat(repository.resolve("dev/collectives", module, version, module + "-" + version + ".jar"))
-                    .isNotEmptyFile();
+            for (String kind : List.of(".jar", "-sources.jar")) {
+                assertThat(repository.resolve("dev/collectives", module, version, module + "-" + version + kind))
+                        .isNotEmptyFile();
+            }
+        }
+        try (FileSystem javadoc = FileSystems.newFileSystem(repository.resolve(
+                "dev/collectives/collectives-starter", version, "collectives-starter-" + version + "-javadoc.jar"))) {
+            assertThat(javadoc.getPath("dev/collectives/CollectiveTemplate.html"))
+                    .content()
+                    .contains("allReduce");
+            assertThat(javadoc.getPath("dev/collectives/internal")).doesNotExist();
         }
     }
 

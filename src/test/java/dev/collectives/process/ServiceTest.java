@@ -172,8 +172,7 @@ class ServiceTest {
                     .replaceAll(word -> word.startsWith("--collectives.cluster.port=")
                             ? "--collectives.cluster.port=" + port
                             : word);
-            command.command().set(command.command().indexOf("-cp") + 1, Commands.APP + ":target/test-classes");
-            started.add(job.start(command));
+            started.add(job.start(Commands.onClassPath(command, _ -> Commands.APP + ":target/test-classes")));
         }
         ranks.addAll(started);
         for (int i = 0; i < numbers.length; i++) {

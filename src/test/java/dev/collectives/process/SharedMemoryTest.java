@@ -7,11 +7,13 @@ import dev.collectives.process.probe.Puppet;
 import dev.collectives.process.probe.TrafficProbe;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Holds what the ranks say of their link against what the kernel counts. */
+@Tag("slow")
 class SharedMemoryTest {
     @Test
     void ranksOnOneHostKeepTheirDataOffTheNetwork() throws Exception {

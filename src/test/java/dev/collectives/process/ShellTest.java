@@ -14,6 +14,7 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
 @Timeout(600)
+@Tag("slow")
 class ShellTest {
     private static List<JsonNode> jsonLines(Run.Result result) {
         return result.out().lines().map(JsonMapper.shared()::readTree).toList();
@@ -76,7 +77,6 @@ class ShellTest {
     }
 
     @Test
-    @Tag("slow")
     void commandsAttachToNodesWithTheirSecretAndTakeNoRank() throws Exception {
         int port = Job.freePorts();
         Http first = new Http(port + 110);

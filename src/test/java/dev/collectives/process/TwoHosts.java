@@ -1,21 +1,14 @@
 package dev.collectives.process;
 
 import static java.util.stream.Collectors.joining;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.UUID;
 import java.util.stream.IntStream;
 
-/** Two hosts, each a network and an IPC namespace, with a cable between them. It needs root, iproute2 and nftables. */
+/** Two hosts with a cable between them. */
 final class TwoHosts implements AutoCloseable {
-    private final String prefix = "collectives-" + UUID.randomUUID().toString().substring(0, 8) + "-";
-
-    /** Each holds a host's IPC namespace, until its input ends. */
-    private final List<Process> holders = new ArrayList<>();
+    private final List<Host> hosts;
 
     TwoHosts() throws Exception {
         this(true);
@@ -23,23 +16,12 @@ final class TwoHosts implements AutoCloseable {
 
     /** Without {@code bothIsolated}, the first host is in the IPC namespace of these tests. */
     TwoHosts(boolean bothIsolated) throws Exception {
-        boolean able = Run.toEnd(Commands.plain("sh", "-c", "unshare --net nft list ruleset && ip -V"))
-                        .status()
-                == 0;
-        assumeTrue(able || System.getenv("CI") != null, "This needs root, iproute2 and nftables");
-        for (int host = 0; host < 2; host++) {
-            run("ip netns add " + prefix + host);
-            on(host, "ip link set lo up");
-            holders.add(
-                    new ProcessBuilder("unshare", host == 0 && !bothIsolated ? "--" : "--ipc", "sh", "-c", "echo; cat")
-                            .start());
-            assertThat(holders.getLast().inputReader().readLine()).isEmpty();
-        }
+        hosts = List.of(new Host("zero", bothIsolated), new Host("one", true));
         addCable("cable", 0);
     }
 
     void addCable(String name, int network) throws Exception {
-        run("ip -n %s0 link add %s type veth peer name %s netns %s1".formatted(prefix, name, name, prefix));
+        hosts.getFirst().connect(name, hosts.getLast(), name);
         for (int host = 0; host < 2; host++) {
             on(
                     host,
@@ -72,18 +54,7 @@ final class TwoHosts implements AutoCloseable {
                 .collect(joining(","));
 
         command.command().removeIf(argument -> argument.startsWith("--collectives.cluster.port="));
-        command.command()
-                .addAll(
-                        0,
-                        List.of(
-                                "ip",
-                                "netns",
-                                "exec",
-                                prefix + host,
-                                "nsenter",
-                                "--ipc",
-                                "--target",
-                                String.valueOf(holders.get(host).pid())));
+        hosts.get(host).enter(command);
         return job.start(Commands.with(
                 command,
                 "--collectives.cluster.bind-address=" + address(host),
@@ -105,23 +76,13 @@ final class TwoHosts implements AutoCloseable {
     }
 
     String on(int host, String script) throws Exception {
-        return Run.toEnd(Commands.plain("ip", "netns", "exec", prefix + host, "sh", "-c", script))
-                .succeeded()
-                .out();
+        return hosts.get(host).run(script);
     }
 
     @Override
     public void close() throws IOException {
-        for (Process holder : holders) {
-            holder.getOutputStream().close();
+        for (Host host : hosts) {
+            host.close();
         }
-        new ProcessBuilder("sh", "-c", "ip netns delete %s0; ip netns delete %s1".formatted(prefix, prefix))
-                .start()
-                .onExit()
-                .join();
-    }
-
-    private static void run(String script) throws Exception {
-        Run.toEnd(Commands.plain("sh", "-c", script)).succeeded();
     }
 }

@@ -3,15 +3,19 @@ package dev.collectives.process;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.process.probe.WaitingProbe;
+import dev.collectives.process.probe.WaitingProbe.Wait;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.List;
+import java.util.EnumMap;
+import java.util.Map;
+import java.util.TreeMap;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 @Tag("slow")
 class WaitingTest {
@@ -20,31 +24,43 @@ class WaitingTest {
 
     private static final Duration WAIT = Duration.ofSeconds(30);
 
-    @ParameterizedTest
-    @EnumSource
-    @Timeout(240)
-    void aWaitingRankUsesUnderFivePercentOfACore(WaitingProbe.Wait wait, @TempDir Path folder) throws Exception {
-        Path release = folder.resolve("release");
-        try (Run run = new Run(Commands.launch(4, WaitingProbe.class, wait.name(), release.toString()))) {
-            List<ProcessHandle> ranks = run.awaitProcesses("process (\\d+) waits", 3);
-            Thread.sleep(START_UP);
-            List<Duration> before = processorTimes(ranks);
-            Thread.sleep(WAIT);
-            List<Duration> after = processorTimes(ranks);
-            Files.createFile(release);
+    private final Map<Wait, Run> worlds = new EnumMap<>(Wait.class);
 
-            assertThat(run.await().succeeded().out()).contains("[0] sum 10", "[1] sum 10", "[2] sum 10", "[3] sum 10");
-            for (int i = 0; i < ranks.size(); i++) {
-                Duration used = after.get(i).minus(before.get(i));
-                System.out.println(wait + ": " + used.toMillis() + " ms of processor time");
-                assertThat(used).isLessThan(WAIT.dividedBy(20));
-            }
+    @AfterEach
+    void endAll() throws IOException {
+        for (Run world : worlds.values()) {
+            world.close();
         }
     }
 
-    private static List<Duration> processorTimes(List<ProcessHandle> processes) {
-        return processes.stream()
-                .map(process -> process.info().totalCpuDuration().orElseThrow())
-                .toList();
+    /** There is a world for each way to wait, and all wait at once. */
+    @Test
+    @Timeout(600)
+    void aWaitingRankUsesUnderFivePercentOfACore(@TempDir Path folder) throws Exception {
+        Path release = folder.resolve("release");
+        Map<String, ProcessHandle> ranks = new TreeMap<>();
+        for (Wait wait : Wait.values()) {
+            Run world = new Run(Commands.launch(4, WaitingProbe.class, wait.name(), release.toString()));
+            worlds.put(wait, world);
+            world.awaitProcesses("process (\\d+) waits", 3).forEach(rank -> ranks.put(wait + " " + rank.pid(), rank));
+        }
+
+        Thread.sleep(START_UP);
+        Map<String, Duration> used = new TreeMap<>();
+        ranks.forEach((name, rank) -> used.put(name, processorTime(rank)));
+        Thread.sleep(WAIT);
+        used.replaceAll((name, before) -> processorTime(ranks.get(name)).minus(before));
+        Files.createFile(release);
+
+        System.out.println("Processor time: " + used);
+        for (Run world : worlds.values()) {
+            assertThat(world.await().succeeded().out())
+                    .contains("[0] sum 10", "[1] sum 10", "[2] sum 10", "[3] sum 10");
+        }
+        assertThat(used).allSatisfy((name, time) -> assertThat(time).as(name).isLessThan(WAIT.dividedBy(20)));
+    }
+
+    private static Duration processorTime(ProcessHandle process) {
+        return process.info().totalCpuDuration().orElseThrow();
     }
 }

@@ -4,6 +4,7 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.ReduceOp;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.concurrent.CompletableFuture;
 
 /** Ranks 0 to 2 wait in the way that the first argument names, until the file that the second names exists. */
 public final class WaitingProbe {
@@ -11,6 +12,7 @@ public final class WaitingProbe {
         FOR_A_RANK_TO_JOIN,
         IN_A_CALL,
         IN_AN_ASYNC_CALL,
+        IN_TWO_THREADS,
         IDLE
     }
 
@@ -23,11 +25,12 @@ public final class WaitingProbe {
         if (late && wait == Wait.FOR_A_RANK_TO_JOIN) {
             awaitFile(release);
         }
-        try (var context = Probe.start()) {
+        try (var context = Probe.start("--collectives.cluster.join-timeout=10m", "--collectives.timeout=10m")) {
             CollectiveTemplate world = context.getBean(CollectiveTemplate.class);
             if (wait != Wait.FOR_A_RANK_TO_JOIN) {
                 world.barrier();
             }
+            CollectiveTemplate other = wait == Wait.IN_TWO_THREADS ? world.duplicate() : null;
             if (!late) {
                 System.out.println("process " + ProcessHandle.current().pid() + " waits");
             }
@@ -40,7 +43,9 @@ public final class WaitingProbe {
             if (wait == Wait.IN_AN_ASYNC_CALL && late) {
                 world.barrier();
             }
+            CompletableFuture<Void> beside = CompletableFuture.runAsync(other == null ? () -> {} : other::barrier);
             System.out.println("sum " + world.allReduce(world.rank() + 1, ReduceOp.SUM));
+            beside.join();
         }
     }
 

@@ -1,0 +1,21 @@
+# For docker/kubernetes. The number at the end of a pod's name is its rank, and its variables give the size and the secret.
+# The network policy opens these four sets of ports.
+collectives:
+  cluster:
+    detect: true
+    bind-address: ${POD_IP}
+    # The headless service, whose name stands for every pod.
+    members: collectives
+    port: 5701
+  ucx:
+    port-range: 7000-7099
+app:
+  console-port: 5801
+server:
+  port: 8080
+# A rank that is DOWN has failed to join or is out for good, so a restart helps. One that waits for others must be left alone.
+management.endpoint.health.group.liveness:
+  include: livenessState, collectives
+  status.http-mapping:
+    down: 503
+    out-of-service: 200

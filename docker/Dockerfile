@@ -1,0 +1,22 @@
+# Build it from the repository's root: docker build --file docker/Dockerfile --tag collectives .
+
+FROM mambaorg/micromamba:2 AS micromamba
+
+FROM maven:3-eclipse-temurin-25 AS build
+COPY --from=micromamba /bin/micromamba /usr/local/bin/
+WORKDIR /src
+COPY . .
+# Any command builds, with UCX from conda-forge. This one also shows that the result loads.
+RUN ./collectives version
+
+FROM eclipse-temurin:25-jre
+COPY --from=build /src/app/target/lib/ /opt/collectives/lib/
+COPY --from=build /src/app/target/collectives-app.jar /opt/collectives/
+COPY config/application-*.yml config/hazelcast-client.yaml /opt/collectives/config/
+COPY docker/entrypoint LICENSE NOTICE /opt/collectives/
+# Spring Boot finds the profiles in config/ below the working folder.
+WORKDIR /opt/collectives
+USER 10001:10001
+EXPOSE 8080
+ENTRYPOINT ["/opt/collectives/entrypoint"]
+CMD ["node"]

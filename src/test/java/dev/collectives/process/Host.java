@@ -1,0 +1,65 @@
+package dev.collectives.process;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+
+/** A host made of namespaces, with a network that leads only where a test lays a cable. It needs root, iproute2 and nftables. */
+final class Host implements AutoCloseable {
+    /** It holds the namespaces until its input ends, so none outlives these tests. */
+    private final Process holder;
+
+    /** Unless it is {@code isolated}, it stays in the IPC namespace of these tests. */
+    Host(String name, boolean isolated) throws Exception {
+        boolean able = Run.toEnd(Commands.plain("sh", "-c", "unshare --net nft list ruleset && ip -V"))
+                        .status()
+                == 0;
+        assumeTrue(able || System.getenv("CI") != null, "This needs root, iproute2 and nftables");
+        // Its own /sys lists its own network devices, where UCX looks for them.
+        String setUp =
+                "mount -t sysfs sysfs /sys && ip link set lo up && echo $0 >/proc/sys/kernel/hostname && echo && cat";
+        holder = new ProcessBuilder(
+                        "unshare", "--net", "--mount", "--uts", isolated ? "--ipc" : "--", "sh", "-c", setUp, name)
+                .redirectErrorStream(true)
+                .start();
+        assertThat(holder.inputReader().readLine()).isEmpty();
+    }
+
+    /** Lays a cable, and gives its two ends these names. */
+    void connect(String here, Host other, String there) throws Exception {
+        run("ip link add %s type veth peer name %s netns %d".formatted(here, there, other.holder.pid()));
+    }
+
+    /** Makes the command run on this host. */
+    ProcessBuilder enter(ProcessBuilder command) {
+        Path folder =
+                (command.directory() == null ? Path.of("") : command.directory().toPath()).toAbsolutePath();
+        command.command()
+                .addAll(
+                        0,
+                        List.of(
+                                "nsenter",
+                                "--net",
+                                "--mount",
+                                "--uts",
+                                "--ipc",
+                                "--target=" + holder.pid(),
+                                "env",
+                                "--chdir=" + folder));
+        return command;
+    }
+
+    String run(String script) throws Exception {
+        return Run.toEnd(enter(Commands.plain("bash", "-c", script)))
+                .succeeded()
+                .out();
+    }
+
+    @Override
+    public void close() throws IOException {
+        holder.getOutputStream().close();
+    }
+}
