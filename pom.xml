@@ -132,12 +132,7 @@
             <argLine>-Xmx3g --add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <properties>
-              <!-- Only methods that ask for it run two at a time: those that use one core and no clock. -->
               <configurationParameters>
-                junit.jupiter.execution.parallel.enabled = true
-                junit.jupiter.execution.parallel.config.strategy = fixed
-                junit.jupiter.execution.parallel.config.fixed.parallelism = 2
-                junit.jupiter.execution.parallel.config.fixed.max-pool-size = 2
                 junit.jupiter.execution.timeout.default = 2m
                 junit.jupiter.execution.timeout.thread.mode.default = SEPARATE_THREAD
               </configurationParameters>

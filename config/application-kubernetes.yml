@@ -7,13 +7,16 @@ collectives:
     # The headless service, whose name stands for every pod.
     members: collectives
     port: 5701
+    # A pod may take minutes to be placed. Those that give up waiting for it are restarted.
+    join-timeout: 15m
   ucx:
     port-range: 7000-7099
 app:
   console-port: 5801
 server:
   port: 8080
-# A rank that is DOWN has failed to join or is out for good, so a restart helps. One that waits for others must be left alone.
+management.endpoint.health.group.readiness.include: readinessState, collectives
+# A rank that is DOWN has given up waiting or is out for good, so a restart helps. One that still waits must be left alone.
 management.endpoint.health.group.liveness:
   include: livenessState, collectives
   status.http-mapping:

@@ -1,4 +1,4 @@
-# Build it from the repository's root: docker build --file docker/Dockerfile --tag collectives .
+# Build it from the repository's root: docker build --platform linux/amd64 --file docker/Dockerfile --tag collectives .
 
 FROM mambaorg/micromamba:2 AS micromamba
 
@@ -6,14 +6,16 @@ FROM maven:3-eclipse-temurin-25 AS build
 COPY --from=micromamba /bin/micromamba /usr/local/bin/
 WORKDIR /src
 COPY . .
-# Any command builds, with UCX from conda-forge. This one also shows that the result loads.
-RUN ./collectives version
+# Any command builds, with UCX from conda-forge. This one also fails if that UCX does not work.
+RUN ./collectives doctor
 
 FROM eclipse-temurin:25-jre
 COPY --from=build /src/app/target/lib/ /opt/collectives/lib/
 COPY --from=build /src/app/target/collectives-app.jar /opt/collectives/
 COPY config/application-*.yml config/hazelcast-client.yaml /opt/collectives/config/
 COPY docker/entrypoint LICENSE NOTICE /opt/collectives/
+# COPY keeps the modes of the checkout.
+RUN chmod -R a+rX /opt/collectives
 # Spring Boot finds the profiles in config/ below the working folder.
 WORKDIR /opt/collectives
 USER 10001:10001

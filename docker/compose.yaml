@@ -3,6 +3,7 @@ name: collectives
 
 x-rank: &rank
   image: collectives
+  platform: linux/amd64
   pull_policy: never
   restart: unless-stopped
   read_only: true

@@ -14,8 +14,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -27,7 +25,6 @@ class FuzzTest {
     @ParameterizedTest
     @ValueSource(classes = {FrameFuzzer.class, RecordFuzzer.class, HeaderFuzzer.class})
     @Timeout(1800)
-    @Execution(ExecutionMode.CONCURRENT)
     void badBytesGiveACleanErrorInBoundedMemory(Class<?> target, @TempDir Path folder) throws Exception {
         Path log = folder.resolve("log");
         Process jazzer = new ProcessBuilder(

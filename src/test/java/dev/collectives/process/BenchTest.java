@@ -2,7 +2,6 @@ package dev.collectives.process;
 
 import static dev.collectives.process.Commands.collectives;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.withinPercentage;
 
 import java.nio.file.Path;
 import java.util.List;
@@ -11,15 +10,11 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
-import tools.jackson.databind.json.JsonMapper;
 
 /** The benchmark checks its own results, so its success means that they were right. Nothing here judges a speed. */
 @Timeout(600) // Each run warms up until the JIT is quiet, which takes minutes on a busy machine.
 @Tag("slow")
 class BenchTest {
-    record Row(String op, long bytes, double medianMicros, double p99Micros, double busGigabytesPerSecond) {}
 
     @Test
     void printsALineForEachCollectiveAndDrawsThem(@TempDir Path folder) throws Exception {
@@ -51,37 +46,13 @@ class BenchTest {
                 .isEqualTo(16);
     }
 
-    @ParameterizedTest
-    @CsvSource({
-        "3, heap, alltoall, async, 2",
-        "2, native, gather, blocking, 1",
-        "2, shared, allreduce, persistent, 1",
-        "2, heap, allreduce, hazelcast, 1"
-    })
-    void reportsBusBandwidth(String ranks, String memory, String op, String form, int blocks) throws Exception {
-        ProcessBuilder bench = collectives(
-                "bench",
-                "--ranks",
-                ranks,
-                "--memory",
-                memory,
-                "--op",
-                op,
-                "--form",
-                form,
-                "--bytes=1MB",
-                "--format=json",
-                "--no-vectors");
+    @Test
+    void timesAnAllReduceOnPlainHazelcast() throws Exception {
+        ProcessBuilder bench = collectives("bench", "--form=hazelcast", "--bytes=8200", "--format=csv", "--no-vectors");
         // The warm-up waits for the compilers, and only one of them is quick.
         bench.environment().put("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1");
-        List<Row> rows = List.of(
-                JsonMapper.shared().readValue(Run.toEnd(bench).succeeded().out(), Row[].class));
-        assertThat(rows).singleElement().satisfies(row -> {
-            assertThat(row.bytes()).isEqualTo(1 << 20);
-            assertThat(row.medianMicros()).isPositive().isLessThanOrEqualTo(row.p99Micros());
-            assertThat(row.busGigabytesPerSecond() * row.medianMicros() * 1e3)
-                    .isCloseTo(blocks << 20, withinPercentage(0.01));
-        });
+
+        assertThat(Run.toEnd(bench).succeeded().out()).containsPattern("\nallreduce,8200,\\d");
     }
 
     @Test

@@ -45,7 +45,7 @@ class PartitionTest {
             inVain.kill();
             List<Member> fresh = new ArrayList<>();
             while (fresh.size() < size) {
-                fresh.add(hosts.start(job, 1, "collectives.cluster.join-timeout=25s"));
+                fresh.add(hosts.start(job, 1, "collectives.cluster.join-timeout=15s"));
             }
             assertThat(ask(fresh, "place"))
                     .allMatch(failure -> failure.contains("may still run beyond a network partition"));

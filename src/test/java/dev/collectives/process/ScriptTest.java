@@ -85,7 +85,7 @@ class ScriptTest {
         Files.writeString(resource, "one");
         assertThat(Run.toEnd(script("extra")).succeeded().out()).isEqualTo("one\n");
         Files.writeString(resource, "two");
-        assertThat(Run.toEnd(script("extra")).succeeded().out()).isEqualTo("two\n");
+        assertThat(Run.toEnd(withFailingMaven(script("extra"))).err()).contains(BUILDING, "Maven was run");
         Files.delete(resource);
         assertThat(Run.toEnd(script("extra")).err()).contains(BUILDING, "FileNotFoundException");
         assertThat(copy.resolve(".toolchain/builds").toFile().list()).hasSize(1);

@@ -13,6 +13,8 @@ import java.lang.invoke.MethodHandle;
 
 /** UCX's C functions. Touch this class only after {@link UcxLibrary#load}. */
 final class Ucp {
+    private static final int STRUCT_BYTES = 512;
+
     static final int OK = 0;
     static final int IN_PROGRESS = 1;
     static final int TRUNCATED = -9;
@@ -89,7 +91,7 @@ final class Ucp {
 
     /** A zeroed struct with room to spare, since UCX's structs grow at the end between versions. */
     static MemorySegment struct(Arena arena) {
-        return arena.allocate(512, 16);
+        return arena.allocate(STRUCT_BYTES, 16);
     }
 
     /** A {@code ucp_request_param_t}. The memory type must be given, as HOST, which is 0. */
@@ -100,9 +102,9 @@ final class Ucp {
         return parameters.address();
     }
 
-    /** A copy of a request's parameters that names the registration of its memory. */
+    /** A copy of a request's parameters that names the registration of its memory. The caller frees it. */
     static MemorySegment withHandle(long parameters, long memory) {
-        MemorySegment copy = struct(Arena.ofAuto());
+        MemorySegment copy = Libc.malloc(STRUCT_BYTES);
         copy.copyFrom(Libc.at(parameters, copy.byteSize()));
         copy.set(JAVA_INT, 0, copy.get(JAVA_INT, 0) | FIELD_MEMORY_HANDLE);
         copy.set(JAVA_LONG, MEMORY_HANDLE, memory);

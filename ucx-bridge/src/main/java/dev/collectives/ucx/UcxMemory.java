@@ -74,6 +74,8 @@ public final class UcxMemory implements AutoCloseable {
         if (worker.disown(this)) {
             closed = true;
             Downcalls.call(Ucp.MEM_UNMAP, context, handle);
+            Libc.free(sendParameters);
+            Libc.free(receiveParameters);
         }
     }
 

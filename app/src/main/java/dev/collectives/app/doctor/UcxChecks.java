@@ -57,7 +57,7 @@ final class UcxChecks {
                             WARNING,
                             (settings.netDevices().isEmpty() ? defaultDevice : String.join(", ", settings.netDevices()))
                                     + (rdma.isEmpty() ? "; no RDMA" : "; RDMA " + rdma),
-                            "Set collectives.ucx.home to a UCX that has the modules for RDMA"),
+                            "Install rdma-core, or set collectives.ucx.home to a UCX that has the modules for RDMA"),
                     sharedMemory(endpoint, second));
         } catch (UcxSetupException e) {
             return List.of(Check.failed("UCX", e.problem(), e.fix()));

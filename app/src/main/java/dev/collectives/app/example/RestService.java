@@ -7,6 +7,7 @@ import dev.collectives.ReduceOp;
 import java.util.stream.LongStream;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
+import org.springframework.boot.hazelcast.autoconfigure.HazelcastAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.shell.core.autoconfigure.SpringShellAutoConfiguration;
@@ -33,7 +34,7 @@ final class RestService {
     }
 
     /** Any rank may have the endpoint. */
-    @EnableAutoConfiguration(exclude = SpringShellAutoConfiguration.class)
+    @EnableAutoConfiguration(exclude = {SpringShellAutoConfiguration.class, HazelcastAutoConfiguration.class})
     static final class Web {
         @Bean
         RouterFunction<ServerResponse> routes(CollectiveJobs jobs) {

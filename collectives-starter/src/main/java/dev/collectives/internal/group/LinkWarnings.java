@@ -48,7 +48,9 @@ final class LinkWarnings {
         }
         String but = "This host has the RDMA devices " + devices + ", but ";
         if (!ucxHasRdma.getAsBoolean()) {
-            return Optional.of(but + "the loaded UCX has no module for them. Set collectives.ucx.home to one that has");
+            return Optional.of(
+                    but
+                            + "the loaded UCX has no module for them. Install rdma-core, or set collectives.ucx.home to one that has");
         }
         return networkIsTcp
                 ? Optional.of(

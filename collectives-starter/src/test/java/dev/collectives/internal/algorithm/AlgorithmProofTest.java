@@ -12,8 +12,6 @@ import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -38,7 +36,6 @@ class AlgorithmProofTest {
 
     @ParameterizedTest
     @MethodSource("algorithms")
-    @Execution(ExecutionMode.CONCURRENT)
     void holdsAtEverySizeUpTo64(Planner planner) {
         for (int size = 1; size <= 20; size++) {
             PlanChecker.check(planner, GroupShape.onOneHost(size));
@@ -51,7 +48,6 @@ class AlgorithmProofTest {
     @Tag("slow")
     @ParameterizedTest
     @MethodSource("algorithms")
-    @Execution(ExecutionMode.CONCURRENT)
     void holdsOnLargeGroups(Planner planner) {
         IntStream.of(255, 256, 257, 1024).forEach(size -> checkSomeRoots(planner, size));
         if (!LINEAR.contains(planner.name())) {

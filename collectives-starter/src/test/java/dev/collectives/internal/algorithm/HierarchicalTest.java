@@ -13,8 +13,6 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -34,7 +32,6 @@ class HierarchicalTest {
 
     @ParameterizedTest
     @MethodSource("algorithms")
-    @Execution(ExecutionMode.CONCURRENT)
     void holdsOnRaggedHostsWhoseRanksAreNotAdjacent(Planner planner) {
         for (int seed = 0; seed < 120; seed++) {
             SplittableRandom random = new SplittableRandom(seed);
@@ -48,7 +45,6 @@ class HierarchicalTest {
     @Tag("slow")
     @ParameterizedTest
     @MethodSource("algorithms")
-    @Execution(ExecutionMode.CONCURRENT)
     void holdsOnManyHostsAndOnOneLargeHost(Planner planner) {
         AlgorithmProofTest.checkSomeRoots(planner, hostsOf(256, 4));
         AlgorithmProofTest.checkSomeRoots(planner, hostsOf(1, 256));
