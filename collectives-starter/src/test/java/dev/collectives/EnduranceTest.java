@@ -116,6 +116,8 @@ class EnduranceTest {
                         collectives.allReduce(buffer, TypedBuffer.of(sums), ReduceOp.SUM);
                         assertThat(sums[round % sums.length]).isEqualTo(2 * round);
                         lent = Clusters.bytesSent(world, 1 - collectives.rank(), withoutACopy) - before;
+                        // Ranks that are busy on rings would hear of the new buffer only at their next tick.
+                        world.engine().nudge();
                     } while (collectives.allReduce(lent, ReduceOp.MIN) == 0);
                 }
             });

@@ -42,6 +42,8 @@ public final class Plan {
 
     /** Collects steps. They go into phase 0 until {@link #phase} names another. */
     public static final class Builder {
+        private static final Comparator<Step> SENDS_FIRST = Comparator.comparing(step -> !(step instanceof Step.Send));
+
         private final int blocks;
         private final SortedMap<Integer, List<Step>> phases = new TreeMap<>();
         private int phase;
@@ -85,14 +87,12 @@ public final class Plan {
         }
 
         public Plan build() {
-            Comparator<Step> sendsFirst = Comparator.comparing(step -> !(step instanceof Step.Send));
-            return new Plan(
-                    blocks,
-                    phases.entrySet().stream()
-                            .map(entry -> new Phase(
-                                    entry.getKey(),
-                                    entry.getValue().stream().sorted(sendsFirst).toList()))
-                            .toList());
+            List<Phase> built = new ArrayList<>(phases.size());
+            phases.forEach((number, steps) -> {
+                steps.sort(SENDS_FIRST);
+                built.add(new Phase(number, List.copyOf(steps)));
+            });
+            return new Plan(blocks, List.copyOf(built));
         }
 
         private static Blocks written(Blocks target) {

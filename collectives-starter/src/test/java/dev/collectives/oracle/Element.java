@@ -53,6 +53,9 @@ enum Element {
 
     final int fields;
 
+    private final boolean complex = name().startsWith("COMPLEX");
+    private final boolean floating = complex || name().matches("B?FLOAT\\d+");
+
     Element(DataType type, int width) {
         this.type = type;
         this.width = width;
@@ -90,7 +93,7 @@ enum Element {
                 value[field] = field == 0 && this == FLOAT64_INDEXED
                         ? encode(bits.nextInt(-2, 2))
                         : bits.nextInt(-2, 2 + 9 * field);
-            } else if (!isFloating()) {
+            } else if (!floating) {
                 value[field] = truncate(bits.nextInt(4) == 0 ? 0 : bits.nextLong());
             } else if (op.isOrdered()) {
                 value[field] = encode(bits.nextDouble(-1.4, 1.4));
@@ -122,7 +125,7 @@ enum Element {
                             encode(product(a[0], b[1]) + product(a[1], b[0]))
                         }
                         : new long[] {floating(op, a[0], b[0]), floating(op, a[1], b[1])};
-            default -> new long[] {isFloating() ? floating(op, a[0], b[0]) : truncate(integer(op, a[0], b[0]))};
+            default -> new long[] {floating ? floating(op, a[0], b[0]) : truncate(integer(op, a[0], b[0]))};
         };
     }
 
@@ -133,7 +136,7 @@ enum Element {
     /** Null for a user's operator. */
     long[] identity(String op) {
         long sign = name().startsWith("U") ? 0 : 1L << (8 * width - 1);
-        boolean floats = isFloating() || this == FLOAT64_INDEXED;
+        boolean floats = floating || this == FLOAT64_INDEXED;
         long first = switch (op) {
             case "PROD" -> floats ? encode(1) : 1;
             case "MIN", "MIN_LOC" -> floats ? encode(Double.POSITIVE_INFINITY) : truncate(~sign);
@@ -149,7 +152,7 @@ enum Element {
 
     /** The sign of a complex product's zero part depends on the order. */
     long withoutSignOfZero(long bits) {
-        return name().startsWith("COMPLEX") && decode(bits) == 0 ? 0 : bits;
+        return complex && decode(bits) == 0 ? 0 : bits;
     }
 
     private long integer(String op, long a, long b) {
@@ -181,10 +184,6 @@ enum Element {
 
     private double product(long a, long b) {
         return decode(encode(decode(a) * decode(b)));
-    }
-
-    private boolean isFloating() {
-        return !name().contains("INT") && this != AFFINE && this != FLOAT64_INDEXED;
     }
 
     private long truncate(long bits) {

@@ -89,41 +89,41 @@ final class Storage {
         };
     }
 
-    void set(long index, long[] value) {
-        write(memory, index, value);
+    /** A copy of all the memory, with the gaps and guards. Elements are read and written there, which is much quicker. */
+    byte[] snapshot() {
+        return memory.toArray(JAVA_BYTE);
     }
 
-    /** A copy of all the memory, with the gaps and guards, in which to write what is expected. */
-    MemorySegment snapshot() {
-        return MemorySegment.ofArray(memory.toArray(JAVA_BYTE));
+    void restore(byte[] image) {
+        memory.copyFrom(MemorySegment.ofArray(image));
     }
 
-    void write(MemorySegment image, long index, long[] value) {
+    void write(byte[] image, long index, long[] value) {
+        int start = (int) offset.applyAsLong(index);
         for (int field = 0; field < element.fields; field++) {
             for (int i = 0; i < element.width; i++) {
-                image.set(JAVA_BYTE, byteAt(index, field, i), (byte) (value[field] >> (8 * i)));
+                image[start + byteOf(field, i)] = (byte) (value[field] >> (8 * i));
             }
         }
     }
 
-    /** Reads an element of the memory itself. */
-    long[] get(long index) {
+    long[] read(byte[] image, long index) {
+        int start = (int) offset.applyAsLong(index);
         long[] value = new long[element.fields];
         for (int field = 0; field < element.fields; field++) {
             for (int i = 0; i < element.width; i++) {
-                value[field] |= Byte.toUnsignedLong(memory.get(JAVA_BYTE, byteAt(index, field, i))) << (8 * i);
+                value[field] |= Byte.toUnsignedLong(image[start + byteOf(field, i)]) << (8 * i);
             }
         }
         return value;
     }
 
-    long firstDifferenceFrom(MemorySegment image) {
-        return memory.mismatch(image);
+    long firstDifferenceFrom(byte[] image) {
+        return memory.mismatch(MemorySegment.ofArray(image));
     }
 
-    private long byteAt(long index, int field, int significance) {
-        return offset.applyAsLong(index)
-                + (long) field * element.width
+    private int byteOf(int field, int significance) {
+        return field * element.width
                 + (order.equals(ByteOrder.LITTLE_ENDIAN) ? significance : element.width - 1 - significance);
     }
 }

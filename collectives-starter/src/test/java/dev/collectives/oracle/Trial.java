@@ -13,7 +13,6 @@ import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.algorithm.Collective.Part;
 import dev.collectives.plan.Operation;
 import java.lang.foreign.Arena;
-import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -101,9 +100,12 @@ final class Trial {
                     form == Form.PERSISTENT ? call(collectives.persistent(), input, from, output, to) : null) {
                 // Twice, since a shared buffer is lent only once its peer has attached it.
                 for (round = 0; round < 2; round++) {
-                    forEach(from, (block, i) -> in.set(inStart + from.offset(block) + i, input(rank, block, i)));
-                    MemorySegment inImage = in.snapshot();
-                    MemorySegment outImage = inPlace ? inImage : out.snapshot();
+                    byte[] inImage = in.snapshot();
+                    forEach(
+                            from,
+                            (block, i) -> in.write(inImage, inStart + from.offset(block) + i, input(rank, block, i)));
+                    in.restore(inImage);
+                    byte[] outImage = inPlace ? inImage : out.snapshot();
                     switch (form) {
                         case BLOCKING -> callBlocking(input, from, output, to);
                         case ASYNC ->
@@ -113,9 +115,11 @@ final class Trial {
                             persistent.await();
                         }
                     }
+                    byte[] result = out.snapshot();
                     forEach(
                             to,
-                            (block, i) -> check(out, outImage, outStart + to.offset(block) + i, expected(block, i)));
+                            (block, i) ->
+                                    check(out, result, outImage, outStart + to.offset(block) + i, expected(block, i)));
                     assertThat(in.firstDifferenceFrom(inImage))
                             .as("the first byte of the input that was changed")
                             .isEqualTo(-1);
@@ -144,11 +148,11 @@ final class Trial {
         }
     }
 
-    private void check(Storage out, MemorySegment image, long index, long[] expected) {
+    private void check(Storage out, byte[] result, byte[] image, long index, long[] expected) {
         if (expected == null) {
             return;
         }
-        long[] actual = out.get(index);
+        long[] actual = out.read(result, index);
         for (int field = 0; field < actual.length; field++) {
             if (element.withoutSignOfZero(actual[field]) != element.withoutSignOfZero(expected[field])) {
                 assertThat(actual).as("element %d", index).isEqualTo(expected);

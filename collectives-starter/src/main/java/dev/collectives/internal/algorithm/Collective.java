@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.collectives.plan.Operation;
 import java.util.Arrays;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +52,12 @@ public enum Collective {
         RECEIVES
     }
 
+    private static final Map<Operation, Collective> BY_OPERATION = new EnumMap<>(Operation.class);
+
+    static {
+        Arrays.stream(Operation.values()).forEach(operation -> BY_OPERATION.put(operation, valueOf(operation.name())));
+    }
+
     private final String label;
     private final @Nullable Operation operation;
     private final Part input;
@@ -65,7 +73,7 @@ public enum Collective {
     }
 
     public static Collective of(Operation operation) {
-        return valueOf(operation.name());
+        return requireNonNull(BY_OPERATION.get(operation));
     }
 
     /** The operation of a name in any spelling: {@code allReduce}, {@code allreduce}, {@code all-reduce}. */

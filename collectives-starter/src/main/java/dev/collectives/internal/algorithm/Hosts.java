@@ -4,6 +4,7 @@ import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Problem;
 import java.util.Arrays;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** A problem's ranks, host by host. Each host's leader comes first: the root on its own host, else the lowest rank. */
 final class Hosts {
@@ -13,18 +14,24 @@ final class Hosts {
     /** Where each host's ranks start, and one more for the end. */
     private final int[] starts;
 
+    private @Nullable Problem between;
+
     private Hosts(Problem problem) {
         this.problem = problem;
         GroupShape shape = problem.shape();
         starts = new int[shape.hostCount() + 1];
-        IntStream.range(0, shape.size()).forEach(rank -> starts[shape.host(rank) + 1]++);
+        for (int rank = 0; rank < shape.size(); rank++) {
+            starts[shape.host(rank) + 1]++;
+        }
         Arrays.parallelPrefix(starts, Integer::sum);
         int[] next = starts.clone();
         ranks = new int[shape.size()];
         ranks[next[shape.host(problem.root())]++] = problem.root();
-        IntStream.range(0, shape.size())
-                .filter(rank -> rank != problem.root())
-                .forEach(rank -> ranks[next[shape.host(rank)]++] = rank);
+        for (int rank = 0; rank < shape.size(); rank++) {
+            if (rank != problem.root()) {
+                ranks[next[shape.host(rank)]++] = rank;
+            }
+        }
     }
 
     static Hosts of(Problem problem) {
@@ -71,10 +78,13 @@ final class Hosts {
 
     /** The same operation among the leaders. */
     Problem between() {
-        return new Problem(
-                problem.operation(),
-                GroupShape.onHosts(IntStream.range(0, count()).toArray()),
-                problem.shape().host(problem.root()),
-                problem.ordering());
+        if (between == null) {
+            between = new Problem(
+                    problem.operation(),
+                    GroupShape.onHosts(IntStream.range(0, count()).toArray()),
+                    problem.shape().host(problem.root()),
+                    problem.ordering());
+        }
+        return between;
     }
 }

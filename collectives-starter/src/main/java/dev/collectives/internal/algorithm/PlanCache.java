@@ -9,7 +9,7 @@ import dev.collectives.plan.Problem;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One rank's plans for one group. It is bounded, and a hit allocates nothing. Not thread-safe. */
+/** One rank's plans for groups of one shape. It is bounded, and a hit allocates nothing. Not thread-safe. */
 public final class PlanCache {
     private static final int SLOTS = 251;
 

@@ -3,8 +3,8 @@ package dev.collectives.internal.algorithm;
 import dev.collectives.plan.Blocks;
 import dev.collectives.plan.Cost;
 import dev.collectives.plan.Plan;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
@@ -24,10 +24,9 @@ record Tree(Rotation ranks, int radix) {
         int position = ranks.position(rank);
         Node node = root();
         while (node.position != position) {
-            node = children(node).stream()
-                    .filter(child -> child.position <= position)
-                    .toList()
-                    .getLast();
+            for (Node child : children(node)) {
+                node = child.position <= position ? child : node;
+            }
         }
         return node;
     }
@@ -40,10 +39,11 @@ record Tree(Rotation ranks, int radix) {
     List<Node> children(Node node) {
         int below = node.size - 1;
         Split split = new Split(below, Math.min(radix, below));
-        return IntStream.range(0, split.parts())
-                .mapToObj(
-                        i -> new Node(node.position + 1 + split.start(i), split.length(i), node.depth + 1, rank(node)))
-                .toList();
+        List<Node> children = new ArrayList<>(split.parts());
+        for (int i = 0; i < split.parts(); i++) {
+            children.add(new Node(node.position + 1 + split.start(i), split.length(i), node.depth + 1, rank(node)));
+        }
+        return children;
     }
 
     int rank(Node node) {

@@ -12,6 +12,7 @@ final class RankMemory {
     private final int rank;
     private final int blocks;
     private final int inputBlocks;
+    private final boolean lengthsDiffer;
     private final long[] output;
     private long[] scratch = {};
 
@@ -19,6 +20,7 @@ final class RankMemory {
         collective = Collective.of(problem.operation());
         this.rank = rank;
         this.blocks = blocks;
+        lengthsDiffer = collective.isVector() || collective.hasLayout();
         inputBlocks = blocksOf(collective.input(rank == problem.root()));
         output = new long[blocksOf(collective.output(rank == problem.root()))];
         Arrays.fill(output, Values.UNWRITTEN);
@@ -30,59 +32,68 @@ final class RankMemory {
 
     long[] read(Blocks from) {
         long[] values = new long[from.count()];
-        for (int i = 0; i < values.length; i++) {
-            int block = from.block(i);
-            requireExists(from, block);
-            values[i] = switch (from.buffer()) {
-                case INPUT -> Values.of(block, rank);
-                case OUTPUT -> output[block];
-                case SCRATCH -> block < scratch.length ? scratch[block] : Values.UNWRITTEN;
-            };
-            if (values[i] == Values.UNWRITTEN) {
-                throw new PlanFault("it reads " + from.buffer().block(block) + " before that is written");
+        for (int done = 0; done < values.length; done += from.run()) {
+            int first = from.block(done);
+            int count = Math.min(from.run(), values.length - done);
+            requireExist(from.buffer(), first, count);
+            long[] source = from.buffer() == Blocks.Buffer.INPUT ? null : cells(from.buffer(), first + count);
+            for (int i = 0; i < count; i++) {
+                values[done + i] = source == null ? Values.of(first + i, rank) : source[first + i];
+                if (values[done + i] == Values.UNWRITTEN) {
+                    throw new PlanFault("it reads " + from.buffer().block(first + i) + " before that is written");
+                }
             }
         }
         return values;
     }
 
     void write(Blocks to, long[] values) {
-        for (int i = 0; i < values.length; i++) {
-            int block = to.block(i);
-            requireExists(to, block);
-            if (!fits(to.buffer(), block, values[i])) {
-                throw new PlanFault(
-                        "it puts a block into " + to.buffer().block(block) + ", which may have another length");
+        for (int done = 0; done < values.length; done += to.run()) {
+            int first = to.block(done);
+            int count = Math.min(to.run(), values.length - done);
+            requireExist(to.buffer(), first, count);
+            for (int i = 0; lengthsDiffer && i < count; i++) {
+                if (!fits(to.buffer(), first + i, values[done + i])) {
+                    throw new PlanFault(
+                            "it puts a block into " + to.buffer().block(first + i) + ", which may have another length");
+                }
             }
-            if (to.buffer() == Blocks.Buffer.SCRATCH && block >= scratch.length) {
-                int known = scratch.length;
-                scratch = Arrays.copyOf(scratch, Math.max(block + values.length - i, known + known / 2));
-                Arrays.fill(scratch, known, scratch.length, Values.UNWRITTEN);
-            }
-            (to.buffer() == Blocks.Buffer.OUTPUT ? output : scratch)[block] = values[i];
+            System.arraycopy(values, done, cells(to.buffer(), first + count), first, count);
         }
     }
 
+    /** The output, or the scratch with at least so many blocks. */
+    private long[] cells(Blocks.Buffer buffer, int length) {
+        if (buffer == Blocks.Buffer.OUTPUT) {
+            return output;
+        }
+        int known = scratch.length;
+        if (length > known) {
+            scratch = Arrays.copyOf(scratch, Math.max(length, known + known / 2));
+            Arrays.fill(scratch, known, scratch.length, Values.UNWRITTEN);
+        }
+        return scratch;
+    }
+
     private boolean fits(Blocks.Buffer buffer, int block, long value) {
+        int slot = block < blocks ? block : block % blocks;
         if (collective.isVector()) {
-            return block % blocks == Values.block(value);
+            return slot == Values.block(value);
         }
-        if (!collective.hasLayout()) {
-            return true;
-        }
-        int slotOwner = buffer == Blocks.Buffer.OUTPUT && collective.output(true) == Part.OWN ? rank : block % blocks;
+        int slotOwner = buffer == Blocks.Buffer.OUTPUT && collective.output(true) == Part.OWN ? rank : slot;
         boolean senderSetsLength = collective.output(true) == Part.LAID_OUT;
         return slotOwner == (senderSetsLength ? Values.expression(value) : Values.block(value))
                 && (collective != Collective.ALL_TO_ALL_V || Values.block(value) == rank);
     }
 
-    private void requireExists(Blocks blocks, int block) {
-        int count = switch (blocks.buffer()) {
+    private void requireExist(Blocks.Buffer buffer, int first, int count) {
+        int length = switch (buffer) {
             case INPUT -> inputBlocks;
             case OUTPUT -> output.length;
             case SCRATCH -> collective.lengthsAreShared() ? Integer.MAX_VALUE : 0;
         };
-        if (block >= count) {
-            throw new PlanFault("this rank has no " + blocks.buffer().block(block));
+        if (count > length - first) {
+            throw new PlanFault("this rank has no " + buffer.block(Math.max(first, length)));
         }
     }
 

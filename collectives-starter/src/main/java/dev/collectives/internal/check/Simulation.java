@@ -18,6 +18,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Runs every rank's plan at once. A rank leaves a phase only when all that it sent there has been received. */
 public final class Simulation {
+    private static final long[] NOTHING = {};
+
     private final Problem problem;
     private final Values values;
     private final List<Rank> ranks;
@@ -43,7 +45,18 @@ public final class Simulation {
 
     /** Throws {@link PlanFault} unless all ranks finish with the right result. */
     public void run() {
-        requireMatchedSends();
+        try {
+            runToTheEnd();
+        } catch (PlanFault fault) {
+            // Ranks that all finish have matched their sends. Otherwise, one that is not matched is the plainer fault.
+            requireMatchedSends();
+            throw fault;
+        }
+        Results results = new Results(problem, values);
+        ranks.forEach(rank -> results.require(rank.number, rank.memory.output(), rank.heardOf));
+    }
+
+    private void runToTheEnd() {
         runnable.addAll(ranks);
         while (!runnable.isEmpty()) {
             runnable.remove().run();
@@ -56,8 +69,6 @@ public final class Simulation {
         if (misnumbered != null) {
             throw new PlanFault(misnumbered);
         }
-        Results results = new Results(problem, values);
-        ranks.forEach(rank -> results.require(rank.number, rank.memory.output(), rank.heardOf));
     }
 
     private void requireMatchedSends() {
@@ -69,9 +80,7 @@ public final class Simulation {
                     if (transfer == null) {
                         continue;
                     }
-                    if (transfer.peer() < 0 || transfer.peer() >= ranks.size() || transfer.peer() == rank.number) {
-                        throw new PlanFault("rank " + rank.number + " has no peer " + transfer.peer());
-                    }
+                    rank.requirePeer(transfer.peer());
                     long pair = transfer.sends()
                             ? (long) rank.number * ranks.size() + transfer.peer()
                             : (long) transfer.peer() * ranks.size() + rank.number;
@@ -122,6 +131,12 @@ public final class Simulation {
             return "rank " + number + " in phase " + plan.phases().get(phase).number();
         }
 
+        void requirePeer(int peer) {
+            if (peer < 0 || peer >= ranks.size() || peer == number) {
+                throw new PlanFault("rank " + number + " has no peer " + peer);
+            }
+        }
+
         void run() {
             for (; !isDone(); nextPhase()) {
                 for (List<Step> steps = plan.phases().get(phase).steps(); step < steps.size(); step++) {
@@ -150,7 +165,7 @@ public final class Simulation {
         /** False if it has to wait. */
         private boolean perform(Step next) {
             Transfer transfer = Transfer.of(next);
-            long[] arrived = transfer == null || transfer.sends() ? new long[0] : receive(transfer);
+            long[] arrived = transfer == null || transfer.sends() ? NOTHING : receive(transfer);
             if (arrived == null) {
                 return false;
             }
@@ -182,6 +197,7 @@ public final class Simulation {
         }
 
         private void send(Step.Send send) {
+            requirePeer(send.peer());
             Rank receiver = ranks.get(send.peer());
             receiver.inbox
                     .computeIfAbsent(number, _ -> new ArrayDeque<>(1))

@@ -1,10 +1,9 @@
 package dev.collectives.internal.check;
 
 import dev.collectives.plan.Problem;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -60,16 +59,17 @@ final class Values {
     /** Requires that ranks 0 to {@code ranks - 1} stand in an expression once each, in a way that the ordering allows. */
     void requireReduction(int expression, int ranks, Problem.Ordering ordering) {
         BitSet seen = new BitSet();
-        Deque<Integer> toVisit = new ArrayDeque<>(List.of(expression));
-        for (int position = 0; !toVisit.isEmpty(); ) {
-            int next = toVisit.pop();
+        int[] toVisit = {expression};
+        for (int position = 0, pending = 1; pending > 0; ) {
+            int next = toVisit[--pending];
             if (next >= size) {
                 long pair = operands.get(next - size);
                 if (ordering == Problem.Ordering.LEFT_FOLD && (int) pair >= size) {
                     throw new PlanFault("it is not grouped as a loop over the ranks would group it");
                 }
-                toVisit.push((int) pair);
-                toVisit.push((int) (pair >> 32));
+                toVisit = pending + 2 > toVisit.length ? Arrays.copyOf(toVisit, 2 * pending + 2) : toVisit;
+                toVisit[pending++] = (int) pair;
+                toVisit[pending++] = (int) (pair >> 32);
                 continue;
             }
             if (seen.get(next) || next >= ranks) {

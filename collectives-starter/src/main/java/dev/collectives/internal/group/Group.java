@@ -40,6 +40,7 @@ final class Group {
     private final Arguments arguments;
     private final Catalog catalog;
     private final Pricing pricing;
+    private final PlanCaches planCaches;
     private final PlanCache plans;
 
     /** Blocking calls reuse these, each kind its own, so that a repeated call is already bound. */
@@ -49,9 +50,13 @@ final class Group {
     private final long[] scalar = new long[1];
 
     Group(Team team, WorldSettings settings, @Nullable Neighborhood neighborhood) {
+        this(team, settings, neighborhood, new PlanCaches());
+    }
+
+    private Group(Team team, WorldSettings settings, @Nullable Neighborhood neighborhood, PlanCaches planCaches) {
         this.team = team;
         this.settings = settings;
-
+        this.planCaches = planCaches;
         this.neighborhood = neighborhood;
         engine = team.engine();
         Members members = team.members();
@@ -69,7 +74,7 @@ final class Group {
                 .sharedWith(members.processes().stream()
                         .map(process -> process.abilities().algorithms())
                         .toList());
-        plans = new PlanCache(catalog, pricing, members.shape(), members.rank());
+        plans = planCaches.of(catalog, pricing, members.shape(), members.rank());
     }
 
     Engine engine() {
@@ -115,7 +120,7 @@ final class Group {
 
     /** Another group of the same world. The caller holds the lock. */
     Group sibling(Port port, Members members, @Nullable Neighborhood edges) {
-        return new Group(engine.newTeam(port, members), settings, edges);
+        return new Group(engine.newTeam(port, members), settings, edges, planCaches);
     }
 
     void run(

@@ -7,6 +7,7 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Planner;
 import dev.collectives.plan.Problem;
 import dev.collectives.test.PlanChecker;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.IntStream;
@@ -61,20 +62,18 @@ class AlgorithmProofTest {
 
     static void checkSomeRoots(Planner planner, GroupShape shape) {
         int size = shape.size();
-        int checked = 0;
+        List<Problem> problems = new ArrayList<>();
         for (Operation operation : Operation.values()) {
             Collective collective = Collective.of(operation);
             for (int root : collective.isRooted() ? new int[] {0, size / 3, size - 1} : new int[] {0}) {
                 for (Problem.Ordering ordering :
                         collective.reduces() ? List.of(Problem.Ordering.values()) : List.of(Problem.Ordering.ANY)) {
-                    Problem problem = new Problem(operation, shape, root, ordering);
-                    if (planner.appliesTo(problem)) {
-                        PlanChecker.check(planner, problem);
-                        checked++;
-                    }
+                    problems.add(new Problem(operation, shape, root, ordering));
                 }
             }
         }
-        assertThat(checked).isPositive();
+        problems.removeIf(problem -> !planner.appliesTo(problem));
+        assertThat(problems).isNotEmpty();
+        problems.parallelStream().forEach(problem -> PlanChecker.check(planner, problem));
     }
 }

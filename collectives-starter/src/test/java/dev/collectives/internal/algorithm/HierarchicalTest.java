@@ -33,13 +33,13 @@ class HierarchicalTest {
     @ParameterizedTest
     @MethodSource("algorithms")
     void holdsOnRaggedHostsWhoseRanksAreNotAdjacent(Planner planner) {
-        for (int seed = 0; seed < 120; seed++) {
+        IntStream.range(0, 120).parallel().forEach(seed -> {
             SplittableRandom random = new SplittableRandom(seed);
             int hosts = random.nextInt(1, 10);
             IntStream places = IntStream.generate(() -> random.nextInt(1 + random.nextInt(hosts)))
                     .limit(random.nextInt(1, 30));
             PlanChecker.check(planner, GroupShape.onHosts((seed % 3 == 0 ? places.sorted() : places).toArray()));
-        }
+        });
     }
 
     @Tag("slow")
