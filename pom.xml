@@ -129,12 +129,14 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>-Xmx3g --add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
+            <argLine>-Xms3g -Xmx3g --add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 2m
                 junit.jupiter.execution.timeout.thread.mode.default = SEPARATE_THREAD
+                <!-- Only for tests that ask for it. -->
+                junit.jupiter.execution.parallel.enabled = true
               </configurationParameters>
             </properties>
           </configuration>

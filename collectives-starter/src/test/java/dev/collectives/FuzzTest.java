@@ -14,6 +14,8 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -25,11 +27,13 @@ class FuzzTest {
     @ParameterizedTest
     @ValueSource(classes = {FrameFuzzer.class, RecordFuzzer.class, HeaderFuzzer.class})
     @Timeout(1800)
+    @Execution(ExecutionMode.CONCURRENT)
     void badBytesGiveACleanErrorInBoundedMemory(Class<?> target, @TempDir Path folder) throws Exception {
         Path log = folder.resolve("log");
         Process jazzer = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Xmx96m",
+                        "-XX:+UseSerialGC",
                         "-cp",
                         classPath(),
                         Jazzer.class.getName(),

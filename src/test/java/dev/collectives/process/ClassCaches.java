@@ -38,6 +38,11 @@ public final class ClassCaches implements BeforeAllCallback {
         return made ? List.of("-XX:AOTCache=" + FOLDER.resolve("probe.aot")) : List.of();
     }
 
+    /** For a rank that runs the jar of {@code app}, or a copy with the same times. */
+    static List<String> forApp() {
+        return made ? List.of("-XX:SharedArchiveFile=" + FOLDER.resolve("fast.jsa")) : List.of();
+    }
+
     static String probeClassPath() {
         return made ? jars() : System.getProperty("java.class.path");
     }
@@ -56,12 +61,16 @@ public final class ClassCaches implements BeforeAllCallback {
                 .run(System.out, System.err, "--create", "--file=" + PROBES, "-C", "target/test-classes", "dev");
         List<String> recording = List.of(
                 "-XX:AOTCacheOutput=" + FOLDER.resolve("launcher.aot"),
+                "-XX:-AOTRecordTraining",
                 "-Dapp.caches=" + FOLDER,
                 "-Dapp.caches.record=true");
         try (Run demo = new Run(Commands.with(Commands.java(recording), "-jar", Commands.APP, "demo", "--ranks", "2"));
                 Job probes = new Job(MixedProbe.class, 2)) {
             ProcessBuilder first = Commands.onClassPath(probes.command(), _ -> jars());
-            first.command().add(1, "-XX:AOTCacheOutput=" + FOLDER.resolve("probe.aot"));
+            first.command()
+                    .addAll(
+                            first.command().indexOf("-cp"),
+                            List.of("-XX:AOTCacheOutput=" + FOLDER.resolve("probe.aot"), "-XX:-AOTRecordTraining"));
             probes.start();
             assertThat(probes.start(first).awaitExit(Duration.ofMinutes(5))).isZero();
             demo.await().succeeded();

@@ -50,9 +50,10 @@ final class Commands {
                         JAVA,
                         "-XX:TieredStopAtLevel=1",
                         "-XX:+UseSerialGC",
+                        "-XX:+UnlockDiagnosticVMOptions",
                         "-Xmx1g",
                         "-XX:ErrorFile=" + Path.of("target/hs_err_%p.log").toAbsolutePath(),
-                        "-Xlog:aot*=off",
+                        "-Xlog:aot*=off,cds*=off",
                         "--enable-native-access=ALL-UNNAMED",
                         "--sun-misc-unsafe-memory-access=allow",
                         "-Dspring.backgroundpreinitializer.ignore=true"),
@@ -66,6 +67,7 @@ final class Commands {
                 "--batch-mode",
                 "--no-transfer-progress");
         build.environment().put("JAVA_HOME", System.getProperty("java.home"));
+        build.environment().merge("MAVEN_OPTS", " -XX:TieredStopAtLevel=1", String::concat);
         build.environment().keySet().removeAll(List.of("MAVEN_PROJECTBASEDIR", "MAVEN_CMD_LINE_ARGS"));
         return with(build, arguments);
     }

@@ -230,7 +230,9 @@ class DeploymentTest {
 
     private ProcessBuilder container(int host, Map<String, String> variables, String... arguments) {
         ProcessBuilder container = image.run(variables, arguments);
-        container.environment().put("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC " + hostsFile());
+        List<String> flags = new ArrayList<>(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", hostsFile()));
+        ClassCaches.forApp().forEach(flag -> flags.add('"' + flag + '"'));
+        container.environment().put("JAVA_TOOL_OPTIONS", String.join(" ", flags));
         return hosts.get(host).enter(container);
     }
 

@@ -52,7 +52,7 @@ final class Image {
         int last = operands.lastIndexOf(' ');
         Path target = Files.createDirectories(Path.of(root + operands.substring(last + 1)));
         String sources = operands.substring(0, last).replaceAll("/( |$)", "/.$1");
-        Run.toEnd(Commands.plain("sh", "-c", "cp -RL " + sources + " \"$0\"", target.toString())
+        Run.toEnd(Commands.plain("sh", "-c", "cp -RL --preserve=timestamps " + sources + " \"$0\"", target.toString())
                         .directory(Commands.CHECKOUT.toFile()))
                 .succeeded();
     }

@@ -9,6 +9,8 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
@@ -18,6 +20,7 @@ class PartitionTest {
     /** Host 0 has the ranks that are to go on: a majority, or the half with the lowest rank. */
     @ParameterizedTest
     @CsvSource({"1 0 0", "0 1"})
+    @Execution(ExecutionMode.CONCURRENT) // Each mostly waits, on hosts of its own.
     void onlyOneSideGoesOnThoughReplacementsStartOnBoth(String hostOfEachRank) throws Exception {
         String[] layout = hostOfEachRank.split(" ", -1);
         int size = layout.length;

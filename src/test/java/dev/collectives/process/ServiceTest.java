@@ -172,6 +172,7 @@ class ServiceTest {
                     .replaceAll(word -> word.startsWith("--collectives.cluster.port=")
                             ? "--collectives.cluster.port=" + port
                             : word);
+            command.command().addAll(1, ClassCaches.forApp());
             started.add(job.start(Commands.onClassPath(command, _ -> Commands.APP + ":target/test-classes")));
         }
         ranks.addAll(started);
