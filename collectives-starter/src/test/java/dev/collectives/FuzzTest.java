@@ -14,8 +14,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -27,13 +25,11 @@ class FuzzTest {
     @ParameterizedTest
     @ValueSource(classes = {FrameFuzzer.class, RecordFuzzer.class, HeaderFuzzer.class})
     @Timeout(1800)
-    @Execution(ExecutionMode.CONCURRENT)
     void badBytesGiveACleanErrorInBoundedMemory(Class<?> target, @TempDir Path folder) throws Exception {
         Path log = folder.resolve("log");
         Process jazzer = new ProcessBuilder(
                         Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                         "-Xmx96m",
-                        "-XX:+UseSerialGC",
                         "-cp",
                         classPath(),
                         Jazzer.class.getName(),
@@ -64,10 +60,11 @@ class FuzzTest {
         }
     }
 
-    /** Jazzer reads all that is on it, which for Spring and Hazelcast would not fit the heap. */
+    /** Jazzer reads all that is on it, which is slow, and for Spring and Hazelcast would not fit the heap. */
     private static String classPath() {
         return Stream.of(System.getProperty("java.class.path").split(":", -1))
-                .filter(entry -> !entry.matches(".*/(spring|hazelcast|jackson|byte-buddy|archunit)[^/]*\\.jar"))
+                .filter(entry ->
+                        !entry.endsWith(".jar") || entry.matches(".*/(ucx-bridge|jazzer|assertj|slf4j-api)[^/]*"))
                 .collect(joining(":"));
     }
 }

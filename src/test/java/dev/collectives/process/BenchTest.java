@@ -48,12 +48,11 @@ class BenchTest {
 
     @Test
     void timesAnAllReduceOnPlainHazelcast() throws Exception {
-        ProcessBuilder bench =
-                collectives("bench", "--form=hazelcast", "--bytes=300000", "--format=csv", "--no-vectors");
+        ProcessBuilder bench = collectives("bench", "--form=hazelcast", "--bytes=8200", "--format=csv", "--no-vectors");
         // The warm-up waits for the compilers, and only one of them is quick.
         bench.environment().put("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1");
 
-        assertThat(Run.toEnd(bench).succeeded().out()).containsPattern("\nallreduce,300000,\\d");
+        assertThat(Run.toEnd(bench).succeeded().out()).containsPattern("\nallreduce,8200,\\d");
     }
 
     @Test

@@ -1,12 +1,16 @@
 package dev.collectives.internal.cost;
 
+import dev.collectives.plan.Operation;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.Locale;
 import java.util.UUID;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import tools.jackson.core.JacksonException;
 import tools.jackson.core.StreamReadFeature;
 import tools.jackson.databind.DeserializationFeature;
@@ -67,6 +71,7 @@ public final class ProfileFile {
             requireFigures("", document);
             Profile profile = JSON.treeToValue(document, Profile.class);
             require(profile.transfers().cacheBytes() > 0, "transfers.cacheBytes is 0");
+            profile.timings().forEach(ProfileFile::requireKnownOperation);
             profile.timings().forEach(ProfileFile::requireRising);
             return profile;
         } catch (JacksonException e) {
@@ -90,6 +95,21 @@ public final class ProfileFile {
         if (node.isArray()) {
             node.forEach(item -> requireFigures(path, item));
         }
+    }
+
+    /** The algorithm may be any, since a user's planner need not be in every application that reads the file. */
+    private static void requireKnownOperation(Profile.Timing timing) {
+        List<String> known =
+                Stream.of(Operation.values()).map(ProfileFile::inCamelCase).toList();
+        require(
+                known.contains(timing.operation()),
+                "the operation '" + timing.operation() + "' is none of " + String.join(", ", known));
+    }
+
+    private static String inCamelCase(Operation operation) {
+        return Pattern.compile("_(.)")
+                .matcher(operation.name().toLowerCase(Locale.ROOT))
+                .replaceAll(letter -> letter.group(1).toUpperCase(Locale.ROOT));
     }
 
     private static void requireRising(Profile.Timing timing) {

@@ -3,6 +3,8 @@ package dev.collectives.internal.cost;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.plan.Operation;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
@@ -12,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -62,6 +65,7 @@ class ProfileFileTest {
         "perRound": 1.0   | "perRound": 1,5       | damaged at line 3
         "perRound": 1.0,  | ''                    | perRound
         "cacheBytes": 17  | "cacheBytes": 0       | cacheBytes is 0
+        "allReduce"       | "allreduce"           | is none of barrier, broadcast
         [8, 1024]         | [1024, 8]             | needs rising sizes
         [8, 1024]         | [8]                   | a time for each
         """)
@@ -72,6 +76,17 @@ class ProfileFileTest {
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> ProfileFile.read(file))
                 .withMessageContaining(reason);
+    }
+
+    @ParameterizedTest
+    @EnumSource
+    void eachOperationIsKnownByTheNameThatPricingAsksFor(Operation operation) throws IOException {
+        String label = Collective.of(operation).label();
+        Path file = Files.writeString(
+                folder.resolve("other"), Files.readString(VERSION_1).replace("allReduce", label));
+
+        assertThat(ProfileFile.read(file).measured(new Profile.Setting(4, 1, true), label, "ring"))
+                .isPresent();
     }
 
     @Test
