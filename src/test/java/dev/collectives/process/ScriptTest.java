@@ -84,6 +84,7 @@ class ScriptTest {
         Files.writeString(source, extra);
         Files.writeString(resource, "one");
         assertThat(Run.toEnd(script("extra")).succeeded().out()).isEqualTo("one\n");
+        assertThat(Run.toEnd(script("doctor", "--json")).succeeded().out()).startsWith("[{");
         Files.writeString(resource, "two");
         assertThat(Run.toEnd(withFailingMaven(script("extra"))).err()).contains(BUILDING, "Maven was run");
         Files.delete(resource);

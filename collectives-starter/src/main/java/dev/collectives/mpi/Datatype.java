@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.collectives.DataType;
 import dev.collectives.Layout;
 import dev.collectives.TypedBuffer;
+import java.lang.foreign.MemorySegment;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
@@ -112,11 +113,12 @@ public final class Datatype {
     }
 
     /** The elements of the first so many items in some memory. */
-    TypedBuffer items(TypedBuffer memory, long count) {
+    TypedBuffer items(MemorySegment memory, long count) {
         if (freed) {
             throw new IllegalStateException(FREED);
         }
-        return elementsOf(memory, count);
+        long whole = memory.byteSize() - memory.byteSize() % element.byteSize();
+        return elementsOf(TypedBuffer.of(memory.asSlice(0, whole), element), count);
     }
 
     /** A type that is built on this one outlives its being freed. */

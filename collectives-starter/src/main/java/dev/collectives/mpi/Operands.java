@@ -108,7 +108,6 @@ final class Operands {
             throw new IllegalArgumentException(
                     "The buffer is a %s[], but the datatype is made of %s".formatted(held, type.primitive()));
         }
-        long whole = memory.byteSize() - memory.byteSize() % type.element().byteSize();
-        return type.items(TypedBuffer.of(memory.asSlice(0, whole), type.element()), count);
+        return type.items(memory, count);
     }
 }

@@ -13,7 +13,8 @@ import org.jspecify.annotations.Nullable;
  * host, and a call's deadline is one minute.
  *
  * <p>When a rank throws, the others are released, and what it threw is thrown here; a checked exception as the cause of an
- * {@link IllegalStateException}.
+ * {@link IllegalStateException}. A rank that blocks outside the library fails any call that waits for it. If none does,
+ * it is left to the test's own timeout: an interrupt ends the run.
  */
 public final class TestCluster {
     private static final WorldSettings SETTINGS = new WorldSettings(Duration.ofMinutes(1), true, UcxSettings.LOOPBACK);

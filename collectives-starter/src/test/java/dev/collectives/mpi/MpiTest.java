@@ -116,6 +116,49 @@ class MpiTest {
         });
     }
 
+    /** Each rank sends a column of its matrix to each, and gets them as rows. */
+    @Test
+    void blocksOfTheirOwnTypesTransposeAMatrix() {
+        on(2, (world, rank) -> {
+            Datatype column = Datatype.createVector(2, 1, 2, MPI.INT);
+            IntBuffer rows = direct(-1, -1, -1, -1, -1);
+
+            world.allToAllw(
+                    direct(10 * rank, 10 * rank + 1, 10 * rank + 2, 10 * rank + 3),
+                    new int[] {1, 1},
+                    new int[] {0, 4},
+                    new Datatype[] {column, column},
+                    rows,
+                    new int[] {2, 1},
+                    new int[] {12, 0},
+                    new Datatype[] {MPI.INT, Datatype.createContiguous(2, MPI.INT)});
+
+            assertThat(values(rows)).containsExactly(10 + rank, 12 + rank, -1, rank, 2 + rank);
+        });
+    }
+
+    @Test
+    void oneBlockMayGoToSeveralRanksButNotComeFromSeveral() {
+        on(3, (world, rank) -> {
+            Datatype[] types = {MPI.INT, MPI.DOUBLE, MPI.INT};
+            int[] counts = {1, 0, 1};
+            Datatype[] own = {types[rank], types[rank], types[rank]};
+            int[] ownCounts = {counts[rank], counts[rank], counts[rank]};
+            IntBuffer all = direct(0, 0);
+
+            world.iAllToAllw(direct(7 + rank), ownCounts, new int[3], own, all, counts, new int[] {4, 99, 0}, types)
+                    .waitFor();
+
+            assertThat(values(all)).containsExactly(9, 7);
+            for (int[] offsets : new int[][] {{0, 0, 0}, {0, 0, 2}, {0, 0, 8}, {0, 0, 12}, {-4, 0, 0}, {0, 0}}) {
+                assertThatThrownBy(() ->
+                                world.allToAllw(direct(1), ownCounts, new int[3], own, all, counts, offsets, types))
+                        .as(Arrays.toString(offsets))
+                        .isInstanceOf(MPIException.class);
+            }
+        });
+    }
+
     @Test
     void reductions() {
         on(3, (world, rank) -> {

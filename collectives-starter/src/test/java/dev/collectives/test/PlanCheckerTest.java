@@ -113,6 +113,7 @@ class PlanCheckerTest {
                 "reads output[0] before that is written",
                 rank -> plan().send(1 - rank, OUT).receiveReduce(IN, 1 - rank, OUT));
         rejects("reads scratch[0] before", rank -> exchange(rank).copy(SCRATCH.block(0), OUT));
+        rejects("reads scratch[2000000000] before", rank -> exchange(rank).copy(SCRATCH.block(2_000_000_000), OUT));
         rejects("has no input[1]", rank -> exchange(rank).copy(INPUT.block(1), OUT));
         rejects("has no output[0]", problem(Operation.REDUCE, 2, ANY), PlanCheckerTest::exchange);
         rejects("may have another length", _ -> Plan.builder(2).copy(IN, SCRATCH.block(1)));

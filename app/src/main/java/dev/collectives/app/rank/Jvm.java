@@ -8,8 +8,9 @@ import java.util.List;
 public enum Jvm {
     /**
      * Work of a few seconds, where the optimizing compiler would cost more than it gains. Without the Vector API's
-     * incubator module, the JVM can take its classes from a cache in which they are linked already. That cache holds no machine code, since hosts with different processors may share it, and no profiles, which would only
-     * have more methods compiled.
+     * incubator module, the JVM can take its classes from a cache in which they are linked already. That cache holds no
+     * machine code, since hosts with different processors may share it, and no profiles, which would only have more
+     * methods compiled.
      */
     BRIEF(
             "-XX:TieredStopAtLevel=1",

@@ -36,11 +36,14 @@ final class RankMemory {
             int first = from.block(done);
             int count = Math.min(from.run(), values.length - done);
             requireExist(from.buffer(), first, count);
-            long[] source = from.buffer() == Blocks.Buffer.INPUT ? null : cells(from.buffer(), first + count);
-            for (int i = 0; i < count; i++) {
-                values[done + i] = source == null ? Values.of(first + i, rank) : source[first + i];
+            for (int i = 0, block = first; i < count; i++, block++) {
+                values[done + i] = switch (from.buffer()) {
+                    case INPUT -> Values.of(block, rank);
+                    case OUTPUT -> output[block];
+                    case SCRATCH -> block < scratch.length ? scratch[block] : Values.UNWRITTEN;
+                };
                 if (values[done + i] == Values.UNWRITTEN) {
-                    throw new PlanFault("it reads " + from.buffer().block(first + i) + " before that is written");
+                    throw new PlanFault("it reads " + from.buffer().block(block) + " before that is written");
                 }
             }
         }

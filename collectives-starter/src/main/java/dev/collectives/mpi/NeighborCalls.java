@@ -1,0 +1,150 @@
+package dev.collectives.mpi;
+
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.mpi.Operands.Placed;
+import java.nio.Buffer;
+import org.jspecify.annotations.Nullable;
+
+/** The calls of a {@link Comm} that follow the edges of its grid. */
+abstract class NeighborCalls extends ExchangeCalls {
+    NeighborCalls(@Nullable CollectiveTemplate group) {
+        super(group);
+    }
+
+    public void neighborAllGather(
+            Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
+            throws MPIException {
+        startNeighborAllGather(send, sendCount, sendType, receive, receiveCount, receiveType)
+                .waitFor();
+    }
+
+    public Request iNeighborAllGather(
+            Buffer send, int sendCount, Datatype sendType, Buffer receive, int receiveCount, Datatype receiveType)
+            throws MPIException {
+        return startNeighborAllGather(send, sendCount, sendType, receive, receiveCount, receiveType);
+    }
+
+    private Request startNeighborAllGather(
+            Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
+            throws MPIException {
+        return start(data -> grid().async()
+                .neighborAllGather(
+                        data.in(send, sendCount, sendType),
+                        data.out(receive, (long) edges() * receiveCount, receiveType)));
+    }
+
+    public void neighborAllGatherv(
+            Object send,
+            int sendCount,
+            Datatype sendType,
+            Object receive,
+            int[] receiveCounts,
+            int[] receiveOffsets,
+            Datatype receiveType)
+            throws MPIException {
+        startNeighborAllGatherv(send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType)
+                .waitFor();
+    }
+
+    public Request iNeighborAllGatherv(
+            Buffer send,
+            int sendCount,
+            Datatype sendType,
+            Buffer receive,
+            int[] receiveCounts,
+            int[] receiveOffsets,
+            Datatype receiveType)
+            throws MPIException {
+        return startNeighborAllGatherv(send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType);
+    }
+
+    private Request startNeighborAllGatherv(
+            Object send,
+            int sendCount,
+            Datatype sendType,
+            Object receive,
+            int[] receiveCounts,
+            int[] receiveOffsets,
+            Datatype receiveType)
+            throws MPIException {
+        return start(data -> {
+            Placed out = data.out(receive, edges(), receiveCounts, receiveOffsets, receiveType);
+            return grid().async().neighborAllGatherV(data.in(send, sendCount, sendType), out.buffer(), out.layout());
+        });
+    }
+
+    public void neighborAllToAll(
+            Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
+            throws MPIException {
+        startNeighborAllToAll(send, sendCount, sendType, receive, receiveCount, receiveType)
+                .waitFor();
+    }
+
+    public Request iNeighborAllToAll(
+            Buffer send, int sendCount, Datatype sendType, Buffer receive, int receiveCount, Datatype receiveType)
+            throws MPIException {
+        return startNeighborAllToAll(send, sendCount, sendType, receive, receiveCount, receiveType);
+    }
+
+    private Request startNeighborAllToAll(
+            Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
+            throws MPIException {
+        return start(data -> grid().async()
+                .neighborAllToAll(
+                        data.in(send, (long) edges() * sendCount, sendType),
+                        data.out(receive, (long) edges() * receiveCount, receiveType)));
+    }
+
+    public void neighborAllToAllv(
+            Object send,
+            int[] sendCounts,
+            int[] sendOffsets,
+            Datatype sendType,
+            Object receive,
+            int[] receiveCounts,
+            int[] receiveOffsets,
+            Datatype receiveType)
+            throws MPIException {
+        startNeighborAllToAllv(
+                        send, sendCounts, sendOffsets, sendType, receive, receiveCounts, receiveOffsets, receiveType)
+                .waitFor();
+    }
+
+    public Request iNeighborAllToAllv(
+            Buffer send,
+            int[] sendCounts,
+            int[] sendOffsets,
+            Datatype sendType,
+            Buffer receive,
+            int[] receiveCounts,
+            int[] receiveOffsets,
+            Datatype receiveType)
+            throws MPIException {
+        return startNeighborAllToAllv(
+                send, sendCounts, sendOffsets, sendType, receive, receiveCounts, receiveOffsets, receiveType);
+    }
+
+    private Request startNeighborAllToAllv(
+            Object send,
+            int[] sendCounts,
+            int[] sendOffsets,
+            Datatype sendType,
+            Object receive,
+            int[] receiveCounts,
+            int[] receiveOffsets,
+            Datatype receiveType)
+            throws MPIException {
+        return start(data -> {
+            Placed in = data.in(send, edges(), sendCounts, sendOffsets, sendType);
+            Placed out = data.out(receive, edges(), receiveCounts, receiveOffsets, receiveType);
+            return grid().async()
+                    .neighborAllToAllV(
+                            in.buffer(), in.layout(),
+                            out.buffer(), out.layout());
+        });
+    }
+
+    private int edges() {
+        return grid().sources().length;
+    }
+}
