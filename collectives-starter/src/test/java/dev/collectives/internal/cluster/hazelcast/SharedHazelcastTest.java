@@ -328,6 +328,8 @@ class SharedHazelcastTest {
                     .isInstanceOf(CollectiveTimeoutException.class)
                     .hasMessageContaining("Hazelcast did not answer within 2 s");
         } finally {
+            // In a context's order: a client's shutdown rethrows the interrupt of a getMap that is still ending.
+            joiners.close();
             orphan.shutdown();
         }
     }
