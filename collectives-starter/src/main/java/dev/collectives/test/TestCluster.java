@@ -2,6 +2,7 @@ package dev.collectives.test;
 
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.internal.group.LocalCluster;
+import dev.collectives.internal.group.RankThreads;
 import dev.collectives.internal.group.WorldSettings;
 import dev.collectives.ucx.UcxSettings;
 import java.time.Duration;
@@ -13,8 +14,8 @@ import org.jspecify.annotations.Nullable;
  * host, and a call's deadline is one minute.
  *
  * <p>When a rank throws, the others are released, and what it threw is thrown here; a checked exception as the cause of an
- * {@link IllegalStateException}. A rank that blocks outside the library fails any call that waits for it. If none does,
- * it is left to the test's own timeout: an interrupt ends the run.
+ * {@link IllegalStateException}. A run that outlasts its time limit, which is ten minutes unless one is given, fails with an
+ * {@link IllegalStateException} that shows where each unfinished rank is.
  */
 public final class TestCluster {
     private static final WorldSettings SETTINGS = new WorldSettings(Duration.ofMinutes(1), true, UcxSettings.LOOPBACK);
@@ -34,7 +35,11 @@ public final class TestCluster {
     private TestCluster() {}
 
     public static void run(int ranks, Body body) {
-        call(ranks, collectives -> {
+        run(ranks, RankThreads.DEFAULT_LIMIT, body);
+    }
+
+    public static void run(int ranks, Duration limit, Body body) {
+        call(ranks, limit, collectives -> {
             body.run(collectives);
             return true;
         });
@@ -42,6 +47,11 @@ public final class TestCluster {
 
     /** Returns the ranks' results, in rank order. */
     public static <T extends @Nullable Object> List<T> call(int ranks, Computation<T> body) {
-        return LocalCluster.call(ranks, _ -> SETTINGS, world -> body.call(world.template()));
+        return call(ranks, RankThreads.DEFAULT_LIMIT, body);
+    }
+
+    /** Returns the ranks' results, in rank order. */
+    public static <T extends @Nullable Object> List<T> call(int ranks, Duration limit, Computation<T> body) {
+        return LocalCluster.call(ranks, limit, _ -> SETTINGS, world -> body.call(world.template()));
     }
 }

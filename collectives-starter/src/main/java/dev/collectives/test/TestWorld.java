@@ -3,25 +3,17 @@ package dev.collectives.test;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.CollectiveTemplate;
+import dev.collectives.internal.group.RankThreads;
 import java.time.Duration;
-import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CompletionService;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.concurrent.ExecutorCompletionService;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.builder.SpringApplicationBuilder;
@@ -32,7 +24,7 @@ import org.springframework.context.ConfigurableApplicationContext;
  * Close it, or mark its field {@code @AutoClose}.
  */
 public final class TestWorld implements AutoCloseable {
-    private static final Duration GRACE = Duration.ofSeconds(10);
+
     private static final ReentrantLock LOGGING = new ReentrantLock();
 
     private final Map<Integer, ConfigurableApplicationContext> contexts = new ConcurrentSkipListMap<>();
@@ -57,6 +49,7 @@ public final class TestWorld implements AutoCloseable {
      * @param properties as {@code name=value}
      */
     public static TestWorld start(int ranks, Class<?> application, String... properties) {
+
         if (ranks < 1) {
             throw new IllegalArgumentException("A world needs at least one rank, but got " + ranks);
         }
@@ -82,7 +75,7 @@ public final class TestWorld implements AutoCloseable {
                 .forEach(parts -> settings.put(parts[0], parts.length == 2 ? parts[1] : ""));
         TestWorld world = new TestWorld(ranks);
         try {
-            world.onEachRank(rank -> () -> world.startRank(rank, application, settings));
+            world.onEachRank(RankThreads.DEFAULT_LIMIT, rank -> world.startRank(rank, application, settings));
             return world;
         } catch (RuntimeException | Error e) {
             world.close();
@@ -96,18 +89,35 @@ public final class TestWorld implements AutoCloseable {
     }
 
     /**
-     * Runs on all ranks at once, and returns the results in rank order. When a rank throws, the others are interrupted, and what
-     * the first one threw is thrown here; a checked exception as the cause of an {@link IllegalStateException}. A call that is interrupted breaks its group, so later tests need a new world.
+     * Runs on all ranks at once, and returns the results in rank order. When a rank throws, the others are interrupted, and
+     * what the first one threw is thrown here; a checked exception as the cause of an {@link IllegalStateException}. A call
+     * that is interrupted breaks its group, so later tests need a new world. The time limit is ten minutes.
      */
     public <T extends @Nullable Object> List<T> call(Computation<T> body) {
-        return onEachRank(rank -> () -> body.call(context(rank)));
+        return call(RankThreads.DEFAULT_LIMIT, body);
     }
 
-    /** Closes every context. */
+    /** The same with another time limit. At the limit, an {@link IllegalStateException} shows where each unfinished rank is. */
+    public <T extends @Nullable Object> List<T> call(Duration limit, Computation<T> body) {
+        return onEachRank(limit, rank -> body.call(context(rank)));
+    }
+
+    /** Closes the contexts at the same time, so that beans may make calls while they are destroyed. */
     @Override
     public void close() {
         closed = true;
-        contexts.values().forEach(ConfigurableApplicationContext::close);
+        // After a test's timeout, the interrupt would cut the closing short.
+        boolean interrupted = Thread.interrupted();
+        try {
+            onEachRank(RankThreads.DEFAULT_LIMIT, rank -> {
+                Optional.ofNullable(contexts.get(rank)).ifPresent(ConfigurableApplicationContext::close);
+                return true;
+            });
+        } finally {
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
     }
 
     /** Returns its rank, and so not before the world has formed. */
@@ -143,40 +153,8 @@ public final class TestWorld implements AutoCloseable {
         }
     }
 
-    private <T extends @Nullable Object> List<T> onEachRank(IntFunction<Callable<T>> work) {
-        ExecutorService threads = Executors.newThreadPerTaskExecutor(
-                Thread.ofPlatform().name("rank-", 0).daemon().factory());
-        CompletionService<T> finished = new ExecutorCompletionService<>(threads);
-        IdentityHashMap<Future<T>, Integer> rankOf = new IdentityHashMap<>();
-        List<Future<T>> results = IntStream.range(0, ranks)
-                .mapToObj(rank -> finished.submit(work.apply(rank)))
-                .toList();
-        try {
-            IntStream.range(0, ranks).forEach(rank -> rankOf.put(results.get(rank), rank));
-            for (int left = ranks; left > 0; left--) {
-                Future<T> next = finished.take();
-                if (next.state() == Future.State.FAILED) {
-                    throw release(threads, requireNonNull(rankOf.get(next)), next.exceptionNow());
-                }
-            }
-            return results.stream().<T>map(Future::resultNow).toList();
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new IllegalStateException("Interrupted while the ranks were running", e);
-        } finally {
-            threads.shutdownNow();
-        }
-    }
-
     /** An interrupt ends any call, on whichever group, and also a join that can never be completed. */
-    private static RuntimeException release(ExecutorService threads, int rank, Throwable thrown)
-            throws InterruptedException {
-        thrown.addSuppressed(new Exception("Rank " + rank + " was the first to fail"));
-        threads.shutdownNow();
-        boolean _ = threads.awaitTermination(GRACE.toSeconds(), TimeUnit.SECONDS);
-        if (thrown instanceof Error error) {
-            throw error;
-        }
-        return thrown instanceof RuntimeException unchecked ? unchecked : new IllegalStateException(thrown);
+    private <T extends @Nullable Object> List<T> onEachRank(Duration limit, RankThreads.Work<T> work) {
+        return new RankThreads<T>(ranks, limit, Duration.ZERO).call(work);
     }
 }

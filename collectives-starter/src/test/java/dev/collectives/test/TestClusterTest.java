@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.collectives.CollectiveException;
@@ -11,9 +12,12 @@ import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.TypedBuffer;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
 
 class TestClusterTest {
@@ -78,7 +82,27 @@ class TestClusterTest {
     }
 
     @Test
-    void aClusterNeedsARank() {
+    void aRankThatBlocksOutsideTheLibraryIsShownAndInterruptedAtTheLimit() {
+        AtomicBoolean interrupted = new AtomicBoolean();
+
+        IllegalStateException overdue = catchThrowableOfType(
+                IllegalStateException.class,
+                () -> TestCluster.run(2, Duration.ofSeconds(3), collectives -> {
+                    if (collectives.rank() == 1) {
+                        interrupted.set(catchThrowable(new CountDownLatch(1)::await) instanceof InterruptedException);
+                    }
+                }));
+
+        assertThat(overdue).hasMessage("Ranks [1] have not ended within 3 s");
+        assertThat(overdue.getSuppressed()[0])
+                .hasMessage("Rank 1 is here")
+                .hasStackTraceContaining("CountDownLatch.await");
+        assertThat(interrupted).isTrue();
+    }
+
+    @Test
+    void aClusterNeedsARankAndSomeTime() {
         assertThatIllegalArgumentException().isThrownBy(() -> TestCluster.run(0, _ -> {}));
+        assertThatIllegalArgumentException().isThrownBy(() -> TestCluster.run(1, Duration.ZERO, _ -> {}));
     }
 }

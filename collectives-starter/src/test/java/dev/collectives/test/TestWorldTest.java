@@ -8,7 +8,11 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.ReduceOp;
 import dev.collectives.autoconfigure.CollectivesAutoConfiguration;
 import jakarta.inject.Inject;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
+import org.springframework.beans.factory.DisposableBean;
 import org.springframework.beans.factory.InitializingBean;
 import org.springframework.beans.factory.annotation.Autowired;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
@@ -36,6 +40,9 @@ class TestWorldTest {
             assertThat(world.<Integer>call(context -> context.getBean(Application.class).sumAtStart))
                     .containsExactly(6, 6, 6);
 
+            assertThatThrownBy(() -> world.call(Duration.ofMillis(100), _ -> new CompletableFuture<>().get()))
+                    .hasMessageStartingWith("Ranks [0, 1, 2] have not ended");
+
             Throwable failure = catchThrowable(() -> world.call(context -> {
                 CollectiveTemplate collectives = context.getBean(CollectiveTemplate.class);
                 if (collectives.rank() == 1) {
@@ -46,6 +53,28 @@ class TestWorldTest {
             assertThat(failure).hasMessage("mine");
             assertThat(failure.getSuppressed()[0]).hasMessageContaining("Rank 1");
         }
+    }
+
+    @ImportAutoConfiguration(CollectivesAutoConfiguration.class)
+    static final class Farewell implements DisposableBean {
+        @Autowired
+        CollectiveTemplate collectives;
+
+        int sumAtEnd;
+
+        @Override
+        public void destroy() {
+            sumAtEnd = collectives.allReduce(1, ReduceOp.SUM);
+        }
+    }
+
+    @Test
+    void beansMakeCallsAsTheyAreDestroyed() {
+        List<Farewell> beans;
+        try (TestWorld world = TestWorld.start(2, Farewell.class)) {
+            beans = world.call(context -> context.getBean(Farewell.class));
+        }
+        assertThat(beans).map(bean -> bean.sumAtEnd).containsExactly(2, 2);
     }
 
     @Test

@@ -3,8 +3,8 @@ package dev.collectives.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.internal.cluster.Agreement;
+import dev.collectives.internal.cluster.DurationText;
 import dev.collectives.internal.cluster.Voters;
-import dev.collectives.internal.transport.DurationText;
 import dev.collectives.internal.transport.Port;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.internal.wire.Deliberation;

@@ -1,8 +1,8 @@
 package dev.collectives.internal.engine;
 
+import dev.collectives.internal.cluster.DurationText;
 import dev.collectives.internal.engine.Verdict.Kind;
 import dev.collectives.internal.link.SignatureMismatch;
-import dev.collectives.internal.transport.DurationText;
 import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.wire.ControlMessage;
 import java.util.Arrays;

@@ -1,5 +1,6 @@
 package dev.collectives.internal.flight;
 
+import dev.collectives.internal.cluster.DurationText;
 import dev.collectives.internal.wire.GroupLog;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -86,7 +87,7 @@ public final class Diagnosis {
             return Stream.of(new Absence(
                     true,
                     "every rank has entered %s, but %s has been in it for %s"
-                            .formatted(title, first.rank.who(), time(call.nanos()))));
+                            .formatted(title, first.rank.who(), DurationText.of(call.nanos()))));
         }
         return group.stream()
                 .filter(witness -> witness.log.entered() <= call.sequence())
@@ -101,7 +102,8 @@ public final class Diagnosis {
                             ? Stream.empty()
                             : Stream.of(new Absence(
                                     waits,
-                                    "%s has not entered %s for %s".formatted(witness.rank.who(), title, time(late))));
+                                    "%s has not entered %s for %s"
+                                            .formatted(witness.rank.who(), title, DurationText.of(late))));
                 });
     }
 
@@ -119,7 +121,7 @@ public final class Diagnosis {
                 .map(wait -> "%s has waited %s for %s at %s%s"
                         .formatted(
                                 witness.rank.who(),
-                                time(wait.nanos()),
+                                DurationText.of(wait.nanos()),
                                 ranks.stream()
                                         .filter(rank -> wait.peers()
                                                 .contains(rank.process().token()))
@@ -144,7 +146,8 @@ public final class Diagnosis {
         String who = late.ranks().size() == 1
                 ? "rank " + late.ranks().getFirst() + " arrives"
                 : "ranks " + late.ranks() + " arrive";
-        return "%s last in %d%% of calls%s, by %s".formatted(who, late.percent(), in(group), time(late.typicalNanos()));
+        return "%s last in %d%% of calls%s, by %s"
+                .formatted(who, late.percent(), in(group), DurationText.of(late.typicalNanos()));
     }
 
     /** At the calls that all still remember. */
@@ -161,9 +164,5 @@ public final class Diagnosis {
 
     private static String in(GroupLog log) {
         return log.name().equals("world") ? "" : " of group '" + log.name() + "'";
-    }
-
-    private static String time(long nanos) {
-        return nanos < 2 * STUCK_NANOS ? nanos / 1_000_000 + " ms" : nanos / 1_000_000_000 + " s";
     }
 }

@@ -1,6 +1,7 @@
 package dev.collectives.internal.transport;
 
 import dev.collectives.internal.cluster.Beacon;
+import dev.collectives.internal.cluster.DurationText;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -3,8 +3,8 @@ package dev.collectives.internal.cluster.hazelcast;
 import static java.util.stream.Collectors.joining;
 
 import dev.collectives.CollectiveTimeoutException;
+import dev.collectives.internal.cluster.DurationText;
 import dev.collectives.internal.cluster.hazelcast.Lobby.Contents;
-import java.math.BigDecimal;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -164,8 +164,6 @@ final class Attendance {
     }
 
     private String limit() {
-        return BigDecimal.valueOf(settings.timeout().toMillis(), 3)
-                        .stripTrailingZeros()
-                        .toPlainString() + " s";
+        return DurationText.of(settings.timeout().toNanos());
     }
 }
