@@ -74,6 +74,10 @@ class ShellTest {
         assertThat(result.status()).isEqualTo(1);
         assertThat(result.out())
                 .contains("no network device 'wlan9'", "Set collectives.ucx.net-devices", "nothing listens at");
+
+        ProcessBuilder misspelt = collectives("doctor");
+        misspelt.environment().put("COLLECTIVES_UCX_CONFIG_RNDV_THRESH", "soon");
+        assertThat(Run.toEnd(misspelt).out()).containsPattern("UCX +failed .*RNDV_THRESH");
     }
 
     @Test

@@ -26,9 +26,8 @@ import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.regex.Matcher;
@@ -183,10 +182,8 @@ final class Settings {
                 properties.getSharedMemory().isEnabled(),
                 new UcxSettings(
                         ucx.getHome(),
-                        entries(ucx.getTransports()).stream()
-                                .map(name -> name.toLowerCase(Locale.ROOT))
-                                .toList(),
-                        entries(ucx.getNetDevices()),
+                        ucx.getTransports(),
+                        ucx.getNetDevices(),
                         defaultNetDevice,
                         ucxConfig(ucx),
                         ucx.getConnect() == CollectivesProperties.ConnectMode.SOCKET),
@@ -196,13 +193,9 @@ final class Settings {
                 Tuning.DEFAULT);
     }
 
-    /**
-     * Spring binds {@code COLLECTIVES_UCX_CONFIG_RNDV_THRESH} to the key {@code rndv.thresh}, and YAML reads {@code yes}
-     * and {@code on} as {@code true}, which UCX does not know. Of two spellings of a key, the first is from the source
-     * that takes precedence.
-     */
+    /** In order of precedence. */
     private static Map<String, String> ucxConfig(Ucx ucx) {
-        Map<String, String> config = new HashMap<>();
+        Map<String, String> config = new LinkedHashMap<>();
         Ports ports = ports(ucx);
         if (!ports.equals(Ports.ANY)) {
             config.put("TCP_PORT_RANGE", ports.first + "-" + ports.last);
@@ -213,14 +206,7 @@ final class Settings {
         if (ucx.getEagerRails() != null) {
             config.put("MAX_EAGER_RAILS", rails("ucx.eager-rails", ucx.getEagerRails()));
         }
-        ucx.getConfig()
-                .forEach((key, value) -> config.putIfAbsent(
-                        key.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_").replaceFirst("^UCX_", ""),
-                        switch (value.strip()) {
-                            case "true" -> "y";
-                            case "false" -> "n";
-                            case String other -> other;
-                        }));
+        ucx.getConfig().forEach(config::putIfAbsent);
         return config;
     }
 

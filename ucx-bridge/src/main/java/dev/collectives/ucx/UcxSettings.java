@@ -2,7 +2,10 @@ package dev.collectives.ucx;
 
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -12,7 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param transports as {@code UCX_TLS}; empty leaves it to the environment
  * @param netDevices as {@code UCX_NET_DEVICES}; empty leaves it to the environment, else to {@code defaultNetDevice}
  * @param defaultNetDevice the one interface to use when none is named, since UCX would take them all
- * @param config other settings, by their names without {@code UCX_}. They win over the environment
+ * @param config other settings, in any spelling, with or without {@code UCX_}. They win over the environment. Of two
+ *     spellings of a name, the first counts
  * @param bySocket whether peers connect to a listener, and not to the worker's address
  */
 public record UcxSettings(
@@ -27,9 +31,12 @@ public record UcxSettings(
     public static final UcxSettings LOOPBACK = new UcxSettings(null, List.of(), List.of("lo"), "lo", Map.of());
 
     public UcxSettings {
-        transports = List.copyOf(transports);
-        netDevices = List.copyOf(netDevices);
-        config = Map.copyOf(config);
+        transports =
+                entries(transports).map(name -> name.toLowerCase(Locale.ROOT)).toList();
+        netDevices = entries(netDevices).toList();
+        config = config.entrySet().stream()
+                .collect(Collectors.toUnmodifiableMap(
+                        setting -> name(setting.getKey()), setting -> value(setting.getValue()), (first, _) -> first));
     }
 
     /** Peers connect by address. */
@@ -48,5 +55,23 @@ public record UcxSettings(
 
     public UcxSettings withTransports(String... names) {
         return new UcxSettings(home, List.of(names), netDevices, defaultNetDevice, config, bySocket);
+    }
+
+    private static Stream<String> entries(List<String> list) {
+        return list.stream().map(String::strip).filter(entry -> !entry.isEmpty());
+    }
+
+    /** Spring binds {@code COLLECTIVES_UCX_CONFIG_RNDV_THRESH} to the key {@code rndv.thresh}. */
+    private static String name(String key) {
+        return key.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_").replaceFirst("^UCX_", "");
+    }
+
+    /** YAML reads {@code yes} and {@code on} as {@code true}, which UCX does not know. */
+    private static String value(String text) {
+        return switch (text.strip()) {
+            case "true" -> "y";
+            case "false" -> "n";
+            case String other -> other;
+        };
     }
 }

@@ -16,8 +16,6 @@ import dev.collectives.ucx.UcxWorker;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.Locale;
-import java.util.Map;
 
 /** Checks UCX by using it: two workers, with a rank's transports and devices, reach each other and map each other's memory. */
 final class UcxChecks {
@@ -26,14 +24,13 @@ final class UcxChecks {
     private UcxChecks() {}
 
     static List<Check> all(CollectivesProperties.Ucx properties, String defaultDevice) {
+        // Not in the port range, which the ranks of this host may need all of.
         UcxSettings settings = new UcxSettings(
                 properties.getHome(),
-                properties.getTransports().stream()
-                        .map(name -> name.strip().toLowerCase(Locale.ROOT))
-                        .toList(),
+                properties.getTransports(),
                 properties.getNetDevices(),
                 defaultDevice,
-                Map.of());
+                properties.getConfig());
         try (UcxWorker first = UcxWorker.start(settings);
                 UcxWorker second = UcxWorker.start(settings)) {
             UcxEndpoint endpoint = first.connect(second.address(), _ -> {});
@@ -65,7 +62,7 @@ final class UcxChecks {
             return List.of(Check.failed(
                     "UCX",
                     String.valueOf(e.getMessage()),
-                    "Check collectives.ucx.transports and collectives.ucx.net-devices"));
+                    "Check collectives.ucx.transports, collectives.ucx.net-devices and collectives.ucx.config"));
         }
     }
 
