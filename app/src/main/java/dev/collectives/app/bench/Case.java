@@ -1,9 +1,9 @@
 package dev.collectives.app.bench;
 
 /** One line of the report: an operation to which each rank contributes {@code bytes}. */
-record Case(Operation operation, long bytes, Element element, Form form) {
+public record Case(Operation operation, long bytes, Element element, Form form) {
     /** A blocking one on doubles. */
-    static Case of(Operation operation, long bytes) {
+    public static Case of(Operation operation, long bytes) {
         return new Case(operation, bytes, Element.DOUBLE, Form.BLOCKING);
     }
 

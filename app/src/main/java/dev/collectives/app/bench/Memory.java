@@ -11,7 +11,7 @@ import java.util.Arrays;
 import java.util.function.IntConsumer;
 
 /** Where a buffer is. Each kind is filled by a loop of its own, which the JIT can vectorise. */
-enum Memory {
+public enum Memory {
     HEAP,
     NATIVE,
     SHARED;

@@ -10,7 +10,7 @@ import dev.collectives.internal.algorithm.Collective;
 import java.util.Locale;
 
 /** The operations that can be timed. Buffers are measured in blocks, each the size of one rank's contribution. */
-enum Operation {
+public enum Operation {
     BARRIER,
     BROADCAST,
     REDUCE,
@@ -77,7 +77,7 @@ enum Operation {
         return blocks(Collective.of(planned()).input(true), ranks);
     }
 
-    int outputBlocks(int ranks) {
+    public int outputBlocks(int ranks) {
         return blocks(Collective.of(planned()).output(true), ranks);
     }
 
@@ -95,11 +95,11 @@ enum Operation {
         };
     }
 
-    dev.collectives.plan.Operation planned() {
+    public dev.collectives.plan.Operation planned() {
         return dev.collectives.plan.Operation.valueOf(name());
     }
 
-    String label() {
+    public String label() {
         return name().toLowerCase(Locale.ROOT).replace("_", "");
     }
 

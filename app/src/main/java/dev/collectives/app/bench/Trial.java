@@ -13,7 +13,7 @@ import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /** One case on one rank: its buffers, its timed calls, and the check of their results. */
-final class Trial implements AutoCloseable {
+public final class Trial implements AutoCloseable {
     /** Inputs repeat after so many rounds or indexes, so that sums of floats stay exact. It is prime, and so divides no block. */
     private static final int PERIOD = 4093;
 
@@ -32,7 +32,7 @@ final class Trial implements AutoCloseable {
     private @Nullable PersistentCollective prepared;
     private @Nullable HazelcastAllReduce baseline;
 
-    Trial(CollectiveTemplate world, Case measured, Memory memory) {
+    public Trial(CollectiveTemplate world, Case measured, Memory memory) {
         this.world = world;
         this.measured = measured;
         operation = measured.operation();
@@ -61,7 +61,7 @@ final class Trial implements AutoCloseable {
     }
 
     /** The slowest rank's median, of calls through a view of the world. */
-    double medianMicros(CollectiveTemplate caller, int wanted) {
+    public double medianMicros(CollectiveTemplate caller, int wanted) {
         int rounds = Math.min(wanted, nanos.length);
         run(caller, rounds);
         Arrays.sort(nanos, 0, rounds);

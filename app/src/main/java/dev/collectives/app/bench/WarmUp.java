@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.function.Supplier;
 
 /** Brings the JIT to the state of a long-running service. Ranks vote on each step, so all make the same calls. */
-final class WarmUp {
+public final class WarmUp {
     private static final Duration BURST = Duration.ofMillis(100);
     private static final Duration PAUSE = Duration.ofMillis(40);
     private static final int QUIET_BURSTS = 2;
@@ -27,12 +27,12 @@ final class WarmUp {
     private final CollectiveTemplate world;
     private final CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
 
-    WarmUp(CollectiveTemplate world) {
+    public WarmUp(CollectiveTemplate world) {
         this.world = world;
     }
 
     /** Mixes types, operators and kinds of memory. Code compiled for just one of each is faster than users would see. */
-    void mix(List<Operation> operations) throws InterruptedException {
+    public void mix(List<Operation> operations) throws InterruptedException {
         List<Runnable> releases = new ArrayList<>();
         try {
             List<Runnable> calls = mixedCalls(operations, releases);
@@ -73,7 +73,7 @@ final class WarmUp {
     }
 
     /** Repeats the calls in bursts, until they give no rank's compiler any more to do. */
-    void untilCompiled(Runnable calls) throws InterruptedException {
+    public void untilCompiled(Runnable calls) throws InterruptedException {
         for (int burst = 0, quiet = 0; burst < MOST_BURSTS && quiet < QUIET_BURSTS; burst++) {
             long compiling = compiler.getTotalCompilationTime();
             long end = System.nanoTime() + BURST.toNanos();

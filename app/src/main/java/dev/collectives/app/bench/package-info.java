@@ -1,4 +1,4 @@
-/** The commands that time collective calls: {@code bench}, and {@code tune}, which makes a profile of such times. */
+/** Times collective calls, for {@code bench} and for {@code tune}. */
 @NullMarked
 package dev.collectives.app.bench;
 

@@ -2,9 +2,9 @@ package dev.collectives.app.console;
 
 import dev.collectives.CollectiveJob;
 import dev.collectives.app.bench.BenchJob;
-import dev.collectives.app.bench.TuneJob;
 import dev.collectives.app.doctor.DoctorJob;
 import dev.collectives.app.inspect.Exercise;
+import dev.collectives.app.tune.TuneJob;
 import dev.collectives.app.typed.TypedCall;
 import dev.collectives.autoconfigure.CollectivesProperties;
 import dev.collectives.internal.group.World;

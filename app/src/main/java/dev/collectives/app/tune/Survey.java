@@ -1,35 +1,26 @@
-package dev.collectives.app.bench;
+package dev.collectives.app.tune;
 
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.CollectiveTemplate;
-import dev.collectives.app.cli.CommandException;
-import dev.collectives.app.rank.RankProgram;
+import dev.collectives.app.bench.Operation;
+import dev.collectives.app.bench.WarmUp;
 import dev.collectives.internal.algorithm.Catalog;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.cost.CostModel;
 import dev.collectives.internal.cost.Profile;
-import dev.collectives.internal.cost.ProfileFile;
 import dev.collectives.internal.cost.TransferCosts;
 import dev.collectives.internal.group.Trials;
 import dev.collectives.plan.Cost;
 import dev.collectives.plan.Planner;
-import java.io.IOException;
-import java.io.PrintWriter;
-import java.io.StringWriter;
-import java.io.UncheckedIOException;
-import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
-import org.jspecify.annotations.Nullable;
 
-/** One rank of {@code tune}. It measures its world, or checks how well the world's profile chooses. */
-final class TuneRank implements RankProgram<TuneRank.Task> {
+/** Measures the costs of a world. */
+final class Survey {
     private static final List<Operation> TUNED = List.of(
             Operation.BARRIER, Operation.ALL_REDUCE, Operation.BROADCAST, Operation.ALL_GATHER, Operation.ALL_TO_ALL);
     private static final List<Long> SIZES = LongStream.concat(
@@ -37,54 +28,10 @@ final class TuneRank implements RankProgram<TuneRank.Task> {
             .boxed()
             .toList();
 
-    /** Every second one lies between those that were measured. */
-    private static final List<Long> CHECKED_SIZES =
-            List.of(8L, 256L, 1024L, 8192L, 65_536L, 512L << 10, 1L << 20, 8L << 20, 16L << 20);
+    private Survey() {}
 
-    /** @param draft where this rank writes the profile; null for nowhere */
-    record Task(boolean check, @Nullable String draft) {}
-
-    private final CollectiveTemplate world;
-
-    TuneRank(CollectiveTemplate world) {
-        this.world = world;
-    }
-
-    @Override
-    public void run(Task task, PrintWriter out) throws InterruptedException {
-        if (world.size() == 1) {
-            throw CommandException.failure("a world of one has nothing to measure. Set COLLECTIVES_CLUSTER_SIZE");
-        }
-        if (task.check) {
-            String report = check();
-            if (world.rank() == 0) {
-                out.print(report);
-                out.flush();
-            }
-            return;
-        }
-        Profile profile = measure();
-        try {
-            if (task.draft != null) {
-                ProfileFile.write(profile, Path.of(task.draft));
-            }
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
-    }
-
-    /** A line for each size: how the chosen algorithm compares with the best. */
-    String check() throws InterruptedException {
-        List<Operation> operations = List.of(Operation.ALL_REDUCE, Operation.BROADCAST);
-        new WarmUp(world).mix(operations);
-        StringWriter report = new StringWriter();
-        for (Operation operation : operations) {
-            check(new Trials(world), operation, new PrintWriter(report));
-        }
-        return report.toString();
-    }
-
-    Profile measure() throws InterruptedException {
+    /** The result is equal on all ranks. */
+    static Profile of(CollectiveTemplate world) throws InterruptedException {
         Trials trials = new Trials(world);
         new WarmUp(world).mix(TUNED);
         Profile.Setting setting = trials.setting();
@@ -128,26 +75,5 @@ final class TuneRank implements RankProgram<TuneRank.Task> {
                 allUcx ? fit.from(before.network()) : probed,
                 transfers,
                 timings);
-    }
-
-    private void check(Trials trials, Operation operation, PrintWriter out) throws InterruptedException {
-        Contest contest = new Contest(world, trials, operation);
-        for (long bytes : CHECKED_SIZES) {
-            Map<String, Double> micros = contest.run(bytes);
-            String chosen = Catalog.label(trials.chosen(operation.planned(), bytes));
-            Map.Entry<String, Double> best = Collections.min(micros.entrySet(), Map.Entry.comparingByValue());
-            double time = requireNonNull(micros.get(chosen));
-            out.format(
-                    Locale.ROOT,
-                    "%-10s %5d ranks %9d bytes  %-21s %10.2f us  best %-21s %10.2f us  ratio %.2f%n",
-                    operation.label(),
-                    world.size(),
-                    bytes,
-                    chosen,
-                    time,
-                    best.getKey(),
-                    best.getValue(),
-                    time / best.getValue());
-        }
     }
 }

@@ -1,4 +1,4 @@
-package dev.collectives.app.bench;
+package dev.collectives.app.tune;
 
 import dev.collectives.CollectiveJob;
 import dev.collectives.CollectiveTemplate;
@@ -14,7 +14,6 @@ public final class TuneJob implements CollectiveJob<Boolean, Reply> {
         if (world.size() == 1) {
             return Reply.refusal(CommandException.failure("a world of one has nothing to measure"));
         }
-        TuneRank rank = new TuneRank(world);
-        return check ? Reply.of(rank.check()) : Reply.json(rank.measure());
+        return Reply.json(check ? Choice.allOf(world) : Survey.of(world));
     }
 }

@@ -1,4 +1,4 @@
-package dev.collectives.app.bench;
+package dev.collectives.app.tune;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;

@@ -1,4 +1,4 @@
-package dev.collectives.app.bench;
+package dev.collectives.app.tune;
 
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.cost.TransferCosts;

@@ -1,4 +1,4 @@
-package dev.collectives.app.bench;
+package dev.collectives.app.tune;
 
 import dev.collectives.internal.cost.CostModel;
 import dev.collectives.plan.Cost;

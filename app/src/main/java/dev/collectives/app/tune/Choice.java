@@ -1,0 +1,61 @@
+package dev.collectives.app.tune;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.app.bench.Operation;
+import dev.collectives.app.bench.WarmUp;
+import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.group.Trials;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** How the algorithm that a world chooses for one call compares with the best. */
+record Choice(String op, int ranks, long bytes, String chosen, double chosenMicros, String best, double bestMicros) {
+    private static final List<Operation> OPERATIONS = List.of(Operation.ALL_REDUCE, Operation.BROADCAST);
+
+    /** Every second one lies between those that a {@link Survey} measures. */
+    private static final List<Long> SIZES =
+            List.of(8L, 256L, 1024L, 8192L, 65_536L, 512L << 10, 1L << 20, 8L << 20, 16L << 20);
+
+    /** The result is equal on all ranks. */
+    static List<Choice> allOf(CollectiveTemplate world) throws InterruptedException {
+        new WarmUp(world).mix(OPERATIONS);
+        Trials trials = new Trials(world);
+        List<Choice> choices = new ArrayList<>();
+        for (Operation operation : OPERATIONS) {
+            Contest contest = new Contest(world, trials, operation);
+            for (long bytes : SIZES) {
+                Map<String, Double> micros = contest.run(bytes);
+                String chosen = Catalog.label(trials.chosen(operation.planned(), bytes));
+                Map.Entry<String, Double> best = Collections.min(micros.entrySet(), Map.Entry.comparingByValue());
+                choices.add(new Choice(
+                        operation.label(),
+                        world.size(),
+                        bytes,
+                        chosen,
+                        requireNonNull(micros.get(chosen)),
+                        best.getKey(),
+                        best.getValue()));
+            }
+        }
+        return choices;
+    }
+
+    String line() {
+        return String.format(
+                Locale.ROOT,
+                "%-10s %5d ranks %9d bytes  %-21s %10.2f us  best %-21s %10.2f us  ratio %.2f",
+                op,
+                ranks,
+                bytes,
+                chosen,
+                chosenMicros,
+                best,
+                bestMicros,
+                chosenMicros / bestMicros);
+    }
+}

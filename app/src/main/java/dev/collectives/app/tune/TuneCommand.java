@@ -1,0 +1,160 @@
+package dev.collectives.app.tune;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.app.cli.CommandException;
+import dev.collectives.app.console.Reply;
+import dev.collectives.app.console.Request;
+import dev.collectives.app.console.Target;
+import dev.collectives.app.console.Worlds;
+import dev.collectives.app.launch.LocalWorld;
+import dev.collectives.app.rank.Jvm;
+import dev.collectives.app.rank.Ranks;
+import dev.collectives.internal.cost.Profile;
+import dev.collectives.internal.cost.ProfileFile;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.shell.core.command.CommandContext;
+import org.springframework.shell.core.command.annotation.Command;
+import org.springframework.shell.core.command.annotation.Option;
+import org.springframework.stereotype.Component;
+
+@Component
+final class TuneCommand {
+    /** A {@link TuneJob} on one world. */
+    @FunctionalInterface
+    private interface Run {
+        Reply reply() throws InterruptedException, IOException;
+    }
+
+    private final Worlds worlds;
+
+    TuneCommand(Worlds worlds) {
+        this.worlds = worlds;
+    }
+
+    @Command(
+            name = "tune",
+            description = "Measures costs, and writes a profile for collectives.profile",
+            help =
+                    "tune [--ranks 2,4 | --join | --members HOST:PORT] [--output collectives-profile.json] [--check] [--json]")
+    public void tune(
+            @Option(description = "The sizes of the worlds to measure on this host", defaultValue = "2,4")
+                    Integer[] ranks,
+            @Option(description = "Takes part as one rank in the world that the COLLECTIVES_* variables describe")
+                    boolean join,
+            @Option(
+                            description = "The profile. What it holds of other worlds is kept",
+                            defaultValue = "collectives-profile.json")
+                    String output,
+            @Option(description = "Writes nothing, and times the profile's choices against every algorithm")
+                    boolean check,
+            @Option(description = Target.MEMBERS) @Nullable String members,
+            @Option(description = "Prints the profile's path, or the checked choices, as JSON") boolean json,
+            CommandContext context)
+            throws InterruptedException, IOException {
+        Target target = new Target(null, members);
+        boolean live = worlds.isLive(target);
+        boolean sized = context.getOptionByLongName("ranks") != null;
+        if (live && (join || sized)) {
+            throw CommandException.wrongUsage("--ranks and --join do not apply to a world that runs already");
+        }
+        if (join && sized) {
+            throw CommandException.wrongUsage("give --ranks or --join, but not both");
+        }
+        if (check && live && context.getOptionByLongName("output") != null) {
+            throw CommandException.wrongUsage(
+                    "a running world checks the profile that it started with, so --output does not apply");
+        }
+        Stream.of(ranks).forEach(size -> CommandException.requireRange("--ranks", size, 2, LocalWorld.MOST_RANKS));
+        Path file = Path.of(output).toAbsolutePath();
+
+        List<Run> runs = live
+                ? List.of(() -> worlds.ask(target, Request.job(TuneJob.NAME, check)))
+                : join
+                        ? List.of(() -> onNewRanks(LocalWorld.partOfAnother(), check, file))
+                        : Stream.of(ranks)
+                                .distinct()
+                                .<Run>map(size -> () -> onNewRanks(new LocalWorld(size), check, file))
+                                .toList();
+        PrintWriter out = context.outputWriter();
+        if (check) {
+            if (!live) {
+                read(file);
+            }
+            printChoices(runs, json, out);
+        } else {
+            writeProfile(runs, join, file);
+            out.println(json ? Reply.json(Map.of("profile", file.toString())).text() : file);
+        }
+    }
+
+    private static void printChoices(List<Run> runs, boolean json, PrintWriter out)
+            throws InterruptedException, IOException {
+        List<Choice> all = new ArrayList<>();
+        for (Run run : runs) {
+            List<Choice> choices = List.of(run.reply().as(Choice[].class));
+            all.addAll(choices);
+            if (!json) {
+                choices.forEach(choice -> out.println(choice.line()));
+                out.flush();
+            }
+        }
+        if (json) {
+            out.println(Reply.json(all).text());
+        }
+    }
+
+    /** Finds what is wrong with the file before it spends minutes on measuring, and saves each world's result at once. */
+    private static void writeProfile(List<Run> runs, boolean join, Path file) throws InterruptedException, IOException {
+        if (Files.exists(file)) {
+            if (join) {
+                throw CommandException.failure(
+                        file + " exists. With --join, name a new file, so that all hosts get the same");
+            }
+            read(file);
+        }
+        if (!Files.isWritable(requireNonNull(file.getParent()))) {
+            throw CommandException.failure("cannot write in " + file.getParent());
+        }
+        for (Run run : runs) {
+            Profile fresh = run.reply().as(Profile.class);
+            ProfileFile.write(!join && Files.exists(file) ? ProfileMerge.of(read(file), fresh) : fresh, file);
+        }
+    }
+
+    private static Reply onNewRanks(LocalWorld world, boolean check, Path profile)
+            throws InterruptedException, IOException {
+        Path reply = Files.createTempFile("tune", ".json");
+        reply.toFile().deleteOnExit(); // For Ctrl-C.
+        try {
+            Ranks.run(
+                    TuneRank.class,
+                    world,
+                    Jvm.FAST,
+                    check ? Map.of("COLLECTIVES_PROFILE", profile.toString()) : Map.of(),
+                    rank -> new TuneRank.Task(check, rank == 0 ? reply.toString() : null));
+            return Reply.of(Files.readString(reply));
+        } finally {
+            Files.deleteIfExists(reply);
+        }
+    }
+
+    private static Profile read(Path file) {
+        if (!Files.exists(file)) {
+            throw CommandException.failure("there is no profile " + file);
+        }
+        try {
+            return ProfileFile.read(file);
+        } catch (IllegalArgumentException e) {
+            throw CommandException.failure(file + " is left as it is: " + e.getMessage());
+        }
+    }
+}
