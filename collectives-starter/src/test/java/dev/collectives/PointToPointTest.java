@@ -7,6 +7,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
 import dev.collectives.Clusters.Link;
 import java.lang.foreign.Arena;
@@ -188,17 +189,39 @@ class PointToPointTest {
         });
     }
 
+    @ParameterizedTest
+    @ValueSource(ints = {2, 3})
+    void ranksInARingMayAllSendShortMessagesFirst(int ranks) {
+        link.run(ranks, collectives -> {
+            sendMany(collectives, (collectives.rank() + 1) % ranks);
+            receiveMany(collectives, (collectives.rank() + ranks - 1) % ranks);
+        });
+    }
+
     @Test
-    void twoRanksMayBothSendShortMessagesFirst() {
+    void shortMessagesMayBeSentBeforeABarrierAndReceivedAfterIt() {
         link.run(2, collectives -> {
-            int peer = 1 - collectives.rank();
-            IntStream.range(0, 2000).forEach(i -> collectives.send(ints(counting(i, 1000)), peer, 0));
-            int[] buffer = new int[1000];
-            for (int i = 0; i < 2000; i++) {
-                collectives.receive(ints(buffer), peer, 0);
-                assertThat(buffer).isEqualTo(counting(i, 1000));
+            if (collectives.rank() == 1) {
+                sendMany(collectives, 0);
+            }
+            collectives.barrier();
+            if (collectives.rank() == 0) {
+                receiveMany(collectives, 1);
             }
         });
+    }
+
+    /** More than any link holds. */
+    private static void sendMany(CollectiveTemplate collectives, int peer) {
+        IntStream.range(0, 2000).forEach(i -> collectives.send(ints(counting(i, 1000)), peer, 0));
+    }
+
+    private static void receiveMany(CollectiveTemplate collectives, int peer) {
+        int[] buffer = new int[1000];
+        for (int i = 0; i < 2000; i++) {
+            collectives.receive(ints(buffer), peer, 0);
+            assertArrayEquals(counting(i, 1000), buffer);
+        }
     }
 
     @Test

@@ -13,6 +13,7 @@ import java.util.IdentityHashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -21,12 +22,18 @@ import org.jspecify.annotations.Nullable;
  * needs that, so a sender that runs ahead is held back by its channel and not stored.
  */
 final class Mailbox {
-    /** Short messages that are taken early so that two ranks that both send first do not wait for each other. */
+    /** Short messages that are taken early, so that ranks that all send first do not wait for each other. */
     private static final long COURTESY_BYTES = 16 << 20;
     /** Short messages that stand before the one that is wanted must be stored, up to this much. */
     private static final long MOST_EARLY_BYTES = 256 << 20;
 
     private static final int EARLY_OVERHEAD = 256;
+
+    /** A rank that has waited this long may be waiting for one that cannot get rid of its messages. */
+    private static final long HELD_UP_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** How long it then takes short messages from every peer. */
+    private static final long RELIEF_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Members members;
     private final Channels channels;
@@ -43,6 +50,8 @@ final class Mailbox {
     private long earlyBytes;
     private long posted;
     private int turn;
+    private boolean relieving;
+    private long heldUpAt;
 
     /** A message that came before its receive. */
     static final class Early {
@@ -68,8 +77,16 @@ final class Mailbox {
         this.supervisor = supervisor;
     }
 
+    boolean isInUse() {
+        return hasWork() || !conversations.isEmpty();
+    }
+
     boolean hasWork() {
         return !pending.isEmpty();
+    }
+
+    boolean isRelieving() {
+        return relieving;
     }
 
     Set<Message> pending() {
@@ -128,21 +145,29 @@ final class Mailbox {
             moved |= conversation.write();
             if (conversation.expectsMore()
                     || wantsFrom(conversation.peer)
-                    || (conversation.isWriting() && earlyBytes < COURTESY_BYTES)) {
+                    || ((relieving || conversation.isWriting()) && earlyBytes < COURTESY_BYTES)) {
                 moved |= conversation.read();
             }
         }
         return moved;
     }
 
-    void watch(long now) {
+    /** @param callWaited how long the group's collective call has waited, if there is one */
+    void watch(long callWaited, long now) {
+        long longestWait = callWaited;
         for (Message message : pending) {
+            long waited = message.waited(now);
+            longestWait = Math.max(longestWait, waited);
             supervisor.watch(
                     message,
-                    message.peer() >= 0
-                            && meet(message.peer()).isQuiet(now)
-                            && message.waited(now) > Conversation.QUIET_NANOS,
+                    message.peer() >= 0 && meet(message.peer()).isQuiet(now) && waited > Conversation.QUIET_NANOS,
                     now);
+        }
+        if (longestWait > HELD_UP_NANOS) {
+            relieving = true;
+            heldUpAt = now;
+        } else if (now - heldUpAt > RELIEF_NANOS) {
+            relieving = false;
         }
     }
 

@@ -289,7 +289,7 @@ public final class Team {
     @SuppressWarnings("ReferenceEquality")
     private boolean advanceTransfers(@Nullable Task awaited) {
         try {
-            boolean moved = listed && mailbox.hasWork() && mailbox.advance();
+            boolean moved = ((listed && mailbox.hasWork()) || mailbox.isRelieving()) && mailbox.advance();
             for (Call call = current;
                     call != null && (call != blocking || call == awaited) && !supervisor.isHalted();
                     call = current) {
@@ -364,9 +364,10 @@ public final class Team {
 
     void watch(long now) {
         council.watch(now);
-        supervisor.watch(begun ? current : null, now);
-        if (mailbox.hasWork() && !supervisor.isHalted()) {
-            mailbox.watch(now);
+        Call running = begun ? current : null;
+        supervisor.watch(running, now);
+        if (mailbox.isInUse() && !supervisor.isHalted()) {
+            mailbox.watch(running == null ? 0 : running.waited(now), now);
         }
     }
 
