@@ -3,45 +3,30 @@ package dev.collectives.internal.view;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** Tells exactly whether views share memory: two columns of one matrix do not. */
 public final class Overlap {
+    /** Up to so many pairs of spans are tried one by one, which makes no garbage. */
+    private static final long FEW_PAIRS = 1 << 16;
+
     private Overlap() {}
 
     public static boolean between(View first, View second) {
-        if (first instanceof Span left && second instanceof Span right) {
-            return left.overlaps(right);
+        if (first instanceof Span one && second instanceof Span other) {
+            return one.overlaps(other);
         }
-        return first.equals(second) || (spansOverlap(first.spans(), second.spans()) && runsOverlap(first, second));
+        List<Span> left = first.spans();
+        List<Span> right = second.spans();
+        boolean many = (long) left.size() * right.size() > FEW_PAIRS;
+        return first.equals(second) || ((many || spansOverlap(left, right)) && among(List.of(first, second)));
     }
 
+    /** A strided view has one span and many runs, so the spans come first. */
     static boolean among(List<View> views) {
-        if (ascend(views.stream().flatMap(view -> view.spans().stream()).toList())) {
-            return false;
-        }
-        for (int i = 0; i < views.size(); i++) {
-            for (int j = 0; j < i; j++) {
-                if (between(views.get(i), views.get(j))) {
-                    return true;
-                }
-            }
-        }
-        return false;
-    }
-
-    /** Pieces of one memory in rising order, however many, need no test of each pair. */
-    @SuppressWarnings("ReferenceEquality") // Two arrays are the same memory only if they are one object.
-    private static boolean ascend(List<Span> spans) {
-        return IntStream.range(1, spans.size()).allMatch(i -> {
-            Span before = spans.get(i - 1);
-            Span next = spans.get(i);
-            boolean oneMemory = before.carrier() == next.carrier()
-                    && (before.carrier() == Carrier.NATIVE || (before.isArray() && before.base() == next.base()));
-            return oneMemory && before.address() + before.bytes() <= next.address();
-        });
+        return anyMeet(views, Overlap::spansOf) && anyMeet(views, Overlap::runsOf);
     }
 
     /** Whether a view is just the bytes of another from an offset on, in the same order. */
@@ -89,33 +74,41 @@ public final class Overlap {
         return false;
     }
 
-    private static boolean runsOverlap(View first, View second) {
-        Map<Span, List<Run>> left = runsBySpan(first);
-        Map<Span, List<Run>> right = runsBySpan(second);
-        return left.entrySet().stream()
-                .anyMatch(mine -> right.entrySet().stream()
-                        .anyMatch(theirs ->
-                                mine.getKey().overlaps(theirs.getKey()) && meet(mine.getValue(), theirs.getValue())));
+    private static boolean anyMeet(List<View> views, Function<View, List<Run>> runs) {
+        List<Piece> pieces = IntStream.range(0, views.size())
+                .boxed()
+                .flatMap(view -> runs.apply(views.get(view)).stream().map(run -> new Piece(view, run)))
+                .sorted(Comparator.comparingLong(piece -> piece.run.start))
+                .toList();
+        // A read-only segment does not tell which array it is in.
+        boolean hidden = pieces.stream().anyMatch(piece -> piece.run.span.carrier() == Carrier.OPAQUE);
+        return pieces.stream()
+                .collect(Collectors.groupingBy(
+                        piece -> hidden || !piece.run.span.isArray() ? Carrier.NATIVE : piece.run.span.base()))
+                .values()
+                .stream()
+                .anyMatch(Overlap::sweep);
     }
 
-    /** Sweeps two lists of runs that are sorted by address. */
-    private static boolean meet(List<Run> first, List<Run> second) {
-        for (int i = 0, j = 0; i < first.size() && j < second.size(); ) {
-            if (first.get(i).end() <= second.get(j).start) {
-                i++;
-            } else if (second.get(j).end() <= first.get(i).start) {
-                j++;
-            } else {
-                return true;
+    /** The pieces are sorted by address. */
+    private static boolean sweep(List<Piece> pieces) {
+        List<Piece> open = new ArrayList<>();
+        for (Piece piece : pieces) {
+            open.removeIf(earlier -> earlier.run.end() <= piece.run.start);
+            for (Piece earlier : open) {
+                if (earlier.view != piece.view && earlier.run.span.overlaps(piece.run.span)) {
+                    return true;
+                }
             }
+            open.add(piece);
         }
         return false;
     }
 
-    private static Map<Span, List<Run>> runsBySpan(View view) {
-        return runsOf(view).stream()
-                .sorted(Comparator.comparingLong(Run::start))
-                .collect(Collectors.groupingBy(Run::span));
+    private static List<Run> spansOf(View view) {
+        return view.spans().stream()
+                .map(span -> new Run(span, span.address(), span.bytes()))
+                .toList();
     }
 
     private static List<Run> runsOf(View view) {
@@ -128,6 +121,9 @@ public final class Overlap {
         }
         return runs;
     }
+
+    /** A run of the view with that index. */
+    private record Piece(int view, Run run) {}
 
     private record Run(Span span, long start, long length) {
         long end() {
