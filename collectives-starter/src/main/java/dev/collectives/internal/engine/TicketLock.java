@@ -20,7 +20,7 @@ final class TicketLock {
     private static final VarHandle NEXT = field("next");
     private static final VarHandle SERVING = field("serving");
 
-    /** Waiting threads, by ticket. One that loses its seat to a later ticket takes it back after its nap. */
+    /** The threads at the head of the queue, by ticket. Those further back have no seat, and only nap. */
     private final AtomicReferenceArray<@Nullable Thread> seats = new AtomicReferenceArray<>(SEATS);
 
     private volatile int next;
@@ -109,7 +109,9 @@ final class TicketLock {
         boolean interrupted = false;
         long start = System.nanoTime();
         for (long waited = 0; ticket != serving() && waited < patienceNanos; waited = System.nanoTime() - start) {
-            seats.set(ticket & (SEATS - 1), self);
+            if (ticket - serving() < SEATS) {
+                seats.set(ticket & (SEATS - 1), self);
+            }
             interrupted |= Thread.interrupted();
             // Long waits and long queues look less often.
             LockSupport.parkNanos(this, Math.min(LONGEST_NAP_NANOS, (ticket - serving()) * (NAP_NANOS + waited / 16)));
