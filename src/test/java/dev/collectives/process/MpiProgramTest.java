@@ -3,6 +3,8 @@ package dev.collectives.process;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.process.probe.MpiProbe;
+import dev.collectives.process.probe.MpiQuitter;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class MpiProgramTest {
@@ -13,5 +15,12 @@ class MpiProgramTest {
                         .out()
                         .lines())
                 .containsExactlyInAnyOrder("[0] pi 3.141593 on 2 ranks", "[1] pi 3.141593 on 2 ranks");
+    }
+
+    @Test
+    @Tag("slow")
+    void aRankThatEndsWithoutFinalizeFailsAReceiveFromAny() throws Exception {
+        assertThat(Run.toEnd(Commands.launch(2, MpiQuitter.class)).succeeded().out())
+                .contains("rank 1", "ended without MPI.Finalize");
     }
 }

@@ -35,7 +35,7 @@ public class Comm extends ReductionCalls {
 
     /** Fails the other ranks' calls, and ends this process with that status. */
     public final void abort(int status) throws MPIException {
-        MPIException.from(this::group).abort(new MPIException("abort(" + status + ")"));
+        abortAll(new MPIException("abort(" + status + ")"));
         System.exit(status);
     }
 }

@@ -6,15 +6,27 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.Layout;
 import dev.collectives.NeighborGroup;
 import dev.collectives.TypedBuffer;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What the parts of a {@link Comm} share: its group, and the way from MPI's arguments to a started call. */
 abstract class Communicator {
+    private static final Set<Communicator> IN_USE = ConcurrentHashMap.newKeySet();
+
     private volatile @Nullable CollectiveTemplate group;
 
     Communicator(@Nullable CollectiveTemplate group) {
-        this.group = group;
+        become(group);
+    }
+
+    /** Fails the other ranks' calls on every communicator of this process. */
+    static void abortAll(MPIException why) {
+        IN_USE.stream()
+                .flatMap(communicator -> Stream.ofNullable(communicator.group))
+                .forEach(group -> group.abort(why));
     }
 
     /** Whether it has been freed, or leaves this rank out. */
@@ -24,6 +36,11 @@ abstract class Communicator {
 
     final void become(@Nullable CollectiveTemplate next) {
         group = next;
+        if (next == null) {
+            IN_USE.remove(this);
+        } else {
+            IN_USE.add(this);
+        }
     }
 
     final CollectiveTemplate group() {
@@ -64,7 +81,7 @@ abstract class Communicator {
         return all.slice(rank() * block, block);
     }
 
-    final TypedBuffer ownBlock(Operands.Placed all) {
+    final TypedBuffer ownBlock(Placed all) {
         Layout layout = all.layout();
         return all.buffer().slice(layout.count(rank()) == 0 ? 0 : layout.offset(rank()), layout.count(rank()));
     }

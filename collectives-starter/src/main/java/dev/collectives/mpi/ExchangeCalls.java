@@ -2,7 +2,6 @@ package dev.collectives.mpi;
 
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.TypedBuffer;
-import dev.collectives.mpi.Operands.Placed;
 import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
@@ -96,8 +95,10 @@ abstract class ExchangeCalls extends RootedCalls {
             Datatype receiveType)
             throws MPIException {
         return start(data -> {
-            Placed out = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType);
-            return calls().allGatherV(data.in(send, sendCount, sendType), out.buffer(), out.layout());
+            TypedBuffer in = data.in(send, sendCount, sendType);
+            Placed out = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType)
+                    .beside(in);
+            return calls().allGatherV(in, out.buffer(), out.layout());
         });
     }
 
@@ -177,8 +178,10 @@ abstract class ExchangeCalls extends RootedCalls {
             Datatype receiveType)
             throws MPIException {
         return start(data -> {
-            Placed in = data.in(send, size(), sendCounts, sendOffsets, sendType);
-            Placed out = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType);
+            Placed whole = data.in(send, size(), sendCounts, sendOffsets, sendType);
+            Placed out = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType)
+                    .beside(whole.buffer());
+            Placed in = whole.beside(out.buffer());
             return calls().allToAllV(
                             in.buffer(), in.layout(),
                             out.buffer(), out.layout());
@@ -187,16 +190,16 @@ abstract class ExchangeCalls extends RootedCalls {
 
     /** Each block has a type of its own, so the offsets are in bytes. */
     public void allToAllw(
-            Buffer send,
+            Object send,
             int[] sendCounts,
             int[] sendOffsets,
             Datatype[] sendTypes,
-            Buffer receive,
+            Object receive,
             int[] receiveCounts,
             int[] receiveOffsets,
             Datatype[] receiveTypes)
             throws MPIException {
-        iAllToAllw(send, sendCounts, sendOffsets, sendTypes, receive, receiveCounts, receiveOffsets, receiveTypes)
+        startAllToAllw(send, sendCounts, sendOffsets, sendTypes, receive, receiveCounts, receiveOffsets, receiveTypes)
                 .waitFor();
     }
 
@@ -210,9 +213,23 @@ abstract class ExchangeCalls extends RootedCalls {
             int[] receiveOffsets,
             Datatype[] receiveTypes)
             throws MPIException {
-        return start(_ -> {
-            Placed in = MixedBlocks.of(send, size(), sendCounts, sendOffsets, sendTypes);
-            Placed out = MixedBlocks.of(receive, size(), receiveCounts, receiveOffsets, receiveTypes);
+        return startAllToAllw(
+                send, sendCounts, sendOffsets, sendTypes, receive, receiveCounts, receiveOffsets, receiveTypes);
+    }
+
+    private Request startAllToAllw(
+            Object send,
+            int[] sendCounts,
+            int[] sendOffsets,
+            Datatype[] sendTypes,
+            Object receive,
+            int[] receiveCounts,
+            int[] receiveOffsets,
+            Datatype[] receiveTypes)
+            throws MPIException {
+        return start(data -> {
+            Placed in = MixedBlocks.of(Operands.readable(send), size(), sendCounts, sendOffsets, sendTypes);
+            Placed out = MixedBlocks.of(data.writable(receive), size(), receiveCounts, receiveOffsets, receiveTypes);
             return calls().allToAllV(in.buffer(), in.layout(), out.buffer(), out.layout());
         });
     }

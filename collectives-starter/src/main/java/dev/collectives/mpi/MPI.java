@@ -25,6 +25,7 @@ import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
+import org.springframework.context.event.ContextClosedEvent;
 
 /** Where an MPI program starts and ends, with its constants and its buffers. docs/mpi.md says what is not covered. */
 public final class MPI {
@@ -72,6 +73,7 @@ public final class MPI {
     private static final String HEADLESS = "java.awt.headless";
 
     private static @Nullable ConfigurableApplicationContext context;
+    private static volatile boolean finalizing;
     private static boolean finalized;
 
     @ImportAutoConfiguration(CollectivesAutoConfiguration.class)
@@ -94,11 +96,18 @@ public final class MPI {
                 .properties(DEFAULTS)
                 .run(requireNonNull(isSetting.get(true)).toArray(String[]::new)));
         context = started;
+
         if (!wasHeadlessSet) {
             System.clearProperty(HEADLESS); // Boot sets it.
         }
         COMM_WORLD.become(started.getBean(CollectiveTemplate.class));
         COMM_WORLD.getSize();
+        started.addApplicationListener(event -> {
+            if (event instanceof ContextClosedEvent && !finalizing) {
+                // Else it would leave in good order, and a receive from any rank would go on waiting.
+                Communicator.abortAll(new MPIException("The process ended without MPI.Finalize"));
+            }
+        });
         return requireNonNull(isSetting.get(false)).toArray(String[]::new);
     }
 
@@ -110,6 +119,7 @@ public final class MPI {
 
     /** Waits for all ranks, and leaves the world. */
     public static synchronized void Finalize() throws MPIException {
+        finalizing = context != null;
         try (ConfigurableApplicationContext _ = context) {
             COMM_WORLD.barrier();
         } finally {

@@ -1,7 +1,7 @@
 package dev.collectives.mpi;
 
 import dev.collectives.CollectiveTemplate;
-import dev.collectives.mpi.Operands.Placed;
+import dev.collectives.TypedBuffer;
 import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
@@ -68,8 +68,10 @@ abstract class NeighborCalls extends ExchangeCalls {
             Datatype receiveType)
             throws MPIException {
         return start(data -> {
-            Placed out = data.out(receive, edges(), receiveCounts, receiveOffsets, receiveType);
-            return grid().async().neighborAllGatherV(data.in(send, sendCount, sendType), out.buffer(), out.layout());
+            TypedBuffer in = data.in(send, sendCount, sendType);
+            Placed out = data.out(receive, edges(), receiveCounts, receiveOffsets, receiveType)
+                    .beside(in);
+            return grid().async().neighborAllGatherV(in, out.buffer(), out.layout());
         });
     }
 
@@ -135,8 +137,10 @@ abstract class NeighborCalls extends ExchangeCalls {
             Datatype receiveType)
             throws MPIException {
         return start(data -> {
-            Placed in = data.in(send, edges(), sendCounts, sendOffsets, sendType);
-            Placed out = data.out(receive, edges(), receiveCounts, receiveOffsets, receiveType);
+            Placed whole = data.in(send, edges(), sendCounts, sendOffsets, sendType);
+            Placed out = data.out(receive, edges(), receiveCounts, receiveOffsets, receiveType)
+                    .beside(whole.buffer());
+            Placed in = whole.beside(out.buffer());
             return grid().async()
                     .neighborAllToAllV(
                             in.buffer(), in.layout(),

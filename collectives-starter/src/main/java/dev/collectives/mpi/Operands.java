@@ -1,6 +1,5 @@
 package dev.collectives.mpi;
 
-import dev.collectives.Layout;
 import dev.collectives.TypedBuffer;
 import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
@@ -14,9 +13,6 @@ import org.jspecify.annotations.Nullable;
 /** The buffers of one call, as the template takes them. */
 final class Operands {
     private final List<Runnable> writeBacks = new ArrayList<>();
-
-    /** A buffer, and where its blocks lie. */
-    record Placed(TypedBuffer buffer, Layout layout) {}
 
     /** An array of counts or offsets may be longer than the call needs. */
     static int[] first(int blocks, int @Nullable [] values) {
@@ -63,17 +59,28 @@ final class Operands {
         }
     }
 
-    TypedBuffer in(@Nullable Object buffer, long count, Datatype type) {
-        return items(buffer instanceof boolean[] flags ? toBytes(flags) : buffer, count, type);
+    /** What the template can read of a buffer. */
+    static @Nullable Object readable(@Nullable Object buffer) {
+        return buffer instanceof boolean[] flags ? toBytes(flags) : buffer;
     }
 
-    TypedBuffer out(@Nullable Object buffer, long count, Datatype type) {
+    /** What the template can write to in a buffer's place. */
+    @Nullable
+    Object writable(@Nullable Object buffer) {
         if (!(buffer instanceof boolean[] flags)) {
-            return items(buffer, count, type);
+            return buffer;
         }
         byte[] bytes = toBytes(flags);
         writeBacks.add(() -> toFlags(bytes, flags));
-        return items(bytes, count, type);
+        return bytes;
+    }
+
+    TypedBuffer in(@Nullable Object buffer, long count, Datatype type) {
+        return items(readable(buffer), count, type);
+    }
+
+    TypedBuffer out(@Nullable Object buffer, long count, Datatype type) {
+        return items(writable(buffer), count, type);
     }
 
     Placed in(@Nullable Object buffer, int blocks, int @Nullable [] counts, int @Nullable [] offsets, Datatype type) {

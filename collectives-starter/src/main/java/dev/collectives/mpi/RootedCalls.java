@@ -2,7 +2,6 @@ package dev.collectives.mpi;
 
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.TypedBuffer;
-import dev.collectives.mpi.Operands.Placed;
 import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
@@ -124,8 +123,10 @@ abstract class RootedCalls extends MessageCalls {
         return rank() != root
                 ? startGatherv(send, sendCount, sendType, root)
                 : start(data -> {
-                    Placed all = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType);
-                    return calls().gatherV(data.in(send, sendCount, sendType), all.buffer(), all.layout(), root);
+                    TypedBuffer own = data.in(send, sendCount, sendType);
+                    Placed all = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType)
+                            .beside(own);
+                    return calls().gatherV(own, all.buffer(), all.layout(), root);
                 });
     }
 
@@ -258,9 +259,10 @@ abstract class RootedCalls extends MessageCalls {
         return rank() != root
                 ? startScatterv(receive, receiveCount, receiveType, root)
                 : start(data -> {
-                    Placed all = data.in(send, size(), sendCounts, sendOffsets, sendType);
-                    return calls().scatterV(
-                                    all.buffer(), all.layout(), data.out(receive, receiveCount, receiveType), root);
+                    TypedBuffer own = data.out(receive, receiveCount, receiveType);
+                    Placed all = data.in(send, size(), sendCounts, sendOffsets, sendType)
+                            .beside(own);
+                    return calls().scatterV(all.buffer(), all.layout(), own, root);
                 });
     }
 

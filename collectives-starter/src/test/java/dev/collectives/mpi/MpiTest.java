@@ -160,6 +160,69 @@ class MpiTest {
     }
 
     @Test
+    void blocksOfTheirOwnTypesMayBeInArrays() {
+        on(2, (world, rank) -> {
+            int[] ones = {1, 1};
+            int[] numbers = new int[2];
+            Datatype[] ints = {MPI.INT, MPI.INT};
+            boolean[] flags = new boolean[2];
+            Datatype[] booleans = {MPI.BOOLEAN, MPI.BOOLEAN};
+
+            world.allToAllw(
+                    new int[] {rank, 10 + rank}, ones, new int[] {0, 4}, ints, numbers, ones, new int[] {4, 0}, ints);
+            world.allToAllw(
+                    new boolean[] {rank == 1}, ones, new int[2], booleans, flags, ones, new int[] {0, 1}, booleans);
+
+            assertThat(numbers).containsExactly(10 * rank + 1, 10 * rank);
+            assertThat(flags).containsExactly(false, true);
+        });
+    }
+
+    @Test
+    void whatIsSentMayLieBetweenTheBlocksThatAreReceived() {
+        on(2, (world, rank) -> {
+            int[] ones = {1, 1};
+            int[] ends = {0, 3};
+            int[] middle = {1, 2};
+            CartComm line = world.createCart(new int[] {2}, new boolean[] {false}, false);
+            int[] cells = {-1, 10 * rank + 1, 10 * rank + 2, -1};
+
+            line.neighborAllToAllv(cells, ones, middle, MPI.INT, cells, ones, ends, MPI.INT);
+            assertThat(cells).isEqualTo(rank == 0 ? new int[] {-1, 1, 2, 11} : new int[] {2, 11, 12, -1});
+            line.neighborAllGatherv(MPI.slice(cells, 2), 1, MPI.INT, cells, ones, ends, MPI.INT);
+            assertThat(cells).isEqualTo(rank == 0 ? new int[] {-1, 1, 2, 12} : new int[] {2, 11, 12, -1});
+            world.allToAllv(cells, ones, middle, MPI.INT, cells, ones, ends, MPI.INT);
+            assertThat(cells).startsWith(1 + rank).endsWith(11 + rank);
+            world.allGatherv(MPI.slice(cells, 1), 1, MPI.INT, cells, ones, ends, MPI.INT);
+            assertThat(cells).startsWith(1).endsWith(11);
+            world.gatherv(MPI.slice(cells, 2), 1, MPI.INT, cells, ones, ends, MPI.INT, 0);
+            world.scatterv(cells, ones, ends, MPI.INT, MPI.slice(cells, 1), 1, MPI.INT, 0);
+            assertThat(cells[1]).isEqualTo(10 * rank + 2);
+
+            assertThatThrownBy(
+                            () -> world.allToAllv(cells, ones, middle, MPI.INT, cells, ones, new int[] {0, 2}, MPI.INT))
+                    .hasMessageContaining("overlap");
+        });
+    }
+
+    @Test
+    void manyItemsOfAVectorTypeAreExchanged() {
+        on(2, (world, rank) -> {
+            int items = 100_000;
+            Datatype outerTwo = Datatype.createVector(2, 1, 2, MPI.INT);
+            int[] sent = IntStream.range(0, 3 * items).map(i -> i + rank).toArray();
+            int[] received = new int[3 * items];
+
+            world.sendRecv(sent, items, outerTwo, 1 - rank, 0, received, items, outerTwo, 1 - rank, 0);
+
+            assertThat(received)
+                    .isEqualTo(IntStream.range(0, 3 * items)
+                            .map(i -> i % 3 == 1 ? 0 : i + 1 - rank)
+                            .toArray());
+        });
+    }
+
+    @Test
     void reductions() {
         on(3, (world, rank) -> {
             double[] sum = {rank + 1};
