@@ -40,7 +40,8 @@ final class RestService {
         RouterFunction<ServerResponse> routes(CollectiveJobs jobs) {
             return RouterFunctions.route()
                     .GET(
-                            "/squares/{limit}",
+                            // Up to six digits, so that the sum fits a long.
+                            "/squares/{limit:\\d{1,6}}",
                             request -> ServerResponse.async(jobs.submit(
                                             "squares", Integer.valueOf(request.pathVariable("limit")), Long.class)
                                     .thenApply(sum -> ServerResponse.ok().body(sum))))
