@@ -137,6 +137,9 @@
                 junit.jupiter.execution.timeout.thread.mode.default = SEPARATE_THREAD
                 <!-- Only for tests that ask for it. -->
                 junit.jupiter.execution.parallel.enabled = true
+                junit.jupiter.execution.parallel.config.strategy = fixed
+                junit.jupiter.execution.parallel.config.fixed.parallelism = 3
+                junit.jupiter.execution.parallel.config.fixed.max-pool-size = 3
               </configurationParameters>
             </properties>
           </configuration>

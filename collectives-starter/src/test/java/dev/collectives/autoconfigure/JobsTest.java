@@ -24,12 +24,15 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.support.GenericApplicationContext;
 
 /** Jobs in a world of application contexts. */
+@Execution(ExecutionMode.CONCURRENT) // Each mostly waits, on ports of its own.
 class JobsTest {
     private static final String THREE = "collectives.cluster.size=3";
 

@@ -9,6 +9,7 @@ import com.hazelcast.config.Config;
 import com.hazelcast.config.JoinConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.core.HazelcastInstanceNotActiveException;
 import com.hazelcast.map.IMap;
 import com.hazelcast.spi.exception.PartitionMigratingException;
 import dev.collectives.CollectiveTimeoutException;
@@ -20,7 +21,9 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.PriorityQueue;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -28,8 +31,15 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.ResourceAccessMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.api.parallel.ResourceLockTarget;
 
 /** Ranks that each start a member of their own. */
+@Execution(ExecutionMode.CONCURRENT) // Each mostly waits, on ports of its own.
+@ResourceLock(value = Loopback.JVM, mode = ResourceAccessMode.READ, target = ResourceLockTarget.CHILDREN)
 class EmbeddedMemberTest {
     private static final Duration LONG = Duration.ofSeconds(40);
 
@@ -39,7 +49,7 @@ class EmbeddedMemberTest {
     @AfterEach
     void noMemberOutlivesItsDiscovery() {
         joiners.close();
-        assertThat(Hazelcast.getAllHazelcastInstances()).isEmpty();
+        assertThat(members()).isEmpty();
     }
 
     @RepeatedTest(2)
@@ -78,7 +88,7 @@ class EmbeddedMemberTest {
         Joiner survivor = listed(1, 3, LONG);
         awaitMembers(2);
 
-        memberAt(port).getLifecycleService().terminate();
+        members().get(port).getLifecycleService().terminate();
 
         assertThat(founder.failure()).hasMessageContaining("Hazelcast has shut down");
         assertOneWorld(survivor, listed(2, 3, LONG), listed(0, 3, LONG));
@@ -102,6 +112,7 @@ class EmbeddedMemberTest {
     }
 
     @Test
+    @ResourceLock(Loopback.JVM) // It looks at all threads.
     void ranksThatAreNotListedMayStartBeforeTheOneThatIs() {
         List<InetSocketAddress> seed = addresses(port + 2, 1);
         Joiner first = start("job", 3, port, seed);
@@ -137,6 +148,7 @@ class EmbeddedMemberTest {
     }
 
     @Test
+    @ResourceLock(Loopback.JVM) // Two members must meet within its timeout.
     void aTimeoutNamesTheAddressThatNobodyCameFrom() {
         Joiner first = listed(0, 3, Duration.ofSeconds(6));
         listed(2, 3, LONG);
@@ -148,6 +160,7 @@ class EmbeddedMemberTest {
     }
 
     @Test
+    @ResourceLock(Loopback.JVM) // It looks at all threads.
     void closingWhileTheMemberWaitsItsTurnFreesItsPort() throws IOException {
         try (ServerSocket _ = new ServerSocket(port, 50, Loopback.ADDRESS)) {
             Joiner joiner = listed(1, 2, LONG);
@@ -164,9 +177,9 @@ class EmbeddedMemberTest {
     void aMemberIsClosedOffAndRefusesJavaObjects() throws IOException {
         searching("job", 2);
         awaitMembers(1);
-        Config config = memberAt(port).getConfig();
+        Config config = members().get(port).getConfig();
         JoinConfig join = config.getAdvancedNetworkConfig().getJoin();
-        IMap<String, Object> map = memberAt(port).getMap("test");
+        IMap<String, Object> map = members().get(port).getMap("test");
         map.set("retry", new PartitionMigratingException("Try again"));
 
         assertThat(join.getAutoDetectionConfig().isEnabled()).isFalse();
@@ -218,15 +231,21 @@ class EmbeddedMemberTest {
                 .anyMatch(frame -> frame.getMethodName().equals("takeTurn")));
     }
 
-    private static HazelcastInstance memberAt(int port) {
-        return Hazelcast.getAllHazelcastInstances().stream()
-                .filter(member ->
-                        member.getCluster().getLocalMember().getAddress().getPort() == port)
-                .findAny()
-                .orElseThrow();
+    /** Those of this test, by port. */
+    private Map<Integer, HazelcastInstance> members() {
+        Map<Integer, HazelcastInstance> members = new HashMap<>();
+        for (HazelcastInstance member : Hazelcast.getAllHazelcastInstances()) {
+            try {
+                members.put(member.getCluster().getLocalMember().getAddress().getPort(), member);
+            } catch (HazelcastInstanceNotActiveException e) {
+                // Another test has just shut it down.
+            }
+        }
+        members.keySet().removeIf(other -> other < port || other >= port + Loopback.BLOCK);
+        return members;
     }
 
-    private static void awaitMembers(int count) {
-        await().atMost(LONG).until(() -> Hazelcast.getAllHazelcastInstances().size() == count);
+    private void awaitMembers(int count) {
+        await().atMost(LONG).until(() -> members().size() == count);
     }
 }

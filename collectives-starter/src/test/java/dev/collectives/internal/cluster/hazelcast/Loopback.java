@@ -9,21 +9,34 @@ import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
 /** Ports and Hazelcast instances for tests, none of which reaches anything that the test has not set up. */
 public final class Loopback {
     public static final InetAddress ADDRESS = InetAddress.ofLiteral("127.0.0.1");
 
+    /** The lock of a test that must run alone, in a class whose others run together. */
+    static final String JVM = "jvm";
+
     /** More than the ports that a small world searches. */
-    private static final int BLOCK = MemberSettings.SPARE_PORTS + 20;
+    static final int BLOCK = MemberSettings.SPARE_PORTS + 20;
+
+    /** Below the ports that the kernel hands out. */
+    private static final int FIRST_PORT = 10_000;
+
+    private static final int BLOCKS = 20_000 / BLOCK;
+
+    /** Blocks go round, so that tests that run at the same time never share one. */
+    private static final AtomicInteger NEXT_BLOCK =
+            new AtomicInteger(ThreadLocalRandom.current().nextInt(BLOCKS));
 
     private Loopback() {}
 
-    /** The first of a block of unused ports, below those that the kernel hands out. */
+    /** The first of a block of unused ports. */
     public static int freePorts() {
-        return ThreadLocalRandom.current()
-                .ints(100, 10_000, 30_000)
+        return IntStream.generate(() -> FIRST_PORT + NEXT_BLOCK.getAndIncrement() % BLOCKS * BLOCK)
+                .limit(BLOCKS)
                 .filter(first -> IntStream.range(first, first + BLOCK).allMatch(Loopback::isFree))
                 .findFirst()
                 .orElseThrow();

@@ -31,8 +31,15 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.ResourceAccessMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.api.parallel.ResourceLockTarget;
 
 /** The rules of joining, on an application's own long-lived member and its client. */
+@Execution(ExecutionMode.CONCURRENT) // Each mostly waits, in a job of its own.
+@ResourceLock(value = Loopback.JVM, mode = ResourceAccessMode.READ, target = ResourceLockTarget.CHILDREN)
 class SharedHazelcastTest {
     private static final Duration LONG = Duration.ofMinutes(1);
     private static final Duration SHORT = Duration.ofSeconds(2);
@@ -74,6 +81,7 @@ class SharedHazelcastTest {
     }
 
     @Test
+    @ResourceLock(Loopback.JVM) // It would hold up those that have short timeouts.
     void thirtyTwoRanksFormOneWorld() {
         assertOneWorld(Stream.generate(() -> join(32)).limit(32).toArray(Joiner[]::new));
     }
