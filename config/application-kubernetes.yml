@@ -14,6 +14,8 @@ collectives:
 app:
   console-port: 5801
 server:
+  # Probes come to the pod's address, and kubectl port-forward to its loopback.
+  address: 0.0.0.0
   port: 8080
 management.endpoint.health.group.readiness.include: readinessState, collectives
 # A rank that is DOWN has given up waiting or is out for good, so a restart helps. One that still waits must be left alone.
