@@ -138,8 +138,8 @@
                 <!-- Only for tests that ask for it. -->
                 junit.jupiter.execution.parallel.enabled = true
                 junit.jupiter.execution.parallel.config.strategy = fixed
-                junit.jupiter.execution.parallel.config.fixed.parallelism = 3
-                junit.jupiter.execution.parallel.config.fixed.max-pool-size = 3
+                junit.jupiter.execution.parallel.config.fixed.parallelism = 4
+                junit.jupiter.execution.parallel.config.fixed.max-pool-size = 4
               </configurationParameters>
             </properties>
           </configuration>

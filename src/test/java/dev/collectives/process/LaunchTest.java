@@ -15,7 +15,6 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-@Execution(ExecutionMode.CONCURRENT) // Most wait for a process to end.
 class LaunchTest {
     /** Starts a child, and an orphan that has left the session and ignores signals. */
     private static final String FAMILY = """
@@ -68,6 +67,7 @@ class LaunchTest {
     }
 
     @Test
+    @Execution(ExecutionMode.CONCURRENT) // It waits out the grace before SIGKILL.
     void passesOnTheFirstFailureAndEndsTheOthers() throws Exception {
         String script =
                 FAMILY + "[ $COLLECTIVES_CLUSTER_RANK = 1 ] || wait; until [ -e go ]; do sleep 0.1; done; exit 7";
@@ -84,6 +84,7 @@ class LaunchTest {
     /** A terminal sends Ctrl-C to the whole process group, which is what a minus means to kill. */
     @ParameterizedTest
     @CsvSource({"INT, -, 130", "TERM, '', 143"})
+    @Execution(ExecutionMode.CONCURRENT) // It waits out the grace before SIGKILL.
     void leavesNoProcessAfterASignal(String signal, String group, int status) throws Exception {
         ProcessBuilder launch = launch(2, "sh", "-c", FAMILY + "wait");
         launch.command().addAll(0, List.of("setsid", "env", "--default-signal=INT"));

@@ -12,6 +12,7 @@ import dev.collectives.CollectiveJob;
 import dev.collectives.CollectiveJobs;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.CollectiveTimeoutException;
+import dev.collectives.ConcurrentTest;
 import dev.collectives.PeerFailedException;
 import dev.collectives.ReduceOp;
 import java.io.IOException;
@@ -23,16 +24,12 @@ import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.support.GenericApplicationContext;
 
 /** Jobs in a world of application contexts. */
-@Execution(ExecutionMode.CONCURRENT) // Each mostly waits, on ports of its own.
 class JobsTest {
     private static final String THREE = "collectives.cluster.size=3";
 
@@ -99,7 +96,7 @@ class JobsTest {
         return context.getBean(CollectiveJobs.class);
     }
 
-    @Test
+    @ConcurrentTest
     void jobsFromManyThreadsAndRanksRunInOneOrderBesideTheWorldsOwnCalls() {
         List<GenericApplicationContext> ranks = startThree();
         List<CompletableFuture<Integer>> results = IntStream.range(0, 150)
@@ -123,7 +120,7 @@ class JobsTest {
                 .hasSize(1);
     }
 
-    @Test
+    @ConcurrentTest
     void aJobThatThrowsFailsWithThatRanksCauseAndIdleRanksHaveNoDeadline() throws InterruptedException {
         List<GenericApplicationContext> ranks = startThree("collectives.timeout=3s");
         CompletableFuture<Void> elsewhere = jobs(ranks.getFirst()).submit("failOn", 2, Void.class);
@@ -139,7 +136,7 @@ class JobsTest {
         assertThat(ranks.getFirst().getBean(CollectiveCluster.class).epoch()).isOne();
     }
 
-    @Test
+    @ConcurrentTest
     void aRankThatLeavesFailsTheRunningJobAndTheQueuedOneRunsWithItsReplacement() throws InterruptedException {
         List<GenericApplicationContext> ranks = startThree();
         CompletableFuture<Void> running = jobs(ranks.getFirst()).submit("hold", null, Void.class);
@@ -161,7 +158,7 @@ class JobsTest {
         assertThat(ranks.getFirst().getBean(CollectiveCluster.class).epoch()).isEqualTo(2);
     }
 
-    @Test
+    @ConcurrentTest
     void anApplicationThatUsesTheWorldItselfMustAcknowledgeARecovery() {
         List<GenericApplicationContext> ranks = startThree();
         assertThat(contexts.sums()).containsOnly(6);
@@ -182,7 +179,7 @@ class JobsTest {
         assertThat(ranks.getFirst().getBean(CollectiveCluster.class).epoch()).isEqualTo(2);
     }
 
-    @Test
+    @ConcurrentTest
     void aRankThatStaysInAFailedJobFailsTheQueueButNotTheWorld() {
         List<GenericApplicationContext> ranks = startThree("collectives.timeout=2s");
         ranks.subList(0, 2).forEach(rank -> rank.getBean(Jobs.class).release.countDown());
@@ -200,7 +197,7 @@ class JobsTest {
         assertThat(ranks.getFirst().getBean(CollectiveCluster.class).epoch()).isOne();
     }
 
-    @Test
+    @ConcurrentTest
     void jobsGoOnAfterTheUsersOwnRecovery() {
         List<GenericApplicationContext> ranks = startThree();
         assertThat(jobs(ranks.getFirst()).submit("sum", 1, Integer.class).join())
@@ -214,7 +211,7 @@ class JobsTest {
         assertThat(jobs(ranks.getLast()).submit("sum", 1, Integer.class).join()).isEqualTo(5);
     }
 
-    @Test
+    @ConcurrentTest
     void mistakesFailAtOnceAndTheQueueIsBounded() throws InterruptedException {
         GenericApplicationContext alone = start("collectives.limits.queued-jobs=2");
         CollectiveJobs jobs = jobs(alone);
@@ -248,7 +245,7 @@ class JobsTest {
         assertThatIllegalStateException().isThrownBy(() -> jobs.submit("sum", 9, Integer.class));
     }
 
-    @Test
+    @ConcurrentTest
     void aRankWithoutJobsIsNamed() {
         GenericApplicationContext first = start("collectives.cluster.size=2", "collectives.cluster.rank=0");
         contexts.start("collectives.cluster.size=2");

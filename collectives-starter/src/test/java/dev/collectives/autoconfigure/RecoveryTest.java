@@ -14,6 +14,7 @@ import dev.collectives.CollectiveOperations;
 import dev.collectives.CollectiveRequest;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.CollectiveTimeoutException;
+import dev.collectives.ConcurrentTest;
 import dev.collectives.ElasticJob;
 import dev.collectives.ElasticRunner;
 import dev.collectives.PersistentCollective;
@@ -32,7 +33,6 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,7 +45,6 @@ import org.springframework.context.PayloadApplicationEvent;
 import org.springframework.context.support.GenericApplicationContext;
 
 /** Recovery between application contexts. A context that closes is a rank that has left. */
-@Execution(ExecutionMode.CONCURRENT) // Each mostly waits, on ports of its own.
 class RecoveryTest {
     @AutoClose
     private final Contexts contexts = new Contexts();
@@ -62,7 +61,7 @@ class RecoveryTest {
         }
     }
 
-    @Test
+    @ConcurrentTest
     void recoveringWithNobodyLostRenewsTheInjectedTemplatesAndClosesTheRest() {
         start(2, "collectives.groups.copy=");
 
@@ -90,7 +89,7 @@ class RecoveryTest {
         assertThat(contexts.sums()).containsOnly(3);
     }
 
-    @Test
+    @ConcurrentTest
     @Tag("slow")
     void ranksCloseUpBelowFullSizeAndGetTheirNumbersBackWithAReplacement() {
         String[] properties = {"collectives.cluster.min-size=2", "collectives.cluster.join-timeout=8s"};
@@ -111,7 +110,7 @@ class RecoveryTest {
                 .containsExactly("Joined 1", "RankLost 1", "NewEpoch 2", "NewEpoch 3"));
     }
 
-    @Test
+    @ConcurrentTest
     @Tag("slow")
     void aRecoveryWithTooFewSaysSoAndMayBeTriedAgain() {
         List<GenericApplicationContext> ranks = start(2, "collectives.cluster.join-timeout=8s");
@@ -128,7 +127,7 @@ class RecoveryTest {
         assertThat(contexts.sums()).containsOnly(3);
     }
 
-    @Test
+    @ConcurrentTest
     void anElasticJobShrinksAndThenGrowsAtACommit() {
         String[] properties = {"collectives.cluster.min-size=1", "collectives.cluster.join-timeout=8s"};
         List<GenericApplicationContext> ranks = start(2, properties);
@@ -156,7 +155,7 @@ class RecoveryTest {
         assertThat(results.getFirst()).isCompletedExceptionally();
     }
 
-    @Test
+    @ConcurrentTest
     void anElasticJobsOwnExceptionEndsItOnAllRanks() {
         start(2);
 
@@ -175,6 +174,7 @@ class RecoveryTest {
     }
 
     @ParameterizedTest
+    @Execution(ExecutionMode.CONCURRENT)
     @ValueSource(booleans = {false, true})
     void anExceptionAtTheEndOfAnElasticJobReachesRanksThatHaveReturnedOrWaitInAnotherGroup(boolean waiting) {
         start(2, "collectives.groups.copy=");
@@ -197,6 +197,7 @@ class RecoveryTest {
     }
 
     @ParameterizedTest
+    @Execution(ExecutionMode.CONCURRENT)
     @ValueSource(booleans = {false, true})
     @Tag("slow")
     void anElasticJobOutlivesAnInterruptedRankAndALateReplacement(boolean inACall) {
@@ -231,7 +232,7 @@ class RecoveryTest {
                 .hasSize(1);
     }
 
-    @Test
+    @ConcurrentTest
     void everyIdleRankHearsOfOneThatLeaves() {
         start(7).getFirst().close();
 
@@ -240,7 +241,7 @@ class RecoveryTest {
                         && lost.member().rank() == 0));
     }
 
-    @Test
+    @ConcurrentTest
     void aWorldOfOneRecoversAndRunsElasticJobs() {
         ApplicationContext alone = contexts.start();
 
@@ -252,7 +253,7 @@ class RecoveryTest {
                 .containsExactly(2);
     }
 
-    @Test
+    @ConcurrentTest
     void actuatorMasksTheSecretEvenWhereItShowsValues() {
         Sanitizer sanitizer = new Sanitizer(contexts.start("collectives.cluster.secret=in-a-line")
                 .getBeansOfType(SanitizingFunction.class)

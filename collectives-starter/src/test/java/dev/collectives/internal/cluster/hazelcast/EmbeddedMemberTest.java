@@ -13,6 +13,7 @@ import com.hazelcast.core.HazelcastInstanceNotActiveException;
 import com.hazelcast.map.IMap;
 import com.hazelcast.spi.exception.PartitionMigratingException;
 import dev.collectives.CollectiveTimeoutException;
+import dev.collectives.ConcurrentTest;
 import dev.collectives.internal.cluster.Discovery;
 import dev.collectives.internal.cluster.hazelcast.Joiners.Joiner;
 import java.io.IOException;
@@ -38,7 +39,6 @@ import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.api.parallel.ResourceLockTarget;
 
 /** Ranks that each start a member of their own. */
-@Execution(ExecutionMode.CONCURRENT) // Each mostly waits, on ports of its own.
 @ResourceLock(value = Loopback.JVM, mode = ResourceAccessMode.READ, target = ResourceLockTarget.CHILDREN)
 class EmbeddedMemberTest {
     private static final Duration LONG = Duration.ofSeconds(40);
@@ -53,22 +53,24 @@ class EmbeddedMemberTest {
     }
 
     @RepeatedTest(2)
+    @Execution(ExecutionMode.CONCURRENT)
     void fourRanksThatStartTogetherAreNumberedOnceEach() {
         assertOneWorld(Stream.generate(() -> searching("job", 4)).limit(4).toArray(Joiner[]::new));
     }
 
     @Tag("slow")
     @RepeatedTest(20)
+    @Execution(ExecutionMode.CONCURRENT)
     void fourRanksThatStartTogetherAreAlwaysNumberedOnceEach() {
         fourRanksThatStartTogetherAreNumberedOnceEach();
     }
 
-    @Test
+    @ConcurrentTest
     void sevenRanksFindEachOtherWithoutAList() {
         assertOneWorld(Stream.generate(() -> searching("job", 7)).limit(7).toArray(Joiner[]::new));
     }
 
-    @Test
+    @ConcurrentTest
     void listedRanksMayStartInReverse() {
         Joiner last = listed(2, 3, LONG);
         awaitMembers(1);
@@ -81,7 +83,7 @@ class EmbeddedMemberTest {
                 .containsExactly(0, 1, 2);
     }
 
-    @Test
+    @ConcurrentTest
     void theFounderMayBeLostAndReplaced() {
         Joiner founder = listed(0, 3, LONG);
         awaitMembers(1);
@@ -94,7 +96,7 @@ class EmbeddedMemberTest {
         assertOneWorld(survivor, listed(2, 3, LONG), listed(0, 3, LONG));
     }
 
-    @Test
+    @ConcurrentTest
     void twoClustersMerge() {
         List<InetSocketAddress> all = addresses(port, 5);
         Joiner first = start("job", 5, port, all);
@@ -122,14 +124,14 @@ class EmbeddedMemberTest {
         assertOneWorld(first, second, start("job", 3, port + 2, seed));
     }
 
-    @Test
+    @ConcurrentTest
     void ranksThatLeaveAtOnceDisturbNobody() {
         assertOneWorld(Stream.generate(() -> joiners.start(embedded("job", 4, port, List.of()), Discovery::close))
                 .limit(4)
                 .toArray(Joiner[]::new));
     }
 
-    @Test
+    @ConcurrentTest
     void twoJobsShareTheSamePorts() {
         Joiner ours = searching("ours", 2);
         Joiner theirs = searching("theirs", 2);
@@ -140,7 +142,7 @@ class EmbeddedMemberTest {
         assertOneWorld(theirs, alsoTheirs);
     }
 
-    @Test
+    @ConcurrentTest
     void aPortHeldBySomethingSilentIsPassedOver() throws IOException {
         try (ServerSocket _ = new ServerSocket(port, 50, Loopback.ADDRESS)) {
             assertOneWorld(searching("job", 2), searching("job", 2));
@@ -173,7 +175,7 @@ class EmbeddedMemberTest {
         }
     }
 
-    @Test
+    @ConcurrentTest
     void aMemberIsClosedOffAndRefusesJavaObjects() throws IOException {
         searching("job", 2);
         awaitMembers(1);

@@ -14,6 +14,7 @@ import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
 import dev.collectives.CollectiveTimeoutException;
+import dev.collectives.ConcurrentTest;
 import dev.collectives.internal.cluster.Discovery;
 import dev.collectives.internal.cluster.Roster;
 import dev.collectives.internal.cluster.Spare;
@@ -31,14 +32,11 @@ import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.api.parallel.ResourceAccessMode;
 import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.api.parallel.ResourceLockTarget;
 
 /** The rules of joining, on an application's own long-lived member and its client. */
-@Execution(ExecutionMode.CONCURRENT) // Each mostly waits, in a job of its own.
 @ResourceLock(value = Loopback.JVM, mode = ResourceAccessMode.READ, target = ResourceLockTarget.CHILDREN)
 class SharedHazelcastTest {
     private static final Duration LONG = Duration.ofMinutes(1);
@@ -69,7 +67,7 @@ class SharedHazelcastTest {
         member.shutdown();
     }
 
-    @Test
+    @ConcurrentTest
     void membersAndClientsFormOneWorldAndLeaveNoTrace() {
         assertOneWorld(join(3), join(3), joiners.start(HazelcastDiscovery.through(member, settings(3, null, LONG))));
 
@@ -86,7 +84,7 @@ class SharedHazelcastTest {
         assertOneWorld(Stream.generate(() -> join(32)).limit(32).toArray(Joiner[]::new));
     }
 
-    @Test
+    @ConcurrentTest
     void pinsAreHonouredAndTheRestFillTheGaps() {
         Joiner last = join(4, 3, LONG);
         Joiner free = join(4);
@@ -97,7 +95,7 @@ class SharedHazelcastTest {
         assertThat(last.roster().rank()).isEqualTo(3);
     }
 
-    @Test
+    @ConcurrentTest
     void jobsOfDifferentNamesNeverMix() {
         JoinSettings other = new JoinSettings(job + "-other", 2, null, LONG);
         Joiner ours = join(2);
@@ -108,7 +106,7 @@ class SharedHazelcastTest {
         assertOneWorld(ours, join(2));
     }
 
-    @Test
+    @ConcurrentTest
     void aRankClaimedTwiceFailsAllWhoWait() {
         Joiner bystander = join(3);
         awaitTickets(1);
@@ -122,7 +120,7 @@ class SharedHazelcastTest {
         }
     }
 
-    @Test
+    @ConcurrentTest
     void differingSizesFailBoth() {
         Joiner two = join(2);
         Joiner three = join(3);
@@ -133,7 +131,7 @@ class SharedHazelcastTest {
         }
     }
 
-    @Test
+    @ConcurrentTest
     void aTimeoutSaysHowManyCameAndWhoIsMissing() {
         Joiner early = join(4, 0, SHORT);
         Joiner late = join(4, 2, SHORT.plusSeconds(1));
@@ -147,14 +145,14 @@ class SharedHazelcastTest {
         assertThat(late.failure()).hasMessageContaining("as rank 0 (since gone)");
     }
 
-    @Test
+    @ConcurrentTest
     void aProcessThatGaveUpLosesItsPlace() {
         assertThat(join(2, 0, SHORT).failure()).isInstanceOf(CollectiveTimeoutException.class);
 
         assertOneWorld(join(2, 0, LONG), join(2));
     }
 
-    @Test
+    @ConcurrentTest
     void theTicketsOfTheDeadNeitherCountNorConflict() {
         Lobby lobby = new Lobby(member, settings(2, null, LONG));
         lobby.post(Ticket.first(Joiners.record(1), settings(2, null, LONG)));
@@ -165,7 +163,7 @@ class SharedHazelcastTest {
         assertOneWorld(join(2, 1, LONG), join(2));
     }
 
-    @Test
+    @ConcurrentTest
     void aNewJobFollowsOneThatWasKilled() {
         Lobby lobby = new Lobby(member, settings(2, null, LONG));
         Roster dead = new Roster(0, List.of(Joiners.record(1), Joiners.record(2)));
@@ -177,7 +175,7 @@ class SharedHazelcastTest {
         assertOneWorld(join(2), join(2));
     }
 
-    @Test
+    @ConcurrentTest
     void newJobsFollowFinishedOnesOfTheSameName() {
         for (int size : new int[] {2, 3, 2}) {
             assertOneWorld(Stream.generate(() -> join(size)).limit(size).toArray(Joiner[]::new));
@@ -185,7 +183,7 @@ class SharedHazelcastTest {
         }
     }
 
-    @Test
+    @ConcurrentTest
     void surplusProcessesAreSparesForAsLongAsAnyRankRuns() throws InterruptedException {
         Joiner finished = join(2);
         Joiner running = join(2);
@@ -207,7 +205,7 @@ class SharedHazelcastTest {
         await().until(() -> running.discovery().spares().size() == 1);
     }
 
-    @Test
+    @ConcurrentTest
     void aProcessThatDoesNotFitARunningWorldIsRefused() {
         assertOneWorld(join(2), join(2));
 
@@ -215,7 +213,7 @@ class SharedHazelcastTest {
                 .hasMessageContaining("collectives.cluster.size is 3 here, but 2 in the running world");
     }
 
-    @Test
+    @ConcurrentTest
     void aRecordBeyondTheLimitIsNeitherPostedNorRead() {
         JoinSettings tight = new JoinSettings(job, 2, null, SHORT, Secret.NONE, LONG, 10);
         assertThat(joiners.start(HazelcastDiscovery.through(client, tight)).failure())
@@ -225,7 +223,7 @@ class SharedHazelcastTest {
         assertThat(join(2, null, SHORT).failure()).hasMessageContaining("exceed collectives.limits.record-size: 1");
     }
 
-    @Test
+    @ConcurrentTest
     void processesWithDifferentSecretsFormNoWorld() {
         Joiner ours = joiners.start(HazelcastDiscovery.through(
                 client, new JoinSettings(job, 2, null, SHORT, Secret.of("ours"), LONG, 1000)));
@@ -236,7 +234,7 @@ class SharedHazelcastTest {
         assertOneWorld(theirs, join(2));
     }
 
-    @Test
+    @ConcurrentTest
     void ofTooManyThatStartTogetherOnlyOneWorldForms() {
         List<Joiner> five = Stream.generate(() -> join(2, null, SHORT.multipliedBy(2)))
                 .limit(5)
@@ -252,7 +250,7 @@ class SharedHazelcastTest {
         assertOneWorld(five.stream().filter(joiner -> joiner.outcome().isDone()).toArray(Joiner[]::new));
     }
 
-    @Test
+    @ConcurrentTest
     void lostEntriesArePostedAgain() {
         Joiner waiting = join(2);
         awaitTickets(1);
@@ -261,7 +259,7 @@ class SharedHazelcastTest {
         assertOneWorld(waiting, join(2));
     }
 
-    @Test
+    @ConcurrentTest
     void aLivingRankOfAnotherReleaseIsNamed() {
         Joiner joiner = join(2);
         MemberRecord ours = Joiners.record(7);
@@ -294,7 +292,7 @@ class SharedHazelcastTest {
                         "pid 7", "release 9.0.0 speaks wire versions 20 to 24", "speaks wire version 1");
     }
 
-    @Test
+    @ConcurrentTest
     void anInterruptEndsTheWaitAndFreesThePlace() {
         Joiner joiner = join(2);
         awaitTickets(1);
@@ -305,7 +303,7 @@ class SharedHazelcastTest {
         awaitTickets(0);
     }
 
-    @Test
+    @ConcurrentTest
     void closingEndsTheWaitAndMayBeRepeated() {
         Joiner joiner = join(2);
         awaitTickets(1);
@@ -316,7 +314,7 @@ class SharedHazelcastTest {
         assertThat(joiner.failure()).hasMessageContaining("Closed before");
     }
 
-    @Test
+    @ConcurrentTest
     void aClosedDiscoveryDoesNotJoin() {
         Discovery discovery = HazelcastDiscovery.through(client, settings(2, null, LONG));
         discovery.close();
@@ -324,7 +322,7 @@ class SharedHazelcastTest {
         assertThatThrownBy(() -> discovery.join(Joiners.record(1))).hasMessageContaining("Closed before");
     }
 
-    @Test
+    @ConcurrentTest
     void theTimeoutHoldsWhileAClientIsCutOff() {
         HazelcastInstance lost = Hazelcast.newHazelcastInstance(Loopback.memberConfig());
         HazelcastInstance orphan = Loopback.clientOf(lost);
@@ -342,7 +340,7 @@ class SharedHazelcastTest {
         }
     }
 
-    @Test
+    @ConcurrentTest
     void aHazelcastThatShutsDownFailsTheJoin() {
         HazelcastInstance stopping = Loopback.clientOf(member);
         Joiner joiner = joiners.start(HazelcastDiscovery.through(stopping, settings(2, null, LONG)));
