@@ -3,7 +3,6 @@ package dev.collectives.autoconfigure;
 import static java.util.Objects.requireNonNullElseGet;
 
 import dev.collectives.autoconfigure.CollectivesProperties.Cluster;
-import dev.collectives.internal.cluster.hazelcast.MemberSettings;
 import dev.collectives.internal.topology.Placement;
 import java.util.List;
 import java.util.Optional;
@@ -24,7 +23,6 @@ final class Detection {
 
     private static final Pattern POD = Pattern.compile(".+-(\\d{1,9})");
     private static final Cluster DEFAULTS = new Cluster();
-    private static final int WORLDS_ON_A_HOST = 4;
 
     private final Cluster cluster;
     private final Function<String, @Nullable String> variables;
@@ -69,21 +67,15 @@ final class Detection {
         if (hosts.size() > 1 && cluster.getMembers().isEmpty()) {
             // Ranks on one host take the ports from the first up.
             int perHost = Math.max(Math.ceilDiv(size, hosts.size()), mostTasksOnAHost(launcher));
-            cluster.setMembers(Stream.concat(
-                            hosts.stream().flatMap(host -> addresses(host, 0, perHost)),
-                            // Where other worlds hold all those ports, the ranks still meet at the first host.
-                            addresses(hosts.getFirst(), perHost, WORLDS_ON_A_HOST * perHost))
+            cluster.setMembers(hosts.stream()
+                    .flatMap(host ->
+                            IntStream.range(0, perHost).mapToObj(local -> host + ":" + (cluster.getPort() + local)))
                     .toList());
             if (cluster.getBindAddress().equals(DEFAULTS.getBindAddress())) {
                 cluster.setBindAddress(text(List.of("SLURMD_NODENAME"))
                         .orElseGet(() -> Placement.ofThisProcess(null).hostName()));
             }
         }
-    }
-
-    private Stream<String> addresses(String host, int from, int to) {
-        return IntStream.range(cluster.getPort() + from, Math.min(cluster.getPort() + to, MemberSettings.MAX_PORT + 1))
-                .mapToObj(port -> host + ":" + port);
     }
 
     /** Pods beyond the size are spares. */

@@ -9,7 +9,6 @@ import dev.collectives.autoconfigure.CollectivesProperties.Cluster;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 class DetectionTest {
@@ -39,10 +38,7 @@ class DetectionTest {
 
         assertThat(List.of(cluster.getRank(), cluster.getSize(), cluster.getName(), cluster.getBindAddress()))
                 .isEqualTo(List.of(2, 3, "job-77.0", "n10"));
-        assertThat(cluster.getMembers())
-                .startsWith("n09:5701", "n09:5702", "n10:5701", "n10:5702", "n09:5703")
-                .endsWith("n09:5708")
-                .hasSize(10);
+        assertThat(cluster.getMembers()).containsExactly("n09:5701", "n09:5702", "n10:5701", "n10:5702");
     }
 
     @Test
@@ -66,7 +62,7 @@ class DetectionTest {
                                 "SLURM_JOB_NODELIST=n[1-2]",
                                 "SLURM_STEP_NODELIST=n2")
                         .getMembers())
-                .containsExactly("n1:5701", "n2:5701", "n1:5702", "n1:5703", "n1:5704");
+                .containsExactly("n1:5701", "n2:5701");
         assertThatThrownBy(() -> detect(null, "POD_NAME=train-3"))
                 .hasMessageContaining("collectives.cluster.size is not set");
         assertThatThrownBy(() -> detect(null, "PMI_RANK=1")).hasMessageContaining("PMI_SIZE");
@@ -81,28 +77,6 @@ class DetectionTest {
             assertThat(contexts.<Integer>onEach(
                             context -> context.getBean(CollectiveTemplate.class).rank()))
                     .containsExactly(1, 0);
-        }
-    }
-
-    /** Both hosts are this one, so the first world takes all the ports that the second would have had. */
-    @Test
-    @Tag("slow")
-    void twoStepsShareTheirHosts() {
-        try (Contexts contexts = new Contexts()) {
-            for (int step = 0; step < 2; step++) {
-                for (int rank = 0; rank < 2; rank++) {
-                    contexts.start(
-                            "collectives.cluster.detect=true",
-                            "collectives.cluster.join-timeout=1m",
-                            "SLURM_JOB_ID=7",
-                            "SLURM_STEP_ID=" + step,
-                            "SLURM_PROCID=" + rank,
-                            "SLURM_NTASKS=2",
-                            "SLURM_JOB_NODELIST=127.0.0.1,localhost",
-                            "SLURMD_NODENAME=127.0.0.1");
-                }
-                assertThat(contexts.sums()).containsOnly(3);
-            }
         }
     }
 
