@@ -9,16 +9,12 @@ import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
-import java.util.Optional;
 import java.util.function.LongConsumer;
-import org.jspecify.annotations.Nullable;
 
 /** The few functions of the C library that Java lacks. */
 final class Libc {
     private static final SymbolLookup LIBC = Linker.nativeLinker().defaultLookup();
-    private static final MethodHandle SETENV = Downcalls.of(LIBC, "setenv", JAVA_INT, ADDRESS, ADDRESS, JAVA_INT);
-    private static final MethodHandle GETENV = Downcalls.of(LIBC, "getenv", JAVA_LONG, ADDRESS);
-    private static final MethodHandle UNSETENV = Downcalls.of(LIBC, "unsetenv", JAVA_INT, ADDRESS);
+    private static final MethodHandle DLSYM = Downcalls.of(LIBC, "dlsym", JAVA_LONG, JAVA_LONG, ADDRESS);
     private static final MethodHandle MALLOC = Downcalls.of(LIBC, "malloc", JAVA_LONG, JAVA_LONG);
     private static final MethodHandle FREE = Downcalls.of(LIBC, "free", null, JAVA_LONG);
     private static final MethodHandle POLL = Downcalls.of(LIBC, "poll", JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT);
@@ -29,22 +25,14 @@ final class Libc {
 
     private Libc() {}
 
-    /** Sets a variable for native code, or with null removes it. {@link System#getenv} does not see the change. */
-    static void setenv(String name, @Nullable String value) {
+    /** A global variable. It is looked up in the whole process, since the executable may hold the copy that counts. */
+    static MemorySegment variable(String name, long bytes) {
         try (Arena arena = Arena.ofConfined()) {
-            if (value == null) {
-                Downcalls.call(UNSETENV, arena.allocateFrom(name));
-            } else {
-                Downcalls.call(SETENV, arena.allocateFrom(name), arena.allocateFrom(value), 1);
+            long address = Downcalls.call(DLSYM, 0L, arena.allocateFrom(name));
+            if (address == 0) {
+                throw new UnsatisfiedLinkError("The C library has no " + name);
             }
-        }
-    }
-
-    /** A variable as native code sees it. */
-    static Optional<String> getenv(String name) {
-        try (Arena arena = Arena.ofConfined()) {
-            long value = Downcalls.call(GETENV, arena.allocateFrom(name));
-            return value == 0 ? Optional.empty() : Optional.of(text(value));
+            return at(address, bytes);
         }
     }
 

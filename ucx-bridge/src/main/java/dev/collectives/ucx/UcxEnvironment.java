@@ -1,9 +1,11 @@
 package dev.collectives.ucx;
 
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
@@ -129,18 +131,21 @@ public final class UcxEnvironment {
 
     /** Runs the start of a context. The variables are the process's, so contexts start one at a time. */
     <T> T apply(Supplier<T> start) {
+        Map<String, String> wanted = new HashMap<>();
+        values.forEach((name, value) -> wanted.put(PREFIX + name, value));
+        Set<String> names = Set.copyOf(wanted.keySet());
+        if (isTcpOnly()) {
+            // UCX would warn that they went unused.
+            wanted.keySet().removeIf(name -> name.startsWith(PREFIX + "MM_"));
+        }
+        Map<String, String> inherited = new HashMap<>(System.getenv());
+        inherited.keySet().retainAll(names);
         synchronized (UcxEnvironment.class) {
-            values.forEach((name, value) -> Libc.setenv(PREFIX + name, value));
-            if (isTcpOnly()) {
-                // UCX would warn that they went unused.
-                values.keySet().stream()
-                        .filter(name -> name.startsWith("MM_"))
-                        .forEach(name -> Libc.setenv(PREFIX + name, null));
-            }
+            NativeEnvironment.change(names, wanted);
             try {
                 return start.get();
             } finally {
-                values.keySet().forEach(name -> Libc.setenv(PREFIX + name, System.getenv(PREFIX + name)));
+                NativeEnvironment.change(names, inherited);
             }
         }
     }

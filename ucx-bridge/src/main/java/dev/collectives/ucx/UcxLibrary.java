@@ -8,6 +8,8 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -56,9 +58,15 @@ public final class UcxLibrary {
                     "Run on Linux, or leave collectives.cluster.size at 1.");
         }
         // UCX's signal handlers would take the faults by which the JVM finds null pointers, and kill it.
-        Libc.setenv("UCX_ERROR_SIGNALS", "");
-        Libc.setenv("UCX_DEBUG_SIGNO", "0");
-        Libc.setenv("UCX_LOG_FILE", Libc.getenv("UCX_LOG_FILE").orElse("stderr"));
+        NativeEnvironment.change(
+                Set.of(),
+                Map.of(
+                        "UCX_ERROR_SIGNALS",
+                        "",
+                        "UCX_DEBUG_SIGNO",
+                        "0",
+                        "UCX_LOG_FILE",
+                        NativeEnvironment.get("UCX_LOG_FILE").orElse("stderr")));
         Loaded found = wanted == null ? loadBundledOrSystem() : loadHome(wanted);
         UcxLog.route(found.symbols);
         JucxLoader.load();

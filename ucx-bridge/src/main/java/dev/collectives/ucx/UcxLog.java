@@ -42,10 +42,11 @@ final class UcxLog {
      */
     static void route(SymbolLookup ucx) {
         Optional<MemorySegment> pop = ucx.find("ucs_log_pop_handler");
-        boolean isQuiet = Libc.getenv("UCX_LOG_LEVEL").orElse("warn").matches("(?i)fatal|error|warn|diag|info");
+        boolean isQuiet =
+                NativeEnvironment.get("UCX_LOG_LEVEL").orElse("warn").matches("(?i)fatal|error|warn|diag|info");
         if (pop.isEmpty()
                 || !isQuiet
-                || !Libc.getenv("UCX_LOG_FILE").orElse("stderr").equals("stderr")) {
+                || !NativeEnvironment.get("UCX_LOG_FILE").orElse("stderr").equals("stderr")) {
             return;
         }
         // UCX logs as the process exits, when a call into Java would abort it. A shutdown hook would miss a halt.

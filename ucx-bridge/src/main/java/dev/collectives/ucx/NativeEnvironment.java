@@ -1,0 +1,65 @@
+package dev.collectives.ucx;
+
+import static java.lang.foreign.ValueLayout.JAVA_LONG;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/**
+ * The process's variables as native code sees them. {@link System#getenv} does not see a change.
+ *
+ * <p>{@code setenv} frees the list that another thread may be reading, which crashes the JVM: even a refused connection reads
+ * it, to translate the error. So each change makes a new list, and none is ever freed.
+ */
+final class NativeEnvironment {
+    private static final MemorySegment ENVIRON = Libc.variable("environ", Long.BYTES);
+
+    private NativeEnvironment() {}
+
+    static Optional<String> get(String name) {
+        return entries(list()).stream()
+                .map(Libc::text)
+                .filter(entry -> entry.startsWith(name + "="))
+                .map(entry -> entry.substring(name.length() + 1))
+                .findFirst();
+    }
+
+    /** Removes some names and then sets some, in one step. */
+    static synchronized void change(Set<String> removed, Map<String, String> set) {
+        List<Long> entries = entries(list());
+        entries.removeIf(entry -> {
+            String name = Libc.text(entry).split("=", 2)[0];
+            return removed.contains(name) || set.containsKey(name);
+        });
+        set.forEach((name, value) ->
+                entries.add(Arena.global().allocateFrom(name + "=" + value).address()));
+        entries.add(0L);
+        MemorySegment list = Arena.global()
+                .allocateFrom(
+                        JAVA_LONG, entries.stream().mapToLong(Long::longValue).toArray());
+        JAVA_LONG.varHandle().setVolatile(ENVIRON, 0L, list.address());
+    }
+
+    /** The address of the present list. */
+    static long list() {
+        return (long) JAVA_LONG.varHandle().getVolatile(ENVIRON, 0L);
+    }
+
+    /** The addresses of a list's texts. */
+    static List<Long> entries(long list) {
+        List<Long> entries = new ArrayList<>();
+        for (long slot = list; slot != 0 && entryAt(slot) != 0; slot += Long.BYTES) {
+            entries.add(entryAt(slot));
+        }
+        return entries;
+    }
+
+    private static long entryAt(long slot) {
+        return Libc.at(slot, Long.BYTES).get(JAVA_LONG, 0);
+    }
+}
