@@ -211,6 +211,27 @@ class PointToPointTest {
         });
     }
 
+    @Test
+    void aReceiveFromAnyTakesTheMessageThatWasStoredFirst() {
+        link.run(3, collectives -> {
+            for (int sender : new int[] {2, 1}) {
+                if (collectives.rank() == sender) {
+                    collectives.send(ints(sender), 0, 1);
+                    collectives.send(ints(0), 0, 2);
+                } else if (collectives.rank() == 0) {
+                    collectives.receive(ints(0), sender, 2);
+                }
+                collectives.barrier();
+            }
+            if (collectives.rank() == 0) {
+                assertThat(collectives.receive(ints(0), ANY_SOURCE, ANY_TAG).source())
+                        .isEqualTo(2);
+                assertThat(collectives.receive(ints(0), ANY_SOURCE, ANY_TAG).source())
+                        .isEqualTo(1);
+            }
+        });
+    }
+
     /** More than any link holds. */
     private static void sendMany(CollectiveTemplate collectives, int peer) {
         IntStream.range(0, 2000).forEach(i -> collectives.send(ints(counting(i, 1000)), peer, 0));

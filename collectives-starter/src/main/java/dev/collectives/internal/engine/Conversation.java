@@ -1,5 +1,6 @@
 package dev.collectives.internal.engine;
 
+import dev.collectives.internal.engine.EarlyMessages.Early;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.memory.Memory;
 import dev.collectives.internal.transport.Inbound;
@@ -43,7 +44,7 @@ final class Conversation {
     /** Where the payload that is being read goes; both are null between payloads. */
     private @Nullable Message receiving;
 
-    private Mailbox.@Nullable Early buffering;
+    private @Nullable Early buffering;
 
     private boolean moved = true;
     private long quietSince;
@@ -166,7 +167,7 @@ final class Conversation {
             default -> {
                 Message receive = mailbox.match(peer, incoming);
                 if (receive == null) {
-                    Mailbox.Early early = mailbox.keep(this, incoming);
+                    Early early = mailbox.keep(this, incoming);
                     buffering = incoming.kind() == Header.EAGER ? early : null;
                 } else if (incoming.kind() == Header.EAGER) {
                     receiving = receive;

@@ -3,14 +3,11 @@ package dev.collectives.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.CollectiveTemplate;
+import dev.collectives.internal.engine.EarlyMessages.Early;
 import dev.collectives.internal.memory.Memory;
-import dev.collectives.internal.view.Carrier;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Deque;
 import java.util.IdentityHashMap;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
@@ -22,12 +19,11 @@ import org.jspecify.annotations.Nullable;
  * needs that, so a sender that runs ahead is held back by its channel and not stored.
  */
 final class Mailbox {
-    /** Short messages that are taken early, so that ranks that all send first do not wait for each other. */
-    private static final long COURTESY_BYTES = 16 << 20;
-    /** Short messages that stand before the one that is wanted must be stored, up to this much. */
-    private static final long MOST_EARLY_BYTES = 256 << 20;
+    /** Short messages that are taken early from any peer, by a rank that is held up. */
+    private static final long RELIEF_BYTES = 16 << 20;
 
-    private static final int EARLY_OVERHEAD = 256;
+    /** The same from a peer that this rank is writing to, so that two that both send first do not wait for each other. */
+    private static final long COURTESY_BYTES = 2 * RELIEF_BYTES;
 
     /** A rank that has waited this long may be waiting for one that cannot get rid of its messages. */
     private static final long HELD_UP_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
@@ -45,31 +41,13 @@ final class Mailbox {
     /** The receives that no message has matched, oldest first. */
     private final List<Message> unmatched = new ArrayList<>();
 
-    private final Deque<Early> early = new ArrayDeque<>();
+    private final EarlyMessages early = new EarlyMessages();
     private final List<Early> claimed = new ArrayList<>();
-    private long earlyBytes;
+
     private long posted;
     private int turn;
     private boolean relieving;
     private long heldUpAt;
-
-    /** A message that came before its receive. */
-    static final class Early {
-        final Conversation from;
-        final Header header;
-        final Memory payload = new Memory();
-        boolean whole;
-
-        @Nullable
-        Message receive;
-
-        Early(Conversation from, Header header) {
-            this.from = from;
-            this.header = header;
-            int bytes = header.kind() == Header.EAGER ? (int) header.bytes() : 0;
-            payload.bind(Carrier.BYTES, new byte[bytes], 0, bytes);
-        }
-    }
 
     Mailbox(Members members, Channels channels, Supervisor supervisor) {
         this.members = members;
@@ -128,7 +106,7 @@ final class Mailbox {
         }
         if (message.sends()) {
             meet(message.peer()).send(message);
-        } else if (early.isEmpty() || !matchEarly(message)) {
+        } else if (!matchEarly(message)) {
             if (message.peer() >= 0) {
                 meet(message.peer());
             }
@@ -145,7 +123,8 @@ final class Mailbox {
             moved |= conversation.write();
             if (conversation.expectsMore()
                     || wantsFrom(conversation.peer)
-                    || ((relieving || conversation.isWriting()) && earlyBytes < COURTESY_BYTES)) {
+                    || (conversation.isWriting() && early.bytes() < COURTESY_BYTES)
+                    || (relieving && early.bytes() < RELIEF_BYTES)) {
                 moved |= conversation.read();
             }
         }
@@ -194,35 +173,20 @@ final class Mailbox {
     }
 
     Early keep(Conversation from, Header header) {
-        Early message = new Early(from, header.copy());
-        early.add(message);
-        earlyBytes += message.payload.bytes() + EARLY_OVERHEAD;
-        if (earlyBytes > MOST_EARLY_BYTES) {
-            throw new IllegalStateException(
-                    (MOST_EARLY_BYTES >> 20) + " MiB of messages have come that no receive matches");
-        }
-        return message;
+        return early.keep(from, header);
     }
 
     private boolean matchEarly(Message receive) {
-        for (Iterator<Early> each = early.iterator(); each.hasNext(); ) {
-            Early message = each.next();
-            if (receive.matches(message.from.peer, message.header.tag())) {
-                each.remove();
-                earlyBytes -= message.payload.bytes() + EARLY_OVERHEAD;
-                if (!accept(receive, message.from.peer, message.header)) {
-                    return true;
-                }
-                if (message.header.kind() == Header.OFFER) {
-                    message.from.grant(receive, message.header.id());
-                } else {
-                    message.receive = receive;
-                    claimed.add(message);
-                }
-                return true;
+        Early message = early.take(receive);
+        if (message != null && accept(receive, message.from.peer, message.header)) {
+            if (message.header.kind() == Header.OFFER) {
+                message.from.grant(receive, message.header.id());
+            } else {
+                message.receive = receive;
+                claimed.add(message);
             }
         }
-        return false;
+        return message != null;
     }
 
     private boolean deliverClaimed() {

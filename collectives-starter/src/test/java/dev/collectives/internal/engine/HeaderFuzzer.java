@@ -40,7 +40,7 @@ public final class HeaderFuzzer {
         } catch (WireException | LinkFailure | SignatureMismatch refused) {
             return;
         }
-        assertThat(new Mailbox.Early(null, header).payload.bytes()).isLessThanOrEqualTo(Header.EAGER_BYTES);
+        assertThat(new EarlyMessages.Early(null, header, 0).payload.bytes()).isLessThanOrEqualTo(Header.EAGER_BYTES);
         assertThat(header.bytes() / header.unit()).isNotNegative();
     }
 }
