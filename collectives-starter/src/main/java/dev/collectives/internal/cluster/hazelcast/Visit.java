@@ -114,7 +114,7 @@ final class Visit {
             HazelcastInstance hazelcast = venue.open();
             stopListening = departures.listenTo(hazelcast);
             attendance.beginLooking();
-            Lobby lobby = new Lobby(hazelcast, settings);
+            Lobby lobby = enter(hazelcast);
             opened();
             try {
                 stay(hazelcast, new Applicant(settings, venue, lobby, ticket, attendance, lookout, roster));
@@ -155,18 +155,36 @@ final class Visit {
         }
     }
 
-    /** Calls fail while members leave, clusters merge or a client reconnects. The next step tries again. */
+    private Lobby enter(HazelcastInstance hazelcast) throws InterruptedException {
+        while (true) {
+            try {
+                return new Lobby(hazelcast, settings);
+            } catch (RuntimeException e) {
+                if (ending) {
+                    throw e;
+                }
+                tolerate(hazelcast, e);
+                Thread.sleep(Applicant.LONGEST_PAUSE);
+            }
+        }
+    }
+
     private void step(HazelcastInstance hazelcast, Applicant applicant) throws InterruptedException {
         try {
             applicant.step();
         } catch (RuntimeException e) {
-            if (!hazelcast.getLifecycleService().isRunning()) {
-                throw new JoinFailure("Hazelcast has shut down.", "Keep it running for as long as the ranks run.")
-                        .toException(List.of(), e);
-            }
-            log.debug("Cannot reach the lobby of '{}' just now", job, e);
-            attendance.couldNotLook(e);
+            tolerate(hazelcast, e);
         }
+    }
+
+    /** Calls fail while members leave, clusters merge or a client reconnects. They are tried again. */
+    private void tolerate(HazelcastInstance hazelcast, RuntimeException failure) {
+        if (!hazelcast.getLifecycleService().isRunning()) {
+            throw new JoinFailure("Hazelcast has shut down.", "Keep it running for as long as the ranks run.")
+                    .toException(List.of(), failure);
+        }
+        log.debug("Cannot reach the lobby of '{}' just now", job, failure);
+        attendance.couldNotLook(failure);
     }
 
     /** False if it is time to leave. */

@@ -13,6 +13,7 @@ import com.hazelcast.config.NearCacheConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
+import com.hazelcast.spi.exception.TargetDisconnectedException;
 import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.ConcurrentTest;
 import dev.collectives.internal.cluster.Discovery;
@@ -23,10 +24,12 @@ import dev.collectives.internal.wire.Abilities;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.Secret;
 import dev.collectives.internal.wire.WireWriter;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
@@ -338,6 +341,21 @@ class SharedHazelcastTest {
             joiners.close();
             orphan.shutdown();
         }
+    }
+
+    @ConcurrentTest
+    void aConnectionThatBreaksAsTheLobbyIsOpenedIsTriedAgain() {
+        AtomicBoolean broken = new AtomicBoolean();
+        HazelcastInstance flaky = (HazelcastInstance) Proxy.newProxyInstance(
+                getClass().getClassLoader(), new Class<?>[] {HazelcastInstance.class}, (_, method, arguments) -> {
+                    if (method.getName().equals("getMap") && !broken.getAndSet(true)) {
+                        throw new TargetDisconnectedException("Connection closed by the other side");
+                    }
+                    return method.invoke(client, arguments);
+                });
+
+        assertOneWorld(joiners.start(HazelcastDiscovery.through(flaky, settings(2, null, LONG))), join(2));
+        assertThat(broken).isTrue();
     }
 
     @ConcurrentTest
