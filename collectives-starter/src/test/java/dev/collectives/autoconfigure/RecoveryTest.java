@@ -32,6 +32,7 @@ import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -58,6 +59,16 @@ class RecoveryTest {
             return new Progress(
                     step + 1,
                     Stream.concat(sizes.stream(), Stream.of(size)).distinct().toList());
+        }
+    }
+
+    /** A JVM's first join loads Hazelcast and UCX, which could use up the short timeouts below. */
+    @BeforeAll
+    static void warmUp() {
+        try (Contexts first = new Contexts()) {
+            first.start("collectives.cluster.size=2");
+            first.start("collectives.cluster.size=2");
+            first.sums();
         }
     }
 

@@ -236,7 +236,11 @@ class EmbeddedMemberTest {
     /** Those of this test, by port. */
     private Map<Integer, HazelcastInstance> members() {
         Map<Integer, HazelcastInstance> members = new HashMap<>();
-        for (HazelcastInstance member : Hazelcast.getAllHazelcastInstances()) {
+        // Listing waits for the other tests' members that are starting, and throws if one is turned away.
+        for (HazelcastInstance member : await().atMost(LONG)
+                .pollDelay(Duration.ZERO)
+                .ignoreException(IllegalStateException.class)
+                .until(Hazelcast::getAllHazelcastInstances, _ -> true)) {
             try {
                 members.put(member.getCluster().getLocalMember().getAddress().getPort(), member);
             } catch (HazelcastInstanceNotActiveException e) {
