@@ -77,7 +77,9 @@ class ShellTest {
 
         ProcessBuilder misspelt = collectives("doctor");
         misspelt.environment().put("COLLECTIVES_UCX_CONFIG_RNDV_THRESH", "soon");
-        assertThat(Run.toEnd(misspelt).out()).containsPattern("UCX +failed .*RNDV_THRESH");
+        Run.Result refused = Run.toEnd(misspelt);
+        assertThat(refused.out()).containsPattern("UCX +failed");
+        assertThat(refused.err()).contains("RNDV_THRESH");
     }
 
     @Test
