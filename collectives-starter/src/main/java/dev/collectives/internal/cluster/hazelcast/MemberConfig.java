@@ -19,6 +19,12 @@ final class MemberConfig {
     /** A shorter silence would drop members for a few late heartbeats. */
     private static final int LEAST_SILENCE_SECONDS = 4;
 
+    /**
+     * A member asks to join once a second, and then calls an election, which can block it for ten. A replacement's first
+     * request is lost if the cluster still knows its predecessor at that address.
+     */
+    private static final int JOIN_REQUESTS = 4;
+
     private MemberConfig() {}
 
     static Config of(JoinSettings join, MemberSettings member, MemberFinder finder) {
@@ -82,7 +88,7 @@ final class MemberConfig {
     }
 
     private static void hurry(Config config) {
-        config.getAdvancedNetworkConfig().getJoin().getTcpIpConfig().setConnectionTimeoutSeconds(1);
+        config.getAdvancedNetworkConfig().getJoin().getTcpIpConfig().setConnectionTimeoutSeconds(JOIN_REQUESTS);
         config.setProperty("hazelcast.wait.seconds.before.join", "0")
                 .setProperty("hazelcast.connect.all.wait.seconds", "0")
                 .setProperty("hazelcast.invocation.retry.pause.millis", "50")
