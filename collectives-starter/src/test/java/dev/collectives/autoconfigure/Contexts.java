@@ -2,6 +2,7 @@ package dev.collectives.autoconfigure;
 
 import static org.awaitility.Awaitility.await;
 
+import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.ReduceOp;
 import dev.collectives.internal.cluster.hazelcast.Loopback;
@@ -36,6 +37,13 @@ final class Contexts implements AutoCloseable {
                 .applyTo(context);
         context.register(Starter.class);
         all.add(context);
+        return context;
+    }
+
+    /** Gives a prepared context a member that other jobs may use too. */
+    GenericApplicationContext meetIn(HazelcastInstance member, GenericApplicationContext context) {
+        TestPropertyValues.of("collectives.cluster.name=job-" + port).applyTo(context);
+        context.getBeanFactory().registerSingleton("hazelcast", member);
         return context;
     }
 

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.ClusterEvent;
 import dev.collectives.CollectiveCluster;
 import dev.collectives.CollectiveException;
@@ -20,6 +22,7 @@ import dev.collectives.ElasticRunner;
 import dev.collectives.PersistentCollective;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
+import dev.collectives.internal.cluster.hazelcast.Loopback;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -41,12 +44,17 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.actuate.endpoint.SanitizableData;
 import org.springframework.boot.actuate.endpoint.Sanitizer;
 import org.springframework.boot.actuate.endpoint.SanitizingFunction;
+import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.PayloadApplicationEvent;
 import org.springframework.context.support.GenericApplicationContext;
 
 /** Recovery between application contexts. A context that closes is a rank that has left. */
 class RecoveryTest {
+    /** For ranks with a short join timeout, which the start of a member of their own could use up. */
+    @AutoClose("shutdown")
+    private static HazelcastInstance runningMember;
+
     @AutoClose
     private final Contexts contexts = new Contexts();
 
@@ -62,12 +70,13 @@ class RecoveryTest {
         }
     }
 
-    /** A JVM's first join loads Hazelcast and UCX, which could use up the short timeouts below. */
+    /** A JVM's first join also loads many classes, so one is made beforehand. */
     @BeforeAll
-    static void warmUp() {
+    static void startMember() {
+        runningMember = Hazelcast.newHazelcastInstance(Loopback.memberConfig());
         try (Contexts first = new Contexts()) {
-            first.start("collectives.cluster.size=2");
-            first.start("collectives.cluster.size=2");
+            refreshed(first.meetIn(runningMember, first.prepare("collectives.cluster.size=2")));
+            refreshed(first.meetIn(runningMember, first.prepare("collectives.cluster.size=2")));
             first.sums();
         }
     }
@@ -103,14 +112,14 @@ class RecoveryTest {
     @ConcurrentTest
     @Tag("slow")
     void ranksCloseUpBelowFullSizeAndGetTheirNumbersBackWithAReplacement() {
-        String[] properties = {"collectives.cluster.min-size=2", "collectives.cluster.join-timeout=8s"};
-        List<GenericApplicationContext> ranks = start(3, properties);
+        String minSize = "collectives.cluster.min-size=2";
+        List<GenericApplicationContext> ranks = startImpatient(3, minSize);
         ranks.getFirst().close();
 
         assertThat(contexts.onEach(RecoveryTest::recover)).containsExactly(0, 1);
         assertThat(contexts.sums()).containsOnly(3);
 
-        startOne(3, 0, properties);
+        startReplacement(3, minSize);
         assertThat(contexts.onEach(context -> ranks.contains(context)
                         ? recover(context)
                         : world(context).rank()))
@@ -124,24 +133,24 @@ class RecoveryTest {
     @ConcurrentTest
     @Tag("slow")
     void aRecoveryWithTooFewSaysSoAndMayBeTriedAgain() {
-        List<GenericApplicationContext> ranks = start(2, "collectives.cluster.join-timeout=8s");
-        ranks.getLast().close();
+        List<GenericApplicationContext> ranks = startImpatient(2);
+        ranks.getFirst().close();
 
-        assertThatThrownBy(cluster(ranks.getFirst())::recover)
+        assertThatThrownBy(cluster(ranks.getLast())::recover)
                 .isInstanceOfSatisfying(
                         CollectiveTimeoutException.class,
-                        failure -> assertThat(failure.ranks()).containsExactly(1))
+                        failure -> assertThat(failure.ranks()).containsExactly(0))
                 .hasMessageContainingAll("1 of its 2", "min-size");
 
-        startOne(2, 1);
-        cluster(ranks.getFirst()).recover();
+        startReplacement(2);
+        cluster(ranks.getLast()).recover();
         assertThat(contexts.sums()).containsOnly(3);
     }
 
     @ConcurrentTest
     void anElasticJobShrinksAndThenGrowsAtACommit() {
-        String[] properties = {"collectives.cluster.min-size=1", "collectives.cluster.join-timeout=8s"};
-        List<GenericApplicationContext> ranks = start(2, properties);
+        String minSize = "collectives.cluster.min-size=1";
+        List<GenericApplicationContext> ranks = startImpatient(2, minSize);
         CountDownLatch underWay = new CountDownLatch(1);
         CountDownLatch shrunk = new CountDownLatch(1);
         Function<ApplicationContext, CompletableFuture<Progress>> run = context -> CompletableFuture.supplyAsync(
@@ -159,7 +168,7 @@ class RecoveryTest {
         await().until(() -> underWay.getCount() == 0);
         ranks.getFirst().close();
         await().atMost(Duration.ofMinutes(1)).until(() -> shrunk.getCount() == 0);
-        Progress newcomers = run.apply(startOne(2, 0, properties)).join();
+        Progress newcomers = run.apply(startReplacement(2, minSize)).join();
 
         assertThat(newcomers).isEqualTo(results.getLast().join());
         assertThat(newcomers.sizes()).containsExactly(2, 1);
@@ -212,8 +221,7 @@ class RecoveryTest {
     @ValueSource(booleans = {false, true})
     @Tag("slow")
     void anElasticJobOutlivesAnInterruptedRankAndALateReplacement(boolean inACall) {
-        String timeout = "collectives.cluster.join-timeout=5s";
-        List<GenericApplicationContext> ranks = start(2, timeout);
+        List<GenericApplicationContext> ranks = startImpatient(2);
         ElasticJob<int[]> job = (world, state) -> {
             if (state.get()[0] == 0) {
                 state.commit(new int[] {42});
@@ -235,7 +243,7 @@ class RecoveryTest {
                 .isInstanceOf(CollectiveTimeoutException.class)
                 .hasMessageContaining("1 of its 2");
         ranks.getFirst().close();
-        startOne(2, 0);
+        startReplacement(2);
 
         assertThat(contexts.onEach(context -> run.apply(context)[0])).containsExactly(42, 42);
         assertThat(events.get(1))
@@ -281,24 +289,44 @@ class RecoveryTest {
     }
 
     private List<GenericApplicationContext> start(int size, String... properties) {
-        List<GenericApplicationContext> ranks = IntStream.range(0, size)
-                .mapToObj(rank -> startOne(size, rank, properties))
-                .toList();
-        assertThat(contexts.sums()).hasSize(size);
+        return formed(IntStream.range(0, size).mapToObj(rank -> refreshed(prepare(size, rank, properties))));
+    }
+
+    /** Rank 0, for the test to lose, and others that wait only a few seconds for its replacement. */
+    private List<GenericApplicationContext> startImpatient(int size, String... properties) {
+        return formed(IntStream.range(0, size).mapToObj(rank -> {
+            GenericApplicationContext context = contexts.meetIn(runningMember, prepare(size, rank, properties));
+            if (rank > 0) {
+                TestPropertyValues.of("collectives.cluster.join-timeout=5s").applyTo(context);
+            }
+            return refreshed(context);
+        }));
+    }
+
+    private GenericApplicationContext startReplacement(int size, String... properties) {
+        return refreshed(contexts.meetIn(runningMember, prepare(size, 0, properties)));
+    }
+
+    private List<GenericApplicationContext> formed(Stream<GenericApplicationContext> started) {
+        List<GenericApplicationContext> ranks = started.toList();
+        assertThat(contexts.sums()).hasSameSizeAs(ranks);
         return ranks;
     }
 
-    private GenericApplicationContext startOne(int size, int rank, String... properties) {
-        GenericApplicationContext context = contexts.prepare(Stream.concat(
-                        Stream.of("collectives.cluster.size=" + size, "collectives.cluster.rank=" + rank),
-                        Stream.of(properties))
-                .toArray(String[]::new));
+    private GenericApplicationContext prepare(int size, int rank, String... properties) {
+        GenericApplicationContext context = contexts.prepare(properties);
+        TestPropertyValues.of("collectives.cluster.size=" + size, "collectives.cluster.rank=" + rank)
+                .applyTo(context);
         context.addApplicationListener(event -> {
             if (event instanceof PayloadApplicationEvent<?> wrapped
                     && wrapped.getPayload() instanceof ClusterEvent change) {
                 events.computeIfAbsent(rank, _ -> new CopyOnWriteArrayList<>()).add(change);
             }
         });
+        return context;
+    }
+
+    private static GenericApplicationContext refreshed(GenericApplicationContext context) {
         context.refresh();
         return context;
     }
