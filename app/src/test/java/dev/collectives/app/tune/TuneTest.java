@@ -3,6 +3,7 @@ package dev.collectives.app.tune;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
+import dev.collectives.app.console.Reply;
 import dev.collectives.internal.cost.CostModel;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.plan.Cost;
@@ -40,6 +41,19 @@ class TuneTest {
         assertThat(all.sharedMemory()).isEqualTo(measured(2, true, 3).sharedMemory());
         assertThat(all.network()).isEqualTo(measured(8, false, 5).network());
         assertThat(all.transfers()).isEqualTo(PLAIN.transfers().withRing(3, 3).withUcx(5, 5));
+    }
+
+    @Test
+    void aCheckedChoiceHasTheManualsJsonAndALineWithItsRatio() {
+        String json = """
+                [{"op":"allreduce","ranks":2,"bytes":8,"chosen":"ring","chosenMicros":3.0,"best":"direct","bestMicros":2.0}]""";
+
+        Choice choice = Reply.of(json).as(Choice[].class)[0];
+
+        assertThat(Reply.json(List.of(choice)).text()).isEqualToIgnoringWhitespace(json);
+        assertThat(choice.line())
+                .isEqualToNormalizingWhitespace(
+                        "allreduce 2 ranks 8 bytes ring 3.00 us best direct 2.00 us ratio 1.50");
     }
 
     @Test
