@@ -19,7 +19,7 @@ class BenchTest {
     @Test
     void printsALineForEachCollectiveAndDrawsThem(@TempDir Path folder) throws Exception {
         Path chart = folder.resolve("chart.svg");
-        Run.Result result = Run.toEnd(collectives(
+        Run.Result result = Run.toEnd(soonWarm(
                         "bench",
                         "--op",
                         "all",
@@ -48,9 +48,7 @@ class BenchTest {
 
     @Test
     void timesAnAllReduceOnPlainHazelcast() throws Exception {
-        ProcessBuilder bench = collectives("bench", "--form=hazelcast", "--bytes=8200", "--format=csv", "--no-vectors");
-        // The warm-up waits for the compilers, and only one of them is quick.
-        bench.environment().put("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1");
+        ProcessBuilder bench = soonWarm("bench", "--form=hazelcast", "--bytes=8200", "--format=csv", "--no-vectors");
 
         assertThat(Run.toEnd(bench).succeeded().out()).containsPattern("\nallreduce,8200,\\d");
     }
@@ -75,6 +73,13 @@ class BenchTest {
                 ranks.forEach(ProcessHandle::destroyForcibly);
             }
         }
+    }
+
+    /** The warm-up waits for the compilers, and only one of them is quick. */
+    private static ProcessBuilder soonWarm(String... arguments) {
+        ProcessBuilder command = collectives(arguments);
+        command.environment().put("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1");
+        return command;
     }
 
     private static boolean runs(ProcessHandle process) {
