@@ -93,7 +93,7 @@ class OracleTest {
                 2 + world % 8,
                 link.settings(forcing(world / 3), Clusters.TINY),
                 1000 + world,
-                6,
+                12,
                 TINY_BOUNDARIES,
                 false);
     }
