@@ -1,7 +1,7 @@
 package dev.collectives;
 
 import dev.collectives.internal.algorithm.Catalog;
-import dev.collectives.internal.group.JsonCodec;
+import dev.collectives.internal.json.JsonCodec;
 import dev.collectives.internal.group.LocalCluster;
 import dev.collectives.internal.group.World;
 import dev.collectives.internal.group.WorldSettings;

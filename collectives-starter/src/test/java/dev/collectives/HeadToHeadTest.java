@@ -3,7 +3,7 @@ package dev.collectives;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.internal.algorithm.Catalog;
-import dev.collectives.internal.group.JsonCodec;
+import dev.collectives.internal.json.JsonCodec;
 import dev.collectives.internal.group.LocalCluster;
 import dev.collectives.internal.group.WorldSettings;
 import dev.collectives.internal.link.Protocol;

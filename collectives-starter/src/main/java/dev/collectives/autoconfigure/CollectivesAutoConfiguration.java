@@ -8,7 +8,7 @@ import dev.collectives.ElasticRunner;
 import dev.collectives.ObjectCodec;
 import dev.collectives.internal.actuate.CollectivesHealthIndicator;
 import dev.collectives.internal.group.JobService;
-import dev.collectives.internal.group.JsonCodec;
+import dev.collectives.internal.json.JsonCodec;
 import dev.collectives.internal.group.ServicePort;
 import dev.collectives.internal.group.Services;
 import dev.collectives.internal.group.World;

@@ -10,7 +10,7 @@ import dev.collectives.autoconfigure.CollectivesProperties.Ucx;
 import dev.collectives.internal.cluster.hazelcast.JoinSettings;
 import dev.collectives.internal.cluster.hazelcast.MemberSettings;
 import dev.collectives.internal.cost.Profile;
-import dev.collectives.internal.cost.ProfileFile;
+import dev.collectives.internal.json.ProfileFile;
 import dev.collectives.internal.group.Limits;
 import dev.collectives.internal.group.MembershipSettings;
 import dev.collectives.internal.group.SelectionSettings;

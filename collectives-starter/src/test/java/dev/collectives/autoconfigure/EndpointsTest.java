@@ -7,7 +7,7 @@ import dev.collectives.CollectiveCluster;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.internal.actuate.Endpoints;
 import dev.collectives.internal.cost.Profile;
-import dev.collectives.internal.cost.ProfileFile;
+import dev.collectives.internal.json.ProfileFile;
 import dev.collectives.ucx.UcxLibrary;
 import java.io.IOException;
 import java.nio.file.Files;

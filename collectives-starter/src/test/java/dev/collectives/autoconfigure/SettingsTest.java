@@ -8,7 +8,7 @@ import dev.collectives.internal.cluster.hazelcast.JoinSettings;
 import dev.collectives.internal.cluster.hazelcast.Loopback;
 import dev.collectives.internal.cluster.hazelcast.MemberSettings;
 import dev.collectives.internal.group.Grouping;
-import dev.collectives.internal.group.JsonCodec;
+import dev.collectives.internal.json.JsonCodec;
 import dev.collectives.internal.group.WorldSettings;
 import dev.collectives.ucx.UcxSettings;
 import java.io.IOException;

@@ -11,7 +11,7 @@ import dev.collectives.app.launch.LocalWorld;
 import dev.collectives.app.rank.Jvm;
 import dev.collectives.app.rank.Ranks;
 import dev.collectives.internal.cost.Profile;
-import dev.collectives.internal.cost.ProfileFile;
+import dev.collectives.internal.json.ProfileFile;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;

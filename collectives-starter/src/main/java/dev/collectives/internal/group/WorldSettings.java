@@ -53,7 +53,7 @@ public record WorldSettings(
 
     /** With the built-in algorithms, JSON, and no named groups. */
     public WorldSettings(Duration timeout, boolean sharedMemory, UcxSettings ucx) {
-        this(timeout, sharedMemory, ucx, Catalog.BUILT_IN, new JsonCodec(), Map.of(), Tuning.DEFAULT);
+        this(timeout, sharedMemory, ucx, Catalog.BUILT_IN, JsonSupport.defaultCodec(), Map.of(), Tuning.DEFAULT);
     }
 
     public WorldSettings with(MembershipSettings membership, Limits limits) {

@@ -1,6 +1,6 @@
 package dev.collectives.internal.inspect;
 
-import tools.jackson.databind.json.JsonMapper;
+import dev.collectives.internal.group.JsonSupport;
 
 /** A snapshot of one rank's insides. Its components are what endpoints and {@code --json} print. */
 public interface Report {
@@ -8,6 +8,6 @@ public interface Report {
     String text();
 
     default String json() {
-        return JsonMapper.shared().writeValueAsString(this);
+        return JsonSupport.find().orElseThrow().write(this);
     }
 }

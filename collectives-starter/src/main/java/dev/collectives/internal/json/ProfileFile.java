@@ -1,5 +1,6 @@
-package dev.collectives.internal.cost;
+package dev.collectives.internal.json;
 
+import dev.collectives.internal.cost.Profile;
 import dev.collectives.plan.Operation;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -1,4 +1,4 @@
-package dev.collectives.internal.group;
+package dev.collectives.internal.json;
 
 import dev.collectives.ObjectCodec;
 import java.lang.reflect.Type;

@@ -1,8 +1,12 @@
-package dev.collectives.internal.cost;
+package dev.collectives.internal.json;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.collectives.internal.cost.Profile;
+import dev.collectives.internal.cost.TransferCosts;
+import dev.collectives.internal.cost.CostModel;
+import dev.collectives.internal.cost.Line;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.plan.Operation;
 import java.io.IOException;
