@@ -7,7 +7,7 @@
   <artifactId>collectives-parent</artifactId>
   <version>0.1.0</version>
   <packaging>pom</packaging>
-  <name>Collectives for Spring Boot</name>
+  <name>Collectives for the JVM</name>
   <description>Allreduce, broadcast and the other collectives across JVMs</description>
 
   <licenses>
@@ -18,6 +18,9 @@
 
   <modules>
     <module>ucx-bridge</module>
+    <module>collectives-core</module>
+    <module>collectives-test</module>
+    <module>collectives-mpi</module>
     <module>collectives-starter</module>
     <module>app</module>
     <module>src/test</module>
@@ -28,6 +31,7 @@
     <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <spring-boot.version>4.2.0</spring-boot.version>
+    <errorprone.version>2.53.0</errorprone.version>
     <spring-shell.version>4.0.3</spring-shell.version>
     <!-- The prefix of the UCX to bundle. ./collectives passes the one that it found. -->
     <ucx.prefix>${maven.multiModuleProjectDirectory}/.toolchain/ucx</ucx.prefix>
@@ -45,6 +49,11 @@
         <version>${spring-boot.version}</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.google.errorprone</groupId>
+        <artifactId>error_prone_annotations</artifactId>
+        <version>${errorprone.version}</version>
       </dependency>
     </dependencies>
   </dependencyManagement>
@@ -106,6 +115,25 @@
               <goals>
                 <goal>jar-no-fork</goal>
               </goals>
+            </execution>
+          </executions>
+        </plugin>
+        <plugin>
+          <artifactId>maven-javadoc-plugin</artifactId>
+          <version>3.12.0</version>
+          <executions>
+            <execution>
+              <phase>verify</phase>
+              <goals>
+                <goal>jar</goal>
+              </goals>
+              <configuration>
+                <excludePackageNames>dev.collectives.internal,dev.collectives.internal.*</excludePackageNames>
+                <doclint>all,-missing</doclint>
+                <additionalOptions>--add-modules=jdk.incubator.vector --no-fonts</additionalOptions>
+                <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
+                <quiet>true</quiet>
+              </configuration>
             </execution>
           </executions>
         </plugin>
@@ -195,7 +223,7 @@
                 <path>
                   <groupId>com.google.errorprone</groupId>
                   <artifactId>error_prone_core</artifactId>
-                  <version>2.53.0</version>
+                  <version>${errorprone.version}</version>
                 </path>
                 <path>
                   <groupId>com.uber.nullaway</groupId>

@@ -10,13 +10,28 @@
   </parent>
 
   <artifactId>collectives-starter</artifactId>
-  <description>The library and its Spring Boot auto-configuration</description>
+  <description>Spring Boot auto-configuration, discovery through Hazelcast, Actuator, Shell and JSON</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.collectives</groupId>
-      <artifactId>ucx-bridge</artifactId>
+      <artifactId>collectives-core</artifactId>
       <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.collectives</groupId>
+      <artifactId>collectives-mpi</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>dev.collectives</groupId>
+      <artifactId>collectives-test</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>com.google.errorprone</groupId>
+      <artifactId>error_prone_annotations</artifactId>
+      <scope>provided</scope>
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
@@ -105,22 +120,6 @@
       </plugin>
       <plugin>
         <artifactId>maven-javadoc-plugin</artifactId>
-        <version>3.12.0</version>
-        <executions>
-          <execution>
-            <phase>verify</phase>
-            <goals>
-              <goal>jar</goal>
-            </goals>
-            <configuration>
-              <excludePackageNames>dev.collectives.internal,dev.collectives.internal.*</excludePackageNames>
-              <doclint>all,-missing</doclint>
-              <additionalOptions>--add-modules=jdk.incubator.vector --no-fonts</additionalOptions>
-              <additionalJOption>-J-XX:TieredStopAtLevel=1</additionalJOption>
-              <quiet>true</quiet>
-            </configuration>
-          </execution>
-        </executions>
       </plugin>
     </plugins>
   </build>

@@ -66,8 +66,8 @@ class FuzzTest {
     /** Jazzer reads all that is on it, which is slow, and for Spring and Hazelcast would not fit the heap. */
     private static String classPath() {
         return Stream.of(System.getProperty("java.class.path").split(":", -1))
-                .filter(entry ->
-                        !entry.endsWith(".jar") || entry.matches(".*/(ucx-bridge|jazzer|assertj|slf4j-api)[^/]*"))
+                .filter(entry -> !entry.endsWith(".jar")
+                        || entry.matches(".*/(ucx-bridge|collectives-core|jazzer|assertj|slf4j-api)[^/]*"))
                 .collect(joining(":"));
     }
 }

@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.collectives.Clusters.Link;
+import dev.collectives.internal.group.LocalCluster;
 import dev.collectives.internal.group.WorldSettings;
 import dev.collectives.test.TestCluster;
+import dev.collectives.ucx.UcxSettings;
 import java.lang.reflect.Type;
 import java.math.BigInteger;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
@@ -145,12 +147,13 @@ class ObjectCollectivesTest {
                 return new String(bytes, UTF_8).toUpperCase(Locale.ROOT);
             }
         };
-        WorldSettings plain = Link.SHARED_MEMORY.settings();
+        WorldSettings plain = new WorldSettings(Duration.ofMinutes(1), true, UcxSettings.LOOPBACK);
         WorldSettings settings = new WorldSettings(
                 plain.timeout(), true, plain.ucx(), plain.catalog(), shouting, Map.of(), plain.tuning());
-        Clusters.inWorlds(2, settings, world -> {
+        LocalCluster.call(2, _ -> settings, world -> {
             String word = world.template().rank() == 0 ? "" : "hello";
             assertThat(world.template().objects().allGather(word, String.class)).containsExactly("", "HELLO");
+            return true;
         });
     }
 }

@@ -5,14 +5,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClasses;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 /** The starter's packages are layers. */
 class PackageOrderTest {
-    private static final List<String> WAYS_IN =
-            named(".internal.actuate", ".internal.shell", ".autoconfigure", ".mpi", ".test");
+    private static final List<String> WAYS_IN = named(
+            ".internal.actuate",
+            ".internal.shell",
+            ".autoconfigure",
+            ".internal.mpi",
+            ".mpi",
+            ".internal.spring",
+            ".test");
 
     /** Ground up. The ways in follow these. */
     private static final List<String> CORE = named(
@@ -35,9 +42,13 @@ class PackageOrderTest {
             ".internal.engine",
             ".internal.flight",
             ".internal.group",
-            ".internal.inspect");
+            ".internal.inspect",
+            ".internal.json");
 
-    private static final JavaClasses STARTER = new ClassFileImporter().importPath("target/classes");
+    private static final JavaClasses STARTER = new ClassFileImporter()
+            .withImportOption(new ImportOption.DoNotIncludeTests())
+            .withImportOption(location -> !location.contains("/dev/collectives/ucx/"))
+            .importPackages("dev.collectives");
 
     @Test
     void everyPackageHasItsPlace() {

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.DataType;
 import dev.collectives.ReduceOp;
-import dev.collectives.autoconfigure.CollectivesAutoConfiguration;
+import dev.collectives.internal.mpi.MpiRuntime;
 import dev.collectives.internal.topology.Placement;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -20,12 +20,6 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import org.springframework.boot.Banner;
-import org.springframework.boot.WebApplicationType;
-import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
-import org.springframework.boot.builder.SpringApplicationBuilder;
-import org.springframework.context.ConfigurableApplicationContext;
-import org.springframework.context.event.ContextClosedEvent;
 
 /** Where an MPI program starts and ends, with its constants and its buffers. docs/mpi.md says what is not covered. */
 public final class MPI {
@@ -66,49 +60,33 @@ public final class MPI {
     public static final Op LXOR = new Op(ReduceOp.LXOR);
     public static final Op BXOR = new Op(ReduceOp.BXOR);
 
-    /** An MPI program expects its launcher to set up the world, and a rank to wait for as long as its peers live. */
-    private static final Map<String, Object> DEFAULTS =
-            Map.of("collectives.cluster.detect", true, "collectives.timeout", "365d", "logging.level.root", "warn");
-
-    private static final String HEADLESS = "java.awt.headless";
-
-    private static @Nullable ConfigurableApplicationContext context;
+    private static @Nullable MpiRuntime runtime;
     private static volatile boolean finalizing;
     private static boolean finalized;
-
-    @ImportAutoConfiguration(CollectivesAutoConfiguration.class)
-    static final class Starter {}
 
     private MPI() {}
 
     /** Joins the world that the {@code collectives.*} settings describe, and returns the arguments that are not such settings. */
     public static synchronized String[] Init(String[] args) throws MPIException {
-        if (context != null) {
+        if (runtime != null) {
             throw new MPIException("MPI.Init has been called before");
         }
         Map<Boolean, List<String>> isSetting =
                 Stream.of(args).collect(Collectors.partitioningBy(word -> word.startsWith("--collectives.")));
-        boolean wasHeadlessSet = System.getProperty(HEADLESS) != null;
-        ConfigurableApplicationContext started = MPIException.from(() -> new SpringApplicationBuilder(Starter.class)
-                .web(WebApplicationType.NONE)
-                .bannerMode(Banner.Mode.OFF)
-                .logStartupInfo(false)
-                .properties(DEFAULTS)
-                .run(requireNonNull(isSetting.get(true)).toArray(String[]::new)));
-        context = started;
-
-        if (!wasHeadlessSet) {
-            System.clearProperty(HEADLESS); // Boot sets it.
-        }
-        COMM_WORLD.become(started.getBean(CollectiveTemplate.class));
+        MpiRuntime starting = MpiRuntime.create();
+        CollectiveTemplate world = MPIException.from(
+                () -> starting.start(requireNonNull(isSetting.get(true)), MPI::abortUnlessFinalizing));
+        runtime = starting;
+        COMM_WORLD.become(world);
         COMM_WORLD.getSize();
-        started.addApplicationListener(event -> {
-            if (event instanceof ContextClosedEvent && !finalizing) {
-                // Else it would leave in good order, and a receive from any rank would go on waiting.
-                Communicator.abortAll(new MPIException("The process ended without MPI.Finalize"));
-            }
-        });
         return requireNonNull(isSetting.get(false)).toArray(String[]::new);
+    }
+
+    /** Without the abort the process would leave in good order, and a receive from any rank would go on waiting. */
+    private static void abortUnlessFinalizing() {
+        if (!finalizing) {
+            Communicator.abortAll(new MPIException("The process ended without MPI.Finalize"));
+        }
     }
 
     /** Any thread may call, so this grants whatever level is asked for. */
@@ -119,17 +97,17 @@ public final class MPI {
 
     /** Waits for all ranks, and leaves the world. */
     public static synchronized void Finalize() throws MPIException {
-        finalizing = context != null;
-        try (ConfigurableApplicationContext _ = context) {
+        finalizing = runtime != null;
+        try (MpiRuntime _ = runtime) {
             COMM_WORLD.barrier();
         } finally {
-            finalized = context != null;
+            finalized = runtime != null;
             COMM_WORLD.become(null);
         }
     }
 
     public static synchronized boolean isInitialized() throws MPIException {
-        return context != null;
+        return runtime != null;
     }
 
     public static synchronized boolean isFinalized() throws MPIException {

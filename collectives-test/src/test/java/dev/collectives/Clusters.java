@@ -1,7 +1,6 @@
 package dev.collectives;
 
 import dev.collectives.internal.algorithm.Catalog;
-import dev.collectives.internal.json.JsonCodec;
 import dev.collectives.internal.group.LocalCluster;
 import dev.collectives.internal.group.World;
 import dev.collectives.internal.group.WorldSettings;
@@ -32,7 +31,7 @@ public final class Clusters {
         public WorldSettings settings(Catalog catalog, Tuning tuning) {
             UcxSettings ucx = this == TCP ? UcxSettings.LOOPBACK.withTransports("tcp") : UcxSettings.LOOPBACK;
             return new WorldSettings(
-                    Duration.ofSeconds(60), this == SHARED_MEMORY, ucx, catalog, new JsonCodec(), Map.of(), tuning);
+                    Duration.ofSeconds(60), this == SHARED_MEMORY, ucx, catalog, new TestCodec(), Map.of(), tuning);
         }
 
         public void run(int ranks, TestCluster.Body body) {

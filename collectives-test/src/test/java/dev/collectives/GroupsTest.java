@@ -114,7 +114,7 @@ class GroupsTest {
 
     @Test
     void aClosedGroupRefusesEveryCall() {
-        TestCluster.run(2, world -> {
+        Link.SHARED_MEMORY.run(2, world -> {
             CollectiveGroup group = world.duplicate();
             CollectiveTemplate view = group.withTimeout(Duration.ofSeconds(30));
             PersistentCollective prepared = group.persistent().barrier();

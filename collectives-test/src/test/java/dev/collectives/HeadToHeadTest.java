@@ -3,7 +3,6 @@ package dev.collectives;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.internal.algorithm.Catalog;
-import dev.collectives.internal.json.JsonCodec;
 import dev.collectives.internal.group.LocalCluster;
 import dev.collectives.internal.group.WorldSettings;
 import dev.collectives.internal.link.Protocol;
@@ -46,7 +45,7 @@ class HeadToHeadTest {
                     this != SHARED_MEMORY_OFF,
                     new UcxSettings(null, List.of(), List.of("lo"), "lo", config, bySocket),
                     TREE,
-                    new JsonCodec(),
+                    new TestCodec(),
                     Map.of(),
                     Tuning.DEFAULT);
         }

@@ -173,8 +173,8 @@ class WireTest {
         assertThat(Secret.of("theirs").open(sealed).isAuthentic()).isFalse();
         assertThat(Secret.NONE.open(sealed).isAuthentic()).isFalse();
         assertThat(secret.open(Secret.NONE.seal(RECORD.encode())).isAuthentic()).isFalse();
-        assertThat(withEachBitFlipped(sealed).map(damaged -> FrameFuzzer.unlessRefused(() -> secret.open(damaged))))
-                .noneMatch(opened -> opened != null && opened.isAuthentic());
+        assertThat(withEachBitFlipped(sealed).map(damaged -> isAuthentic(secret, damaged)))
+                .containsOnly(false);
         assertThat(secret.toString()).doesNotContain("ours");
     }
 
@@ -184,5 +184,13 @@ class WireTest {
             copy[bit / 8] ^= (byte) (1 << (bit % 8));
             return copy;
         });
+    }
+
+    private static boolean isAuthentic(Secret secret, byte[] sealed) {
+        try {
+            return secret.open(sealed).isAuthentic();
+        } catch (WireException e) {
+            return false;
+        }
     }
 }

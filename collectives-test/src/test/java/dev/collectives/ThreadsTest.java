@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.collectives.Clusters.Link;
-import dev.collectives.test.TestCluster;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -46,7 +45,7 @@ class ThreadsTest {
 
     @Test
     void aSecondThreadIsRefusedWhileOneIsInACall() {
-        TestCluster.run(2, collectives -> {
+        Link.SHARED_MEMORY.run(2, collectives -> {
             TypedBuffer token = TypedBuffer.of(new int[1]);
             if (collectives.rank() == 1) {
                 collectives.receive(token, 0, 0);
