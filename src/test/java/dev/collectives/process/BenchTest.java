@@ -11,7 +11,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The benchmark checks its own results, so its success means that they were right. Nothing here judges a speed. */
+/** The benchmark checks its own results, so it succeeds only if they are right. No test here asserts on speed. */
 @Timeout(600) // Each run warms up until the JIT is quiet, which takes minutes on a busy machine.
 @Tag("slow")
 class BenchTest {
@@ -75,7 +75,7 @@ class BenchTest {
         }
     }
 
-    /** The warm-up waits for the compilers, and only one of them is quick. */
+    /** Turns the optimising compiler off, because the benchmark warms up until the JIT is idle. */
     private static ProcessBuilder soonWarm(String... arguments) {
         ProcessBuilder command = collectives(arguments);
         command.environment().put("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1");

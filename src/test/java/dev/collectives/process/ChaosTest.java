@@ -78,7 +78,8 @@ class ChaosTest {
             tend(Duration.ofMillis(random.nextInt(300)));
             Fault fault = Fault.values()[random.nextInt(Fault.values().length)];
             strike(ranks.getFirst(), fault, random);
-            // A second one strikes during the recovery. Two silent ranks of four could rightly end the job.
+            // Sometimes a second rank fails during the recovery. It is killed, because two silent ranks of four may
+            // rightly end the job.
             if (left > 1 && random.nextInt(3) == 0) {
                 tend(Duration.ofMillis(random.nextInt(600))
                         .plus(fault == Fault.STOP_UNTIL_GIVEN_UP ? FAILURE_TIMEOUT.minusMillis(300) : Duration.ZERO));
@@ -146,7 +147,9 @@ class ChaosTest {
         return chronicle.beyond(step);
     }
 
-    /** Acts as the scheduler for a while: it keeps the ranks and one spare running. */
+    /**
+     * Acts as the scheduler for the given time: resumes stopped processes, and keeps the ranks and one spare running.
+     */
     private void tend(Duration time) throws Exception {
         Instant end = Instant.now().plus(time);
         do {

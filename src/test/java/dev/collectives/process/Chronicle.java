@@ -13,7 +13,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** What the processes of an {@link ElasticKMeans} job have said, held against what they may say. */
+/** Collects what the processes of an {@link ElasticKMeans} job report, and checks that the reports are consistent. */
 final class Chronicle {
     private final Map<Long, Long> resumedStepByEpoch = new TreeMap<>();
     private final Map<Member, Long> epochs = new HashMap<>();
@@ -34,7 +34,7 @@ final class Chronicle {
                 .orElse(0);
     }
 
-    /** The processes that have committed a step after the given one. */
+    /** Returns the live processes that have committed a step after the given one. */
     List<Member> beyond(long step) {
         return lastCommits.entrySet().stream()
                 .filter(last -> last.getValue() > step)
@@ -44,7 +44,7 @@ final class Chronicle {
                 .toList();
     }
 
-    /** Holds each result against an undisturbed run, and each resumption against what had been committed. */
+    /** Checks that each result equals that of an undisturbed run, and that no epoch resumed before a committed step. */
     void verify() {
         assertThat(results.keySet())
                 .isNotEmpty()

@@ -4,18 +4,21 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.function.UnaryOperator;
 
-/** Command lines for the jars of this build. None runs the checkout's script, which would build under Maven's feet. */
+/**
+ * Builds command lines for the jars of this build. None runs the checkout's script, which would rebuild the jars under
+ * test.
+ */
 final class Commands {
     static final Path CHECKOUT = Path.of(System.getProperty("checkout")).normalize();
     static final String JAVA =
             Path.of(System.getProperty("java.home"), "bin", "java").toString();
 
-    /** Its manifest names the other jars. */
+    /** The application's jar. Its manifest names the other jars. */
     static final String APP = CHECKOUT.resolve("app/target/collectives-app.jar").toString();
 
     private Commands() {}
 
-    /** What {@code ./collectives} hands over to. */
+    /** Returns the Java command that {@code ./collectives} runs for these arguments. */
     static ProcessBuilder collectives(String... arguments) {
         return with(with(java(ClassCaches.forLauncher()), "-jar", APP), arguments);
     }
@@ -34,7 +37,7 @@ final class Commands {
         return with(java(ClassCaches.forProbes()), "-cp", ClassCaches.probeClassPath(), main.getName());
     }
 
-    /** Gives a {@link #probe} another class path, which its cache does not fit. */
+    /** Changes the class path of a {@link #probe}, and drops its class cache, which fits only the original path. */
     static ProcessBuilder onClassPath(ProcessBuilder probe, UnaryOperator<String> change) {
         List<String> words = probe.command();
         words.removeAll(ClassCaches.forProbes());
@@ -43,7 +46,7 @@ final class Commands {
         return probe;
     }
 
-    /** A JVM that starts soon, on two cores that it shares with others. */
+    /** Returns a JVM command that is tuned for a quick start on few, shared cores. */
     static ProcessBuilder java(List<String> flags) {
         return with(
                 plain(
@@ -60,7 +63,7 @@ final class Commands {
                 flags.toArray(String[]::new));
     }
 
-    /** The Maven that runs these tests, for a build of its own. */
+    /** Returns a command for a separate build with the Maven that runs these tests. */
     static ProcessBuilder maven(String... arguments) {
         ProcessBuilder build = plain(
                 Path.of(System.getProperty("maven.home"), "bin", "mvn").toString(),
@@ -72,7 +75,7 @@ final class Commands {
         return with(build, arguments);
     }
 
-    /** A command that gets none of the developer's own settings. */
+    /** Returns a command whose environment lacks the developer's own settings for this library, UCX and Java. */
     static ProcessBuilder plain(String... command) {
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment()

@@ -66,7 +66,10 @@ class DemoTest {
                 .doesNotContain("WARN", "ERROR");
     }
 
-    /** Both centres start at 1. All rows go to the first, and the second keeps its place and wins two back. */
+    /**
+     * Both centres start at 1, so the tie sends all rows to the first. The empty second centre stays at 1, and then
+     * wins two rows.
+     */
     @Tag("slow")
     @Test
     void breaksTiesAndKeepsEmptyClustersWithMoreRanksThanRows() throws Exception {

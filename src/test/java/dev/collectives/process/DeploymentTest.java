@@ -23,7 +23,10 @@ import org.junit.jupiter.api.io.TempDir;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
-/** The image's entry point, as its user, with each profile, on four hosts. The variables are the manifests' own. */
+/**
+ * Runs the image's entry point as the image's user, with each profile, on four hosts. The variables come from the
+ * manifests.
+ */
 @Tag("slow")
 @Timeout(420)
 class DeploymentTest {
@@ -38,7 +41,7 @@ class DeploymentTest {
     private final List<Host> hosts = new ArrayList<>();
     private final List<Member> processes = new ArrayList<>();
 
-    /** Its bridge joins the others. */
+    /** The host whose bridge connects the other hosts. */
     private Host hub;
 
     @BeforeAll
@@ -170,7 +173,7 @@ class DeploymentTest {
                 .containsPattern("3 +10");
     }
 
-    /** Addresses fall as ranks rise, so that no rank is right by chance. The hub comes last. */
+    /** Addresses fall as ranks rise, so ranks that were assigned by address would be wrong. The hub has the lowest. */
     private static String address(int host) {
         return "10.78.0." + (10 - host);
     }
@@ -195,7 +198,7 @@ class DeploymentTest {
                 Files.writeString(folder.resolve("hosts"), known), PosixFilePermissions.fromString("rw-r--r--"));
     }
 
-    /** The headless service's name stands for every pod. */
+    /** Creates a host for each pod, and makes the headless service's name resolve to all of them. */
     private List<String> connectPods() throws Exception {
         JsonNode set = Manifests.kubernetes("statefulset");
         List<String> pods = IntStream.range(0, set.requiredAt("/spec/replicas").asInt())
@@ -262,7 +265,10 @@ class DeploymentTest {
         assertThat(last.log()).doesNotContain("no collectives.cluster.secret");
     }
 
-    /** Empty while nothing listens. It asks from the hub, as a kubelet would from outside the pod. */
+    /**
+     * Returns the response body, or an empty string while nothing listens. The request comes from the hub, as a
+     * kubelet's comes from outside the pod.
+     */
     private String get(int host, String path) throws Exception {
         return hub.run("(exec 3<>/dev/tcp/%s/8080 && printf 'GET %s HTTP/1.0\\r\\n\\r\\n' >&3 && tail -n 1 <&3) || true"
                 .formatted(address(host), path));

@@ -7,18 +7,21 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 
-/** A host made of namespaces, with a network that leads only where a test lays a cable. It needs root, iproute2 and nftables. */
+/**
+ * A host made of Linux namespaces. Its network reaches only the hosts that a test connects it to. It needs root,
+ * iproute2 and nftables.
+ */
 final class Host implements AutoCloseable {
-    /** It holds the namespaces until its input ends, so none outlives these tests. */
+    /** Keeps the namespaces alive until its input closes, so that none outlives the test JVM. */
     private final Process holder;
 
-    /** Unless it is {@code isolated}, it stays in the IPC namespace of these tests. */
+    /** Creates a host. Unless it is {@code isolated}, it shares the IPC namespace of the test JVM. */
     Host(String name, boolean isolated) throws Exception {
         boolean able = Run.toEnd(Commands.plain("sh", "-c", "unshare --net nft list ruleset && ip -V"))
                         .status()
                 == 0;
         assumeTrue(able || System.getenv("CI") != null, "This needs root, iproute2 and nftables");
-        // Its own /sys lists its own network devices, where UCX looks for them.
+        // The host mounts its own /sys, because UCX looks for network devices there.
         String setUp =
                 "mount -t sysfs sysfs /sys && ip link set lo up && echo $0 >/proc/sys/kernel/hostname && echo && cat";
         holder = new ProcessBuilder(
@@ -28,7 +31,7 @@ final class Host implements AutoCloseable {
         assertThat(holder.inputReader().readLine()).isEmpty();
     }
 
-    /** Lays a cable, and gives its two ends these names. */
+    /** Connects the two hosts with a veth pair, whose interfaces get these names. */
     void connect(String here, Host other, String there) throws Exception {
         run("ip link add %s type veth peer name %s netns %d".formatted(here, there, other.holder.pid()));
     }

@@ -36,7 +36,7 @@ record Http(int port) {
         return JsonMapper.shared().readTree(text("/actuator/" + endpoint));
     }
 
-    /** Asks until the answer matches, and returns it. */
+    /** Repeats the request until the body matches, and returns that body. */
     String await(String path, String regex) throws InterruptedException {
         for (Instant end = Instant.now().plusSeconds(Member.PATIENCE_SECONDS); ; Thread.sleep(200)) {
             String answer = request(path)

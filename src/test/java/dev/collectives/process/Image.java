@@ -27,7 +27,7 @@ final class Image {
         Run.toEnd(Commands.plain("chmod", "-R", "a+rX", root.toString())).succeeded();
     }
 
-    /** What a container of it runs. Without arguments, it gets those of {@code CMD}. */
+    /** Returns the command that a container of this image runs. Without arguments, it uses those of {@code CMD}. */
     ProcessBuilder run(Map<String, String> variables, String... arguments) {
         String[] user = instructions.get("USER").split(":", 2);
         ProcessBuilder command = Commands.plain(
@@ -47,7 +47,7 @@ final class Image {
         return JsonMapper.shared().readValue(instructions.get(instruction), String[].class);
     }
 
-    /** As in a Dockerfile, a source that is a folder stands for what is in it. */
+    /** Copies as a Dockerfile does: where a source is a folder, its contents are copied. */
     private void copy(String operands) throws Exception {
         int last = operands.lastIndexOf(' ');
         Path target = Files.createDirectories(Path.of(root + operands.substring(last + 1)));

@@ -11,7 +11,9 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Processes that are started one by one, as a scheduler would, and that can be killed. Closing it kills what is left. */
+/**
+ * A set of processes that a test starts one by one, as a scheduler would. Closing the job kills those that still run.
+ */
 final class Job implements AutoCloseable {
     /** How the ranks are linked. */
     enum Link {
@@ -38,7 +40,7 @@ final class Job implements AutoCloseable {
         arguments.addAll(options(properties));
     }
 
-    /** The first of a block of ports below those that the kernel hands out. */
+    /** Returns the first of 120 free ports in a row, below the kernel's ephemeral range. */
     static int freePorts() {
         return ThreadLocalRandom.current()
                 .ints(100, 10_000, 30_000)
@@ -47,7 +49,7 @@ final class Job implements AutoCloseable {
                 .orElseThrow();
     }
 
-    /** Has all do the same, and returns their answers. */
+    /** Sends the command to all processes, and then returns their answers. */
     static List<String> ask(List<Member> members, String command) throws InterruptedException {
         members.forEach(member -> member.tell(command));
         return answers(members);
@@ -69,7 +71,7 @@ final class Job implements AutoCloseable {
         return start("collectives.cluster.rank=" + rank);
     }
 
-    /** Returns puppets in rank order, once they are a world. */
+    /** Starts a {@code ScriptedRank} for each rank, and returns them in rank order once they have formed a world. */
     List<Member> form(int size) throws IOException, InterruptedException {
         List<Member> ranks = new ArrayList<>();
         for (int rank = 0; rank < size; rank++) {

@@ -11,7 +11,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
-/** A command on a pseudo-terminal, which util-linux's {@code script} provides. */
+/** Runs a command on a pseudo-terminal, which util-linux's {@code script} provides. */
 final class Keyboard implements AutoCloseable {
     private final Process process;
 

@@ -67,7 +67,7 @@ class LaunchTest {
     }
 
     @Test
-    @Execution(ExecutionMode.CONCURRENT) // It waits out the grace before SIGKILL.
+    @Execution(ExecutionMode.CONCURRENT) // It mostly waits for the grace period before SIGKILL.
     void passesOnTheFirstFailureAndEndsTheOthers() throws Exception {
         String script =
                 FAMILY + "[ $COLLECTIVES_CLUSTER_RANK = 1 ] || wait; until [ -e go ]; do sleep 0.1; done; exit 7";
@@ -81,10 +81,10 @@ class LaunchTest {
         }
     }
 
-    /** A terminal sends Ctrl-C to the whole process group, which is what a minus means to kill. */
+    /** A terminal sends Ctrl-C to the whole process group. A minus before the id makes {@code kill} do the same. */
     @ParameterizedTest
     @CsvSource({"INT, -, 130", "TERM, '', 143"})
-    @Execution(ExecutionMode.CONCURRENT) // It waits out the grace before SIGKILL.
+    @Execution(ExecutionMode.CONCURRENT) // It mostly waits for the grace period before SIGKILL.
     void leavesNoProcessAfterASignal(String signal, String group, int status) throws Exception {
         ProcessBuilder launch = launch(2, "sh", "-c", FAMILY + "wait");
         launch.command().addAll(0, List.of("setsid", "env", "--default-signal=INT"));

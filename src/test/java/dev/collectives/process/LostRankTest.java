@@ -17,7 +17,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Ranks that are killed, stopped or closed, and the worlds that follow. */
+/** Kills and stops ranks, and checks how the survivors report it and recover. */
 @Tag("slow")
 @Timeout(300)
 class LostRankTest {
@@ -54,7 +54,7 @@ class LostRankTest {
         }
     }
 
-    /** With a port range, a replacement can get an address of a process before it. */
+    /** With a port range, a replacement can get the same address as the process that it replaces. */
     @Test
     void oneRankIsRestartedTwiceAndThenTheFirst() throws Exception {
         int port = Job.freePorts();

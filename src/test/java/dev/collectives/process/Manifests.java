@@ -27,7 +27,7 @@ final class Manifests {
         return kubernetes("statefulset").requiredAt("/spec/template/spec/containers/0");
     }
 
-    /** All that the network policy lets in, as {@code first-last}. */
+    /** Returns the port ranges that the network policy opens, each as {@code first-last}. */
     static List<String> openPorts() throws IOException {
         return kubernetes("network-policy")
                 .requiredAt("/spec/ingress")

@@ -9,7 +9,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import tools.jackson.databind.JsonNode;
 
-/** Holds the manifests to each other. {@link DeploymentTest} runs what they describe. */
+/** Checks that the manifests agree with each other. {@link DeploymentTest} runs what they describe. */
 class ManifestsTest {
     @Test
     void podsCanFindEachOtherBeforeAnyIsReady() throws IOException {

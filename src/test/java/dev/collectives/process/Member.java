@@ -57,7 +57,7 @@ final class Member {
         return answer();
     }
 
-    /** Takes the answers that have come so far. */
+    /** Removes and returns the answers that have arrived so far. */
     List<String> answers() {
         List<String> taken = new ArrayList<>();
         answers.drainTo(taken);
@@ -91,7 +91,7 @@ final class Member {
         awaitExit();
     }
 
-    /** Ends its input, at which a puppet closes its context and exits. */
+    /** Closes the input, which makes a {@code ScriptedRank} close its context and exit. Returns the exit status. */
     int finish() throws IOException, InterruptedException {
         process.getOutputStream().close();
         return awaitExit();

@@ -20,11 +20,14 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Tag("slow")
 @Timeout(300)
 class MixedUcxTest {
-    /** Where these tests themselves run in a container, the bundled UCX has only TCP to an older one. */
+    /** If these tests run in a container, the bundled UCX can reach an older one only over TCP. */
     private static final String BESIDE_OLDER =
             (Placement.ofThisProcess(null).isInRootIpcNamespace() ? Job.Link.SHARED_MEMORY : Job.Link.TCP).property;
 
-    /** Ranks 0 to 2 share a host, and rank 2 alone has the bundled UCX. So each pairing meets both near and far. */
+    /**
+     * Ranks 0 to 2 share a host, and only rank 2 has the bundled UCX. So each pair of versions meets on one host and
+     * across two.
+     */
     @ParameterizedTest
     @MethodSource("dev.collectives.process.Supported#ucxVersions")
     void eachWorksWithItselfAndWithTheBundledOne(String version) throws Exception {

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
-/** Holds what is sent between hosts against the interfaces' own counters. */
+/** Checks the traffic between hosts with the byte counters of their interfaces. */
 @Tag("slow")
 @Timeout(300)
 class NetworkTest {

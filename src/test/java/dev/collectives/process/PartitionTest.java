@@ -17,10 +17,10 @@ import org.junit.jupiter.params.provider.CsvSource;
 @Tag("slow")
 @Timeout(420)
 class PartitionTest {
-    /** Host 0 has the ranks that are to go on: a majority, or the half with the lowest rank. */
+    /** Host 0 has the ranks that must survive: a majority, or the half with the lowest rank. */
     @ParameterizedTest
     @CsvSource({"1 0 0", "0 1"})
-    @Execution(ExecutionMode.CONCURRENT) // Each mostly waits, on hosts of its own.
+    @Execution(ExecutionMode.CONCURRENT) // Each case mostly waits, and has its own hosts.
     void onlyOneSideGoesOnThoughReplacementsStartOnBoth(String hostOfEachRank) throws Exception {
         String[] layout = hostOfEachRank.split(" ", -1);
         int size = layout.length;
@@ -43,7 +43,7 @@ class PartitionTest {
             assertThat(ask(ranks, "recover")).allMatch(place -> place.endsWith("of " + size + " in epoch 2"));
             ranks.add(replacement);
 
-            // Now a whole world's worth of processes that have never seen the old one.
+            // Enough new processes for a whole world now start on the cut-off side. None has seen the old world.
             cutOff.kill();
             inVain.kill();
             List<Member> fresh = new ArrayList<>();

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 final class Run implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(10);
 
-    /** What a process that has ended left behind. */
+    /** The exit status and the output of a process that has ended. */
     record Result(int status, String out, String err) {
         Result succeeded() {
             assertThat(status).as("status, after:%n%s%n%s", out, err).isZero();
@@ -35,7 +35,7 @@ final class Run implements AutoCloseable {
         return toEnd(builder, "");
     }
 
-    /** The input comes through a pipe. */
+    /** Runs the command to its end, and writes the input to it through a pipe. */
     static Result toEnd(ProcessBuilder builder, String input) throws Exception {
         try (Run run = new Run(builder)) {
             try (var pipe = run.process.outputWriter()) {
@@ -54,7 +54,10 @@ final class Run implements AutoCloseable {
         return new Result(process.exitValue(), Files.readString(out), Files.readString(err));
     }
 
-    /** Waits until the output has so many matches, and returns the processes whose ids are their first groups. */
+    /**
+     * Waits until the output has {@code count} matches. Returns the processes whose ids are in the first group of each
+     * match.
+     */
     List<ProcessHandle> awaitProcesses(String regex, int count) throws Exception {
         Pattern pattern = Pattern.compile(regex);
         for (Instant end = Instant.now().plus(PATIENCE); ; Thread.sleep(50)) {
@@ -79,7 +82,7 @@ final class Run implements AutoCloseable {
     public void close() throws IOException {
         process.descendants().forEach(ProcessHandle::destroyForcibly);
         process.destroyForcibly();
-        // Surefire keeps this with the report, which tells why a test timed out.
+        // Surefire keeps this output with the report, where it shows why a test timed out.
         System.out.print(Files.readString(out) + Files.readString(err));
         Files.delete(out);
         Files.delete(err);

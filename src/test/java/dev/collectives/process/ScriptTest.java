@@ -67,7 +67,7 @@ class ScriptTest {
     @Test
     void buildsAgainWhenASourceIsChangedOrDeleted() throws Exception {
         Path source = copy.resolve("app/src/main/java/dev/collectives/app/Extra.java");
-        // It also ends the trial run, which a build must be able to do without.
+        // This class also aborts the trial run, to show that a build succeeds without one.
         String extra = """
                 package dev.collectives.app;
                 @org.springframework.stereotype.Component

@@ -5,7 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** The result that the demo must reach, computed the plain way. */
+/** A k-means on one thread, which gives the result that the distributed ones must reach. */
 record SequentialKMeans(double inertia, int iterations, List<Integer> sizes) {
     static SequentialKMeans of(List<double[]> rows, int clusters) {
         List<double[]> centres = new ArrayList<>(rows.subList(0, clusters));

@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Three web services as one world, seen over HTTP and from a terminal. */
+/** Runs three web services as one world, and observes them over HTTP and from a terminal. */
 @Tag("slow")
 @Timeout(900)
 class ServiceTest {

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Holds what the ranks say of their link against what the kernel counts. */
+/** Compares the link that the ranks report with the loopback traffic that the kernel counts. */
 @Tag("slow")
 class SharedMemoryTest {
     @Test

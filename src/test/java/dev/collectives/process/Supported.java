@@ -23,7 +23,7 @@ final class Supported {
         return listed("earlier-commits.txt");
     }
 
-    /** The property that loads a version which {@code ./collectives test --all} has provided. */
+    /** Returns the property that loads this version of UCX, which {@code ./collectives test --all} provides. */
     static String ucxHome(String version) throws IOException {
         Path home = CHECKOUT.resolve(".toolchain/ucx-" + version);
         assumeTrue(

@@ -6,7 +6,7 @@ import java.io.IOException;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** Two hosts with a cable between them. */
+/** Two hosts that are connected by a veth pair, which the tests call a cable. */
 final class TwoHosts implements AutoCloseable {
     private final List<Host> hosts;
 
@@ -30,7 +30,7 @@ final class TwoHosts implements AutoCloseable {
         }
     }
 
-    /** In both directions. */
+    /** Returns the bytes that the cable has carried, in both directions together. */
     long bytesSent(String cable) throws Exception {
         return on(0, "cat /sys/class/net/" + cable + "/statistics/?x_bytes")
                 .lines()

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Tag("slow")
 class WaitingTest {
-    /** Hazelcast is still starting, and the JIT still compiling, when a rank begins to wait. */
+    /** The time before the measurement, in which Hazelcast finishes starting and the JIT finishes compiling. */
     private static final Duration START_UP = Duration.ofSeconds(15);
 
     private static final Duration WAIT = Duration.ofSeconds(30);
@@ -33,7 +33,7 @@ class WaitingTest {
         }
     }
 
-    /** There is a world for each way to wait, and all wait at once. */
+    /** Each way to wait has its own world, and all are measured at once. */
     @Test
     @Timeout(600)
     void aWaitingRankUsesUnderFivePercentOfACore(@TempDir Path folder) throws Exception {

@@ -20,9 +20,9 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
 
 /**
- * Clusters one data set after another under {@link ElasticRunner}, until the {@code stop-file} exists.
- * The rows are whole numbers, so their sums are exact however they are shared out. A line of input makes it kill itself that
- * many microseconds into its next commit.
+ * Clusters one data set after another under {@link ElasticRunner}, until the {@code stop-file} exists. The rows hold
+ * whole numbers, so their sums are exact however the ranks divide them. A number on standard input makes the process
+ * kill itself that many microseconds into its next commit.
  */
 public final class ElasticKMeans {
     public static final int CLUSTERS = 6;
@@ -32,7 +32,9 @@ public final class ElasticKMeans {
     private static final int ROWS = 3000;
     private static final int SIGKILL = 9;
 
-    /** It is committed with the centres, to make a commit and a step long enough for faults to strike inside them. */
+    /**
+     * Extra elements in the state and the sums. They make a commit and a step long enough for a fault to land inside.
+     */
     private static final int BALLAST = 50_000;
 
     private static final int STEP = 0;

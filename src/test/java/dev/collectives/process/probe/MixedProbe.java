@@ -76,7 +76,7 @@ public final class MixedProbe {
         check("broadcast", own, i -> i + size - 1);
     }
 
-    /** Often enough for the buffer to be lent. */
+    /** Repeats the call often enough for the sender to switch to zero copy. */
     private void inSharedMemory() {
         long[] out = new long[LARGE];
         try (SharedBuffer in = world.allocate(DataType.INT64, LARGE)) {

@@ -30,7 +30,7 @@ import org.springframework.context.ApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.event.EventListener;
 
-/** A rank that does what each line of its input says, and answers with a line that starts with {@code @}. */
+/** A rank that reads one command from each line of its input, and answers with a line that starts with {@code @}. */
 @EnableAutoConfiguration
 public final class Puppet {
     private static final int BIG = (64 << 20) / Double.BYTES;
@@ -107,14 +107,16 @@ public final class Puppet {
                         context.getBean(CollectiveCluster.class).epoch());
     }
 
-    /** Answers with the distinct sums. */
+    /** Reduces the array, and returns the distinct values of the result. */
     private String reduce(double[] values) {
         Arrays.fill(values, group.rank() + 1);
         group.allReduce(values, ReduceOp.SUM);
         return DoubleStream.of(values).distinct().mapToObj(String::valueOf).collect(joining(" "));
     }
 
-    /** Answers once it is under way, and again with the exception that ends it. */
+    /**
+     * Reduces until a call throws. It answers after the first call, and {@code main} answers again with the exception.
+     */
     private String churn(TypedBuffer data) {
         for (boolean first = true; ; first = false) {
             group.allReduce(data, data, ReduceOp.SUM);
@@ -124,7 +126,7 @@ public final class Puppet {
         }
     }
 
-    /** Rank 0 makes another call than the rest. A rank that only sends learns of that at the barrier. */
+    /** Rank 0 makes a different call from the other ranks. A rank that only sends sees the mismatch at the barrier. */
     private String differ(String in) {
         try (CollectiveGroup copy = group.duplicate()) {
             boolean odd = copy.rank() == 0;

@@ -18,7 +18,7 @@ public final class TrafficProbe {
         try (var context = Probe.start(args)) {
             CollectiveTemplate world = context.getBean(CollectiveTemplate.class);
             double[] values = new double[BYTES / Double.BYTES];
-            long least = Long.MAX_VALUE; // The least of many calls, since other programs use loopback too.
+            long least = Long.MAX_VALUE; // The minimum of many calls counts, because other programs use loopback too.
             for (int call = 0; call < 20; call++) {
                 Arrays.fill(values, world.rank() + 1);
                 long before = loopbackBytes();

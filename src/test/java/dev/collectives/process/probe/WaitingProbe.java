@@ -6,7 +6,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.concurrent.CompletableFuture;
 
-/** Ranks 0 to 2 wait in the way that the first argument names, until the file that the second names exists. */
+/**
+ * Makes ranks 0 to 2 wait until a file exists. The first argument names the way to wait, and the second names the file.
+ */
 public final class WaitingProbe {
     public enum Wait {
         FOR_A_RANK_TO_JOIN,
