@@ -7,11 +7,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.stream.Stream;
 
-/** Text that must not change by accident, kept under {@code src/test/resources/golden}. */
+/** Compares text that must not change by accident with its copy in {@code src/test/resources/golden}. */
 public final class Golden {
     private Golden() {}
 
-    /** Leaves the present text in {@code target}, for whoever does mean to change it. */
+    /** Also writes the current text to {@code target/golden}, from where it can be copied after an intended change. */
     public static void assertUnchanged(String name, Stream<String> lines, String advice) throws IOException {
         Path present =
                 Files.write(Files.createDirectories(Path.of("target/golden")).resolve(name), lines.toList());

@@ -9,8 +9,8 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
 /**
- * A test that mostly waits, and so runs beside the others of its class. On a class, {@link Execution} would also let it run
- * beside other classes, some of which need the cores or the JVM to themselves.
+ * Marks a test that mostly waits, so that it runs concurrently with the others of its class. {@link Execution} on the
+ * class would also let it run beside other classes, some of which need the cores or the JVM to themselves.
  */
 @Test
 @Execution(ExecutionMode.CONCURRENT)

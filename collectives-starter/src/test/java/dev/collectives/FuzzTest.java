@@ -19,7 +19,10 @@ import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Runs Jazzer on the decoders, in a heap too small for a length that is taken on trust. {@code -Dfuzz.runs} sets how long. */
+/**
+ * Runs Jazzer on the decoders. The heap is small, so a decoder that allocates by an unchecked length fails. {@code
+ * -Dfuzz.runs} sets the number of inputs.
+ */
 @Tag("slow")
 class FuzzTest {
     private static final int RUNS = Integer.getInteger("fuzz.runs", 300_000);
@@ -44,7 +47,8 @@ class FuzzTest {
                         "-max_len=1024",
                         "-len_control=0",
                         "-timeout=30",
-                        // The heap is the bound. libFuzzer would count the peak of the process that started it.
+                        // The heap size is the only limit, because libFuzzer's would count the peak memory of the
+                        // parent process.
                         "-rss_limit_mb=0",
                         "-use_value_profile=1")
                 .directory(folder.toFile())
@@ -63,7 +67,10 @@ class FuzzTest {
         }
     }
 
-    /** Jazzer reads all that is on it, which is slow, and for Spring and Hazelcast would not fit the heap. */
+    /**
+     * Leaves out most jars. Jazzer reads the whole class path, which is slow, and Spring and Hazelcast would not fit
+     * its heap.
+     */
     private static String classPath() {
         return Stream.of(System.getProperty("java.class.path").split(":", -1))
                 .filter(entry -> !entry.endsWith(".jar")

@@ -19,14 +19,14 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Holds the README and the pages in {@code docs} to the code and to each other. */
+/** Checks the README and the pages in {@code docs} against the code and against each other. */
 class ManualTest {
     private static final Path ROOT = Path.of("..");
     private static final Pattern JAVA = Pattern.compile("(?s)```java\n(.*?)```");
     private static final Pattern CLASS = Pattern.compile("(?m)^(?:public )?class (\\w+)");
     private static final Pattern LINK = Pattern.compile("]\\((?!https:)([^)#]*)#?([^)]*)\\)");
 
-    /** For an example that leaves out its own. */
+    /** These imports are added to an example that has none. */
     private static final String IMPORTS = """
             import dev.collectives.*;
             import dev.collectives.plan.*;

@@ -17,9 +17,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** What reductions give for the values that are easy to get wrong. */
+/** Checks reductions on the values that are easy to get wrong. */
 class ArithmeticTest {
-    /** Long enough for whole vectors and a rest. */
+    /** An array of this length fills whole vectors and leaves a scalar tail. */
     private static final int LENGTH = 37;
 
     private static final DataType MATRIX = DataType.of(MemoryLayout.sequenceLayout(4, JAVA_LONG));

@@ -30,7 +30,7 @@ class AsyncCallsTest {
             double[] values = new double[2 << 20];
             Arrays.fill(values, 1);
             CollectiveRequest request = collectives.async().allReduce(values, ReduceOp.SUM);
-            // It watches the array, since asking the request would move the call on.
+            // Polls the array, because polling the request would make progress on the call.
             Awaitility.await()
                     .atMost(Duration.ofMinutes(1))
                     .until(() -> Arrays.stream(values).allMatch(sum -> sum == 3));

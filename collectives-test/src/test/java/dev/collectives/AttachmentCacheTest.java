@@ -18,7 +18,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Rank 0 broadcasts from shared buffers, so rank 1 has them in its cache. */
+/** Rank 0 broadcasts from shared buffers, so rank 1 attaches them and keeps them in its cache. */
 class AttachmentCacheTest {
     private static final int LONGS = 1 << 13;
     private static final long BYTES = 8L * LONGS;
@@ -32,7 +32,7 @@ class AttachmentCacheTest {
                 body);
     }
 
-    /** Tells whether it was lent. */
+    /** Broadcasts the buffer, and returns whether it was sent by zero copy. */
     private static boolean broadcast(World process, SharedBuffer buffer) {
         CollectiveTemplate world = process.template();
         long value = world.allReduce(System.nanoTime(), ReduceOp.MAX);

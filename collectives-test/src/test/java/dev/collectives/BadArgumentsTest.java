@@ -20,7 +20,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Rank 0 alone makes each bad call. Had it sent anything, or had the call counted, the next call would fail. */
+/**
+ * Only rank 0 makes each bad call. If the call sent anything or took a sequence number, the next collective would fail.
+ */
 class BadArgumentsTest {
     private static TypedBuffer ints(int count) {
         return TypedBuffer.of(new int[count]);

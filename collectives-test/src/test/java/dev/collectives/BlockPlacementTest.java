@@ -15,7 +15,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Where the blocks of gathers, and of calls in place, end up. */
+/** Checks where gathers and in-place calls put each block. */
 class BlockPlacementTest {
     @ParameterizedTest
     @CsvSource({

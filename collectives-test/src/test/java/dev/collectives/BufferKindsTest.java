@@ -23,7 +23,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Calls on byte buffers, columns and many arrays at once. */
+/** Checks calls on byte buffers, strided columns and concatenated arrays. */
 class BufferKindsTest {
     private static ByteBuffer byteBuffer(int kind) {
         ByteBuffer buffer = kind < 2 ? ByteBuffer.allocate(32) : ByteBuffer.allocateDirect(32);

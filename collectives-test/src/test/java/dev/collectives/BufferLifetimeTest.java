@@ -15,7 +15,10 @@ import org.awaitility.Awaitility;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Memory that is dropped or closed under a call. Rank 0 starts its call and acts on the memory before rank 1 comes. */
+/**
+ * Checks memory that becomes unreachable or is closed during a call. Rank 0 starts its call and acts on the memory
+ * before rank 1 enters.
+ */
 class BufferLifetimeTest {
     private static final int LENGTH = 1 << 20;
 

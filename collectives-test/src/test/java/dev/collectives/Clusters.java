@@ -12,12 +12,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 
-/** Clusters of threads with settings that {@code TestCluster} does not offer. */
+/** Runs ranks as threads, with settings that {@code TestCluster} does not offer. */
 public final class Clusters {
-    /** One cell, and fragments and segments so short that a few kilobytes cross every boundary. */
+    /** Makes rings one cell long, and fragments and segments so short that a few kilobytes cross every boundary. */
     public static final Tuning TINY = new Tuning(1, 32 << 10, 256, 1, 32 << 10, List.of(4096));
 
-    /** How the ranks are linked. */
+    /** The link that the ranks use. */
     public enum Link {
         SHARED_MEMORY,
         /** UCX, which itself may use shared memory. */
@@ -43,7 +43,7 @@ public final class Clusters {
         }
     }
 
-    /** What each rank does, with a view of its insides. */
+    /** The code that each rank runs, with access to its internals. */
     public interface WorldBody {
         void run(World world) throws Exception;
     }
@@ -58,7 +58,7 @@ public final class Clusters {
     }
 
     public static long bytesSent(World world, int peer, Protocol protocol) {
-        // A process is its own first peer, and numbers the others in rank order.
+        // Peer id 0 is the process itself, and the other ranks follow in rank order.
         int id = peer < world.template().rank() ? peer + 1 : peer;
         return world.engine()
                 .locked(() -> world.engine().transport().peer(id).traffic().bytes(protocol));

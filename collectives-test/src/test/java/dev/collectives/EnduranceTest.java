@@ -25,11 +25,14 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Long runs take no more of the process than short ones. */
+/** Checks that a long run holds no more memory, descriptors or mappings than a short one. */
 @Tag("slow")
 @Timeout(value = 10, unit = TimeUnit.MINUTES)
 class EnduranceTest {
-    /** What the process holds. Memory is in KiB, and {@code outsideHeap} is what is resident besides the Java heap. */
+    /**
+     * The resources that the process holds. Memory is in KiB, and {@code outsideHeap} is resident memory besides the
+     * Java heap.
+     */
     private record Footprint(long heap, long outsideHeap, long descriptors, long sharedMappings) {
         static Footprint now() throws IOException {
             System.gc();
@@ -43,7 +46,7 @@ class EnduranceTest {
             for (String line : Files.readAllLines(Path.of("/proc/self/smaps"))) {
                 if (line.matches("\\p{XDigit}+-\\p{XDigit}+ .*")) {
                     sharedMappings += line.contains(" rw-s ") ? 1 : 0;
-                    // For its compressed pointers, the JVM maps a heap of this size below 32 GiB, and little else.
+                    // To compress pointers, the JVM maps a heap of this size below 32 GiB. Little else is mapped there.
                     inHeap = Long.parseUnsignedLong(line.substring(0, line.indexOf('-')), 16) >>> 35 == 0;
                 } else if (line.startsWith("Rss:") && !inHeap) {
                     outsideHeap += Long.parseLong(line.replaceAll("\\D", ""));
@@ -55,7 +58,7 @@ class EnduranceTest {
             }
         }
 
-        /** The allowances are for the compiler's memory, and for the last few things that a peer is still closing. */
+        /** The tolerances allow for the JIT compiler's memory, and for resources that a peer is still closing. */
         void assertAboutTheSameAs(Footprint earlier) {
             String change = earlier + " became " + this;
             System.out.println(change);
@@ -80,7 +83,7 @@ class EnduranceTest {
         Engine engine = world.engine();
         Awaitility.await().until(() -> engine.locked(engine.transport()::openResources) == 1);
         world.template().barrier();
-        // The ranks share one process, and measuring takes memory.
+        // Only one rank measures, because the ranks share one process and measuring takes memory.
         Footprint footprint = world.template().rank() == 0 ? Footprint.now() : null;
         world.template().barrier();
         return footprint;
@@ -116,7 +119,7 @@ class EnduranceTest {
                         collectives.allReduce(buffer, TypedBuffer.of(sums), ReduceOp.SUM);
                         assertThat(sums[round % sums.length]).isEqualTo(2 * round);
                         lent = Clusters.bytesSent(world, 1 - collectives.rank(), withoutACopy) - before;
-                        // Ranks that are busy on rings would hear of the new buffer only at their next tick.
+                        // A rank that is busy on rings would otherwise read the attach request only at its next tick.
                         world.engine().nudge();
                     } while (collectives.allReduce(lent, ReduceOp.MIN) == 0);
                 }

@@ -27,7 +27,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** What breaks a group while all its processes live, and what its ranks are told. */
+/** Checks the failures that break a group while all its processes are alive, and the error that each rank gets. */
 class FailureTest {
     private static final int LONG = 4 << 20;
 
@@ -162,7 +162,7 @@ class FailureTest {
         });
     }
 
-    /** The three kinds of memory take every protocol between them. */
+    /** Together, the three kinds of memory use every protocol. */
     @ParameterizedTest
     @EnumSource
     void afterAnAbortInMidTransferNothingIsWrittenAndNoResultIsWrong(Link link) {

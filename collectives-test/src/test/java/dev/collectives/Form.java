@@ -11,7 +11,7 @@ enum Form {
     ASYNC,
     PERSISTENT;
 
-    /** The template, with every void operation made in this form and awaited. */
+    /** Returns a proxy of the template that makes every void operation in this form, and awaits it. */
     @SuppressWarnings("unchecked")
     <T extends CollectiveTemplate> T of(T template) {
         Class<?> type = template instanceof NeighborGroup ? NeighborGroup.class : CollectiveTemplate.class;

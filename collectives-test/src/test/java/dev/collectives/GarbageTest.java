@@ -15,7 +15,10 @@ class GarbageTest {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static final int CALLS = 50;
 
-    /** Repeats batches until the code is compiled. The counters of the metrics and the flight record are always on. */
+    /**
+     * Repeats batches of calls until one allocates nothing, which takes the JIT compiler a while. The metrics' counters
+     * and the flight record are always on, so they are covered too.
+     */
     private static void assertNoGarbage(CollectiveTemplate collectives, Runnable call) {
         long[] threads = Thread.getAllStackTraces().keySet().stream()
                 .filter(thread -> thread.getName().equals("collectives-progress"))

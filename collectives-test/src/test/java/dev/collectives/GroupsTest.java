@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class GroupsTest {
-    /** The world ranks of a group's members, in its order. */
+    /** Returns the world ranks of a group's members, in group order. */
     private static int[] members(CollectiveTemplate group, CollectiveTemplate world) {
         return group.allGatherV(TypedBuffer.of(new int[] {world.rank()})).ints();
     }

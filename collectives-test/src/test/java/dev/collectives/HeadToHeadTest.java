@@ -24,18 +24,21 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-/** Ranks that can do different things open channels to each other at the same moment, with sends already queued. */
+/**
+ * Ranks with different shared memory settings open channels to each other at the same moment, with sends already
+ * queued.
+ */
 class HeadToHeadTest {
     private static final int RANKS = 12;
     private static final List<Integer> LENGTHS = List.of(1, 3000, 2, 20_000);
 
-    /** Joining with this barrier leaves all but {@code RANKS - 1} pairs unconnected. */
+    /** The join's barrier connects only {@code RANKS - 1} pairs when it is a tree. */
     private static final Catalog TREE = new Catalog(List.of(), Map.of("barrier", "tree"));
 
     private enum Ability {
         RINGS,
         SHARED_MEMORY_OFF,
-        /** It can map its peers' memory, but they cannot map its own. */
+        /** The rank can map its peers' memory, but they cannot map the rank's. */
         PRIVATE_MEMORY;
 
         WorldSettings settings(boolean bySocket) {
@@ -66,7 +69,7 @@ class HeadToHeadTest {
         }
     }
 
-    /** Returns how many pairs of unequal ranks met head to head. */
+    /** Returns how many pairs with different modes connected for the first time in the exchange. */
     private static int settle(int seed, boolean bySocket) {
         List<Ability> abilities = new ArrayList<>(IntStream.range(0, RANKS)
                 .mapToObj(rank -> Ability.values()[rank % 3])

@@ -19,7 +19,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Ranks that are told that they are on different hosts, and so use both links at once. */
+/** Gives the ranks different host names, so that a call uses both links at once. */
 class HostsTest {
     @ParameterizedTest
     @CsvSource({"aabbb,1,true", "abacab,3000,true", "abab,300000,false", "abcca,0,false"})

@@ -14,13 +14,13 @@ import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Offsets and counts that do not fit in an int. Each test takes up to 6 GiB of native memory. */
+/** Checks offsets and counts that do not fit in an int. Each test takes up to 6 GiB of native memory. */
 @Tag("slow")
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
 class HugeBuffersTest {
     private static final long BYTES = (1L << 31) + 5;
 
-    /** Its period is prime, so that data which is out of place by a power of two differs. */
+    /** The pattern's length is prime, so data that is misplaced by a power of two does not match. */
     private static final MemorySegment PATTERN = MemorySegment.ofArray(new byte[1_000_003]);
 
     static {

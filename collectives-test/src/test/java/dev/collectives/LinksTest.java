@@ -23,7 +23,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
-/** Which link and protocol carry what. */
+/** Checks which link and protocol are chosen for each kind of memory. */
 class LinksTest {
     private static final int LENGTH = 300_000;
 

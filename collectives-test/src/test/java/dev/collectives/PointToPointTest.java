@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 @ParameterizedClass
 @EnumSource(Link.class)
 class PointToPointTest {
-    /** In ints: empty, around the longest message that is sent unasked, and longer than a ring. */
+    /** Lengths in ints: empty, short, around the eager limit, and longer than a ring. */
     private static final int[] LENGTHS = {0, 1, 13, 16_383, 16_384, 16_385, 700_001};
 
     private final Link link;
@@ -232,7 +232,7 @@ class PointToPointTest {
         });
     }
 
-    /** More than any link holds. */
+    /** Sends more data than any link can buffer. */
     private static void sendMany(CollectiveTemplate collectives, int peer) {
         IntStream.range(0, 2000).forEach(i -> collectives.send(ints(counting(i, 1000)), peer, 0));
     }

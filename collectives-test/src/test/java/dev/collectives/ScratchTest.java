@@ -29,7 +29,7 @@ class ScratchTest {
         return world.engine().locked(world.engine().scratch()::bytes);
     }
 
-    /** Calls in place where it can, since that needs the most. */
+    /** Makes the call in place where possible, since that needs the most scratch memory. */
     private static void call(CollectiveTemplate collectives, Operation operation, int length) {
         TypedBuffer all = blocks(RANKS, length);
         TypedBuffer own = all.slice((long) collectives.rank() * length, length);

@@ -75,7 +75,9 @@ class ThreadsTest {
         });
     }
 
-    /** More ranks than cores, so a virtual thread that kept its carrier while it waits would starve the rest. */
+    /**
+     * There are more ranks than cores, so a virtual thread that kept its carrier while waiting would starve the others.
+     */
     @ParameterizedTest
     @EnumSource
     void virtualThreadsTakeTurnsAndUseConfinedMemory(Link link) {

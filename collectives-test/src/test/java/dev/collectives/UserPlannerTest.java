@@ -30,7 +30,9 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 class UserPlannerTest {
-    /** The root sends to every rank in one round: the cheapest for short data, and dear for long. */
+    /**
+     * The root sends to every rank in one round. That is the cheapest plan for short data, and expensive for long data.
+     */
     private record FlatBroadcast(String name) implements Planner {
         @Override
         public boolean appliesTo(Problem problem) {
@@ -58,7 +60,7 @@ class UserPlannerTest {
     private static final Planner FLAT = new FlatBroadcast("flat");
     private static final int RANKS = 10;
 
-    /** How many copies of the data the root sends in each broadcast. */
+    /** Returns how many copies of the data the root sends in each broadcast. */
     private static List<Long> copiesSent(Map<String, String> forced, Form form, int... lengths) {
         WorldSettings settings = Link.SHARED_MEMORY.settings(new Catalog(List.of(FLAT), forced), Tuning.DEFAULT);
         return LocalCluster.call(

@@ -15,7 +15,7 @@ import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-/** Buffers, layouts, types and operators by themselves. */
+/** Checks buffers, layouts, data types and operators as values. */
 class ValueTypesTest {
     private static final TypedBuffer DIGITS =
             TypedBuffer.of(IntStream.range(0, 10).toArray());

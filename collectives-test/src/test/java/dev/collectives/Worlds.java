@@ -11,7 +11,7 @@ import dev.collectives.test.TestCluster;
 import java.util.List;
 import java.util.Map;
 
-/** Worlds in which each algorithm of an operation gets its turn. */
+/** Runs a test body once for each algorithm of an operation, in a world that forces that algorithm. */
 final class Worlds {
     private Worlds() {}
 

@@ -116,7 +116,7 @@ class MpiTest {
         });
     }
 
-    /** Each rank sends a column of its matrix to each, and gets them as rows. */
+    /** Each rank sends one column of its matrix to every rank, and receives the columns as rows. */
     @Test
     void blocksOfTheirOwnTypesTransposeAMatrix() {
         on(2, (world, rank) -> {
@@ -253,7 +253,7 @@ class MpiTest {
         });
     }
 
-    /** Composes maps x to a x + b, which do not commute. */
+    /** Composes affine maps {@code x -> ax + b}, which do not commute. */
     private static final class Composition extends UserFunction {
         @Override
         public void call(Object in, Object inOut, int count, Datatype type) {

@@ -15,20 +15,21 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * Proves a {@link Planner} by running all ranks' plans on symbols, with no buffering. It needs no cluster, so it reaches
- * sizes that no test machine can start.
+ * Proves a {@link Planner} correct by running all ranks' plans on symbolic values, with no buffering. It needs no
+ * cluster, so it can check more ranks than a test machine could start.
  *
- * <p>It shows that every send is matched; nothing deadlocks; nothing is read before it is written or overwritten while it
- * is sent; every block ends in its place; each rank contributes exactly once, in order where that matters; all ranks of an
- * allreduce compute the same expression; and the stated cost is the counted one.
+ * <p>It checks that every send is matched; nothing deadlocks; nothing is read before it is written, or overwritten
+ * while it is sent; every block ends up in the right place; each rank contributes exactly once, in order where that
+ * matters; all ranks of an allreduce compute the same expression; and the cost that the planner states equals the cost
+ * counted from its plans.
  */
 public final class PlanChecker {
     private PlanChecker() {}
 
     /**
-     * Checks every problem on a shape that the planner applies to, with every root.
+     * Checks every problem on this shape that the planner applies to, with every root.
      *
-     * @throws AssertionError with the first fault, or if it applies to none
+     * @throws AssertionError with the first fault found, or if the planner applies to no problem
      */
     public static void check(Planner planner, GroupShape shape) {
         List<Problem> problems = new ArrayList<>();

@@ -10,23 +10,23 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs ranks as threads of this JVM, on the real engine and real UCX, without Hazelcast or Spring. Traffic stays on this
- * host, and a call's deadline is one minute.
+ * Runs ranks as threads of this JVM, on the real engine and real UCX, without Hazelcast or Spring. Traffic stays on
+ * this host, and a call's deadline is one minute.
  *
- * <p>When a rank throws, the others are released, and what it threw is thrown here; a checked exception as the cause of an
- * {@link IllegalStateException}. A run that outlasts its time limit, which is ten minutes unless one is given, fails with an
- * {@link IllegalStateException} that shows where each unfinished rank is.
+ * <p>When a rank throws, the other ranks' calls fail and the first exception is rethrown to the caller. A checked
+ * exception becomes the cause of an {@link IllegalStateException}. A run that exceeds its time limit, ten minutes by
+ * default, fails with an {@link IllegalStateException} that has the stack trace of each unfinished rank.
  */
 public final class TestCluster {
     private static final WorldSettings SETTINGS = new WorldSettings(Duration.ofMinutes(1), true, UcxSettings.LOOPBACK);
 
-    /** What each rank does. */
+    /** The code that each rank runs. */
     @FunctionalInterface
     public interface Body {
         void run(CollectiveTemplate collectives) throws Exception;
     }
 
-    /** What each rank computes. */
+    /** The code that each rank runs, with a result. */
     @FunctionalInterface
     public interface Computation<T extends @Nullable Object> {
         T call(CollectiveTemplate collectives) throws Exception;

@@ -20,8 +20,8 @@ import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.context.ConfigurableApplicationContext;
 
 /**
- * Application contexts in this JVM that are one world, for testing your own beans. They meet in Hazelcast on loopback.
- * Close it, or mark its field {@code @AutoClose}.
+ * Runs several Spring application contexts in this JVM as one world, for testing your own beans. The contexts find each
+ * other through Hazelcast on loopback. Close it, or mark its field {@code @AutoClose}.
  */
 public final class TestWorld implements AutoCloseable {
 
@@ -31,7 +31,7 @@ public final class TestWorld implements AutoCloseable {
     private final int ranks;
     private volatile boolean closed;
 
-    /** What a test does with each rank's context. */
+    /** The code that a test runs with each rank's context. */
     @FunctionalInterface
     public interface Computation<T extends @Nullable Object> {
         T call(ConfigurableApplicationContext context) throws Exception;
@@ -83,21 +83,25 @@ public final class TestWorld implements AutoCloseable {
         }
     }
 
-    /** The context of one rank, for looking at its beans. Make collective calls in {@link #call}. */
+    /** Returns one rank's context, so that a test can inspect its beans. Make collective calls in {@link #call}. */
     public ConfigurableApplicationContext context(int rank) {
         return requireNonNull(contexts.get(Objects.checkIndex(rank, ranks)));
     }
 
     /**
-     * Runs on all ranks at once, and returns the results in rank order. When a rank throws, the others are interrupted, and
-     * what the first one threw is thrown here; a checked exception as the cause of an {@link IllegalStateException}. A call
-     * that is interrupted breaks its group, so later tests need a new world. The time limit is ten minutes.
+     * Runs the body on all ranks at once, and returns the results in rank order. When a rank throws, the others are
+     * interrupted and the first exception is rethrown here. A checked exception becomes the cause of an {@link
+     * IllegalStateException}. An interrupted call breaks its group, so later tests need a new world. The time limit is
+     * ten minutes.
      */
     public <T extends @Nullable Object> List<T> call(Computation<T> body) {
         return call(RankThreads.DEFAULT_LIMIT, body);
     }
 
-    /** The same with another time limit. At the limit, an {@link IllegalStateException} shows where each unfinished rank is. */
+    /**
+     * Runs the body like {@link #call(Computation)}, with the given time limit. At the limit it throws an {@link
+     * IllegalStateException} that has the stack trace of each unfinished rank.
+     */
     public <T extends @Nullable Object> List<T> call(Duration limit, Computation<T> body) {
         return onEachRank(limit, rank -> body.call(context(rank)));
     }
@@ -106,7 +110,7 @@ public final class TestWorld implements AutoCloseable {
     @Override
     public void close() {
         closed = true;
-        // After a test's timeout, the interrupt would cut the closing short.
+        // A test that timed out leaves the thread interrupted, which would end the close early.
         boolean interrupted = Thread.interrupted();
         try {
             onEachRank(RankThreads.DEFAULT_LIMIT, rank -> {
@@ -120,7 +124,7 @@ public final class TestWorld implements AutoCloseable {
         }
     }
 
-    /** Returns its rank, and so not before the world has formed. */
+    /** Starts one context. It asks for the rank, which blocks until the world has formed. */
     private int startRank(int rank, Class<?> application, Map<String, String> settings) {
         String[] arguments = Stream.concat(
                         settings.entrySet().stream().map(setting -> "--" + setting),
@@ -134,7 +138,10 @@ public final class TestWorld implements AutoCloseable {
         return context.getBean(CollectiveTemplate.class).rank();
     }
 
-    /** Boot sets up the JVM's one logging system before it initializes a context, and two must not do so at once. */
+    /**
+     * Boot sets up the JVM's single logging system before it initializes a context. Two threads must not do that at
+     * once, so the lock is held until the first initializer runs.
+     */
     private static ConfigurableApplicationContext run(Class<?> application, String[] arguments) {
         LOGGING.lock();
         try {
@@ -153,7 +160,10 @@ public final class TestWorld implements AutoCloseable {
         }
     }
 
-    /** An interrupt ends any call, on whichever group, and also a join that can never be completed. */
+    /**
+     * Interrupts the other ranks as soon as one fails. An interrupt ends a call on any group, and also a join that can
+     * never complete.
+     */
     private <T extends @Nullable Object> List<T> onEachRank(Duration limit, RankThreads.Work<T> work) {
         return new RankThreads<T>(ranks, limit, Duration.ZERO).call(work);
     }

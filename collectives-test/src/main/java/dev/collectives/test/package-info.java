@@ -1,4 +1,4 @@
-/** For users' tests. */
+/** Helps users to test their own collective code and planners in one JVM. */
 @NullMarked
 package dev.collectives.test;
 

@@ -9,7 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 
-/** A type with the operators that it has, written out plainly and apart from the library's kernels. */
+/** A data type and a plain implementation of its operators, independent of the library's kernels. */
 enum Element {
     INT8(DataType.INT8, 1),
     INT16(DataType.INT16, 2),
@@ -27,7 +27,7 @@ enum Element {
     COMPLEX128(DataType.COMPLEX128, 8),
     FLOAT64_INDEXED(DataType.FLOAT64_INDEXED, 8),
     INT64_INDEXED(DataType.INT64_INDEXED, 8),
-    /** The map {@code x -> ax + b}, and a counter: 12 bytes, which divide no slot or vector. */
+    /** The map {@code x -> ax + b} and a counter. Its 12 bytes divide no slot or vector size. */
     AFFINE(DataType.of(MemoryLayout.sequenceLayout(3, JAVA_INT)), 4);
 
     private static final ReduceOp COMPOSE = ReduceOp.associative("compose", (left, right, result, count) -> {
@@ -48,7 +48,7 @@ enum Element {
     @SuppressWarnings("ImmutableEnumChecker")
     final DataType type;
 
-    /** The bytes of each field. An element is passed as the bits of its fields, without sign. */
+    /** The size of each field in bytes. An element is passed as the bits of its fields, zero-extended to longs. */
     final int width;
 
     final int fields;
@@ -84,7 +84,10 @@ enum Element {
         };
     }
 
-    /** A value from random bits. Unless the order is fixed, floating values are such that no order rounds. */
+    /**
+     * Returns a value made from random bits. Unless the operator is ordered, floating-point values are chosen so that
+     * no order of reduction rounds.
+     */
     long[] value(long random, ReduceOp op) {
         long[] value = new long[fields];
         SplittableRandom bits = new SplittableRandom(random);
@@ -133,7 +136,7 @@ enum Element {
         return Arrays.stream(sum).map(bits -> encode(decode(bits) / ranks)).toArray();
     }
 
-    /** Null for a user's operator. */
+    /** Returns the operator's identity, or null for a user's operator. */
     long[] identity(String op) {
         long sign = name().startsWith("U") ? 0 : 1L << (8 * width - 1);
         boolean floats = floating || this == FLOAT64_INDEXED;
@@ -150,7 +153,7 @@ enum Element {
                 : fields == 1 ? new long[] {first} : new long[] {first, op.endsWith("LOC") ? Long.MAX_VALUE : 0};
     }
 
-    /** The sign of a complex product's zero part depends on the order. */
+    /** Maps a complex number's negative zero to zero, because the sign of a zero in a product depends on the order. */
     long withoutSignOfZero(long bits) {
         return complex && decode(bits) == 0 ? 0 : bits;
     }

@@ -21,13 +21,16 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Compares random calls of every operation with a sequential loop, on real UCX. */
 class OracleTest {
-    /** Bytes at which something changes: a ring's cell, a vector, and the lend, fragment and segment sizes. */
+    /**
+     * Sizes in bytes at which the code path changes: a ring's cell, a vector, the zero-copy threshold, a fragment and a
+     * segment.
+     */
     private static final int[] TINY_BOUNDARIES = {0, 8, 16, 48, 64, 128, 256, 512, 4096, 9000};
 
     private static final int[] SHORT_BOUNDARIES = {0, 8, 16, 48, 64, 128, 1000, 4096};
     private static final int[] LONG_BOUNDARIES = {32 << 10, 64 << 10, 256 << 10, 1 << 20};
 
-    /** The n-th algorithm of every operation, going round. */
+    /** Forces the n-th algorithm of every operation, modulo the number of its algorithms. */
     private static Catalog forcing(int n) {
         Map<String, String> forced = new HashMap<>();
         for (Operation operation : Operation.values()) {
@@ -53,7 +56,7 @@ class OracleTest {
         });
     }
 
-    /** 36 worlds: every size from 1 to 9 on every link, and every algorithm on at least three of them. */
+    /** The 36 worlds cover every size from 1 to 9 on every link, and run every algorithm at least three times. */
     static IntStream worlds() {
         return IntStream.range(0, 36);
     }

@@ -13,7 +13,7 @@ import java.nio.ByteOrder;
 import java.util.List;
 import java.util.function.LongUnaryOperator;
 
-/** A buffer in some kind of memory, with a way to its fields that does not go through the library. */
+/** A buffer in one kind of memory, between guard bytes. The test reads and writes its fields without the library. */
 final class Storage {
     enum Kind {
         ARRAY,
@@ -27,7 +27,7 @@ final class Storage {
         CONCATENATED
     }
 
-    /** What untouched memory holds. */
+    /** The value of every byte that nothing has written. */
     private static final byte BLANK = 0x5A;
 
     private static final int GUARD = 16;
@@ -36,7 +36,7 @@ final class Storage {
     private final Element element;
     private final MemorySegment memory;
     private final ByteOrder order;
-    /** From an element's index to its offset in the memory. */
+    /** Maps an element's index to its byte offset in the memory. */
     private final LongUnaryOperator offset;
 
     Storage(
@@ -89,7 +89,10 @@ final class Storage {
         };
     }
 
-    /** A copy of all the memory, with the gaps and guards. Elements are read and written there, which is much quicker. */
+    /**
+     * Returns a copy of all the memory, including gaps and guards. Elements are read and written in the copy, which is
+     * much faster.
+     */
     byte[] snapshot() {
         return memory.toArray(JAVA_BYTE);
     }

@@ -20,7 +20,10 @@ import java.util.SplittableRandom;
 import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 
-/** One random call on one rank, and its check against a sequential loop. Every rank draws the same call from the seed. */
+/**
+ * Makes one random call on one rank, and checks it against a sequential loop. Every rank derives the same call from the
+ * seed.
+ */
 final class Trial {
     private enum Form {
         BLOCKING,
@@ -38,7 +41,7 @@ final class Trial {
     private final ReduceOp op;
     private final int count;
 
-    // This rank's own choices.
+    // Each rank chooses these for itself.
     private final Form form;
     private final boolean inPlace;
     private final Storage.Kind inKind;
@@ -98,7 +101,7 @@ final class Trial {
 
             try (PersistentCollective persistent =
                     form == Form.PERSISTENT ? call(collectives.persistent(), input, from, output, to) : null) {
-                // Twice, since a shared buffer is lent only once its peer has attached it.
+                // The call runs twice, since zero copy starts only once the peer has attached a shared buffer.
                 for (round = 0; round < 2; round++) {
                     byte[] inImage = in.snapshot();
                     forEach(
@@ -169,7 +172,10 @@ final class Trial {
         }
     }
 
-    /** The blocks of a buffer of this rank. Those of a V form have gaps, and lie in reverse. */
+    /**
+     * Returns the layout of one of this rank's buffers. The blocks of a V operation have gaps, and lie in reverse
+     * order.
+     */
     private Layout layout(Part part, boolean input) {
         long[] counts = IntStream.range(0, part == Part.NONE ? 0 : part == Part.OWN || part == Part.VECTOR ? 1 : size)
                 .map(block -> part == Part.OWN ? rank : block)
@@ -198,7 +204,7 @@ final class Trial {
         return element.value(seed + ((((long) round * 64 + owner) * 64 + block) << 24) + index, op);
     }
 
-    /** Null where the output is to stay as it was. */
+    /** Returns the expected element, or null where the output must stay unchanged. */
     private long[] expected(int block, int index) {
         return switch (collective.operation()) {
             case BARRIER -> null;

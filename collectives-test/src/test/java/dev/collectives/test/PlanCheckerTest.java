@@ -19,7 +19,7 @@ import java.util.List;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.Test;
 
-/** The checker rejects a planted fault of each kind. */
+/** Gives the checker a plan with each kind of fault, and expects it to be rejected. */
 class PlanCheckerTest {
     private static final Blocks IN = INPUT.block(0);
     private static final Blocks OUT = OUTPUT.block(0);

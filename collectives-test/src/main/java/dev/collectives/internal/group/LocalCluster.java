@@ -13,15 +13,21 @@ import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A world whose ranks are threads of this JVM, on the real engine and real UCX. */
+/** Runs a world whose ranks are threads of this JVM, on the real engine and real UCX. */
 public final class LocalCluster<T extends @Nullable Object> implements RankThreads.Work<T> {
-    /** A rank that is done stays a while, so that one that waits for it in vain gets its timeout and not "has left". */
+    /**
+     * How long a finished rank stays open for the others. A rank that waits for it in vain then reports its own
+     * timeout, and not that the peer has left.
+     */
     private static final long LINGER_SECONDS = 5;
 
-    /** A failed rank aborts the world, which releases the others with an error that names it. */
+    /**
+     * How long the other ranks have to end after one has failed. The failed rank aborts the world, which normally
+     * releases them at once with an error that names it.
+     */
     private static final Duration BEFORE_INTERRUPT = Duration.ofSeconds(10);
 
-    /** What each rank does. */
+    /** The code that each rank runs. */
     @FunctionalInterface
     public interface Body<T extends @Nullable Object> {
         T run(World world) throws Exception;
@@ -94,7 +100,7 @@ public final class LocalCluster<T extends @Nullable Object> implements RankThrea
         }
     }
 
-    /** One at a time: each unmapping takes a spin lock of every UCX context in the process. */
+    /** Closes one world at a time, because each unmapping takes a spin lock in every UCX context of the process. */
     private synchronized void close(World world) {
         world.close();
     }

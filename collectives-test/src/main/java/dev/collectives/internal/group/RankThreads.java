@@ -15,19 +15,27 @@ import java.util.concurrent.TimeoutException;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** One run of a test, with a thread for each rank. The first rank to fail ends it for all, as does the time limit. */
+/**
+ * Runs one test body with a thread for each rank. The run ends for all ranks when one fails or the time limit passes.
+ */
 public final class RankThreads<T extends @Nullable Object> {
     public static final Duration DEFAULT_LIMIT = Duration.ofMinutes(10);
 
-    /** How long an interrupted rank has to end. One that does not is left behind, as a daemon. */
+    /**
+     * How long an interrupted rank has to end. A thread that is still running then is abandoned, which is safe since it
+     * is a daemon.
+     */
     private static final Duration GRACE = Duration.ofSeconds(10);
 
-    /** What each rank does. */
+    /** The code that each rank runs. */
     @FunctionalInterface
     public interface Work<T extends @Nullable Object> {
         T run(int rank) throws Exception;
 
-        /** Comes last, when the rank's result or failure is on record, so it may make the others fail too. */
+        /**
+         * Runs after the rank's result or failure has been recorded. It may therefore make other ranks fail without
+         * hiding the first cause.
+         */
         default void leave(int rank, @Nullable Throwable failure) throws Exception {}
     }
 
@@ -40,7 +48,7 @@ public final class RankThreads<T extends @Nullable Object> {
     /** Completes with the first failure, or with null once all ranks have ended. */
     private final CompletableFuture<@Nullable Throwable> outcome = new CompletableFuture<>();
 
-    /** @param beforeInterrupt how long, after one rank has failed, the others have to end by themselves */
+    /** @param interruptDelay how long the other ranks have to end by themselves after one has failed */
     public RankThreads(int ranks, Duration limit, Duration beforeInterrupt) {
         if (ranks < 1) {
             throw new IllegalArgumentException("A world needs at least one rank, but got " + ranks);
@@ -122,7 +130,7 @@ public final class RankThreads<T extends @Nullable Object> {
         boolean _ = running.await(patience.toNanos(), TimeUnit.NANOSECONDS);
     }
 
-    /** Shows where each rank that still runs is. */
+    /** Builds the time limit's exception, with the stack trace of each unfinished rank as a suppressed exception. */
     private IllegalStateException overdue(List<Thread> threads) {
         List<Integer> late = IntStream.range(0, ranks)
                 .filter(rank -> !results.containsKey(rank))
