@@ -62,7 +62,7 @@ public final class CollectivesAutoConfiguration {
         return new EventRelay(context);
     }
 
-    /** Never lazy: the other ranks wait for this one, whether or not it has work yet. */
+    /** This bean is never lazy, because the other ranks wait for this one whether or not it has work yet. */
     @Bean
     @Lazy(false)
     ManagedWorld collectivesManagedWorld(
@@ -87,7 +87,7 @@ public final class CollectivesAutoConfiguration {
         return new JobBeans(beans);
     }
 
-    /** Never lazy: a job that is submitted on another rank needs this one. */
+    /** This bean is never lazy, because a job that is submitted on another rank needs this rank too. */
     @Bean
     @Lazy(false)
     JobService collectivesJobService(ManagedWorld managed, JobBeans jobs) {
@@ -100,7 +100,7 @@ public final class CollectivesAutoConfiguration {
         return service.jobs();
     }
 
-    /** Internal, for tools that report on the world. Its manager closes it. */
+    /** Exposes the internal world to tools that report on it. {@link ManagedWorld} closes it. */
     @Bean(name = WORLD, destroyMethod = "")
     World collectivesWorld(ManagedWorld managed) {
         return managed.world();

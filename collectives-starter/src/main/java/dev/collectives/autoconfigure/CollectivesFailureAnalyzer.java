@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.boot.diagnostics.FailureAnalysis;
 import org.springframework.boot.diagnostics.FailureAnalyzer;
 
-/** Replaces the stack trace of a failure that the user can mend with its cause and its fix. */
+/** Prints the cause and the fix, in place of a stack trace, for a failure that the user can correct. */
 final class CollectivesFailureAnalyzer implements FailureAnalyzer {
 
     @Override

@@ -10,7 +10,7 @@ import org.slf4j.LoggerFactory;
 import org.springframework.context.ApplicationEventPublisher;
 import org.springframework.context.SmartLifecycle;
 
-/** Publishes a world's events in order, on a thread of their own, from when the context has all its listeners. */
+/** Publishes a world's events in order, on its own thread. It queues them until the context has all its listeners. */
 final class EventRelay implements Consumer<ClusterEvent>, SmartLifecycle {
     private static final Logger log = LoggerFactory.getLogger(EventRelay.class);
 

@@ -15,7 +15,11 @@ final class InvalidPropertyException extends RuntimeException {
         this.fix = fix;
     }
 
-    /** @param expected completes "Set it to" */
+    /**
+     * Returns the exception for an invalid value.
+     *
+     * @param expected completes "Set it to"
+     */
     static InvalidPropertyException of(String property, @Nullable Object value, String expected) {
         String name = CollectivesProperties.PREFIX + "." + property;
         return new InvalidPropertyException(

@@ -18,7 +18,10 @@ import org.springframework.beans.factory.config.ConfigurableListableBeanFactory;
 import org.springframework.beans.factory.support.RootBeanDefinition;
 import org.springframework.core.ResolvableType;
 
-/** The application's {@link CollectiveJob} beans. They are made only when first needed, since one may itself submit jobs. */
+/**
+ * Lists the application's {@link CollectiveJob} beans. Each is created only when first needed, since it may itself
+ * submit jobs.
+ */
 final class JobBeans implements JobCatalog {
     private final ConfigurableListableBeanFactory beans;
     private final SortedSet<String> names;
@@ -51,7 +54,10 @@ final class JobBeans implements JobCatalog {
         return beans.getBean(name, CollectiveJob.class);
     }
 
-    /** A lambda's types are known only to the method that makes it, and a proxy's only to the class behind it. */
+    /**
+     * Looks at the factory method and the target class too, because a lambda and a proxy do not carry their type
+     * arguments.
+     */
     private Type findArgumentType(String name) {
         Object job = job(name);
         ResolvableType declared = beans.containsBeanDefinition(name)

@@ -31,7 +31,7 @@ final class ManagedWorld implements AutoCloseable {
         Thread forming = Thread.ofPlatform().name("collectives-join").daemon().start(() -> world.form(discovery));
         return new ManagedWorld(world, () -> {
             try (discovery;
-                    world) { // Closed in reverse: calls and UCX, and then Hazelcast.
+                    world) { // They close in reverse order: first the calls and UCX, and then Hazelcast.
                 stop(forming);
             }
         });

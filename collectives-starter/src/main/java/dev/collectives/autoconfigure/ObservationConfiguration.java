@@ -11,7 +11,7 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.shell.core.command.CommandRegistry;
 
-/** Meters and shell commands, where the application has Micrometer or Spring Shell. */
+/** Defines meters if the application has Micrometer, and shell commands if it has Spring Shell. */
 @Configuration(proxyBeanMethods = false)
 final class ObservationConfiguration {
     @Configuration(proxyBeanMethods = false)
@@ -26,7 +26,9 @@ final class ObservationConfiguration {
     @Configuration(proxyBeanMethods = false)
     @ConditionalOnClass(CommandRegistry.class)
     static final class Shell {
-        /** Late, so that the application's own commands keep their names. */
+        /**
+         * Registers the commands after all singletons exist, so that the application's own commands keep their names.
+         */
         @Bean
         SmartInitializingSingleton collectivesShellCommands(
                 ObjectProvider<CommandRegistry> registry, ManagedWorld managed) {

@@ -10,7 +10,7 @@ import org.springframework.boot.context.properties.bind.handler.NoUnboundElement
 import org.springframework.boot.context.properties.source.UnboundElementsSourceFilter;
 import org.springframework.core.env.Environment;
 
-/** Finds mistyped names, which Spring would pass over in silence. It does not look at environment variables. */
+/** Finds mistyped property names, which Spring would silently ignore. It does not look at environment variables. */
 final class UnknownProperties {
 
     private UnknownProperties() {}

@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What shows only in a JVM of its own: what is loaded, what is printed, and whether it exits. */
+/** Tests what shows only in a separate JVM: what it loads, what it prints, and whether it exits. */
 class ApplicationProcessTest {
     private static final String TWO = "-Dcollectives.cluster.size=2";
 
@@ -109,7 +109,7 @@ class ApplicationProcessTest {
         await().atMost(Duration.ofMinutes(1)).until(() -> run.output().contains(text));
     }
 
-    /** Without the optional and test-only modules of Spring Boot. */
+    /** Returns the class path without the optional and test-only modules of Spring Boot. */
     private static String usersClassPath() {
         return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
                 .filter(entry -> !entry.matches(".*/spring-boot-(hazelcast|health|test)-[^/]*"))

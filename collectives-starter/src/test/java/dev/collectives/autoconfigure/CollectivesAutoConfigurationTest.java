@@ -32,7 +32,7 @@ import org.springframework.boot.test.system.CapturedOutput;
 import org.springframework.boot.test.system.OutputCaptureExtension;
 import org.springframework.context.annotation.Bean;
 
-/** Which beans there are, and which properties are refused. No world here has a second rank. */
+/** Tests which beans exist, and which properties are refused. No world here has a second rank. */
 class CollectivesAutoConfigurationTest {
     private final ApplicationContextRunner runner =
             new ApplicationContextRunner().withConfiguration(AutoConfigurations.of(CollectivesAutoConfiguration.class));

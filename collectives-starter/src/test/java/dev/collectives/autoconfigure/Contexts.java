@@ -29,7 +29,7 @@ final class Contexts implements AutoCloseable {
     @ImportAutoConfiguration(CollectivesAutoConfiguration.class)
     static final class Starter {}
 
-    /** Not yet refreshed, so that beans can be added. */
+    /** Returns a context that is not yet refreshed, so that beans can be added. */
     GenericApplicationContext prepare(String... properties) {
         AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext();
         TestPropertyValues.of("collectives.cluster.port=" + port)
@@ -53,7 +53,7 @@ final class Contexts implements AutoCloseable {
         return context;
     }
 
-    /** What each context gets as the sum of every rank's number plus one. */
+    /** Returns each context's result of an allreduce that sums every rank's number plus one. */
     List<Integer> sums() {
         return onEach(context -> {
             CollectiveTemplate world = context.getBean(CollectiveTemplate.class);

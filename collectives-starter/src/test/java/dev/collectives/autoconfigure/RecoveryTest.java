@@ -51,7 +51,7 @@ import org.springframework.context.support.GenericApplicationContext;
 
 /** Recovery between application contexts. A context that closes is a rank that has left. */
 class RecoveryTest {
-    /** For ranks with a short join timeout, which the start of a member of their own could use up. */
+    /** Ranks with a short join timeout meet in this member, because starting their own could use up the timeout. */
     @AutoClose("shutdown")
     private static HazelcastInstance runningMember;
 
@@ -292,7 +292,10 @@ class RecoveryTest {
         return formed(IntStream.range(0, size).mapToObj(rank -> refreshed(prepare(size, rank, properties))));
     }
 
-    /** Rank 0, for the test to lose, and others that wait only a few seconds for its replacement. */
+    /**
+     * Starts a world whose ranks, except rank 0, wait only a few seconds for a replacement. The test then closes rank
+     * 0.
+     */
     private List<GenericApplicationContext> startImpatient(int size, String... properties) {
         return formed(IntStream.range(0, size).mapToObj(rank -> {
             GenericApplicationContext context = contexts.meetIn(runningMember, prepare(size, rank, properties));

@@ -2,7 +2,7 @@ package dev.collectives.internal.cluster;
 
 import java.util.concurrent.TimeUnit;
 
-/** Times as messages give them. */
+/** Formats a duration for a message, in whole seconds or milliseconds. */
 public final class DurationText {
     private DurationText() {}
 

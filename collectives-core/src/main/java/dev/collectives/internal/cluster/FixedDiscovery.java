@@ -4,7 +4,7 @@ import dev.collectives.internal.wire.MemberRecord;
 import java.util.List;
 import java.util.function.Function;
 
-/** A roster that comes from elsewhere, and never any spares. */
+/** A discovery that gets the membership from a function, and never has spares. */
 public record FixedDiscovery(Function<MemberRecord, Roster> roster) implements Discovery {
     @Override
     public Roster join(MemberRecord self) {

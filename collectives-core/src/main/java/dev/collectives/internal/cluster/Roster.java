@@ -4,7 +4,7 @@ import dev.collectives.internal.wire.MemberRecord;
 import java.util.List;
 
 /**
- * A full world, frozen.
+ * The members of a complete world, in rank order.
  *
  * @param rank this process's index in {@code members}
  */
@@ -14,7 +14,10 @@ public record Roster(int rank, List<MemberRecord> members) {
         members = List.copyOf(members);
     }
 
-    /** Equal on ranks that hold the same members in the same order. A seated ticket names its world by it. */
+    /**
+     * Returns a hash that is equal on ranks that hold the same members in the same order. A rank's registration
+     * identifies its world by it.
+     */
     public long fingerprint() {
         long hash = 0;
         for (MemberRecord member : members) {

@@ -4,8 +4,8 @@ import dev.collectives.internal.wire.MemberRecord;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A process that waits for a place in a running world.
+ * A process that waits for a rank in a running world.
  *
- * @param pin the rank that it insists on; null for any
+ * @param requestedRank the only rank that it accepts; null for any
  */
 public record Spare(MemberRecord member, @Nullable Integer pin) {}

@@ -1,4 +1,4 @@
-/** Who is in the world. */
+/** Tracks which processes are in the world, and lets the survivors of a failure agree. */
 @NullMarked
 package dev.collectives.internal.cluster;
 

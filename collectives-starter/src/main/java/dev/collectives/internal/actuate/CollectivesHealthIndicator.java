@@ -8,7 +8,10 @@ import java.util.function.Supplier;
 import org.springframework.boot.health.contributor.Health;
 import org.springframework.boot.health.contributor.HealthIndicator;
 
-/** UP when the world is whole, OUT_OF_SERVICE while it forms or recovers, and DOWN when it is broken. It never waits. */
+/**
+ * Reports UP when the world is whole, OUT_OF_SERVICE while it forms or recovers, and DOWN when it is broken. It never
+ * blocks.
+ */
 public final class CollectivesHealthIndicator implements HealthIndicator {
     private final Supplier<Optional<WorldStatus>> status;
 

@@ -29,7 +29,7 @@ public final class Endpoints {
 
     @Endpoint(id = "flightrecorder")
     public record FlightRecorder(Inspector inspector) {
-        /** With the format {@code trace}, a timeline for Chrome or Perfetto. */
+        /** Returns the flight record, or with the format {@code trace} a timeline for Chrome or Perfetto. */
         @ReadOperation
         public Object read(@Nullable String format) {
             if (format != null && !format.equals("trace")) {
@@ -66,7 +66,7 @@ public final class Endpoints {
 
     @Endpoint(id = "protocols")
     public record Protocols(Inspector inspector) {
-        /** With {@code bytes}, it explains the choices at that size. */
+        /** Returns the selection tables, or with {@code bytes} an explanation of the choices at that size. */
         @ReadOperation
         public Object read(@Nullable Long bytes, @Nullable String op, @Nullable String memory) {
             try {

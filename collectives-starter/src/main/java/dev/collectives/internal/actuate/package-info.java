@@ -1,4 +1,4 @@
-/** What Actuator shows. */
+/** Holds the Actuator endpoints, the health indicator and the meters. */
 @NullMarked
 package dev.collectives.internal.actuate;
 

@@ -21,7 +21,7 @@ import org.springframework.util.unit.DataSize;
 public final class ViewCommands {
     private ViewCommands() {}
 
-    /** Adds those whose names the application has not taken. */
+    /** Registers the commands whose names the application has not taken. */
     public static void register(CommandRegistry registry, Inspector inspector) {
         for (View view : View.values()) {
             Function<CommandContext, String> show = context -> {

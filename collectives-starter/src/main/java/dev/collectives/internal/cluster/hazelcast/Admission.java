@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
-/** Why a process can never have a place in a world. */
+/** Finds the reasons for which a process can never join a world. */
 final class Admission {
     private static final String UNSET = "not set";
 
@@ -25,7 +25,7 @@ final class Admission {
         }
     }
 
-    /** Empty if the applicant could stand in for this rank of a running world. */
+    /** Returns why the candidate cannot be a spare for this rank of a running world, or empty if it can. */
     static Optional<CollectiveException> mismatch(String job, Ticket applicant, Ticket rank) {
         if (applicant.size() != rank.size()) {
             return Optional.of(differs(job, "collectives.cluster.size", applicant.size(), rank.size(), rank));

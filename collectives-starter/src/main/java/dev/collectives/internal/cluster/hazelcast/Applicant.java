@@ -18,23 +18,29 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * One process's part in forming a world. All play the same part, a step at a time:
+ * The rendezvous protocol, as one process runs it. There is no leader: every process repeats the same step.
  *
  * <ol>
- *   <li>Renew the ticket and read the lobby.
- *   <li>If a world of this name runs, or may still run, wait as a spare until it offers a seat or is proved gone.
- *   <li>If enough processes answer the roll call, propose a roster.
- *   <li>Take the seat that the winning roster offers, and say so on the ticket.
- *   <li>Keep the roster posted until all have their seats, and then clear it. From there on the tickets alone show that
- *       the world runs, and its ranks look out for spares.
+ *   <li>It renews its {@link Registration} and reads the {@link RendezvousStore}.
+ *   <li>If a world of this name runs, or may still run, it waits as a spare until that world assigns it a rank or is
+ *       proved dead.
+ *   <li>If enough processes have renewed in the current {@link LivenessRound}, it proposes a membership. The first
+ *       proposal wins.
+ *   <li>It takes its rank from the winning proposal, and marks its registration with that world's fingerprint.
+ *   <li>It keeps the proposal in the store until no member of it still waits, and then removes it. From then on only
+ *       the registrations show that the world runs, and its ranks watch for spares.
  * </ol>
  *
- * Each step posts again whatever is missing, so entries may be lost when a member dies or two clusters merge.
+ * <p>Each step writes again whatever is missing, so the protocol survives the loss of entries when a Hazelcast member
+ * dies or two clusters merge.
  */
 final class Applicant {
     static final Duration LONGEST_PAUSE = Duration.ofMillis(500);
 
-    /** How long a process stays for the sake of others: enough for one that pauses longest to look three times. */
+    /**
+     * How long a process delays leaving so that others can read its entries. The slowest poller reads three times in
+     * it.
+     */
     static final Duration COURTESY = LONGEST_PAUSE.multipliedBy(3);
 
     private static final Logger log = LoggerFactory.getLogger(Applicant.class);
@@ -61,7 +67,11 @@ final class Applicant {
     private boolean settled;
     private boolean announcedAsSpare;
 
-    /** @param outcome of the join. Whoever completes it first decides: the lobby, a running world or the timeout. */
+    /**
+     * Prepares the first step.
+     *
+     * @param outcome the result of the join. This protocol, a running world and the timeout race to complete it
+     */
     Applicant(
             JoinSettings settings,
             Venue venue,
@@ -82,7 +92,7 @@ final class Applicant {
     void step() throws InterruptedException {
         if (roster == null && outcome.state() == Future.State.SUCCESS) {
             sit(outcome.resultNow());
-            settled = true; // A running world gave the seat, so there is no roster in the lobby to look after.
+            settled = true; // A running world assigned the rank, so the store has no proposal to maintain.
         }
         ticket = ticket.renewed();
         lobby.post(ticket);
@@ -95,7 +105,9 @@ final class Applicant {
         }
     }
 
-    /** Short while processes come and go, and longer once they only wait. */
+    /**
+     * Returns the time until the next step, which is short while processes come and go and grows while they only wait.
+     */
     Duration pause() {
         if (roster != null && lookout.isUrgent()) {
             return URGENT_PAUSE;
@@ -107,14 +119,14 @@ final class Applicant {
         return Duration.ofMillis(Math.clamp(millis, SHORTEST_PAUSE.toMillis(), LONGEST_PAUSE.toMillis()));
     }
 
-    /** Present once it is time to leave. */
+    /** Returns the reason why this process cannot join, once it is due to leave. */
     Optional<CollectiveException> refusal() {
         return Optional.ofNullable(refusal)
                 .filter(due -> System.nanoTime() - due.dueAt() >= 0)
                 .map(Refusal::reason);
     }
 
-    /** Whether leaving now could keep another rank from its seat. */
+    /** Returns whether leaving now could keep another process from learning its rank. */
     boolean isNeeded() {
         return roster != null && !settled;
     }
@@ -157,7 +169,10 @@ final class Applicant {
         }
     }
 
-    /** A refused process stays so that the others see the conflict too, and do not wait for their timeouts. */
+    /**
+     * Proposes a membership if enough processes are alive. After a conflict this process lingers, so that the others
+     * see the conflict too and do not wait for their timeouts.
+     */
     private void found(Lineup lineup, List<Unreadable> livingUnreadable) throws InterruptedException {
         lineup.conflict()
                 .or(() -> livingUnreadable.stream().findFirst().map(Applicant::otherRelease))

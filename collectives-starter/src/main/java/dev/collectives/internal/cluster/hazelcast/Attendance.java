@@ -14,14 +14,17 @@ import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** What a waiting process has seen, kept to time its wait and to explain a timeout. The thread that waits is not the one that looks. */
+/**
+ * Records what a joining process has seen, to time its wait and to explain a timeout. The session's thread writes it,
+ * and the thread in {@code join} reads it.
+ */
 final class Attendance {
     private static final String LONGER = "or raise collectives.cluster.join-timeout.";
     private static final int MOST_OUTSIDERS_NAMED = 8;
 
     private final JoinSettings settings;
 
-    /** Includes those that have left: ranks that started together also give up together. */
+    /** Includes processes that have left since, because ranks that started together also time out together. */
     private final Map<UUID, Ticket> came = new HashMap<>();
 
     private final Ticket self;
@@ -30,7 +33,7 @@ final class Attendance {
     private List<String> blindSpots = List.of();
     private long waitingSince = System.nanoTime();
 
-    /** Null from the first look until its answer. */
+    /** Is null from the start of the first poll until that poll returns. */
     private @Nullable Contents present;
 
     private @Nullable RuntimeException trouble;
@@ -45,7 +48,11 @@ final class Attendance {
         present = null;
     }
 
-    /** @param mayRun the ranks that it has ever seen, but for those that are proved gone */
+    /**
+     * Records the result of one poll.
+     *
+     * @param possiblyRunning every rank that this process has seen and that is not proved dead
+     */
     synchronized void saw(
             Contents contents, List<Ticket> answered, List<Ticket> mayRun, List<Outsider> livingOutsiders) {
         present = contents;
@@ -55,7 +62,8 @@ final class Attendance {
             answered.forEach(ticket -> came.put(ticket.token(), ticket));
         } else {
             came.clear();
-            // The world counts as running until the next look, or a timeout shorter than a pause would end a spare.
+            // The world counts as running until the next poll. Otherwise a timeout shorter than the poll interval would
+            // end a spare.
             waitingSince = System.nanoTime() + Applicant.LONGEST_PAUSE.toNanos();
         }
         for (Outsider outsider : livingOutsiders) {
@@ -65,7 +73,7 @@ final class Attendance {
         }
     }
 
-    /** The join timeout counts from the start, or from when a running world was last seen. */
+    /** Returns the rest of the join timeout, which counts from the start or from when a running world was last seen. */
     synchronized Duration timeLeft() {
         return settings.timeout().minusNanos(System.nanoTime() - waitingSince);
     }
@@ -78,10 +86,14 @@ final class Attendance {
         trouble = cause;
     }
 
-    /** @param searched a sentence on where the others were looked for */
+    /**
+     * Returns the exception that explains why the join timed out.
+     *
+     * @param searched a sentence that says where the other processes were looked for
+     */
     synchronized CollectiveTimeoutException timeout(String searched) {
         came.put(self.token(), self);
-        // Had any look followed one that found ranks, the time would not be up.
+        // A poll that finds running ranks restarts the timeout. If the latest poll found some, later polls have hung.
         if (present == null || trouble != null || !present.seated().isEmpty()) {
             return unanswered();
         }
@@ -135,7 +147,7 @@ final class Attendance {
     private CollectiveTimeoutException incomplete(List<Ticket> present, String searched) {
         List<UUID> tokens = present.stream().map(Ticket::token).toList();
         Lineup lineup = new Lineup(settings.size(), came.values());
-        if (lineup.isFull()) { // Enough came, but never at the same time.
+        if (lineup.isFull()) { // Enough processes came, but never at the same time.
             lineup = new Lineup(settings.size(), present);
         }
         List<Integer> missing = lineup.missing();

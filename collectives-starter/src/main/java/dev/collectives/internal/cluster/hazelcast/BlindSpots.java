@@ -7,11 +7,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** The listed addresses at which a world could be running that this member's lobby does not show. */
+/** Finds the seed addresses at which a world could be running that this member's store does not show. */
 final class BlindSpots {
     private static final Duration ANSWER = Duration.ofSeconds(1);
 
-    /** A member that has not merged with this cluster by then belongs to another job. */
+    /** A member that has not merged with this cluster within this time belongs to another job. */
     private static final Duration MERGE = Duration.ofSeconds(15);
 
     private final Neighbourhood neighbourhood;
@@ -21,9 +21,12 @@ final class BlindSpots {
         this.neighbourhood = neighbourhood;
     }
 
-    /** It blocks for a second if a host is silent. */
+    /**
+     * Returns the seeds that are silent, or that belong to another cluster which may still merge with this one. It
+     * blocks for a second if a host is silent.
+     */
     List<String> beside(Set<InetSocketAddress> cluster) throws InterruptedException {
-        // One address for each family can stand for a host, and a member reaches only its own.
+        // A host may resolve to an IPv4 and an IPv6 address, and a member can reach only those of its own family.
         List<InetSocketAddress> doors = neighbourhood.addresses().stream()
                 .filter(door -> door.getAddress()
                         .getClass()

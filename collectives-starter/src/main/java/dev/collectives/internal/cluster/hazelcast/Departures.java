@@ -9,7 +9,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Passes on that Hazelcast has lost a member. */
+/** Runs callbacks whenever the Hazelcast cluster loses a member. */
 final class Departures extends MembershipAdapter {
     private static final Logger log = LoggerFactory.getLogger(Departures.class);
 

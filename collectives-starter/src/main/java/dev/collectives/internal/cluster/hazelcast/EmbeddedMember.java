@@ -41,7 +41,7 @@ final class EmbeddedMember implements Venue {
                 instance = started;
                 return started;
             } catch (IllegalStateException refused) {
-                // A cluster turns members away while it merges with another.
+                // A cluster refuses new members while it merges with another.
                 if (attempt == ATTEMPTS) {
                     throw refused;
                 }
@@ -67,7 +67,10 @@ final class EmbeddedMember implements Venue {
                 .collect(Collectors.toSet()));
     }
 
-    /** Hazelcast offers no daemon threads, so without this an application would never exit by returning from main. */
+    /**
+     * Hazelcast cannot use daemon threads, so without this check an application would never exit by returning from
+     * main.
+     */
     @Override
     public boolean outlivesApplication() {
         ThreadGroup root = Thread.currentThread().getThreadGroup();
@@ -83,7 +86,10 @@ final class EmbeddedMember implements Venue {
         return holders.equals(List.of("DestroyJavaVM"));
     }
 
-    /** A graceful shutdown would spend time on handing over entries that their owners post again anyway. */
+    /**
+     * Terminates the member. A graceful shutdown would spend time on migrating entries that their owners write again
+     * anyway.
+     */
     @Override
     public void close() {
         HazelcastInstance running = instance;

@@ -4,10 +4,10 @@ import com.hazelcast.config.ClassFilter;
 import java.util.Set;
 
 /**
- * All that an embedded member may deserialize: the JDK's and Hazelcast's exceptions and enums.
+ * Lets an embedded member deserialize only the exceptions and enums of the JDK and of Hazelcast.
  *
- * <p>Refusing these too would stall the cluster. Members say "try again" with a serialized exception, and begin a merge
- * with a serialized enum.
+ * <p>Refusing these too would stall the cluster, because members ask for a retry with a serialized exception, and begin
+ * a merge with a serialized enum.
  */
 final class HarmlessClasses extends ClassFilter {
     private static final Set<String> PARTS = Set.of(

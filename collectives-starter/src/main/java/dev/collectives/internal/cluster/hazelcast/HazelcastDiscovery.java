@@ -15,7 +15,10 @@ import java.util.concurrent.Future;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** Joins one world, once. Any Hazelcast call can block, so a {@link Visit} makes them all, on a thread of its own. */
+/**
+ * Joins one world through Hazelcast, once. Any Hazelcast call can block, so a {@link RendezvousSession} makes them all
+ * on its own thread.
+ */
 public final class HazelcastDiscovery implements Discovery {
     private final JoinSettings settings;
     private final Venue venue;
@@ -29,12 +32,12 @@ public final class HazelcastDiscovery implements Discovery {
         this.venue = venue;
     }
 
-    /** Starts a member of its own when it joins, and stops it when it leaves. */
+    /** Returns a discovery that starts its own member when it joins, and stops that member when it closes. */
     public static HazelcastDiscovery embedded(JoinSettings settings, MemberSettings member) {
         return new HazelcastDiscovery(settings, new EmbeddedMember(settings, member));
     }
 
-    /** Uses one map of a member or client, which it neither closes nor configures. */
+    /** Returns a discovery that uses one map of the given member or client, which it neither closes nor configures. */
     public static HazelcastDiscovery through(HazelcastInstance hazelcast, JoinSettings settings) {
         return new HazelcastDiscovery(settings, () -> hazelcast);
     }
@@ -98,7 +101,10 @@ public final class HazelcastDiscovery implements Discovery {
         }
     }
 
-    /** A seat that comes just before the timeout or an interrupt counts, since its giver has been told so. */
+    /**
+     * Waits for the join. A rank that arrives just before the timeout or an interrupt still counts, because the world
+     * that assigned it has been told that it was accepted.
+     */
     private Roster await(Visit started, Attendance attendance) throws ExecutionException {
         Future<Roster> roster = started.roster();
         while (!roster.isDone()) {

@@ -9,12 +9,12 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** Why a join failed and what to do about it. Both travel in the exception's message, which survives rethrowing. */
+/** Says why a join failed and how to fix it. Both parts are in the exception's message, so they survive rethrowing. */
 public record JoinFailure(String problem, String fix) {
     private static final String MESSAGE = "Cannot join the world. %s Fix: %s";
     private static final Pattern PARTS = Pattern.compile(MESSAGE.formatted("(.*)", "(.*)"), Pattern.DOTALL);
 
-    /** Empty if the exception is about something other than a join. */
+    /** Parses the exception's message. Returns empty if the exception is not about a join. */
     public static Optional<JoinFailure> of(CollectiveException exception) {
         Matcher parts = PARTS.matcher(String.valueOf(exception.getMessage()));
         return parts.find() ? Optional.of(new JoinFailure(parts.group(1), parts.group(2))) : Optional.empty();

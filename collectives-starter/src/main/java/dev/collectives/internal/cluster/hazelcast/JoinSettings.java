@@ -5,11 +5,11 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The world that a process asks to join.
+ * Describes the world that a process asks to join.
  *
- * @param rank the rank that it insists on, below {@code size}; null for any
- * @param failureTimeout the silence after which a rank counts as lost
- * @param recordBytes the most that one process's record may have
+ * @param rank the rank that the process requests, below {@code size}; null for any
+ * @param failureTimeout how long a rank may be silent before it counts as lost
+ * @param recordBytes the size limit of one process's record
  */
 public record JoinSettings(
         String name,

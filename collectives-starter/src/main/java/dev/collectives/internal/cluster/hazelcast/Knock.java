@@ -16,22 +16,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 
-/** Asks whether Hazelcast members are running. One that is still starting has its port open, and answers when ready. */
+/**
+ * Probes addresses over TCP for running Hazelcast members. A member that is still starting accepts the connection, and
+ * answers once it is ready.
+ */
 final class Knock {
     /** Each end of a connection between members begins with these bytes. */
     private static final byte[] GREETING = "HZC".getBytes(US_ASCII);
 
     enum Response {
         MEMBER,
-        /** The host is there, and has no member at that port. */
+        /** The host is up, and has no member at that port. */
         NO_MEMBER,
-        /** The host is off, or beyond a partition. */
+        /** The host is down, or beyond a partition. */
         SILENCE
     }
 
     private Knock() {}
 
-    /** Knocks at all doors at once, and returns the responses in the time given to each, in the doors' order. */
+    /** Probes all targets at once, each with its own timeout. Returns the results in the targets' order. */
     static Map<InetSocketAddress, Response> at(
             List<InetSocketAddress> doors, InetAddress from, Function<InetSocketAddress, Duration> patience)
             throws InterruptedException {

@@ -15,7 +15,10 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** Gives ranks to waiting processes: to each its pin, and the free ones host by host, so that neighbours are close. */
+/**
+ * Assigns ranks to waiting processes. Each gets the rank that it requests, if any. The rest get the free ranks host by
+ * host, so that adjacent ranks tend to share a host.
+ */
 final class Lineup {
     private static final Comparator<Ticket> BY_HOST = comparing(
                     (Ticket ticket) -> ticket.member().placement().host())
@@ -47,7 +50,7 @@ final class Lineup {
         return byRank.size() == size;
     }
 
-    /** In rank order. */
+    /** Returns the registrations that got a rank, in rank order. */
     List<Ticket> tickets() {
         return List.copyOf(byRank.values());
     }
@@ -63,7 +66,7 @@ final class Lineup {
                 .toList();
     }
 
-    /** Why these processes can never be one world. */
+    /** Returns why these processes can never form one world, or empty if they can. */
     Optional<CollectiveException> conflict() {
         return differingSizes().or(this::sharedPin);
     }

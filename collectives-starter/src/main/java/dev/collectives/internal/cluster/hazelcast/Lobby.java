@@ -18,10 +18,12 @@ import java.util.UUID;
 import java.util.concurrent.Future;
 
 /**
- * The map in which one job's processes meet: a ticket for each, and for a moment the roster that they agree on.
+ * The Hazelcast map in which the processes of one world meet. It holds a {@link Registration} for each process and,
+ * while the world forms, the proposed membership.
  *
- * <p>Every entry is a lease, so a dead job leaves nothing behind. Keys are strings and values bytes, so the members
- * that store them need none of our classes. Values are sealed with the secret, and no record leaves this class unless its seal is right.
+ * <p>Every entry is a lease, so a dead job leaves nothing behind. Keys are strings and values are bytes, so the members
+ * that store them need none of our classes. Values carry an HMAC of the secret, and this class returns no member record
+ * whose HMAC is wrong.
  */
 final class Lobby {
     static final String MAP_PREFIX = "collectives.lobby.";
@@ -29,14 +31,16 @@ final class Lobby {
 
     private static final String ROSTER = "roster";
 
-    /** Room for the seal, and for what an entry holds beside a record. */
+    /** Leaves room for the HMAC, and for the fields that an entry has beside the member record. */
     private static final int WRAPPING_BYTES = 128;
 
     /**
-     * @param roster empty if none is proposed
-     * @param outsiders the tickets that were sealed with another secret, or with none
-     * @param unreadable the entries of another release, or damaged ones
-     * @param oversized how many entries were too large to be looked at
+     * The result of one read.
+     *
+     * @param proposal the proposed members in rank order; empty if there is no proposal
+     * @param unauthenticated the registrations that were written with another secret, or with none
+     * @param unreadable the entries that are damaged or come from an incompatible release
+     * @param oversized how many entries were skipped because of their size
      */
     record Contents(
             List<Ticket> tickets,
@@ -53,7 +57,11 @@ final class Lobby {
         }
     }
 
-    /** @param hash changes while its owner lives */
+    /**
+     * An entry that cannot be decoded.
+     *
+     * @param hash the hash of its bytes, which changes each time its owner renews it
+     */
     record Unreadable(String key, int hash, WireException cause) {}
 
     private final IMap<Object, Object> map;
@@ -68,7 +76,10 @@ final class Lobby {
         rosterBytes = ticketBytes * settings.size();
     }
 
-    /** A query, unlike {@code get}, bypasses any near cache that the application gives its maps by default. */
+    /**
+     * Reads all entries. A query, unlike {@code get}, bypasses any near cache that the application gives its maps by
+     * default.
+     */
     Contents read() {
         List<Ticket> tickets = new ArrayList<>();
         List<MemberRecord> roster = List.of();
@@ -115,7 +126,7 @@ final class Lobby {
         return map.deleteAsync(token.toString()).toCompletableFuture();
     }
 
-    /** The first proposal wins. */
+    /** Proposes a membership, unless the store already has a proposal. */
     void propose(List<MemberRecord> roster) {
         WireWriter out = new WireWriter();
         out.list(roster, member -> out.bytes(member.encode()));

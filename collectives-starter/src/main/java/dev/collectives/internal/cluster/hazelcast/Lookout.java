@@ -9,13 +9,20 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
 
-/** The spares that a seated process sees. One thread looks, and any may ask. */
+/**
+ * Caches the spares that a rank saw in its latest poll. The session's thread updates the list, and any thread may read
+ * it.
+ */
 final class Lookout {
     private final Renewals<Ticket> renewals = new Renewals<>(Ticket::token, Ticket::beat);
     private volatile List<Spare> spares = List.of();
     private volatile boolean urgent;
 
-    /** @param roster its members have their places, even if their tickets do not say so yet */
+    /**
+     * Replaces the list after a poll.
+     *
+     * @param membership its members are not spares, even if their registrations still say that they wait
+     */
     void saw(List<Ticket> tickets, Ticket self, Roster roster) {
         Set<UUID> placed = roster.members().stream().map(MemberRecord::token).collect(Collectors.toSet());
         spares = renewals.living(tickets).stream()

@@ -10,18 +10,19 @@ import com.hazelcast.config.ServerSocketEndpointConfig;
 import java.time.Duration;
 import java.util.UUID;
 
-/** Configures an embedded member: closed to all but its peers, small, and quick to start. */
+/** Configures an embedded member so that it accepts only other members, uses few resources and starts quickly. */
 final class MemberConfig {
     private static final String INSTANCE_PREFIX = "collectives-";
 
     static final String THREAD_PREFIX = "hz." + INSTANCE_PREFIX;
 
-    /** A shorter silence would drop members for a few late heartbeats. */
+    /** A shorter timeout would drop a member after a few late heartbeats. */
     private static final int LEAST_SILENCE_SECONDS = 4;
 
     /**
-     * A member asks to join once a second, and then calls an election, which can block it for ten. A replacement's first
-     * request is lost if the cluster still knows its predecessor at that address.
+     * A member sends this many join requests, one a second, and then calls an election that can block it for ten
+     * seconds. It needs several, because a replacement's first request is lost while the cluster still knows the
+     * previous member at that address.
      */
     private static final int JOIN_REQUESTS = 4;
 
@@ -29,7 +30,7 @@ final class MemberConfig {
 
     static Config of(JoinSettings join, MemberSettings member, MemberFinder finder) {
         Config config = new Config(INSTANCE_PREFIX + UUID.randomUUID()).setClusterName(join.name());
-        // An endpoint for members alone: clients are refused, and the 500 classes that would serve them stay unloaded.
+        // With only a member endpoint, clients are refused, and the 500 classes that would serve them stay unloaded.
         config.getAdvancedNetworkConfig()
                 .setEnabled(true)
                 .setMemberEndpointConfig(new ServerSocketEndpointConfig()
@@ -97,7 +98,10 @@ final class MemberConfig {
                 .setProperty("hazelcast.merge.next.run.delay.seconds", "1");
     }
 
-    /** A silent member may own the only partition, and then blocks the lobby until it is dropped. */
+    /**
+     * Drops a silent member after the failure timeout. It may own the only partition, and then blocks the store until
+     * it is dropped.
+     */
     private static void watch(Config config, Duration failureTimeout) {
         String seconds = String.valueOf(
                 Math.clamp(Math.ceilDiv(failureTimeout.toMillis(), 1000), LEAST_SILENCE_SECONDS, Integer.MAX_VALUE));

@@ -25,25 +25,29 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Tells an embedded member which others are running.
+ * Tells an embedded member which other members are running.
  *
  * <p>Given a plain list, Hazelcast spends seconds on an election when members start together, stalls on a port where
- * something else listens, and waits five seconds for each dead address before it merges a split cluster. So it is told
- * only of members that answer. And members that start together take turns: before it answers anyone, each waits for
- * those with lower addresses whose ports are open. The first finds nobody and founds the cluster at once; the rest find
- * it. Should two found one all the same, Hazelcast keeps asking for members, and merges the two.
+ * something else listens, and waits five seconds for each dead address before it merges a split cluster. This service
+ * therefore reports only members that answer a probe. Members that start together also take turns: before it answers
+ * any probe, each waits for those that have a lower address and an open port. The first finds nobody and starts the
+ * cluster at once, and the rest find it. If two clusters start all the same, Hazelcast keeps asking this service for
+ * members, and merges the two.
  */
 final class MemberFinder implements DiscoveryService, LifecycleListener, MembershipListener {
-    /** For a running member to answer. */
+    /** How long a running member has to answer a probe. */
     private static final Duration ANSWER = Duration.ofMillis(250);
 
-    /** For a member that has opened its port to finish starting. */
+    /** How long a member that has opened its port has to finish starting. */
     private static final Duration TURN = Duration.ofSeconds(3);
 
-    /** After this many searches for another cluster, only one in this many is made. */
+    /** After this many requests to search for another cluster, only one request in this many probes the seeds. */
     private static final int SPARSE_SEARCH = 5;
 
-    /** The same for a cluster that could hold the world. With spares, another as large may exist beside it. */
+    /**
+     * The period for a cluster that is large enough for the world. It still searches, since spares can fill a second
+     * one.
+     */
     private static final int RARE_SEARCH = 10;
 
     private static final Comparator<InetSocketAddress> ORDER = Comparator.comparing(
@@ -62,7 +66,7 @@ final class MemberFinder implements DiscoveryService, LifecycleListener, Members
         this.worldSize = worldSize;
     }
 
-    /** Called once the member has its port. */
+    /** Hazelcast calls this once the member has bound its port. */
     DiscoveryService bind(DiscoveryServiceSettings settings) {
         int port = settings.getDiscoveryNode().getPrivateAddress().getPort();
         InetSocketAddress own = new InetSocketAddress(neighbourhood.ownAddress(), port);
@@ -71,7 +75,7 @@ final class MemberFinder implements DiscoveryService, LifecycleListener, Members
         return this;
     }
 
-    /** {@code STARTING} comes just before the member begins to answer. */
+    /** Waits for this member's turn on {@code STARTING}, which comes just before the member begins to answer probes. */
     @Override
     public void stateChanged(LifecycleEvent event) {
         if (event.getState() == LifecycleState.STARTING) {
@@ -84,7 +88,9 @@ final class MemberFinder implements DiscoveryService, LifecycleListener, Members
         }
     }
 
-    /** Asked once in order to join, and then every second on the oldest member, in search of a cluster to merge with. */
+    /**
+     * Hazelcast calls this once to join, and then every second on the oldest member to find a cluster to merge with.
+     */
     @Override
     public Iterable<DiscoveryNode> discoverNodes() {
         List<InetSocketAddress> found = foundAtStart;
@@ -126,10 +132,10 @@ final class MemberFinder implements DiscoveryService, LifecycleListener, Members
         long began = System.nanoTime();
         List<InetSocketAddress> found = knock(other -> ORDER.compare(other, own) < 0 ? TURN : ANSWER);
         if (found.isEmpty() && System.nanoTime() - began > 2 * ANSWER.toNanos()) {
-            // While this member waited in vain, a later one may have lost patience and gone ahead.
+            // During this long wait, a member with a higher address may have timed out and started a cluster.
             found = knock(_ -> ANSWER);
         }
-        // Nobody would find a cluster that was founded at an address which is not listed.
+        // A member that is not a seed must not start a cluster, because nobody would find it.
         while (found.isEmpty() && !neighbourhood.addresses().contains(own)) {
             Thread.sleep(ANSWER);
             found = knock(_ -> TURN);
@@ -138,8 +144,8 @@ final class MemberFinder implements DiscoveryService, LifecycleListener, Members
     }
 
     private List<InetSocketAddress> searchForOtherClusters() {
-        // Clusters split when members start together or lose one another, so later searches need not keep a waiting
-        // process busy.
+        // Clusters split when members start together or lose one another. Long after either, a rare search is enough,
+        // and it keeps a waiting process idle.
         int search = searches.incrementAndGet();
         int oneIn = members.size() >= worldSize ? RARE_SEARCH : SPARSE_SEARCH;
         if (search > SPARSE_SEARCH && search % oneIn != 0) {

@@ -21,12 +21,18 @@ import org.slf4j.LoggerFactory;
  * every rank that comes or goes, which is routine here, and whatever stops a join is reported by the join.
  */
 final class MemberLog implements HazelcastInstanceAware, LifecycleListener {
-    /** Hazelcast's own SLF4J adapter keeps the levels, and lowering those would quieten the application's instance. */
+    /**
+     * Turns off Hazelcast's own logging. Its SLF4J adapter keeps the levels, and lowering those would also silence the
+     * application's instance.
+     */
     static final String TYPE = "none";
 
     private @Nullable LoggingService logging;
 
-    /** The first member does this too, but only after its class has printed advice on JVM flags that we do not need. */
+    /**
+     * Turns off Hazelcast's static loggers. The first member does so too, but only after it has printed advice on JVM
+     * flags that we do not need.
+     */
     static void silenceStaticLoggers() {
         com.hazelcast.logging.Logger.newLoggerFactory(TYPE);
     }

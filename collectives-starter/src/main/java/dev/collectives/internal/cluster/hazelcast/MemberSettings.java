@@ -10,15 +10,16 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * Where an embedded member listens, and where it looks for the others.
+ * Says where an embedded member listens, and where it looks for the others.
  *
  * @param port the first port to try
- * @param members unresolved, since names may appear later; empty for the ports of {@code address} from {@code port} up
+ * @param members the seeds, unresolved because their names may appear later; if empty, the ports of {@code address}
+ *     from {@code port} up are searched
  */
 public record MemberSettings(InetAddress address, int port, List<InetSocketAddress> members) {
     public static final int MAX_PORT = 65_535;
 
-    /** Room for other jobs and other programs among the ports of this one. */
+    /** Widens the port range, because other jobs and programs may hold some of its ports. */
     static final int SPARE_PORTS = 100;
 
     private static final Pattern ENTRY =

@@ -7,8 +7,9 @@ import java.util.Map;
 import java.util.UUID;
 
 /**
- * Tells the living from the dead, whose tickets stay until their leases end. Whenever a process comes or goes the roll
- * is called anew, and only those count that renew their tickets afterwards. No clocks are compared.
+ * Finds the live processes among the registrations, since a dead process's registration stays until its lease expires.
+ * A new round starts whenever a process comes or goes, and only those that renew during the round count as alive. No
+ * clocks are compared between processes.
  */
 final class Muster {
     private Map<UUID, Long> beatsWhenCalled = Map.of();

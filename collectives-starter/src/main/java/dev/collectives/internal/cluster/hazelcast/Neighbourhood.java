@@ -12,7 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** The addresses at which other members may be, and which of them have been met. */
+/** Lists the addresses at which other members may listen, and remembers at which of them a member was seen. */
 final class Neighbourhood {
     private final MemberSettings settings;
     private final int lastPort;
@@ -23,7 +23,7 @@ final class Neighbourhood {
         lastPort = settings.lastPort(worldSize);
     }
 
-    /** Resolves names anew each time: a pod's name exists only once the pod does. */
+    /** Resolves the names on every call, because a pod's name exists only once the pod does. */
     List<InetSocketAddress> addresses() {
         if (settings.members().isEmpty()) {
             return IntStream.rangeClosed(settings.port(), lastPort)
@@ -52,7 +52,10 @@ final class Neighbourhood {
         met.add(member);
     }
 
-    /** Otherwise each host would wait alone until the timeout. */
+    /**
+     * Throws if this process is bound to loopback and a seed is not. Each host would otherwise wait alone until the
+     * timeout.
+     */
     void requireReachable() {
         for (InetSocketAddress member : settings.members()) {
             List<InetSocketAddress> addresses = resolve(member).toList();

@@ -12,16 +12,16 @@ import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** Reads who is in a world without taking part: it joins their Hazelcast for a moment, as a member that holds no data. */
+/** Reads a world's membership without joining the world. It joins the Hazelcast cluster briefly, as a lite member. */
 public final class Onlooker {
     private static final Duration ANSWER = Duration.ofSeconds(2);
 
     private Onlooker() {}
 
     /**
-     * The ranks first, and then the processes that wait.
+     * Returns the records of the ranks, followed by those of the waiting processes.
      *
-     * @throws CollectiveException if none can be read, with the reason and the fix
+     * @throws CollectiveException if no record can be read; the message gives the reason and the fix
      */
     public static List<MemberRecord> look(JoinSettings join, MemberSettings member) throws InterruptedException {
         Neighbourhood neighbourhood = new Neighbourhood(member, 1);

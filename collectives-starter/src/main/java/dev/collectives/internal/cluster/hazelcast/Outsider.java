@@ -1,10 +1,10 @@
 package dev.collectives.internal.cluster.hazelcast;
 
 /**
- * What little is taken from a ticket that was not sealed with this process's secret. None of it is to be trusted.
+ * The few fields that are kept of a registration that was not written with this process's secret. None can be trusted.
  *
- * @param key its key in the lobby
- * @param process fit for a message
+ * @param key its key in the store
+ * @param process the process's description, shortened and made printable
  */
 record Outsider(String key, String process, boolean hasSecret, boolean isSeated, long beat) {
     private static final int LONGEST_NAME = 100;

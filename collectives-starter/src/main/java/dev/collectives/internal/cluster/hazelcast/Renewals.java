@@ -8,9 +8,12 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 
-/** Tells which entries were renewed lately. Unlike a {@link Muster}, it does not start over when others come or go. */
+/**
+ * Finds the entries that were renewed recently. Unlike a {@link LivenessRound}, it does not restart when other entries
+ * come or go.
+ */
 final class Renewals<T> {
-    /** A waiting process may miss one renewal. */
+    /** Is long enough for a waiting process to miss one renewal. */
     private static final Duration MEMORY =
             Applicant.LONGEST_PAUSE.multipliedBy(5).dividedBy(2);
 
@@ -25,7 +28,7 @@ final class Renewals<T> {
         this.beat = beat;
     }
 
-    /** Takes all the entries of one look. */
+    /** Takes all entries of one poll, and returns those whose sequence number changed within the window. */
     List<T> living(List<T> entries) {
         long now = System.nanoTime();
         Map<Object, Renewal> taken = new HashMap<>();

@@ -6,13 +6,13 @@ import dev.collectives.internal.wire.WireWriter;
 import java.util.UUID;
 
 /**
- * One process's entry in the lobby.
+ * One process's entry in the {@link RendezvousStore}.
  *
- * @param size the size of the world that it expects
- * @param pin the rank that it insists on, or {@link #ANY_RANK}
- * @param world the fingerprint of the roster that it belongs to, or {@link #WAITING}
- * @param beat changes with every renewal, which proves that the process lives
- * @param isHeldBack whether it waits, and knows of ranks that may still run
+ * @param size the world size that the process expects
+ * @param requestedRank the only rank that it accepts, or {@link #ANY_RANK}
+ * @param worldFingerprint the fingerprint of the membership in which it has a rank, or {@link #WAITING}
+ * @param sequence grows with every renewal, which proves that the process is alive
+ * @param vetoesNewWorld whether it waits and knows of ranks that may still run, so that no process may form a new world
  */
 record Ticket(MemberRecord member, int size, int pin, long world, long beat, boolean isHeldBack) {
     static final int ANY_RANK = -1;
@@ -28,7 +28,7 @@ record Ticket(MemberRecord member, int size, int pin, long world, long beat, boo
         return new Ticket(MemberRecord.decode(in.bytes()), in.int32(), in.int32(), in.int64(), in.int64(), in.flag());
     }
 
-    /** The member's record comes first, so that another release is known by its wire version. */
+    /** Writes the member record first, so that any release can read the wire version. */
     byte[] encode() {
         return new WireWriter()
                 .bytes(member.encode())

@@ -3,27 +3,33 @@ package dev.collectives.internal.cluster.hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import java.util.List;
 
-/** The Hazelcast in which ranks meet. The defaults suit the application's own, which is left as it is found. */
+/**
+ * Supplies the Hazelcast instance in which the ranks meet. The default methods suit an instance that the application
+ * owns, and leave it unchanged.
+ */
 interface Venue {
 
-    /** May take long. An interrupt ends it. */
+    /** Returns the instance. This may block for long, and an interrupt ends it. */
     HazelcastInstance open() throws InterruptedException;
 
-    /** A sentence for someone who wonders why a rank was not found. */
+    /** Returns a sentence for a timeout's message that says where the other ranks were looked for. */
     default String describeSearch() {
         return "They meet in the application's own Hazelcast cluster.";
     }
 
-    /** Where a world of this name could be running unseen, so that no other may be founded. It may block for a second. */
+    /**
+     * Returns the addresses at which a world of this name could be running unseen. No new world may form while there is
+     * one. This may block for a second.
+     */
     default List<String> blindSpots() throws InterruptedException {
         return List.of();
     }
 
-    /** Whether the application has ended, and only this venue's threads keep the JVM from exiting. */
+    /** Returns whether the application has ended, and only this provider's threads keep the JVM from exiting. */
     default boolean outlivesApplication() {
         return false;
     }
 
-    /** May be repeated, from any thread. */
+    /** Stops what {@link #open} started. Any thread may call it, more than once. */
     default void close() {}
 }

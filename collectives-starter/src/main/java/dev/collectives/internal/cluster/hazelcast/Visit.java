@@ -14,11 +14,14 @@ import java.util.concurrent.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A process's stay in the lobby: the thread that opens the venue, steps an {@link Applicant} along, and leaves. */
+/**
+ * Owns the thread that makes all Hazelcast calls of one process. It opens the instance, runs the {@link
+ * RendezvousProtocol} until it is stopped, and then removes the process's registration.
+ */
 final class Visit {
     private static final Logger log = LoggerFactory.getLogger(Visit.class);
 
-    /** A ticket that cannot be withdrawn this quickly is left to lapse. */
+    /** A registration that cannot be removed within this time is left to expire. */
     private static final Duration WITHDRAWAL = Duration.ofMillis(200);
 
     private static final Duration TEARDOWN = Duration.ofSeconds(10);
@@ -55,28 +58,28 @@ final class Visit {
     }
 
     void start() {
-        departures.add(this::nudge); // The member may have taken this process's ticket with it.
+        departures.add(this::nudge); // The removed member may have stored this process's registration.
         thread.start();
     }
 
-    /** Cancelled if the visit ends first. */
+    /** Returns the result of the join, which is cancelled if the session stops first. */
     Future<Roster> roster() {
         return roster;
     }
 
-    /** False if the join has already ended. */
+    /** Completes the join with a rank that a running world gave. Returns false if the join has already ended. */
     boolean seat(Roster given) {
         boolean taken = roster.complete(given);
         nudge();
         return taken;
     }
 
-    /** Cuts the present pause short. */
+    /** Makes the thread poll now. */
     void nudge() {
         nudges.release();
     }
 
-    /** Ends the visit, unless the join has just come to another end. */
+    /** Cancels the join and stops the session. Returns false, and does neither, if the join has already ended. */
     boolean giveUp() {
         boolean cancelled = roster.cancel(false);
         if (cancelled) {
@@ -97,7 +100,7 @@ final class Visit {
     void awaitEnd() {
         try {
             if (!thread.join(Applicant.COURTESY.plus(WITHDRAWAL))) {
-                venue.close(); // Fails a call that is stuck on an embedded member.
+                venue.close(); // This fails a call that is stuck on an embedded member.
                 thread.interrupt();
                 if (!thread.join(TEARDOWN)) {
                     log.warn("Hazelcast has not let go within {} s; closing goes on without it", TEARDOWN.toSeconds());
@@ -136,7 +139,7 @@ final class Visit {
         }
     }
 
-    /** From here on {@link #end()} does not interrupt, which would cut the leave-taking short. */
+    /** After this call {@link #stop()} no longer interrupts the thread, which needs to deregister undisturbed. */
     private synchronized void opened() {
         opening = false;
         Thread.interrupted();
@@ -177,7 +180,10 @@ final class Visit {
         }
     }
 
-    /** Calls fail while members leave, clusters merge or a client reconnects. They are tried again. */
+    /**
+     * Records the failure so that the call is tried again, since calls fail while members leave, clusters merge or a
+     * client reconnects. Throws if Hazelcast has shut down.
+     */
     private void tolerate(HazelcastInstance hazelcast, RuntimeException failure) {
         if (!hazelcast.getLifecycleService().isRunning()) {
             throw new JoinFailure("Hazelcast has shut down.", "Keep it running for as long as the ranks run.")
@@ -187,7 +193,7 @@ final class Visit {
         attendance.couldNotLook(failure);
     }
 
-    /** False if it is time to leave. */
+    /** Waits for the next poll. Returns false if the session should stop. */
     private boolean rest(Duration pause) throws InterruptedException {
         for (long left = pause.toNanos(); left > 0; left -= EXIT_CHECK.toNanos()) {
             boolean nudged = nudges.tryAcquire(Math.min(left, EXIT_CHECK.toNanos()), NANOSECONDS);

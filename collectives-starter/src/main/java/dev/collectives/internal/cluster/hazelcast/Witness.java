@@ -10,10 +10,10 @@ import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 
 /**
- * Remembers every rank that a waiting process has seen, until that rank is proved gone.
+ * Remembers every rank that a waiting process has seen, until a probe of its liveness port proves that it is dead.
  *
- * <p>Tickets also vanish when Hazelcast is split or loses entries. Whoever took that for the end of a world would found a
- * second one beside it.
+ * <p>Registrations also vanish when Hazelcast is split or loses entries. A process that took this for the end of a
+ * world would form a second world beside it.
  */
 final class Witness {
     private static final Duration BETWEEN_PROBES = Duration.ofMillis(500);
@@ -23,7 +23,7 @@ final class Witness {
     private final Map<UUID, Ticket> ranks = new LinkedHashMap<>();
     private final Map<UUID, Probe> probes = new HashMap<>();
 
-    /** Takes the seated tickets of one look, and returns all ranks that may still run. It does not block. */
+    /** Takes the ranks' registrations from one poll, and returns all ranks that may still run. It does not block. */
     List<Ticket> saw(List<Ticket> seated) {
         for (Ticket rank : seated) {
             ranks.put(rank.token(), rank);
@@ -35,7 +35,10 @@ final class Witness {
         return List.copyOf(ranks.values());
     }
 
-    /** While others of its world are in sight the answer changes nothing, so it is asked only once. */
+    /**
+     * Returns whether a probe has proved the rank dead, and starts a probe if one is due. While other ranks of its
+     * world are still registered the answer changes nothing, so the caller then asks for no retry.
+     */
     private boolean isGone(Ticket rank, boolean insist) {
         Probe probe = probes.get(rank.token());
         if (probe != null && probe.provesGone().getNow(false)) {

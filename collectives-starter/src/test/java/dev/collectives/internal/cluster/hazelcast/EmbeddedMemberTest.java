@@ -38,7 +38,7 @@ import org.junit.jupiter.api.parallel.ResourceAccessMode;
 import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.api.parallel.ResourceLockTarget;
 
-/** Ranks that each start a member of their own. */
+/** Tests ranks that each start their own Hazelcast member. */
 @ResourceLock(value = Loopback.JVM, mode = ResourceAccessMode.READ, target = ResourceLockTarget.CHILDREN)
 class EmbeddedMemberTest {
     private static final Duration LONG = Duration.ofSeconds(40);
@@ -103,7 +103,7 @@ class EmbeddedMemberTest {
         Joiner second = start("job", 5, port + 1, all);
         awaitMembers(2);
 
-        // These know nothing of the first two, and so found a cluster of their own.
+        // These know nothing of the first two, so they start their own cluster.
         List<InetSocketAddress> rest = addresses(port + 2, 3);
         assertOneWorld(
                 first,
@@ -209,7 +209,7 @@ class EmbeddedMemberTest {
         return joiners.start(embedded(job, size, ownPort, members));
     }
 
-    /** As the launcher starts them. */
+    /** Starts a process as the launcher does, with a rank and the list of all addresses. */
     private Joiner listed(int rank, int size, Duration timeout) {
         return joiners.start(HazelcastDiscovery.embedded(
                 new JoinSettings("job", size, rank, timeout),
@@ -233,10 +233,10 @@ class EmbeddedMemberTest {
                 .anyMatch(frame -> frame.getMethodName().equals("takeTurn")));
     }
 
-    /** Those of this test, by port. */
+    /** Returns this test's members, by port. */
     private Map<Integer, HazelcastInstance> members() {
         Map<Integer, HazelcastInstance> members = new HashMap<>();
-        // Listing waits for the other tests' members that are starting, and throws if one is turned away.
+        // Listing waits for the other tests' members that are starting, and throws if a cluster refuses one.
         for (HazelcastInstance member : await().atMost(LONG)
                 .pollDelay(Duration.ZERO)
                 .ignoreException(IllegalStateException.class)

@@ -20,9 +20,12 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
-/** Threads that each join as a process would. Closing it makes all leave. */
+/** Starts threads that each join as a process would. Closing it makes them all leave. */
 final class Joiners implements AutoCloseable {
-    /** To those who ask their beacons, these processes are gone as soon as their tickets are. */
+    /**
+     * The liveness port of every record. It refuses connections, so a process counts as dead once its registration is
+     * gone.
+     */
     private static final int CLOSED_PORT = Loopback.freePorts();
 
     private final List<Joiner> all = new ArrayList<>();
@@ -55,7 +58,7 @@ final class Joiners implements AutoCloseable {
                 Abilities.ofThisRelease("1.22.0", Map.of()));
     }
 
-    /** Each holds its own rank in one and the same roster, and there is no one else in it. */
+    /** Asserts that all have the same membership, that each has its own rank in it, and that it has no other member. */
     static void assertOneWorld(Joiner... joiners) {
         assertThat(Arrays.stream(joiners).map(joiner -> joiner.roster().rank()))
                 .containsExactlyInAnyOrderElementsOf(

@@ -12,28 +12,28 @@ import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
-/** Ports and Hazelcast instances for tests, none of which reaches anything that the test has not set up. */
+/** Provides ports and Hazelcast instances that reach nothing but what the test has set up. */
 public final class Loopback {
     public static final InetAddress ADDRESS = InetAddress.ofLiteral("127.0.0.1");
 
-    /** The lock of a test that must run alone, in a class whose others run together. */
+    /** A test takes this lock to run alone, in a class whose other tests run concurrently. */
     static final String JVM = "jvm";
 
-    /** More than the ports that a small world searches. */
+    /** A block has more ports than a small world searches. */
     static final int BLOCK = MemberSettings.SPARE_PORTS + 20;
 
-    /** Below the ports that the kernel hands out. */
+    /** The blocks lie below the kernel's ephemeral ports. */
     private static final int FIRST_PORT = 10_000;
 
     private static final int BLOCKS = 20_000 / BLOCK;
 
-    /** Blocks go round, so that tests that run at the same time never share one. */
+    /** Blocks are handed out in turn, so that concurrent tests never share one. */
     private static final AtomicInteger NEXT_BLOCK =
             new AtomicInteger(ThreadLocalRandom.current().nextInt(BLOCKS));
 
     private Loopback() {}
 
-    /** The first of a block of unused ports. */
+    /** Returns the first port of an unused block. */
     public static int freePorts() {
         return IntStream.generate(() -> FIRST_PORT + NEXT_BLOCK.getAndIncrement() % BLOCKS * BLOCK)
                 .limit(BLOCKS)
@@ -50,7 +50,7 @@ public final class Loopback {
         }
     }
 
-    /** A member that stands alone, as an application might configure its own. */
+    /** Configures a single member, as an application might configure its own. */
     public static Config memberConfig() {
         Config config = new Config()
                 .setClusterName("application")

@@ -8,7 +8,7 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
-/** Which addresses a member would try. Nothing here opens a socket. */
+/** Tests which addresses a member would try. Nothing here opens a socket. */
 class NeighbourhoodTest {
 
     @Test

@@ -39,7 +39,7 @@ import org.junit.jupiter.api.parallel.ResourceAccessMode;
 import org.junit.jupiter.api.parallel.ResourceLock;
 import org.junit.jupiter.api.parallel.ResourceLockTarget;
 
-/** The rules of joining, on an application's own long-lived member and its client. */
+/** Tests the rules of joining, on an application's own long-lived member and its client. */
 @ResourceLock(value = Loopback.JVM, mode = ResourceAccessMode.READ, target = ResourceLockTarget.CHILDREN)
 class SharedHazelcastTest {
     private static final Duration LONG = Duration.ofMinutes(1);
@@ -337,7 +337,8 @@ class SharedHazelcastTest {
                     .isInstanceOf(CollectiveTimeoutException.class)
                     .hasMessageContaining("Hazelcast did not answer within 2 s");
         } finally {
-            // In a context's order: a client's shutdown rethrows the interrupt of a getMap that is still ending.
+            // The discovery closes first, as in a context. A client's shutdown rethrows the interrupt of a getMap that
+            // is still ending.
             joiners.close();
             orphan.shutdown();
         }
