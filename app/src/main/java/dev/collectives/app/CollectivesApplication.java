@@ -10,11 +10,11 @@ import org.springframework.context.annotation.Import;
 import org.springframework.shell.core.autoconfigure.CommandRegistryAutoConfiguration;
 
 /**
- * Runs one command. To add one, write a {@code @Component} with a {@code @Command} method whose {@code help} is its usage
- * line, as {@link dev.collectives.app.launch.LaunchCommand} does.
+ * Runs one command. To add one, write a {@code @Component} with a {@code @Command} method whose {@code help} is its
+ * usage line, as {@link dev.collectives.app.launch.LaunchCommand} does.
  *
- * <p>Of all auto-configuration it takes only Spring Shell's registry: this process is no rank, and Spring Shell's own
- * runner exits with 0 on a mistake.
+ * <p>The only auto-configuration that it imports is Spring Shell's registry. This process is not a rank, and Spring
+ * Shell's own runner would exit with 0 after a usage error.
  */
 @SpringBootConfiguration(proxyBeanMethods = false)
 @ComponentScan

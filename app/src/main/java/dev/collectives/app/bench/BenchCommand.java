@@ -134,7 +134,7 @@ final class BenchCommand {
         }
     }
 
-    /** Found out now, and not after the measuring. */
+    /** Checks the chart's path before the benchmark starts, so that a bad path wastes no measurements. */
     private static String writable(String name) {
         Path file = Path.of(name).toAbsolutePath();
         if (!name.toLowerCase(Locale.ROOT).endsWith(".svg")) {

@@ -5,11 +5,11 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.app.console.Reply;
 import java.util.List;
 
-/** Times cases on a live world. Every rank comes to the same figures. */
+/** Times benchmark cases on a running world. Every rank returns the same figures. */
 public final class BenchJob implements CollectiveJob<BenchJob.Cases, Reply> {
     public static final String NAME = "bench";
 
-    /** What to time. */
+    /** The job's argument, which travels as JSON. */
     public record Cases(List<Case> cases, Memory memory) {}
 
     @Override

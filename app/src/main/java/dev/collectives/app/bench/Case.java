@@ -1,8 +1,8 @@
 package dev.collectives.app.bench;
 
-/** One line of the report: an operation to which each rank contributes {@code bytes}. */
+/** One line of the benchmark's report: an operation to which each rank contributes {@code bytes}. */
 public record Case(Operation operation, long bytes, Element element, Form form) {
-    /** A blocking one on doubles. */
+    /** Returns a case that makes blocking calls on doubles. */
     public static Case of(Operation operation, long bytes) {
         return new Case(operation, bytes, Element.DOUBLE, Form.BLOCKING);
     }
@@ -11,7 +11,7 @@ public record Case(Operation operation, long bytes, Element element, Form form) 
         return Math.toIntExact(bytes / element.type.byteSize());
     }
 
-    /** How many calls are timed. */
+    /** Returns how many calls are timed. */
     int rounds() {
         if (bytes <= 4 << 10) {
             return 20_000;

@@ -19,7 +19,7 @@ final class Chart {
     private static final int HEIGHT = 320;
     private static final int LINE = 20;
 
-    /** Okabe and Ito's, which stay apart for those who see few colours. */
+    /** Okabe and Ito's palette, which colour-blind readers can tell apart. */
     private static final List<String> COLOURS =
             List.of("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000");
 
@@ -27,7 +27,7 @@ final class Chart {
     private final Axis sizes;
     private final Axis times;
 
-    /** From one whole power of its base to another. */
+    /** A logarithmic axis from {@code base^first} to {@code base^last}. */
     private record Axis(double base, int first, int last) {
         static Axis around(double base, DoubleStream values) {
             DoubleSummaryStatistics powers =
@@ -54,7 +54,7 @@ final class Chart {
         times = Axis.around(10, all.stream().mapToDouble(Chart::time));
     }
 
-    /** Neither the title nor the operations' names may hold markup. */
+    /** Returns the SVG text. The title and the operations' names are not escaped, so they must hold no markup. */
     static String of(String title, List<Measurement> all) {
         Chart chart = new Chart(all);
         chart.add(
@@ -131,7 +131,7 @@ final class Chart {
         return TOP + HEIGHT * (1 - times.share(time));
     }
 
-    /** An empty call stands at one byte. */
+    /** A logarithmic axis has no zero, so an empty call is drawn at one byte. */
     private static double size(Measurement point) {
         return (double) Math.max(1, point.bytes());
     }

@@ -7,7 +7,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import dev.collectives.DataType;
 import java.lang.foreign.MemorySegment;
 
-/** The types that can be timed. The values are whole numbers that each of them holds exactly. */
+/** The element types that can be timed. Inputs are whole numbers that every type holds exactly. */
 enum Element {
     DOUBLE(DataType.FLOAT64),
     FLOAT(DataType.FLOAT32),
@@ -20,7 +20,7 @@ enum Element {
         this.type = type;
     }
 
-    /** Eight bytes of elements that all have the value. */
+    /** Returns the eight bytes that result from setting every element to {@code value}. */
     long pattern(long value) {
         return switch (this) {
             case DOUBLE -> Double.doubleToRawLongBits((double) value);

@@ -3,9 +3,9 @@ package dev.collectives.app.bench;
 /** How a call is made. */
 enum Form {
     BLOCKING,
-    /** Started, and awaited at once. */
+    /** The call is started asynchronously and awaited at once. */
     ASYNC,
     PERSISTENT,
-    /** Not by this library at all, but by {@link HazelcastAllReduce}. */
+    /** The call goes through {@link HazelcastAllReduce} instead of this library. */
     HAZELCAST
 }

@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.Locale;
 import tools.jackson.databind.json.JsonMapper;
 
-/** How measurements are printed. All but JSON print each one as it comes. */
+/** How measurements are printed. JSON is printed at the end, and the other formats a line at a time. */
 enum Format {
     TABLE("op                   bytes    median us       p99 us   bus GB/s%n", "%-14s %11d %12.3f %12.3f %10.2f%n"),
     PLAIN("", "%s %d %.3f%n"),

@@ -16,7 +16,7 @@ import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 
-/** The allreduce that one would write with plain Hazelcast, for comparison: each rank puts its array into every other's queue. */
+/** An allreduce on plain Hazelcast, as a baseline. Each rank puts its array into a queue for every other rank. */
 final class HazelcastAllReduce implements AutoCloseable {
     private static final String LOOPBACK = "127.0.0.1";
     private static final int FIRST_PORT = 25_701;
@@ -50,7 +50,7 @@ final class HazelcastAllReduce implements AutoCloseable {
                 .toList();
     }
 
-    /** Both buffers are whole arrays of doubles. */
+    /** Sums {@code in} over all ranks into {@code out}. Both must wrap whole arrays of doubles. */
     void sum(TypedBuffer in, TypedBuffer out) {
         double[] own = (double[]) in.segment().heapBase().orElseThrow();
         double[] sums = (double[]) out.segment().heapBase().orElseThrow();
@@ -73,7 +73,7 @@ final class HazelcastAllReduce implements AutoCloseable {
         hazelcast.getLifecycleService().terminate();
     }
 
-    /** With no backups, which would only slow it, and nothing that reaches beyond loopback. */
+    /** Starts a member that stays on loopback. Queues get no backups, which would only slow the baseline. */
     private static HazelcastInstance start(String name, int firstPort) {
         Config config = new Config()
                 .setClusterName(name)

@@ -10,7 +10,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
 import java.util.function.IntConsumer;
 
-/** Where a buffer is. Each kind is filled by a loop of its own, which the JIT can vectorise. */
+/** Where a benchmark's buffer is allocated. Each kind has its own fill loop, so that the JIT can vectorise it. */
 public enum Memory {
     HEAP,
     NATIVE,
@@ -18,7 +18,7 @@ public enum Memory {
 
     private static final int PAGE = 4096;
 
-    /** A buffer, with the ways to set all its elements and to free it. */
+    /** A buffer with the functions that fill it and free it. */
     record Values(TypedBuffer buffer, IntConsumer filler, Runnable release) implements AutoCloseable {
         void fill(int value) {
             filler.accept(value);

@@ -30,7 +30,9 @@ public enum Operation {
 
     static final int ROOT = 0;
 
-    /** The V forms take the layout of equal blocks. A broadcast's data is {@code in}. */
+    /**
+     * Makes the blocking call. The V forms use {@code blocks} as their layout, and a broadcast uses only {@code in}.
+     */
     void call(CollectiveTemplate world, TypedBuffer in, TypedBuffer out, Layout blocks) {
         switch (this) {
             case BARRIER -> world.barrier();
@@ -85,7 +87,10 @@ public enum Operation {
         return this == BROADCAST || Collective.of(planned()).output(rank == ROOT) != Collective.Part.NONE;
     }
 
-    /** The blocks that must cross a rank's link. Over the time, it is the bus bandwidth, comparable across rank counts. */
+    /**
+     * Returns how many blocks must cross a rank's link. Dividing their bytes by the time gives the bus bandwidth, which
+     * is comparable across numbers of ranks.
+     */
     double busBlocks(int ranks) {
         return switch (this) {
             case BARRIER -> 0;
@@ -103,7 +108,7 @@ public enum Operation {
         return name().toLowerCase(Locale.ROOT).replace("_", "");
     }
 
-    /** In any spelling. */
+    /** Parses a name in any spelling, such as {@code allreduce} or {@code all-reduce}. */
     static Operation named(String name) {
         try {
             return valueOf(Collective.operationNamed(name).name());

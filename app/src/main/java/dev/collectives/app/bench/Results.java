@@ -4,7 +4,7 @@ import dev.collectives.TypedBuffer;
 import dev.collectives.app.cli.CommandException;
 import java.lang.foreign.MemorySegment;
 
-/** What an operation must give one rank, from what each rank has put at each index of its input. */
+/** Computes the result that an operation must give one rank from all ranks' inputs, and checks a buffer against it. */
 record Results(Case measured, int rank, int ranks, Inputs inputs) {
     interface Inputs {
         long at(int rank, int index);

@@ -12,9 +12,12 @@ import java.util.Arrays;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** One case on one rank: its buffers, its timed calls, and the check of their results. */
+/** Times one benchmark case on one rank. It owns the buffers and checks the calls' results. */
 public final class Trial implements AutoCloseable {
-    /** Inputs repeat after so many rounds or indexes, so that sums of floats stay exact. It is prime, and so divides no block. */
+    /**
+     * Inputs repeat after this many rounds or indexes, so that sums of floats stay exact. The period is prime, so that
+     * it does not line up with the usual block lengths.
+     */
     private static final int PERIOD = 4093;
 
     private final CollectiveTemplate world;
@@ -26,7 +29,7 @@ public final class Trial implements AutoCloseable {
     private final Layout blocks;
     private final long[] nanos;
 
-    /** What the call is given as its input. A broadcast's other ranks give their output. */
+    /** The buffer that is passed as the call's input. In a broadcast, ranks other than the root pass their output. */
     private final TypedBuffer data;
 
     private @Nullable PersistentCollective prepared;
@@ -55,12 +58,14 @@ public final class Trial implements AutoCloseable {
         }
     }
 
-    /** Makes calls and keeps their times. Warming up runs this same loop. */
+    /**
+     * Makes calls and records their times. Warm-up uses this loop too, so that the JIT compiles the code that is timed.
+     */
     void run(int rounds) {
         run(world, rounds);
     }
 
-    /** The slowest rank's median, of calls through a view of the world. */
+    /** Returns the slowest rank's median. Calls go through {@code caller}, which must be a view of the same group. */
     public double medianMicros(CollectiveTemplate caller, int wanted) {
         int rounds = Math.min(wanted, nanos.length);
         run(caller, rounds);
@@ -68,7 +73,7 @@ public final class Trial implements AutoCloseable {
         return world.allReduce(nanos[rounds / 2] / 1e3, ReduceOp.MAX);
     }
 
-    /** Times the case, and gives the figures of the slowest rank. */
+    /** Times the case, checks the results and returns the slowest rank's figures. */
     Measurement measure() {
         int rounds = nanos.length;
         run(rounds / 2);
@@ -88,7 +93,7 @@ public final class Trial implements AutoCloseable {
         }
     }
 
-    /** An untouched input would stay in the reader's cache, and flatter a read without a copy. */
+    /** Rewrites the input first. Otherwise it would stay in the reader's cache, and zero-copy would look too fast. */
     private long round(CollectiveTemplate caller, int round) {
         in.fill(round % PERIOD + rank);
         world.barrier();
@@ -110,7 +115,10 @@ public final class Trial implements AutoCloseable {
         return System.nanoTime() - start;
     }
 
-    /** The timed inputs are the same at every index, so they cannot show an element in the wrong place. */
+    /**
+     * Makes one more call whose elements differ by index. The timed inputs do not, so they cannot reveal a misplaced
+     * element.
+     */
     private void checkPlaces() {
         Results.Inputs distinct = (source, index) -> index % PERIOD + 7L * source;
         MemorySegment input = in.buffer().segment();

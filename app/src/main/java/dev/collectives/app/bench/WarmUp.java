@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** Brings the JIT to the state of a long-running service. Ranks vote on each step, so all make the same calls. */
+/** Brings the JIT to the state of a long-running service. Ranks agree on each step, so that all make the same calls. */
 public final class WarmUp {
     private static final Duration BURST = Duration.ofMillis(100);
     private static final Duration PAUSE = Duration.ofMillis(40);
@@ -31,7 +31,10 @@ public final class WarmUp {
         this.world = world;
     }
 
-    /** Mixes types, operators and kinds of memory. Code compiled for just one of each is faster than users would see. */
+    /**
+     * Calls with a mix of types, operators and kinds of memory. Code that the JIT has compiled for only one of each
+     * would be faster than what users see.
+     */
     public void mix(List<Operation> operations) throws InterruptedException {
         List<Runnable> releases = new ArrayList<>();
         try {
@@ -72,7 +75,7 @@ public final class WarmUp {
         MIXED_OPERATORS.forEach(operator -> calls.add(() -> world.allReduce(in, out, operator)));
     }
 
-    /** Repeats the calls in bursts, until they give no rank's compiler any more to do. */
+    /** Repeats the calls in bursts until they cause no more compilation on any rank. */
     public void untilCompiled(Runnable calls) throws InterruptedException {
         for (int burst = 0, quiet = 0; burst < MOST_BURSTS && quiet < QUIET_BURSTS; burst++) {
             long compiling = compiler.getTotalCompilationTime();
@@ -85,7 +88,7 @@ public final class WarmUp {
         }
     }
 
-    /** A run in which a compiler took one of the cores was still part of the warm-up, so it is repeated. */
+    /** Repeats a run during which some rank's JIT was busy, because the compiler took a core from the measurement. */
     <T> T withoutCompiling(Supplier<T> run) throws InterruptedException {
         for (int attempt = 1; ; attempt++) {
             long compiling = compiler.getTotalCompilationTime();
@@ -99,7 +102,10 @@ public final class WarmUp {
         }
     }
 
-    /** Waiting ranks spin, which leaves compilers no core. So sleep, for as long as some other thread is at work. */
+    /**
+     * Sleeps while any rank's process still uses a core. Ranks that wait in a call spin, and would starve the
+     * compilers.
+     */
     private void letCompilersFinish() throws InterruptedException {
         boolean busy = true;
         for (int pause = 0; pause < MOST_PAUSES && busy; pause++) {

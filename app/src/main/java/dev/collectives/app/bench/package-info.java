@@ -1,4 +1,4 @@
-/** Times collective calls, for {@code bench} and for {@code tune}. */
+/** The {@code bench} command and its reports. */
 @NullMarked
 package dev.collectives.app.bench;
 

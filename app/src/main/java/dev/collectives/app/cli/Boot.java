@@ -5,7 +5,7 @@ import java.io.PrintWriter;
 import org.springframework.boot.SpringApplication;
 import org.springframework.context.ConfigurableApplicationContext;
 
-/** Starts Spring Boot for a command-line process, whose standard output is for results alone. */
+/** Starts Spring Boot for a command-line process, and reserves standard output for results. */
 public final class Boot {
     /** The real standard output. Once Boot has started, {@link System#out} leads to standard error. */
     public static final PrintStream STANDARD_OUTPUT = System.out;

@@ -22,7 +22,7 @@ public final class CommandException extends RuntimeException {
         return new CommandException(WRONG_USAGE, message);
     }
 
-    /** Refuses an option's value unless it is from {@code least} to {@code most}. */
+    /** Throws a usage error unless the option's value is from {@code min} to {@code max}, inclusive. */
     public static void requireRange(String option, long value, long least, long most) {
         if (value < least || value > most) {
             throw wrongUsage("%s must be from %s to %s, but is %s".formatted(option, least, most, value));

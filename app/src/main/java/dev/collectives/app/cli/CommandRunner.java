@@ -49,7 +49,7 @@ public final class CommandRunner {
         commands.keySet().removeAll(outside);
     }
 
-    /** The runner of a shell, in which some commands make no sense. */
+    /** Returns a runner that lacks the named commands, for use inside the shell. */
     public CommandRunner without(Set<String> names) {
         return new CommandRunner(this, names);
     }

@@ -5,7 +5,9 @@ import org.springframework.boot.convert.ApplicationConversionService;
 import org.springframework.shell.core.command.CommandContext;
 import org.springframework.shell.core.command.CommandOption;
 
-/** The options on a command line, for a command that has no method to take them. They have been checked. */
+/**
+ * Reads the validated options of a command that a {@link CommandSource} built, and that so has no method parameters.
+ */
 public record Given(CommandContext context) {
     public <T> @Nullable T get(String name, Class<T> type) {
         CommandOption option = context.getOptionByLongName(name);

@@ -23,7 +23,7 @@ final class Help {
         return word.equals("--help") || word.equals("-h");
     }
 
-    /** What each command does, by its name. */
+    /** Returns each command's description by its name. */
     static SortedMap<String, String> summaries(Collection<Command> commands) {
         SortedMap<String, String> summaries = new TreeMap<>(OTHERS);
         commands.forEach(command -> summaries.put(command.getName(), command.getDescription()));

@@ -18,7 +18,7 @@ final class Spelling {
                 .map("Did you mean %s?"::formatted);
     }
 
-    /** Levenshtein's distance. */
+    /** Returns the Levenshtein distance. */
     private static int edits(String from, String to) {
         int[] above = IntStream.rangeClosed(0, to.length()).toArray();
         for (int i = 0; i < from.length(); i++) {

@@ -15,8 +15,8 @@ import org.springframework.shell.core.command.ParsedInput;
 import org.springframework.util.StringUtils;
 
 /**
- * Reads the words of one command line against what the command declares. Spring Shell's parser joins the words and splits
- * them again, and passes over what it does not know.
+ * Parses one command line against the options and arguments that the command declares. Spring Shell's parser is not
+ * used, because it joins the words and splits them again, and ignores unknown options.
  */
 final class StrictParser {
     private final Command command;
@@ -75,7 +75,7 @@ final class StrictParser {
         }
     }
 
-    /** As in {@code --server.port=80}, which is for the application that the command starts. */
+    /** Returns whether the word is a property such as {@code --server.port=80}, which the command passes on. */
     private boolean isProperty(String word) {
         return takesAnyNumberOfArguments() && word.matches("--[\\w-]+\\.[^=]+(=.*)?");
     }
@@ -91,7 +91,7 @@ final class StrictParser {
         arguments.add(CommandArgument.with().index(index).value(word).build());
     }
 
-    /** Spring Shell does not describe an {@code @Arguments} parameter, so the usage line tells. */
+    /** Reads the usage line, because Spring Shell's metadata omits an {@code @Arguments} parameter. */
     private boolean takesAnyNumberOfArguments() {
         return command.getHelp().endsWith("...");
     }

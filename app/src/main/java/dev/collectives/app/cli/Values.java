@@ -10,7 +10,7 @@ import org.springframework.core.convert.support.DefaultConversionService;
 import org.springframework.stereotype.Component;
 import org.springframework.util.unit.DataSize;
 
-/** Converts the values of options, for Spring Shell too. An array is a list with commas, and enums ignore case. */
+/** Converts option values, for the parser and for Spring Shell. Arrays are comma-separated, and enums ignore case. */
 @Component
 public final class Values extends DefaultConversionService {
     Values() {
@@ -18,7 +18,7 @@ public final class Values extends DefaultConversionService {
         addConverter(String.class, Path.class, Path::of);
     }
 
-    /** Refuses a value that does not convert, and says what would. */
+    /** Throws a usage error that names the expected form if the value does not convert. */
     void check(String name, String value, Class<?> type) {
         if (value.isBlank()) {
             throw CommandException.wrongUsage("%s needs %s".formatted(name, describe(type)));
@@ -39,7 +39,7 @@ public final class Values extends DefaultConversionService {
         }
     }
 
-    /** As a command line spells them. Empty unless the type is an enum. */
+    /** Returns an enum's constants as a command line spells them, or an empty list for any other type. */
     public static List<String> constants(Class<?> type) {
         return Stream.ofNullable(type.getEnumConstants())
                 .flatMap(Stream::of)

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A way to the nodes of one world. */
+/** Sends requests to the console servers of one world's nodes. */
 public final class Console implements AutoCloseable {
     private static final int LONGEST_REPLY = 1 << 28;
 
@@ -33,7 +33,10 @@ public final class Console implements AutoCloseable {
         return text == null || text.isBlank() ? Secret.NONE : Secret.of(text.strip());
     }
 
-    /** Asks the first node that greets it. A request that has been sent is not repeated, since its job may have run. */
+    /**
+     * Sends the request to the first node that completes the handshake. It is never sent twice, since its job may have
+     * run.
+     */
     public Reply ask(Request request) {
         for (int tries = nodes.size(); tries > 0; tries--, nodes.add(nodes.remove())) {
             InetSocketAddress node = nodes.element();
@@ -62,7 +65,7 @@ public final class Console implements AutoCloseable {
                 .as(StatusReport.class);
     }
 
-    /** Ends a world that was started for it, and leaves any other running. */
+    /** Stops the world if it was started for this client. A world that the client attached to keeps running. */
     @Override
     public void close() {
         leave.run();

@@ -15,11 +15,14 @@ import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
 
-/** What makes a rank answer commands. It is no {@code @Configuration}, since the launching process must not find it. */
+/**
+ * The beans that let a rank answer commands. This is not a {@code @Configuration}, so that the launching process's
+ * component scan skips it.
+ */
 public final class ConsoleBeans {
     static final String PORT = "app.console-port";
 
-    /** Lazy, so that the world asks for it once a launcher's variables have given the address. */
+    /** The bean is lazy, so that it is created only after a launcher's variables have set the bind address. */
     @Bean
     @Lazy
     static ConsoleServer consoleServer(CollectivesProperties properties, Environment environment) throws IOException {

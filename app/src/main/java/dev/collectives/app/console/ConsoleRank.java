@@ -5,7 +5,7 @@ import java.io.PrintWriter;
 import java.util.concurrent.CountDownLatch;
 import org.springframework.context.annotation.Import;
 
-/** A rank of a world that a command has started. It only answers, until that command ends it. */
+/** A rank of a world that a command has started. It serves console requests until that command stops it. */
 @Import({ConsoleBeans.class, NodeJobs.class})
 final class ConsoleRank implements RankProgram<String> {
     @Override

@@ -60,7 +60,7 @@ final class ConsoleServer implements AutoCloseable {
             Thread.startVirtualThread(() -> answer(connection, handler));
         } catch (IOException e) {
             room.release();
-            LockSupport.parkNanos(1_000_000); // It is closed, or out of descriptors for the moment.
+            LockSupport.parkNanos(1_000_000); // The socket is closed, or file descriptors have run out.
         }
     }
 

@@ -16,8 +16,12 @@ import tools.jackson.core.JacksonException;
 import tools.jackson.databind.json.JsonMapper;
 
 /**
- * One request and its reply, over one connection. Each is a length and then sealed JSON. The seal covers a challenge from
- * each side, so neither can be replayed. A length of 0 only says that the node is still at work.
+ * Carries one request and its reply over one TCP connection.
+ *
+ * <p>Each side first sends a random challenge of 16 bytes. A message is then a length, followed by both challenges and
+ * a JSON body that are sealed with the world's secret. The challenges make a recorded message useless on any other
+ * connection, and their order stops a message from being reflected to its sender. While a job runs, the node sends a
+ * length of 0 every second as a keep-alive.
  */
 final class Exchange {
     static final int PATIENCE_MILLIS = 5000;
@@ -31,7 +35,7 @@ final class Exchange {
     private final byte[] own = new byte[CHALLENGE_BYTES];
     private final byte[] theirs = new byte[CHALLENGE_BYTES];
 
-    /** What the other side sent was not sealed with our secret. */
+    /** The other side's message was not sealed with this side's secret. */
     static final class WrongSecret extends IOException {
         private static final long serialVersionUID = 1;
     }

@@ -18,7 +18,9 @@ final class NewWorld {
 
     private NewWorld() {}
 
-    /** It gets a secret of its own, so that the host's other users cannot run anything on it. */
+    /**
+     * Returns when the world has formed. It gets a random secret, so that the host's other users cannot run jobs on it.
+     */
     static Console start(int size, Jvm jvm) throws InterruptedException {
         LocalWorld world = new LocalWorld(size);
         String secret = UUID.randomUUID().toString();
@@ -36,7 +38,7 @@ final class NewWorld {
                             "APP_CONSOLEPORT",
                             String.valueOf(consoles.get(rank).getPort())),
                     _ -> "");
-            // Only rank 0 is asked at first, so that the views are its own.
+            // Requests go to rank 0 first, so that views show the world as rank 0 sees it.
             Console first = new Console(consoles.subList(0, 1), Secret.of(secret), () -> {});
             while (!hasFormed(first)) {
                 world.awaitExit(BETWEEN_LOOKS).ifPresent(exit -> {

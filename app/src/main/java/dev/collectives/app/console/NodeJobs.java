@@ -11,7 +11,7 @@ import dev.collectives.internal.group.World;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.annotation.Bean;
 
-/** All that a node will run for a command. Each job returns a {@link Reply}. */
+/** The jobs that commands can run on a node. Each returns a {@link ConsoleReply}. */
 public final class NodeJobs {
     @Bean(Exercise.JOB)
     static Exercise exercise() {

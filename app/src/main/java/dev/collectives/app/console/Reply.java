@@ -4,7 +4,7 @@ import dev.collectives.app.cli.CommandException;
 import dev.collectives.internal.inspect.Table;
 import tools.jackson.databind.json.JsonMapper;
 
-/** A command's exit status, and its output or else one line that says why it has none. */
+/** A node's answer: status 0 with the output, or another exit status with a one-line error. */
 public record Reply(int status, String text) {
     public static Reply of(String text) {
         return new Reply(0, text);

@@ -4,9 +4,9 @@ import dev.collectives.internal.inspect.ViewRequest;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a command asks of a node: a view, which that node gives by itself, or else a job for all ranks.
+ * A command's request to a node: either a view, which that node renders alone, or a job, which all ranks run.
  *
- * @param job the name of a bean that returns a {@link Reply}
+ * @param job the name of a job bean that returns a {@link ConsoleReply}
  */
 public record Request(
         @Nullable ViewRequest view,

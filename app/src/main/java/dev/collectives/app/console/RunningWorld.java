@@ -67,7 +67,10 @@ final class RunningWorld {
                         "--members needs host:port entries with commas between them, not '" + entry + "'"));
     }
 
-    /** Connecting a datagram socket sends nothing. It only asks the kernel for a route. */
+    /**
+     * Returns the local address that reaches the seeds. Connecting a datagram socket looks up the route and sends
+     * nothing.
+     */
     private static InetAddress addressTowards(List<InetSocketAddress> doors) throws IOException {
         InetSocketAddress known = doors.stream()
                 .map(door -> new InetSocketAddress(door.getHostString(), door.getPort()))

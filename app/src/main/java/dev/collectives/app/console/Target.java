@@ -7,7 +7,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.shell.core.command.CommandOption;
 
-/** Which world a command is for: a new one of so many ranks, or the running one at these addresses, or by default neither. */
+/**
+ * The world that a command is for: a new one of {@code ranks} processes, or the running one at {@code members}. If both
+ * are null, the command uses the shell's world or starts one of the default size.
+ */
 public record Target(@Nullable Integer ranks, @Nullable String members) {
     public static final String RANKS = "How many processes to start (default: 2)";
     public static final String MEMBERS =

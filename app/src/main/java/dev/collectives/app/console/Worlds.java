@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.Environment;
 import org.springframework.stereotype.Component;
 
-/** Finds a command its world: the shell's, a running one, or one that is started for it. */
+/** Connects a command to its world: the shell's, a running one, or one that is started for the command. */
 @Component
 public final class Worlds {
     public static final int USUAL_RANKS = 2;
@@ -21,12 +21,12 @@ public final class Worlds {
         this.environment = environment;
     }
 
-    /** Whether the command is for a world that runs already. */
+    /** Returns whether the command is for a world that is already running. */
     public boolean isLive(Target target) {
         return kept != null || target.members() != null;
     }
 
-    /** For a look, or a call or two. */
+    /** Runs a short command. If a world has to be started for it, the JVMs are set up to start quickly. */
     public <T> T use(Target target, int ranksIfNew, Function<Console, T> command) {
         return use(target, ranksIfNew, Jvm.BRIEF, command);
     }
@@ -47,7 +47,7 @@ public final class Worlds {
         return use(target, USUAL_RANKS, Jvm.FAST, console -> console.ask(request));
     }
 
-    /** Runs a shell, all of whose commands are for one world. */
+    /** Runs a shell, and sends all its commands to the same world. */
     public <T> T keep(Target target, Function<Console, T> shell) {
         return use(target, USUAL_RANKS, Jvm.FAST, console -> {
             kept = console;

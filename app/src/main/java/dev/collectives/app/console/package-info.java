@@ -1,4 +1,4 @@
-/** How commands reach a live world: a small server on each node, which shows views and submits jobs, and its client. */
+/** A small server on each node that renders views and submits jobs, and the client by which commands reach it. */
 @NullMarked
 package dev.collectives.app.console;
 

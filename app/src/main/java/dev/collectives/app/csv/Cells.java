@@ -2,7 +2,7 @@ package dev.collectives.app.csv;
 
 import java.util.regex.Pattern;
 
-/** What a cell holds, before it is known how the file writes its numbers. */
+/** Classifies a cell before the file's decimal mark is known. */
 final class Cells {
     private static final Pattern MISSING =
             Pattern.compile("(?i)|-+|\\?|n/?a|nan|null|none|[+-]?inf(inity)?|#.+[!?]|#n/a");
@@ -13,7 +13,7 @@ final class Cells {
         return DecimalMark.POINT.accepts(cell) || DecimalMark.COMMA.accepts(cell);
     }
 
-    /** Whether it is what programs write where they have no number. */
+    /** Returns whether the cell is a placeholder for a missing number, such as {@code NA} or {@code #DIV/0!}. */
     static boolean isMissing(String cell) {
         return MISSING.matcher(cell).matches();
     }

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the columns of numbers in a CSV file. What it leaves out it tells, and where it is in doubt it refuses. */
+/** Reads the numeric columns of a CSV file. It reports what it leaves out, and rejects a file that is ambiguous. */
 public final class CsvReader {
     private final Outline outline;
     private final List<String> notices = new ArrayList<>();
@@ -18,7 +18,7 @@ public final class CsvReader {
     /**
      * Reads a whole file.
      *
-     * @param decimal null to tell from the file
+     * @param decimal the decimal mark, or null to detect it
      * @throws CsvException if the file is broken or ambiguous
      */
     public static Table read(byte[] file, @Nullable DecimalMark decimal) {
@@ -73,7 +73,10 @@ public final class CsvReader {
         }
     }
 
-    /** A column counts as numbers unless most of it is text, so that a typing error is reported and not left out. */
+    /**
+     * Returns the numeric columns. A column is left out only if most of it is text, so that a typo in a number is
+     * reported.
+     */
     private List<Integer> numberColumns() {
         List<Integer> columns = new ArrayList<>();
         for (int column = 0; column < outline.width(); column++) {
@@ -96,7 +99,7 @@ public final class CsvReader {
         return columns;
     }
 
-    /** Whether this is the index that pandas (from 0) and R (from 1) save with a table. */
+    /** Returns whether the column is the row index that pandas (from 0) and R (from 1) save with a table. */
     private boolean countsTheRows(List<String> cells) {
         Row header = outline.header();
         int first = cells.getFirst().equals("0") ? 0 : 1;

@@ -28,7 +28,7 @@ public enum DecimalMark {
         return number.matcher(cell).matches();
     }
 
-    /** The value of a cell that this {@link #accepts}. */
+    /** Returns the value of a cell that this mark {@link #accepts}. */
     double parse(String cell) {
         if (cell.endsWith(")") || cell.endsWith("-")) {
             return -parse(cell.replaceAll("[()-]", ""));

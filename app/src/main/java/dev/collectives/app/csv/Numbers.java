@@ -10,7 +10,7 @@ final class Numbers {
 
     private final DecimalMark mark;
 
-    /** How the mark is known, or null if it is only the usual one. */
+    /** Says how the mark was determined, for error messages. It is null if the mark is only the separator's default. */
     private final @Nullable String proof;
 
     private Numbers(DecimalMark mark, @Nullable String proof) {

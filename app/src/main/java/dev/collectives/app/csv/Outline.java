@@ -35,7 +35,7 @@ record Outline(
             Row names = rows.get(header);
             return of(rows.subList(0, header), names, rows.subList(header + 1, rows.size()), names.width());
         }
-        // With no header to part them from the data, rows that have a number are data, and may be broken.
+        // Without a header, every row that has a number counts as data, so that a broken first row is reported.
         int first = (int) above.stream().takeWhile(row -> !row.hasNumber()).count();
         return of(rows.subList(0, first), null, rows.subList(first, rows.size()), width);
     }
@@ -49,7 +49,7 @@ record Outline(
                 : new Outline(title, header, rest, null, width);
     }
 
-    /** The commonest width among the rows that have a number. */
+    /** Returns the most common width among the rows that have a number. */
     static int usualWidth(List<Row> rows) {
         return rows.stream().filter(Row::hasNumber).collect(groupingBy(Row::width, counting())).entrySet().stream()
                 .max(Map.Entry.<Integer, Long>comparingByValue().thenComparing(Map.Entry.comparingByKey()))
@@ -62,7 +62,10 @@ record Outline(
         return (row.hasNumber() && row.width() >= width) || row.cells().stream().noneMatch(Cells::isText);
     }
 
-    /** The first row that is as wide as the data and no title, or else a narrower one right above the data, or -1. */
+    /**
+     * Returns the header's index, or -1. The header is the first row that is as wide as the data and is not a title, or
+     * else a narrower row directly above the data.
+     */
     private static int findHeader(List<Row> above, int width) {
         for (int i = 0; i < above.size(); i++) {
             Row row = above.get(i);
@@ -75,7 +78,9 @@ record Outline(
         return -1;
     }
 
-    /** A wide row is a title if another wide one follows, and it has several words to a cell or a blank line below. */
+    /**
+     * A wide row is a title if another wide row follows, and it has a cell of several words or a blank line below it.
+     */
     private static boolean isTitle(List<Row> above, int index, int width) {
         Row row = above.get(index);
         List<Row> below = above.subList(index + 1, above.size());
@@ -84,7 +89,7 @@ record Outline(
                         || below.getFirst().line() > row.line() + 1);
     }
 
-    /** A column as a message calls it. */
+    /** Returns a column's number and name, for messages. */
     String describe(int column) {
         return (column + 1) + (header == null || header.cell(column).isEmpty() ? "" : " " + header.quote(column));
     }

@@ -3,10 +3,10 @@ package dev.collectives.app.csv;
 import java.util.List;
 
 /**
- * A record that is not blank.
+ * A CSV record that is not blank.
  *
- * @param line where it starts, from 1
- * @param cells stripped, and without the empty ones at the end
+ * @param line the line on which it starts, from 1
+ * @param cells its cells, stripped of spaces and without the empty ones at the end
  */
 record Row(long line, List<String> cells) {
     private static final int LONGEST_QUOTE = 40;
@@ -23,7 +23,7 @@ record Row(long line, List<String> cells) {
         return cells.stream().anyMatch(Cells::isNumber);
     }
 
-    /** A cell as a message shows it: short, and on one line. */
+    /** Returns a cell quoted for a message, shortened and on one line. */
     String quote(int column) {
         String text = cell(column).replaceAll("\\p{Cntrl}", " ");
         return "'" + (text.length() > LONGEST_QUOTE ? text.substring(0, LONGEST_QUOTE) + "..." : text) + "'";

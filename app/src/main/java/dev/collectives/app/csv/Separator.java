@@ -13,7 +13,10 @@ import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 
-/** What parts the cells of a row. The likeliest come first: commas also occur in numbers and in prose. */
+/**
+ * The character between cells. Commas come last in the order of preference, because they also occur in numbers and
+ * prose.
+ */
 enum Separator {
     TAB('\t'),
     SEMICOLON(';'),
@@ -39,7 +42,7 @@ enum Separator {
                 : Optional.empty();
     }
 
-    /** Of the separators that find numbers, the one that fits a header, or else the likeliest. */
+    /** Returns the first separator that yields numbers and a clean header, or else the first that yields numbers. */
     static Separator guess(String text) {
         List<Separator> possible = Arrays.stream(values())
                 .filter(separator -> splitsOffNumbers(separator.sample(text)))
@@ -50,12 +53,12 @@ enum Separator {
                 .orElse(possible.isEmpty() ? COMMA : possible.getFirst());
     }
 
-    /** The rows that are not blank. */
+    /** Returns the rows that are not blank. */
     List<Row> split(String text) {
         return split(text, format().get(), Integer.MAX_VALUE);
     }
 
-    /** The mark that goes with this separator where spreadsheets use it. */
+    /** Returns the decimal mark that spreadsheets use with this separator. */
     DecimalMark usualMark() {
         return this == SEMICOLON ? DecimalMark.COMMA : DecimalMark.POINT;
     }
@@ -80,7 +83,7 @@ enum Separator {
         return text.indexOf(character) >= 0;
     }
 
-    /** Lenient, since quotes look broken when the separator is the wrong one. */
+    /** Parses the first rows leniently, because quotes look broken under the wrong separator. */
     private List<Row> sample(String text) {
         return split(text, format().setTrailingData(true).setLenientEof(true).get(), SAMPLE_ROWS);
     }
@@ -115,7 +118,7 @@ enum Separator {
         return rows;
     }
 
-    /** How many cells come before a broken one, which the parser does not tell. */
+    /** Counts the cells before the broken one, since the parser does not report the column. */
     private int soundCells(String line) {
         String cell = "\\G *+(?:\"(?:[^\"]|\"\")*+\" *|(?!\")[^" + character + "]*)" + character;
         return (int) Pattern.compile(cell).matcher(line).results().count();

@@ -5,7 +5,7 @@ import java.util.List;
 /**
  * The numbers of a CSV file.
  *
- * @param rows at least one, all of one length
- * @param notices what was left out, for the user to see
+ * @param rows at least one row, all of the same length
+ * @param notices messages that tell the user what was left out
  */
 public record Table(List<double[]> rows, List<String> notices) {}

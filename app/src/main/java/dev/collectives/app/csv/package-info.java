@@ -1,4 +1,4 @@
-/** Reads a table of numbers from CSV, as people save it. */
+/** Reads a table of numbers from the CSV dialects that spreadsheets and data tools write. */
 @NullMarked
 package dev.collectives.app.csv;
 

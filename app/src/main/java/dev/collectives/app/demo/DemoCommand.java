@@ -21,7 +21,7 @@ import org.springframework.stereotype.Component;
 
 @Component
 final class DemoCommand {
-    /** In steps of one iteration: rows times columns times clusters. */
+    /** Below this work per iteration (rows times columns times clusters), start-up matters more than peak speed. */
     private static final long BRIEF_WORK = 20_000_000;
 
     @Command(

@@ -20,7 +20,7 @@ final class DemoRank implements RankProgram<DemoRank.Task> {
     /**
      * A rank's share of the work.
      *
-     * @param firstRows the first centres, for rank 0 alone
+     * @param firstRows the initial centres on rank 0, and empty on the other ranks
      */
     record Task(List<double[]> rows, int columns, int clusters, List<double[]> firstRows, boolean json) {}
 

@@ -9,7 +9,7 @@ import java.util.function.Consumer;
 
 /** Lloyd's k-means, on rows that are shared out among the ranks. Every rank gets the same result. */
 final class KMeans {
-    /** Exact arithmetic always ends, but rounding could move a row back and forth. */
+    /** With exact arithmetic the algorithm always converges, but rounding could move a row back and forth. */
     private static final int MOST_ITERATIONS = 100_000;
 
     /**
@@ -26,7 +26,9 @@ final class KMeans {
     private final double[] centres;
     private final int[] clusterOfRow;
 
-    /** Takes this rank's rows, which may be none, and the first centres end to end, which only rank 0 needs to know. */
+    /**
+     * Takes this rank's rows, which may be none, and the initial centres in one array. Only rank 0's centres are used.
+     */
     KMeans(CollectiveTemplate world, List<double[]> rows, int columns, double[] firstCentres) {
         this.world = world;
         this.rows = rows;

@@ -1,8 +1,8 @@
 package dev.collectives.app.doctor;
 
-/** One finding. The fix is empty if all is well. */
+/** The outcome of one check. The fix is empty if the check passed. */
 record Check(String name, Result result, String found, String fix) {
-    /** A warning costs speed or room, and a failure keeps a world from working. */
+    /** A warning means less speed or capacity. A failure means that a world cannot work. */
     enum Result {
         OK,
         WARNING,

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Supplier;
 
-/** Has each rank of a live world examine itself. */
+/** Runs the checks on every rank of a running world, and gathers the outcomes. */
 public record DoctorJob(CollectivesProperties properties, Supplier<World> process)
         implements CollectiveJob<Void, Reply> {
     public static final String NAME = "doctor";

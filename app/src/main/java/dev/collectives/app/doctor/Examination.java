@@ -18,11 +18,14 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
-/** All the checks of one process. */
+/**
+ * The outcomes of one process's checks. The class must keep its name and package: {@code objects().allGather} puts them
+ * into the call's signature, which nodes of different releases compare.
+ */
 record Examination(String process, List<Check> checks) {
     private static final int PATIENCE_MILLIS = 2000;
 
-    /** The peers are those of a live world. Without any, the listed members are tried. */
+    /** Runs all checks. It probes the peers of a running world, or the configured members if there are no peers. */
     static Examination of(String process, CollectivesProperties properties, List<MemberRecord> peers) {
         List<Check> checks = new ArrayList<>(HostChecks.all(Path.of("/proc"), Sysfs.LIVE));
         String bind = properties.getCluster().getBindAddress().strip();

@@ -73,7 +73,7 @@ final class HostChecks {
                 .orElse(Long.MAX_VALUE);
     }
 
-    /** Whatever is no small number is no limit. */
+    /** Parses a limit. Text such as {@code unlimited}, or a number of more than 18 digits, means no limit. */
     private static long number(String text) {
         return text.matches("\\d{1,18}") ? Long.parseLong(text) : Long.MAX_VALUE;
     }

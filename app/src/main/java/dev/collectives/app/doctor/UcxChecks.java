@@ -17,14 +17,14 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 
-/** Checks UCX by using it: two workers, with a rank's transports and devices, reach each other and map each other's memory. */
+/** Checks UCX by starting two workers with a rank's settings. One sends the other a message and maps its memory. */
 final class UcxChecks {
     private static final Duration PATIENCE = Duration.ofSeconds(3);
 
     private UcxChecks() {}
 
     static List<Check> all(CollectivesProperties.Ucx properties, String defaultDevice) {
-        // Not in the port range, which the ranks of this host may need all of.
+        // The settings omit the port range, because this host's ranks may need all of it.
         UcxSettings settings = new UcxSettings(
                 properties.getHome(),
                 properties.getTransports(),

@@ -1,4 +1,4 @@
-/** Checks a set-up, and says how to mend it. */
+/** The {@code doctor} command, which checks a set-up and suggests fixes. */
 @NullMarked
 package dev.collectives.app.doctor;
 

@@ -18,7 +18,9 @@ class ExampleRank implements RankProgram<ExampleRank.Example> {
         REST
     }
 
-    /** Only the example that needs jobs has any, since they make a world recover whenever a rank leaves. */
+    /**
+     * Adds the job beans. The other examples have none, because a world with jobs starts a recovery when a rank leaves.
+     */
     @Import(RestService.Jobs.class)
     static final class WithJobs extends ExampleRank {
         WithJobs(ConfigurableApplicationContext context) {

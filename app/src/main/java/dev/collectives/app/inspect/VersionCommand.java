@@ -29,7 +29,7 @@ final class VersionCommand {
         return json ? report.json() : report.text();
     }
 
-    /** The other versions are still worth telling where there is no UCX. */
+    /** Returns UCX's version, or null if UCX cannot be loaded. The other versions are printed either way. */
     private @Nullable String loadUcx() {
         try {
             UcxLibrary.load(Binder.get(environment)

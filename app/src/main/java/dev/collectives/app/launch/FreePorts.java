@@ -13,8 +13,8 @@ import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
 /**
- * Picks ports for ranks to listen on. Seconds pass before a rank binds its port, so they come from outside the range
- * that the kernel gives to outgoing connections, and at random, lest two launches pick the same.
+ * Picks ports for ranks to listen on. Seconds pass before a rank binds its port, so ports come from outside the
+ * kernel's ephemeral range. They are picked at random, so that two launches are unlikely to collide.
  */
 public final class FreePorts {
     private static final int FIRST = 10_000;
@@ -25,7 +25,7 @@ public final class FreePorts {
     private FreePorts() {}
 
     public static List<Integer> pick(int count) {
-        // Some hosts give the kernel every port, and then any free one has to do.
+        // On some hosts the ephemeral range covers every port. Any free port is then accepted.
         List<Integer> ports = IntStream.concat(candidates().filter(ephemeral().negate()), candidates())
                 .distinct()
                 .filter(FreePorts::isFree)

@@ -46,21 +46,21 @@ public final class LocalWorld implements AutoCloseable {
         Runtime.getRuntime().addShutdownHook(onSignal);
     }
 
-    /** One process, whose own variables say which world it belongs to. */
+    /** Returns a set of one process, which joins the world that its inherited variables describe. */
     public static LocalWorld partOfAnother() {
         LocalWorld part = new LocalWorld(1);
         part.isWhole = false;
         return part;
     }
 
-    /** One more process than ranks. Whichever is left over waits as a spare. */
+    /** Returns a set with one more process than ranks. The process that gets no rank waits as a spare. */
     public static LocalWorld withSpare(int ranks) {
         LocalWorld world = new LocalWorld(ranks + 1);
         world.spares = 1;
         return world;
     }
 
-    /** False for a part of another, whose one process need not be rank 0. */
+    /** Returns false if the only process joins an external world, where it need not be rank 0. */
     public boolean isWhole() {
         return isWhole;
     }
@@ -69,7 +69,7 @@ public final class LocalWorld implements AutoCloseable {
         return ports.size();
     }
 
-    /** Another free port for each rank. */
+    /** Returns one more free port for each rank. */
     public List<Integer> morePorts() {
         return FreePorts.pick(2 * size()).stream()
                 .filter(port -> !ports.contains(port))
@@ -77,7 +77,7 @@ public final class LocalWorld implements AutoCloseable {
                 .toList();
     }
 
-    /** The next rank to end, if one does in that time. */
+    /** Returns the next rank's exit, or nothing if no rank exits within the timeout. */
     public Optional<Exit> awaitExit(Duration patience) throws InterruptedException {
         return Optional.ofNullable(exits.poll(patience.toNanos(), TimeUnit.NANOSECONDS));
     }
@@ -111,17 +111,17 @@ public final class LocalWorld implements AutoCloseable {
         return await(status -> status == 0);
     }
 
-    /** The same, with the caller's idea of which statuses are no failure. */
+    /** Waits like {@link #await()}, but accepts every exit status that {@code isExpected} accepts. */
     public Optional<Exit> await(IntPredicate isExpected) throws InterruptedException {
         Optional<Exit> failure = firstFailure(isExpected);
         if (tree.end()) {
             for (Thread relay : relays) {
-                relay.join(); // Nobody is left to write, so this waits only for whoever reads our output.
+                relay.join(); // All writers are gone, so this blocks only on the reader of our output.
             }
         }
         if (stopping) {
             Thread.sleep(Duration.ofMinutes(
-                    1)); // The ranks did not fail: the JVM is about to halt with the signal's status.
+                    1)); // A signal stopped the ranks. The JVM is about to halt with its status.
         }
         return failure;
     }

@@ -47,7 +47,7 @@ final class ProcessTree {
         return process;
     }
 
-    /** Clears away adopted processes that have ended. The JDK does that only for those that it started. */
+    /** Reaps adopted processes that have exited. The JDK reaps only the processes that it started. */
     synchronized void reapOrphans() {
         ProcessHandle.current()
                 .children()

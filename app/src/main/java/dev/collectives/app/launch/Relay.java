@@ -33,7 +33,7 @@ public final class Relay {
         return new Relay(target, prefix, Set.of(lines));
     }
 
-    /** Returns at the end of the source. If the target's reader leaves first, closes the source, as a pipe would. */
+    /** Copies lines until the source ends. If the target is closed first, it closes the source, as a pipe would. */
     void drain(InputStream source) {
         // Latin-1 maps bytes to characters one to one, so text in any encoding comes through unchanged.
         try (BufferedReader lines = new BufferedReader(new InputStreamReader(source, ISO_8859_1))) {

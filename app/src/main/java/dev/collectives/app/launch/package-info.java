@@ -1,4 +1,4 @@
-/** Starts processes as one world on this host, and sees that all of them end. */
+/** The {@code launch} command. */
 @NullMarked
 package dev.collectives.app.launch;
 

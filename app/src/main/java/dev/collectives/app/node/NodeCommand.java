@@ -15,7 +15,7 @@ import org.springframework.stereotype.Component;
 
 @Component
 final class NodeCommand {
-    /** It runs in this very process, so that signals and a container's limits apply to the rank itself. */
+    /** Runs the rank in this process, so that signals and a container's limits apply to it directly. */
     @Command(
             name = "node",
             description = "Runs one rank as a server, with Actuator",
@@ -37,7 +37,7 @@ final class NodeCommand {
             arguments.add("--server.port=" + port);
         }
         CountDownLatch closed = new CountDownLatch(1);
-        // A server logs more, and with times, than a command does.
+        // The node sets up logging again, because a server logs more than a command and adds timestamps.
         LoggingSystem.get(getClass().getClassLoader()).cleanUp();
         try {
             new SpringApplicationBuilder(NodeApplication.class)
@@ -49,7 +49,7 @@ final class NodeCommand {
                     })
                     .run(arguments.toArray(String[]::new));
         } catch (RuntimeException e) {
-            throw CommandException.failure("the node could not start"); // Boot has said why.
+            throw CommandException.failure("the node could not start"); // Boot has logged the cause.
         }
         closed.await();
     }

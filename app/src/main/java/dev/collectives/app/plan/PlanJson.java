@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.function.Predicate;
 import tools.jackson.databind.json.JsonMapper;
 
-/** A rank's transfers, without its local work. */
+/** Prints a rank's transfers as JSON, without its local work. */
 final class PlanJson {
     record Message(int peer, long bytes) {}
 

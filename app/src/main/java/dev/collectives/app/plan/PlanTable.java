@@ -9,7 +9,7 @@ import dev.collectives.internal.engine.BoundPlan.Place;
 import java.util.Locale;
 import java.util.StringJoiner;
 
-/** A rank's plan with one action on each line. */
+/** Prints a rank's plan with one action on each line. */
 final class PlanTable {
     private static final String ROW = "%5s  %-14s  %5s  %-7s  %10s  %10s  %s";
 

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A call on one host, with the algorithm that the engine would run for it.
  *
- * @param bytes of the vector, or of each block
+ * @param bytes the length of the vector, or of each block
  */
 record PlannedCall(Problem problem, long bytes, Planner planner, int segmentBytes) {
 
@@ -39,7 +39,7 @@ record PlannedCall(Problem problem, long bytes, Planner planner, int segmentByte
         return BoundPlan.of(problem, planner.plan(problem, rank), segmentBytes, elementBytes(), bytes / elementBytes());
     }
 
-    /** One line, given any rank's plan. */
+    /** Returns a one-line summary of the call. Any rank's plan will do. */
     String describe(BoundPlan plan) {
         Collective collective = Collective.of(problem.operation());
         return collective.label() + " by " + Catalog.label(planner) + " on " + problem.size()
@@ -49,7 +49,7 @@ record PlannedCall(Problem problem, long bytes, Planner planner, int segmentByte
                 + (plan.segments() == 1 ? "" : ", the first of " + plan.segments() + " segments");
     }
 
-    /** Blocks are cut between elements. These are doubles, or the longest that divide the bytes. */
+    /** Returns 8, or the largest of 4, 2 and 1 that divides the length. Blocks are cut only between elements. */
     private int elementBytes() {
         return (int) Long.lowestOneBit(bytes | Double.BYTES);
     }

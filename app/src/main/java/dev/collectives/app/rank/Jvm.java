@@ -4,26 +4,26 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** What a rank's JVM is set up for. */
+/** The flags of a rank's JVM, by the kind of work that it does. */
 public enum Jvm {
     /**
-     * Work of a few seconds, where the optimizing compiler would cost more than it gains. Without the Vector API's
-     * incubator module, the JVM can take its classes from a cache in which they are linked already. That cache holds no
-     * machine code, since hosts with different processors may share it, and no profiles, which would only have more
-     * methods compiled.
+     * For work of a few seconds, where the optimizing compiler would cost more than it gains. Leaving out the Vector
+     * API's incubator module lets the JVM load linked classes from an AOT cache. That cache holds no machine code,
+     * because hosts with different processors may share it. It holds no method profiles, because they would only cause
+     * more compilation.
      */
     BRIEF(
             "-XX:TieredStopAtLevel=1",
             "-XX:+UnlockDiagnosticVMOptions",
             "-XX:-AOTAdapterCaching",
             "-XX:-AOTRecordTraining"),
-    /** Calls at full speed. */
+    /** For work whose speed matters. It has the optimizing compiler and the Vector API. */
     FAST("--add-modules=jdk.incubator.vector"),
     WITHOUT_VECTORS;
 
     private static final List<String> COMMON_FLAGS = List.of(
             "--enable-native-access=ALL-UNNAMED",
-            // What Hazelcast asks for.
+            // Hazelcast asks for these.
             "--sun-misc-unsafe-memory-access=allow",
             "--add-exports=java.base/jdk.internal.ref=ALL-UNNAMED",
             "--add-opens=java.base/java.lang=ALL-UNNAMED",
@@ -45,8 +45,9 @@ public enum Jvm {
     }
 
     /**
-     * {@code app.caches} names a folder of class caches. With {@code app.caches.record}, ranks 0 and 1 fill it instead,
-     * as {@code ./collectives} has them do after a build.
+     * Returns the {@code java} command up to the class path. The system property {@code app.caches} names a folder of
+     * class caches. If {@code app.caches.record} is set, ranks 0 and 1 write the caches instead of reading them. {@code
+     * ./collectives} sets it once after each build.
      */
     List<String> command(int rank) {
         String folder = System.getProperty("app.caches");

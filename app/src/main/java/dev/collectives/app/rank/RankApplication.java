@@ -35,11 +35,12 @@ public final class RankApplication {
         try {
             context = Boot.start(RankApplication.class, type);
         } catch (RuntimeException e) {
-            return CommandException.FAILED; // Boot has said why.
+            return CommandException.FAILED; // Boot has logged the cause.
         }
         try {
             run((RankProgram<?>) context.getBean(type), task);
-            // The others must hear its goodbye. Closing Hazelcast too would only start JMX, to find nothing to remove.
+            // Closing the world tells the other ranks that this one left. Hazelcast is not closed, because that would
+            // start JMX only to find nothing to unregister.
             context.getBean(World.class).close();
             Runtime.getRuntime().halt(0);
         } catch (CollectiveException | CommandException e) {
@@ -58,7 +59,9 @@ public final class RankApplication {
         program.run(JsonMapper.shared().readValue(task, requireNonNull(type)), Boot.results());
     }
 
-    /** The launcher keeps our input open while it lives, so not even its SIGKILL leaves a rank behind. */
+    /**
+     * Halts when standard input ends. The launcher holds it open for life, so even a killed launcher leaves no rank.
+     */
     private static void haltAtEndOf(BufferedReader launcher) {
         try {
             launcher.transferTo(Writer.nullWriter());

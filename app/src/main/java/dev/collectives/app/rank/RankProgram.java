@@ -3,10 +3,11 @@ package dev.collectives.app.rank;
 import java.io.PrintWriter;
 
 /**
- * What every rank of a command runs. It is a bean of the rank's own Spring Boot application, so its constructor can ask
- * for the {@link dev.collectives.CollectiveTemplate}. It is no {@code @Component}, since the launching process is no rank.
+ * The program that every rank of a command runs. It is a bean of the rank's own Spring Boot application, so its
+ * constructor can take the {@link dev.collectives.CollectiveTemplate}. It must not be a {@code @Component}, or the
+ * launching process would create it too.
  *
- * @param <T> a record of what the rank is to do, which reaches it as JSON
+ * @param <T> the rank's task, which reaches it as JSON
  */
 public interface RankProgram<T> {
     /** Prints results to {@code out}, and progress to standard error. */

@@ -15,18 +15,18 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Starts a JVM for each rank, and runs a {@link RankProgram} on all of them. */
 public final class Ranks {
-    /** No flag turns this off. */
+    /** The JVM has no flag that turns this warning off, so it is filtered out. */
     private static final String INCUBATOR_WARNING = "WARNING: Using incubator modules: jdk.incubator.vector";
 
     private Ranks() {}
 
-    /** Returns when all ranks have succeeded. What they print as results has gone to standard output by then. */
+    /** Returns when all ranks have succeeded and their results have been relayed to standard output. */
     public static <T> void run(Class<? extends RankProgram<T>> program, int size, Jvm jvm, IntFunction<T> taskOfRank)
             throws InterruptedException {
         run(program, new LocalWorld(size), jvm, Map.of(), taskOfRank);
     }
 
-    /** The same in a world of the caller's choice, which it closes, and with more variables for the ranks. */
+    /** Runs the program in the given processes, with extra environment variables, and then closes them. */
     public static <T> void run(
             Class<? extends RankProgram<T>> program,
             LocalWorld world,
@@ -43,7 +43,7 @@ public final class Ranks {
         }
     }
 
-    /** Returns at once. */
+    /** Starts the ranks and does not wait for them. */
     public static <T> void start(
             Class<? extends RankProgram<T>> program,
             LocalWorld world,
@@ -68,14 +68,14 @@ public final class Ranks {
         return new ProcessBuilder(command);
     }
 
-    /** Leaves the stream open: its end tells the rank that this process is gone. */
+    /** Writes the task and leaves the stream open, because the rank halts when the stream ends. */
     private static void send(Object task, OutputStream rank) {
         try {
             rank.write(JsonMapper.shared().writeValueAsBytes(task));
             rank.write('\n');
             rank.flush();
         } catch (IOException e) {
-            LoggerFactory.getLogger(Ranks.class).debug("A rank ended before it had its task", e); // Its status tells.
+            LoggerFactory.getLogger(Ranks.class).debug("A rank ended before it had its task", e); // Its exit status is reported.
         }
     }
 }

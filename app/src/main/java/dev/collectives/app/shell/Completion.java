@@ -12,7 +12,7 @@ import org.jline.reader.ParsedLine;
 import org.springframework.shell.core.command.Command;
 import org.springframework.shell.core.command.CommandOption;
 
-/** Completes a command's name, its options, and the values of those that have only a few. */
+/** Completes command names, option names and the values of enum options. */
 record Completion(SortedMap<String, Command> commands) implements Completer {
     @Override
     public void complete(LineReader reader, ParsedLine line, List<Candidate> candidates) {

@@ -17,11 +17,11 @@ import java.util.Map;
 record Choice(String op, int ranks, long bytes, String chosen, double chosenMicros, String best, double bestMicros) {
     private static final List<Operation> OPERATIONS = List.of(Operation.ALL_REDUCE, Operation.BROADCAST);
 
-    /** Every second one lies between those that a {@link Survey} measures. */
+    /** Every second size lies between those that {@link Calibration} measures, so that interpolation is checked too. */
     private static final List<Long> SIZES =
             List.of(8L, 256L, 1024L, 8192L, 65_536L, 512L << 10, 1L << 20, 8L << 20, 16L << 20);
 
-    /** The result is equal on all ranks. */
+    /** Checks every operation and size. All ranks get the same result. */
     static List<Choice> allOf(CollectiveTemplate world) throws InterruptedException {
         new WarmUp(world).mix(OPERATIONS);
         Trials trials = new Trials(world);

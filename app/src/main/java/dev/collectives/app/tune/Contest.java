@@ -19,7 +19,7 @@ import java.util.Map;
 import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
-/** Times all the algorithms of one operation against each other. They take turns, so that all meet the same noise. */
+/** Times all algorithms of one operation. They run in turns, so that noise affects them equally. */
 final class Contest {
     private static final int PASSES = 21;
     private static final double TURN_MICROS = 4_000;
@@ -31,7 +31,7 @@ final class Contest {
     private final Operation operation;
     private final List<CollectiveTemplate> entrants = new ArrayList<>();
 
-    /** By algorithm, its entrant. Algorithms with the same plans on all ranks have one between them. */
+    /** Maps an algorithm to its index in the candidates. Algorithms whose plans are equal on all ranks share one. */
     private final Map<String, Integer> entrantOf = new LinkedHashMap<>();
 
     Contest(CollectiveTemplate world, Trials trials, Operation operation) {
@@ -53,11 +53,11 @@ final class Contest {
         }
     }
 
-    /** By algorithm, what is typical of its turns' medians, in microseconds. It is equal on all ranks. */
+    /** Returns each algorithm's time in microseconds. All ranks get the same result. */
     Map<String, Double> run(long bytes) throws InterruptedException {
         double[][] turns = new double[entrants.size()][PASSES];
         try (Trial trial = new Trial(world, Case.of(operation, bytes), Memory.HEAP)) {
-            // Each size takes paths of its own, and a compiler at work would take a core.
+            // Each size runs different code, so it needs a warm-up of its own.
             new WarmUp(world)
                     .untilCompiled(
                             () -> entrants.forEach(entrant -> trial.medianMicros(entrant, bytes < LONG ? 50 : 1)));
@@ -67,7 +67,7 @@ final class Contest {
                     .toArray();
             for (int pass = 0; pass < PASSES; pass++) {
                 for (int i = 0; i < entrants.size(); i++) {
-                    // Where ranks outnumber cores, a pause has the scheduler pair them anew.
+                    // If ranks outnumber cores, the pause lets the scheduler place them afresh.
                     Thread.sleep(1);
                     turns[i][pass] = trial.medianMicros(entrants.get(i), calls[i]);
                 }
@@ -79,7 +79,7 @@ final class Contest {
         return micros;
     }
 
-    /** Turns often fall into two groups, between which a median would jump. */
+    /** The turns' times often form two clusters, and a median would jump between them. */
     private static double typical(double[] turns) {
         return Math.exp(DoubleStream.of(turns)
                 .sorted()

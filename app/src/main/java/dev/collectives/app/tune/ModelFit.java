@@ -12,7 +12,10 @@ import java.util.stream.IntStream;
 final class ModelFit {
     private static final int ITERATIONS = 20;
 
-    /** Each call's rounds, messages, bytes moved and bytes reduced, over its time. The right figures make each add up to 1. */
+    /**
+     * Each sample is a call's rounds, messages, bytes moved and bytes reduced, divided by its time. For a perfect
+     * model, the dot product of its coefficients with every sample is 1.
+     */
     private final List<double[]> samples = new ArrayList<>();
 
     void add(Cost cost, long bytes, double nanos) {
@@ -23,8 +26,8 @@ final class ModelFit {
     }
 
     /**
-     * Least squares by multiplicative steps. No figure can turn negative, and those that the samples cannot tell apart keep
-     * the proportions that they start with.
+     * Fits by least squares with multiplicative updates. No coefficient can turn negative, and those that the samples
+     * cannot tell apart keep their initial proportions.
      */
     CostModel from(CostModel start) {
         double[] figures = {start.perRound(), start.perMessage(), start.perByteMoved(), start.perByteReduced()};

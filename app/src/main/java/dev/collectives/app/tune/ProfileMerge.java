@@ -10,8 +10,9 @@ final class ProfileMerge {
     private ProfileMerge() {}
 
     /**
-     * A figure that the new run has left as it is built in was not measured there. The models are those of the smallest world on a
-     * link, whose ranks are least likely to share cores.
+     * Returns the merged profile. A figure that still has its built-in value in {@code fresh} was not measured, so the
+     * old one is kept. The models come from the smallest world on each link, whose ranks are least likely to share
+     * cores.
      */
     static Profile of(Profile old, Profile fresh) {
         Profile plain = Profile.BUILT_IN;

@@ -30,7 +30,7 @@ final class Survey {
 
     private Survey() {}
 
-    /** The result is equal on all ranks. */
+    /** Returns the measured profile. All ranks get the same result. */
     static Profile of(CollectiveTemplate world) throws InterruptedException {
         Trials trials = new Trials(world);
         new WarmUp(world).mix(TUNED);
@@ -63,7 +63,7 @@ final class Survey {
         }
         Profile before = Profile.BUILT_IN;
         TransferCosts transfers = new TransferProbe(world).measure(before.transfers());
-        // Where a group has both links, its timings cannot tell them apart.
+        // If a group uses both links, its timings cannot separate them, so the network model is scaled by the probe.
         CostModel probed = before.network()
                 .scaled(
                         transfers.perUcxMessage() / before.transfers().perUcxMessage(),

@@ -13,7 +13,7 @@ import dev.collectives.plan.GroupShape;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
-/** Measures the steps of a transfer between the first rank and one other, which is on another host if any is. */
+/** Measures transfer costs between rank 0 and one other rank, which is on another host if the world has several. */
 final class TransferProbe {
     private static final int CALLS = 200;
     private static final int SHORT = 32 << 10;
@@ -25,7 +25,7 @@ final class TransferProbe {
         this.world = world;
     }
 
-    /** What it cannot measure stays as before. The result is equal on all ranks. */
+    /** Returns {@code before} with the measured figures replaced. All ranks get the same result. */
     TransferCosts measure(TransferCosts before) throws InterruptedException {
         Trials trials = new Trials(world);
         double[] figures = new double[4];
@@ -52,7 +52,7 @@ final class TransferProbe {
     }
 
     private static double nanos(CollectiveTemplate pair, Operation operation, int bytes) throws InterruptedException {
-        // The first algorithm sends one message each way at most, and one that the user has forced may not.
+        // Forces the first algorithm, which sends at most one message each way. The user's choice might send more.
         Trials trials = new Trials(pair);
         CollectiveTemplate plain = trials.forcing(
                 operation.planned(), trials.planners(operation.planned()).getFirst());

@@ -112,7 +112,7 @@ final class TuneCommand {
         }
     }
 
-    /** Finds what is wrong with the file before it spends minutes on measuring, and saves each world's result at once. */
+    /** Checks the file first, because measuring takes minutes. Each world's result is saved as soon as it is known. */
     private static void writeProfile(List<Run> runs, boolean join, Path file) throws InterruptedException, IOException {
         if (Files.exists(file)) {
             if (join) {
@@ -133,7 +133,7 @@ final class TuneCommand {
     private static Reply onNewRanks(LocalWorld world, boolean check, Path profile)
             throws InterruptedException, IOException {
         Path reply = Files.createTempFile("tune", ".json");
-        reply.toFile().deleteOnExit(); // For Ctrl-C.
+        reply.toFile().deleteOnExit(); // Ctrl-C skips the finally block.
         try {
             Ranks.run(
                     TuneRank.class,

@@ -5,7 +5,7 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.app.cli.CommandException;
 import dev.collectives.app.console.Reply;
 
-/** Measures a live world's costs; or, given true, checks its choices. */
+/** Measures a running world's costs. If the argument is true, it checks the world's choices of algorithm instead. */
 public final class TuneJob implements CollectiveJob<Boolean, Reply> {
     public static final String NAME = "tune";
 

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** One rank of a world that was started to run a {@link TuneJob}. */
 final class TuneRank implements RankProgram<TuneRank.Task> {
-    /** @param replyFile where this rank writes the job's reply; null for nowhere */
+    /** @param replyFile the file to which this rank writes the job's reply, or null if it writes none */
     record Task(boolean check, @Nullable String replyFile) {}
 
     private final CollectiveTemplate world;

@@ -12,7 +12,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.stream.LongStream;
 
-/** The types that values can be typed in. */
+/** The number types in which a user can give values. */
 enum NumberType {
     INT(DataType.INT32),
     LONG(DataType.INT64),

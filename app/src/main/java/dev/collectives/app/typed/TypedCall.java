@@ -12,9 +12,9 @@ import dev.collectives.internal.memory.Buffers;
 import java.util.List;
 
 /**
- * One call on typed values.
+ * One collective call on values from the command line.
  *
- * @param values a list for each rank. Where only the root sends, its list alone will do
+ * @param values a list for each rank. If only the root sends, its list alone is enough
  */
 public record TypedCall(
         Collective collective, Operator operator, int root, NumberType type, List<List<String>> values) {
@@ -23,7 +23,9 @@ public record TypedCall(
     /** Each rank's output, as text. */
     record Results(List<List<String>> byRank) {}
 
-    /** Every rank finds the same fault, so none is left waiting. */
+    /**
+     * Runs the call on one rank. All ranks check the same arguments, so all reject a bad call and none is left waiting.
+     */
     public Reply run(CollectiveTemplate world) {
         try {
             check(world.size());

@@ -7,7 +7,7 @@ import dev.collectives.test.TestCluster;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** A trial checks its own results, so a measurement means that they were right. Nothing here judges a speed. */
+/** The timer checks its own results, so a measurement means that they were right. No test here asserts on speed. */
 class TrialTest {
     private static final int BYTES = 1 << 20;
 
