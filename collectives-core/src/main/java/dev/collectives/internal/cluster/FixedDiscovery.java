@@ -23,12 +23,12 @@ public record FixedDiscovery(Function<MemberRecord, Roster> roster) implements D
 
     @Override
     public void wantSpares(boolean urgently) {
-        // There is nowhere to look.
+        // There are no spares to poll for.
     }
 
     @Override
     public void onDeparture(Runnable hint) {
-        // It sees nobody come or go.
+        // This discovery does not watch other processes.
     }
 
     @Override

@@ -1,4 +1,4 @@
-/** The inspection commands, for Spring Shell. */
+/** Offers the inspection commands through Spring Shell. */
 @NullMarked
 package dev.collectives.internal.shell;
 

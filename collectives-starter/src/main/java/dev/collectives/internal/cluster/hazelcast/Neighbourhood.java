@@ -41,7 +41,7 @@ final class Neighbourhood {
         return settings.address();
     }
 
-    /** No partition can cut such a member off. */
+    /** Returns whether the member is on this host, where no partition can cut it off. */
     boolean isOnThisHost(InetSocketAddress member) {
         return resolve(member)
                 .allMatch(address -> address.getAddress().isLoopbackAddress()
