@@ -3,17 +3,18 @@ package dev.collectives.plan;
 import java.util.Locale;
 
 /**
- * Some blocks of one buffer. They are {@code count} blocks from {@code first}, taken in runs of {@code run} whose starts
- * are {@code stride} apart; only a copy may name more than one run.
+ * A selection of blocks in one buffer: {@code count} blocks, starting at block {@code first}. They lie in runs of
+ * {@code run} consecutive blocks, and the runs start {@code stride} blocks apart. Only a copy may use more than one
+ * run.
  *
- * <p>Where blocks differ in length, scratch block {@code b} is as long as block {@code b % plan.blocks()}.
+ * <p>If blocks differ in length, scratch block {@code b} is as long as block {@code b % plan.blocks()}.
  */
 public record Blocks(Buffer buffer, int first, int count, int run, int stride) {
 
-    /** No data, for a message that only signals. */
+    /** Selects no data. A message with these blocks only signals. */
     public static final Blocks NONE = scratch(0, 0);
 
-    /** Where blocks lie. The input is never written. */
+    /** The buffer that holds the blocks. A plan never writes the input. */
     public enum Buffer {
         INPUT,
         OUTPUT,
@@ -39,7 +40,7 @@ public record Blocks(Buffer buffer, int first, int count, int run, int stride) {
         return Buffer.SCRATCH.blocks(first, count);
     }
 
-    /** As many blocks from the same first one, but in runs. The stride may be negative. */
+    /** Returns the same number of blocks from the same first block, but in runs. The stride may be negative. */
     public Blocks strided(int run, int stride) {
         return new Blocks(buffer, first, count, run, stride);
     }
@@ -48,7 +49,7 @@ public record Blocks(Buffer buffer, int first, int count, int run, int stride) {
         return count <= run;
     }
 
-    /** The number, in its buffer, of the block at an index of these. */
+    /** Returns the number, within the buffer, of the block at {@code index} in this selection. */
     public int block(int index) {
         return isContiguous() ? first + index : first + index / run * stride + index % run;
     }

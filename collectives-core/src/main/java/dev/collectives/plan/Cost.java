@@ -1,13 +1,13 @@
 package dev.collectives.plan;
 
 /**
- * What a plan takes. Each figure is the sum, over its phases, of the most that any rank does in that phase. Amounts of
+ * The cost of a plan. Each figure is a sum over the phases, and each phase counts with its busiest rank. Amounts of
  * data are multiples of the call's vector, or of one rank's block. Local copies are not counted.
  *
- * @param rounds phases with transfers
- * @param messages sends or receives, whichever are more
- * @param moved data sent or received, whichever is more
- * @param reduced data combined
+ * @param rounds the number of phases that transfer anything
+ * @param messages the number of sends or of receives, whichever is greater
+ * @param moved the data sent or received, whichever is greater
+ * @param reduced the data combined by the operator
  */
 public record Cost(int rounds, int messages, double moved, double reduced) {
 
@@ -19,7 +19,7 @@ public record Cost(int rounds, int messages, double moved, double reduced) {
         }
     }
 
-    /** This, and then the other. */
+    /** Returns the cost of running this part and then the other. */
     public Cost plus(Cost other) {
         return new Cost(rounds + other.rounds, messages + other.messages, moved + other.moved, reduced + other.reduced);
     }

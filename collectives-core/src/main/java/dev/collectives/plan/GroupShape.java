@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.Map;
 
-/** How many ranks a group has, and which of them share a host. */
+/** Says how many ranks a group has, and which of them share a host. */
 public final class GroupShape {
     private final int[] hosts;
     private final int hostCount;
@@ -24,7 +24,9 @@ public final class GroupShape {
         return new GroupShape(new int[Math.max(0, size)]);
     }
 
-    /** One number for each rank, equal for ranks that share a host. */
+    /**
+     * Returns the shape with these hosts. Give one number for each rank, and equal numbers to ranks that share a host.
+     */
     public static GroupShape onHosts(int... hosts) {
         return new GroupShape(hosts);
     }
@@ -37,7 +39,7 @@ public final class GroupShape {
         return hostCount;
     }
 
-    /** A rank's host. Hosts are numbered from 0, in the order of their first ranks. */
+    /** Returns a rank's host. Hosts are numbered from 0, in the order of their first ranks. */
     public int host(int rank) {
         return hosts[rank];
     }

@@ -1,11 +1,12 @@
 package dev.collectives.plan;
 
 /**
- * What a planner can plan.
+ * The operations that a planner can plan.
  *
- * <p>In broadcast, reduce, allreduce and the scans, the input and output are one vector, which a plan cuts into as many
- * blocks as it likes. In the others a block is one rank's share: a buffer has one for each rank, or just block 0. A
- * broadcast's root has only an input, and its other ranks only an output.
+ * <p>In broadcast, reduce, allreduce and the scans, the input and the output are each one vector, which a plan cuts
+ * into as many blocks as it likes. In the other operations, a block is one rank's share, and a buffer holds either one
+ * block for each rank or only block 0. The root of a broadcast has only an input, and the other ranks have only an
+ * output.
  */
 public enum Operation {
     BARRIER,
@@ -19,12 +20,12 @@ public enum Operation {
     SCATTER,
     ALL_GATHER,
     ALL_TO_ALL,
-    /** Only a block's two ends know its length, so a plan has no scratch. */
+    /** Only a block's sender and receiver know its length, so a plan cannot use scratch. */
     GATHER_V,
-    /** Only a block's two ends know its length, so a plan has no scratch. */
+    /** Only a block's sender and receiver know its length, so a plan cannot use scratch. */
     SCATTER_V,
     ALL_GATHER_V,
-    /** Only a block's two ends know its length, so a plan has no scratch. */
+    /** Only a block's sender and receiver know its length, so a plan cannot use scratch. */
     ALL_TO_ALL_V,
     REDUCE_SCATTER_V
 }

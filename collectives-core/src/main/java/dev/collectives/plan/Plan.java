@@ -7,12 +7,12 @@ import java.util.SortedMap;
 import java.util.TreeMap;
 
 /**
- * What one rank does in one call, for any count, type and memory.
+ * The steps of one rank in one call, independent of the count, the type and the kind of memory.
  *
- * <p>A rank runs its phases in order, without waiting for other ranks' phases. Within one, the sends come first, and the
- * other steps take effect in the order given. A send and its receive have the same phase number, and a send may wait
- * until it is received. A phase may overwrite what it sends only with exactly those blocks, and only if that is its first
- * message to that peer.
+ * <p>A rank runs its phases in order, and does not wait for other ranks to finish theirs. Within a phase, the sends
+ * come first, and the other steps take effect in the order given. A send and its receive have the same phase number,
+ * and a send may block until it is received. A step may overwrite blocks that its phase sends only if it writes exactly
+ * those blocks, and only if that send is the phase's first message to that peer.
  */
 public final class Plan {
     private final int blocks;
@@ -26,7 +26,10 @@ public final class Plan {
         this.phases = phases;
     }
 
-    /** Starts a plan that cuts the vector into so many blocks. Where a block is a rank's share, give the group's size. */
+    /**
+     * Starts a plan that cuts the vector into {@code blocks} blocks. If a block is one rank's share, give the group's
+     * size.
+     */
     public static Builder builder(int blocks) {
         return new Builder(blocks);
     }
@@ -35,7 +38,7 @@ public final class Plan {
         return blocks;
     }
 
-    /** The phases in which this rank has steps. */
+    /** Returns the phases in which this rank has steps. */
     public List<Phase> phases() {
         return phases;
     }

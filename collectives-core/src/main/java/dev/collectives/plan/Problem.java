@@ -1,19 +1,20 @@
 package dev.collectives.plan;
 
 /**
- * All that a plan may depend on, besides the rank. It is equal on every rank, so all choose alike.
+ * Everything that a plan may depend on, besides the rank. It is equal on every rank, so all ranks choose the same
+ * algorithm.
  *
- * @param root 0 for an operation without one
+ * @param root the root's rank, or 0 if the operation has no root
  */
 public record Problem(Operation operation, GroupShape shape, int root, Ordering ordering) {
 
-    /** How freely operands may be combined. */
+    /** Says how freely a plan may combine operands. */
     public enum Ordering {
-        /** In any order and grouping; also for operations that do not reduce. */
+        /** Any order and any grouping are allowed. Operations that do not reduce also use this. */
         ANY,
-        /** In any grouping, but with lower ranks always on the left. */
+        /** Any grouping is allowed, but lower ranks must always be on the left. */
         RANK_ORDER,
-        /** Exactly as a loop over ranks 0, 1, 2 would. */
+        /** Operands must be combined exactly as a loop over ranks 0, 1, 2 and so on would combine them. */
         LEFT_FOLD
     }
 

@@ -1,6 +1,6 @@
 package dev.collectives.plan;
 
-/** One thing that a rank does. */
+/** One action of a rank in a plan. */
 public sealed interface Step {
 
     /** Sends blocks as they were when the phase began. */

@@ -1,4 +1,7 @@
-/** Algorithms as data. A {@link dev.collectives.plan.Planner} bean adds one; the engine runs it in every form. */
+/**
+ * Describes collective algorithms as data. An application adds one by implementing {@link
+ * dev.collectives.plan.Planner}, and the engine runs it for every form of the call.
+ */
 @NullMarked
 package dev.collectives.plan;
 

@@ -15,7 +15,10 @@ import java.util.List;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
-/** A worker's active messages. Arrivals are only queued, because UCX must not be entered from its own callback. */
+/**
+ * Sends and receives a worker's active messages. The callback only queues what arrives, because it must not call into
+ * UCX.
+ */
 final class ActiveMessages {
     private static final int ID = 0;
     private static final long FIELDS_ID_FLAGS_AND_CALLBACK = 1 | 1 << 1 | 1 << 2;
@@ -80,7 +83,7 @@ final class ActiveMessages {
         }
     }
 
-    /** Gives up on unfinished sends. Their memory is not freed, since UCX has not let go of it. */
+    /** Stops tracking unfinished sends. Their memory is not freed, because UCX may still read it. */
     void abandon() {
         sending.forEach(unfinished -> unfinished.request.abandon());
         sending.clear();

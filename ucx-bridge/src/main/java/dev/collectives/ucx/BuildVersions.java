@@ -7,13 +7,13 @@ import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.Properties;
 
-/** The versions that this jar was built with. Asking loads nothing native. */
+/** Gives the versions that this jar was built with, without loading any native code. */
 public final class BuildVersions {
     private static final Properties VERSIONS = read();
 
     private BuildVersions() {}
 
-    /** The project's release, which all its jars share. */
+    /** Returns the project's release, which all its jars share. */
     public static String library() {
         return VERSIONS.getProperty("library");
     }

@@ -14,8 +14,8 @@ import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 
 /**
- * Unpacks the UCX that the build put into this jar. The files stay, under a name that follows from their content: UCX
- * opens its modules late, and the next start need not unpack again.
+ * Unpacks the UCX that the build put into this jar, into a directory named after its content. The files are never
+ * deleted, because UCX loads its modules lazily, and because the next start can reuse them.
  */
 final class BundledUcx {
     private static final String RESOURCES = "/dev/collectives/ucx/bundle/";
@@ -36,7 +36,7 @@ final class BundledUcx {
         return directory;
     }
 
-    /** Writes a resource so that no other process sees half of it. */
+    /** Copies a resource to a file atomically, so that no other process sees a partial file. */
     static void copy(String resource, Path target) throws IOException {
         Path directory = Files.createDirectories(requireNonNull(target.getParent()));
         Path partial = Files.createTempFile(directory, "partial", null);
@@ -48,7 +48,7 @@ final class BundledUcx {
         }
     }
 
-    /** A directory that only this user can write, since what it holds is run. */
+    /** Returns a directory that only this user can write, because the process runs the code in it. */
     static Path privateDirectory() throws IOException {
         Object user = Files.getAttribute(Path.of("/proc/self"), "unix:uid");
         Path directory = Path.of(System.getProperty("java.io.tmpdir"), "collectives-ucx-" + user)

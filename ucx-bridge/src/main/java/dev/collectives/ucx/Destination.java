@@ -9,9 +9,9 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
 
-/** What an endpoint is made from. Each kind fills its fields of a {@code ucp_ep_params_t}. */
+/** The remote side of a new endpoint. Each kind fills its own fields of a {@code ucp_ep_params_t}. */
 sealed interface Destination {
-    /** Returns the bits of the fields that it has filled. */
+    /** Fills this kind's fields, and returns their bits for {@code field_mask}. */
     long fill(MemorySegment parameters, Arena arena);
 
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
@@ -37,7 +37,7 @@ sealed interface Destination {
         }
     }
 
-    /** A client that has come to our listener. */
+    /** The connection request of a client that has reached this worker's listener. */
     record Caller(long request) implements Destination {
         private static final long FIELD_REQUEST = 1 << 6;
 

@@ -10,7 +10,7 @@ import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
 import org.jspecify.annotations.Nullable;
 
-/** Builds handles of C functions. Pointers pass as {@code long}, so that a call makes no segment. */
+/** Builds method handles for C functions. Pointers are passed as {@code long}, so that a call allocates no segment. */
 final class Downcalls {
     private Downcalls() {}
 
@@ -21,7 +21,7 @@ final class Downcalls {
         return Linker.nativeLinker().downcallHandle(library.findOrThrow(name), type);
     }
 
-    /** A C function that calls a method, which must throw nothing. */
+    /** Returns a C function pointer that calls a Java method. The method must not throw. */
     static MemorySegment upcall(
             MethodHandles.Lookup access, Object target, String method, FunctionDescriptor type, Arena lifetime) {
         try {
@@ -31,7 +31,10 @@ final class Downcalls {
         }
     }
 
-    /** A downcall throws nothing checked, although its handle says that it may. */
+    /**
+     * Converts what a downcall threw. A downcall throws no checked exception, although its handle declares {@code
+     * Throwable}.
+     */
     static RuntimeException unchecked(Throwable thrown) {
         if (thrown instanceof Error error) {
             throw error;
@@ -39,7 +42,10 @@ final class Downcalls {
         return thrown instanceof RuntimeException runtime ? runtime : new IllegalStateException(thrown);
     }
 
-    /** For calls off the hot path, where boxing does not matter. Gives the result as a long, or 0 for none. */
+    /**
+     * Calls a function with boxed arguments, so use it only off the hot path. Returns the result as a long, or 0 for
+     * void.
+     */
     static long call(MethodHandle function, Object... arguments) {
         try {
             return function.invokeWithArguments(arguments) instanceof Number result ? result.longValue() : 0;

@@ -12,8 +12,9 @@ import java.util.UUID;
 import org.openucx.jucx.UcxParams;
 
 /**
- * Loads JUCX's native half against the UCX that is already loaded. JUCX's own loader, {@code NativeLibs}, would map a
- * second UCX if one is on {@code java.library.path}, and has no switch; so an empty class takes its name first.
+ * Loads JUCX's native library against the UCX that is already loaded. JUCX's own loader, {@code NativeLibs}, would map
+ * a second UCX if one were on {@code java.library.path}, and it cannot be turned off. So this defines an empty class of
+ * that name before JUCX can.
  */
 final class JucxLoader {
     private JucxLoader() {}
@@ -37,7 +38,10 @@ final class JucxLoader {
         }
     }
 
-    /** False if the application has used JUCX before, which has then loaded itself. */
+    /**
+     * Defines the empty class. Returns false if the application has already used JUCX, which has then loaded its own
+     * library.
+     */
     private static boolean replaceNativeLibs() throws IllegalAccessException {
         byte[] empty = ClassFile.of()
                 .build(

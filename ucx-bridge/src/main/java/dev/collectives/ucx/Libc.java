@@ -11,7 +11,7 @@ import java.lang.foreign.SymbolLookup;
 import java.lang.invoke.MethodHandle;
 import java.util.function.LongConsumer;
 
-/** The few functions of the C library that Java lacks. */
+/** Binds the few functions of the C library that the JDK does not offer. */
 final class Libc {
     private static final SymbolLookup LIBC = Linker.nativeLinker().defaultLookup();
     private static final MethodHandle DLSYM = Downcalls.of(LIBC, "dlsym", JAVA_LONG, JAVA_LONG, ADDRESS);
@@ -25,7 +25,10 @@ final class Libc {
 
     private Libc() {}
 
-    /** A global variable. It is looked up in the whole process, since the executable may hold the copy that counts. */
+    /**
+     * Returns a global variable. The lookup covers the whole process, because the executable may hold the copy that is
+     * in use.
+     */
     static MemorySegment variable(String name, long bytes) {
         try (Arena arena = Arena.ofConfined()) {
             long address = Downcalls.call(DLSYM, 0L, arena.allocateFrom(name));
@@ -56,7 +59,7 @@ final class Libc {
         return at(address, Integer.MAX_VALUE).getString(0);
     }
 
-    /** What a function writes to the {@code FILE} that it is given. */
+    /** Runs a function on an in-memory {@code FILE}, and returns what it wrote there. */
     static String printed(LongConsumer print) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment buffer = arena.allocate(JAVA_LONG);
@@ -72,7 +75,7 @@ final class Libc {
         }
     }
 
-    /** Waits on one {@code struct pollfd}; true if it became ready. */
+    /** Waits on the {@code struct pollfd} at this address. Returns true if its descriptor became ready. */
     static boolean poll(long descriptor, int timeoutMillis) {
         try {
             return (int) POLL.invokeExact(descriptor, 1L, timeoutMillis) > 0;

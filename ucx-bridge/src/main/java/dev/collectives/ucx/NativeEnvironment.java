@@ -11,10 +11,11 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * The process's variables as native code sees them. {@link System#getenv} does not see a change.
+ * Reads and changes the environment variables that native code sees. {@link System#getenv} does not see the changes.
  *
- * <p>{@code setenv} frees the list that another thread may be reading, which crashes the JVM: even a refused connection reads
- * it, to translate the error. So each change makes a new list, and none is ever freed.
+ * <p>{@code setenv} frees the {@code environ} array while another thread may be reading it, which crashes the JVM. Such
+ * reads are common: even a refused connection reads the array, to translate the error message. So each change installs
+ * a new array, and no array is ever freed.
  */
 final class NativeEnvironment {
     private static final MemorySegment ENVIRON = Libc.variable("environ", Long.BYTES);
@@ -29,7 +30,7 @@ final class NativeEnvironment {
                 .findFirst();
     }
 
-    /** Removes some names and then sets some, in one step. */
+    /** Removes some variables and sets others, in one atomic step. */
     static synchronized void change(Set<String> removed, Map<String, String> set) {
         List<Long> entries = entries(list());
         entries.removeIf(entry -> {
@@ -45,12 +46,12 @@ final class NativeEnvironment {
         JAVA_LONG.varHandle().setVolatile(ENVIRON, 0L, list.address());
     }
 
-    /** The address of the present list. */
+    /** Returns the address of the current {@code environ} array. */
     static long list() {
         return (long) JAVA_LONG.varHandle().getVolatile(ENVIRON, 0L);
     }
 
-    /** The addresses of a list's texts. */
+    /** Returns the addresses of the strings in an {@code environ} array. */
     static List<Long> entries(long list) {
         List<Long> entries = new ArrayList<>();
         for (long slot = list; slot != 0 && entryAt(slot) != 0; slot += Long.BYTES) {

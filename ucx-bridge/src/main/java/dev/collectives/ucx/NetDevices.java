@@ -9,7 +9,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
 
-/** Checks device names, since UCX only warns of a wrong one and later cannot reach its peers. */
+/** Checks the names of network devices. UCX only warns of a wrong name, and later fails to reach its peers. */
 final class NetDevices {
     private NetDevices() {}
 
@@ -28,7 +28,10 @@ final class NetDevices {
         }
     }
 
-    /** UCX turns away callers that come through a device which it may not use. RDMA ports have other names than their interfaces. */
+    /**
+     * Checks that UCX may use the listener's interface, because it rejects clients that arrive through any other
+     * device. A list with an RDMA port always passes, since a port's name differs from that of its interface.
+     */
     static void requireListenerAmong(List<String> names, String listening) {
         if (names.stream()
                 .noneMatch(name -> name.equals(listening)

@@ -6,7 +6,7 @@ import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandles;
 import java.util.function.LongConsumer;
 
-/** Active messages of one word. They make no garbage, so they can go on for ever beside calls that make none. */
+/** Receives heartbeats, which are active messages of one word. Unlike other active messages, they allocate nothing. */
 final class Pulses {
     static final int ID = 1;
 

@@ -19,7 +19,7 @@ final class SocketAddresses {
 
     private SocketAddresses() {}
 
-    /** Fills the {@code ucs_sock_addr_t} at an offset of a struct. */
+    /** Fills the {@code ucs_sock_addr_t} that lies at an offset in a struct. */
     static void set(MemorySegment struct, long offset, InetSocketAddress address, Arena arena) {
         byte[] host = address.getAddress().getAddress();
         boolean ipv4 = host.length == 4;

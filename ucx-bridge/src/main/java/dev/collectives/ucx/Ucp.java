@@ -11,7 +11,7 @@ import java.lang.foreign.SymbolLookup;
 import java.lang.foreign.ValueLayout;
 import java.lang.invoke.MethodHandle;
 
-/** UCX's C functions. Touch this class only after {@link UcxLibrary#load}. */
+/** Binds UCX's C functions. Use this class only after {@link UcxLibrary#load}. */
 final class Ucp {
     private static final int STRUCT_BYTES = 512;
 
@@ -30,8 +30,8 @@ final class Ucp {
             Downcalls.of(UCP, "ucp_worker_set_am_recv_handler", JAVA_BYTE, POINTER, ADDRESS);
     static final MethodHandle REQUEST_CANCEL = Downcalls.of(UCP, "ucp_request_cancel", null, POINTER, POINTER);
 
-    // JUCX's error callback crashes when UCX calls it under a downcall, as a failing send does: it looks for
-    // its classes in the JDK's loader. So endpoints and listeners are made from here.
+    // Endpoints and listeners do not use JUCX. Its error callback crashes when UCX calls it during a downcall, as
+    // happens when a send fails, because it then looks for its classes in the JDK's class loader.
     static final MethodHandle ENDPOINT_CREATE =
             Downcalls.of(UCP, "ucp_ep_create", JAVA_BYTE, POINTER, ADDRESS, ADDRESS);
     static final MethodHandle ENDPOINT_CLOSE = Downcalls.of(UCP, "ucp_ep_close_nbx", POINTER, POINTER, POINTER);
@@ -44,8 +44,7 @@ final class Ucp {
     static final MethodHandle REQUEST_QUERY = Downcalls.of(UCP, "ucp_conn_request_query", JAVA_BYTE, POINTER, ADDRESS);
     static final MethodHandle ENDPOINT_FLUSH = Downcalls.of(UCP, "ucp_ep_flush_nbx", POINTER, POINTER, POINTER);
     static final MethodHandle ENDPOINT_PRINT = Downcalls.of(UCP, "ucp_ep_print_info", null, POINTER, POINTER);
-    // JUCX's memoryMap goes on to use the handle after a failed ucp_mem_map, and crashes. So memory is
-    // mapped from here.
+    // Memory does not use JUCX either. Its memoryMap uses the handle even after ucp_mem_map has failed, and crashes.
     static final MethodHandle MEM_MAP = Downcalls.of(UCP, "ucp_mem_map", JAVA_BYTE, POINTER, ADDRESS, ADDRESS);
     static final MethodHandle MEM_QUERY = Downcalls.of(UCP, "ucp_mem_query", JAVA_BYTE, POINTER, ADDRESS);
     static final MethodHandle MEM_UNMAP = Downcalls.of(UCP, "ucp_mem_unmap", JAVA_BYTE, POINTER, POINTER);
@@ -81,7 +80,7 @@ final class Ucp {
     private static final int CLOSE_BY_FORCE = 1;
 
     static final long SEND_PARAMETERS = requestParameters(0, 0);
-    /** A receive that completed at once would not tell its tag. */
+    /** These forbid immediate completion, because a receive that completed at once would not report its tag. */
     static final long RECEIVE_PARAMETERS = requestParameters(NEVER_COMPLETE_AT_ONCE, 0);
 
     private static final long AM_PARAMETERS = requestParameters(FIELD_FLAGS, AM_EAGER);
@@ -89,12 +88,12 @@ final class Ucp {
 
     private Ucp() {}
 
-    /** A zeroed struct with room to spare, since UCX's structs grow at the end between versions. */
+    /** Allocates a zeroed struct with spare room, because newer versions of UCX append fields to their structs. */
     static MemorySegment struct(Arena arena) {
         return arena.allocate(STRUCT_BYTES, 16);
     }
 
-    /** A {@code ucp_request_param_t}. The memory type must be given, as HOST, which is 0. */
+    /** Allocates a {@code ucp_request_param_t} for good. It must state the memory type, which is HOST (0). */
     private static long requestParameters(int attributes, int flags) {
         MemorySegment parameters = struct(Arena.global());
         parameters.set(JAVA_INT, 0, attributes | FIELD_MEMORY_TYPE);
@@ -102,7 +101,7 @@ final class Ucp {
         return parameters.address();
     }
 
-    /** A copy of a request's parameters that names the registration of its memory. The caller frees it. */
+    /** Returns a copy of request parameters that also has the handle of registered memory. The caller frees it. */
     static MemorySegment withHandle(long parameters, long memory) {
         MemorySegment copy = Libc.malloc(STRUCT_BYTES);
         copy.copyFrom(Libc.at(parameters, copy.byteSize()));
@@ -137,7 +136,10 @@ final class Ucp {
         }
     }
 
-    /** A request's status. For a receive, {@code info} is the address of a {@code ucp_tag_recv_info_t}; else 0. */
+    /**
+     * Returns a request's status. {@code info} is the address of a {@code ucp_tag_recv_info_t} for a receive, and 0
+     * otherwise.
+     */
     static int status(long request, long info) {
         try {
             return info == 0

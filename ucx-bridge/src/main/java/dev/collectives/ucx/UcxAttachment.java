@@ -29,7 +29,7 @@ public final class UcxAttachment implements AutoCloseable {
         }
     }
 
-    /** Where the memory is in this process. */
+    /** Returns the address of the memory in this process. */
     public long address() {
         worker.requireOwned(this);
         return address;

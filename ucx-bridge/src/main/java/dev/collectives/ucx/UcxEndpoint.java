@@ -8,7 +8,7 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
-/** A connection to one peer. It reports the peer's death where others would hang. */
+/** A connection to one peer. It uses UCX's peer error mode, so it reports the peer's death instead of hanging. */
 public final class UcxEndpoint implements AutoCloseable {
     private static final long FIELDS_MODE_AND_HANDLER = 1 << 1 | 1 << 2;
     private static final int PEER_ERROR_MODE = 1;
@@ -39,30 +39,33 @@ public final class UcxEndpoint implements AutoCloseable {
         }
     }
 
-    /** Starts a tagged send. The memory must stay as it is until the request is done. */
+    /** Starts a tagged send. The memory must not change until the request is done. */
     public void send(UcxRequest request, long address, long bytes, long tag) {
         send(request, null, address, bytes, tag);
     }
 
-    /** The same, from within memory that is registered, which spares UCX looking that up. */
+    /** Starts a tagged send. If the memory is registered, passing its registration saves UCX a lookup. */
     public void send(UcxRequest request, @Nullable UcxMemory within, long address, long bytes, long tag) {
         request.requireIdle();
         long parameters = within == null ? Ucp.SEND_PARAMETERS : within.sendParameters();
         request.started(Ucp.send(handle(), address, bytes, tag, parameters, false), false);
     }
 
-    /** Starts an empty tagged send that is done only once the peer has matched it. */
+    /**
+     * Starts an empty synchronous send, which completes only when the peer has matched it. Senders use it for flow
+     * control.
+     */
     public void sendMarker(UcxRequest request, long tag) {
         request.requireIdle();
         request.started(Ucp.send(handle(), 0, 0, tag, Ucp.SEND_PARAMETERS, true), false);
     }
 
-    /** Sends an active message, which needs no receive and so passes any tagged traffic that is stuck. */
+    /** Sends an active message. It needs no posted receive, so it arrives even when tagged traffic is blocked. */
     public void sendMessage(byte[] message) {
         worker.messages().send(handle(), message);
     }
 
-    /** Sends one word as an active message, unless the last one is still waiting to leave. It makes no garbage. */
+    /** Sends one word as an active message, unless the previous heartbeat is still pending. It allocates nothing. */
     public void sendPulse(long word) {
         if (pulse.isDone()) {
             pulseWord.set(JAVA_LONG, 0, word);
@@ -70,7 +73,10 @@ public final class UcxEndpoint implements AutoCloseable {
         }
     }
 
-    /** Whether it knows all its lanes, as {@link #attach} needs. By socket, that takes an exchange with the peer. */
+    /**
+     * Returns whether the endpoint knows all its lanes, which {@link #attach} needs. A connection by socket learns them
+     * from the peer.
+     */
     public boolean isWired() {
         return wiring.isDone();
     }
@@ -80,7 +86,7 @@ public final class UcxEndpoint implements AutoCloseable {
         return worker.own(new UcxAttachment(worker, handle(), remoteAddress, key));
     }
 
-    /** What UCX says of its lanes and protocols. */
+    /** Returns UCX's description of this endpoint's lanes and protocols. */
     public UcxEndpointReport report() {
         long open = handle();
         return UcxEndpointReport.parse(Libc.printed(stream -> Downcalls.call(Ucp.ENDPOINT_PRINT, open, stream)));
@@ -90,7 +96,7 @@ public final class UcxEndpoint implements AutoCloseable {
         return closed;
     }
 
-    /** Closes by force, since a gentle close hangs on a pending send. Pending sends fail. */
+    /** Closes the endpoint by force, because a graceful close hangs on a pending send. Pending sends fail. */
     @Override
     public void close() {
         if (worker.disown(this)) {

@@ -6,9 +6,10 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
- * What UCX prints of an endpoint. The layout differs between versions, so it is parsed leniently and the text is kept.
+ * The parsed output of {@code ucp_ep_print_info}. Its format differs between versions, so the parser is lenient and the
+ * text is kept.
  *
- * @param protocols how UCX sends a tagged message, by size; empty if the text has no such table
+ * @param protocols how UCX sends a tagged message of each size. It is empty if the text has no such table
  */
 public record UcxEndpointReport(List<Lane> lanes, List<Range> protocols, String text) {
     private static final Pattern LANE = Pattern.compile("lane\\[\\d+]: *\\d+:([^/\\s]+)/(\\S+)\\.\\d+ .*?->(.*)");

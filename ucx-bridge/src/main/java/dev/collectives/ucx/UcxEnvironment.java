@@ -13,8 +13,9 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /**
- * The settings that UCX starts with: ours, under the environment's, under the user's. They reach UCX as variables, the
- * one way that takes the same names in every version.
+ * The settings that UCX starts with. The user's settings override the process's {@code UCX_*} variables, which override
+ * this library's defaults. They reach UCX as environment variables, because only those have the same names in every
+ * version.
  */
 public final class UcxEnvironment {
     private static final String PREFIX = "UCX_";
@@ -28,13 +29,13 @@ public final class UcxEnvironment {
             // A blocking connect to a host that is cut off would silence this rank for minutes.
             "TCP_CONN_NB",
             "y",
-            // UCX's own are three times slower at 1 MiB.
+            // UCX's default segment sizes are three times slower at 1 MiB.
             "TCP_TX_SEG_SIZE",
             "256K",
             "TCP_RX_SEG_SIZE",
             "256K");
 
-    /** Peers that differ in these crash or cannot connect. */
+    /** Peers that differ in these settings crash or cannot connect. */
     private static final Pattern AGREED = Pattern.compile(
             "TCP_[TR]X_SEG_SIZE|UNIFIED_MODE|(MM|SYSV|POSIX|XPMEM)_(ERROR_HANDLING|FIFO_SIZE|FIFO_ELEM_SIZE|SEG_SIZE)|FIFO_ELEM_SIZE|SEG_SIZE");
 
@@ -49,7 +50,7 @@ public final class UcxEnvironment {
     UcxEnvironment(UcxSettings settings, Map<String, String> variables) {
         values.putAll(UcxQuirks.PINNED);
         if (settings.bySocket()) {
-            // Else a restarted rank would find its port taken for a minute.
+            // Without it, a restarted rank would find its port in use for a minute.
             values.put("TCP_CM_REUSEADDR", "y");
         }
         values.put("NET_DEVICES", settings.defaultNetDevice());
@@ -70,7 +71,7 @@ public final class UcxEnvironment {
             values.putIfAbsent("MAX_RNDV_RAILS", String.valueOf(devices));
         }
         if (values.containsKey("MAX_RNDV_RAILS")) {
-            // Endpoints that report errors send all over TCP on the eager lanes, even a rendezvous.
+            // Over TCP, an endpoint that reports errors sends everything on its eager lanes, even rendezvous data.
             values.putIfAbsent("MAX_EAGER_RAILS", values.get("MAX_RNDV_RAILS"));
         }
         if (values.getOrDefault("MEM_EVENTS", "y").matches("(?i)no?|0|off")) {
@@ -83,7 +84,7 @@ public final class UcxEnvironment {
         }
     }
 
-    /** The settings that must be equal on all ranks. */
+    /** Returns the settings that must be equal on all ranks. */
     public Map<String, String> agreed() {
         return values.entrySet().stream()
                 .filter(setting -> AGREED.matcher(setting.getKey()).matches())
@@ -91,12 +92,15 @@ public final class UcxEnvironment {
                         setting -> PREFIX + setting.getKey(), setting -> canonical(setting.getValue())));
     }
 
-    /** Differs between processes that would crash each other over TCP. It is part of the wire format. */
+    /**
+     * Returns a hash of the TCP segment sizes. Processes that differ in them would crash each other. The hash is part
+     * of the wire format.
+     */
     int tcpStamp() {
         return (agreed().get("UCX_TCP_TX_SEG_SIZE") + "/" + agreed().get("UCX_TCP_RX_SEG_SIZE")).hashCode();
     }
 
-    /** UCX takes several spellings of one value. */
+    /** Returns one spelling for all those that UCX reads as the same value. */
     private static String canonical(String value) {
         String text = value.strip().toUpperCase(Locale.ROOT);
         Matcher size = SIZE.matcher(text);
@@ -115,7 +119,7 @@ public final class UcxEnvironment {
         return list("NET_DEVICES").equals(List.of("lo"));
     }
 
-    /** Whether TCP is the only transport allowed. */
+    /** Returns whether TCP is the only transport allowed. */
     public boolean isTcpOnly() {
         return list("TLS").stream()
                 .filter(name -> !name.equals("self"))
@@ -129,13 +133,16 @@ public final class UcxEnvironment {
                 .toList();
     }
 
-    /** Runs the start of a context. The variables are the process's, so contexts start one at a time. */
+    /**
+     * Sets the variables while {@code start} creates a context. They belong to the whole process, so contexts start one
+     * at a time.
+     */
     <T> T apply(Supplier<T> start) {
         Map<String, String> wanted = new HashMap<>();
         values.forEach((name, value) -> wanted.put(PREFIX + name, value));
         Set<String> names = Set.copyOf(wanted.keySet());
         if (isTcpOnly()) {
-            // UCX would warn that they went unused.
+            // UCX would warn that the shared memory settings were not used.
             wanted.keySet().removeIf(name -> name.startsWith(PREFIX + "MM_"));
         }
         Map<String, String> inherited = new HashMap<>(System.getenv());

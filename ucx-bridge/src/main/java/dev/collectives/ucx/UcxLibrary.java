@@ -13,10 +13,13 @@ import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Loads one UCX into the process: the one at a given prefix, else the bundled one, else the system's. Thread-safe. */
+/**
+ * Loads one UCX into the process: the one at a given prefix, or else the bundled one, or else the system's. It is
+ * thread-safe.
+ */
 public final class UcxLibrary {
     private static final String UCP = "libucp.so.0";
-    /** libucm cannot be loaded alone; libucs brings it in. */
+    /** libucm is missing here because it cannot be loaded alone. Loading libucs loads it too. */
     private static final List<String> IN_LOAD_ORDER = List.of("libucs.so.0", "libuct.so.0", UCP);
 
     private static final String FIX = "Install UCX 1.13 or later (conda-forge's `ucx`, or Debian's `libucx0`), and set"
@@ -26,13 +29,13 @@ public final class UcxLibrary {
 
     private UcxLibrary() {}
 
-    /** The version of the UCX that is loaded. */
+    /** Returns the version of the loaded UCX. */
     public static String version() {
         symbols();
         return Ucp.version();
     }
 
-    /** Whether the loaded UCX has brought in its module for InfiniBand and RoCE. */
+    /** Returns whether UCX has loaded its module for InfiniBand and RoCE. */
     public static boolean hasRdma() {
         try (Stream<String> mappings = Files.lines(Path.of("/proc/self/maps"), StandardCharsets.ISO_8859_1)) {
             return mappings.anyMatch(line -> line.contains("/libuct_ib"));
@@ -41,7 +44,10 @@ public final class UcxLibrary {
         }
     }
 
-    /** Throws {@link UcxSetupException} if it cannot be done, or another has been loaded. */
+    /**
+     * Loads UCX unless it is loaded. Throws {@link UcxSetupException} if that fails, or if another UCX than the one
+     * under {@code home} is loaded.
+     */
     public static synchronized void load(@Nullable Path home) {
         Path wanted = home == null ? null : librariesUnder(home);
         if (loaded != null) {
@@ -57,7 +63,7 @@ public final class UcxLibrary {
                     "A world of more than one rank needs Linux, but this is " + System.getProperty("os.name") + ".",
                     "Run on Linux, or leave collectives.cluster.size at 1.");
         }
-        // UCX's signal handlers would take the faults by which the JVM finds null pointers, and kill it.
+        // UCX's signal handlers would catch the faults by which the JVM detects null pointers, and kill the process.
         NativeEnvironment.change(
                 Set.of(),
                 Map.of(

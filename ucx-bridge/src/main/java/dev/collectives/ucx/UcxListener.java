@@ -17,8 +17,9 @@ import java.util.Queue;
 import java.util.Set;
 
 /**
- * A worker's listening socket, and the endpoints of those that have called it. They only receive: each side sends
- * on the endpoint that it made itself, so two that call each other at once have nothing to settle.
+ * A worker's listening socket, and the endpoints of the clients that it has accepted. Those endpoints only receive.
+ * Each side sends on the endpoint that it created itself, so two workers that connect to each other at once need no
+ * tie-break.
  */
 final class UcxListener {
     private static final long FIELDS_ADDRESS_AND_HANDLER = 1 | 1 << 2;
@@ -35,7 +36,7 @@ final class UcxListener {
     private final Set<Long> barred = new HashSet<>();
     private boolean closing;
 
-    /** Takes the first free port of a range, or any if that is 0 to 0. */
+    /** Listens on the first free port of a range, or on any port if the range is 0 to 0. */
     UcxListener(UcxWorker worker, int stamp, InetAddress host, int firstPort, int lastPort, Arena lifetime) {
         this.worker = worker;
         this.stamp = stamp;
@@ -61,7 +62,10 @@ final class UcxListener {
         }
     }
 
-    /** A caller that dials a port which has since gone to another job must not get an endpoint, so its id carries its settings. */
+    /**
+     * Returns the client id that goes on the wire, which includes a hash of the TCP settings. A port may have passed to
+     * another job, and the hash lets that job reject a client whose settings would crash it.
+     */
     static long stamped(long callerId, int stamp) {
         return callerId << Short.SIZE | (stamp & 0xFFFF);
     }
@@ -79,7 +83,7 @@ final class UcxListener {
         }
     }
 
-    /** Does what the callbacks have queued, since UCX must not be entered from inside them. */
+    /** Handles the events that the callbacks have queued. The callbacks cannot, because they must not call into UCX. */
     void attend() {
         for (Long request = requests.poll(); request != null; request = requests.poll()) {
             answer(request);
@@ -120,7 +124,7 @@ final class UcxListener {
             callers.put(endpoint, id);
             worker.onFailure(endpoint, _ -> failed.add(endpoint));
         } catch (UcxException callerHasGone) {
-            // UCX has turned the request down, and the caller, if it lives, is told.
+            // UCX has rejected the request, and tells the client if that is still alive.
         }
     }
 

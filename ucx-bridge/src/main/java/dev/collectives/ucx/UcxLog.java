@@ -22,10 +22,10 @@ final class UcxLog {
     private static final Logger LOG = LoggerFactory.getLogger("ucx");
     private static final int LONGEST_LINE = 2048;
 
-    /** By {@code ucs_log_level_t}: fatal, error, warn, diag, info. */
+    /** Maps {@code ucs_log_level_t} (fatal, error, warn, diag, info) to SLF4J's levels. */
     private static final List<Level> LEVELS = List.of(Level.ERROR, Level.ERROR, Level.WARN, Level.INFO, Level.INFO);
 
-    /** As {@code ucs_log_func_rc_t}. */
+    /** This and the next are the values of {@code ucs_log_func_rc_t}. */
     private static final int HANDLED = 0;
 
     private static final int PASS_ON = 1;
@@ -37,8 +37,8 @@ final class UcxLog {
     private UcxLog() {}
 
     /**
-     * Below {@code info}, UCX logs from inside its memory hooks, on threads of the JVM's own that cannot run Java. Its log
-     * is then left where it is, as it is when the user has named a file.
+     * Installs the log handler, unless the user has named a log file or a level more verbose than {@code info}. At
+     * those levels UCX logs from its memory hooks, on internal threads of the JVM that cannot run Java code.
      */
     static void route(SymbolLookup ucx) {
         Optional<MemorySegment> pop = ucx.find("ucs_log_pop_handler");
@@ -49,7 +49,8 @@ final class UcxLog {
                 || !NativeEnvironment.get("UCX_LOG_FILE").orElse("stderr").equals("stderr")) {
             return;
         }
-        // UCX logs as the process exits, when a call into Java would abort it. A shutdown hook would miss a halt.
+        // UCX logs while the process exits, when a call into Java would abort it. So an exit handler removes the log
+        // handler. A shutdown hook would not run on Runtime.halt.
         Downcalls.call(Downcalls.of(LIBC, "__cxa_atexit", JAVA_INT, ADDRESS, JAVA_LONG, JAVA_LONG), pop.get(), 0L, 0L);
         FunctionDescriptor handler = FunctionDescriptor.of(
                 JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG);

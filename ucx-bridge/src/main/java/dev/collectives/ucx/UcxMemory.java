@@ -7,7 +7,10 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
-/** Memory that is registered with UCX. What UCX itself allocated starts undefined, and peers on this host can usually attach it. */
+/**
+ * Memory that is registered with UCX. If UCX allocated it, its content starts undefined, and peers on this host can
+ * usually attach it.
+ */
 public final class UcxMemory implements AutoCloseable {
     private static final long FIELD_ADDRESS = 1;
     private static final long FIELDS_LENGTH_FLAGS_AND_TYPE = 1 << 1 | 1 << 2 | 1 << 4;
@@ -21,7 +24,7 @@ public final class UcxMemory implements AutoCloseable {
     private final MemorySegment receiveParameters;
     private boolean closed;
 
-    /** With {@code existing} 0, UCX allocates it. */
+    /** Registers the memory at {@code existing}. If that address is 0, UCX allocates the memory. */
     UcxMemory(UcxWorker worker, long context, long existing, long bytes) {
         this.worker = worker;
         this.context = context;
@@ -54,7 +57,7 @@ public final class UcxMemory implements AutoCloseable {
         return address;
     }
 
-    /** What a peer needs, with the address, to attach this memory. */
+    /** Returns the packed remote key. A peer needs it and the address to attach this memory. */
     public byte[] key() {
         worker.requireOwned(this);
         try (Arena arena = Arena.ofConfined()) {
@@ -68,7 +71,7 @@ public final class UcxMemory implements AutoCloseable {
         }
     }
 
-    /** Unmaps it here. Peers that have attached it can still read it. */
+    /** Unmaps the memory in this process. Peers that have attached it can still read it. */
     @Override
     public void close() {
         if (worker.disown(this)) {

@@ -7,41 +7,46 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * All that the project knows of how UCX's versions differ. A missing symbol is found by looking for it, and a memory
- * key that a version cannot read by trying it. Here stands only what is not safe to try, since it can abort the JVM.
+ * Holds the known differences between UCX's versions that are not safe to probe, because a probe could abort the JVM.
+ * Other differences are probed: the code looks a symbol up, and tries to unpack a memory key.
  */
 public final class UcxQuirks {
-    /** Peers must have the same. As variables they also win over a {@code ucx.conf} that only some hosts have. */
+    /**
+     * Peers must have equal values for these. As variables, they also override a {@code ucx.conf} that only some hosts
+     * have.
+     */
     static final Map<String, String> PINNED = Map.of(
-            // 64 up to 1.15. A sender takes its own length for the receiver's.
+            // The FIFO's default size is 64 up to UCX 1.15, and a sender assumes that the receiver's FIFO has the size
+            // of its own.
             "MM_FIFO_SIZE", "256", "MM_FIFO_ELEM_SIZE", "128", "MM_SEG_SIZE", "8256", "UNIFIED_MODE", "n");
 
-    /** A large world asks about many pairs. */
+    /** Caches parsed versions, because a large world checks many pairs. */
     private static final Map<String, Integer> MINORS = new ConcurrentHashMap<>();
 
     private static final Pattern VERSION = Pattern.compile("1\\.(\\d{1,4})(\\..*)?");
 
-    /** It reads a loopback device's namespace as an IP address. */
+    /** This minor version reads the namespace id of a loopback device as an IP address. */
     private static final int BROKEN_LOOPBACK = 20;
 
     /**
-     * From here on a namespace's id has 32 bits. An earlier version reads 64, and finds the peer unreachable though the peer
-     * finds it reachable. Only the host's own IPC namespace is not named by its id.
+     * From this minor version on, a namespace id has 32 bits. An earlier version reads 64 bits and finds the peer
+     * unreachable, although the peer finds it reachable. The host's own IPC namespace is not affected, because
+     * addresses omit its id.
      */
     private static final int SHORT_NAMESPACE_IDS = 22;
 
-    /** Whether two workers are in one IPC namespace. */
+    /** Says which IPC namespace two workers share, if any. */
     public enum Ipc {
         APART,
         THE_HOSTS,
         A_CONTAINERS
     }
 
-    /** Its listeners and its clients exchange addresses that no later version reads. */
+    /** The listeners and clients of this minor version exchange addresses that no later version can read. */
     private static final int OWN_SOCKET_FORMAT = 13;
 
     /**
-     * One end of a connection.
+     * The UCX version and settings at one end of a connection.
      *
      * @param loopbackOnly whether its only network device is {@code lo}
      */
@@ -57,7 +62,7 @@ public final class UcxQuirks {
 
     private UcxQuirks() {}
 
-    /** Whether a line of UCX's log is about a difference of versions that is dealt with. */
+    /** Returns whether a line of UCX's log is about a version difference that this library handles. */
     static boolean isHarmless(String message) {
         return message.startsWith("UCP API version is incompatible")
                 || message.startsWith("failed to unpack remote key");
@@ -68,7 +73,7 @@ public final class UcxQuirks {
         return parts.matches() ? Integer.parseInt(parts.group(1)) : Integer.MAX_VALUE;
     }
 
-    /** Why UCX cannot connect two workers, and what to do about it. */
+    /** Returns why UCX cannot connect two workers and how to fix that, or nothing if it can connect them. */
     public static Optional<String> conflict(End first, End second, Ipc ipc) {
         return obstacle(first, second, ipc)
                 .map(how -> "UCX %s and UCX %s cannot connect %s".formatted(first.version, second.version, how));

@@ -4,9 +4,9 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.MemorySegment;
 
-/** One tagged send or receive at a time. It is used again and again, so that messages make no garbage. */
+/** Tracks one send or receive at a time. It is reused, so that a message allocates nothing. */
 public final class UcxRequest {
-    /** Pointers at or above this, as signed numbers below zero, are error codes. */
+    /** A returned pointer between this value and -1 is an error code. */
     private static final int LAST_ERROR = -100;
 
     private final UcxWorker worker;
@@ -20,7 +20,7 @@ public final class UcxRequest {
         this.worker = worker;
     }
 
-    /** Whether UCX has let go of the memory. It does not drive progress. */
+    /** Returns whether the request has finished, so that UCX no longer uses its memory. It does not drive progress. */
     public boolean isDone() {
         if (pointer == 0) {
             return true;
@@ -38,17 +38,17 @@ public final class UcxRequest {
         return true;
     }
 
-    /** Whether a finished request went well. */
+    /** Returns whether a finished request ended without an error. */
     public boolean succeeded() {
         return status == Ucp.OK;
     }
 
-    /** Whether a finished receive was too small for its message. */
+    /** Returns whether a finished receive was too small for its message. */
     public boolean wasTruncated() {
         return status == Ucp.TRUNCATED;
     }
 
-    /** Whether a finished receive was cancelled before any message matched it. */
+    /** Returns whether a finished receive was cancelled before any message matched it. */
     public boolean wasCancelled() {
         return status == Ucp.CANCELLED;
     }
@@ -57,24 +57,24 @@ public final class UcxRequest {
         return Ucp.describe(status);
     }
 
-    /** The tag that a finished receive matched. */
+    /** Returns the tag that a finished receive matched. */
     public long tag() {
         return tag;
     }
 
-    /** The bytes that a finished receive got. */
+    /** Returns the number of bytes that a finished receive got. */
     public long length() {
         return length;
     }
 
-    /** Ends a receive that no message has matched. Any other request goes on, so wait for {@link #isDone}. */
+    /** Cancels a receive that no message has matched. Any other request continues, so wait for {@link #isDone}. */
     public void cancel() {
         if (pointer != 0 && receiving) {
             Downcalls.call(Ucp.REQUEST_CANCEL, worker.handle(), pointer);
         }
     }
 
-    /** Stops watching. UCX may go on using the memory. */
+    /** Stops tracking the request. UCX may continue to use its memory. */
     public void abandon() {
         if (pointer != 0) {
             status = Ucp.CANCELLED;

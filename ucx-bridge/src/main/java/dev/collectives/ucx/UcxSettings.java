@@ -9,15 +9,16 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How to load and configure UCX.
+ * Says how to load and configure UCX.
  *
- * @param home the prefix of the UCX to load; null for the bundled one, else the system's
- * @param transports as {@code UCX_TLS}; empty leaves it to the environment
- * @param netDevices as {@code UCX_NET_DEVICES}; empty leaves it to the environment, else to {@code defaultNetDevice}
- * @param defaultNetDevice the one interface to use when none is named, since UCX would take them all
- * @param config other settings, in any spelling, with or without {@code UCX_}. They win over the environment. Of two
- *     spellings of a name, the first counts
- * @param bySocket whether peers connect to a listener, and not to the worker's address
+ * @param home the prefix of the UCX to load. Null selects the bundled one, or else the system's
+ * @param transports the value of {@code UCX_TLS}. If it is empty, the environment decides
+ * @param netDevices the value of {@code UCX_NET_DEVICES}. If it is empty, the environment decides, or else {@code
+ *     defaultNetDevice}
+ * @param defaultNetDevice the one interface to use when none is named, because UCX would use them all
+ * @param config other settings, in any spelling, with or without {@code UCX_}. They override the environment. If a name
+ *     comes in two spellings, the first counts
+ * @param bySocket whether peers connect to a listener instead of the worker's address
  */
 public record UcxSettings(
         @Nullable Path home,
@@ -27,7 +28,7 @@ public record UcxSettings(
         Map<String, String> config,
         boolean bySocket) {
 
-    /** Every transport, and of the network only loopback. */
+    /** Allows every transport, but no network device except loopback. */
     public static final UcxSettings LOOPBACK = new UcxSettings(null, List.of(), List.of("lo"), "lo", Map.of());
 
     public UcxSettings {
@@ -39,7 +40,7 @@ public record UcxSettings(
                         setting -> name(setting.getKey()), setting -> value(setting.getValue()), (first, _) -> first));
     }
 
-    /** Peers connect by address. */
+    /** Creates settings with which peers connect by worker address. */
     public UcxSettings(
             @Nullable Path home,
             List<String> transports,
@@ -61,7 +62,10 @@ public record UcxSettings(
         return list.stream().map(String::strip).filter(entry -> !entry.isEmpty());
     }
 
-    /** Spring binds {@code COLLECTIVES_UCX_CONFIG_RNDV_THRESH} to the key {@code rndv.thresh}. */
+    /**
+     * Normalizes a key. Spring, for example, binds {@code COLLECTIVES_UCX_CONFIG_RNDV_THRESH} to the key {@code
+     * rndv.thresh}.
+     */
     private static String name(String key) {
         return key.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_").replaceFirst("^UCX_", "");
     }

@@ -1,6 +1,6 @@
 package dev.collectives.ucx;
 
-/** UCX cannot start, for a reason that the user can mend. */
+/** UCX cannot start, for a reason that the user can fix. */
 public final class UcxSetupException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

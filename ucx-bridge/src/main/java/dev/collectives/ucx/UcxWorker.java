@@ -27,7 +27,10 @@ import org.openucx.jucx.ucp.UcpParams;
 import org.openucx.jucx.ucp.UcpWorker;
 import org.openucx.jucx.ucp.UcpWorkerParams;
 
-/** A UCX context with its one worker. It owns all that it makes; once it is closed, any use of them throws. */
+/**
+ * A UCX context with its one worker. It owns the endpoints, memory and requests that it creates. After it is closed,
+ * using them throws.
+ */
 public final class UcxWorker implements AutoCloseable {
     private static final long CLOSE_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final short READABLE = 1;
@@ -75,12 +78,12 @@ public final class UcxWorker implements AutoCloseable {
         pulses.listen(handle, callbacks);
     }
 
-    /** Loads UCX if need be, and starts a worker. Throws {@link UcxSetupException} if either cannot be done. */
+    /** Loads UCX if necessary, and starts a worker. Throws {@link UcxSetupException} if either step fails. */
     public static UcxWorker start(UcxSettings settings) {
         return start(settings, 1);
     }
 
-    /** The same, for a worker that names itself so when it calls a listener. */
+    /** Starts a worker that identifies itself with {@code clientId} when it connects to a listener. */
     public static UcxWorker start(UcxSettings settings, long callerId) {
         UcxEnvironment environment = new UcxEnvironment(settings);
         NetDevices.check(environment.list("NET_DEVICES"));
@@ -100,7 +103,7 @@ public final class UcxWorker implements AutoCloseable {
         }
     }
 
-    /** What a peer needs to connect to this worker. */
+    /** Returns the address that a peer needs to connect to this worker. */
     public byte[] address() {
         requireOpen();
         ByteBuffer buffer = worker.getAddress().clear();
@@ -110,27 +113,30 @@ public final class UcxWorker implements AutoCloseable {
     }
 
     /**
-     * Connects to a peer.
+     * Connects to a peer by its worker address.
      *
-     * @param address must be intact: garbage aborts the JVM
-     * @param onFailure gets UCX's reason, inside any call of this worker, and must not use this worker
+     * @param address must be intact, because UCX aborts the JVM on a corrupt address
+     * @param onFailure receives UCX's reason. It may run inside any call of this worker, and must not use this worker
      */
     public UcxEndpoint connect(byte[] address, Consumer<String> onFailure) {
         return onFailure(endpoint(new Destination.Worker(address)), onFailure);
     }
 
-    /** The same, by a peer's listener.  */
+    /** Connects to a peer's listener. {@code onFailure} has the same rules as for a connection by worker address. */
     public UcxEndpoint connect(InetSocketAddress address, Consumer<String> onFailure) {
         return onFailure(endpoint(new Destination.Socket(address)), onFailure);
     }
 
-    /** Takes connections on the first free port of a range, or on any if that is 0 to 0, and returns the port. */
+    /** Listens on the first free port of a range, or on any port if the range is 0 to 0. Returns the port. */
     public int listen(InetAddress host, int firstPort, int lastPort) {
         listener = new UcxListener(this, stamp, host, firstPort, lastPort, callbacks);
         return listener.port();
     }
 
-    /** Cuts off a worker that has called our listener, for good. It fails what UCX has under way from there. */
+    /**
+     * Disconnects a client of this worker's listener, and rejects it from now on. Transfers in progress from that
+     * client fail.
+     */
     public void hangUp(long callerId) {
         if (listener != null) {
             listener.hangUp(callerId);
@@ -159,13 +165,13 @@ public final class UcxWorker implements AutoCloseable {
         return own(new UcxMemory(this, context.getNativeId(), 0, bytes));
     }
 
-    /** Registers memory that outlives the result, or throws {@link UcxException}. */
+    /** Registers memory, which must outlive the registration. Throws {@link UcxException} if UCX refuses. */
     public UcxMemory register(MemorySegment memory) {
         requireOpen();
         return own(new UcxMemory(this, context.getNativeId(), memory.address(), memory.byteSize()));
     }
 
-    /** A request for sends and receives. The worker keeps it until it closes, so pool them. */
+    /** Returns a new request for sends and receives. The worker keeps each request until it closes, so reuse them. */
     public UcxRequest newRequest() {
         requireOpen();
         requests.add(new UcxRequest(this));
@@ -177,14 +183,14 @@ public final class UcxWorker implements AutoCloseable {
         receive(request, null, address, bytes, tag, mask);
     }
 
-    /** The same, into memory that is registered. */
+    /** Starts a receive. If the memory is registered, passing its registration saves UCX a lookup. */
     public void receive(UcxRequest request, @Nullable UcxMemory within, long address, long bytes, long tag, long mask) {
         request.requireIdle();
         long parameters = within == null ? Ucp.RECEIVE_PARAMETERS : within.receiveParameters();
         request.started(Ucp.receive(handle(), address, bytes, tag, mask, parameters), true);
     }
 
-    /** Drives all communication, and tells whether anything happened. */
+    /** Drives all communication. Returns whether anything happened. */
     public boolean progress() {
         boolean happened = Ucp.progress(handle()) > 0;
         messages.reap();
@@ -198,17 +204,21 @@ public final class UcxWorker implements AutoCloseable {
         return messages.hasArrivals();
     }
 
-    /** The oldest active message that has come, if any. */
+    /** Removes and returns the oldest active message that has arrived, or returns null. */
     public byte @Nullable [] pollMessage() {
         return messages.poll();
     }
 
-    /** The handler gets each pulse inside a call of this worker. It must neither use this worker nor throw. */
+    /**
+     * Sets the handler of heartbeats. It runs inside a call of this worker, and must neither use this worker nor throw.
+     */
     public void onPulse(LongConsumer handler) {
         pulses.handleWith(handler);
     }
 
-    /** Prepares {@link #awaitEvent}. False means that there is work: call {@link #progress} and try again. */
+    /**
+     * Prepares for {@link #awaitEvent}. Returns false if work is pending: then call {@link #progress} and try again.
+     */
     public boolean arm() {
         return Ucp.arm(handle()) == Ucp.OK;
     }
@@ -218,7 +228,7 @@ public final class UcxWorker implements AutoCloseable {
         return Libc.poll(events.address(), timeoutMillis);
     }
 
-    /** Ends an {@link #awaitEvent}. */
+    /** Wakes the thread that is in {@link #awaitEvent}. */
     public void wake() {
         requireOpen();
         worker.signal();
@@ -235,7 +245,7 @@ public final class UcxWorker implements AutoCloseable {
         requests.forEach(UcxRequest::cancel);
         closeAll(UcxAttachment.class, UcxAttachment::close);
         closeAll(UcxEndpoint.class, UcxEndpoint::close);
-        // Bounded, because some versions never finish a receive whose sender is gone.
+        // The wait is bounded, because some versions of UCX never finish a receive whose sender is gone.
         long deadline = System.nanoTime() + CLOSE_NANOS;
         while (isBusy() && System.nanoTime() - deadline < 0) {
             progress();
@@ -243,7 +253,8 @@ public final class UcxWorker implements AutoCloseable {
         requests.forEach(UcxRequest::abandon);
         closingEndpoints.forEach(UcxRequest::abandon);
         messages.abandon();
-        // As late as can be: UCX would tell a freed listener of a caller that it has accepted but not yet heard.
+        // The listener closes as late as possible. UCX would call a freed listener about a client whose socket it has
+        // accepted, but whose request it has not yet read.
         if (listener != null) {
             listener.close();
         }
@@ -273,7 +284,7 @@ public final class UcxWorker implements AutoCloseable {
         return receiveInfo;
     }
 
-    /** A word that stays for as long as UCX may read it. */
+    /** Allocates a word that stays valid for as long as UCX may read it. */
     MemorySegment newWord() {
         return callbacks.allocate(JAVA_LONG);
     }
@@ -294,7 +305,7 @@ public final class UcxWorker implements AutoCloseable {
         return resource;
     }
 
-    /** False if the resource was closed before. */
+    /** Forgets a resource. Returns false if it was already closed. */
     boolean disown(AutoCloseable resource) {
         return owned.remove(resource);
     }

@@ -14,7 +14,7 @@ import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** The virtual files in which UCX shows its state. */
+/** Reads the virtual file system in which UCX shows its state. */
 final class Vfs {
     private final SymbolLookup ucx = UcxLibrary.symbols();
     private final List<String> names = new ArrayList<>();
@@ -39,7 +39,7 @@ final class Vfs {
         return List.copyOf(names);
     }
 
-    /** Null if there is no such file, or it holds something else. */
+    /** Returns the number in a file, or null if the file does not exist or holds something else. */
     @Nullable
     Long number(String file) {
         try (Arena arena = Arena.ofConfined()) {

@@ -9,7 +9,7 @@ import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class NativeEnvironmentTest {
-    /** What a new process inherits is what the C library holds. */
+    /** Returns the environment of a new process, which inherits it from the C library. */
     private static String inherited() throws Exception {
         Process env = new ProcessBuilder("env").start();
         return new String(env.getInputStream().readAllBytes(), UTF_8);

@@ -10,7 +10,7 @@ import dev.collectives.plan.Planner;
 import dev.collectives.plan.Problem;
 import java.util.List;
 
-/** What the built-in planners share: a name, what they serve, and the plan of a lone rank. */
+/** The base of the built-in planners. It holds the name and the supported problems, and plans for a group of one. */
 abstract class Algorithm implements Planner {
     private final String name;
     private final Problem.Ordering strictest;
@@ -22,23 +22,22 @@ abstract class Algorithm implements Planner {
         this.operations = List.of(operations);
     }
 
-    /** An algorithm that only moves data. */
+    /** Creates an algorithm that only moves data, and so accepts every ordering. */
     Algorithm(String name, Operation... operations) {
         this(name, Problem.Ordering.LEFT_FOLD, operations);
     }
 
-    /** The cost on two or more ranks. */
+    /** Returns the cost on two or more ranks. */
     abstract Cost costOnMany(Problem problem);
 
-    /** The plan on two or more ranks. */
+    /** Returns the plan on two or more ranks. */
     abstract Plan.Builder planOnMany(Problem problem, int rank);
 
-    /** One phase in which the busiest rank handles so many messages of one size. */
+    /** Returns the cost of one round in which the busiest rank handles {@code messages} messages of one size. */
     static Cost round(int messages, double size, boolean reducing) {
         return new Cost(1, messages, messages * size, reducing ? messages * size : 0);
     }
 
-    /** How often a count must be doubled, from 1, to reach a size. */
     static int doublings(int size) {
         return Integer.SIZE - Integer.numberOfLeadingZeros(size - 1);
     }

@@ -9,8 +9,13 @@ import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
 /**
- * A rank holds the blocks from its own onwards, and doubles them each round with those of the rank just past them. They go
- * straight to their places, so there is no final rotation, but a run that passes the last rank takes two messages.
+ * Bruck's allgather, which takes ceil(log2 P) rounds for any P.
+ *
+ * <p>A rank always holds the blocks of a run of ranks that starts with itself, modulo P. If that run has length k, the
+ * rank sends it to the rank k before it, and receives the next k blocks from the rank k after it, which doubles the
+ * run. The last round moves only the blocks that are still missing. Unlike in the textbook version, blocks go straight
+ * to their places in the output. That saves the final rotation, but a run that wraps around the last rank takes two
+ * messages.
  */
 final class BruckAllGather extends Algorithm {
 

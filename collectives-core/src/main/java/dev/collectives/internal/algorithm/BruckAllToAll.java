@@ -11,8 +11,13 @@ import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
 /**
- * Keeps each block at the distance that it has to travel. The round for one bit moves all the blocks whose distance has
- * that bit, in one message: few rounds and more data, which suits small blocks.
+ * Bruck's all-to-all, which takes ceil(log2 P) rounds and moves about half of the blocks in each. It suits small
+ * blocks.
+ *
+ * <p>A block's <i>distance</i> is its destination minus its source, modulo P. Each rank first copies its blocks into
+ * scratch, indexed by distance. There is one round for each bit of the distance: a rank packs all blocks whose distance
+ * has that bit into one message, sends it that many ranks ahead, and unpacks what it receives into the same slots.
+ * After the last round every block has travelled its whole distance, and a local copy sorts the blocks by source.
  */
 final class BruckAllToAll extends Algorithm {
 
@@ -46,7 +51,7 @@ final class BruckAllToAll extends Algorithm {
             plan.phase(phase++).send(fromHere.rank(bit), packed).receive(fromHere.rank(-bit), packed);
             plan.phase(phase++).copy(packed, moving);
         }
-        // The block that has come a distance d is from the rank d before this one.
+        // The block in slot d has come from the rank d before this one.
         int after = size - 1 - rank;
         return plan.phase(phase)
                 .copy(SCRATCH.blocks(0, rank + 1), OUTPUT.blocks(rank, rank + 1).strided(1, -1))
@@ -55,7 +60,7 @@ final class BruckAllToAll extends Algorithm {
                         OUTPUT.blocks(size - 1, after).strided(1, -1));
     }
 
-    /** How many distances below {@code size} have a bit. */
+    /** Returns how many of the distances below {@code size} have {@code bit} set. */
     private static int withBit(int size, int bit) {
         return size / (2 * bit) * bit + Math.max(0, size % (2 * bit) - bit);
     }

@@ -17,7 +17,7 @@ import java.util.TreeMap;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The algorithms that a world chooses from, and those that its settings force. Immutable. */
+/** The algorithms that a world chooses from, and those that its settings force. It is immutable. */
 public final class Catalog {
     private static final List<Integer> USUAL_RADICES = List.of(2, 3, 4, 8);
 
@@ -30,13 +30,15 @@ public final class Catalog {
     private final Map<Operation, List<Planner>> forced = new EnumMap<>(Operation.class);
 
     /**
-     * Throws {@link IllegalArgumentException} if a name is unknown or taken.
+     * Creates a catalog. Throws {@link IllegalArgumentException} if a forced name is unknown, or if two planners have
+     * one name.
      *
-     * @param added the user's planners
-     * @param forcedNames by operation, an algorithm as {@code name} or {@code name:radix}; the radix is otherwise 2
+     * @param userPlanners the application's own planners
+     * @param forcedNames maps an operation to an algorithm, as {@code name} or {@code name:radix}. The default radix is
+     *     2
      */
     public Catalog(List<Planner> added, Map<String, String> forcedNames) {
-        // By name, so that ties fall alike on every rank whatever the order of its beans.
+        // Sorting by name makes every rank break ties in the same way, in whatever order its planners were given.
         this.added = added.stream().sorted(Comparator.comparing(Planner::name)).toList();
         List<Planner> builtIn = builtIn(USUAL_RADICES);
         Set<String> names = builtIn.stream().map(Planner::name).collect(Collectors.toCollection(HashSet::new));
@@ -62,7 +64,10 @@ public final class Catalog {
         this.revisions = revisions;
     }
 
-    /** Of equal costs the first wins, so the simpler algorithm of an operation stands first. */
+    /**
+     * Lists the built-in planners. The first one wins a tie in cost, so the simpler algorithms of an operation come
+     * first.
+     */
     private static List<Planner> builtIn(List<Integer> radices) {
         List<Planner> planners = new ArrayList<>(List.of(
                 new DisseminationBarrier(),
@@ -117,7 +122,9 @@ public final class Catalog {
                 new HierarchicalAllGather(new RecursiveDoublingAllGather(), radix));
     }
 
-    /** A planner's name with its radix, and for a hierarchical one what its leaders run. */
+    /**
+     * Returns a planner's name with its radix. For a hierarchical planner, it adds the algorithm that the leaders run.
+     */
     public static String label(Planner planner) {
         return forcedName(planner) + (planner instanceof Hierarchical levels ? " over " + levels.between.name() : "");
     }
@@ -133,19 +140,19 @@ public final class Catalog {
         return free;
     }
 
-    /** The algorithms that it chooses from, by name, each with its revision. */
+    /** Returns the revision of each algorithm that this catalog chooses from, by name. */
     public Map<String, Integer> revisions() {
         return revisions;
     }
 
-    /** One that chooses only algorithms which all the others have too, in the same revision. */
+    /** Returns a catalog that chooses only algorithms which all other ranks have in the same revision. */
     public Catalog sharedWith(List<Map<String, Integer>> others) {
         Map<String, Integer> common = new HashMap<>(revisions);
         others.forEach(theirs -> common.entrySet().retainAll(theirs.entrySet()));
         return common.size() == revisions.size() ? this : new Catalog(this, Map.copyOf(common));
     }
 
-    /** One in which this planner runs the operation wherever it applies. */
+    /** Returns a catalog in which this planner runs the operation wherever it applies. */
     public Catalog forcing(Operation operation, Planner planner) {
         Catalog trial = unforced();
         trial.forced.put(operation, List.of(planner));
@@ -156,13 +163,15 @@ public final class Catalog {
         return all;
     }
 
-    /** The planners that compete for a problem: the forced ones if any of them applies, else all that do. */
+    /**
+     * Returns the planners that compete for a problem: the forced ones that apply or, if there is none, all that apply.
+     */
     public List<Planner> candidates(Problem problem) {
         List<Planner> preferred = applying(forced.getOrDefault(problem.operation(), List.of()), problem);
         if (!preferred.isEmpty()) {
             return shared(preferred, problem);
         }
-        // With only one level, a hierarchical algorithm is just a flat one.
+        // On one host, or with one rank on each host, a hierarchical algorithm is only a flat one.
         boolean twoLevels = problem.shape().hostCount() > 1 && problem.shape().hostCount() < problem.size();
         return shared(
                 applying(all, problem).stream()
@@ -171,7 +180,9 @@ public final class Catalog {
                 problem);
     }
 
-    /** Every rank of the group comes to the same result, so all throw or none. */
+    /**
+     * Keeps the planners that all ranks have. Every rank computes the same result, so either all throw or none does.
+     */
     private List<Planner> shared(List<Planner> planners, Problem problem) {
         List<Planner> shared = planners.stream()
                 .filter(planner -> revisions.containsKey(planner.name()))
@@ -190,7 +201,7 @@ public final class Catalog {
         return shared;
     }
 
-    /** What must be equal on all ranks for them to choose alike. */
+    /** Returns the settings that must be equal on all ranks for them to choose the same algorithms. */
     public Map<String, String> agreed() {
         Map<String, String> agreed = new TreeMap<>();
         agreed.put("Planner beans", added.stream().map(Planner::name).toList().toString());
@@ -207,7 +218,7 @@ public final class Catalog {
             throw new IllegalArgumentException("A radix is a number of 2 or more, but got '" + parts[1] + "'");
         }
         List<Planner> builtIn = applying(builtIn(List.of(parts.length == 2 ? Integer.parseInt(parts[1]) : 2)), plain);
-        // A user's planner may apply only to some shapes, so it is taken at its word.
+        // A user's planner may apply only to some shapes, so this sample problem cannot be used to rule it out.
         List<Planner> known = Stream.concat(builtIn.stream(), added.stream()).toList();
         List<Planner> found = known.stream()
                 .filter(planner ->

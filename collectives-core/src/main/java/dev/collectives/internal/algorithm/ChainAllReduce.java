@@ -8,7 +8,10 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** Folds along the ranks in order; the last one then broadcasts down a binary tree. */
+/**
+ * An allreduce that computes a left fold. A running sum passes from rank 0 to the last rank, and each rank adds its
+ * vector. The last rank then broadcasts the result down a binary tree.
+ */
 final class ChainAllReduce extends Algorithm {
 
     ChainAllReduce() {

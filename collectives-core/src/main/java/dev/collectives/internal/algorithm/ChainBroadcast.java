@@ -9,7 +9,10 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** A pipeline: each rank passes one block on while it receives the next, so no rank sends the vector more than once. */
+/**
+ * A pipelined broadcast. The ranks form a chain that starts at the root, and the vector is cut into 16 blocks. Each
+ * rank forwards one block while it receives the next, so no rank sends the vector more than once.
+ */
 final class ChainBroadcast extends Algorithm {
     private static final int BLOCKS = 16;
 

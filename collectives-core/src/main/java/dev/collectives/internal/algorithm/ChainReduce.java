@@ -10,7 +10,10 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** Folds along the ranks in order; the last one then sends the result to the root. */
+/**
+ * A reduce that computes a left fold. A running sum passes from rank 0 to the last rank, and each rank adds its vector.
+ * The last rank then sends the result to the root.
+ */
 final class ChainReduce extends Algorithm {
 
     ChainReduce() {

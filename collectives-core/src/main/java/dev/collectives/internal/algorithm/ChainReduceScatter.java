@@ -8,7 +8,10 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** Folds all the blocks along the ranks in order; the last one then hands them out. */
+/**
+ * A reduce-scatter that computes a left fold. A running sum of all blocks passes from rank 0 to the last rank, which
+ * then scatters the result.
+ */
 final class ChainReduceScatter extends Algorithm {
 
     ChainReduceScatter() {

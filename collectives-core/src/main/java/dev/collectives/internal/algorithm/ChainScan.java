@@ -6,7 +6,10 @@ import dev.collectives.plan.Blocks;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** Each rank adds its vector to the sum of the rank before it. */
+/**
+ * A scan that computes a left fold. Each rank receives the prefix sum of the rank before it, adds its own vector, and
+ * passes the result on.
+ */
 final class ChainScan extends ScanAlgorithm {
 
     ChainScan() {

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The table of collective calls: what each one's buffers hold, and which ranks have them. */
+/** Lists the collective calls, with what their buffers hold and which ranks have those buffers. */
 public enum Collective {
     BARRIER("barrier", Operation.BARRIER, Part.NONE, Part.NONE, Root.NONE),
     BROADCAST("broadcast", Operation.BROADCAST, Part.VECTOR, Part.VECTOR, Root.SENDS),
@@ -33,16 +33,16 @@ public enum Collective {
     NEIGHBOR_ALL_GATHER_V("neighborAllGatherV", null, Part.OWN, Part.LAID_OUT, Root.NONE),
     NEIGHBOR_ALL_TO_ALL_V("neighborAllToAllV", null, Part.LAID_OUT, Part.LAID_OUT, Root.NONE);
 
-    /** What a buffer holds. */
+    /** Says what a buffer holds. */
     public enum Part {
         NONE,
-        /** The whole vector, which the plan cuts up. */
+        /** The buffer holds the whole vector, which the plan cuts into blocks. */
         VECTOR,
-        /** This rank's block. */
+        /** The buffer holds only this rank's block. */
         OWN,
-        /** A block for each rank or neighbour, all of one length. */
+        /** The buffer holds a block for each rank or neighbour, and all blocks have one length. */
         EQUAL,
-        /** A block for each rank or neighbour, where a layout says. */
+        /** The buffer holds a block for each rank or neighbour, and a layout gives their counts and displacements. */
         LAID_OUT
     }
 
@@ -76,7 +76,10 @@ public enum Collective {
         return requireNonNull(BY_OPERATION.get(operation));
     }
 
-    /** The operation of a name in any spelling: {@code allReduce}, {@code allreduce}, {@code all-reduce}. */
+    /**
+     * Returns the operation with this name, in any spelling: {@code allReduce}, {@code allreduce} or {@code
+     * all-reduce}.
+     */
     public static Operation operationNamed(String name) {
         String letters = name.replaceAll("[-_]", "");
         List<Collective> planned =
@@ -89,12 +92,12 @@ public enum Collective {
                         .formatted(name, planned.stream().map(Collective::label).collect(Collectors.joining(", ")))));
     }
 
-    /** The name of its method. */
+    /** Returns the name of the API's method for this call. */
     public String label() {
         return label;
     }
 
-    /** Whether it follows a group's own edges, and so has no {@link #operation}. */
+    /** Returns whether the call follows the edges of a group's topology. Such a call has no {@link #operation}. */
     public boolean isNeighborhood() {
         return operation == null;
     }
@@ -124,7 +127,10 @@ public enum Collective {
         return input == Part.LAID_OUT || output == Part.LAID_OUT;
     }
 
-    /** Whether every rank knows the length of every block, so that all can cut a call into the same segments. */
+    /**
+     * Returns whether every rank knows the length of every block. Only then can all ranks cut a call into the same
+     * segments.
+     */
     public boolean lengthsAreShared() {
         return hasLayout() ? this == ALL_GATHER_V || this == REDUCE_SCATTER_V : !isNeighborhood();
     }
@@ -136,7 +142,7 @@ public enum Collective {
         };
     }
 
-    /** The length by which a call's algorithm is chosen, which must be one that all ranks know. */
+    /** Returns the length by which the call's algorithm is selected. It is 0 unless all ranks know the real length. */
     public long pricedAt(long bytes) {
         return this == BARRIER || !lengthsAreShared() ? 0 : bytes;
     }

@@ -9,7 +9,12 @@ import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 import java.util.stream.IntStream;
 
-/** Each rank folds one block of everyone's vector and sends the result to all: the least data, in two rounds. */
+/**
+ * An allreduce that moves the least possible data in two rounds, and computes a left fold.
+ *
+ * <p>The vector is cut into P blocks, and rank i owns block i. In the first round, each rank sends every block to its
+ * owner, which reduces them in rank order. In the second, each owner sends its result to all other ranks.
+ */
 final class DirectAllReduce extends Algorithm {
 
     DirectAllReduce() {
@@ -27,7 +32,7 @@ final class DirectAllReduce extends Algorithm {
         int size = problem.size();
         Plan.Builder plan = Plan.builder(size);
         Folds.onArrival(plan, IntStream.range(0, size).toArray(), rank, INPUT.block(rank), OUTPUT.block(rank));
-        // Each starts with its own neighbour, so that not all turn to rank 0 at once.
+        // Each rank starts with its own successor, so that they do not all send to rank 0 at once.
         for (int distance = 1; distance < size; distance++) {
             int peer = (rank + distance) % size;
             plan.phase(0).send(peer, INPUT.block(peer));

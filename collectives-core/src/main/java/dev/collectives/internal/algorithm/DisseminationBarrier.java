@@ -6,7 +6,10 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** Each round, a rank signals the one twice as far ahead, and so has heard of twice as many. */
+/**
+ * The dissemination barrier. In round k, a rank signals the rank 2^k after it, and waits for the rank 2^k before it.
+ * Each round doubles the number of ranks that it knows to have entered, so ceil(log2 P) rounds cover all.
+ */
 final class DisseminationBarrier extends Algorithm {
 
     DisseminationBarrier() {

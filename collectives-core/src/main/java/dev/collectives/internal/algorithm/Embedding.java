@@ -7,10 +7,12 @@ import java.util.function.IntUnaryOperator;
 import java.util.function.UnaryOperator;
 
 /**
- * Makes the plan of a smaller group a part of a larger plan.
+ * Inserts the plan of a subgroup into the plan of the whole group.
  *
- * @param ranks gives the larger group's rank for each of the smaller's
- * @param blocks gives where the smaller plan's blocks lie. {@link Blocks#NONE} leaves only the signals
+ * @param firstPhase is added to each phase number of the subgroup's plan
+ * @param ranks maps a rank of the subgroup to its rank in the whole group
+ * @param blocks maps the subgroup plan's blocks to those of the whole plan. If it returns {@link Blocks#NONE}, the
+ *     messages only signal
  */
 record Embedding(int firstPhase, IntUnaryOperator ranks, UnaryOperator<Blocks> blocks) {
     void add(Plan part, Plan.Builder plan) {

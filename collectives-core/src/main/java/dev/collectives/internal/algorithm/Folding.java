@@ -6,8 +6,12 @@ import dev.collectives.plan.Plan;
 import java.util.stream.IntStream;
 
 /**
- * Fits any group to an algorithm that needs a power of its radix. Neighbouring positions form teams, and each team's first
- * rank takes part for it. That keeps the order of the ranks.
+ * Adapts a group of any size to an algorithm that needs a power of two, or of another radix.
+ *
+ * <p>The ranks are split into as many <i>subgroups</i> as the largest power that fits. The first rank of a subgroup is
+ * its <i>leader</i>, and the others are its <i>followers</i>. Followers send their input to their leader, only the
+ * leaders run the algorithm, and each leader then sends the result to its followers. A subgroup consists of consecutive
+ * relative ranks, which preserves the order of the operands.
  */
 record Folding(Rotation ranks, Split teams) {
 
@@ -35,7 +39,7 @@ record Folding(Rotation ranks, Split teams) {
         return leader(teamOf(rank)) == rank;
     }
 
-    /** The other ranks of a leader's team; none for a rank that does not lead. */
+    /** Returns the other ranks of a leader's subgroup, or none if the rank is not a leader. */
     int[] followers(int rank) {
         int team = teamOf(rank);
         return IntStream.range(1, leads(rank) ? teams.length(team) : 0)
@@ -43,12 +47,15 @@ record Folding(Rotation ranks, Split teams) {
                 .toArray();
     }
 
-    /** One exchange between the leaders and their followers. */
+    /** Returns the cost of one exchange between the leaders and their followers. */
     Cost cost(double size, boolean reducing) {
         return teams.length(0) == 1 ? Cost.NONE : Algorithm.round(teams.length(0) - 1, size, reducing);
     }
 
-    /** In phase 0, combines each team's {@code own} blocks on its leader. Returns where this rank's value then is. */
+    /**
+     * Reduces the {@code own} blocks of each subgroup onto its leader, in phase 0. Returns the blocks that then hold
+     * this rank's value.
+     */
     Blocks combine(Plan.Builder plan, int rank, Blocks own, Blocks sum) {
         plan.phase(0);
         if (!leads(rank)) {
@@ -62,7 +69,7 @@ record Folding(Rotation ranks, Split teams) {
         return value;
     }
 
-    /** Gives each leader's result to its followers. */
+    /** Sends each leader's result to its followers. */
     void spread(Plan.Builder plan, int phase, int rank, Blocks result) {
         plan.phase(phase);
         if (!leads(rank)) {

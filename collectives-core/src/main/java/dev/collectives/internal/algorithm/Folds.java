@@ -6,13 +6,14 @@ import dev.collectives.plan.Blocks;
 import dev.collectives.plan.Cost;
 import dev.collectives.plan.Plan;
 
-/** Reductions whose result has the bits of a plain loop over the ranks. */
+/** Builds reductions that are left folds, so their results have the same bits as a plain loop over the ranks. */
 final class Folds {
     private Folds() {}
 
     /**
-     * Receives from all of {@code ranks} but this one, in the present phase, and folds their blocks in that order with
-     * {@code own} in its place. Those before it are summed apart, since {@code own} and {@code result} may be one.
+     * Receives from all other {@code ranks} in the current phase, and reduces their blocks in that order. This rank is
+     * {@code ranks[index]}, and contributes {@code own}. The ranks before it are summed in scratch, because {@code own}
+     * and {@code result} may be the same memory.
      */
     static void onArrival(Plan.Builder plan, int[] ranks, int index, Blocks own, Blocks result) {
         Blocks earlier = SCRATCH.blocks(result.first(), result.count());
@@ -32,7 +33,10 @@ final class Folds {
         }
     }
 
-    /** Passes a running {@code sum} from each rank to the next, in {@code size - 1} phases. Rank 0's stays unwritten. */
+    /**
+     * Passes a running {@code sum} from each rank to the next, in {@code size - 1} phases. Rank 0 does not write its
+     * {@code sum}.
+     */
     static void alongChain(Plan.Builder plan, int size, int rank, Blocks own, Blocks sum) {
         if (rank > 0) {
             plan.phase(rank - 1).receiveReduce(rank - 1, own, sum);

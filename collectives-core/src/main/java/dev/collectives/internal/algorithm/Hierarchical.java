@@ -13,8 +13,12 @@ import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Up to a leader on each host, a flat algorithm among the leaders, and down again. Only the leaders use the network. Hosts may
- * hold any ranks, so operands are combined in no fixed order.
+ * A two-level algorithm, in which only one rank of each host uses the network.
+ *
+ * <p>That rank is the host's <i>leader</i>. In the <i>up</i> stage, the ranks of each host reduce or gather onto their
+ * leader. In the <i>between</i> stage, the leaders run a flat algorithm. In the <i>down</i> stage, each leader
+ * broadcasts the result on its host. A broadcast has no up stage, and a reduce has no down stage. A host may hold any
+ * set of ranks, so the operator must be commutative.
  */
 abstract class Hierarchical extends Algorithm implements Radix {
     final Planner between;
@@ -24,7 +28,10 @@ abstract class Hierarchical extends Algorithm implements Radix {
     private final @Nullable Planner up;
     private final Operation upward;
 
-    /** @param up runs as {@code upward} on each host, and is null where there is nothing to collect */
+    /**
+     * Creates the algorithm. Each host runs the up planner as {@code upOperation}. That planner is null if there is no
+     * up stage.
+     */
     Hierarchical(Operation operation, Planner between, int radix, @Nullable Planner up, Operation upward) {
         super("hierarchical", Problem.Ordering.ANY, operation);
         this.operation = operation;
@@ -34,7 +41,10 @@ abstract class Hierarchical extends Algorithm implements Radix {
         this.upward = upward;
     }
 
-    /** One rank's plan, as where the blocks of each stage lie in it. */
+    /**
+     * Maps the blocks of each stage's own plan to the blocks of one rank's whole plan. {@code reorder} adds the local
+     * steps that come before the down stage.
+     */
     record Stages(
             int blocks,
             UnaryOperator<Blocks> up,
@@ -44,18 +54,19 @@ abstract class Hierarchical extends Algorithm implements Radix {
 
     abstract Stages stages(Problem problem, Hosts hosts, int rank);
 
-    /** The size of what goes up from each rank, and of what comes down, as multiples of the call's size. */
+    /** Returns how much each rank sends in the up stage, as a multiple of the call's size. */
     abstract double sizeUp();
 
+    /** Returns how much each rank receives in the down stage, as a multiple of the call's size. */
     abstract double sizeDown(Problem problem);
 
-    /** Of the trees within hosts. */
+    /** Returns the radix of the trees within hosts. */
     @Override
     public final int radix() {
         return radix;
     }
 
-    /** The largest host is the slowest in every phase. */
+    /** Returns the cost of the up and down stages on the largest host, which is the slowest in every phase. */
     final Cost costWithinHosts(Problem problem) {
         int largest = Hosts.of(problem).largest();
         Cost down = operation == Operation.REDUCE
@@ -91,7 +102,8 @@ abstract class Hierarchical extends Algorithm implements Radix {
         if (index == 0) {
             new Embedding(phase, hosts::leader, stages.between).add(between.plan(hosts.between(), host), plan);
         }
-        // Folding the hosts down to a power of two takes a phase at each end, which may be empty.
+        // The leaders' plan may reserve a phase at each end for NonPowerOfTwoAdapter. Its cost omits them if they are
+        // empty.
         phase += between.cost(hosts.between()).rounds() + 2;
         stages.arrange.accept(plan.phase(phase));
         if (operation != Operation.REDUCE) {

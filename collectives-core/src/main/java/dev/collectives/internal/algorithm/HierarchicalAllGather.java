@@ -14,7 +14,10 @@ import dev.collectives.plan.Problem;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
-/** Leaders trade whole hosts' blocks. Where a host's ranks are not adjacent, they do so in scratch, and then sort them. */
+/**
+ * The hierarchical allgather. Each leader gathers its host's blocks, and the leaders exchange them host by host. If the
+ * ranks of a host are not consecutive, the leaders work in scratch, and then copy the blocks into rank order.
+ */
 final class HierarchicalAllGather extends Hierarchical {
     HierarchicalAllGather(Planner between, int radix) {
         super(Operation.ALL_GATHER, between, radix, new LinearGather(), Operation.GATHER);
@@ -30,7 +33,10 @@ final class HierarchicalAllGather extends Hierarchical {
         return problem.size();
     }
 
-    /** With unequal hosts the longest message of a phase depends on the algorithm, so it is counted. */
+    /**
+     * If hosts differ in size, the longest message of a phase depends on the algorithm, so this counts the cost from
+     * the plans.
+     */
     @Override
     Cost costBetweenHosts(Problem problem) {
         Hosts hosts = Hosts.of(problem);
@@ -61,7 +67,10 @@ final class HierarchicalAllGather extends Hierarchical {
                 _ -> OUTPUT.blocks(0, problem.size()));
     }
 
-    /** Among the leaders, a block is the run of one host's. A host of one rank has collected nothing. */
+    /**
+     * Maps block h of the leaders' plan to all blocks of host h. The leader of a host with one rank has gathered
+     * nothing, so it sends from its input.
+     */
     private static UnaryOperator<Blocks> runs(Hosts hosts, int host, Blocks.Buffer work) {
         return part -> {
             if (part.buffer() == INPUT) {

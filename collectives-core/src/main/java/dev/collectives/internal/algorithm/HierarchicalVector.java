@@ -9,7 +9,10 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Planner;
 import dev.collectives.plan.Problem;
 
-/** The hierarchical allreduce, reduce and broadcast, and with no data the barrier. A host's sum lies in its leader's scratch. */
+/**
+ * The hierarchical allreduce, reduce, broadcast and barrier. A leader keeps its host's sum in scratch. The barrier uses
+ * the same stages with empty messages.
+ */
 final class HierarchicalVector extends Hierarchical {
     private final double size;
 

@@ -6,12 +6,15 @@ import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** A problem's ranks, host by host. Each host's leader comes first: the root on its own host, else the lowest rank. */
+/**
+ * Sorts a problem's ranks by host. Each host's leader comes first. That is the root on the root's host, and the lowest
+ * rank on any other.
+ */
 final class Hosts {
     private final Problem problem;
     private final int[] ranks;
 
-    /** Where each host's ranks start, and one more for the end. */
+    /** Holds the index in {@code ranks} at which each host starts. A last entry marks the end. */
     private final int[] starts;
 
     private @Nullable Problem between;
@@ -62,7 +65,7 @@ final class Hosts {
         return ranks[starts[host]];
     }
 
-    /** A rank's number among those of its host. */
+    /** Returns a rank's index among the ranks of its host. The leader has index 0. */
     int indexOf(int rank) {
         int start = start(problem.shape().host(rank));
         return IntStream.range(start, ranks.length)
@@ -76,7 +79,7 @@ final class Hosts {
         return IntStream.range(0, ranks.length).allMatch(position -> ranks[position] == position);
     }
 
-    /** The same operation among the leaders. */
+    /** Returns the same operation as a problem among the leaders only. */
     Problem between() {
         if (between == null) {
             between = new Problem(

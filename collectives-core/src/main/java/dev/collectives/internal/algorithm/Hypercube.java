@@ -9,19 +9,27 @@ import dev.collectives.plan.Plan;
 import java.util.stream.IntStream;
 
 /**
- * Halving and doubling among a power of two of leaders, each of which owns one part of the blocks.
+ * Recursive halving and recursive doubling.
  *
- * @param parts the blocks of each leader
+ * <p>The leaders that {@link NonPowerOfTwoAdapter} picks are the corners of a hypercube, and each owns one <i>part</i>
+ * of the blocks. In each round, a leader exchanges with the leader whose index differs in one bit. Halving goes from
+ * the highest bit to the lowest: a leader sends the half of its blocks that belongs on its partner's side, and reduces
+ * the other half with what it receives. Doubling goes from the lowest bit to the highest: partners exchange all the
+ * parts that they hold.
+ *
+ * @param parts assigns the blocks to the leaders
  */
 record Hypercube(Folding folding, Split parts) {
 
-    /** For a vector, which is cut into a block for each leader. */
+    /** Returns the hypercube for a vector, which is cut into one block for each leader. */
     static Hypercube overVector(Rotation ranks) {
         Folding folding = Folding.of(ranks, 2);
         return new Hypercube(folding, new Split(folding.leaders(), folding.leaders()));
     }
 
-    /** For a block per rank: a leader owns those of its team. */
+    /**
+     * Returns the hypercube for an operation with one block for each rank. A leader owns the blocks of its subgroup.
+     */
     static Hypercube overRanks(int size) {
         Folding folding = Folding.of(new Rotation(size, 0), 2);
         return new Hypercube(folding, folding.teams());
@@ -31,7 +39,7 @@ record Hypercube(Folding folding, Split parts) {
         return Integer.numberOfTrailingZeros(folding.leaders());
     }
 
-    /** One pass of halving, of doubling or of gathering. */
+    /** Returns the cost of one pass of halving, doubling or gathering. */
     Cost cost(double blockSize, boolean reducing) {
         return IntStream.range(0, dimensions())
                 .mapToObj(dimension -> Algorithm.round(1, parts.start(1 << dimension) * blockSize, reducing))
@@ -39,8 +47,8 @@ record Hypercube(Folding folding, Split parts) {
     }
 
     /**
-     * Folds the input onto the leaders. Then each keeps half of its blocks and trades away the other half, until its
-     * {@code work} holds the result for its own part. Returns the next free phase.
+     * Reduces the inputs onto the leaders, and then halves until each leader's {@code work} holds the result for its
+     * own part. Returns the next free phase.
      */
     int reduceScatter(Plan.Builder plan, int rank, Blocks.Buffer work) {
         Blocks.Buffer from = folding.combine(plan, rank, INPUT.blocks(0, parts.total()), work.blocks(0, parts.total()))
@@ -56,7 +64,7 @@ record Hypercube(Folding folding, Split parts) {
         return 1 + dimensions();
     }
 
-    /** Leaders trade all that they have, doubling it each time, and then tell their followers. */
+    /** Doubles until every leader holds all parts. The leaders then send the result to their followers. */
     void allGather(Plan.Builder plan, int firstPhase, int rank) {
         int team = folding.teamOf(rank);
         for (int step = 0; step < dimensions() && folding.leads(rank); step++) {
@@ -69,7 +77,7 @@ record Hypercube(Folding folding, Split parts) {
         folding.spread(plan, firstPhase + dimensions(), rank, OUTPUT.blocks(0, parts.total()));
     }
 
-    /** As {@link #allGather}, but only towards the first leader. */
+    /** Doubles as {@link #allGather} does, but sends only towards the first leader. */
     void gather(Plan.Builder plan, int firstPhase, int rank, Blocks.Buffer work) {
         int team = folding.teamOf(rank);
         for (int step = 0; step < dimensions() && folding.leads(rank); step++) {
@@ -83,7 +91,9 @@ record Hypercube(Folding folding, Split parts) {
         }
     }
 
-    /** The parts of the aligned group of {@code width} leaders that a team is in. */
+    /**
+     * Returns the blocks that a subcube owns: the aligned run of {@code width} leaders that includes this subgroup's.
+     */
     private Blocks around(Blocks.Buffer buffer, int team, int width) {
         int first = team & -width;
         return buffer.blocks(parts.start(first), parts.start(first + width) - parts.start(first));

@@ -13,7 +13,7 @@ import java.util.Queue;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
 
-/** One rank's edges, and its plans for exchanging blocks along them. */
+/** Holds one rank's edges in a topology, and its plans for the neighbourhood collectives. */
 public final class Neighborhood {
     private final int[] sources;
     private final int[] destinations;
@@ -22,8 +22,9 @@ public final class Neighborhood {
     private final List<Step.Copy> loops;
 
     /**
-     * Messages between two ranks meet in the order of the edges. In a grid the receives of each dimension are swapped, as
-     * what a rank sends down comes from above: that matters where one rank is both neighbours.
+     * Creates the plans. Messages between two ranks match in the order of the edges. In a grid, the two receives of
+     * each dimension are swapped, because what a rank sends to its lower neighbour arrives there from the upper one.
+     * That matters when one rank is both neighbours.
      */
     public Neighborhood(int rank, int[] sources, int[] destinations, boolean grid) {
         this.sources = sources.clone();
@@ -56,7 +57,7 @@ public final class Neighborhood {
         return destinations.length;
     }
 
-    /** The edges from this rank to itself, each as the copy of an all-to-all. */
+    /** Returns the edges from this rank to itself, each as the copy that an all-to-all makes for it. */
     public List<Step.Copy> loops() {
         return loops;
     }

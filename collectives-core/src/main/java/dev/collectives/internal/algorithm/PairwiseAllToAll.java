@@ -8,7 +8,11 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** A round-robin tournament. Two ranks trade their blocks for each other in one phase, so it needs no scratch in place. */
+/**
+ * The pairwise exchange. The ranks are paired as in a round-robin tournament, which takes P - 1 rounds if P is even and
+ * P rounds if it is odd. Two partners swap their blocks for each other within one phase, so an in-place call needs no
+ * scratch.
+ */
 final class PairwiseAllToAll extends Algorithm {
 
     PairwiseAllToAll() {
@@ -37,7 +41,10 @@ final class PairwiseAllToAll extends Algorithm {
         return (size - 1) | 1;
     }
 
-    /** Ranks whose numbers add up to the round meet. The one left over meets rank {@code rounds}, if there is one. */
+    /**
+     * Returns a rank's partner. Two ranks are partners if their sum is {@code round}, modulo {@code rounds}. The rank
+     * that would be its own partner gets rank {@code rounds}, which exists only if P is even.
+     */
     private static int opponent(int rounds, int round, int rank) {
         if (rank == rounds) {
             return (round % 2 == 0 ? round : round + rounds) / 2;

@@ -9,7 +9,9 @@ import dev.collectives.plan.Problem;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One rank's plans for groups of one shape. It is bounded, and a hit allocates nothing. Not thread-safe. */
+/**
+ * Caches one rank's plans for groups of one shape. It is bounded, a hit allocates nothing, and it is not thread-safe.
+ */
 public final class PlanCache {
     private static final int SLOTS = 251;
 
@@ -21,7 +23,7 @@ public final class PlanCache {
 
     private record Table(Problem problem, LowerEnvelope<Choice> envelope) {}
 
-    /** An algorithm and a segment size. Its plan is made when first asked for. */
+    /** An algorithm with a segment size. Its plan is built on first use. */
     public final class Choice {
         private final Pricing.Candidate candidate;
         private final Problem problem;
@@ -55,7 +57,7 @@ public final class PlanCache {
         this.rank = rank;
     }
 
-    /** The cheapest choice for each size of the vector, or of one rank's block. */
+    /** Returns the cheapest choice for each size of the vector, or of one rank's block. */
     @SuppressWarnings("EnumOrdinal") // The ordinals only spread keys over the slots.
     public LowerEnvelope<Choice> table(Operation operation, int root, Problem.Ordering ordering) {
         int slot = Math.floorMod(root * 48 + operation.ordinal() * 3 + ordering.ordinal(), SLOTS);

@@ -15,20 +15,21 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Turns algorithms' costs into times for one group, from nothing but what all its ranks know.
+ * Turns the costs of algorithms into estimated times for one group. It uses only what all ranks know, so they all get
+ * the same estimates.
  *
- * @param sharedMemory whether the ranks of each host have that link
- * @param segments the sizes, in bytes, that a long call may be cut into
+ * @param sharedMemory whether the ranks of each host communicate through shared memory
+ * @param segments the segment sizes, in bytes, that a long call may be cut into
  */
 public record Pricing(Profile profile, boolean sharedMemory, List<Integer> segments) {
-    /** An algorithm, run on so many bytes at a time. */
+    /** An algorithm with a segment size, and its estimated time. */
     public record Candidate(Planner planner, int segmentBytes, Estimate estimate) {}
 
     public Profile.Setting setting(GroupShape shape) {
         return new Profile.Setting(shape.size(), shape.hostCount(), sharedMemory);
     }
 
-    /** The algorithm with each segment size, for the call sizes at which that one suits it best. */
+    /** Returns one estimate for each range of call sizes, with the segment size that is fastest in that range. */
     List<Candidate> candidates(Planner planner, Problem problem) {
         Collective collective = Collective.of(problem.operation());
         String label = Catalog.label(planner);
@@ -61,7 +62,7 @@ public record Pricing(Profile profile, boolean sharedMemory, List<Integer> segme
             parts.addAll(List.of(
                     local.estimate("within hosts", within), profile.network().estimate("between hosts", between)));
         } else {
-            // Any rank of a host may be using its network at once.
+            // All ranks of a host may use its network link at the same time.
             cost = planner.cost(problem);
             CostModel link = problem.shape().hostCount() == 1
                     ? local

@@ -7,7 +7,10 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** A reduce-scatter by halving, then an allgather by doubling: the least data, in logarithmic rounds. */
+/**
+ * Rabenseifner's allreduce: a reduce-scatter by recursive halving, and then an allgather by recursive doubling (see
+ * {@link Hypercube}). If P is a power of two, it moves the least possible data in 2 log2 P rounds.
+ */
 final class RabenseifnerAllReduce extends Algorithm {
 
     RabenseifnerAllReduce() {

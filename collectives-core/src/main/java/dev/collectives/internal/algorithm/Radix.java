@@ -2,7 +2,7 @@ package dev.collectives.internal.algorithm;
 
 import dev.collectives.plan.Planner;
 
-/** An algorithm that comes in any radix of 2 or more. */
+/** An algorithm that works with any radix of 2 or more. */
 interface Radix extends Planner {
 
     int radix();

@@ -8,7 +8,10 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** Pairs of ranks trade all the blocks that they have, at distances 1, 2, 4 and so on. */
+/**
+ * An allgather by recursive doubling. Pairs of ranks at distances 1, 2, 4 and so on exchange all the blocks that they
+ * hold (see {@link Hypercube}).
+ */
 final class RecursiveDoublingAllGather extends Algorithm {
 
     RecursiveDoublingAllGather() {

@@ -10,8 +10,11 @@ import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
 /**
- * Ranks trade whole vectors with those whose number differs in one digit, a digit per round. It has the fewest rounds, so
- * it suits short vectors. A higher radix saves rounds and sends more.
+ * An allreduce by recursive doubling, generalized to any radix. It needs few rounds, so it suits short vectors.
+ *
+ * <p>Write the ranks as numbers in that radix. There is one round for each digit: a rank exchanges its whole vector
+ * with the ranks that differ from it only in that digit, and reduces the vectors in rank order. A higher radix takes
+ * fewer rounds and sends more data. {@link NonPowerOfTwoAdapter} handles sizes that are not a power of the radix.
  */
 final class RecursiveDoublingAllReduce extends Algorithm implements Radix {
     private final int radix;

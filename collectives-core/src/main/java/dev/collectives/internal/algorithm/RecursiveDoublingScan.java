@@ -6,7 +6,10 @@ import dev.collectives.plan.Blocks;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** Each round doubles the number of ranks in a sum, with the sum of the rank just before them. */
+/**
+ * A scan by recursive doubling. In round k, a rank sends its partial sum to the rank 2^k after it, and adds the partial
+ * sum of the rank 2^k before it on the left. Each round doubles the number of ranks that a sum covers.
+ */
 final class RecursiveDoublingScan extends ScanAlgorithm {
 
     RecursiveDoublingScan() {

@@ -8,7 +8,10 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** Pairs of ranks trade half of the blocks that they still hold, until each has its own. */
+/**
+ * A reduce-scatter by recursive halving. In each round, a rank sends half of the blocks that it still holds and reduces
+ * the other half, until only its own block is left (see {@link Hypercube}).
+ */
 final class RecursiveHalvingReduceScatter extends Algorithm {
 
     RecursiveHalvingReduceScatter() {

@@ -9,7 +9,10 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** A reduce-scatter by halving, then a gather of the parts, so that the root does not reduce whole vectors. */
+/**
+ * Rabenseifner's reduce: a reduce-scatter by recursive halving, and then a gather to the root (see {@link Hypercube}).
+ * The ranks share the work of reducing, so it suits long vectors.
+ */
 final class ReduceScatterGatherReduce extends Algorithm {
 
     ReduceScatterGatherReduce() {

@@ -6,18 +6,22 @@ import java.util.Map;
 import java.util.stream.Collectors;
 
 /**
- * Ranks of different releases use an algorithm only if they have it in the same revision. Raise one here whenever its
- * plans or its costs change, and with it that of any algorithm that is built from it.
+ * Holds the revision of each algorithm. Ranks of different releases use an algorithm only if they have it in the same
+ * revision. Raise an algorithm's revision here whenever its plans or costs change, and also raise that of any algorithm
+ * built from it.
  */
 final class Revisions {
     private static final int FIRST = 1;
 
-    /** By name, those that are beyond their first. */
+    /** Holds the revisions above the first, by the algorithm's name. */
     private static final Map<String, Integer> RAISED = Map.of();
 
     private Revisions() {}
 
-    /** What tells a forced algorithm from its earlier revisions, among the settings that must be equal. */
+    /**
+     * Returns the text that follows a forced algorithm's name in the agreed settings, so that different revisions do
+     * not compare equal.
+     */
     static String suffix(String name) {
         return RAISED.containsKey(name) ? " in revision " + RAISED.get(name) : "";
     }

@@ -7,7 +7,10 @@ import dev.collectives.plan.Blocks;
 import dev.collectives.plan.Cost;
 import dev.collectives.plan.Plan;
 
-/** Passes of {@code size - 1} phases, in each of which every rank sends one block to the next. */
+/**
+ * The passes that the ring algorithms are built from. A pass has P - 1 rounds. In each round, every rank sends one
+ * block to its successor, and receives one from its predecessor.
+ */
 final class Ring {
     private Ring() {}
 
@@ -15,7 +18,10 @@ final class Ring {
         return Algorithm.round(1, blockSize, reducing).times(size - 1);
     }
 
-    /** Each block goes once round, collecting inputs, and ends as its owner's {@code result}. */
+    /**
+     * Adds the reduce-scatter pass. Block i starts at rank i + 1 and goes around the ring, and each rank adds its
+     * input. It ends at rank i, in {@code result}.
+     */
     static void reduceScatter(Plan.Builder plan, int size, int rank, Blocks.Buffer work, Blocks result) {
         Rotation fromHere = new Rotation(size, rank);
         for (int step = 0; step < size - 1; step++) {
@@ -27,7 +33,9 @@ final class Ring {
         }
     }
 
-    /** Each rank's {@code own} block goes round, into every other output. */
+    /**
+     * Adds the allgather pass. Each rank's {@code own} block goes around the ring, into the output of every other rank.
+     */
     static void allGather(Plan.Builder plan, int firstPhase, int size, int rank, Blocks own) {
         Rotation fromHere = new Rotation(size, rank);
         for (int step = 0; step < size - 1; step++) {

@@ -8,7 +8,9 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** Every block goes round a ring. */
+/**
+ * The ring allgather. In each of P - 1 rounds, a rank sends its newest block to its successor, starting with its own.
+ */
 final class RingAllGather extends Algorithm {
 
     RingAllGather() {

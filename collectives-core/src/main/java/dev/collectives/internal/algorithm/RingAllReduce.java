@@ -7,7 +7,11 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** A reduce-scatter and an allgather round a ring: the least data at any group size, to one neighbour only. */
+/**
+ * The ring allreduce. The vector is cut into P blocks. A reduce-scatter pass leaves the result for block i at rank i,
+ * and an allgather pass then distributes the results (see {@link RingPasses}). It takes 2 (P - 1) rounds, moves the
+ * least possible data for any P, and sends only to one neighbour.
+ */
 final class RingAllReduce extends Algorithm {
 
     RingAllReduce() {

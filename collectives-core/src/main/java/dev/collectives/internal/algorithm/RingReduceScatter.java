@@ -8,7 +8,10 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** Every block goes round a ring, collecting inputs, and ends at its owner. */
+/**
+ * The ring reduce-scatter. Each block goes around the ring, every rank adds its input, and the sum ends at the block's
+ * owner.
+ */
 final class RingReduceScatter extends Algorithm {
 
     RingReduceScatter() {

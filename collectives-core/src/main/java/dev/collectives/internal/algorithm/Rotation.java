@@ -3,17 +3,19 @@ package dev.collectives.internal.algorithm;
 import dev.collectives.plan.Problem;
 import java.util.List;
 
-/** Renumbers ranks so that the root is at position 0. */
+/** Renumbers the ranks relative to a root. A rank's <i>position</i> is its distance from the root, modulo the size. */
 record Rotation(int size, int root) {
 
-    /** {@code count} positions, {@code skipped} from the start of a range, that are the ranks from {@code firstRank}. */
+    /**
+     * A run of {@code count} ranks from {@code firstRank}. It starts {@code offset} positions into the requested range.
+     */
     record Piece(int skipped, int firstRank, int count) {}
 
     static Rotation of(Problem problem) {
         return new Rotation(problem.size(), problem.root());
     }
 
-    /** The rank at a position, which may be any number: positions go round. */
+    /** Returns the rank at a position. Any number is allowed, because positions wrap around. */
     int rank(int position) {
         return Math.floorMod(position + root, size);
     }
@@ -22,7 +24,7 @@ record Rotation(int size, int root) {
         return Math.floorMod(rank - root, size);
     }
 
-    /** Consecutive positions as consecutive ranks: in two pieces if they pass the last rank. */
+    /** Converts a range of positions into ranges of ranks: two if it wraps around the last rank, and otherwise one. */
     List<Piece> pieces(int firstPosition, int count) {
         int first = rank(firstPosition);
         int fitting = Math.min(count, size - first);

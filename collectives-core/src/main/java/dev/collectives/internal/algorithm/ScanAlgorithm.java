@@ -9,17 +9,25 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** An exclusive scan is an inclusive one, on all ranks but the first, of inputs that have moved up one rank. */
+/**
+ * The base of the scans. A subclass plans only the inclusive scan. For an exclusive scan, each rank first sends its
+ * input to the next rank, and then all ranks but rank 0 run an inclusive scan on what they received.
+ */
 abstract class ScanAlgorithm extends Algorithm {
 
     ScanAlgorithm(String name, Problem.Ordering strictest) {
         super(name, strictest, Operation.SCAN, Operation.EXCLUSIVE_SCAN);
     }
 
-    /** The rounds of an inclusive scan on so many ranks. Each moves and reduces one vector. */
+    /**
+     * Returns the number of rounds of an inclusive scan on {@code size} ranks. Each round moves and reduces one vector.
+     */
     abstract int rounds(int size);
 
-    /** From phase 1, scans the {@code value} of the ranks from {@code first} into the outputs of all but that one. */
+    /**
+     * Adds an inclusive scan of {@code value} over the ranks from {@code first} on, starting in phase 1. It writes the
+     * output of each of those ranks except {@code first}.
+     */
     abstract void scan(Plan.Builder plan, int first, int size, int rank, Blocks value);
 
     @Override

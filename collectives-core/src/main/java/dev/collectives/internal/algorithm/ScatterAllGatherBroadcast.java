@@ -9,7 +9,10 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** Scatters a block to each position down a binary tree, then passes the blocks on along the positions. */
+/**
+ * A broadcast for long vectors. The vector is cut into P blocks, which the root scatters down a binary tree, so that
+ * the rank at position i gets block i. A ring allgather then gives every rank the other blocks.
+ */
 final class ScatterAllGatherBroadcast extends Algorithm {
 
     ScatterAllGatherBroadcast() {
@@ -36,7 +39,7 @@ final class ScatterAllGatherBroadcast extends Algorithm {
         for (Tree.Node child : tree.children(node)) {
             plan.phase(node.depth()).send(tree.rank(child), data.blocks(child.position(), child.size()));
         }
-        // The ring is open at the root, which has every block and may not be written.
+        // Nothing is sent to the root. It has every block already, and a plan may not write its input.
         int position = node.position();
         for (int step = 0, height = tree.height(); step < size - 1; step++) {
             plan.phase(height + step);

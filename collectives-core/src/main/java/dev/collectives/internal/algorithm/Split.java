@@ -1,9 +1,9 @@
 package dev.collectives.internal.algorithm;
 
-/** Cuts a range into consecutive parts that differ by at most one, the longer ones first. */
+/** Cuts a range into consecutive parts whose lengths differ by at most one. The longer parts come first. */
 record Split(int total, int parts) {
 
-    /** Where a part starts; one past the last gives the total. */
+    /** Returns where a part starts. The index after the last part gives the total. */
     int start(int part) {
         return part * (total / parts) + Math.min(part, total % parts);
     }

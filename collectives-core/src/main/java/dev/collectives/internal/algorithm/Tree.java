@@ -8,12 +8,14 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /**
- * A balanced tree, numbered in pre-order so that every subtree is a range of positions. Data goes down in the phase of the
- * sender's depth, and up in the reverse order.
+ * A balanced tree over the relative ranks, in which a node has at most {@code radix} children.
+ *
+ * <p>The nodes are numbered in pre-order, so every subtree is a range of consecutive positions. On the way down, a node
+ * sends in the phase that equals its depth. On the way up, the deepest nodes send first.
  */
 record Tree(Rotation ranks, int radix) {
 
-    /** The root of a subtree of {@code size} positions, from {@code position}. */
+    /** The root of the subtree that covers {@code size} positions from {@code position}. {@code parent} is a rank. */
     record Node(int position, int size, int depth, int parent) {
         boolean isRoot() {
             return depth == 0;
@@ -35,7 +37,7 @@ record Tree(Rotation ranks, int radix) {
         return new Node(0, ranks.size(), 0, -1);
     }
 
-    /** In order, and so the larger ones first. */
+    /** Returns a node's children in the order of their positions, which puts the larger subtrees first. */
     List<Node> children(Node node) {
         int below = node.size - 1;
         Split split = new Split(below, Math.min(radix, below));
@@ -54,19 +56,22 @@ record Tree(Rotation ranks, int radix) {
         return spine().size();
     }
 
-    /** The phase in which a node hears from its children on the way up. It answers its parent in the next. */
+    /**
+     * Returns the phase in which a node receives from its children on the way up. It sends to its parent in the next
+     * phase.
+     */
     int upPhase(Node node) {
         return height() - 1 - node.depth;
     }
 
-    /** One pass in which every message has the same size. */
+    /** Returns the cost of one pass up or down in which every message has the same size. */
     Cost cost(double size, boolean reducing) {
         return spine().stream()
                 .map(node -> Algorithm.round(children(node).size(), size, reducing))
                 .reduce(Cost.NONE, Cost::plus);
     }
 
-    /** One pass in which each message holds a block for every rank of a subtree. */
+    /** Returns the cost of one pass in which each message holds a block for every rank of a subtree. */
     Cost subtreeCost(double blockSize) {
         return spine().stream()
                 .map(node -> new Cost(1, children(node).size(), (node.size - 1) * blockSize, 0))
@@ -82,7 +87,7 @@ record Tree(Rotation ranks, int radix) {
         children(node).forEach(child -> plan.phase(firstPhase + node.depth).send(rank(child), data));
     }
 
-    /** Combines all ranks' {@code own} blocks, in the order of their positions, into the root's {@code sum}. */
+    /** Reduces the {@code own} blocks of all ranks, in the order of their positions, into the root's {@code sum}. */
     void combine(Plan.Builder plan, int rank, Blocks own, Blocks sum) {
         Node node = nodeOf(rank);
         Blocks value = own;
@@ -95,7 +100,7 @@ record Tree(Rotation ranks, int radix) {
         }
     }
 
-    /** The busiest parent of each depth. */
+    /** Returns the inner nodes on the path through the first children. Each is the busiest node of its depth. */
     private List<Node> spine() {
         return Stream.iterate(
                         root(), node -> node.size > 1, node -> children(node).getFirst())

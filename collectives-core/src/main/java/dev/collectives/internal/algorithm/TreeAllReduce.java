@@ -8,7 +8,7 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** A reduction up a tree and a broadcast down it: the fewest messages in all. */
+/** An allreduce that reduces up a tree and broadcasts the result down it. It sends the fewest messages in total. */
 final class TreeAllReduce extends TreeAlgorithm {
 
     TreeAllReduce(int radix) {

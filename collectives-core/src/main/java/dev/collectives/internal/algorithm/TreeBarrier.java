@@ -6,7 +6,10 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** Arrivals go up a tree, and the release comes down it. */
+/**
+ * A barrier on a tree. A rank signals its parent once all its children have signalled. The root then sends the release
+ * down the tree.
+ */
 final class TreeBarrier extends TreeAlgorithm {
 
     TreeBarrier(int radix) {

@@ -8,7 +8,7 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** Each rank passes the whole vector to its children. */
+/** A broadcast on a tree. Each rank receives the whole vector from its parent, and sends it to its children. */
 final class TreeBroadcast extends TreeAlgorithm {
 
     TreeBroadcast(int radix) {

@@ -12,9 +12,9 @@ import dev.collectives.plan.Problem;
 import java.util.List;
 
 /**
- * Each message holds the blocks of a whole subtree, going up for a gather and down for a scatter. An inner rank keeps
- * them in scratch, its own first. The root uses its buffer itself, so a subtree that passes the last rank takes two
- * messages there.
+ * Gather and scatter on a tree. Each message holds the blocks of a whole subtree, and goes up for a gather or down for
+ * a scatter. An inner node keeps its subtree's blocks in scratch, with its own block first. The root uses the caller's
+ * buffer directly, so it needs two messages for a subtree that wraps around the last rank.
  */
 final class TreeGatherScatter extends TreeAlgorithm {
 
@@ -66,7 +66,7 @@ final class TreeGatherScatter extends TreeAlgorithm {
         return plan;
     }
 
-    /** The messages between a node and its parent. */
+    /** Returns one range of ranks for each message between a node and its parent. */
     private static List<Rotation.Piece> pieces(Tree tree, Tree.Node node) {
         return node.depth() == 1
                 ? tree.ranks().pieces(node.position(), node.size())

@@ -10,7 +10,10 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 
-/** Each rank adds its children's sums to its own vector. To keep rank order, the tree ends at rank 0, which forwards. */
+/**
+ * A reduce on a tree. Each rank adds its children's sums to its own vector, and sends the result to its parent. If the
+ * operator needs rank order, the tree is rooted at rank 0, which forwards the result to the call's root.
+ */
 final class TreeReduce extends TreeAlgorithm {
 
     TreeReduce(int radix) {

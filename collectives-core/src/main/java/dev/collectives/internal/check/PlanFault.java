@@ -1,6 +1,6 @@
 package dev.collectives.internal.check;
 
-/** Something is wrong with a plan. */
+/** Thrown when a plan breaks a rule, deadlocks or computes a wrong result. */
 public final class PlanFault extends RuntimeException {
     private static final long serialVersionUID = 1;
 

@@ -6,7 +6,7 @@ import dev.collectives.plan.Blocks;
 import dev.collectives.plan.Problem;
 import java.util.Arrays;
 
-/** One rank's buffers, holding {@link Values}. */
+/** One rank's input, output and scratch buffers, which hold {@link SymbolicValues}. */
 final class RankMemory {
     private final Collective collective;
     private final int rank;
@@ -65,7 +65,7 @@ final class RankMemory {
         }
     }
 
-    /** The output, or the scratch with at least so many blocks. */
+    /** Returns the array behind the output or the scratch. The scratch grows to at least {@code length} blocks. */
     private long[] cells(Blocks.Buffer buffer, int length) {
         if (buffer == Blocks.Buffer.OUTPUT) {
             return output;
@@ -78,6 +78,9 @@ final class RankMemory {
         return scratch;
     }
 
+    /**
+     * Returns whether a value has the same length as the block that it is written to, whatever the call's counts are.
+     */
     private boolean fits(Blocks.Buffer buffer, int block, long value) {
         int slot = block < blocks ? block : block % blocks;
         if (collective.isVector()) {

@@ -6,7 +6,7 @@ import java.util.Arrays;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
 
-/** What each operation must leave in each rank's output. */
+/** Checks that each rank's output holds what the operation defines. */
 final class Results {
     private final Problem problem;
     private final Values values;

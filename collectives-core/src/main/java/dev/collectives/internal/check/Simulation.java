@@ -16,7 +16,11 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Runs every rank's plan at once. A rank leaves a phase only when all that it sent there has been received. */
+/**
+ * Runs the plans of all ranks together on {@link SymbolicValues}, and checks the results. Sends are synchronous: a rank
+ * leaves a phase only when everything that it sent there has been received. So a plan that relies on buffering
+ * deadlocks here.
+ */
 public final class Simulation {
     private static final long[] NOTHING = {};
 
@@ -26,7 +30,7 @@ public final class Simulation {
     private final Deque<Rank> runnable = new ArrayDeque<>();
     private @Nullable String misnumbered;
 
-    @SuppressWarnings("ArrayRecordComponent") // Parcels are never compared.
+    @SuppressWarnings("ArrayRecordComponent") // Messages are never compared.
     private record Parcel(Rank sender, int phase, long[] blocks, BitSet heardOf) {}
 
     private record Sent(Blocks source, boolean isFirstOnItsChannel) {}
@@ -43,12 +47,13 @@ public final class Simulation {
                 .toList();
     }
 
-    /** Throws {@link PlanFault} unless all ranks finish with the right result. */
+    /** Throws {@link InvalidPlanException} unless all ranks finish with the right result. */
     public void run() {
         try {
             runToTheEnd();
         } catch (PlanFault fault) {
-            // Ranks that all finish have matched their sends. Otherwise, one that is not matched is the plainer fault.
+            // An unmatched send or receive explains a failure better, so report that if there is one. If all ranks
+            // finish, there is none.
             requireMatchedSends();
             throw fault;
         }
@@ -98,12 +103,12 @@ public final class Simulation {
         final int number;
         final Plan plan;
         final RankMemory memory;
-        /** In a barrier, the ranks that are known to have entered. */
+        /** In a barrier, holds the ranks that this rank knows to have entered. */
         BitSet heardOf = new BitSet();
 
         private final Map<Integer, Deque<Parcel>> inbox = new HashMap<>();
 
-        // Of the present phase: what it sends that could be overwritten, and whom it has had transfers with.
+        // These describe the current phase: its sends that a step could overwrite, and the peers that it has used.
         private final List<Sent> sent = new ArrayList<>();
         private final BitSet sentTo = new BitSet();
         private final BitSet receivedFrom = new BitSet();
@@ -162,7 +167,7 @@ public final class Simulation {
             receivedFrom.clear();
         }
 
-        /** False if it has to wait. */
+        /** Performs a step. Returns false if the step must wait for a message. */
         private boolean perform(Step next) {
             Transfer transfer = Transfer.of(next);
             long[] arrived = transfer == null || transfer.sends() ? NOTHING : receive(transfer);
@@ -249,9 +254,11 @@ public final class Simulation {
         }
 
         /**
-         * The engine works through a step piece by piece, which is safe only where the pieces keep in step.
+         * Writes a step's result, unless it overlaps an operand or a pending send in an unsafe way. The engine runs a
+         * step fragment by fragment, so an overlap is safe only if both sides cover exactly the same blocks.
          *
-         * @param mayWait whether the step is local or first on its channel, and so can safely wait for a send
+         * @param mayWait whether the step is local or the first on its channel, so that it can wait for a send without
+         *     a deadlock
          */
         private void write(Blocks target, long[] blocks, boolean mayWait, Blocks... operands) {
             for (Blocks operand : operands) {

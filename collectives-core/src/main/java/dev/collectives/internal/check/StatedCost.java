@@ -7,13 +7,13 @@ import dev.collectives.plan.Plan;
 import dev.collectives.plan.Problem;
 import java.util.List;
 
-/** Holds a planner's cost against its plans. */
+/** Compares the cost that a planner states with the cost counted from its plans. */
 public final class StatedCost {
     private static final double ROUNDING = 1e-9;
 
     private StatedCost() {}
 
-    /** Throws {@link PlanFault} unless the stated cost is the counted one. */
+    /** Throws {@link InvalidPlanException} unless the stated cost equals the counted one. */
     public static void require(Cost stated, Problem problem, List<Plan> plans) {
         Cost counted = CostCount.of(
                 plans.stream(),

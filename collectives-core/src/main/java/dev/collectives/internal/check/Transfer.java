@@ -4,10 +4,10 @@ import dev.collectives.plan.Blocks;
 import dev.collectives.plan.Step;
 import org.jspecify.annotations.Nullable;
 
-/** The part of a step that crosses to another rank. */
+/** The part of a step that sends to or receives from another rank. */
 record Transfer(boolean sends, int peer, Blocks blocks) {
 
-    /** Null for a local step. */
+    /** Returns the remote part of a step, or null if the step is local. */
     static @Nullable Transfer of(Step step) {
         return switch (step) {
             case Step.Send send -> new Transfer(true, send.peer(), send.source());

@@ -9,18 +9,19 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What a block can hold, as a long: the number of the input block that it comes from, and an expression over ranks. Equal
- * expressions have equal numbers, and those below the group's size stand for one rank's input.
+ * Encodes the symbolic content of a block as a long. The high half is the number of the input block that it comes from.
+ * The low half numbers an expression over the ranks' inputs. A number below the group's size stands for that rank's
+ * input, and a higher one for the operator applied to two expressions. Equal expressions have equal numbers.
  */
 final class Values {
     static final long UNWRITTEN = -1;
 
     private final int size;
     private final Map<Long, Integer> numbers = new HashMap<>();
-    /** The two operands of each expression past the inputs. */
+    /** Holds the two operands of each expression that is not a plain input. */
     private final List<Long> operands = new ArrayList<>();
 
-    // The blocks of one step mostly hold the same expression.
+    // These cache the last lookup, because the blocks of one step mostly hold the same expression.
     private long lastOperands = -1;
     private int lastNumber;
 
@@ -47,7 +48,7 @@ final class Values {
         long pair = (long) expression(left) << 32 | expression(right);
         if (pair != lastOperands) {
             lastOperands = pair;
-            // Scrambled, since Long.hashCode folds the two halves onto each other.
+            // The key is scrambled because Long.hashCode XORs its two halves, which would make many pairs collide.
             lastNumber = numbers.computeIfAbsent(pair * 0x9E3779B97F4A7C15L, _ -> {
                 operands.add(pair);
                 return size + operands.size() - 1;
@@ -56,7 +57,10 @@ final class Values {
         return of(block(left), lastNumber);
     }
 
-    /** Requires that ranks 0 to {@code ranks - 1} stand in an expression once each, in a way that the ordering allows. */
+    /**
+     * Checks that ranks 0 to {@code ranks - 1} each occur once in an expression, in an order and grouping that the
+     * ordering allows.
+     */
     void requireReduction(int expression, int ranks, Problem.Ordering ordering) {
         BitSet seen = new BitSet();
         int[] toVisit = {expression};

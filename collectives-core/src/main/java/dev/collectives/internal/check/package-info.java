@@ -1,4 +1,4 @@
-/** Runs plans on symbols, to prove them. */
+/** Proves plans correct by running them on symbolic values. */
 @NullMarked
 package dev.collectives.internal.check;
 

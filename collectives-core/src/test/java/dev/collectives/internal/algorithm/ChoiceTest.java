@@ -31,7 +31,10 @@ class ChoiceTest {
         return new PlanCache(new Catalog(List.of(), forced), PRICING, GroupShape.onOneHost(size), rank);
     }
 
-    /** Rank 1's transfers, phase by phase, as {@code >peer:blocks} for a send and {@code <peer:blocks} for a receive. */
+    /**
+     * Returns rank 1's transfers in each phase, as {@code >peer:blocks} for a send and {@code <peer:blocks} for a
+     * receive.
+     */
     private static List<String> transfers(Operation operation, String algorithm, int size) {
         return cache(Map.of(operation.name(), algorithm), size, 1)
                 .table(operation, 0, Problem.Ordering.ANY)

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Proves every flat algorithm with the plan checker. */
 class AlgorithmProofTest {
-    /** Those whose rounds or messages grow with the group's size. */
+    /** The number of rounds or messages of these algorithms grows linearly with the group's size. */
     private static final Set<String> LINEAR = Set.of("ring", "direct", "pairwise", "scatter-allgather");
 
     static Stream<Arguments> algorithms() {
