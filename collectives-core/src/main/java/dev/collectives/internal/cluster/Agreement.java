@@ -22,23 +22,24 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's part in agreeing on what follows a group, however many die meanwhile. It is Paxos for one value, with ranks
- * as ballot numbers, and it does no I/O and reads no clock.
+ * One rank's part in agreeing on a group's successor, however many ranks die meanwhile. It is single-value Paxos, with
+ * the coordinator's rank as the ballot number. It does no I/O and reads no clock.
  *
  * <ol>
- *   <li>The chair is the lowest rank that is present. Every other sends it a ballot.
- *   <li>With the ballots of all that are present, it proposes the outcome that they accepted from the latest chair before it, or if
- *       there is none, a new one.
- *   <li>Once all that are present have accepted, and they are a majority, that is the decision.
+ *   <li>The coordinator is the lowest rank that is present. Every other rank sends it a promise.
+ *   <li>Once it has the promises of all present ranks, it proposes the outcome that they accepted from the latest
+ *       earlier coordinator. If there is none, it proposes a new one.
+ *   <li>Once all present ranks have accepted, and they are a majority, that outcome is the decision.
  * </ol>
  *
- * So an outcome that anyone may have acted on is known to every later chair. Messages are repeated until they are
- * answered, since their receiver may not have begun. One that has decided answers any with the decision.
+ * <p>So every later coordinator knows any outcome that a rank may have acted on. Messages are resent until they are
+ * answered, because their receiver may not have started yet. A rank that has decided answers a promise or a proposal
+ * with the decision.
  */
 public final class Agreement {
     private static final int NOBODY = -1;
 
-    /** Drafts an outcome from the ballots of all that are present, by rank; or none, to wait a while longer. */
+    /** Chooses an outcome from the promises of all present ranks, by rank. It returns empty to wait longer. */
     public interface Draft {
         Optional<Outcome> of(NavigableMap<Integer, Ballot> ballots);
     }
@@ -55,7 +56,7 @@ public final class Agreement {
     private @Nullable Outcome decision;
     private List<Integer> awaited = List.of();
 
-    /** {@code port} is this rank's number for the next group. */
+    /** {@code contextId} is this rank's id for the successor group. */
     public Agreement(Voters voters, int round, int port) {
         this.voters = voters;
         this.round = round;
@@ -66,7 +67,7 @@ public final class Agreement {
         return Optional.ofNullable(decision);
     }
 
-    /** The ranks that hold the decision up, as far as this one knows. */
+    /** Returns the ranks that delay the decision, as far as this rank knows. */
     public List<Integer> awaited() {
         return awaited;
     }
@@ -98,7 +99,7 @@ public final class Agreement {
         }
     }
 
-    /** Does what is due, and if {@code repeat} also sends again whatever is unanswered. */
+    /** Sends what is due. If {@code resend} is set, it also sends again whatever is unanswered. */
     public void step(Purpose purpose, Draft draft, boolean repeat) {
         if (decision != null || voters.isAbsent(voters.self())) {
             return;
@@ -154,7 +155,10 @@ public final class Agreement {
         return awaited.isEmpty();
     }
 
-    /** Two ranks that cannot talk must not meet in the next group, and must have the same chair until then. */
+    /**
+     * Adopts the sender's losses. Two ranks that cannot talk must not both be in the next group, and all must pick the
+     * same coordinator until then.
+     */
     private void share(List<Integer> lost, int sender) {
         lost.stream()
                 .filter(rank -> rank >= 0 && rank < voters.size() && rank != voters.self())

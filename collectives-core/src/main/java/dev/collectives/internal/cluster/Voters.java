@@ -4,22 +4,25 @@ import dev.collectives.internal.wire.Deliberation;
 import java.util.List;
 import java.util.stream.IntStream;
 
-/** The members of a group that is to be succeeded, as one of them sees them. An absent one never comes back. */
+/** One rank's view of which members of a group take part in an {@link Agreement}. An absent rank never comes back. */
 public interface Voters {
     int size();
 
     int self();
 
-    /** Whether a rank has left, died or fallen silent. */
+    /** Returns whether a rank has left, died or fallen silent. */
     boolean isAbsent(int rank);
 
-    /** Whether an absent rank is known to go on nowhere else. Silence is never enough for that. */
+    /**
+     * Returns whether an absent rank has died or left for certain, and so cannot vote elsewhere. Silence never proves
+     * that.
+     */
     boolean isExcused(int rank);
 
-    /** The absent ranks whose whole process this one is done with. */
+    /** Returns the absent ranks whose process this rank will never talk to again. */
     List<Integer> lost();
 
-    /** Makes a rank absent, because another will not talk to it. */
+    /** Makes a rank absent, because {@code reporter} cannot reach it. */
     void giveUp(int rank, int onTheWordOf);
 
     void send(int rank, Deliberation message);
@@ -28,7 +31,10 @@ public interface Voters {
         return IntStream.range(0, size()).filter(rank -> !isAbsent(rank));
     }
 
-    /** Of two equal halves, the one with the lowest rank has it. */
+    /**
+     * Returns whether the present ranks are a majority of those not confirmed dead. Of two equal halves, the one with
+     * the lowest rank wins.
+     */
     default boolean haveMajority() {
         int[] counted =
                 IntStream.range(0, size()).filter(rank -> !isExcused(rank)).toArray();

@@ -2,7 +2,7 @@ package dev.collectives.internal.engine;
 
 import dev.collectives.internal.wire.ControlMessage;
 
-/** Wakes a group's ranks for a round of calls, so that between rounds they need not wait in one. */
+/** Wakes a group's ranks for a round of jobs, so that they need not wait inside a collective call between rounds. */
 public final class Bell {
     private final Members members;
     private final Channels channels;
@@ -14,7 +14,7 @@ public final class Bell {
         this.channels = channels;
     }
 
-    /** The action runs under the engine's lock: when the bell rings, and when the group breaks or closes. */
+    /** Sets the action that runs, under the engine's lock, when a signal arrives and when the group fails or closes. */
     public void wakes(Runnable action) {
         sleeper = action;
     }
@@ -23,7 +23,10 @@ public final class Bell {
         return lastHeard >= round;
     }
 
-    /** Every rank that wakes rings in turn, so each reaches only a few. The caller holds the lock. */
+    /**
+     * Signals the ranks at distances 1, 2, 4 and so on. Each rank that wakes signals too, so all are reached. The
+     * caller holds the lock.
+     */
     public void ring(long round) {
         for (int step = 1; step < members.size(); step *= 2) {
             channels.tell((members.rank() + step) % members.size(), new ControlMessage.Summons(round));

@@ -16,17 +16,17 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's plan in bytes, as the engine binds it for a call whose input and output are apart. It is for people to read.
+ * One rank's plan in bytes, as the engine binds it for a call whose input and output do not overlap. Tools print it.
  *
  * @param segments how many times the call runs the plan
- * @param phases those of the first segment that have something to do
+ * @param phases the phases of the first segment that have actions
  */
 public record BoundPlan(long segments, List<Phase> phases) {
 
     /** Actions that run together. A send and its receive have the same phase number. */
     public record Phase(int number, List<Action> actions) {}
 
-    /** Where an operand starts. */
+    /** The buffer and offset at which an operand starts. */
     public record Place(Blocks.Buffer buffer, long offset) {}
 
     /** What an action does. */
@@ -49,13 +49,13 @@ public record BoundPlan(long segments, List<Phase> phases) {
     /**
      * One message, or one piece of local work.
      *
-     * @param place what a send reads, or what any other action writes; null for an empty message
+     * @param location what a send reads, or what any other action writes; null for an empty message
      * @param operands what else it reads on this rank
      */
     public record Action(Kind kind, int peer, @Nullable Place place, long bytes, List<Place> operands) {}
 
     /**
-     * A form with layouts gets equal blocks without gaps.
+     * Binds a plan. A collective that takes layouts gets equal blocks without gaps.
      *
      * @param count the elements of the vector, or of each block
      */
@@ -77,7 +77,7 @@ public record BoundPlan(long segments, List<Phase> phases) {
         schedule.bind(plan, geometry);
 
         List<Phase> phases = new ArrayList<>();
-        // A schedule's phase 0 serves only calls in place.
+        // A schedule's phase 0 is used only by in-place calls.
         for (int phase = 1; phase < schedule.phaseCount(); phase++) {
             List<Action> actions = Arrays.stream(schedule.moves(), schedule.start(phase), schedule.end(phase))
                     .map(BoundPlan::action)
@@ -100,7 +100,7 @@ public record BoundPlan(long segments, List<Phase> phases) {
             case RECEIVE -> reduces ? Kind.RECEIVE_REDUCE : Kind.RECEIVE;
             case LOCAL -> reduces ? Kind.REDUCE : Kind.COPY;
         };
-        // What is sent, or else the target and then the operands.
+        // The first is the source of a send, or the target of anything else. The rest are operands.
         List<Place> places = Stream.of(move.target, move.source, move.operand)
                 .filter(place -> place.buffer != null)
                 .map(place -> new Place(requireNonNull(place.buffer), place.offset))

@@ -9,9 +9,13 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Brings a group's ranks to one verdict. Several may see a fault at once and blame differently, so each proposes its own to
- * the lowest rank that is still there, and that rank tells all the first that it got. If it stays silent, a proposer tells
- * all its own.
+ * Makes a group's ranks agree on one cause of its failure.
+ *
+ * <p>Several ranks may see a fault at once, and blame different ranks. So each closes its channels and proposes its
+ * cause to a coordinator: the lowest rank that is present and is not blamed for a timeout or a loss. The coordinator
+ * settles on the first cause that it has, and sends it to all. Each receiver forwards it to the ranks that it has
+ * channels with. If the coordinator leaves or does not answer in time, a proposer settles on its own cause and sends
+ * that to all, so ranks can then differ.
  */
 final class Breakdown {
     private static final long PATIENCE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
@@ -22,7 +26,7 @@ final class Breakdown {
     private @Nullable Verdict verdict;
     private boolean settled;
 
-    /** Whether the verdict only stands in for one that another rank is expected to tell. */
+    /** Whether the failure is only a fallback for one that another rank is expected to send. */
     private boolean provisional;
 
     private int arbiter;
@@ -34,7 +38,7 @@ final class Breakdown {
         this.isPresent = isPresent;
     }
 
-    /** Null while the group is whole. It may change until it {@link #isSettled}. */
+    /** Returns null while the group has not failed. The failure may change until it {@link #isSettled}. */
     @Nullable
     Verdict verdict() {
         return verdict;
@@ -44,7 +48,7 @@ final class Breakdown {
         return settled;
     }
 
-    /** Stops all transfers. Only the first fault counts. */
+    /** Stops all transfers and proposes a cause. Only the first proposal counts. */
     void propose(Verdict proposal) {
         if (verdict != null) {
             return;
@@ -65,7 +69,10 @@ final class Breakdown {
         }
     }
 
-    /** Stops all transfers, and gives a rank that has broken off one a moment to say why. */
+    /**
+     * Stops all transfers, and gives a peer that has broken off a transfer a moment to send the cause. If none comes,
+     * {@code fallback} is the cause.
+     */
     void expect(int informant, Verdict otherwise) {
         if (verdict == null) {
             verdict = otherwise;
@@ -83,7 +90,7 @@ final class Breakdown {
             }
             return;
         }
-        // Its own verdict coming back keeps the cause.
+        // When this rank's own proposal comes back, the local copy is kept, because only that has the exception.
         if (verdict == null
                 || provisional
                 || (abort.settled() && !abort.message().equals(verdict.message()))) {
@@ -92,7 +99,7 @@ final class Breakdown {
         channels.port().shut();
         if (abort.settled()) {
             settled = true;
-            // So that no contact hears of this rank's leaving before it hears why.
+            // Forward it, so that no connected rank learns that this one has left before it learns why.
             channels.tellContacts(abort);
         } else {
             settle();
@@ -111,7 +118,7 @@ final class Breakdown {
         }
     }
 
-    /** Makes this rank's verdict, if it has one, everyone's. */
+    /** Makes this rank's failure final, if it has one, and sends it to all. */
     void settle() {
         if (verdict != null && !settled) {
             settled = true;

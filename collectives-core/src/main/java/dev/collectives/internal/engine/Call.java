@@ -14,9 +14,12 @@ import dev.collectives.plan.Plan;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** One collective call on one rank: its operands, its plan, and how far it has run. It can be run again and again. */
+/**
+ * One collective call on one rank: its operands, its plan, and how far it has run. The object can be reused for later
+ * calls.
+ */
 public final class Call extends Task {
-    /** The shift of a call whose input and output share no memory. */
+    /** The shift of a call whose input and output do not overlap. */
     public static final long APART = Geometry.APART;
 
     private static final Plan NO_PLAN = Plan.builder(1).build();
@@ -38,7 +41,7 @@ public final class Call extends Task {
     private @Nullable DataType reducedType;
     private @Nullable ReduceOp op;
     private @Nullable Reduction reduction;
-    /** How many ranks' inputs are in this rank's result. */
+    /** How many ranks' inputs contribute to this rank's result. */
     private int contributors;
 
     private ScratchPool.@Nullable Chunk chunk;
@@ -64,13 +67,13 @@ public final class Call extends Task {
     }
 
     /**
-     * Says what the call is, once its memory is bound.
+     * Sets the arguments. Bind the memory first.
      *
-     * @param name what to call it in messages and in its signature
+     * @param name the call's name in messages and in its signature
      * @param type null for a barrier
      * @param count the elements of the vector or of each block; with layouts, of the longest block
      * @param ownCount the elements of the vector or of this rank's own block
-     * @param shift how many bytes after the output the input starts, or {@link #APART}
+     * @param shift how many bytes after the output the input starts, or {@link #NO_OVERLAP}
      */
     public void describe(
             Collective collective,
@@ -123,7 +126,7 @@ public final class Call extends Task {
         return counter;
     }
 
-    /** Lets go of the user's memory. */
+    /** Drops the references to the user's memory. */
     public void unbind() {
         input.unbind();
         output.unbind();
@@ -166,7 +169,7 @@ public final class Call extends Task {
         output.addUsers(change);
     }
 
-    /** Its turn has come, and its signature has its number. */
+    /** Starts the first segment. The signature must already have its sequence number. */
     void begin() {
         hash = signature.hash();
         geometry.start(plan.blocks(), segmentBytes);
@@ -185,7 +188,7 @@ public final class Call extends Task {
         return first == end;
     }
 
-    /** Does all that needs no wait, up to the end of a segment. Tells whether anything happened. */
+    /** Does all the work that needs no wait, up to the end of a segment. Returns whether it made progress. */
     boolean advance() {
         Move[] moves = schedule.moves();
         boolean moved = false;
@@ -209,7 +212,7 @@ public final class Call extends Task {
         }
     }
 
-    /** The ranks that the present phase still has transfers with. */
+    /** Returns the ranks with which the current phase has unfinished transfers. */
     int[] awaited() {
         return Arrays.stream(schedule.moves(), first, end)
                 .filter(move -> move.kind != Move.Kind.LOCAL && !move.isFinished())
@@ -223,7 +226,7 @@ public final class Call extends Task {
         enter(0);
     }
 
-    /** Goes on to the next segment that has moves, if any has. */
+    /** Completes the segment's reduction, and goes on to the next segment that has steps, if there is one. */
     private void endSegment() {
         do {
             if (reduction != null && output.bytes() > 0) {
@@ -236,7 +239,7 @@ public final class Call extends Task {
         } while (hasRunOut());
     }
 
-    /** Starts the first phase from this one on that has moves. */
+    /** Starts the first phase from {@code earliest} on that has steps. Returns false if there is none. */
     private boolean enter(int earliest) {
         for (phase = earliest; phase < schedule.phaseCount(); phase++) {
             first = schedule.start(phase);
@@ -290,7 +293,9 @@ public final class Call extends Task {
         }
     }
 
-    /** Library memory is reached by address, so a wrong plan must be caught here. */
+    /**
+     * Checks the bounds here, because the library's memory is accessed by raw address and a user's plan may be wrong.
+     */
     private Memory memoryOf(Move.Place place, long bytes) {
         Memory memory =
                 place.buffer == Blocks.Buffer.INPUT ? input : place.buffer == Blocks.Buffer.OUTPUT ? output : scratch;

@@ -7,7 +7,7 @@ import dev.collectives.internal.wire.ControlMessage;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A group's port, by the group's ranks. */
+/** Finds this group's send and receive channels by rank, where {@link GroupChannels} needs a peer id. */
 final class Channels {
     private final Port port;
     private final Members members;
@@ -57,12 +57,12 @@ final class Channels {
         }
     }
 
-    /** Says that something waits for a rank, so that its silence is noticed. */
+    /** Has a rank's heartbeat monitored for a moment, because something waits for that rank. */
     void watch(int rank) {
         port.watch(members.peerId(rank));
     }
 
-    /** Tells the ranks that there are channels with, and so makes few new connections. */
+    /** Sends to the ranks that this one has channels with, which takes few new connections. */
     void tellContacts(ControlMessage message) {
         Arrays.stream(port.contacts()).forEach(peerId -> tell(members.rankOf(peerId), message));
     }

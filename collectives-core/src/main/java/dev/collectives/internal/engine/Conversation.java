@@ -14,8 +14,11 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The point-to-point traffic with one peer: a stream of headers and payloads each way. A long message is only offered
- * until a receive has matched it, so that it neither blocks the stream nor has to be buffered.
+ * The point-to-point traffic with one peer: a stream of headers and payloads in each direction.
+ *
+ * <p>A short message is eager: its payload follows its header. A long message uses a rendezvous, so that it neither
+ * blocks the stream nor has to be buffered. The sender writes only an RTS header with an id. Once a receive has matched
+ * it, the receiver answers with a CTS of that id. The sender then writes a PAYLOAD header and the payload.
  */
 final class Conversation {
 
@@ -27,7 +30,7 @@ final class Conversation {
     private final Inbound inbound;
     private @Nullable Outbound outbound;
 
-    /** Sends that are to be announced or whose payload was granted, and receives whose grant is to be sent. */
+    /** Sends whose header or payload is to be written, and receives whose CTS is to be written. */
     private final ArrayDeque<Message> toWrite = new ArrayDeque<>();
 
     private final List<Message> offered = new ArrayList<>();
@@ -41,7 +44,7 @@ final class Conversation {
 
     private final Header incoming = new Header();
     private final Transfer reading = new Transfer();
-    /** Where the payload that is being read goes; both are null between payloads. */
+    /** The payload that is being read goes to this receive or to {@link #buffering}. Both are null between payloads. */
     private @Nullable Message receiving;
 
     private @Nullable Early buffering;
@@ -68,7 +71,7 @@ final class Conversation {
         toWrite.add(receive);
     }
 
-    /** Whether something of ours waits for more from the peer. */
+    /** Returns whether a transfer that is under way needs more input from the peer. */
     boolean expectsMore() {
         return !offered.isEmpty() || !granted.isEmpty() || receiving != null || buffering != null;
     }
@@ -126,7 +129,7 @@ final class Conversation {
         if (writingPayload) {
             bindPayload(writing, message.memory(), outgoing);
             if (outgoing.kind() == Header.EAGER) {
-                // Lent, it would not finish until the peer receives.
+                // Force a copy. A zero-copy send would not finish until the peer receives.
                 writing.markOverwritten();
             }
             return;
@@ -139,7 +142,7 @@ final class Conversation {
         }
     }
 
-    /** Reads up to the end of one message. */
+    /** Reads up to the end of one message. Returns whether anything was read. */
     boolean read() {
         boolean any = false;
         while (receiving == null || receiving.isMovableHere()) {
@@ -158,7 +161,7 @@ final class Conversation {
         return any;
     }
 
-    /** Acts on a header, and tells whether a payload follows. */
+    /** Handles the header that was just read. Returns whether a payload follows. */
     private boolean startPayload() {
         incoming.requireSound();
         switch (incoming.kind()) {

@@ -14,17 +14,23 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Holds a group's {@link Agreement}s, with their deadlines, and ends them on a side that has no majority. */
+/**
+ * Runs a group's {@link Agreement}s: it supplies the clock, resends messages, enforces the deadline, and excludes this
+ * rank if its side has no majority.
+ */
 public final class Council extends Task {
     private static final long REPEAT_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
 
-    /** How long lost ranks are examined for proof of their death, before they count against this side. */
+    /** How long to look for proof that lost ranks are dead, before they count against this side's majority. */
     private static final long INQUEST_NANOS = TimeUnit.SECONDS.toNanos(3);
 
-    /** An outcome, and the port that was reserved for the group that it may describe. */
+    /** The decision, and the channels that were reserved for the successor group. */
     public record Result(Outcome outcome, Port port) {}
 
-    /** It outlasts a call that times out: what this rank has accepted may have become the decision. */
+    /**
+     * One Paxos instance. It outlives a call that times out, because what this rank has accepted may have become the
+     * decision.
+     */
     private record Sitting(Agreement agreement, Port port) {}
 
     private record Motion(String call, Purpose purpose, Agreement.Draft draft) {}
@@ -82,14 +88,14 @@ public final class Council extends Task {
         }
     }
 
-    /** Reconsiders, since a rank has gone. */
+    /** Steps again, because the coordinator or the majority may have changed. */
     void noteAbsence() {
         if (motion != null) {
             step(System.nanoTime(), false);
         }
     }
 
-    /** Ends the wait, if there is one, because of something on this rank. */
+    /** Fails the pending agreement, if there is one, because of an event on this rank. */
     void adjourn(String what, @Nullable Throwable cause) {
         if (motion != null) {
             end(verdict(
@@ -139,7 +145,7 @@ public final class Council extends Task {
         }
     }
 
-    /** A job that has failed on one rank neither finishes nor grows. */
+    /** A job that has failed on one rank can neither finish nor grow. */
     private boolean isMoot(Motion moved) {
         Verdict broken = supervisor.verdict();
         return (moved.purpose == Purpose.FINISH || moved.purpose == Purpose.GROW)
@@ -158,7 +164,10 @@ public final class Council extends Task {
                         .formatted(voters.present().boxed().toList(), members.describe(unheard)));
     }
 
-    /** For good: were it to try again later, when the others' processes have been replaced, it would find them dead. */
+    /**
+     * Exclusion is permanent. On a retry, this rank would count restarted peers as dead, win a majority, and form a
+     * second world.
+     */
     private void exclude(List<Integer> ranks, String problem) {
         exclusion = verdict(Verdict.Kind.PEER_FAILED, ranks, problem, null);
         end(exclusion);

@@ -14,7 +14,7 @@ import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What an engine has done since it started. They are written under its lock, and read without. */
+/** Counts what an engine has done since it started. The counts are written under its lock, and read without it. */
 public final class Counters {
     private final Map<Collective, Map<String, Calls>> calls = new EnumMap<>(Collective.class);
     private final List<Calls> all = new CopyOnWriteArrayList<>();
@@ -23,7 +23,7 @@ public final class Counters {
             .collect(Collectors.toUnmodifiableMap(Counters::label, _ -> new LongAdder()));
     private long waitNanos;
 
-    /** The finished calls of one operation by one algorithm. */
+    /** Counts the finished calls of one operation by one algorithm. */
     public static final class Calls {
         private final String operation;
         private final String algorithm;
@@ -52,7 +52,7 @@ public final class Counters {
             return nanos;
         }
 
-        /** Of each call's larger buffer. */
+        /** Returns the sum of the size of each call's larger buffer. */
         public long bytes() {
             return bytes;
         }
@@ -64,7 +64,7 @@ public final class Counters {
         }
     }
 
-    /** It allocates only the first time. */
+    /** Returns the counter of an operation and algorithm. It allocates only the first time. */
     public Calls of(Collective collective, String algorithm) {
         Map<String, Calls> byAlgorithm = calls.computeIfAbsent(collective, _ -> new HashMap<>());
         Calls known = byAlgorithm.get(algorithm);
@@ -78,18 +78,18 @@ public final class Counters {
         return first;
     }
 
-    /** Tells of each counter of calls, now and as they come; of some perhaps twice. */
+    /** Passes each present and future counter to the listener. One that is added meanwhile may be passed twice. */
     public void watch(Consumer<Calls> watcher) {
         watchers.add(watcher);
         all.forEach(watcher);
     }
 
-    /** How many groups have failed, by cause. */
+    /** Returns how many groups have failed, by cause. */
     public Map<String, ? extends Number> failures() {
         return failures;
     }
 
-    /** The time for which callers have yielded or slept. */
+    /** Returns the time that callers have spent yielding or sleeping. */
     public long waitNanos() {
         return waitNanos;
     }

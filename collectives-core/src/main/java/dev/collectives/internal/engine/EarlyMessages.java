@@ -10,9 +10,12 @@ import java.util.HashMap;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A group's messages that came before their receives. They are kept by sender, so that a receive from one passes over no other's. */
+/**
+ * Holds the messages that arrived before a matching receive. There is a queue for each sender, so that a receive from
+ * one rank scans only that rank's messages.
+ */
 final class EarlyMessages {
-    /** Short messages that stand before the one that is wanted must be stored, up to this much. */
+    /** Eager messages that are ahead of the wanted one in a stream must be stored. Beyond this size the group fails. */
     private static final long MOST_BYTES = 256 << 20;
 
     private static final int OVERHEAD = 256;
@@ -21,7 +24,7 @@ final class EarlyMessages {
     private long arrivals;
     private long bytes;
 
-    /** One message. Of a long one, there is only its offer. */
+    /** One message. For a long message only the RTS header is stored. */
     static final class Early {
         final Conversation from;
         final Header header;
@@ -41,7 +44,7 @@ final class EarlyMessages {
         }
     }
 
-    /** Roughly the memory that they take. */
+    /** Returns roughly the memory that the messages take. */
     long bytes() {
         return bytes;
     }
@@ -56,7 +59,7 @@ final class EarlyMessages {
         return message;
     }
 
-    /** Removes the oldest that a receive matches, if there is one. */
+    /** Removes and returns the oldest message that the receive matches, or returns null. */
     @Nullable
     Early take(Message receive) {
         if (bytes == 0) {

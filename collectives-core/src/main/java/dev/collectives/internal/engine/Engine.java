@@ -23,17 +23,18 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Drives all of one rank's groups, under one lock. A thread that waits does the driving itself, for its own call and for all
- * asynchronous work, so a blocking call hands off to no other thread. When nobody waits, the {@link ProgressThread} does.
+ * Makes progress on all groups of one rank, under one lock. A thread that waits makes progress itself, on its own call
+ * and on all asynchronous work, so a blocking call needs no other thread. When nobody waits, the {@link ProgressThread}
+ * takes over.
  */
 public final class Engine implements AutoCloseable {
-    /** Shorter asynchronous work is usually awaited before a woken thread could get to it. */
+    /** Asynchronous work below this size is usually awaited before a woken thread could reach it. */
     private static final long WORTH_WAKING_BYTES = 256 << 10;
 
     private static final long PEEK_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long CLOSE_GRACE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
-    /** Fair, so that a thread that lets go for another really does. */
+    /** The lock is fair, so a thread that releases it for another thread cannot take it straight back. */
     private final TicketLock lock = new TicketLock();
 
     private final Transport transport;
@@ -42,24 +43,26 @@ public final class Engine implements AutoCloseable {
     private final Counters counters = new Counters();
     private Consumer<Team> failureListener = _ -> {};
     private final Set<Team> teams = new LinkedHashSet<>();
-    /** The teams with work that any thread may advance. */
+    /** The groups that have work which any thread may advance. */
     private final List<Team> listed = new ArrayList<>();
 
     private final @Nullable ProgressThread progressThread;
 
-    /** Counts waits, so that the progress thread can tell without the lock that callers are active. */
+    /**
+     * Counts calls of {@link #await}, so that the progress thread can tell without the lock that callers are active.
+     */
     private int waits;
-    /** Waiting threads that have let go of the lock for a moment. */
+    /** The number of waiting threads that have released the lock for a moment. */
     private volatile int away;
-    /** Set now and then by the progress thread, for a busy caller to look at the clock and the control messages. */
+    /** The progress thread sets this on each tick, so that a busy caller checks deadlines and control messages. */
     private volatile boolean choresAreDue;
 
-    /** Set without the lock, which the progress thread would otherwise keep taking back. */
+    /** It is set without the lock, which the progress thread would otherwise keep taking back. */
     private volatile boolean closing;
 
     private boolean closed;
 
-    /** It takes over the worker, which a world of one does not have. */
+    /** Takes ownership of the worker, which is null in a world of one. */
     public Engine(
             @Nullable UcxWorker worker,
             MemberRecord self,
@@ -70,7 +73,7 @@ public final class Engine implements AutoCloseable {
         progressThread = worker == null ? null : new ProgressThread(this, worker);
     }
 
-    /** Control messages are handled from now on. The listener gets each group that fails, under the lock. */
+    /** Starts to handle control messages. {@code onFailure} is called under the lock for each group that fails. */
     public void start(Consumer<Team> onFailure) {
         failureListener = onFailure;
         if (progressThread != null) {
@@ -89,7 +92,7 @@ public final class Engine implements AutoCloseable {
         lock.unlock();
     }
 
-    /** For all but the hot path, where the lambda would be garbage. */
+    /** Runs an action under the lock. The hot path uses {@link #lock} instead, because a lambda would allocate. */
     public <T> T locked(Supplier<T> action) {
         lock();
         try {
@@ -99,7 +102,10 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** For looking in from outside: empty if the engine is closed, or an operator has held the lock for a second. */
+    /**
+     * Runs a read-only action under the lock. Returns empty if the engine is closed, or if the lock stays taken for a
+     * second, as by a slow operator.
+     */
     public <T> Optional<T> peek(Supplier<T> look) {
         if (!lock.tryLock(PEEK_NANOS)) {
             return Optional.empty();
@@ -118,7 +124,10 @@ public final class Engine implements AutoCloseable {
         });
     }
 
-    /** A user's operator may close a buffer, under the lock. */
+    /**
+     * Unlike {@link #runLocked}, this allows re-entry, because a user's operator may close a buffer while it runs under
+     * the lock.
+     */
     private void runReentrantly(Runnable action) {
         lock.lock();
         try {
@@ -162,7 +171,7 @@ public final class Engine implements AutoCloseable {
         return team;
     }
 
-    /** Says who the world is from now on. */
+    /** Sets the members of the world, at the start of an epoch. */
     public void enter(Members world) {
         requireOpen();
         transport.enter(IntStream.range(0, world.size()).map(world::peerId).toArray());
@@ -173,17 +182,17 @@ public final class Engine implements AutoCloseable {
                 .isCrowded(placements, Runtime.getRuntime().availableProcessors()));
     }
 
-    /** A copy, so that they can be closed meanwhile. */
+    /** Returns a copy, so that the caller can close groups while it iterates. */
     public List<Team> teams() {
         return List.copyOf(teams);
     }
 
-    /** Closes every other team now, failing whatever is pending there. */
+    /** Closes every other group now, and fails whatever is pending there. */
     public void leaveAllBut(Team kept) {
         List.copyOf(teams).stream().filter(team -> !team.equals(kept)).forEach(Team::leave);
     }
 
-    /** Drives until a task of the team is done. An interrupt breaks the group, since the call cannot be taken back. */
+    /** Makes progress until the task is done. An interrupt fails the group, because a call cannot be cancelled. */
     public void await(Team team, Task task) {
         waits++;
         if (choresAreDue && !closed) {
@@ -244,7 +253,7 @@ public final class Engine implements AutoCloseable {
         if ((sleepNanos > 0 || choresToo) && doChores(team, now)) {
             return;
         }
-        // The progress thread makes way by leaving.
+        // The progress thread (no group) never hands the lock over here: it leaves its loop when another thread queues.
         if (sleepNanos == 0 && (team == null || !lock.hasQueuedThreads())) {
             Thread.yield();
         } else {
@@ -261,9 +270,11 @@ public final class Engine implements AutoCloseable {
         away--;
     }
 
-    /** Gives a task that nobody waits for yet its first push, and leaves the rest to whoever drives next. */
+    /**
+     * Advances a task that nobody waits for yet as far as it goes now. The next thread to make progress does the rest.
+     */
     public void started(Team team, Task task) {
-        // With no progress thread there is no peer either, so all that can ever be done can be done now.
+        // Without a progress thread there are no peers either, so all the work can be done now.
         boolean moved;
         do {
             moved = team.advance(null);
@@ -276,7 +287,7 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** Has the progress thread take over a team's work at once. */
+    /** Wakes the progress thread to take over a group's work at once. */
     public void handOver(Team team) {
         list(team);
         if (progressThread != null && !closed) {
@@ -284,7 +295,7 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** Lends a hand, if no other thread is driving. It needs no lock. */
+    /** Makes one round of progress, unless another thread holds the lock or waits for it. Call it without the lock. */
     public void nudge() {
         if (!lock.isHeldByCurrentThread() && !lock.hasQueuedThreads() && lock.tryLock()) {
             try {
@@ -341,6 +352,7 @@ public final class Engine implements AutoCloseable {
         return moved;
     }
 
+    /** Handles control messages, heartbeats and deadlines. Returns whether the transport had any event. */
     private boolean doChores(@Nullable Team awaited, long now) {
         if (choresAreDue) {
             choresAreDue = false;
@@ -356,12 +368,12 @@ public final class Engine implements AutoCloseable {
         return happened;
     }
 
-    /** Reads racily: a stale answer costs the progress thread one tick. */
+    /** Reads without the lock. A stale answer costs the progress thread one tick. */
     int waits() {
         return waits;
     }
 
-    /** Whether a caller is waiting, and so does the driving and the chores itself. */
+    /** Returns whether a caller is parked in a wait. That caller does the progress and the housekeeping itself. */
     boolean hasSleepingCaller() {
         return away > 0;
     }
@@ -375,8 +387,8 @@ public final class Engine implements AutoCloseable {
     }
 
     /**
-     * For the progress thread: drives until no work is left or another thread wants to. Tells whether all is done and
-     * {@code prepareToSleep}, which runs under the lock, agreed.
+     * Makes progress on the progress thread, until no work is left or another thread wants the lock. Returns true if no
+     * work is left and {@code prepareToSleep}, which runs under the lock, returned true.
      */
     boolean tend(BooleanSupplier prepareToSleep) {
         if (away > 0 || !lock.tryLock()) {
@@ -405,7 +417,7 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** Gives pending calls a moment to finish, fails the rest, says goodbye, and closes UCX. */
+    /** Gives pending calls a moment to finish, fails the rest, says goodbye to the peers, and closes UCX. */
     @Override
     public void close() {
         closing = true;
@@ -421,7 +433,7 @@ public final class Engine implements AutoCloseable {
             driveUntilTeamsAreGone(CLOSE_GRACE_NANOS);
             List.copyOf(teams).forEach(Team::leave);
             teams.forEach(this::list);
-            // A broken team gives up on UCX by itself, so this ends.
+            // A failed group disconnects any peer that keeps its buffers too long, so this wait ends.
             driveUntilTeamsAreGone(Long.MAX_VALUE);
             transport.close();
             scratch.close();

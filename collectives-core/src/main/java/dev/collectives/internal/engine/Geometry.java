@@ -7,14 +7,14 @@ import dev.collectives.plan.Blocks;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where a plan's blocks lie, in bytes, in one segment of one call.
+ * Cuts a call into segments, and maps a plan's blocks to byte ranges in the current one.
  *
- * <p>A long call runs its plan once per segment, which bounds its scratch and keeps its data in cache. A segment of a vector
- * is a shorter vector. Where there is a block per rank, a segment is the same slice of every block. The cuts follow only
- * from what all ranks know.
+ * <p>A long call runs its plan once per segment, which bounds its scratch and keeps its data in cache. A segment of a
+ * vector is a shorter vector. Where there is a block per rank, a segment is the same slice of every block. The cuts
+ * depend only on what all ranks know, so all ranks cut alike.
  */
 final class Geometry {
-    /** The {@link #shift} of a call whose input and output are apart. */
+    /** The {@link #shift} of a call whose input and output do not overlap. */
     static final long APART = Long.MIN_VALUE;
 
     private Collective collective = Collective.BARRIER;
@@ -30,7 +30,8 @@ final class Geometry {
     private int blocks;
     private int segmentBytes;
 
-    // In elements: the most in a segment, the present segment, and a block of the present segment of a vector.
+    // These count elements: the longest segment, the start and length of the current one, and one block of it in a
+    // vector.
     private long slice;
     private long from;
     private long length;
@@ -65,7 +66,7 @@ final class Geometry {
         }
     }
 
-    /** Goes to the first segment of a plan of so many blocks. */
+    /** Goes to the first segment of a plan that has {@code blocks} blocks. */
     void start(int blocks, int segmentBytes) {
         if (blocks != this.blocks || segmentBytes != this.segmentBytes) {
             this.blocks = blocks;
@@ -80,7 +81,7 @@ final class Geometry {
         }
     }
 
-    /** False if there is none. */
+    /** Goes to the next segment. Returns false if there is none. */
     boolean nextSegment() {
         if (from + length >= count) {
             return false;
@@ -89,7 +90,7 @@ final class Geometry {
         return true;
     }
 
-    /** Whether blocks have moved since this was last asked. */
+    /** Returns whether the blocks have moved since the last call. */
     boolean takeChange() {
         boolean was = changed;
         changed = false;
@@ -99,13 +100,13 @@ final class Geometry {
     private void moveTo(long start) {
         from = start;
         long left = count - start;
-        // The last two segments share what is left, so that the last is never a sliver.
+        // The last two segments share what is left, so that the last is never tiny.
         length = left <= slice ? left : left - slice < slice ? Math.min(slice, alignUp(Math.ceilDiv(left, 2))) : slice;
         vectorBlock = alignUp(Math.ceilDiv(length, blocks));
         changed = true;
     }
 
-    /** Long runs start on cache lines. */
+    /** Rounds a run of 4 KiB or more up to 64 elements, so that the next run starts on a cache line. */
     private long alignUp(long elements) {
         return elements * unit < 4096 ? elements : (elements + 63) & -64;
     }
@@ -114,12 +115,12 @@ final class Geometry {
         return unit;
     }
 
-    /** How far the input starts after the output, in a call in place. */
+    /** Returns how many bytes after the output the input starts, in an in-place call. */
     long shift() {
         return shift;
     }
 
-    /** Whether consecutive blocks lie end to end, on every rank, so that a range of them is one message. */
+    /** Returns whether consecutive blocks lie end to end on every rank, so that a range of them can be one message. */
     boolean blocksTouch() {
         return collective.isVector() || (!collective.hasLayout() && length == count);
     }
@@ -144,7 +145,7 @@ final class Geometry {
         return Math.clamp(wholeLength(buffer, block) - from, 0, length) * unit;
     }
 
-    /** The part of a reduction's output that the present segment writes. */
+    /** Returns the start of the part of a reduction's output that the current segment writes. */
     long resultOffset() {
         return Math.min(from, ownCount) * unit;
     }

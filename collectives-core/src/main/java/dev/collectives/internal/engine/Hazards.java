@@ -3,7 +3,7 @@ package dev.collectives.internal.engine;
 import dev.collectives.plan.Blocks;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the moves that touch the same bytes, with the input and the output as one memory in a call in place. */
+/** Finds the steps that touch the same bytes. In an in-place call it treats the input and the output as one memory. */
 final class Hazards {
     private long shift = Geometry.APART;
 
@@ -15,7 +15,7 @@ final class Hazards {
         return overlap(first, 1, second, 1);
     }
 
-    /** Makes each move of a phase trail the earlier ones that write what it touches, or read what it writes. */
+    /** Makes each step of a phase depend on the earlier ones that write what it touches, or read what it writes. */
     void order(Move[] moves, int start, int end) {
         for (int i = start; i < end; i++) {
             if (moves[i].kind != Move.Kind.SEND) {
@@ -37,7 +37,7 @@ final class Hazards {
                 earlier.overwritten |= trail(move, place, earlier, earlier.source);
                 trail(move, place, earlier, earlier.operand);
             }
-            // A move that writes just these bytes already trails all before it that touch them.
+            // A step that writes exactly these bytes already depends on all earlier steps that touch them.
             if (trail(move, place, earlier, earlier.target)
                     && earlier.bytes == move.bytes
                     && coincide(place, earlier.target)) {
@@ -55,9 +55,9 @@ final class Hazards {
     }
 
     /**
-     * Whether input could be overwritten before a move has read it, or only by a write that cannot safely wait. A write may
-     * wait for a send of exactly its bytes that is first on its channel: every rank can then copy out fragment {@code n}
-     * once all fragments before {@code n} are consumed, so no cycle of waits can form.
+     * Returns whether a write could reach the input before a step has read it, and cannot safely wait for that read. A
+     * write may wait for a send of exactly its bytes that is first on its channel. Every rank can then send fragment
+     * {@code n} once all earlier fragments are consumed, so no cycle of waits can form.
      */
     boolean endangers(Move[] moves, int index, Move.Place read, int phaseStart, int phaseEnd) {
         Move reader = moves[index];

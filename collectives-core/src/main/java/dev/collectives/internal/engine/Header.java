@@ -7,15 +7,15 @@ import dev.collectives.internal.view.Carrier;
 import dev.collectives.internal.wire.WireException;
 import java.util.Arrays;
 
-/** What goes before a point-to-point payload: 48 bytes, so that it fits a ring's cell. */
+/** The header of a point-to-point message. It has 48 bytes, so that it fits one cell of a ring. */
 final class Header {
     /** A short message, whose payload follows. */
     static final int EAGER = 0;
-    /** A long message waits at its sender. */
+    /** Request to send: a long message waits at its sender. */
     static final int OFFER = 1;
-    /** A receive has matched an offer. */
+    /** Clear to send: a receive has matched an RTS. */
     static final int GRANT = 2;
-    /** The payload of a granted offer follows. */
+    /** The payload of a long message follows. */
     static final int PAYLOAD = 3;
 
     static final int EAGER_BYTES = 64 << 10;
@@ -42,7 +42,7 @@ final class Header {
         words[5] = hash(message.type());
     }
 
-    /** Throws {@link WireException} unless a sender could have written it. */
+    /** Throws {@link WireException} if no correct sender could have written this header. */
     void requireSound() {
         boolean known = words[0] >= EAGER && words[0] <= PAYLOAD;
         boolean whole = words[4] > 0 && words[4] <= Integer.MAX_VALUE && bytes() >= 0 && bytes() % words[4] == 0;

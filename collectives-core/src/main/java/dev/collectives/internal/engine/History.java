@@ -8,15 +8,18 @@ import java.util.Objects;
 import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** A group's last calls on this rank, with their times: more than a sender can run ahead of its receiver. */
+/**
+ * A group's latest calls on this rank, with their times. It keeps more calls than a sender can run ahead of its
+ * receiver.
+ */
 final class History {
     private static final int KEPT = 256;
     private static final int REPORTED = 32;
     private static final int LONGEST_SIGNATURE = 200;
 
     /**
-     * Reading the clock would add a tenth to a call this short. So it reads it only once its sends are out, and takes
-     * for its end the last reading of a spinning wait.
+     * Reading the clock would add a tenth to the time of a call this short. So such a call starts its clock only after
+     * its sends are out, and uses the last reading of its spinning wait as its end.
      */
     private static final long BRIEF_BYTES = 4096;
 
@@ -40,7 +43,7 @@ final class History {
         this.group = group;
     }
 
-    /** Gives the call its sequence number. */
+    /** Records the start of a call, and gives it its sequence number. */
     @SuppressWarnings("ReferenceEquality") // Storing a reference costs a write barrier.
     void enter(Call call) {
         Entry entry = entries[(int) entered & (KEPT - 1)];
@@ -61,7 +64,7 @@ final class History {
         }
     }
 
-    /** Says that the latest call has to wait. */
+    /** Starts the clock of the latest call, unless it is running. */
     void startClock() {
         if (!latest.timed) {
             latest.timed = true;
@@ -81,7 +84,7 @@ final class History {
         }
     }
 
-    /** Says that the latest call ends in a failure. */
+    /** Records that the latest call has failed. */
     void fail() {
         startClock();
         latest.nanos = System.nanoTime() - latest.enteredAt;
@@ -92,14 +95,14 @@ final class History {
         return entered;
     }
 
-    /** The call of a sequence number, if it has been entered and is still kept. */
+    /** Returns the signature of a call, or null if it has not been entered or is no longer kept. */
     @Nullable
     Signature call(long sequence) {
         Entry entry = entry(sequence);
         return entry == null ? null : entry.signature;
     }
 
-    /** So many of the last calls, oldest first. */
+    /** Returns the latest {@code count} calls, oldest first. */
     List<GroupLog.Call> last(int count, long now) {
         return LongStream.range(entered - count, entered)
                 .mapToObj(this::entry)
@@ -132,7 +135,7 @@ final class History {
                         .toList());
     }
 
-    /** Whether a peer's report shows a call that is not this rank's of the same number. */
+    /** Returns whether a peer's report has a call that differs from this rank's call of the same number. */
     boolean contradicts(Report report) {
         return report.calls().stream().anyMatch(theirs -> {
             Signature ours = call(theirs.sequence());

@@ -8,7 +8,7 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes down what a team has done and is waiting for. It needs the engine's lock. */
+/** Writes a {@link GroupLog}: a group's latest calls, and what it is waiting for. It needs the engine's lock. */
 record Logbook(Members members, History history, Mailbox mailbox) {
     private static final int MOST_MESSAGES = 16;
 

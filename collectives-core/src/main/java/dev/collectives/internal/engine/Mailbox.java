@@ -15,20 +15,25 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Matches a group's point-to-point messages with its receives, oldest first. It reads from a peer only while something here
- * needs that, so a sender that runs ahead is held back by its channel and not stored.
+ * Matches a group's point-to-point messages with its receives, oldest first. It reads from a peer only while a local
+ * operation needs that, so a sender that runs ahead is held back by its channel, and its messages are not stored.
  */
 final class Mailbox {
-    /** Short messages that are taken early from any peer, by a rank that is held up. */
+    /** A stalled rank reads unexpected messages from any peer, up to this size. */
     private static final long RELIEF_BYTES = 16 << 20;
 
-    /** The same from a peer that this rank is writing to, so that two that both send first do not wait for each other. */
+    /**
+     * A rank reads unexpected messages from a peer that it is writing to, up to this size, so that two ranks that both
+     * send first do not deadlock.
+     */
     private static final long COURTESY_BYTES = 2 * RELIEF_BYTES;
 
-    /** A rank that has waited this long may be waiting for one that cannot get rid of its messages. */
+    /**
+     * A rank that has waited this long counts as stalled. It may be waiting for a peer whose sends to it are blocked.
+     */
     private static final long HELD_UP_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    /** How long it then takes short messages from every peer. */
+    /** How long a rank keeps reading from every peer after a stall. */
     private static final long RELIEF_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Members members;
@@ -116,7 +121,8 @@ final class Mailbox {
 
     boolean advance() {
         boolean moved = deliverClaimed();
-        // Each round starts with another peer, so that a busy one cannot starve the rest of a receive from any.
+        // Each round starts with another peer, so that a busy peer cannot starve the others of a receive from any
+        // source.
         turn = turn >= conversations.size() ? 0 : turn + 1;
         for (int i = 0, count = conversations.size(); i < count && !supervisor.isHalted(); i++) {
             Conversation conversation = conversations.get((turn + i) % count);
@@ -131,7 +137,11 @@ final class Mailbox {
         return moved;
     }
 
-    /** @param callWaited how long the group's collective call has waited, if there is one */
+    /**
+     * Checks the pending messages, and starts or stops draining.
+     *
+     * @param callWaited how long the group's current collective call has waited, or 0
+     */
     void watch(long callWaited, long now) {
         long longestWait = callWaited;
         for (Message message : pending) {
@@ -161,7 +171,7 @@ final class Mailbox {
         message.end(null);
     }
 
-    /** The oldest receive for a message that has just come, if there is one. */
+    /** Removes and returns the oldest posted receive that matches an arriving message, or returns null. */
     @Nullable
     Message match(int source, Header header) {
         for (int i = 0; i < unmatched.size(); i++) {
@@ -213,7 +223,7 @@ final class Mailbox {
         return false;
     }
 
-    /** Breaks the group if the message does not fit the receive. */
+    /** Records the match, or fails the group if the message is too long or of another type. */
     private boolean accept(Message receive, int source, Header header) {
         boolean sameType = header.typeHash() == Header.hash(receive.type());
         if (sameType && header.bytes() <= receive.bytes()) {

@@ -12,7 +12,7 @@ import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Who is in a group. */
+/** The processes of a group, by rank. */
 public final class Members {
     private final String name;
     private final List<Member> members;
@@ -23,8 +23,8 @@ public final class Members {
     /**
      * One rank's process.
      *
-     * @param peerId this process's number for it
-     * @param port its own number for the group
+     * @param peerId this process's id for that process
+     * @param contextId that process's id for the group
      */
     public record Member(MemberRecord process, int peerId, int port) {}
 
@@ -42,7 +42,7 @@ public final class Members {
                 .toArray());
     }
 
-    /** Some of these ranks, in the order given. */
+    /** Returns the group of some of these ranks, in the order given. */
     public Members subgroup(String name, int[] ranks, int[] ports) {
         return new Members(
                 name,
@@ -87,7 +87,7 @@ public final class Members {
         return members.get(member).port;
     }
 
-    /** -1 for one that is no member. */
+    /** Returns the rank of a peer, or -1 if it is not a member. */
     public int rankOf(int peerId) {
         return ranks.getOrDefault(peerId, -1);
     }
@@ -96,7 +96,7 @@ public final class Members {
         return IntStream.range(0, size()).filter(member -> member != rank);
     }
 
-    /** As in {@code rank 2 on node7}. */
+    /** Returns text such as {@code rank 2 on node7}. */
     public String describe(int member) {
         return "rank " + member + " on " + process(member).placement().hostName();
     }

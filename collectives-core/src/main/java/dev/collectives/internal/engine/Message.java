@@ -13,22 +13,22 @@ public final class Message extends Task {
     private boolean sends;
     private int wantedPeer;
     private int wantedTag;
-    /** The one thread that may touch confined memory. */
+    /** The only thread that may touch the memory, if that is confined. */
     private @Nullable Thread owner;
 
-    /** What a receive matched; until then, what it wants. */
+    /** The peer that a receive has matched. Before the match, it is the wanted peer. */
     private int peer;
 
     private int tag;
     private long length;
-    /** Names a long message between its two ends. */
+    /** Identifies a long message in its RTS, CTS and PAYLOAD headers. */
     long id;
 
     public Memory memory() {
         return memory;
     }
 
-    /** Says what it is, once its memory is bound. */
+    /** Sets the arguments. Bind the memory first. */
     public void describe(boolean sends, DataType type, int peer, int tag, boolean confined) {
         this.sends = sends;
         this.type = type;

@@ -8,9 +8,12 @@ import dev.collectives.plan.Blocks;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
-/** A step of a plan, or one block of it, bound to offsets. It may trail earlier moves of its phase, byte by byte. */
+/**
+ * A step of a plan, or one block of it, bound to byte offsets. It may depend on earlier steps of its phase, and then
+ * advances only over the bytes that they are done with.
+ */
 final class Move extends Transfer {
-    /** Local work is done in steps, so that transfers go on in between. */
+    /** Local work is done in chunks, so that transfers can advance in between. */
     private static final int LOCAL_STEP = 64 << 10;
 
     enum Kind {
@@ -19,17 +22,17 @@ final class Move extends Transfer {
         LOCAL
     }
 
-    /** Where an operand starts. */
+    /** The buffer and offset at which an operand starts. */
     static final class Place {
-        /** Null if the move has no such operand. */
+        /** Null if the step has no such operand. */
         Blocks.@Nullable Buffer buffer;
 
         long offset;
     }
 
-    /** What is sent, copied, or the left operand of a local reduction. */
+    /** The data that is sent or copied, or the left operand of a local reduction. */
     final Place source = new Place();
-    /** What is combined with the source or with what arrives. */
+    /** The data that is combined with the source or with what arrives. */
     final Place operand = new Place();
 
     final Place target = new Place();
@@ -38,11 +41,11 @@ final class Move extends Transfer {
     int peer;
     boolean arrivesLeft;
     long bytes;
-    /** Moves of one step never get in each other's way. */
+    /** The index of the plan step that this came from. Bound steps of the same plan step never conflict. */
     int step;
-    /** Whether a later move of its phase writes what it reads. */
+    /** Whether a later step of the phase writes what this one reads. */
     boolean overwritten;
-    /** The move before it on the same channel in the same phase. */
+    /** The previous step on the same channel in the same phase. */
     @Nullable
     Move previous;
 
@@ -62,7 +65,7 @@ final class Move extends Transfer {
         leaderCount = 0;
     }
 
-    /** Keeps this move behind another, whose bytes start {@code headStart} after its own. */
+    /** Keeps this step behind another, whose bytes start {@code offset} bytes after its own. */
     void trail(Move leader, long headStart) {
         if (leaderCount == leaders.length) {
             leaders = Arrays.copyOf(leaders, leaderCount * 2 + 1);

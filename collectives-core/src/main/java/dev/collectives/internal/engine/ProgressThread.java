@@ -7,8 +7,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Drives the engine when no caller does. While callers are active it stays off their lock, and only reminds them of their
- * chores. When all is quiet it sleeps on UCX's event descriptor.
+ * Makes progress when no caller does. While callers are active it stays off the lock, and only asks them to do the
+ * housekeeping. When there is no work it sleeps on UCX's event descriptor.
  */
 final class ProgressThread {
     private static final Logger LOG = LoggerFactory.getLogger(ProgressThread.class);
@@ -32,7 +32,7 @@ final class ProgressThread {
         thread.start();
     }
 
-    /** Ends its sleep on UCX, and if {@code urgent} any other pause too. The caller holds the lock. */
+    /** Ends the thread's sleep on UCX, and if {@code urgent} any other pause too. The caller holds the lock. */
     void wake(boolean urgent) {
         if (asleep) {
             asleep = false;
@@ -42,7 +42,7 @@ final class ProgressThread {
         }
     }
 
-    /** Returns once it has ended, since UCX must not be closed under it. */
+    /** Returns only once the thread has ended, because UCX must not be closed while the thread uses it. */
     void stop() {
         stopping = true;
         engine.runLocked(() -> wake(true));

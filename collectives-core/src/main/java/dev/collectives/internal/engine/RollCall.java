@@ -16,11 +16,14 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
-/** Asks every rank how far it is and what it called, so that blame falls on the right ones. */
+/**
+ * Asks every rank which calls it has entered, so that a timeout or a mismatch names the ranks at fault. It asks again
+ * until all have answered or its time is up.
+ */
 final class RollCall {
     private static final long REPEAT_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
-    /** Why it is held, and how long it waits for answers. */
+    /** Why the ranks are asked. That decides how long to wait for their answers. */
     enum Reason {
         SLOW(1000),
         TIMEOUT(500),
@@ -33,7 +36,12 @@ final class RollCall {
         }
     }
 
-    /** The first call on which ranks differ: who made which, and who is outside the largest party. */
+    /**
+     * The first call on which ranks differ.
+     *
+     * @param callers the ranks by the description of the call that they made
+     * @param atFault the ranks outside the largest set that made the same call; after a tie, all of them
+     */
     record Difference(long sequence, Map<String, List<Integer>> callers, List<Integer> atFault) {}
 
     private final Reason reason;
@@ -63,7 +71,7 @@ final class RollCall {
         return sequence;
     }
 
-    /** Answers to earlier inquiries are dropped. */
+    /** Records an answer, unless it belongs to an earlier query. */
     void record(int rank, Report report) {
         if (report.entered() <= sequence
                 || report.calls().isEmpty()
@@ -72,6 +80,7 @@ final class RollCall {
         }
     }
 
+    /** Returns true if all ranks have answered or the time is up. Otherwise it asks again when that is due. */
     boolean isOver(long now) {
         if (now - startedAt > reason.patienceNanos || missing().findAny().isEmpty()) {
             return true;
@@ -82,7 +91,7 @@ final class RollCall {
         return false;
     }
 
-    /** The ranks that have not entered the call, or do not say. */
+    /** Returns the ranks that have not entered the call, or have not answered. */
     List<Integer> late() {
         return members.others()
                 .filter(rank -> !hasEntered(rank, sequence) && (isPresent.test(rank) || reports.containsKey(rank)))
@@ -90,7 +99,7 @@ final class RollCall {
                 .toList();
     }
 
-    /** Whether a rank is known to have made the same call as this one. */
+    /** Returns whether a rank is known to have made the same call as this rank. */
     boolean agreesOn(int rank) {
         Report theirs = reports.get(rank);
         return theirs != null
@@ -136,7 +145,10 @@ final class RollCall {
                         .toList());
     }
 
-    /** A mismatch also waits for ranks that are about to enter the call: they decide who is the odd one out. */
+    /**
+     * After a mismatch this includes ranks that have answered but not yet entered the call, because their calls decide
+     * the majority.
+     */
     private IntStream missing() {
         long disputed = firstDifference().map(Difference::sequence).orElse(sequence);
         return members.others()

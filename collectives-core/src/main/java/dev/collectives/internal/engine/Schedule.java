@@ -11,12 +11,17 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A plan bound to one segment: moves, in phases. Binding it again reuses them, and so makes no garbage. */
+/**
+ * A plan bound to one segment: {@link BoundStep}s in phases. Binding it again reuses the steps, and so does not
+ * allocate.
+ */
 final class Schedule {
     private final Hazards hazards = new Hazards();
     private Move[] moves = {};
     private int moveCount;
-    /** Where each phase starts and ends. The first saves what a call in place would overwrite too early. */
+    /**
+     * The start and end index of each phase. Phase 0 saves the input that an in-place call would overwrite too early.
+     */
     private int[] bounds = {};
 
     private int phaseCount;
@@ -99,7 +104,7 @@ final class Schedule {
         }
     }
 
-    /** One move for the whole step if its blocks touch, and else one for each block. */
+    /** Adds one bound step for the whole plan step if its blocks are contiguous, and otherwise one for each block. */
     private void expand(
             Geometry geometry,
             Move.Kind kind,
@@ -137,7 +142,10 @@ final class Schedule {
         }
     }
 
-    /** Being in place never changes the messages. Input that would be overwritten before its use is read from a copy. */
+    /**
+     * Redirects reads of input that would be overwritten too early to a copy in scratch. So an in-place call sends the
+     * same messages as any other.
+     */
     private void saveEndangeredInput() {
         for (int phase = 1; phase < phaseCount; phase++) {
             for (int i = start(phase); i < end(phase); i++) {

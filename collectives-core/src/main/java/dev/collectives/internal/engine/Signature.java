@@ -7,11 +7,14 @@ import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** What ranks must agree on in one call. Its hash goes with every message. */
+/** The arguments on which all ranks must agree in one call. Its hash is sent with every message. */
 @SuppressWarnings("ReferenceEquality") // Identity spares the work, and the write barriers, of a repeated call.
 final class Signature {
     static final int NO_ROOT = -1;
-    /** For calls whose counts differ by rank. Each pair of ranks checks its own, through the length of its transfer. */
+    /**
+     * The count of a call whose counts differ by rank. Each pair of ranks checks its own count through the length of
+     * its transfer.
+     */
     static final long NO_COUNT = -1;
 
     private String name = "";
@@ -23,7 +26,7 @@ final class Signature {
     private long sequence;
     private long referencesHash;
 
-    /** A 64-bit FNV-1a. {@link String#hashCode} collides too easily to tell users' operators apart. */
+    /** Returns a 64-bit FNV-1a hash. {@link String#hashCode} collides too easily to tell users' operators apart. */
     static long hash(long seed, String text) {
         long hash = seed ^ 0xCBF29CE484222325L;
         for (int i = 0; i < text.length(); i++) {
@@ -77,12 +80,12 @@ final class Signature {
                 + sequence * 0xD6E8FEB86659FD93L);
     }
 
-    /** As in {@code allReduce #12}. */
+    /** Returns text such as {@code allReduce #12}. */
     String title() {
         return name + " #" + sequence;
     }
 
-    /** As in {@code reduce(100 FLOAT32, SUM, root 2)}. */
+    /** Returns text such as {@code reduce(100 FLOAT32, SUM, root 2)}. */
     @Override
     public String toString() {
         StringJoiner arguments = new StringJoiner(", ", name + "(", ")");

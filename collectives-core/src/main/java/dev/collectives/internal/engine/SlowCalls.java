@@ -9,7 +9,7 @@ import jdk.jfr.Label;
 import jdk.jfr.Name;
 import jdk.jfr.Timespan;
 
-/** Tells a running JDK Flight Recorder of slow calls. With none, it neither starts JFR nor allocates. */
+/** Reports slow calls to a running JDK Flight Recorder. If none runs, it neither starts JFR nor allocates. */
 final class SlowCalls {
     static final long LEAST_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
@@ -36,7 +36,7 @@ final class SlowCalls {
         private String algorithm = "";
         private long sequence;
 
-        /** The event itself stands at the call's end, since only then is it known to be slow. */
+        /** The call's duration. The event itself has none, because a call is known to be slow only at its end. */
         @Timespan
         private long elapsed;
 

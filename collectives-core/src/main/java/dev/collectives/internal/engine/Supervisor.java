@@ -16,7 +16,10 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Decides when a group's waiting has gone wrong, and whose fault that is. None of it is on the path of a quick call. */
+/**
+ * Checks a group's deadlines, and decides which ranks are at fault when it fails. A call that finishes quickly only
+ * reads {@link #isHalted}.
+ */
 final class Supervisor {
     private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
     private static final long PROBE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
@@ -26,7 +29,7 @@ final class Supervisor {
     private final Channels channels;
     private final History history;
     private final Breakdown breakdown;
-    /** The ranks that have left, each with the calls that it finished and the way that it went. */
+    /** The ranks that have left the group or were lost. */
     private final Map<Integer, Departure> departed = new TreeMap<>();
 
     private @Nullable RollCall rollCall;
@@ -35,7 +38,13 @@ final class Supervisor {
     private long loggedAsSlow = -1;
     private boolean halted;
 
-    /** It is {@code orderly} if the rank itself said that it had closed the group. */
+    /**
+     * How a rank went.
+     *
+     * @param calls how many calls it had entered, or {@link ControlMessage.Left#UNKNOWN}
+     * @param how completes a sentence about the rank
+     * @param orderly whether the rank itself said that it had closed the group
+     */
     private record Departure(long calls, String how, boolean orderly) {}
 
     Supervisor(Members members, Channels channels, History history) {
@@ -45,23 +54,26 @@ final class Supervisor {
         breakdown = new Breakdown(members, channels, this::isPresent);
     }
 
-    /** Whether transfers must stop: the group is broken, or is about to be. */
+    /** Returns whether transfers must stop, because the group has failed or is about to. */
     boolean isHalted() {
         return halted;
     }
 
-    /** Null until the ranks have agreed on one. */
+    /** Returns null until the ranks have agreed on a failure. */
     @Nullable
     Verdict verdict() {
         return breakdown.isSettled() ? breakdown.verdict() : null;
     }
 
-    /** Breaks the group in its latest call. */
+    /** Fails the group in its latest call. */
     void fail(Kind kind, List<Integer> ranks, String problem, @Nullable Throwable cause) {
         fail(kind, ranks, latestCall(), problem, cause);
     }
 
-    /** A rank takes back its loans as soon as its group breaks, which can show before the news of why. */
+    /**
+     * Halts the group, and waits briefly for the peer's cause. A rank revokes its zero-copy buffers as soon as its
+     * group fails, so a transfer can fail before the abort message arrives.
+     */
     void transferFailed(int rank, String reason) {
         halted = true;
         breakdown.expect(
@@ -80,7 +92,7 @@ final class Supervisor {
         breakdown.propose(Verdict.of(kind, ranks, members.name(), where, problem, cause));
     }
 
-    /** Ends any asking and waiting, because this rank is about to go. */
+    /** Settles the failure without waiting for other ranks, because this rank is about to leave. */
     void hurry() {
         if (rollCall != null && rollCall.reason() == RollCall.Reason.MISMATCH) {
             failMismatched(rollCall);
@@ -88,6 +100,10 @@ final class Supervisor {
         breakdown.settle();
     }
 
+    /**
+     * Halts the group, and asks all ranks what they called. {@code mismatch} is null if a status report showed the
+     * difference.
+     */
     void dispute(@Nullable SignatureMismatch stray) {
         if (!halted) {
             halted = true;
@@ -128,7 +144,7 @@ final class Supervisor {
         }
     }
 
-    /** Looks at the call whose turn it is, if there is one. */
+    /** Checks the running query or abort, and the current call if there is one. */
     void watch(@Nullable Call call, long now) {
         if (breakdown.verdict() != null) {
             breakdown.watch(now);
@@ -144,7 +160,7 @@ final class Supervisor {
         }
     }
 
-    /** Looks at a send or receive. It is {@code quiet} if nothing has passed to or from its peer for a while. */
+    /** Checks a send or a receive. {@code quiet} means that nothing has passed to or from its peer for a while. */
     void watch(Message message, boolean quiet, long now) {
         int peer = message.peer();
         List<Integer> blamed = peer < 0 ? List.of() : List.of(peer);
@@ -178,7 +194,8 @@ final class Supervisor {
             loggedAsSlow = sequence;
             rollCall = callTheRoll(RollCall.Reason.SLOW);
         } else if (call.isDueForProbe(waited, PROBE_NANOS)) {
-            // Calls that differ may send each other nothing, and a rank that has left may never have met this one.
+            // Ask the awaited ranks: calls that differ may send each other nothing, and a rank that has left may never
+            // have connected to this one.
             Arrays.stream(call.awaited()).forEach(rank -> probe(rank, sequence));
         }
     }
@@ -266,7 +283,7 @@ final class Supervisor {
         return new RollCall(reason, history, members, channels, this::isPresent);
     }
 
-    /** Whether a rank has closed the group. */
+    /** Returns whether a rank has said that it closed the group. */
     boolean hasLeft(int rank) {
         Departure departure = departed.get(rank);
         return departure != null && departure.orderly;

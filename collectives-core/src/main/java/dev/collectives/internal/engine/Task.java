@@ -5,7 +5,7 @@ import java.lang.invoke.VarHandle;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Something that a caller can wait for. */
+/** An operation that a caller can wait for: a collective call, a message or an agreement. */
 public abstract class Task {
     private static final VarHandle PENDING;
 
@@ -17,7 +17,7 @@ public abstract class Task {
         }
     }
 
-    /** The clock as a spinning wait read it just before this step; else 0. */
+    /** The time that a spinning wait read just before this round of progress, or 0. */
     long spunAt;
 
     private boolean pending;
@@ -30,25 +30,27 @@ public abstract class Task {
 
     Task() {}
 
-    /** The bytes that it moves, roughly. */
+    /** Returns roughly how many bytes the task moves. */
     abstract long bytes();
 
-    /** Whether its buffers are still open. */
     public abstract boolean isReachable();
 
-    /** It needs no lock. */
+    /** Returns whether the task has succeeded or failed. It needs no lock. */
     public final boolean isDone() {
         return !(boolean) PENDING.getAcquire(this);
     }
 
-    /** Throws if it is done and has failed. */
+    /** Throws if the task has failed. */
     public final void requireSuccess() {
         if (failure != null) {
             throw failure.toException();
         }
     }
 
-    /** A future of the present run. Dependent actions are the user's code, so they get a thread of their own. */
+    /**
+     * Returns a future of the current run. It is completed on a new thread, because dependent actions are the user's
+     * code.
+     */
     public final CompletableFuture<Void> future() {
         if (!pending) {
             return failure == null
@@ -84,7 +86,9 @@ public abstract class Task {
         }
     }
 
-    /** The clock starts when it is first asked, which is as soon as the task has to wait. A quick call never reads it. */
+    /**
+     * Returns how long the task has waited. The first call starts the clock, so a task that never waits never reads it.
+     */
     final long waited(long now) {
         if (!timed) {
             timed = true;
@@ -94,7 +98,7 @@ public abstract class Task {
         return now - startedAt;
     }
 
-    /** True once in each period of waiting. */
+    /** Returns true once in each {@code period} of waiting. */
     final boolean isDueForProbe(long waited, long period) {
         boolean due = waited - probedAfter >= period;
         probedAfter = due ? waited : probedAfter;

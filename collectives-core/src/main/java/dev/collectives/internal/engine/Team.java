@@ -19,9 +19,12 @@ import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** A group, as the engine sees it on one rank: its calls in their order, its messages, and whether it is still whole. */
+/**
+ * The engine's state of one group on one rank: its collective calls in order, its point-to-point messages, and its
+ * failure.
+ */
 public final class Team {
-    /** How long a broken call waits for UCX to let go of its memory, before it cuts the connection. */
+    /** How long a failed call waits for UCX to release its buffers, before it cuts the connection. */
     private static final long LET_GO_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private final Engine engine;
@@ -35,11 +38,14 @@ public final class Team {
     private final Queue<Call> queued = new ArrayDeque<>();
     private final Set<Call> reserved = new HashSet<>();
 
-    /** The call whose turn it is, and whether it has begun. */
+    /** The call at the head of the queue. */
     private @Nullable Call current;
 
     private boolean begun;
-    /** The call that a thread is blocked in. Only that thread runs it, since its memory may be confined. */
+    /**
+     * The call that a thread is blocked in. Only that thread runs it, because its memory may be confined to that
+     * thread.
+     */
     private @Nullable Call blocking;
 
     private long caller;
@@ -47,14 +53,14 @@ public final class Team {
     private boolean closed;
     private boolean released;
 
-    /** What all threads but one are told, once that one has begun to replace the world. */
+    /** The failure that all other threads get, once one thread has begun to replace the world. */
     private @Nullable Verdict retirement;
 
     private long retiredBy;
     private long brokenSince;
     private volatile @Nullable Verdict failure;
 
-    /** Whether the engine has it among the teams that any thread is to advance. */
+    /** Whether the group is among the engine's active groups, which any thread may advance. */
     boolean listed;
 
     Team(Engine engine, Port port, Members members) {
@@ -76,7 +82,7 @@ public final class Team {
         return members;
     }
 
-    /** Why it is broken, if it is. It needs no lock. */
+    /** Returns why the group has failed, or null. It needs no lock. */
     public @Nullable CollectiveException failure() {
         Verdict verdict = failure;
         return verdict == null ? null : verdict.toException();
@@ -86,12 +92,12 @@ public final class Team {
         return bell;
     }
 
-    /** With so many of its last calls. */
+    /** Returns a snapshot of the group with its latest {@code calls} calls. */
     public GroupLog log(int calls, long now) {
         return new Logbook(members, history, mailbox).write(calls, begun ? current : null, failure, now);
     }
 
-    /** It reads without the lock, so ask again when the bell wakes you. */
+    /** Reads without the lock, so the answer may be stale. Ask again after a wake-up. */
     public boolean isClosed() {
         return closed;
     }
@@ -100,7 +106,9 @@ public final class Team {
         return new Call(this, blocking);
     }
 
-    /** Has other threads' calls fail as after a loss, and not as on a group that is busy or closed. */
+    /**
+     * Makes other threads' calls fail as after the loss of a rank. They would otherwise find the group busy or closed.
+     */
     public void retire(List<Integer> lost, String message) {
         retirement = new Verdict(Verdict.Kind.PEER_FAILED, lost, message, null);
         retiredBy = Thread.currentThread().threadId();
@@ -110,7 +118,7 @@ public final class Team {
         retirement = null;
     }
 
-    /** It grows with each call and each message. */
+    /** Returns how many calls and messages the group has had. */
     public long activity() {
         return history.entered() + mailbox.posted();
     }
@@ -124,14 +132,14 @@ public final class Team {
         }
     }
 
-    /** Makes this the one thread that makes collective calls, until {@link #unclaim}. Claims nest. */
+    /** Makes this the only thread that may make collective calls, until {@link #unclaim}. Claims nest. */
     public void claim() {
         requireCaller();
         caller = Thread.currentThread().threadId();
         claims++;
     }
 
-    /** Throws unless this thread could {@link #claim} it. */
+    /** Throws unless this thread could {@link #claim} the group. */
     public void requireCaller() {
         requireOpen();
         if (claims > 0 && caller != Thread.currentThread().threadId()) {
@@ -162,7 +170,7 @@ public final class Team {
         engine.started(this, call);
     }
 
-    /** Refuses one more call or message if so many are waiting. */
+    /** Throws if {@code limit} calls, or as many messages, are already pending. */
     public void requireRoom(int limit) {
         if (queued.size() >= limit || mailbox.pendingCount() >= limit) {
             throw new IllegalStateException(
@@ -171,7 +179,7 @@ public final class Team {
         }
     }
 
-    /** Posts a send or a receive. It then needs {@link Engine#await} or {@link Engine#started}. */
+    /** Posts a send or a receive. Follow it with {@link Engine#await} or {@link Engine#startAsync}. */
     public void post(Message message, long timeoutNanos) {
         requireWhole();
         message.submitted(timeoutNanos);
@@ -179,7 +187,7 @@ public final class Team {
         engine.list(this);
     }
 
-    /** Binds a persistent call and sets its scratch aside, until it or the group is released. */
+    /** Binds a persistent call and reserves its scratch, until the call or the group is released. */
     public void reserve(Call call) {
         requireWhole();
         reserved.add(call);
@@ -193,7 +201,7 @@ public final class Team {
         call.release();
     }
 
-    /** Waits until the survivors have agreed on what follows this group. It works on a broken one. */
+    /** Waits until the survivors have agreed on the group's successor. It also works on a failed group. */
     public Council.Result agree(String call, Deliberation.Purpose purpose, Agreement.Draft draft, long timeoutNanos) {
         claim();
         try {
@@ -221,13 +229,13 @@ public final class Team {
         }
     }
 
-    /** Takes no more calls, and returns all that it holds once the pending ones are done. */
+    /** Refuses further calls. The group releases its resources once the pending ones are done. */
     public void close() {
         closed = true;
         releaseIfIdle();
     }
 
-    /** Closes now, failing whatever is pending. */
+    /** Closes the group now, and fails whatever is pending. */
     public void leave() {
         closed = true;
         council.adjourn("has left", null);
@@ -268,7 +276,7 @@ public final class Team {
         return current != null || mailbox.hasWork();
     }
 
-    /** Whether it has work that no blocked thread is looking after. */
+    /** Returns whether the group has work that no blocked thread is responsible for. */
     @SuppressWarnings("ReferenceEquality")
     boolean needsTending() {
         return (current != null && current != blocking)
@@ -277,7 +285,7 @@ public final class Team {
                 || (supervisor.isHalted() && failure == null);
     }
 
-    /** Does what needs no wait. {@code awaited} is what the calling thread is waiting for, if anything. */
+    /** Does all the work that needs no wait. {@code awaited} is the task that the calling thread waits for, if any. */
     boolean advance(@Nullable Task awaited) {
         boolean moved = supervisor.isHalted() ? failPendingWork() : advanceTransfers(awaited);
         if (closed) {
@@ -319,7 +327,7 @@ public final class Team {
         switch (thrown) {
             case SignatureMismatch stray -> supervisor.dispute(stray);
             case LinkFailure broken -> {
-                // The peer may have said why.
+                // The peer may already have sent the real cause.
                 engine.transport().poll();
                 supervisor.transferFailed(members.rankOf(broken.peerId()), String.valueOf(broken.getMessage()));
             }
@@ -328,7 +336,7 @@ public final class Team {
         engine.list(this);
     }
 
-    /** Once the verdict stands and UCX has let go of the users' memory, fails all that is pending. */
+    /** Fails all pending work, once the ranks have agreed on the failure and UCX has released the user's buffers. */
     private boolean failPendingWork() {
         engine.transport().askForProgress();
         Verdict verdict = supervisor.verdict();
@@ -351,7 +359,7 @@ public final class Team {
         return true;
     }
 
-    /** True once UCX has let go. A peer that keeps it too long is cut off. */
+    /** Returns true once UCX has released the user's buffers. Disconnects a peer that keeps them too long. */
     private boolean reclaimUserMemory() {
         int[] peers = channels.port().holdingUserMemory();
         if (brokenSince == 0) {

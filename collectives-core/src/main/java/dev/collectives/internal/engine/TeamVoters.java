@@ -6,7 +6,7 @@ import dev.collectives.internal.transport.Transport;
 import dev.collectives.internal.wire.Deliberation;
 import java.util.List;
 
-/** A team's members as the voters of an agreement. */
+/** The {@link MembershipView} of a real group, from what the transport and the {@link Watchdog} know. */
 record TeamVoters(Transport transport, Members members, Channels channels, Supervisor supervisor) implements Voters {
     @Override
     public int size() {

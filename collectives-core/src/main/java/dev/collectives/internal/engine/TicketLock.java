@@ -7,8 +7,8 @@ import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A fair, reentrant lock that makes no garbage when it is contended, and whose release is a plain store. The fence in the
- * release of the JDK's locks would wait for the ring's last cache line to come from the other core.
+ * A fair, reentrant lock that does not allocate under contention, and whose release is a plain store. The JDK's locks
+ * release with a fence, which would wait until the ring's last cache line has come from the other core.
  *
  * <p>Without that fence, a release can miss a thread that is just about to park. So parking is always timed.
  */
@@ -20,7 +20,10 @@ final class TicketLock {
     private static final VarHandle NEXT = field("next");
     private static final VarHandle SERVING = field("serving");
 
-    /** The threads at the head of the queue, by ticket. Those further back have no seat, and only nap. */
+    /**
+     * The threads at the head of the queue, by ticket. A thread further back has no slot, and wakes by its timeout
+     * alone.
+     */
     private final AtomicReferenceArray<@Nullable Thread> seats = new AtomicReferenceArray<>(SEATS);
 
     private volatile int next;
@@ -28,7 +31,7 @@ final class TicketLock {
     @SuppressWarnings("UnusedVariable") // Through its handle.
     private int serving;
 
-    /** Others read it racily, and only to learn that it is not their own id. */
+    /** Other threads read this without synchronization, and only to learn that it is not their own id. */
     private long owner;
 
     private int holds;
@@ -45,7 +48,7 @@ final class TicketLock {
         own();
     }
 
-    /** Takes it only if nobody holds it or waits for it. */
+    /** Takes the lock only if no thread holds it or waits for it. */
     boolean tryLock() {
         int ticket = serving();
         if (next != ticket || !NEXT.compareAndSet(this, ticket, ticket + 1)) {
@@ -55,7 +58,10 @@ final class TicketLock {
         return true;
     }
 
-    /** Queues for so long at most. A ticket cannot be handed back, so a thread of its own then waits it out. */
+    /**
+     * Waits for the lock up to a timeout. A ticket cannot be returned, so after a timeout a helper thread waits for its
+     * turn and passes it on.
+     */
     boolean tryLock(long patienceNanos) {
         if (isHeldByCurrentThread()) {
             holds++;
@@ -113,7 +119,7 @@ final class TicketLock {
                 seats.set(ticket & (SEATS - 1), self);
             }
             interrupted |= Thread.interrupted();
-            // Long waits and long queues look less often.
+            // A thread parks longer when it has waited long or is far back in the queue.
             LockSupport.parkNanos(this, Math.min(LONGEST_NAP_NANOS, (ticket - serving()) * (NAP_NANOS + waited / 16)));
         }
         seats.compareAndSet(ticket & (SEATS - 1), self, null);

@@ -9,8 +9,9 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Why a group is broken. Each call that fails throws a new exception from it, with its own stack.
+ * Why a group has failed. Each call that fails throws a new exception made from it, so each has its own stack trace.
  *
+ * @param ranks the ranks at fault
  * @param cause known only on the rank where it happened
  */
 record Verdict(
@@ -19,7 +20,7 @@ record Verdict(
         String message,
         @Nullable Throwable cause) {
 
-    /** The ordinals are on the wire. */
+    /** The ordinals are part of the wire format. */
     enum Kind {
         ABORTED,
         TIMEOUT,

@@ -1,4 +1,7 @@
-/** Runs plans and messages: progress, order, deadlines and failure. The caller holds the {@link Engine}'s lock. */
+/**
+ * Makes progress on a rank's groups, and keeps each group's calls in order. The {@link Engine}'s lock guards this
+ * package and those below it.
+ */
 @NullMarked
 package dev.collectives.internal.engine;
 

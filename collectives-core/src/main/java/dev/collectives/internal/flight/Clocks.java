@@ -10,14 +10,20 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
-/** Relates another rank's clock to this one's. Wall clocks are no use, since hosts can differ by more than a rank is late. */
+/**
+ * Estimates the offset of another rank's clock from this rank's. Wall clocks are no use, because hosts can differ by
+ * more than a rank is late.
+ */
 final class Clocks {
     private static final Set<String> ENDING_TOGETHER =
             Set.of("barrier", "allReduce", "allGather", "allToAll", "reduceScatter");
 
     private Clocks() {}
 
-    /** An answer was written between the question and its arrival, which bounds any estimate. */
+    /**
+     * Returns what to add to the peer's times: the median gap between the ends of calls that all ranks leave together.
+     * The answer was written between the query and its arrival, which bounds the estimate.
+     */
     static long offset(
             ControlMessage.Records answer, long askedAt, long answeredAt, boolean sameMachine, List<GroupLog> own) {
         long least = askedAt - answer.clock();

@@ -13,9 +13,12 @@ import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** Says from the ranks' testimonies who holds the others up. Ranks are the world's. */
+/** Works out from the ranks' snapshots which rank delays the others. All ranks here are world ranks. */
 public final class Diagnosis {
-    /** Its ranks are woken one by another, so the order in which they come says nothing. */
+    /**
+     * The name of the group that orders jobs. Its ranks wake each other in turn, so their order of arrival means
+     * nothing.
+     */
     public static final String JOB_ORDER = "job order";
 
     public static final String ALL_WELL = "no rank is stuck or steadily late";
@@ -31,14 +34,14 @@ public final class Diagnosis {
         }
     }
 
-    /** A rank that is itself waiting is more likely a victim than the cause. */
+    /** A rank that is itself waiting is more likely a victim than the cause, so its finding is listed later. */
     private record Absence(boolean isWaiting, String text) {}
 
     private Diagnosis(List<Testimony> ranks) {
         this.ranks = ranks;
     }
 
-    /** The most likely cause comes first. */
+    /** Returns the findings, with the most likely cause first. */
     public static List<String> of(List<Testimony> ranks) {
         return new Diagnosis(ranks).findings();
     }
@@ -68,7 +71,7 @@ public final class Diagnosis {
                 .toList();
     }
 
-    /** The ranks that have not come to the earliest call in which others are stuck. */
+    /** Finds the ranks that have not entered the earliest call in which others are stuck. */
     private static Stream<Absence> absences(List<Witness> group) {
         Witness first = group.stream()
                 .filter(Diagnosis::isStuck)
@@ -132,7 +135,7 @@ public final class Diagnosis {
                                 in(witness.log)));
     }
 
-    /** Those that cost most time come first. */
+    /** Describes the stragglers of each group, starting with those that cost the most time. */
     private static Stream<String> stragglers(Collection<List<Witness>> groups) {
         return groups.stream()
                 .filter(group -> !group.getFirst().log.name().equals(JOB_ORDER))
@@ -150,7 +153,7 @@ public final class Diagnosis {
                 .formatted(who, late.percent(), in(group), DurationText.of(late.typicalNanos()));
     }
 
-    /** At the calls that all still remember. */
+    /** Returns the ranks' arrivals at each call that is still in the history of all of them. */
     private static Collection<List<Stragglers.Arrival>> arrivals(List<Witness> group) {
         Map<Long, List<Stragglers.Arrival>> bySequence = new HashMap<>();
         group.forEach(witness -> witness.log

@@ -15,7 +15,10 @@ import java.util.stream.IntStream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Logs the flight record when a group fails in a call: each rank its own last calls, and one of them the verdict on all. */
+/**
+ * Logs the flight record when a group fails in a call. Each rank logs its own latest calls, and the lowest rank that is
+ * not at fault logs the diagnosis.
+ */
 public final class FailureLog {
     private static final Logger LOG = LoggerFactory.getLogger("dev.collectives.FlightRecorder");
     private static final int CALLS = 4;
@@ -27,13 +30,13 @@ public final class FailureLog {
         this.gather = gather;
     }
 
-    /** It is called under the engine's lock. The process may be about to end, so its own part is logged at once. */
+    /** Runs under the engine's lock. It logs this rank's calls at once, because the process may be about to end. */
     public void failed(Team team) {
         GroupLog log = team.log(CALLS, System.nanoTime());
         CollectiveException failure = requireNonNull(team.failure());
         boolean inCall = !log.calls().isEmpty() && log.calls().getLast().state() == GroupLog.State.FAILED;
         boolean isLoss = failure instanceof PeerFailedException;
-        // A loss breaks every group, and so does a recovery. Those that were idle have nothing to tell.
+        // A loss fails every group, and so does a recovery. A group that was idle has nothing to report.
         boolean wasIdle = !inCall && (isLoss || failure.getClass() == CollectiveException.class);
         if (!LOG.isWarnEnabled() || wasIdle) {
             return;

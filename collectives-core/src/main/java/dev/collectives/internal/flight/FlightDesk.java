@@ -21,7 +21,10 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 
-/** Asks the other ranks for their logs, and answers when they ask. Control messages carry both, so they pass a stuck call. */
+/**
+ * Asks the other ranks for their flight records, and answers their queries. Both travel as control messages, so a stuck
+ * call does not block them.
+ */
 public final class FlightDesk {
     private static final Duration PATIENCE = Duration.ofSeconds(2);
     private static final int CALLS = 128;
@@ -39,7 +42,7 @@ public final class FlightDesk {
         this.engine = engine;
     }
 
-    /** It is called under the engine's lock. */
+    /** Runs under the engine's lock. */
     public void received(Peer sender, ControlMessage message) {
         if (message instanceof RecordsWanted(int id)) {
             sender.send(ownRecords(id));
@@ -52,7 +55,10 @@ public final class FlightDesk {
         }
     }
 
-    /** In rank order. Empty if this rank's own engine is closed, or busy in an operator. */
+    /**
+     * Returns a snapshot of each rank, in rank order. Returns empty if this rank's engine is closed, or busy in an
+     * operator.
+     */
     public Optional<List<Testimony>> gather(Members world) {
         int id = lastId.incrementAndGet();
         Question question = new Question(System.nanoTime(), new ConcurrentHashMap<>(), new Semaphore(0));
@@ -119,7 +125,10 @@ public final class FlightDesk {
                 : "runs a release that keeps no flight record";
     }
 
-    /** Of many groups, those that wait and those that were used last. */
+    /**
+     * Returns this rank's records. If there are too many groups, it prefers those that are waiting and then those used
+     * last.
+     */
     private Records ownRecords(int id) {
         long now = System.nanoTime();
         Map<Team, Long> idleNanos = new LinkedHashMap<>();

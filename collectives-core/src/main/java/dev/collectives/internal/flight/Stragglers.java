@@ -12,19 +12,19 @@ import java.util.concurrent.TimeUnit;
 /**
  * The ranks of a group that steadily enter its calls after the others.
  *
- * @param lostNanos how long the first to come have waited for the worst of them, over the recorded calls
+ * @param lostNanos how long the earliest rank has waited for the worst straggler, summed over the recorded calls
  */
 record Stragglers(long lostNanos, List<Integer> ranks, int percent, long typicalNanos) {
     private static final long NOTICEABLE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
     private static final int FEWEST_CALLS = 10;
 
-    /** A rank that costs this share of what the worst does is named with it. */
+    /** A rank whose delay is at least this share of the worst rank's is named too. */
     private static final double AS_BAD = 0.8;
 
-    /** When a rank entered a call, on the asker's clock. */
+    /** The time at which a rank entered a call, on the collecting rank's clock. */
     record Arrival(int rank, long at) {}
 
-    /** Each list has all ranks' arrivals at one call. */
+    /** Finds the stragglers. Each list has all ranks' arrivals at one call. */
     static Optional<Stragglers> among(Collection<List<Arrival>> calls) {
         Map<Integer, List<Long>> delays = new TreeMap<>();
         for (List<Arrival> call : calls) {
@@ -41,7 +41,7 @@ record Stragglers(long lostNanos, List<Integer> ranks, int percent, long typical
                 .filter(rank -> (double) sum(rank.getValue()) >= AS_BAD * (double) sum(worst))
                 .map(Map.Entry::getKey)
                 .toList();
-        // If every rank has its turn at being late, none is to blame.
+        // If all ranks are about equally late in turn, none is to blame.
         if (worst.size() < FEWEST_CALLS
                 || ranks.size() == calls.iterator().next().size()) {
             return Optional.empty();

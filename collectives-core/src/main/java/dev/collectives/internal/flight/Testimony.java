@@ -6,10 +6,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One rank's answer, or why there is none.
+ * One rank's flight record, or the reason why it is missing.
  *
- * @param takenAt when it wrote its logs, on its own clock
- * @param offset what turns its clock into the asker's
+ * @param takenAt when the rank wrote its logs, on its own clock
+ * @param clockOffset what to add to its times to get the collecting rank's
  * @param problem completes a sentence about the rank; null if it answered
  */
 public record Testimony(
@@ -23,7 +23,7 @@ public record Testimony(
         return new Testimony(rank, process, 0, 0, List.of(), problem);
     }
 
-    /** As in {@code rank 2 on host b}. */
+    /** Returns text such as {@code rank 2 on host b}. */
     String who() {
         return "rank %d on host %s".formatted(rank, process.placement().hostName());
     }

@@ -1,4 +1,4 @@
-/** Gathers the ranks' records of their last calls, and tells from them who is late. */
+/** Gathers the ranks' records of their latest calls, and works out from them which rank is late. */
 @NullMarked
 package dev.collectives.internal.flight;
 

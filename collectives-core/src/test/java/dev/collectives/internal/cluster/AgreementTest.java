@@ -36,7 +36,7 @@ class AgreementTest {
             }
         }
 
-        /** Does one thing at random: a step, the delivery of some pair's oldest letter, or the news of a loss. */
+        /** Does one thing at random: a step, the delivery of some pair's oldest packet, or the news of a loss. */
         void tick() {
             Rank rank = anyRank();
             int other = anyRank().self;
@@ -72,7 +72,7 @@ class AgreementTest {
             return ranks.stream().filter(rank -> !dead.get(rank.self)).toList();
         }
 
-        /** Those of the dead count too: they may have acted on them. */
+        /** Includes the decisions of dead ranks, which may have acted on them. */
         Set<Outcome> decisions() {
             return ranks.stream()
                     .flatMap(rank -> rank.agreement.decision().stream())
@@ -90,7 +90,7 @@ class AgreementTest {
             }
 
             void step(boolean repeat) {
-                // A chair's own number is in its draft, so no two chairs draft the same.
+                // Each outcome contains its coordinator's rank, so no two coordinators choose the same one.
                 agreement.step(
                         Deliberation.Purpose.SHRINK,
                         ballots -> Optional.of(new Outcome(
@@ -102,7 +102,10 @@ class AgreementTest {
                         repeat);
             }
 
-            /** As in the transport, one that has decided answers with that, and nothing is heard from the absent. */
+            /**
+             * As in the engine, a rank that has decided answers with the decision, and messages from absent ranks are
+             * dropped.
+             */
             void receive(Letter letter) {
                 if (absent.get(letter.from)) {
                     return;

@@ -15,7 +15,7 @@ import java.util.HexFormat;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** What goes with a payload is part of the wire format. */
+/** Signature hashes and message headers are part of the wire format. */
 class HeadersTest {
     @Test
     void signaturesAndHeadersStayAsTheyAre() throws IOException {

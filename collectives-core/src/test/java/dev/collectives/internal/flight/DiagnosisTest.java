@@ -16,12 +16,14 @@ import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 
-/** Records that no test machine could make: hosts whose clocks are hours apart. */
+/** Uses made-up records, because no test machine has hosts whose clocks are hours apart. */
 class DiagnosisTest {
     private static final long MILLI = 1_000_000;
     private static final long HOUR = 3_600_000 * MILLI;
 
-    /** Calls 100 ms apart, which all ranks leave together, and which this one enters so late. */
+    /**
+     * Returns a log of calls 100 ms apart, which all ranks leave together and this rank enters {@code lateMillis} late.
+     */
     private static GroupLog log(long id, String name, int calls, long lateMillis, long clock, GroupLog.State last) {
         List<GroupLog.Call> entries = LongStream.range(0, calls)
                 .mapToObj(call -> {

@@ -14,7 +14,7 @@ import dev.collectives.internal.wire.WireException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
-/** Takes the bytes for a ring, and reads a point-to-point header out of it. */
+/** Treats the input as the contents of a ring, and reads a point-to-point header from it. */
 public final class HeaderFuzzer {
     private static final int CELLS = 2;
     private static final int DATA_BYTES = 128;
