@@ -2,17 +2,22 @@ package dev.collectives;
 
 import java.util.List;
 
-/** A change in the world, published as a Spring event. A process gets its events in order, on a thread of their own. */
+/**
+ * A change in the world. The starter publishes it as a Spring event. A process gets its events in order, on a separate
+ * thread.
+ */
 public interface ClusterEvent {
-    /** The epoch whose rank numbers it uses. */
+    /** Returns the epoch to which the event's rank numbers belong. */
     long epoch();
 
-    /** This process has become a rank: of the first world, or as a replacement. */
+    /** This process has become a rank, either of the first world or as a replacement. */
     record Joined(long epoch, int rank, List<ClusterMember> members) implements ClusterEvent {}
 
-    /** A rank has died, fallen silent or left, also at the normal end of a job. It may be this one. */
+    /**
+     * A rank has died, stopped answering or left, which it also does at the normal end of a job. It may be this rank.
+     */
     record RankLost(long epoch, ClusterMember member, String reason) implements ClusterEvent {}
 
-    /** The world has recovered, and this process, which was a rank before, is {@code rank} in it. */
+    /** The world has recovered. This process was a rank before, and is now {@code rank}. */
     record NewEpoch(long epoch, int rank, List<ClusterMember> members) implements ClusterEvent {}
 }

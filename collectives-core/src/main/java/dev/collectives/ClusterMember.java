@@ -1,4 +1,4 @@
 package dev.collectives;
 
-/** A rank of the world, and the process that it is. */
+/** A rank of the world, with the host and id of its process. */
 public record ClusterMember(int rank, String host, long pid) {}

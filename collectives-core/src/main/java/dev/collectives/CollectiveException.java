@@ -4,7 +4,7 @@ import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A group is broken, or could not be formed. Every later call on that group throws the same. */
+/** A group is broken, or could not be formed. Every later call on that group throws the same exception. */
 public class CollectiveException extends RuntimeException {
     private static final long serialVersionUID = 1;
 
@@ -19,7 +19,7 @@ public class CollectiveException extends RuntimeException {
         this.ranks = ranks.stream().mapToInt(Integer::intValue).toArray();
     }
 
-    /** The ranks at fault, in the group's numbering. */
+    /** Returns the ranks at fault, in the group's numbering. */
     public List<Integer> ranks() {
         return Arrays.stream(ranks).boxed().toList();
     }

@@ -1,11 +1,11 @@
 package dev.collectives;
 
-/** Some of the ranks, with an order of calls of their own. */
+/** A subset of the ranks, with its own order of calls. */
 public interface CollectiveGroup extends CollectiveTemplate, AutoCloseable {
 
     /**
-     * Returns all that the group took, as soon as this rank's pending calls are done. It is local and does not wait, may be
-     * repeated, and is silent on a broken group.
+     * Releases the group's resources as soon as this rank's pending calls are done. It is local and does not wait. It
+     * may be called again, and does not throw on a broken group.
      */
     @Override
     void close();

@@ -3,7 +3,10 @@ package dev.collectives;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
-/** Runs {@link CollectiveJob}s on all ranks, one at a time and in one agreed order. Any thread of any one rank may submit. */
+/**
+ * Runs {@link CollectiveJob}s on all ranks, one at a time and in one agreed order. Any thread of any rank may submit a
+ * job. The starter provides this as a bean.
+ */
 public interface CollectiveJobs {
     /**
      * Queues a job. The future gets this rank's result once the job has returned on all ranks. It fails with a

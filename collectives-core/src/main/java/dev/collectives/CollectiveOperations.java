@@ -3,8 +3,8 @@ package dev.collectives;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The operations of {@link CollectiveTemplate}, which describes them, without the wait. They refuse memory that is
- * confined to a thread.
+ * The non-blocking forms of the operations of {@link CollectiveTemplate}, which describes them. They refuse memory that
+ * is confined to a thread.
  *
  * @param <R> a request that has been started, or a call that is prepared
  */

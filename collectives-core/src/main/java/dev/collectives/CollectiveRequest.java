@@ -2,7 +2,7 @@ package dev.collectives;
 
 import java.util.concurrent.CompletableFuture;
 
-/** A call that has been started. Leave its buffers alone until it is done. Any thread may use a request. */
+/** A call that has been started. Do not touch its buffers until it is done. Any thread may use a request. */
 public interface CollectiveRequest {
 
     /**
@@ -12,16 +12,19 @@ public interface CollectiveRequest {
      */
     void await();
 
-    /** Whether the call has finished or failed. */
+    /** Returns whether the call has finished or failed. */
     boolean isDone();
 
-    /** A future of the call, which is completed off the library's threads. Cancelling it does not stop the call. */
+    /**
+     * Returns a future of the call, whose dependent actions never run on the engine's threads. Cancelling it does not
+     * stop the call.
+     */
     CompletableFuture<Void> toFuture();
 
     /**
-     * The envelope of a finished receive.
+     * Returns the envelope of a finished receive.
      *
-     * @throws IllegalStateException if this is no receive, or is not done
+     * @throws IllegalStateException if this is not a receive, or is not done
      */
     Envelope envelope();
 }

@@ -4,16 +4,17 @@ import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collective operations on a group of ranks. The primary bean is the world: all ranks.
+ * Collective operations on a group of ranks. The group of all ranks is the world. Its template is the starter's primary
+ * bean of this type, and what {@code CollectiveWorld.template()} returns.
  *
- * <p>All members make a group's collective calls in the same order, one thread at a time. A call blocks until this rank's
- * part is done, and means what its MPI namesake means. Passing the same memory as {@code in} and {@code out}, or this
- * rank's own block of one as the other, makes a call in place.
+ * <p>All members make a group's collective calls in the same order, one thread at a time. A call blocks until this
+ * rank's part is done, and means the same as the MPI call of that name. A call is in place if {@code in} and {@code
+ * out} are the same memory, or if one of them is this rank's own block of the other.
  *
- * <p>Bad arguments throw {@link IllegalArgumentException} before anything is sent, and the call does not count. Any other
- * failure breaks the group on all its ranks, which throw a {@link CollectiveException}.
+ * <p>Bad arguments throw {@link IllegalArgumentException} before anything is sent, and the call does not count. Any
+ * other failure breaks the group on all its ranks, which throw a {@link CollectiveException}.
  *
- * <p>Call it and mock it, but do not implement it: it gains methods.
+ * <p>Call it and mock it, but do not implement it, because later releases add methods.
  */
 public interface CollectiveTemplate {
     /** A source that matches every rank. */
@@ -22,12 +23,13 @@ public interface CollectiveTemplate {
     /** A tag that matches every tag. */
     int ANY_TAG = -1;
 
-    /** A peer that is not there: a send to it and a receive from it finish at once. */
+    /** Stands for no peer. A send to it and a receive from it finish at once. */
     int NO_RANK = -2;
 
-    /** This process's number in the group, from 0. */
+    /** Returns this process's number in the group, from 0. */
     int rank();
 
+    /** Returns the number of ranks in the group. */
     int size();
 
     /** Returns once every rank has called it. */
@@ -49,8 +51,8 @@ public interface CollectiveTemplate {
     void scan(TypedBuffer in, TypedBuffer out, ReduceOp op);
 
     /**
-     * Combines the inputs of the ranks before this one. Rank 0 gets the identity of a built-in operator; with a user's,
-     * its output is left alone.
+     * Combines the inputs of the ranks before this one. Rank 0 gets the identity of a built-in operator. With a user's
+     * operator, its output is not changed.
      */
     void exclusiveScan(TypedBuffer in, TypedBuffer out, ReduceOp op);
 
@@ -66,25 +68,27 @@ public interface CollectiveTemplate {
     /** Sends block {@code j} of rank {@code i}'s input to block {@code i} of rank {@code j}'s output. */
     void allToAll(TypedBuffer in, TypedBuffer out);
 
-    /** {@link #gather} with blocks of any length. */
+    /** Works like {@link #gather}, with blocks of any length. */
     void gatherV(TypedBuffer in, @Nullable TypedBuffer out, @Nullable Layout outLayout, int root);
 
-    /** {@link #scatter} with blocks of any length. */
+    /** Works like {@link #scatter}, with blocks of any length. */
     void scatterV(@Nullable TypedBuffer in, @Nullable Layout inLayout, TypedBuffer out, int root);
 
-    /** {@link #allGather} with blocks of any length. */
+    /** Works like {@link #allGather}, with blocks of any length. */
     void allGatherV(TypedBuffer in, TypedBuffer out, Layout outLayout);
 
-    /** {@link #allToAll} with blocks of any length. */
+    /** Works like {@link #allToAll}, with blocks of any length. */
     void allToAllV(TypedBuffer in, Layout inLayout, TypedBuffer out, Layout outLayout);
 
-    /** {@link #reduceScatter} with blocks of any length. */
+    /** Works like {@link #reduceScatter}, with blocks of any length. */
     void reduceScatterV(TypedBuffer in, Layout inLayout, TypedBuffer out, ReduceOp op);
 
-    /** The same operations, started now. They finish while the caller does something else. */
+    /**
+     * Returns non-blocking forms of the operations. Each starts at once, and finishes while the caller does other work.
+     */
     CollectiveOperations<CollectiveRequest> async();
 
-    /** The same operations, prepared for repeated starts. Preparing is local. */
+    /** Returns forms of the operations that prepare a call for repeated starts. Preparing is local. */
     CollectiveOperations<PersistentCollective> persistent();
 
     /**
@@ -135,38 +139,45 @@ public interface CollectiveTemplate {
     /** Exchanges blocks whose lengths the receivers do not know in advance. */
     Received allToAllV(TypedBuffer in, Layout inLayout);
 
+    /** Returns collectives on objects, which need an {@link ObjectCodec}. */
     ObjectCollectives objects();
 
-    /** Allocates memory that ranks on this host read without a copy. A local call. */
+    /** Allocates memory that ranks on this host read without a copy. The call is local. */
     SharedBuffer allocate(DataType type, long count);
 
-    /** A group of the same ranks, whose calls are independent of this one's. Every member calls it. */
+    /** Creates a group of the same ranks, whose calls are independent of this group's. Every member calls it. */
     CollectiveGroup duplicate();
 
-    /** A group of the ranks that give the same color of 0 or more, ordered by key, then by old rank. Every member calls it. */
+    /**
+     * Creates a group of the ranks that pass the same color, which is 0 or more. They are ordered by key, then by old
+     * rank. Every member calls it.
+     */
     CollectiveGroup split(int color, int key);
 
-    /** A group of the ranks on this host. Every member calls it. */
+    /** Creates a group of the ranks on this host. Every member calls it. */
     CollectiveGroup splitByHost();
 
-    /** The same ranks as a grid, whose dimensions multiply to {@link #size()}. Every member calls it. */
+    /** Arranges the same ranks as a grid, whose dimensions multiply to {@link #size()}. Every member calls it. */
     NeighborGroup cartesian(int[] dimensions, boolean[] periodic);
 
-    /** The same ranks as a directed graph, in which each names its own edges. Every member calls it. */
+    /** Arranges the same ranks as a directed graph, in which each names its own edges. Every member calls it. */
     NeighborGroup graph(int[] sources, int[] destinations);
 
-    /** A view of the same group whose calls have another deadline. Groups that are made from it keep that deadline. */
+    /**
+     * Returns a view of this group whose calls have another deadline. Groups that are created from it keep that
+     * deadline.
+     */
     CollectiveTemplate withTimeout(Duration timeout);
 
     /** Breaks the group, and releases the ranks that wait in it. Any thread may call it. */
     void abort(Throwable cause);
 
     /**
-     * A new group of the survivors, in their old order. Every survivor calls it, and all get the same members, even if
-     * another dies meanwhile; that one may then be among them, so that the new group is broken in its turn. This group stays
-     * as it is, broken or not.
+     * Creates a group of the survivors, in their old order. Every survivor calls it, and all get the same members, even
+     * if another rank dies meanwhile. That rank may then be a member, so that the new group is broken too. This group
+     * does not change, whether it is broken or not.
      *
-     * @throws PeerFailedException if this rank's side has no majority, or the others have given it up; that is final
+     * @throws PeerFailedException if this rank's side has no majority, or the others have evicted it; that is final
      */
     CollectiveGroup shrink();
 }

@@ -47,7 +47,7 @@ public final class DataType {
     public static final DataType INT64_INDEXED =
             pair("INT64_INDEXED", JAVA_LONG.withName("value"), JAVA_LONG.withName("index"));
 
-    /** An element is never split between two fragments of a transfer. */
+    /** Records are limited in size, because an element is never split between two fragments of a transfer. */
     private static final int LARGEST_RECORD = 32 * 1024;
 
     private final String name;
@@ -61,8 +61,8 @@ public final class DataType {
     }
 
     /**
-     * A record of 1 byte to 32 KiB. Any operation moves records, and a user's {@link Reducer} reduces them. Two record
-     * types are the same if their fields have the same types and offsets, whatever their names.
+     * Returns the type of a record of 1 byte to 32 KiB. Any operation moves records, and a user's {@link Reducer}
+     * reduces them. Two record types are equal if their fields have the same types and offsets, whatever their names.
      */
     public static DataType of(MemoryLayout layout) {
         if (layout.byteSize() == 0 || layout.byteSize() > LARGEST_RECORD) {
@@ -89,12 +89,12 @@ public final class DataType {
         };
     }
 
-    /** The layout of one element. */
+    /** Returns the layout of one element. */
     public MemoryLayout layout() {
         return layout;
     }
 
-    /** The size of one element. */
+    /** Returns the size of one element. */
     public long byteSize() {
         return byteSize;
     }

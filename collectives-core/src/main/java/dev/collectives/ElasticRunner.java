@@ -2,17 +2,21 @@ package dev.collectives;
 
 import java.util.function.Supplier;
 
-/** Runs a job that outlives lost ranks, and takes in new ones. */
+/**
+ * Runs a job that survives the loss of ranks, and takes in new ones. Inject it, or get it from {@code
+ * CollectiveWorld.elastic()}.
+ */
 public interface ElasticRunner {
     /**
      * Runs a job on every rank until it has returned on all, and returns this rank's result. Every process calls it,
-     * replacements too. Whenever the membership changes, the world {@linkplain CollectiveCluster#recover recovers} and the
-     * job is entered again on every rank, with one and the same committed state.
+     * including replacements. Whenever the membership changes, the world {@linkplain CollectiveCluster#recover
+     * recovers} and the job is entered again on every rank, with the same committed state.
      *
-     * <p>If the job throws for a reason of its own, the world is aborted and that exception is thrown here; a checked one
-     * as the cause of a {@link CollectiveException}. If its thread is interrupted, this rank leaves the world, and the others go on.
+     * <p>If the job throws for another reason, the world is aborted and that exception is thrown here. A checked one
+     * becomes the cause of a {@link CollectiveException}. If the job's thread is interrupted, this rank leaves the
+     * world, and the others continue.
      *
-     * @param initial gives the state before the first commit. Only rank 0 calls it
+     * @param initial supplies the state before the first commit. Only rank 0 calls it
      */
     <S> S run(Class<S> type, Supplier<S> initial, ElasticJob<S> job);
 }

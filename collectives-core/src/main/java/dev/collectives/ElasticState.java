@@ -1,16 +1,18 @@
 package dev.collectives;
 
-/** What an {@link ElasticJob} resumes from. Every rank holds a copy in memory. */
+/** The state that an {@link ElasticJob} resumes from. Every rank holds a copy in memory. */
 public interface ElasticState<S> {
-    /** This rank's copy of the last committed state. Changing it does not change what a recovery goes back to. */
+    /**
+     * Returns this rank's copy of the last committed state. Changing the copy does not change what a recovery restores.
+     */
     S get();
 
     /**
-     * Makes rank 0's value the state of all, atomically: after a failure, all resume from this state or all from the one
-     * before. Every rank calls it, and once it has returned on any, the state is safe. Primitive arrays travel as they
-     * are, and all else through the {@link ObjectCodec}.
+     * Makes rank 0's value the state of all ranks, atomically: after a failure, all resume from this state or all from
+     * the one before. Every rank calls it, and once it has returned on any rank, the state is safe. An array of numbers
+     * or chars travels as it is, and anything else through the {@link ObjectCodec}.
      *
-     * <p>When a spare can fill a shrunken world, it commits and then does not return: the job is entered again.
+     * <p>If a spare can join a shrunken world, this commits and does not return. The job is then entered again.
      */
     void commit(S next);
 }

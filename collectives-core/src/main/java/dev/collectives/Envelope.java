@@ -1,8 +1,8 @@
 package dev.collectives;
 
 /**
- * Who sent a message that was received.
+ * The source, tag and length of a received message.
  *
- * @param count the elements that came, which may be fewer than the buffer holds
+ * @param count the number of elements received, which may be fewer than the buffer holds
  */
 public record Envelope(int source, int tag, long count) {}

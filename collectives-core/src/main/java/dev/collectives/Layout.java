@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Where each rank's block lies in a buffer, in elements. Immutable. */
+/** Says where each rank's block lies in a buffer, in elements. A layout is immutable. */
 public final class Layout {
     private final long[] counts;
     private final long[] offsets;
@@ -41,7 +41,7 @@ public final class Layout {
         overlapping = overlaps;
     }
 
-    /** Blocks in rank order, with no gaps. */
+    /** Returns a layout of blocks in rank order, with no gaps. */
     public static Layout of(long... counts) {
         long[] offsets = new long[counts.length];
         for (int rank = 1; rank < counts.length; rank++) {
@@ -50,7 +50,7 @@ public final class Layout {
         return new Layout(counts.clone(), offsets);
     }
 
-    /** Blocks in any order, with gaps if need be. The blocks of an input may overlap. */
+    /** Returns a layout of blocks in any order, which may have gaps. The blocks of an input may overlap. */
     public static Layout of(long[] counts, long[] offsets) {
         return new Layout(counts.clone(), offsets.clone());
     }
@@ -63,17 +63,17 @@ public final class Layout {
         return offsets[rank];
     }
 
-    /** The number of blocks. */
+    /** Returns the number of blocks. */
     public int size() {
         return counts.length;
     }
 
-    /** The length of the shortest buffer that holds all the blocks. */
+    /** Returns the length of the shortest buffer that holds all the blocks. */
     public long extent() {
         return extent;
     }
 
-    /** Whether two blocks share an element, as those of an output may not. */
+    /** Returns whether two blocks share an element, which the blocks of an output must not. */
     public boolean overlaps() {
         return overlapping;
     }

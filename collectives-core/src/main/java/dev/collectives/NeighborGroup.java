@@ -3,24 +3,30 @@ package dev.collectives;
 import java.time.Duration;
 
 /**
- * A group whose ranks exchange blocks with their neighbours. An output has one block for each of {@link #sources()}, and
- * an all-to-all input one for each of {@link #destinations()}. The block of a missing neighbour is left alone.
+ * A group whose ranks exchange blocks with their neighbours. An output has one block for each of {@link #sources()},
+ * and an all-to-all input has one for each of {@link #destinations()}. The block of a missing neighbour is not changed.
  */
 public interface NeighborGroup extends CollectiveGroup {
 
-    /** Whom this rank receives from. In a grid: per dimension, lower then upper, with {@link #NO_RANK} past an edge. */
+    /**
+     * Returns the ranks that this rank receives from. A grid lists the lower and then the upper neighbour of each
+     * dimension, with {@link #NO_RANK} past an edge.
+     */
     int[] sources();
 
-    /** Whom this rank sends to. In a grid, the same as {@link #sources()}. */
+    /** Returns the ranks that this rank sends to. In a grid they are the same as {@link #sources()}. */
     int[] destinations();
 
-    /** This rank's place in a grid, whose last dimension varies fastest. Empty in a graph. */
+    /** Returns this rank's coordinates in a grid, whose last dimension varies fastest. They are empty in a graph. */
     int[] coordinates();
 
-    /** Another rank's place in a grid. Empty in a graph. */
+    /** Returns another rank's coordinates in a grid. They are empty in a graph. */
     int[] coordinates(int rank);
 
-    /** The rank at a place in a grid. Periodic dimensions wrap; past the edge of another lies {@link #NO_RANK}. */
+    /**
+     * Returns the rank at these coordinates. Periodic dimensions wrap around. Past the edge of another it returns
+     * {@link #NO_RANK}.
+     */
     int rankAt(int... coordinates);
 
     /** Sends all of {@code in} to every destination. */

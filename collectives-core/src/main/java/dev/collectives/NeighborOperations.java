@@ -1,7 +1,7 @@
 package dev.collectives;
 
 /**
- * The operations of {@link NeighborGroup}, without the wait.
+ * The non-blocking forms of the operations of {@link NeighborGroup}.
  *
  * @param <R> a request that has been started, or a call that is prepared
  */

@@ -3,7 +3,11 @@ package dev.collectives;
 import java.lang.reflect.Type;
 import org.jspecify.annotations.Nullable;
 
-/** Turns objects into bytes for {@link ObjectCollectives}. Declare a bean of this type to replace JSON. */
+/**
+ * Turns objects into bytes and back, for {@link ObjectCollectives}, elastic state and jobs. The starter uses JSON
+ * unless the application declares a bean of this type. Without the starter there is no default: pass one to {@code
+ * CollectiveWorld.Builder.codec}.
+ */
 public interface ObjectCodec {
 
     byte[] encode(@Nullable Object value, Type type);

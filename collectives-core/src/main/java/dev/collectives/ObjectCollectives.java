@@ -6,10 +6,11 @@ import java.util.function.BinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Collectives on objects, which travel as JSON unless an {@link ObjectCodec} bean says otherwise. Every rank gets decoded
- * copies, of its own value too, so all hold equal results.
+ * Collectives on objects, which travel as the world's {@link ObjectCodec} encodes them. Every rank gets decoded copies,
+ * even of its own value, so all hold equal results.
  *
- * <p>The {@link Type} forms take generic types, as in {@code new ParameterizedTypeReference<List<Point>>() {}.getType()}.
+ * <p>The {@link Type} forms take generic types, such as {@code List<Point>}. Get one by reflection or from a type
+ * token, such as Spring's {@code ParameterizedTypeReference}.
  */
 public interface ObjectCollectives {
 

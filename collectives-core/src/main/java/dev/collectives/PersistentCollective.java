@@ -17,11 +17,11 @@ public interface PersistentCollective extends AutoCloseable {
      */
     void await();
 
-    /** Whether no start is under way. */
+    /** Returns whether the last start, if there was one, is done. */
     boolean isDone();
 
     /**
-     * Returns what the call had reserved. It is local, and may be repeated.
+     * Releases the memory that the call has reserved. It is local, and may be called again.
      *
      * @throws IllegalStateException if the last start is not done
      */

@@ -1,20 +1,21 @@
 package dev.collectives;
 
 /**
- * What a self-sizing call received, in a new array. The array accessors return that array itself. Records lie in an array
- * of the integer that has their alignment, so that their fields can be read through {@link #data()}.
+ * The data that a call of unknown lengths has received, in a new array. The array accessors return that array, not a
+ * copy. Records lie in an array of the integer type that has their alignment, so that their fields can be read through
+ * {@link #data()}.
  */
 public final class Received {
     private final Layout layout;
     private final TypedBuffer data;
 
-    /** Public so that a test's mock can return one. */
+    /** This is public so that a test's mock can return one. */
     public Received(Layout layout, TypedBuffer data) {
         this.layout = layout;
         this.data = data;
     }
 
-    /** Where each rank's block is. */
+    /** Returns where each rank's block lies. */
     public Layout layout() {
         return layout;
     }
@@ -23,12 +24,12 @@ public final class Received {
         return data;
     }
 
-    /** For 8-bit types. */
+    /** Returns the array of an 8-bit type. */
     public byte[] bytes() {
         return array(byte[].class);
     }
 
-    /** For 16-bit types, floating ones too. */
+    /** Returns the array of a 16-bit type, which may be a floating one. */
     public short[] shorts() {
         return array(short[].class);
     }
@@ -37,17 +38,17 @@ public final class Received {
         return array(int[].class);
     }
 
-    /** For 64-bit integers and indexed types. */
+    /** Returns the array of a 64-bit integer type or an indexed type. */
     public long[] longs() {
         return array(long[].class);
     }
 
-    /** For {@code FLOAT32} and {@code COMPLEX64}. */
+    /** Returns the array of {@code FLOAT32} or {@code COMPLEX64}. */
     public float[] floats() {
         return array(float[].class);
     }
 
-    /** For {@code FLOAT64} and {@code COMPLEX128}. */
+    /** Returns the array of {@code FLOAT64} or {@code COMPLEX128}. */
     public double[] doubles() {
         return array(double[].class);
     }

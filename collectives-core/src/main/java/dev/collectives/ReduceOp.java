@@ -3,15 +3,17 @@ package dev.collectives;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** How two elements are combined. Arithmetic is Java's: integers wrap, and MIN and MAX are those of {@link Math}. */
+/**
+ * Says how two elements are combined. Arithmetic is Java's: integers wrap, and MIN and MAX are those of {@link Math}.
+ */
 public final class ReduceOp {
     public static final ReduceOp SUM = builtIn("SUM");
     public static final ReduceOp PROD = builtIn("PROD");
     public static final ReduceOp MIN = builtIn("MIN");
     public static final ReduceOp MAX = builtIn("MAX");
-    /** The sum, divided by the number of ranks in it. For floating and complex types. */
+    /** The sum, divided by the number of ranks in it. It is defined on floating and complex types. */
     public static final ReduceOp AVG = builtIn("AVG");
-    /** Logical and, for integers: all but 0 is true, and combining gives 0 or 1. */
+    /** Logical and, for integers. Every value but 0 is true, and combining two gives 0 or 1. */
     public static final ReduceOp LAND = builtIn("LAND");
     /** Logical or; see {@link #LAND}. */
     public static final ReduceOp LOR = builtIn("LOR");
@@ -43,12 +45,14 @@ public final class ReduceOp {
         description = (reducer == null ? name : kind + "(" + name + ")") + (isOrdered ? ".ordered()" : "");
     }
 
-    /** An operator whose operands may be grouped and swapped freely. Ranks compare operators by name. */
+    /** Returns an operator whose operands may be grouped and swapped freely. Ranks compare operators by name. */
     public static ReduceOp commutative(String name, Reducer reducer) {
         return custom(name, reducer, true);
     }
 
-    /** An operator whose operands may be grouped freely but stay in rank order. Ranks compare operators by name. */
+    /**
+     * Returns an operator whose operands may be grouped freely but stay in rank order. Ranks compare operators by name.
+     */
     public static ReduceOp associative(String name, Reducer reducer) {
         return custom(name, reducer, false);
     }
@@ -64,7 +68,10 @@ public final class ReduceOp {
         return new ReduceOp(name, reducer, commutative, false);
     }
 
-    /** This operator, giving the bits of a plain loop over ranks 0, 1, 2 and so on. It takes longer on many ranks. */
+    /**
+     * Returns a form of this operator that gives the same bits as a plain loop over ranks 0, 1, 2 and so on. It takes
+     * longer on many ranks.
+     */
     public ReduceOp ordered() {
         return ordered;
     }
@@ -73,7 +80,7 @@ public final class ReduceOp {
         return name;
     }
 
-    /** The user's reducer; empty for a built-in operator. */
+    /** Returns the user's reducer, or empty for a built-in operator. */
     public Optional<Reducer> reducer() {
         return Optional.ofNullable(reducer);
     }

@@ -5,8 +5,8 @@ import dev.collectives.internal.view.Span;
 import java.lang.foreign.MemorySegment;
 
 /**
- * A zeroed buffer that ranks on this host read without a copy, and that UCX sends without one. It lives until it or its
- * application context is closed.
+ * A zeroed buffer that ranks on this host read without a copy, and that UCX sends without one. It lives until it is
+ * closed, or until its world is: the {@code CollectiveWorld} or the application context.
  *
  * @see CollectiveTemplate#allocate
  */
@@ -19,7 +19,7 @@ public final class SharedBuffer extends TypedBuffer implements AutoCloseable {
     }
 
     /**
-     * Frees the memory. Any later access to it throws. Closing may be repeated.
+     * Frees the memory. Any later access to it throws. It may be called again.
      *
      * @throws IllegalStateException if a call still uses it
      */

@@ -52,18 +52,21 @@ public sealed class TypedBuffer permits SharedBuffer {
         return of(MemorySegment.ofArray(values), DataType.FLOAT64);
     }
 
-    /** The whole segment, in this machine's byte order. */
+    /** Wraps the whole segment, in this machine's byte order. */
     public static TypedBuffer of(MemorySegment segment, DataType type) {
         return new TypedBuffer(type, new Span(segment, false, null));
     }
 
-    /** The bytes from the buffer's present position to its limit, in its own byte order. Its position stays. */
+    /**
+     * Wraps the bytes from the buffer's current position to its limit, in the buffer's byte order. The position does
+     * not change.
+     */
     public static TypedBuffer of(ByteBuffer buffer, DataType type) {
         boolean swapped = !buffer.order().equals(ByteOrder.nativeOrder());
         return new TypedBuffer(type, new Span(MemorySegment.ofBuffer(buffer), swapped, null));
     }
 
-    /** Buffers of one type, end to end: many gradient arrays in one call. */
+    /** Joins buffers of one type end to end, for example to reduce many gradient arrays in one call. */
     public static TypedBuffer concat(TypedBuffer... parts) {
         if (parts.length == 0) {
             throw new IllegalArgumentException("concat needs at least one buffer");
@@ -88,12 +91,15 @@ public sealed class TypedBuffer permits SharedBuffer {
         return new TypedBuffer(type, view.slice(offset * type.byteSize(), count * type.byteSize()));
     }
 
-    /** The same bytes as another type: a {@code short[]} as {@code FLOAT16}, a {@code long[]} as {@code UINT64}. */
+    /**
+     * Views the same bytes as another type, such as a {@code short[]} as {@code FLOAT16}, or a {@code long[]} as {@code
+     * UINT64}.
+     */
     public final TypedBuffer as(DataType other) {
         return new TypedBuffer(other, view);
     }
 
-    /** {@code blocks} blocks of {@code blockLength} elements whose starts are {@code stride} elements apart. */
+    /** Views {@code blocks} blocks of {@code blockLength} elements, whose starts are {@code stride} elements apart. */
     public final TypedBuffer strided(long blocks, long blockLength, long stride) {
         if (blocks < 0 || blockLength < 0 || stride < blockLength) {
             throw new IllegalArgumentException(
@@ -117,7 +123,7 @@ public sealed class TypedBuffer permits SharedBuffer {
     }
 
     /**
-     * The memory of a contiguous buffer.
+     * Returns the memory of a contiguous buffer.
      *
      * @throws IllegalStateException if the buffer is strided or concatenated
      */

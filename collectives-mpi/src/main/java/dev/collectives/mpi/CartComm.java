@@ -24,7 +24,7 @@ public final class CartComm extends Intracomm {
         return new CartComm(ranks == null ? null : ranks.cartesian(dims, periods), dims, periods);
     }
 
-    /** Replaces the zeros with lengths that are as equal as can be, longest first. */
+    /** Replaces the zeros with lengths that are as close to equal as possible, longest first. */
     public static void createDims(int ranks, int[] dims) throws MPIException {
         long given =
                 IntStream.of(dims).filter(length -> length != 0).asLongStream().reduce(1, (a, b) -> a * b);
@@ -59,7 +59,7 @@ public final class CartComm extends Intracomm {
         return MPIException.from(() -> new ShiftParms(rankAway(direction, -distance), rankAway(direction, distance)));
     }
 
-    /** The part of the grid through this rank that has only the kept dimensions. */
+    /** Returns the subgrid that contains this rank and has only the kept dimensions. */
     public CartComm sub(boolean[] kept) throws MPIException {
         if (kept.length != dims.length) {
             throw new MPIException("The grid has " + dims.length + " dimensions, but got " + Arrays.toString(kept));
@@ -84,7 +84,10 @@ public final class CartComm extends Intracomm {
         return grid().rankAt(place);
     }
 
-    /** So many falling factors, with the smallest first one that can be; null if there are none. */
+    /**
+     * Returns {@code count} factors in descending order, whose first is as small as possible, or null if there are
+     * none.
+     */
     private static @Nullable List<Integer> factors(int product, int count, int largest) {
         if (count == 0) {
             return product == 1 ? new ArrayList<>() : null;

@@ -1,6 +1,6 @@
 package dev.collectives.mpi;
 
-/** A grid, and this rank's place in it. */
+/** A grid's dimensions, and this rank's coordinates in it. */
 public final class CartParms {
     private final int[] dims;
     private final boolean[] periods;

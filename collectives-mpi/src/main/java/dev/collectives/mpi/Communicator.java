@@ -12,7 +12,7 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** What the parts of a {@link Comm} share: its group, and the way from MPI's arguments to a started call. */
+/** The base of {@link Comm}. It holds the group, and turns MPI's arguments into a started call. */
 abstract class Communicator {
     private static final Set<Communicator> IN_USE = ConcurrentHashMap.newKeySet();
 
@@ -29,7 +29,7 @@ abstract class Communicator {
                 .forEach(group -> group.abort(why));
     }
 
-    /** Whether it has been freed, or leaves this rank out. */
+    /** Returns whether this communicator has been freed, or does not include this rank. */
     public boolean isNull() {
         return group == null;
     }

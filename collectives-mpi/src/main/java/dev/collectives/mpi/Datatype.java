@@ -21,7 +21,7 @@ public final class Datatype {
     private final int blockLength;
     private final int stride;
 
-    /** In elements: what an item holds, and how far it reaches. */
+    /** The number of elements in one item. The extent also counts the gaps between them. */
     private final long size;
 
     private final long extent;
@@ -52,7 +52,7 @@ public final class Datatype {
         return createVector(1, count, count, old);
     }
 
-    /** The blocks may neither overlap nor run backwards. */
+    /** Creates a strided type. Its blocks may neither overlap nor run backwards. */
     public static Datatype createVector(int count, int blockLength, int stride, Datatype old) throws MPIException {
         if (count < 0 || blockLength < 0 || (count > 1 && stride < blockLength)) {
             throw new MPIException("A vector needs count >= 0 and 0 <= blockLength <= stride, but got (%d, %d, %d)"
@@ -61,7 +61,7 @@ public final class Datatype {
         return new Datatype(old, count, blockLength, Math.max(stride, blockLength));
     }
 
-    /** A type can be used as soon as it is made, so this only checks that it is still there. */
+    /** Only checks that the type has not been freed. A type can be used as soon as it is created. */
     public void commit() throws MPIException {
         if (freed) {
             throw new MPIException(FREED);
@@ -79,7 +79,7 @@ public final class Datatype {
         return freed;
     }
 
-    /** In values of its primitive type, as is {@link #getExtent}. */
+    /** Returns the size in values of the primitive type, which is also the unit of {@link #getExtent}. */
     public int getSize() throws MPIException {
         return Math.toIntExact(size * valuesPerElement());
     }
@@ -112,7 +112,7 @@ public final class Datatype {
         return size != extent;
     }
 
-    /** The elements of the first so many items in some memory. */
+    /** Returns the elements of the first {@code count} items in the memory. */
     TypedBuffer items(MemorySegment memory, long count) {
         if (freed) {
             throw new IllegalStateException(FREED);
@@ -121,7 +121,7 @@ public final class Datatype {
         return elementsOf(TypedBuffer.of(memory.asSlice(0, whole), element), count);
     }
 
-    /** A type that is built on this one outlives its being freed. */
+    /** Does not check for {@link #free}, because a derived type stays usable after its inner type is freed. */
     private TypedBuffer elementsOf(TypedBuffer memory, long count) {
         if (!hasGaps() || count <= 0) {
             return memory.slice(0, count * size);
@@ -131,7 +131,7 @@ public final class Datatype {
                 .toArray(TypedBuffer[]::new));
     }
 
-    /** Where blocks of items lie among the {@link #items}. */
+    /** Converts counts and offsets of items to a layout of the buffer that {@link #items} returns. */
     Layout layout(int[] counts, int[] offsets) {
         return Layout.of(inElements(counts), inElements(offsets));
     }

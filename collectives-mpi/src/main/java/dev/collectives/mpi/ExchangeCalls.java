@@ -44,7 +44,7 @@ abstract class ExchangeCalls extends RootedCalls {
                         data.out(receive, (long) size() * receiveCount, receiveType)));
     }
 
-    /** In place. */
+    /** Works in place. */
     public void allGather(Object buffer, int count, Datatype type) throws MPIException {
         startAllGather(buffer, count, type).waitFor();
     }
@@ -102,7 +102,7 @@ abstract class ExchangeCalls extends RootedCalls {
         });
     }
 
-    /** In place. */
+    /** Works in place. */
     public void allGatherv(Object buffer, int[] counts, int[] offsets, Datatype type) throws MPIException {
         startAllGatherv(buffer, counts, offsets, type).waitFor();
     }
@@ -188,7 +188,7 @@ abstract class ExchangeCalls extends RootedCalls {
         });
     }
 
-    /** Each block has a type of its own, so the offsets are in bytes. */
+    /** Takes offsets in bytes, because each block has its own type. */
     public void allToAllw(
             Object send,
             int[] sendCounts,

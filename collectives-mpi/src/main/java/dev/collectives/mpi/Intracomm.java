@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A communicator of one group of ranks. */
 public class Intracomm extends Comm {
-    /** The colour under which ranks that give {@link MPI#UNDEFINED} take part in a split. */
+    /** The colour that stands for {@link MPI#UNDEFINED} in a split, in which those ranks must still take part. */
     private static final int LEFT_OUT = Integer.MAX_VALUE;
 
     Intracomm(@Nullable CollectiveTemplate group) {
@@ -66,7 +66,7 @@ public class Intracomm extends Comm {
                         op.on(type)));
     }
 
-    /** In place. */
+    /** Works in place. */
     public final void scan(Object buffer, int count, Datatype type, Op op) throws MPIException {
         startScan(buffer, count, type, op).waitFor();
     }
@@ -97,7 +97,7 @@ public class Intracomm extends Comm {
                         op.on(type)));
     }
 
-    /** In place. */
+    /** Works in place. */
     public final void exScan(Object buffer, int count, Datatype type, Op op) throws MPIException {
         startExScan(buffer, count, type, op).waitFor();
     }

@@ -21,7 +21,9 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Where an MPI program starts and ends, with its constants and its buffers. docs/mpi.md says what is not covered. */
+/**
+ * Starts and ends an MPI program, and holds MPI's constants and buffer factories. docs/mpi.md says what is not covered.
+ */
 public final class MPI {
     public static final Intracomm COMM_WORLD = new Intracomm(null);
 
@@ -114,7 +116,7 @@ public final class MPI {
         return finalized;
     }
 
-    /** Seconds since some moment of this host's own. */
+    /** Returns the seconds since an arbitrary moment, which differs between hosts. */
     public static double wtime() throws MPIException {
         return System.nanoTime() * wtick();
     }
@@ -127,7 +129,7 @@ public final class MPI {
         return Placement.ofThisProcess(null).hostName();
     }
 
-    /** A direct buffer in this machine's byte order. */
+    /** Returns a direct buffer in this machine's byte order. */
     public static ByteBuffer newByteBuffer(int capacity) {
         return ByteBuffer.allocateDirect(capacity).order(ByteOrder.nativeOrder());
     }
@@ -156,7 +158,7 @@ public final class MPI {
         return newByteBuffer(Math.multiplyExact(capacity, Double.BYTES)).asDoubleBuffer();
     }
 
-    /** The buffer from an offset to its capacity. */
+    /** Returns the part of the buffer from an offset to its capacity. */
     public static ByteBuffer slice(ByteBuffer buffer, int offset) {
         return buffer.duplicate().clear().position(offset).slice().order(ByteOrder.nativeOrder());
     }

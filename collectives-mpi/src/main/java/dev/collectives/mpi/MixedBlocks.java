@@ -8,7 +8,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Lays blocks that each have their own type end to end, as bytes, without copying them. */
+/** Joins blocks of different types end to end as bytes, without copying them, for {@code allToAllw}. */
 final class MixedBlocks {
     private record Block(int offset, int count, Datatype type) {
         TypedBuffer in(MemorySegment memory) {

@@ -22,7 +22,7 @@ public final class Op {
     private final boolean commutes;
     private boolean freed;
 
-    /** Ranks compare such operators by the name of the function's class. */
+    /** Creates a user's operator. Ranks compare such operators by the name of the function's class. */
     public Op(UserFunction function, boolean commutes) {
         builtIn = null;
         this.function = function;
@@ -72,7 +72,7 @@ public final class Op {
                 : ReduceOp.associative(user.getClass().getName(), reducer);
     }
 
-    /** A user's function takes whole items, so each becomes one element that no transfer splits. */
+    /** Views each item as one element for a user's function, so that no transfer splits an item. */
     TypedBuffer cast(TypedBuffer elements, Datatype type) {
         if (builtIn != null) {
             return elements;

@@ -10,11 +10,11 @@ import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** The buffers of one call, as the template takes them. */
+/** Converts the buffers of one call to the form that the template takes. */
 final class Operands {
     private final List<Runnable> writeBacks = new ArrayList<>();
 
-    /** An array of counts or offsets may be longer than the call needs. */
+    /** Returns the first values, because an array of counts or offsets may be longer than the call needs. */
     static int[] first(int blocks, int @Nullable [] values) {
         int[] all = present(values);
         return Arrays.copyOf(all, Math.min(blocks, all.length));
@@ -27,7 +27,7 @@ final class Operands {
         return argument;
     }
 
-    /** The memory of an array or a buffer. A {@code boolean[]} has none that Java would show. */
+    /** Returns the memory of an array or a buffer. Java does not expose that of a {@code boolean[]}. */
     static MemorySegment memory(Object buffer) {
         return switch (buffer) {
             case byte[] array -> MemorySegment.ofArray(array);
@@ -59,12 +59,12 @@ final class Operands {
         }
     }
 
-    /** What the template can read of a buffer. */
+    /** Returns the buffer, or a copy as bytes if it is a {@code boolean[]}. */
     static @Nullable Object readable(@Nullable Object buffer) {
         return buffer instanceof boolean[] flags ? toBytes(flags) : buffer;
     }
 
-    /** What the template can write to in a buffer's place. */
+    /** Returns the buffer, or for a {@code boolean[]} a copy as bytes that {@link #writeBack} copies back. */
     @Nullable
     Object writable(@Nullable Object buffer) {
         if (!(buffer instanceof boolean[] flags)) {
@@ -91,7 +91,7 @@ final class Operands {
         return place(first(blocks, counts), first(blocks, offsets), type, items -> out(buffer, items, type));
     }
 
-    /** Once the call is done. */
+    /** Copies results back into {@code boolean[]} buffers. Call it when the call is done. */
     void writeBack() {
         writeBacks.forEach(Runnable::run);
     }

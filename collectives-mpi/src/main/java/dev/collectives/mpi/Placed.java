@@ -11,9 +11,12 @@ import java.util.Map;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 
-/** A buffer, and where its blocks lie. */
+/** A buffer with the layout of its blocks. */
 record Placed(TypedBuffer buffer, Layout layout) {
-    /** Lays blocks end to end without copying them. Equal ones stand only once, since a buffer may not repeat memory. */
+    /**
+     * Joins blocks end to end without copying them. Equal blocks are included once, because a buffer may not repeat
+     * memory.
+     */
     static <B> Placed endToEnd(List<B> blocks, Function<B, TypedBuffer> memory) {
         List<TypedBuffer> parts = new ArrayList<>();
         Map<B, Long> placed = new HashMap<>();
@@ -32,7 +35,10 @@ record Placed(TypedBuffer buffer, Layout layout) {
         return new Placed(TypedBuffer.concat(parts.toArray(TypedBuffer[]::new)), Layout.of(counts, offsets));
     }
 
-    /** The template takes the gaps between blocks as part of a buffer. MPI does not, so the other operand may lie in them. */
+    /**
+     * Returns these blocks without their gaps, if the other operand overlaps the buffer. MPI lets it lie in the gaps,
+     * but the template counts them as part of the buffer.
+     */
     Placed beside(TypedBuffer other) {
         if (!Overlap.between(Buffers.view(buffer), Buffers.view(other))) {
             return this;

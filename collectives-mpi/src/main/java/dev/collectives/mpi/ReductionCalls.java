@@ -33,7 +33,7 @@ abstract class ReductionCalls extends NeighborCalls {
                         root));
     }
 
-    /** In place on the root. */
+    /** Works in place on the root. */
     public void reduce(Object buffer, int count, Datatype type, Op op, int root) throws MPIException {
         startReduce(buffer, count, type, op, root).waitFor();
     }
@@ -64,7 +64,7 @@ abstract class ReductionCalls extends NeighborCalls {
                         op.on(type)));
     }
 
-    /** In place. */
+    /** Works in place. */
     public void allReduce(Object buffer, int count, Datatype type, Op op) throws MPIException {
         startAllReduce(buffer, count, type, op).waitFor();
     }
@@ -97,7 +97,7 @@ abstract class ReductionCalls extends NeighborCalls {
                         op.on(type)));
     }
 
-    /** In place: the result comes to the buffer's start. */
+    /** Works in place, and writes the result to the start of the buffer. */
     public void reduceScatter(Object buffer, int[] counts, Datatype type, Op op) throws MPIException {
         startReduceScatter(buffer, counts, type, op).waitFor();
     }
@@ -130,7 +130,7 @@ abstract class ReductionCalls extends NeighborCalls {
                         op.on(type)));
     }
 
-    /** In place: the result comes to the buffer's start. */
+    /** Works in place, and writes the result to the start of the buffer. */
     public void reduceScatterBlock(Object buffer, int count, Datatype type, Op op) throws MPIException {
         startReduceScatterBlock(buffer, count, type, op).waitFor();
     }

@@ -7,7 +7,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** A call that has been started. Once a wait or a test has seen it done, it {@link #isNull}. */
+/** A call that has been started. Once a wait or a test has found it done, it {@link #isNull}. */
 public class Request {
     private static final long LONGEST_PAUSE_NANOS = 1_000_000;
 
@@ -15,7 +15,7 @@ public class Request {
     private final @Nullable Datatype received;
     private @Nullable CollectiveRequest call;
 
-    /** The type is null unless it is a receive. */
+    /** The datatype is null unless the call is a receive. */
     Request(@Nullable CollectiveRequest call, Operands data, @Nullable Datatype received) {
         this.call = call;
         this.data = data;
@@ -26,7 +26,7 @@ public class Request {
         return call == null;
     }
 
-    /** The call goes on, but can no longer be waited for. */
+    /** Lets the call continue, but it can no longer be waited for. */
     public final void free() throws MPIException {
         call = null;
     }
@@ -51,7 +51,7 @@ public class Request {
         return testStatus() != null;
     }
 
-    /** Null while it is not done. */
+    /** Returns null while the call is not done. */
     public final @Nullable Status testStatus() throws MPIException {
         return isDone() ? waitStatus() : null;
     }
@@ -76,7 +76,7 @@ public class Request {
         return done;
     }
 
-    /** {@link MPI#UNDEFINED} if all are null. */
+    /** Returns the index of a finished request, or {@link MPI#UNDEFINED} if all are null. */
     public static int waitAny(Request[] requests) throws MPIException {
         return waitAnyStatus(requests).getIndex();
     }
@@ -85,7 +85,7 @@ public class Request {
         for (long start = System.nanoTime();
                 !Stream.of(requests).allMatch(Request::isNull);
                 LockSupport.parkNanos(Math.min(LONGEST_PAUSE_NANOS, (System.nanoTime() - start) / 16))) {
-            // An interrupt makes the wait for any one of them fail, as it does every other wait.
+            // After an interrupt, wait for the first request. That wait then fails, as every interrupted wait does.
             int done = first(requests, Thread.currentThread().isInterrupted() ? _ -> true : Request::isDone);
             if (done != MPI.UNDEFINED) {
                 return requests[done].waitStatus().at(done);
@@ -94,7 +94,7 @@ public class Request {
         return new Status();
     }
 
-    /** {@link MPI#UNDEFINED} if none is done. */
+    /** Returns the index of a finished request, or {@link MPI#UNDEFINED} if none is done. */
     public static int testAny(Request[] requests) throws MPIException {
         int done = firstDone(requests);
         if (done != MPI.UNDEFINED) {
@@ -103,14 +103,14 @@ public class Request {
         return done;
     }
 
-    /** Null if none is done. */
+    /** Returns null if requests are pending and none is done. */
     public static @Nullable Status testAnyStatus(Request[] requests) throws MPIException {
         return firstDone(requests) == MPI.UNDEFINED && !Stream.of(requests).allMatch(Request::isNull)
                 ? null
                 : waitAnyStatus(requests);
     }
 
-    /** Null unless all are done. */
+    /** Returns null unless all requests are done. */
     public static Status @Nullable [] testAllStatus(Request[] requests) throws MPIException {
         return Stream.of(requests).allMatch(Request::isDone) ? waitAllStatus(requests) : null;
     }

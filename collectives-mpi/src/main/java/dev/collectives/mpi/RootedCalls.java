@@ -64,7 +64,7 @@ abstract class RootedCalls extends MessageCalls {
                         root));
     }
 
-    /** In place: the root's buffer holds all blocks, and any other rank's its own. */
+    /** Works in place. The root's buffer holds all blocks, and another rank's buffer holds its own. */
     public void gather(Object buffer, int count, Datatype type, int root) throws MPIException {
         startGather(buffer, count, type, root).waitFor();
     }
@@ -130,7 +130,7 @@ abstract class RootedCalls extends MessageCalls {
                 });
     }
 
-    /** In place, for the root. */
+    /** Works in place. Only the root calls this form. */
     public void gatherv(Object buffer, int[] counts, int[] offsets, Datatype type, int root) throws MPIException {
         startGatherv(buffer, counts, offsets, type, root).waitFor();
     }
@@ -147,7 +147,7 @@ abstract class RootedCalls extends MessageCalls {
         });
     }
 
-    /** For the ranks other than the root. */
+    /** Only ranks other than the root call this form. */
     public void gatherv(Object send, int sendCount, Datatype sendType, int root) throws MPIException {
         startGatherv(send, sendCount, sendType, root).waitFor();
     }
@@ -200,7 +200,7 @@ abstract class RootedCalls extends MessageCalls {
                         root));
     }
 
-    /** In place: the root's buffer holds all blocks, and any other rank's gets its own. */
+    /** Works in place. The root's buffer holds all blocks, and another rank's buffer receives its own. */
     public void scatter(Object buffer, int count, Datatype type, int root) throws MPIException {
         startScatter(buffer, count, type, root).waitFor();
     }
@@ -266,7 +266,7 @@ abstract class RootedCalls extends MessageCalls {
                 });
     }
 
-    /** In place, for the root. */
+    /** Works in place. Only the root calls this form. */
     public void scatterv(Object buffer, int[] counts, int[] offsets, Datatype type, int root) throws MPIException {
         startScatterv(buffer, counts, offsets, type, root).waitFor();
     }
@@ -283,7 +283,7 @@ abstract class RootedCalls extends MessageCalls {
         });
     }
 
-    /** For the ranks other than the root. */
+    /** Only ranks other than the root call this form. */
     public void scatterv(Object receive, int receiveCount, Datatype receiveType, int root) throws MPIException {
         startScatterv(receive, receiveCount, receiveType, root).waitFor();
     }

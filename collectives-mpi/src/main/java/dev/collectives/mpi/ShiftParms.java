@@ -1,6 +1,6 @@
 package dev.collectives.mpi;
 
-/** The two ends of a shift along a grid. Past an edge lies {@link MPI#PROC_NULL}. */
+/** The source and destination of a shift along a grid. Past an edge, the rank is {@link MPI#PROC_NULL}. */
 public final class ShiftParms {
     private final int source;
     private final int destination;

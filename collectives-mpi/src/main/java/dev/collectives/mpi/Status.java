@@ -2,7 +2,7 @@ package dev.collectives.mpi;
 
 import dev.collectives.Envelope;
 
-/** What a receive has matched. */
+/** Describes the message that a receive has matched. */
 public final class Status {
     private final int source;
     private final int tag;
@@ -29,7 +29,7 @@ public final class Status {
         return tag;
     }
 
-    /** {@link MPI#UNDEFINED} unless the message is a whole number of such items. */
+    /** Returns the number of items received, or {@link MPI#UNDEFINED} if that is not a whole number. */
     public int getCount(Datatype type) throws MPIException {
         long item = type.elements() * type.element().byteSize();
         return item == 0 ? 0 : bytes % item == 0 ? (int) (bytes / item) : MPI.UNDEFINED;
@@ -39,7 +39,7 @@ public final class Status {
         return (int) (bytes / type.element().byteSize());
     }
 
-    /** The place of its request in the array that was waited for. */
+    /** Returns the index of the request in the array that was waited for. */
     public int getIndex() {
         return index;
     }

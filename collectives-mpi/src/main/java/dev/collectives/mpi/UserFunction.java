@@ -9,12 +9,12 @@ import java.nio.ByteBuffer;
 public abstract class UserFunction {
     protected UserFunction() {}
 
-    /** Both are arrays of the datatype's primitive type. */
+    /** Combines two arrays of the datatype's primitive type. */
     public void call(Object in, Object inOut, int count, Datatype type) throws MPIException {
         throw new MPIException(getClass().getName() + " overrides neither form of call");
     }
 
-    /** Unless it is overridden, it hands the values to the other form. */
+    /** Combines two buffers. By default it copies the values to arrays and calls the other form. */
     public void call(ByteBuffer in, ByteBuffer inOut, int count, Datatype type) throws MPIException {
         Object result = toArray(inOut, count, type);
         call(toArray(in, count, type), result, count, type);

@@ -13,11 +13,11 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Holds a world's processes to the settings that must be equal. Peers that differ in some of them crash each other. */
+/** Checks the settings that must be equal on all ranks. Peers that differ in some of them crash each other. */
 final class AgreedSettings {
     private AgreedSettings() {}
 
-    /** Call it before any endpoint exists. */
+    /** Throws if the members' settings or software conflict. It must run before any UCX endpoint exists. */
     static void require(List<MemberRecord> members) {
 
         members.stream()
@@ -28,7 +28,10 @@ final class AgreedSettings {
         requireCompatible(members);
     }
 
-    /** Two of each kind stand for all, since a kind can also conflict with itself. */
+    /**
+     * Checks two ranks for each software configuration, not all pairs. It takes two, because ranks with the same
+     * configuration can also be incompatible.
+     */
     private static void requireCompatible(List<MemberRecord> members) {
         Map<Object, Integer> seen = new HashMap<>();
         int[] samples = IntStream.range(0, members.size())

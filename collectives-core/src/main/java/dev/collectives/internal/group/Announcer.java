@@ -14,7 +14,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
-/** Logs and publishes the changes of a world, each loss once. */
+/** Logs and publishes the changes of a world. It reports each lost rank once per epoch. */
 final class Announcer {
     private static final Logger LOG = LoggerFactory.getLogger(CollectiveCluster.class);
 
@@ -26,7 +26,7 @@ final class Announcer {
         this.events = events;
     }
 
-    /** Losses are now those of this epoch. Like the news of a loss, it needs the engine's lock. */
+    /** Reports later losses against this epoch. The caller holds the engine's lock, as it does to report a loss. */
     void follow(Epoch next) {
         epoch = next;
         announced.clear();
@@ -44,7 +44,7 @@ final class Announcer {
         }
     }
 
-    /** Every job ends with its ranks leaving, so that is not worth a warning. */
+    /** Reports ranks that have left. It logs no warning, because ranks also leave at the normal end of a job. */
     void missing(List<Integer> ranks) {
         ranks.forEach(rank -> lost(rank, "it has left", Level.DEBUG));
     }

@@ -21,7 +21,10 @@ import dev.collectives.plan.Step;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Checks a call's arguments, and binds them to it. It throws before anything is sent, and for contiguous buffers allocates only if it throws. */
+/**
+ * Checks a call's arguments and binds them to the call. It throws before anything is sent. For contiguous buffers it
+ * allocates only when it throws.
+ */
 final class Arguments {
     private final int rank;
     private final int size;
@@ -35,7 +38,7 @@ final class Arguments {
         this.allocator = allocator;
     }
 
-    /** Returns the bytes by which the algorithm is chosen, which are the same on every rank. */
+    /** Returns the length in bytes that selects the algorithm, which is the same on every rank. */
     long bind(
             Call call,
             Collective collective,
@@ -85,7 +88,7 @@ final class Arguments {
         return either.count() * type.byteSize();
     }
 
-    /** Binds the first elements of an array for an allreduce in place or a broadcast, without making a buffer of it. */
+    /** Binds the first elements of an array for an in-place allreduce or a broadcast, without allocating a buffer. */
     long bind(
             Call call, Collective collective, Object array, DataType type, int count, @Nullable ReduceOp op, int root) {
         checkOperatorAndRoot(collective, op, root);
@@ -190,8 +193,8 @@ final class Arguments {
         TypedBuffer own = ownIsInput ? in : collective.output(true) == Part.OWN ? out : null;
         Layout layout = inLayout == null ? outLayout : inLayout;
         boolean overlapping = in != null && out != null && Overlap.between(Buffers.view(in), Buffers.view(out));
-        // As with MPI_IN_PLACE, one buffer given twice holds this rank's block where that belongs, or takes a result at
-        // its start.
+        // As with MPI_IN_PLACE, a buffer that is passed twice holds this rank's block at that block's position. A
+        // reduction writes its result to the start of it.
         boolean givenTwice = overlapping
                 && own != null
                 && !collective.isNeighborhood()
@@ -233,7 +236,7 @@ final class Arguments {
         return collective.pricedAt(count * type.byteSize());
     }
 
-    /** What a rank sends to itself travels in no message, so no signature would check it. */
+    /** Checks the lengths of what this rank sends to itself. No message carries that, so no signature checks it. */
     private void checkOwnBlocks(
             Collective collective, long ownCount, @Nullable Layout inLayout, @Nullable Layout outLayout) {
         if (!collective.isNeighborhood()) {
@@ -300,7 +303,7 @@ final class Arguments {
         }
     }
 
-    /** The shift of overlapping buffers, which must be the same. */
+    /** Throws unless two overlapping buffers are the same memory. Returns the shift between them, which is 0. */
     static long sameMemory(TypedBuffer in, TypedBuffer out) {
         if (!isSame(in, out)) {
             throw badOverlap();

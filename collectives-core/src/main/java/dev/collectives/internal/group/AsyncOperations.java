@@ -7,7 +7,7 @@ import dev.collectives.internal.engine.Task;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
-/** Starts each call at once. */
+/** Implements {@code async()}, which starts each call at once. */
 final class AsyncOperations extends Operations<CollectiveRequest> {
 
     AsyncOperations(Supplier<Group> source, long timeoutNanos) {

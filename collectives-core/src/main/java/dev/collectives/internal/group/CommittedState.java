@@ -10,10 +10,12 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An elastic job's state, kept encoded so that the job cannot change it in place.
+ * Holds an elastic job's state. The state is kept encoded, so that the job cannot change it in place.
  *
- * <p>No rank leaves a commit until all hold its state, so ranks are at most one commit apart. After a recovery all take the
- * latest that anyone holds.
+ * <p>A commit broadcasts rank 0's state with the next version number, and ends with an allreduce. No rank returns from
+ * it until all hold that version, so ranks are at most one version apart. After a recovery the ranks gather their
+ * versions, and the lowest rank with the newest one broadcasts its state. The allreduce also tells all ranks whether
+ * rank 0 sees a spare, so that they leave the job at the same commit.
  */
 final class CommittedState<S> implements ElasticState<S> {
     private static final long NONE = -1;
@@ -29,7 +31,10 @@ final class CommittedState<S> implements ElasticState<S> {
     private @Nullable S copy;
     private boolean growing;
 
-    /** Unwinds the job. It is an error so that a job that catches every exception lets it pass. */
+    /**
+     * Unwinds the job so that the world can grow. It is an {@link Error}, so that it passes a job that catches every
+     * exception.
+     */
     private static final class Growth extends Error {
         private static final long serialVersionUID = 1;
 
@@ -45,7 +50,7 @@ final class CommittedState<S> implements ElasticState<S> {
         this.timeoutNanos = timeoutNanos;
     }
 
-    /** Takes over what an unfinished run of the same type had committed. */
+    /** Takes over what an unfinished run has committed, if its state has the same type. */
     void resume(CommittedState<?> earlier) {
         if (earlier.type.equals(type)) {
             version = earlier.version;
@@ -53,7 +58,7 @@ final class CommittedState<S> implements ElasticState<S> {
         }
     }
 
-    /** Brings all ranks to one state, before the job is entered. */
+    /** Gives all ranks the newest committed state, or the initial one. It runs before each entry into the job. */
     void synchronize() {
         growing = false;
         copy = null;
@@ -68,7 +73,7 @@ final class CommittedState<S> implements ElasticState<S> {
         }
     }
 
-    /** Whether the ranks have agreed to leave the job, in order to take in a spare. */
+    /** Returns whether the ranks have agreed to leave the job in order to take in a spare. */
     boolean isGrowing() {
         return growing;
     }

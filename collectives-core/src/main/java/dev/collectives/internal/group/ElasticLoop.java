@@ -18,13 +18,13 @@ import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Enters a job again and again, with a recovery in between, until the ranks agree that it has returned on all. */
+/** Runs a job repeatedly, with a recovery between runs, until the ranks agree that it has returned on all of them. */
 final class ElasticLoop implements ElasticRunner {
     private final Supplier<Recovery> formed;
     private final CollectiveTemplate template;
     private final long timeoutNanos;
 
-    /** The state of a run that ended only because its recovery took too long. */
+    /** The state of a run that ended only because its recovery timed out. The next run resumes from it. */
     private final AtomicReference<@Nullable CommittedState<?>> suspended = new AtomicReference<>();
 
     ElasticLoop(Supplier<Recovery> formed, CollectiveTemplate template, long timeoutNanos) {
@@ -57,7 +57,8 @@ final class ElasticLoop implements ElasticRunner {
                 }
                 continue;
             }
-            // A rank whose last call failed needs those whose last call did not.
+            // This rank cannot return yet. The last call may have failed on another rank, which then needs this one to
+            // recover.
             if (!renew(state.isGrowing() ? Purpose.GROW : Purpose.FINISH, state)) {
                 return result;
             }
@@ -97,7 +98,10 @@ final class ElasticLoop implements ElasticRunner {
         }
     }
 
-    /** A process that shuts down must not take the job with it. */
+    /**
+     * Leaves the world if this process is shutting down or was interrupted, so that the other ranks can go on. Returns
+     * whether it is stopping.
+     */
     private boolean leaveIfStopping(Throwable thrown) {
         Engine engine = world().engine();
         if (thrown instanceof InterruptedException) {
@@ -110,7 +114,10 @@ final class ElasticLoop implements ElasticRunner {
         return stopping;
     }
 
-    /** A call's deadline may pass before a stopped rank is given up, and a rank that was interrupted leaves. */
+    /**
+     * Returns whether a lost rank could have caused this. A timeout counts, because a call's deadline may pass before a
+     * stopped rank is evicted. So does an interrupt, because the interrupted rank leaves.
+     */
     private static boolean mayBeLoss(Throwable thrown) {
         return Stream.iterate(thrown, Objects::nonNull, Throwable::getCause)
                 .limit(100)

@@ -26,8 +26,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The world from one recovery to the next.
  *
- * @param seats for each rank, the number that it has at full size
- * @param jobs where the order of jobs is agreed; null unless all ranks have jobs
+ * @param slotNumbers for each rank, the number that it has when the world is at full size
+ * @param jobControlGroup the group that agrees on the order of jobs; null unless all ranks have jobs
  */
 record Epoch(
         long number,
@@ -36,10 +36,13 @@ record Epoch(
         Map<String, Group> named,
         @Nullable Group jobs,
         long activityAtStart) {
-    /** Ranks learn of a world at different moments, so a short deadline for calls must not apply to its first ones. */
+    /**
+     * The shortest deadline for an epoch's first calls. Ranks learn of a new world at different times, so a short call
+     * timeout must not apply.
+     */
     private static final Duration LEAST_PATIENCE = Duration.ofSeconds(30);
 
-    /** The seats' processes must be among the records. The caller holds the lock. */
+    /** Creates an epoch. Every slot's process must be among the records. The caller holds the lock. */
     static Epoch begin(
             Engine engine,
             WorldSettings settings,
@@ -63,14 +66,16 @@ record Epoch(
         return new Epoch(number, seats.stream().map(Seat::number).toList(), world, Map.of(), null, 0);
     }
 
-    /** Meets the other ranks, and makes the named groups. If it throws, the world is broken, and can be recovered. */
+    /**
+     * Waits for the other ranks and creates the named groups. If it throws, the world is broken but can be recovered.
+     */
     Epoch establish() {
         WorldSettings settings = world.settings();
         long patience = Template.nanos(Collections.max(List.of(
                 settings.timeout(),
                 LEAST_PATIENCE,
                 settings.membership().failureTimeout().multipliedBy(2))));
-        // Before the barrier, so that nothing can come for it too early.
+        // The job control group must exist before the barrier, so that no message for it can arrive too early.
         Group order = withoutJobs().isEmpty() ? world.engine().locked(this::shadow) : null;
         // No rank goes on, and perhaps finishes, until all know this world and can reach each other.
         world.barrier("joining", patience);
@@ -80,13 +85,13 @@ record Epoch(
         return new Epoch(number, seats, world, groups, order, world.team().activity());
     }
 
-    /** Whether the application has made a call on the world or a named group. The caller holds the lock. */
+    /** Returns whether the application has made a call on the world or a named group. The caller holds the lock. */
     boolean isUsed() {
         return world.team().activity() > activityAtStart
                 || named.values().stream().anyMatch(group -> group.team().activity() > 0);
     }
 
-    /** The ranks that cannot run jobs. */
+    /** Returns the ranks that cannot run jobs. */
     List<Integer> withoutJobs() {
         return IntStream.range(0, seats.size())
                 .filter(rank -> !world.members().process(rank).abilities().has(Feature.JOBS))
@@ -94,7 +99,7 @@ record Epoch(
                 .toList();
     }
 
-    /** The other ranks that are known to be no longer there, each with {@code lost} or {@code left}. It needs no lock. */
+    /** Returns the other ranks that are known to be gone, each with {@code lost} or {@code left}. It needs no lock. */
     SortedMap<Integer, String> gone() {
         SortedMap<Integer, String> gone = new TreeMap<>();
         world.members().others().forEach(rank -> {
@@ -106,7 +111,10 @@ record Epoch(
         return gone;
     }
 
-    /** A second group of all ranks, made without a call on the world, whose order of calls is the user's. */
+    /**
+     * Creates a second group of all ranks. It derives the context ids from the world's, because a call on the world
+     * would disturb the application's order of calls.
+     */
     private Group shadow() {
         Members all = world.members();
         int[] ranks = IntStream.range(0, all.size()).toArray();

@@ -4,7 +4,7 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.internal.algorithm.Neighborhood;
 import java.util.Arrays;
 
-/** Ranks laid out in dimensions, the last of which varies fastest. */
+/** Maps ranks to the coordinates of a grid, whose last dimension varies fastest. */
 final class Grid {
     private final int[] dimensions;
     private final boolean[] periodic;

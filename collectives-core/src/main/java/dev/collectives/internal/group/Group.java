@@ -30,7 +30,7 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One group on this rank: it takes a call from its arguments, through its plan, to the engine. */
+/** One group on this rank. It checks a call's arguments, chooses its plan and hands it to the engine. */
 final class Group {
     private final Engine engine;
     private final Team team;
@@ -43,7 +43,7 @@ final class Group {
     private final PlanCaches planCaches;
     private final PlanCache plans;
 
-    /** Blocking calls reuse these, each kind its own, so that a repeated call is already bound. */
+    /** One call object for each kind of blocking collective, so that a repeated call is already planned and bound. */
     private final @Nullable ReusedCall[] reusable = new ReusedCall[Collective.values().length];
 
     private final ArrayDeque<Message> idleMessages = new ArrayDeque<>();
@@ -61,7 +61,7 @@ final class Group {
         engine = team.engine();
         Members members = team.members();
         arguments = new Arguments(members, neighborhood, engine.transport().allocator());
-        // Where a host's first rank shares memory with the rest, so do they with each other.
+        // If a host's first rank shares memory with the other ranks there, they also share it with each other.
         Map<String, Placement> firstOnHost = new HashMap<>();
         boolean sharesMemory = members.processes().stream()
                 .allMatch(process -> process.sharesMemory()
@@ -113,12 +113,12 @@ final class Group {
         return requireNonNull(neighborhood);
     }
 
-    /** The same group, with other algorithms. */
+    /** Returns a view of this group that chooses from other algorithms. */
     Group choosingFrom(Catalog catalog) {
         return new Group(team, settings.with(catalog), neighborhood);
     }
 
-    /** Another group of the same world. The caller holds the lock. */
+    /** Creates another group of the same world. The caller holds the lock. */
     Group sibling(Port port, Members members, @Nullable Neighborhood edges) {
         return new Group(engine.newTeam(port, members), settings, edges, planCaches);
     }
@@ -153,7 +153,7 @@ final class Group {
         }
     }
 
-    /** Reduces one value, given as the long whose first bytes it is. */
+    /** Reduces one value, which is passed and returned in the first bytes of a long. */
     long allReduce(long bits, DataType type, ReduceOp op, long timeoutNanos) {
         ReusedCall reused = enter(Collective.ALL_REDUCE);
         try {
@@ -166,7 +166,7 @@ final class Group {
         }
     }
 
-    /** A call of its own, for one that is not blocking. The caller holds the lock. */
+    /** Creates and plans an async or persistent call. The caller holds the lock. */
     Call prepare(
             Collective collective,
             @Nullable TypedBuffer in,
@@ -186,7 +186,7 @@ final class Group {
         return call;
     }
 
-    /** The caller holds the lock. */
+    /** Creates an async or persistent send or receive. The caller holds the lock. */
     Message prepare(boolean sends, TypedBuffer data, int peer, int tag) {
         team.requireOpen();
         Message message = new Message();
@@ -194,7 +194,7 @@ final class Group {
         return message;
     }
 
-    /** Starts what was prepared. The caller holds the lock. */
+    /** Starts a prepared call or message. The caller holds the lock. */
     void start(Task task, long timeoutNanos) {
         team.requireRoom(settings.limits().queuedCalls());
         if (task instanceof Call call) {
@@ -223,7 +223,7 @@ final class Group {
         task.requireSuccess();
     }
 
-    /** Whether a task is done. Asking moves it on, as it does in MPI. */
+    /** Returns whether a task is done. It also makes progress, as {@code MPI_Test} does. */
     boolean poll(Task task) {
         if (!task.isDone()) {
             engine.nudge();
@@ -274,7 +274,7 @@ final class Group {
         }
     }
 
-    /** Makes several calls with no other thread's in between. */
+    /** Makes several calls as one, so that no other thread can make a call between them. */
     <T> T exclusively(Supplier<T> calls) {
         engine.runLocked(team::claim);
         try {
@@ -284,7 +284,10 @@ final class Group {
         }
     }
 
-    /** Runs local work in the middle of a collective. If that fails, the other ranks must not be left waiting. */
+    /**
+     * Runs local work in the middle of a collective. If the work throws, this aborts the group, so that the other ranks
+     * do not wait for ever.
+     */
     <T extends @Nullable Object> T orAbort(Supplier<T> work) {
         try {
             return work.get();
@@ -293,7 +296,10 @@ final class Group {
         }
     }
 
-    /** Breaks the group. Several ranks may have failed at once, and a call on it waits until they agree on the first. */
+    /**
+     * Aborts the group and returns the failure that the ranks agree on. Several ranks may have failed at once, so it
+     * makes one more call, which throws once they have agreed on the first.
+     */
     @SuppressWarnings("ReferenceEquality")
     CollectiveException abortAfter(Throwable own) {
         engine.runLocked(() -> team.abort("failed with " + own, own));
@@ -377,11 +383,12 @@ final class Group {
         return op == null || op.isCommutative() ? Problem.Ordering.ANY : Problem.Ordering.RANK_ORDER;
     }
 
-    /** One of the library's own, which errors call by that name. So is the next. */
+    /** Runs a barrier for the library itself. Error messages call it by the given name. */
     void barrier(String name, long timeoutNanos) {
         run(Collective.BARRIER, name, null, null, null, null, null, 0, timeoutNanos);
     }
 
+    /** Runs an allgather for the library itself. Error messages call it by the given name. */
     void allGather(String name, TypedBuffer in, TypedBuffer out, long timeoutNanos) {
         run(Collective.ALL_GATHER, name, in, null, out, null, null, 0, timeoutNanos);
     }

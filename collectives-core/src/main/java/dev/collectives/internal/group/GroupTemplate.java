@@ -2,7 +2,7 @@ package dev.collectives.internal.group;
 
 import dev.collectives.CollectiveGroup;
 
-/** The template of a group that its user closes. */
+/** The template of a group that the user has created and must close. */
 class GroupTemplate extends Template implements CollectiveGroup {
 
     GroupTemplate(Group group, long timeoutNanos) {

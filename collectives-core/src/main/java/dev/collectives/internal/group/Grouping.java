@@ -1,6 +1,6 @@
 package dev.collectives.internal.group;
 
-/** Which ranks are in a named group with this one: those with the same color, on the same host or socket if so asked. */
+/** Says which ranks form a named group: those with the same color and, if asked for, the same host or socket. */
 public record Grouping(By by, int color) {
 
     /** What divides the ranks, besides the color. */

@@ -12,7 +12,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** The jobs that were submitted on this rank, and have not begun. */
+/** Holds the jobs that were submitted on this rank and have not begun. */
 final class JobQueue implements CollectiveJobs {
     private final JobCatalog catalog;
     private final WorldSettings settings;
@@ -48,7 +48,7 @@ final class JobQueue implements CollectiveJobs {
         return waiting.size();
     }
 
-    /** Null if all that were waiting have been cancelled. */
+    /** Removes and returns the next job, or null if all waiting jobs have been cancelled. */
     synchronized @Nullable Submission<?> take() {
         Submission<?> next = waiting.poll();
         return next == null || !next.future().isDone() ? next : takeAfterCancelled();
@@ -59,7 +59,7 @@ final class JobQueue implements CollectiveJobs {
         waiting.clear();
     }
 
-    /** Fails these and all later ones. */
+    /** Fails the waiting jobs, and all that are submitted later. */
     synchronized void close(RuntimeException cause) {
         end = requireNonNullElse(end, cause);
         failAll(end);
@@ -87,7 +87,10 @@ final class JobQueue implements CollectiveJobs {
         waiting.add(submission);
     }
 
-    /** It is decoded once here, so that an argument that does not fit fails at once and on this rank alone. */
+    /**
+     * Encodes an argument. It also decodes it once, so that an argument of the wrong type fails at once and only on
+     * this rank.
+     */
     private byte[] encode(String name, @Nullable Object argument) {
         Type wanted = catalog.argumentType(name);
         Type raw = wanted instanceof ParameterizedType generic ? generic.getRawType() : wanted;

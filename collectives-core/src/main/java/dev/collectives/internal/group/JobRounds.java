@@ -14,11 +14,15 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs the jobs of one epoch, one in each round. In a round the ranks tell each other whether they have any, and take
- * turns, so no rank is a leader whose loss would lose the queue. After a round in which none has any, they rest until
- * a bell rings.
+ * Runs the jobs of one epoch, one job per round.
  *
- * <p>A job that throws breaks its group, to release the other ranks. So the rounds have another, which jobs never see.
+ * <p>A round starts with an allgather in which each rank says whether it has a job waiting. Those ranks take turns, and
+ * the one whose turn it is broadcasts the job's name and argument. Each rank keeps its own queue, so there is no leader
+ * whose loss would lose all jobs. After a round without a job the ranks go idle, until one of them gets a job and sends
+ * a wakeup.
+ *
+ * <p>A job that throws aborts its group, to release the other ranks. The rounds therefore use a separate control group,
+ * which jobs never see.
  */
 final class JobRounds {
     private static final byte[] NOTHING = {};
@@ -46,7 +50,7 @@ final class JobRounds {
         return !resting || queue.size() > 0 || order.team().bell().hasRungFor(round);
     }
 
-    /** Throws if the rounds cannot go on in this epoch. */
+    /** Runs one round. Throws if no more rounds can run in this epoch. */
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only this thread writes it.
     void runOne() {
         if (resting) {
@@ -55,7 +59,8 @@ final class JobRounds {
         int size = order.members().size();
         int[] states = new int[size];
         int[] own = {(queue.size() > 0 ? HAS_JOBS : 0) | (workIsWhole ? 0 : NEEDS_GROUP)};
-        // After a job has failed, a rank may still be in its code for any time. That is no reason to break the world.
+        // After a job has failed, another rank may stay in that job's code for any length of time. That must not break
+        // the world, so the allgather then has no deadline, and only the queued jobs time out.
         if (!workIsWhole) {
             failQueueIfStillIn(round);
         }
@@ -127,7 +132,7 @@ final class JobRounds {
             }
             Object argument = group.settings().codec().decode(job.bytes(), catalog.argumentType(name));
             Object result = catalog.job(name).run(new Template(() -> group, timeoutNanos), argument);
-            // An interrupt that the job has left behind is not meant for the rounds.
+            // Clear an interrupt that the job has left behind, so that it does not fail the next call.
             Thread.interrupted();
             group.barrier("the end of job '" + name + "'", timeoutNanos);
             if (own != null) {

@@ -16,7 +16,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
-/** The thread that runs a process's jobs from epoch to epoch, and has the world recover when it has lost a rank. */
+/** Runs a process's jobs on a thread of its own, and recovers the world when it has lost a rank. */
 public final class JobService implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(CollectiveJobs.class);
     private static final Duration RETRY = Duration.ofMillis(200);
@@ -30,7 +30,7 @@ public final class JobService implements AutoCloseable {
     private final Thread thread =
             Thread.ofPlatform().name("collectives-jobs").daemon().unstarted(this::serve);
 
-    /** Guarded by the recovery's turn. */
+    /** Guarded by the recovery lock. */
     private boolean recoveredByItself;
 
     private volatile boolean isRank;
@@ -57,12 +57,15 @@ public final class JobService implements AutoCloseable {
         return queue.size();
     }
 
-    /** Has it look at the world again. It does not block. */
+    /** Makes the job thread check the world and the queue again. It does not block. */
     void nudge() {
         news.release();
     }
 
-    /** The user's call. A recovery by this service that the application has not built on yet counts for it. */
+    /**
+     * Implements the application's {@code recover()}. If this service has already recovered the world, and the
+     * application has made no call in the new epoch, that recovery counts as this one.
+     */
     void recover() {
         Recovery recovery = formed.get();
         if (catalog.names().isEmpty()) {
@@ -72,7 +75,8 @@ public final class JobService implements AutoCloseable {
         Epoch seen = recovery.current();
         CollectiveException earlier = recovery.lastFailure();
         try {
-            // This service may hold the lock for as long as it waits for replacements.
+            // The job thread may hold the lock for as long as it waits for replacements, so check for its failures
+            // meanwhile.
             while (!recovery.turn.tryLock(RETRY.toNanos(), TimeUnit.NANOSECONDS)) {
                 throwIfFailedSince(earlier, recovery);
             }
@@ -104,7 +108,10 @@ public final class JobService implements AutoCloseable {
         }
     }
 
-    /** Not every rank may have heard of the cause, so the others' services are woken first. */
+    /**
+     * Recovers the world. It first aborts the control group, which wakes the job threads of ranks that have not noticed
+     * the loss.
+     */
     private static void renew(Epoch old, Recovery recovery, boolean byItself) {
         Group order = old.jobs();
         if (order != null) {
@@ -124,7 +131,7 @@ public final class JobService implements AutoCloseable {
         closed = true;
         queue.close(new IllegalStateException("The application has closed"));
         try {
-            // Again and again, since a job may swallow it.
+            // Interrupt repeatedly, because a job may swallow an interrupt.
             for (long start = System.nanoTime();
                     thread.isAlive() && System.nanoTime() - start < TO_END.toNanos();
                     thread.join(RETRY)) {
@@ -135,7 +142,9 @@ public final class JobService implements AutoCloseable {
         }
     }
 
-    /** A spare may wait for ever, but whoever asked it for a job must not. */
+    /**
+     * Wakes the job thread. A spare may wait for ever to become a rank, so a job submitted there gets the join timeout.
+     */
     private void submitted(Submission<?> submission) {
         nudge();
         if (!isRank) {
@@ -176,7 +185,7 @@ public final class JobService implements AutoCloseable {
         }
     }
 
-    /** Returns when this epoch can run no more. */
+    /** Runs jobs until this epoch is broken or closed. */
     private void runJobs(Epoch epoch) throws InterruptedException {
         Group order = epoch.jobs();
         if (order == null) {
@@ -200,7 +209,7 @@ public final class JobService implements AutoCloseable {
         }
     }
 
-    /** Throws if this rank is out for good. */
+    /** Retries a recovery until a new epoch has begun. Throws if this rank is excluded permanently. */
     private void recoverFrom(Epoch broken, Recovery recovery) throws InterruptedException {
         long start = System.nanoTime();
         while (!closed

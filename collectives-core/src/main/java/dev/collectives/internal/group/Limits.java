@@ -1,7 +1,7 @@
 package dev.collectives.internal.group;
 
 /**
- * Bounds on what a mistake can make a rank hold.
+ * Bounds the memory that a programming mistake can make a rank hold.
  *
  * @param objectBytes the longest encoding of one object, or of one committed state
  * @param queuedCalls the most calls of one group that may wait for their turn, and the most pending messages

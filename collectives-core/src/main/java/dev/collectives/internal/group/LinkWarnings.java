@@ -11,7 +11,7 @@ import java.util.Optional;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 
-/** What makes a world's links slower than the hardware allows. */
+/** Finds reasons why a world's links are slower than the hardware allows. */
 final class LinkWarnings {
     private LinkWarnings() {}
 

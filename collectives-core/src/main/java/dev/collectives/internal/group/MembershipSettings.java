@@ -8,11 +8,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How ranks are admitted, given up and replaced.
+ * Says how ranks are admitted, evicted and replaced.
  *
- * @param minSize the fewest ranks that a recovery goes on with; null for all
- * @param beaconAddress where the {@link dev.collectives.internal.cluster.Beacon} listens, on a port of the range; 0 to 0 is any
- * @param events is called under the engine's lock, so it must only queue them
+ * @param minSize the fewest ranks that a recovery continues with; null for all
+ * @param bindAddress where the liveness port listens, on a port from {@code firstPort} to {@code lastPort}; 0 to 0
+ *     means any
+ * @param events receives events under the engine's lock, so it must only queue them
  */
 public record MembershipSettings(
         Secret secret,

@@ -12,8 +12,8 @@ import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Collectives on encoded objects. The type's name is part of each call's signature. */
-@SuppressWarnings("TypeParameterUnusedInFormals") // With a Type, the caller answers for T.
+/** Runs collectives on encoded objects. The type's name is part of each call's signature. */
+@SuppressWarnings("TypeParameterUnusedInFormals") // With a Type, the caller is responsible for T.
 final class ObjectTemplate implements ObjectCollectives {
     private static final byte[] NOTHING = {};
 

@@ -10,18 +10,18 @@ import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The calls that do not block, each as a {@link Task} that a subclass starts now or keeps for later. */
+/** Turns each non-blocking call into a {@link Task}, which a subclass starts at once or keeps for later. */
 abstract class Operations<R> implements NeighborOperations<R> {
     private final Supplier<Group> source;
     final long timeoutNanos;
 
-    /** The group is looked up for each call, since a recovery replaces it. */
+    /** The group is looked up for each call, because a recovery replaces it. */
     Operations(Supplier<Group> source, long timeoutNanos) {
         this.source = source;
         this.timeoutNanos = timeoutNanos;
     }
 
-    /** Takes a prepared task, under the lock. */
+    /** Starts or keeps a prepared task. It runs under the engine's lock. */
     abstract R accept(Group group, Task task);
 
     private R prepared(Function<Group, Task> prepare) {

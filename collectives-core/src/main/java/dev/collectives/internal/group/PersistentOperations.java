@@ -5,7 +5,7 @@ import dev.collectives.internal.engine.Call;
 import dev.collectives.internal.engine.Task;
 import java.util.function.Supplier;
 
-/** Keeps each call for repeated starts. */
+/** Implements {@code persistent()}, which keeps each call for repeated starts. */
 final class PersistentOperations extends Operations<PersistentCollective> {
 
     PersistentOperations(Supplier<Group> source, long timeoutNanos) {

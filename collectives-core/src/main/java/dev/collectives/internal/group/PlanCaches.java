@@ -11,15 +11,15 @@ import java.util.SequencedMap;
 import java.util.stream.IntStream;
 
 /**
- * Lets like groups of one world share their plans, since pricing the algorithms takes longer than making a group. All its
- * groups have the same settings, and use it under the engine's lock.
+ * Lets groups of the same shape share their plans, because estimating the algorithms' costs takes longer than creating
+ * a group. One instance serves one world, whose groups have the same settings and use it under the engine's lock.
  */
 final class PlanCaches {
     private static final int MOST_KEPT = 8;
 
     private final SequencedMap<Likeness, PlanCache> recent = new LinkedHashMap<>();
 
-    /** All in which plans can differ under the same settings. */
+    /** Everything that can make plans differ under the same settings. */
     private record Likeness(Map<String, Integer> algorithms, boolean sharedMemory, List<Integer> hosts, int rank) {}
 
     PlanCache of(Catalog catalog, Pricing pricing, GroupShape shape, int rank) {

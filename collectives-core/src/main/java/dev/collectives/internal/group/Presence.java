@@ -16,12 +16,15 @@ import java.util.Map;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
-/** What makes this process reachable: its UCX worker and its beacon, which a world of one lacks, and the record of them. */
+/**
+ * Makes this process reachable. It holds the UCX worker, the liveness port and the record that tells other processes of
+ * both. A world of one has neither a worker nor a liveness port.
+ */
 record Presence(
         MemberRecord self,
         @Nullable UcxWorker worker,
         @Nullable Beacon beacon) {
-    /** Throws {@link UcxSetupException}. */
+    /** Starts the worker and opens the liveness port, or throws {@link UcxSetupException}. */
     static Presence open(WorldSettings settings, Services services) {
         UUID token = UUID.randomUUID();
         MembershipSettings membership = settings.membership();

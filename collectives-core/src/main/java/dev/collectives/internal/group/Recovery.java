@@ -34,12 +34,21 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Takes a formed world from epoch to epoch. */
+/**
+ * Takes a formed world from one epoch to the next.
+ *
+ * <p>Every survivor joins a consensus on the old world's group, and says why it came: to recover, to grow, or because
+ * its elastic job has finished. If all have finished, nothing changes. Otherwise the consensus coordinator proposes a
+ * rank assignment in which survivors keep their slots and spares fill the empty ones. A recovery waits for a full world
+ * until the join timeout, and then accepts the minimum size. Once the assignment is decided, each survivor creates the
+ * next epoch and closes the old groups, and the first two send an invitation to each newcomer. All then meet in a
+ * barrier. If a rank is lost before that ends, the procedure starts again from the new epoch.
+ */
 final class Recovery {
-    /** So many survivors invite each newcomer, in case one dies just then. */
+    /** How many survivors invite each newcomer. There are two, in case one dies just then. */
     private static final int HOSTS = 2;
 
-    /** Where a process has jobs, whoever recovers holds this: their service, or the application. */
+    /** Stops the job thread and the application from running a recovery at the same time. */
     final ReentrantLock turn = new ReentrantLock(true);
 
     private final Engine engine;
@@ -49,7 +58,7 @@ final class Recovery {
     private final int fullSize;
     private final int minSize;
     private volatile Epoch current;
-    /** The epoch that the application's templates stay with, after a recovery that it has not asked for. */
+    /** After a recovery that the application did not ask for, its templates stay with this older epoch. */
     private volatile @Nullable Epoch held;
 
     private volatile @Nullable CollectiveException lastFailure;
@@ -70,7 +79,7 @@ final class Recovery {
         return current;
     }
 
-    /** Whether a spare is there for an empty seat. It is this rank's own view. */
+    /** Returns whether this rank sees a spare that could fill an empty slot. Other ranks may see it differently. */
     boolean canGrow() {
         Epoch epoch = current;
         return epoch.seats().size() < fullSize
@@ -79,7 +88,7 @@ final class Recovery {
                                 .hasNewcomers());
     }
 
-    /** Forms the next epoch. False if instead all had come to {@link Purpose#FINISH}, which changes nothing. */
+    /** Forms the next epoch. Returns false, and changes nothing, if all ranks came with {@link Purpose#FINISH}. */
     boolean renew(Purpose purpose) {
         int counted = purpose == Purpose.FINISH ? 0 : 1;
         renewals.addAndGet(counted);
@@ -95,15 +104,16 @@ final class Recovery {
         }
     }
 
-    /** The epoch of the application's templates. */
+    /** Returns the epoch that the application's templates use. */
     Epoch forTemplates() {
         Epoch old = held;
         return old != null ? old : current;
     }
 
     /**
-     * Prepares a recovery that the application has not asked for. If it has calls under way, some ranks would not notice the
-     * change, and pair their next call with another's. So its calls fail until it has called {@code recover()}.
+     * Prepares a recovery that the application has not asked for. If the application has used the old epoch, its calls
+     * fail until it calls {@code recover()}. Otherwise some ranks would miss the change, and match their next call with
+     * a different call of another rank.
      */
     void retire(Epoch old) {
         List<Integer> gone = List.copyOf(old.gone().keySet());
@@ -119,7 +129,7 @@ final class Recovery {
         });
     }
 
-    /** Whether the templates have yet to make a call in the present epoch. */
+    /** Returns whether the templates have made no call in the current epoch. */
     boolean isNewToTemplates() {
         return held != null || !engine.locked(current::isUsed);
     }
@@ -128,7 +138,7 @@ final class Recovery {
         held = null;
     }
 
-    /** Why the last recovery failed, unless one has succeeded since. */
+    /** Returns why the last recovery failed, or null if one has succeeded since. */
     @Nullable
     CollectiveException lastFailure() {
         return lastFailure;
@@ -138,7 +148,7 @@ final class Recovery {
         return renewals.get() > 0;
     }
 
-    /** Runs an elastic job, which recovers the world itself. */
+    /** Runs an elastic job. Meanwhile the job thread leaves recoveries to it. */
     <T> T whileElasticJobRuns(Supplier<T> elasticJob) {
         elasticJobs.incrementAndGet();
         try {
@@ -172,7 +182,7 @@ final class Recovery {
                 announcer.renewed(begun);
                 return true;
             } catch (PeerFailedException e) {
-                // Ranks that got through will fail at their next call, and come to the same agreement.
+                // Try again. Ranks that passed the barrier will fail at their next call, and join the same consensus.
             } finally {
                 current = begun;
             }
@@ -187,7 +197,8 @@ final class Recovery {
             return engine.locked(() -> {
                 team.requireCaller();
                 if (purpose != Purpose.FINISH) {
-                    // Now, since another survivor may be waiting for this one in a group that has lost nobody.
+                    // Leave the other groups now, because a survivor may be waiting for this rank in one that has lost
+                    // nobody.
                     engine.leaveAllBut(team);
                 }
                 String call = purpose == Purpose.FINISH ? "the end of the job" : "recover()";
@@ -236,7 +247,7 @@ final class Recovery {
                         .map(rank -> new Seat(
                                 old.seats().get(rank), members.process(rank).token(), portOf.applyAsInt(rank)))
                         .toList(),
-                // A ticket lags behind its process.
+                // A spare's registration can outlast its becoming a rank, or its death.
                 discovery.spares().stream()
                         .filter(spare -> !seated.contains(spare.member().token())
                                 && !engine.transport().isGone(spare.member().token()))

@@ -4,7 +4,7 @@ import dev.collectives.ReduceOp;
 import dev.collectives.internal.engine.Call;
 import org.jspecify.annotations.Nullable;
 
-/** The call that a group's blocking calls of one kind all use, so that a repeated one is already planned and bound. */
+/** The call object that a group's blocking calls of one kind share, with the arguments that its plan was chosen for. */
 final class ReusedCall {
     final Call call;
 

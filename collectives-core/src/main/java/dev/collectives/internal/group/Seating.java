@@ -13,7 +13,7 @@ import java.util.NavigableMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 
-/** The seats of a world that is being formed anew: its survivors keep theirs, and spares fill the rest. */
+/** Assigns the slots of a recovering world. Survivors keep theirs, and spares fill the rest. */
 final class Seating {
     private final int fullSize;
     private final NavigableMap<Integer, Seat> seats = new TreeMap<>();
@@ -22,7 +22,7 @@ final class Seating {
     Seating(int fullSize, List<Seat> survivors, List<Spare> spares) {
         this.fullSize = fullSize;
         survivors.forEach(seat -> seats.put(seat.number(), seat));
-        // Those that insist on a rank choose first.
+        // Spares that request a particular rank go first.
         spares.stream()
                 .sorted(Comparator.comparing(spare -> spare.pin() == null))
                 .forEach(this::offer);

@@ -5,9 +5,9 @@ import dev.collectives.internal.transport.AttachmentCache;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What the choice of algorithms and protocols starts from.
+ * The inputs to the choice of algorithms and protocols.
  *
- * @param host the identity of this process's host; null to find it out
+ * @param host the identity of this process's host; null to detect it
  */
 public record SelectionSettings(Profile profile, @Nullable String host, AttachmentCache.Limits attachments) {
     public static final SelectionSettings DEFAULT =

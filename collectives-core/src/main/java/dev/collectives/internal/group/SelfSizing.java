@@ -10,7 +10,10 @@ import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Calls whose receivers do not know the lengths: these go first, and then the data into a new array. */
+/**
+ * Runs calls whose receivers do not know the lengths. It exchanges the counts first, and then receives the data into a
+ * new array.
+ */
 final class SelfSizing {
     private final Group group;
     private final long timeoutNanos;
@@ -51,7 +54,7 @@ final class SelfSizing {
         });
     }
 
-    /** The other ranks get only empty blocks. */
+    /** Gathers at the root. The other ranks get only empty blocks. */
     Received gather(String name, TypedBuffer in, int root) {
         return group.exclusively(() -> {
             long[] counts = new long[size];
@@ -60,7 +63,7 @@ final class SelfSizing {
         });
     }
 
-    /** Only the root's bytes count. */
+    /** Returns the root's bytes. Those of other ranks are ignored. */
     byte[] broadcast(String name, byte[] bytes, int root) {
         return group.exclusively(() -> {
             long[] count = {bytes.length};
@@ -72,7 +75,7 @@ final class SelfSizing {
         });
     }
 
-    /** Only the root's bytes and layout count. */
+    /** Returns this rank's block of the root's bytes. The bytes and layouts of other ranks are ignored. */
     byte[] scatter(String name, byte[] bytes, Layout layout, int root) {
         return group.exclusively(() -> {
             long[] count = new long[1];
@@ -113,7 +116,7 @@ final class SelfSizing {
         return new Received(layout, out);
     }
 
-    /** A sender may have a higher limit than this rank. */
+    /** Checks lengths against this rank's limit on objects, because a sender's limit may be higher. */
     private long[] objectLengths(long[] counts) {
         return group.orAbort(() -> {
             Arrays.stream(counts).forEach(group.settings().limits()::requireFit);

@@ -1,4 +1,7 @@
 package dev.collectives.internal.group;
 
-/** A bean of this type has a port on the bind address published with the process's record, for tools to find. */
+/**
+ * A port on the bind address that is published in the process's record, for tools to find. The starter collects beans
+ * of this type.
+ */
 public record ServicePort(String name, int port) {}

@@ -3,10 +3,10 @@ package dev.collectives.internal.group;
 import java.util.Map;
 
 /**
- * What a process offers beside its calls.
+ * What a process tells the others that it offers, besides collectives.
  *
  * @param jobs whether it has any {@link dev.collectives.CollectiveJob}
- * @param ports by name, where tools reach it on its bind address
+ * @param ports the TCP ports on its bind address at which tools reach it, by name
  */
 public record Services(boolean jobs, Map<String, Integer> ports) {
     public static final Services NONE = new Services(false, Map.of());

@@ -7,7 +7,7 @@ import java.lang.reflect.Array;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes an elastic job's state: an array of numbers as its bytes, and all else through the codec. */
+/** Encodes an elastic job's state. An array of numbers is copied as bytes, and anything else goes through the codec. */
 final class StateCodec {
     private static final Map<Class<?>, ValueLayout> ELEMENTS = Map.of(
             byte[].class, ValueLayout.JAVA_BYTE,

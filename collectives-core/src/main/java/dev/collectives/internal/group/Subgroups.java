@@ -23,12 +23,18 @@ import java.util.function.IntToLongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes groups out of a group: by one allgather of every rank's color, key and port, or by its survivors' agreement. */
+/**
+ * Creates groups from a parent group. Most come from one allgather of every rank's color, key and context id. A
+ * shrunken group comes from a consensus of the survivors.
+ */
 final class Subgroups {
     private static final int COLOR = 0;
     private static final int KEY = 1;
     private static final int PORT = 2;
-    /** Adds up to 0 over a graph in which both ends name each edge. */
+    /**
+     * Each rank adds a hash for every outgoing edge and subtracts one for every incoming edge. The sum over all ranks
+     * is 0 if both ends name each edge.
+     */
     private static final int EDGES = 3;
 
     private static final int FIELDS = 4;

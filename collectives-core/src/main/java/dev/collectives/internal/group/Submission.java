@@ -9,11 +9,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * A job that waits on the rank where it was submitted.
  *
- * @param order what the other ranks need: the name and the encoded argument
+ * @param request the job's name and encoded argument, as they are broadcast
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 record Submission<R>(byte[] order, Class<R> resultType, ObjectCodec codec, CompletableFuture<R> future) {
-    /** Dependent actions are the user's code, which may submit and wait, so they get a thread of their own. */
+    /**
+     * Completes the future on a new thread, because its dependent actions are user code that may submit a job and wait.
+     */
     void succeed(@Nullable Object result) {
         Thread.startVirtualThread(() -> {
             try {
@@ -31,7 +33,7 @@ record Submission<R>(byte[] order, Class<R> resultType, ObjectCodec codec, Compl
         Thread.startVirtualThread(() -> future.completeExceptionally(cause));
     }
 
-    @SuppressWarnings({"unchecked", "NullAway"}) // Class.cast would refuse a primitive's box. A null is the job's own.
+    @SuppressWarnings({"unchecked", "NullAway"}) // Class.cast would refuse a primitive's box. A job may return null.
     private R convert(@Nullable Object result) {
         if (result == null || resultType == Void.class || resultType == void.class) {
             return null;

@@ -26,7 +26,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The blocking calls of a group. The group may still be forming: the first use waits for it. */
+/** Implements the blocking calls of a group. If the group is still forming, the first use waits for it. */
 class Template implements CollectiveTemplate {
     private static final int HALF_SHIFT = ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN) ? 0 : Integer.SIZE;
 

@@ -10,12 +10,12 @@ import dev.collectives.plan.Planner;
 import dev.collectives.plan.Problem;
 import java.util.List;
 
-/** Groups that run one algorithm, for measuring it. Every rank must ask for the same ones. */
+/** Lets the tuner run and measure one algorithm at a time. Every rank must ask for the same ones. */
 public final class Trials {
     private final Group world;
     private final long timeoutNanos;
 
-    /** Of a template that this library has made. */
+    /** The template must be one that this library has created. */
     public Trials(CollectiveTemplate group) {
         world = ((Template) group).group();
         timeoutNanos = ((Template) group).timeoutNanos();
@@ -25,7 +25,7 @@ public final class Trials {
         return world.pricing().setting(world.members().shape());
     }
 
-    /** Whether this rank has a ring to another. */
+    /** Returns whether this rank's link to another is shared memory. */
     public boolean hasRingTo(int rank) {
         return Peer.RING_LINK.equals(
                 world.engine().transport().peer(world.members().peerId(rank)).link());
@@ -35,12 +35,12 @@ public final class Trials {
         return new Problem(operation, world.members().shape(), 0, Problem.Ordering.ANY);
     }
 
-    /** Those that compete for it when none is forced. */
+    /** Returns the algorithms that compete for an operation when none is forced. */
     public List<Planner> planners(Operation operation) {
         return world.catalog().unforced().candidates(problem(operation));
     }
 
-    /** The profile's choice, whatever is forced. */
+    /** Returns the algorithm that the profile selects, even if another is forced. */
     public Planner chosen(Operation operation, long bytes) {
         Members members = world.members();
         return new PlanCache(world.catalog().unforced(), world.pricing(), members.shape(), members.rank())
@@ -49,7 +49,10 @@ public final class Trials {
                 .planner();
     }
 
-    /** A view of the world. Several may be used in turn, since they share its order of calls. */
+    /**
+     * Returns a view of the group that always uses this algorithm. Several views may be used in turn, because they
+     * share the group's order of calls.
+     */
     public CollectiveTemplate forcing(Operation operation, Planner planner) {
         Group forced = world.choosingFrom(world.settings().catalog().forcing(operation, planner));
         return new Template(() -> forced, timeoutNanos);

@@ -5,7 +5,7 @@ import dev.collectives.internal.wire.Abilities;
 import dev.collectives.ucx.BuildVersions;
 import org.jspecify.annotations.Nullable;
 
-/** Tells this process's versions. */
+/** Reports the versions of this process's software. */
 public final class Versions {
     private Versions() {}
 

@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** This process's life among the ranks: it starts the engine, waits for a place in a world, and closes it all again. */
+/** This process's part in a world. It starts the engine, waits to become a rank, and closes everything at the end. */
 public final class World implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(World.class);
 
@@ -56,7 +56,7 @@ public final class World implements AutoCloseable {
     private volatile @Nullable JobService jobs;
     private volatile boolean closed;
 
-    /** Both are guarded by the engine's lock. */
+    /** This and {@link #invitation} are guarded by the engine's lock. */
     private @Nullable Discovery discovery;
 
     private @Nullable Invitation invitation;
@@ -76,7 +76,10 @@ public final class World implements AutoCloseable {
         engine.start(new FailureLog(this::flight)::failed);
     }
 
-    /** Loads UCX and starts its worker, or throws {@link dev.collectives.ucx.UcxSetupException}. Then {@link #form} it. */
+    /**
+     * Loads UCX and starts its worker, or throws {@link dev.collectives.ucx.UcxSetupException}. Call {@link #form}
+     * next.
+     */
     public static World open(WorldSettings settings, Services services) {
         return new World(settings, Presence.open(settings, services));
     }
@@ -85,14 +88,14 @@ public final class World implements AutoCloseable {
         return open(settings, Services.NONE);
     }
 
-    /** A world of one, which is formed at once and needs neither UCX nor discovery. */
+    /** Returns a world of one, which is formed at once and needs neither UCX nor discovery. */
     public static World alone(WorldSettings settings, Services services) {
         World world = new World(settings, Presence.alone(settings, services));
         world.form(new FixedDiscovery(self -> new Roster(0, List.of(self))));
         return world;
     }
 
-    /** Waits until this process is a rank. A failure is not thrown here, but by each use of a template. */
+    /** Waits until this process is a rank. It does not throw a failure; each use of a template does. */
     public void form(Discovery source) {
         try {
             engine.runLocked(() -> discovery = source);
@@ -111,12 +114,12 @@ public final class World implements AutoCloseable {
         }
     }
 
-    /** The template of all ranks. Its first use waits until the world has formed. */
+    /** Returns the template of all ranks. Its first use waits until the world has formed. */
     public CollectiveTemplate template() {
         return template;
     }
 
-    /** The template of one of the settings' named groups. */
+    /** Returns the template of one of the settings' named groups. */
     public CollectiveTemplate template(String name) {
         return new Template(() -> formed().forTemplates().group(name), timeoutNanos);
     }
@@ -134,7 +137,7 @@ public final class World implements AutoCloseable {
         return new ElasticLoop(this::formed, template, timeoutNanos);
     }
 
-    /** Starts to run jobs, if there are any. */
+    /** Starts the job thread, if the catalog has any jobs. */
     public JobService serve(JobCatalog catalog) {
         JobService service = new JobService(this::formed, settings, catalog);
         jobs = service;
@@ -146,13 +149,13 @@ public final class World implements AutoCloseable {
         return Optional.ofNullable(jobs).map(JobService::queued).orElse(0);
     }
 
-    /** Asks every rank for its last calls, for two seconds at most. It does not wait for the world to form. */
+    /** Asks every rank for its last calls, and waits two seconds at most. Returns empty if the world has not formed. */
     public Optional<List<Testimony>> flight() {
         return Optional.ofNullable(formed)
                 .flatMap(state -> flightDesk.gather(state.current().world().members()));
     }
 
-    /** Empty while it forms. If forming failed, the rank is -1. */
+    /** Returns empty while the world forms. If forming has failed, the status has rank -1. */
     public Optional<WorldStatus> status() {
         Recovery state = formed;
         if (state == null) {
@@ -161,19 +164,19 @@ public final class World implements AutoCloseable {
         return Optional.of(WorldStatus.of(state));
     }
 
-    /** Looks at the present world under the engine's lock. It does not wait for the world to form. */
+    /** Applies a function to the current world under the engine's lock. It does not wait for the world to form. */
     public <T> Optional<T> inspect(BiFunction<Members, PlanCache, T> look) {
         return Optional.ofNullable(formed)
                 .map(state -> state.current().world())
                 .flatMap(world -> engine.peek(() -> look.apply(world.members(), world.plans())));
     }
 
-    /** For looking inside. */
+    /** Returns the engine, for reports and tests. */
     public Engine engine() {
         return engine;
     }
 
-    /** Ends the calls, then UCX. It may be repeated. */
+    /** Stops the jobs, fails pending calls and closes UCX. It may be called again. */
     @Override
     public synchronized void close() {
         closed = true;
@@ -200,7 +203,10 @@ public final class World implements AutoCloseable {
         return first;
     }
 
-    /** Other ranks may have got through, so this one stays a member of the broken world, and can recover with them. */
+    /**
+     * Establishes the first epoch. If that fails, other ranks may still have succeeded, so this rank stays a member of
+     * the broken world and can recover with them.
+     */
     private Epoch establish(Epoch first) {
         announcer.joined(first);
         try {
@@ -229,7 +235,10 @@ public final class World implements AutoCloseable {
         return state != null ? state : awaitFormed();
     }
 
-    /** The join has its own deadline, so this ends, unless this process is a spare. */
+    /**
+     * Waits until the world has formed or failed to. The join's deadline bounds the wait, unless this process is a
+     * spare.
+     */
     private Recovery awaitFormed() {
         try {
             settled.await();

@@ -12,11 +12,11 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /**
- * How a world runs, once its members are known.
+ * Says how a world runs, once its members are known.
  *
  * @param timeout the deadline of a call
  * @param sharedMemory false sends everything through UCX
- * @param groups the named groups, which are made when the world forms
+ * @param groups the named groups, which are created when the world forms
  */
 public record WorldSettings(
         Duration timeout,
@@ -29,7 +29,7 @@ public record WorldSettings(
         MembershipSettings membership,
         Limits limits,
         SelectionSettings selection) {
-    /** On loopback, with no secret and the default limits. */
+    /** Creates settings for loopback, with no secret and the default limits. */
     public WorldSettings(
             Duration timeout,
             boolean sharedMemory,
@@ -51,7 +51,7 @@ public record WorldSettings(
                 SelectionSettings.DEFAULT);
     }
 
-    /** With the built-in algorithms, JSON, and no named groups. */
+    /** Creates settings with the built-in algorithms, JSON, and no named groups. */
     public WorldSettings(Duration timeout, boolean sharedMemory, UcxSettings ucx) {
         this(timeout, sharedMemory, ucx, Catalog.BUILT_IN, JsonSupport.defaultCodec(), Map.of(), Tuning.DEFAULT);
     }
@@ -80,7 +80,7 @@ public record WorldSettings(
                 membership.secret());
     }
 
-    /** What must be equal on all ranks. */
+    /** Returns the settings that must be equal on all ranks. */
     Map<String, String> agreed() {
         Map<String, String> agreed = new TreeMap<>(catalog.agreed());
         agreed.putAll(new UcxEnvironment(ucx).agreed());

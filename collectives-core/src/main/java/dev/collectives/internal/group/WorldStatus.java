@@ -13,11 +13,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * What this rank knows of its world.
  *
- * @param processes by rank
+ * @param processes the members' records, by rank
  * @param gone the ranks that are no longer there, each with {@code lost} or {@code left}
- * @param links for each rank that this one has exchanged data with, the link in use: {@code shared memory},
- *     {@code ucx}, or {@code ucx} and in brackets why shared memory failed
- * @param warnings what makes it slower than the hardware allows
+ * @param links for each rank that this one has exchanged data with, the link in use: {@code shared memory}, {@code
+ *     ucx}, or {@code ucx} and in brackets why shared memory failed
+ * @param warnings reasons why the links are slower than the hardware allows
  * @param failure why the world is broken, if it is
  */
 public record WorldStatus(
@@ -29,7 +29,7 @@ public record WorldStatus(
         Map<Integer, String> links,
         List<String> warnings,
         @Nullable CollectiveException failure) {
-    /** How a world that has formed, or has failed to, stands. */
+    /** The condition of a world that has formed, or has failed to form. */
     public enum State {
         WHOLE,
         RECOVERING,
@@ -44,7 +44,7 @@ public record WorldStatus(
         return processes.stream().map(process -> process.placement().hostName()).toList();
     }
 
-    /** It takes no lock, so it answers while a call is stuck. */
+    /** Takes a snapshot without a lock, so it answers while a call is stuck. */
     static WorldStatus of(Recovery recovery) {
         CollectiveException failedRecovery = recovery.lastFailure();
         boolean recovering = recovery.isUnderWay() && failedRecovery == null;

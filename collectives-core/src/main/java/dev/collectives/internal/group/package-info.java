@@ -1,4 +1,4 @@
-/** The API's implementation. */
+/** Implements the templates: checks each call's arguments, chooses its plan, and creates groups. */
 @NullMarked
 package dev.collectives.internal.group;
 

@@ -12,16 +12,16 @@ import java.util.Optional;
 import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** What a built-in operator does to the bits of one type. */
+/** Describes what a built-in operator does to the bits of one type. */
 public sealed interface Arithmetic {
 
-    /** Fills memory, a whole number of elements, with the value that changes nothing. */
+    /** Fills memory with the operator's identity. The memory holds a whole number of elements. */
     void fillWithIdentity(MemorySegment target);
 
     /**
-     * On values of up to 8 bytes, which are passed with their sign extended.
+     * Arithmetic on values of up to 8 bytes, which are passed sign-extended.
      *
-     * @param lanes the same operation in the Vector API, if it has one
+     * @param vectorOp the same operation in the Vector API, if it has one
      */
     record Scalar(
             int width,
@@ -47,7 +47,7 @@ public sealed interface Arithmetic {
         }
     }
 
-    /** On values of two 8-byte halves. */
+    /** Arithmetic on values that consist of two 8-byte halves. */
     record Pair(Half first, Half second, long identityFirst, long identitySecond) implements Arithmetic {
 
         @Override
@@ -59,16 +59,19 @@ public sealed interface Arithmetic {
         }
     }
 
-    /** One half of the result, from both halves of both operands. */
+    /** Computes one half of the result from both halves of both operands. */
     @FunctionalInterface
     interface Half {
         long of(long leftFirst, long leftSecond, long rightFirst, long rightSecond);
     }
 
-    /** A lane type and the name of a field of {@code VectorOperators}, whose module may be absent. */
+    /**
+     * An element type and a field of {@code VectorOperators}. The field is given by name, because its module may be
+     * absent.
+     */
     record Lanes(Class<?> type, String operator) {}
 
-    /** Empty if the operator is not defined on the type. {@code AVG} gives the sum. */
+    /** Returns the arithmetic, or empty if the operator is not defined on the type. For {@code AVG} it is the sum. */
     static Optional<Arithmetic> of(DataType type, ReduceOp op) {
         String name = op.name();
         return Optional.ofNullable(

@@ -3,14 +3,14 @@ package dev.collectives.internal.kernel;
 import dev.collectives.internal.view.Carrier;
 import org.jspecify.annotations.Nullable;
 
-/** Copies bytes between the bases of two {@link Carrier}s. */
+/** Copies bytes from one {@link Carrier} of memory to another. */
 public abstract class Copier {
     private static final int CARRIERS = Carrier.values().length;
     private static final @Nullable Copier[] COPIERS = new Copier[CARRIERS * CARRIERS];
 
     Copier() {}
 
-    /** Thread-safe: a race only makes one of two equal copiers garbage. */
+    /** Returns the copier for two kinds. It is thread-safe, because a race only creates a second, equal copier. */
     public static Copier between(Carrier source, Carrier target) {
         int slot = source.index() * CARRIERS + target.index();
         Copier copier = COPIERS[slot];

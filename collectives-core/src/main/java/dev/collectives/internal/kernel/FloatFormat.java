@@ -5,8 +5,8 @@ import java.util.function.DoubleBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The floating formats and their operators. All compute in double and round back. That gives the same bits as computing
- * in the format itself, since a double has more than twice its precision.
+ * The floating-point formats and their operators. All compute in double and round the result. That gives the same bits
+ * as computing in the format itself, because a double has more than twice the precision of the shorter formats.
  */
 public enum FloatFormat {
     HALF(2, null) {
@@ -63,7 +63,7 @@ public enum FloatFormat {
         this.lane = lane;
     }
 
-    /** The format of a floating type, or of the parts of a complex one. */
+    /** Returns the format of a floating type, or of the parts of a complex one. */
     public static FloatFormat of(DataType type) {
         return switch (type.toString()) {
             case "FLOAT16" -> HALF;
@@ -78,14 +78,16 @@ public enum FloatFormat {
 
     abstract long encode(double value);
 
-    /** Divides by a right operand that {@link #divisor} made. */
+    /** Returns arithmetic that divides by a right operand from {@link #divisor}. */
     public Arithmetic.Scalar division() {
         return lane == null
                 ? new Arithmetic.Scalar(width, (a, ranks) -> encode(decode(a) / (ranks & 0xFFFF)), 1, null)
                 : scalar((a, b) -> a / b, 1, "DIV");
     }
 
-    /** The short formats cannot hold every number of ranks, so they take it as an integer. */
+    /**
+     * Encodes a number of ranks. The 16-bit formats cannot represent every such number, so they take it as an integer.
+     */
     public long divisor(int ranks) {
         return lane == null ? ranks : encode(ranks);
     }

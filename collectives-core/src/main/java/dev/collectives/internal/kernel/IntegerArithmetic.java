@@ -5,7 +5,7 @@ import java.lang.foreign.ValueLayout;
 import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
-/** The operators on integers. Extending the sign keeps the unsigned order too. */
+/** The operators on integers. Sign extension preserves the unsigned order too, so all can compute on longs. */
 final class IntegerArithmetic {
     private IntegerArithmetic() {}
 

@@ -1,6 +1,9 @@
 package dev.collectives.internal.kernel;
 
-/** Combines two runs of elements into a third, which may be either of them. Each is a {@link Carrier}'s base. */
+/**
+ * Combines two runs of elements into a third, which may be either of them. Each object is a base of some {@link
+ * Carrier}.
+ */
 abstract class Kernel {
 
     abstract void apply(

@@ -6,8 +6,9 @@ import dev.collectives.internal.view.Carrier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One piece of arithmetic, for every combination of carriers: by vectors where the JVM has the Vector API, and else by a
- * plain loop that gives the same bits. Thread-safe: a race only makes one of two equal kernels garbage.
+ * Holds one operator's kernels, for every combination of base kinds. They use vectors if the JVM has the Vector API,
+ * and otherwise a plain loop that gives the same bits. It is thread-safe, because a race only creates a second, equal
+ * kernel.
  */
 public final class Kernels {
     static final int WIDEST_VECTOR = 64;
@@ -30,7 +31,7 @@ public final class Kernels {
         lanes = vectors && arithmetic instanceof Arithmetic.Scalar scalar ? scalar.lanes() : null;
     }
 
-    /** The number of a combination, for {@link #apply}. */
+    /** Returns the index of a combination, for {@link #apply}. */
     public static int combination(Carrier left, Carrier right, Carrier result) {
         return (left.index() * CARRIERS + right.index()) * CARRIERS + result.index();
     }

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The operators on complex and indexed types. */
 final class PairArithmetic {
-    /** Where the real part of a {@code COMPLEX64} lies in its 8 bytes. */
+    /** The bit position of the real part of a {@code COMPLEX64} that is read as a long. */
     private static final int REAL_SHIFT = ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN) ? 0 : 32;
 
     private PairArithmetic() {}
@@ -52,7 +52,10 @@ final class PairArithmetic {
         return order == 0 ? leftIndex <= rightIndex : order < 0;
     }
 
-    /** Negative if the left one wins. NaN wins both ways, as in {@link Math#min} and {@link Math#max}. */
+    /**
+     * Returns a negative number if the left value wins. NaN wins both ways, as in {@link Math#min} and {@link
+     * Math#max}.
+     */
     private static long compareDoubles(long left, long right, boolean least) {
         double a = longBitsToDouble(left);
         double b = longBitsToDouble(right);

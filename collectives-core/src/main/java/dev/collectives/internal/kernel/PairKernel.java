@@ -6,7 +6,7 @@ import dev.collectives.internal.view.Carrier;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 
-/** The template for elements of two 8-byte halves. */
+/** The kernel template for elements of two 8-byte halves. */
 final class PairKernel extends Kernel {
     private static final Carrier LEFT = Templates.constant(MethodHandles.lookup(), 0, Carrier.class);
     private static final Carrier RIGHT = Templates.constant(MethodHandles.lookup(), 1, Carrier.class);

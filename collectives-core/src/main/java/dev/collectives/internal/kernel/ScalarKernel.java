@@ -10,7 +10,7 @@ import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.util.function.LongBinaryOperator;
 
-/** The template for elements of up to 8 bytes, one at a time. */
+/** The kernel template that handles elements of up to 8 bytes, one at a time. */
 final class ScalarKernel extends Kernel {
     private static final Carrier LEFT = Templates.constant(MethodHandles.lookup(), 0, Carrier.class);
     private static final Carrier RIGHT = Templates.constant(MethodHandles.lookup(), 1, Carrier.class);

@@ -11,13 +11,16 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Loads a template class anew, with constants of its own. */
+/** Loads a template class again as a hidden class, with its own constants. */
 final class Templates {
     private static final Map<String, byte[]> CLASS_FILES = new ConcurrentHashMap<>();
 
     private Templates() {}
 
-    /** By name, because some templates cannot even be loaded without the Vector API. */
+    /**
+     * Creates an instance of a new copy. It takes the template's name, because one cannot even be loaded without the
+     * Vector API.
+     */
     static <T> T instantiate(String template, Class<T> type, Object... constants) {
         try {
             return type.cast(MethodHandles.lookup()
@@ -31,7 +34,7 @@ final class Templates {
         }
     }
 
-    /** For a template's static fields. */
+    /** Returns one of a copy's constants. A template calls this to initialize its static fields. */
     static <T> T constant(MethodHandles.Lookup template, int index, Class<T> type) {
         try {
             return MethodHandles.classDataAt(template, ConstantDescs.DEFAULT_NAME, type, index);

@@ -16,7 +16,7 @@ import jdk.incubator.vector.VectorOperators;
 import jdk.incubator.vector.VectorShape;
 import jdk.incubator.vector.VectorSpecies;
 
-/** The template for whole vectors. It is given a multiple of {@link Kernels#WIDEST_VECTOR} bytes. */
+/** The kernel template for whole vectors. The length must be a multiple of {@link Kernels#WIDEST_VECTOR} bytes. */
 final class VectorKernel extends Kernel {
     private static final Carrier LEFT = Templates.constant(MethodHandles.lookup(), 0, Carrier.class);
     private static final Carrier RIGHT = Templates.constant(MethodHandles.lookup(), 1, Carrier.class);
@@ -29,8 +29,8 @@ final class VectorKernel extends Kernel {
     private static final int ELEMENT = SPECIES.elementSize() / Byte.SIZE;
 
     /**
-     * Arrays of the lanes' own type are reached without a segment. The JIT leaves a heap segment in place, and the loop slow, if it
-     * compiles a kernel after only a few long calls.
+     * The kind of array that has the vectors' element type, which is accessed without a segment. If the JIT compiles a
+     * kernel after only a few long calls, it does not optimize a heap segment away, and the loop stays slow.
      */
     private static final Carrier OWN = Carrier.ofArray(Array.newInstance(LANES.type(), 0));
 
@@ -52,7 +52,7 @@ final class VectorKernel extends Kernel {
         }
     }
 
-    /** For a view that starts in the middle of an array's element. */
+    /** Handles a view that starts in the middle of an array's element. */
     private static void applyAskew(
             Object left, long leftOffset, Object right, long rightOffset, Object result, long resultOffset, int bytes) {
         MemorySegment a = LEFT.segment(left);

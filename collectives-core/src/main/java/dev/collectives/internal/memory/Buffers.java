@@ -11,7 +11,7 @@ import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.invoke.VarHandle;
 
-/** Reaches the members of the API's buffers that are not public, so that they need not be. */
+/** Gives the library access to the members of the API's buffers that are not public. */
 public final class Buffers {
     private static final VarHandle VIEW;
     private static final MethodHandle NEW_SHARED_BUFFER;
@@ -42,7 +42,9 @@ public final class Buffers {
         }
     }
 
-    /** A buffer over a new array of the primitive that {@link dev.collectives.Received} promises for the type. */
+    /**
+     * Returns a buffer over a new array of the primitive that {@link dev.collectives.Received} promises for the type.
+     */
     public static TypedBuffer onHeap(DataType type, long count) {
         long bytes = count * type.byteSize();
         MemorySegment array = switch (type.toString()) {
@@ -69,7 +71,10 @@ public final class Buffers {
         return copy;
     }
 
-    /** What all elements of a run can be aligned to. That is less than the layout's if a record lacks its last padding. */
+    /**
+     * Returns the alignment that every element of an array of this type can have. It is less than the layout's if a
+     * record lacks its trailing padding.
+     */
     static long alignment(DataType type) {
         return Math.min(type.layout().byteAlignment(), Long.lowestOneBit(type.byteSize()));
     }

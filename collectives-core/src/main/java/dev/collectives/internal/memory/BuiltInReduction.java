@@ -12,7 +12,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A reduction by the library's kernels. */
+/** Reduces with the library's kernels. */
 final class BuiltInReduction extends Reduction {
     private static final Map<DataType, Map<String, BuiltInReduction>> CACHE = new ConcurrentHashMap<>();
     private static final int PATTERN_BYTES = 4096;
@@ -74,7 +74,7 @@ final class BuiltInReduction extends Reduction {
         return memory;
     }
 
-    /** Divides with an ordinary kernel, whose right operand is a run of divisors. */
+    /** Turns sums into averages with an ordinary kernel, whose right operand is an array of divisors. */
     private static final class Average {
         private final FloatFormat format;
         private final Arithmetic.Scalar arithmetic;
@@ -103,7 +103,7 @@ final class BuiltInReduction extends Reduction {
             return new Divisors(ranks, pattern(target -> arithmetic.fill(target, format.divisor(ranks))));
         }
 
-        /** Its final fields make it safe to share without a lock. */
+        /** Threads share these without a lock, which the record's final fields make safe. */
         private record Divisors(int ranks, Memory memory) {}
     }
 }

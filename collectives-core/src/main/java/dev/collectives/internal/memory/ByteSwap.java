@@ -16,14 +16,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Copies elements while it reverses the bytes of each of their fields. */
+/** Copies elements and reverses the bytes of each of their fields. */
 final class ByteSwap {
     private static final ByteOrder OTHER_ORDER =
             ByteOrder.nativeOrder().equals(ByteOrder.BIG_ENDIAN) ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN;
 
-    /** For each byte of an element, the byte that it comes from. */
+    /** For each byte of a swapped element, its index in the original. */
     private final int[] from;
-    /** Where all fields have one width, a layout of that width, which the JDK swaps in bulk. */
+    /** If all fields have one width, this is a layout of that width, which the JDK swaps in bulk. */
     private final @Nullable ValueLayout field;
 
     private final @Nullable ValueLayout swappedField;
@@ -53,7 +53,10 @@ final class ByteSwap {
         }
     }
 
-    /** A field whose layout names the other order already says how its bytes lie, and a union has no one way to swap. */
+    /**
+     * Fills in the permutation. It skips a field whose layout states the non-native order, which already says how its
+     * bytes lie, and a union, which has no single way to swap.
+     */
     private void reverseFields(MemoryLayout layout, int offset) {
         int size = (int) layout.byteSize();
         if (layout instanceof ValueLayout value && !value.order().equals(OTHER_ORDER)) {

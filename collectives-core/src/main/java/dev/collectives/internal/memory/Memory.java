@@ -10,13 +10,13 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One operand of a call, as the engine reaches it. It is bound again for each call, so that calls make no garbage. Offsets
- * are in bytes. It is either flat, which kernels reach directly, or a view whose runs are gathered and scattered.
+ * One operand of a call, as the engine accesses it. It is rebound for each call, so that calls allocate nothing. It is
+ * either flat, which kernels access directly, or a view whose runs are gathered and scattered. Offsets are in bytes.
  */
 public final class Memory {
     private static final Object NO_BASE = new Object();
 
-    /** Library memory, in which an offset is an address. Never bind it. */
+    /** The library's own memory, in which an offset is an address. It is shared, so never bind it. */
     public static final Memory BY_ADDRESS = new Memory();
 
     Carrier carrier = Carrier.RAW;
@@ -35,7 +35,8 @@ public final class Memory {
     /**
      * Binds a user's buffer.
      *
-     * @param world whose allocations may be reached by address, since they cannot be closed under its calls
+     * @param world the world whose allocations may be accessed by address, because they cannot be closed during its
+     *     calls
      */
     public void bind(View view, DataType type, Object world) {
         if (view instanceof Span span && (!span.isSwapped() || type.byteSize() == 1)) {
@@ -70,7 +71,7 @@ public final class Memory {
         bind(Carrier.RAW, NO_BASE, address, bytes);
     }
 
-    /** Lets go of the user's memory. */
+    /** Drops the references to the user's memory. */
     @SuppressWarnings("ReferenceEquality") // Storing a reference costs a write barrier.
     public void unbind() {
         if (scattered != null) {
@@ -85,7 +86,7 @@ public final class Memory {
         bytes = 0;
     }
 
-    /** Keeps only a part. */
+    /** Restricts the binding to a part of the memory. */
     public void narrow(long offset, long length) {
         origin += offset;
         address += offset;
@@ -100,7 +101,10 @@ public final class Memory {
         return scattered == null;
     }
 
-    /** Whether it is native and cannot be freed under the call, so that UCX may use its {@link #address}. */
+    /**
+     * Returns whether the memory is native and cannot be freed during the call, so that UCX may use its {@link
+     * #address}.
+     */
     public boolean isPinned() {
         return pinned;
     }
@@ -109,12 +113,14 @@ public final class Memory {
         return address;
     }
 
-    /** The library's allocation that it lies in, if it is flat and in one. */
+    /**
+     * Returns the library's allocation that holds this memory. It is null for other memory, and if this is not flat.
+     */
     public @Nullable Allocation allocation() {
         return allocation;
     }
 
-    /** Whether the memory is still there. Only a persistent call can outlive it. */
+    /** Returns whether the memory is still open. Only a persistent call can outlive its memory. */
     public boolean isReachable() {
         if (scattered != null) {
             return scattered.isReachable();
@@ -124,7 +130,7 @@ public final class Memory {
                 : carrier != Carrier.NATIVE || carrier.segment(base).scope().isAlive();
     }
 
-    /** Tells the allocations that it lies in that a call starts (1) or ends (-1). */
+    /** Tells the allocations that hold this memory that a call starts (1) or ends (-1). */
     public void addUsers(int change) {
         if (allocation != null) {
             allocation.addUsers(change);
@@ -142,7 +148,7 @@ public final class Memory {
         }
     }
 
-    /** A flat memory's bytes. */
+    /** Returns a part of flat memory as a segment. */
     MemorySegment segment(long offset, long length) {
         return carrier.segment(base).asSlice(origin + offset, length);
     }

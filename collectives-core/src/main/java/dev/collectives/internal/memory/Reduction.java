@@ -5,7 +5,7 @@ import dev.collectives.ReduceOp;
 import dev.collectives.Reducer;
 import java.util.Optional;
 
-/** An operator on one type, for any kinds of memory. Immutable. */
+/** Applies one operator to elements of one type, in any kinds of memory. Instances are immutable. */
 public abstract sealed class Reduction permits BuiltInReduction, UserReduction {
     private final int step;
 
@@ -22,7 +22,10 @@ public abstract sealed class Reduction permits BuiltInReduction, UserReduction {
     abstract void applyFlat(
             Memory left, long leftOffset, Memory right, long rightOffset, Memory result, long resultOffset, int bytes);
 
-    /** Completes a result to which so many ranks gave: divides an average, and for none writes the identity. */
+    /**
+     * Finishes a result to which {@code ranks} ranks have contributed. It divides an average, and writes the identity
+     * if there were none.
+     */
     public abstract void complete(Memory result, long offset, long bytes, int ranks);
 
     /** Combines whole elements. The result may be either operand. */
@@ -35,7 +38,10 @@ public abstract sealed class Reduction permits BuiltInReduction, UserReduction {
         }
     }
 
-    /** One memory can be both operands, so the right one takes the second half of its stage. */
+    /**
+     * Reduces through staging buffers. One memory can be both operands, so the right operand uses the second half of
+     * its buffer.
+     */
     @SuppressWarnings("ReferenceEquality")
     private void applyStaged(
             Memory left, long leftOffset, Memory right, long rightOffset, Memory result, long resultOffset, int bytes) {

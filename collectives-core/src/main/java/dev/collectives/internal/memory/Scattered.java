@@ -12,9 +12,9 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Moves bytes between flat memory and a view that is in pieces or of the other byte order. */
+/** Copies between flat memory and a view that is not contiguous or has the other byte order. */
 final class Scattered implements View.RunVisitor {
-    /** The most that passes through {@link #stage} at once. It holds the largest element. */
+    /** The most bytes that pass through the staging buffer at once. The largest element fits. */
     static final int STAGE_BYTES = 32 * 1024;
 
     private final Memory stage = new Memory();
@@ -23,7 +23,7 @@ final class Scattered implements View.RunVisitor {
     private Object world = this;
     private DataType type = DataType.INT8;
 
-    // The copy under way.
+    // These describe the copy in progress.
     private Memory flat = stage;
     private long position;
     private boolean gathering;
@@ -56,7 +56,7 @@ final class Scattered implements View.RunVisitor {
         }
     }
 
-    /** Flat memory to work in, with room for two operands. */
+    /** Returns a flat staging buffer with room for two operands. */
     Memory stage() {
         if (stage.bytes() == 0) {
             stage.bind(Carrier.LONGS, new long[2 * STAGE_BYTES / Long.BYTES], 0, 2 * STAGE_BYTES);
@@ -64,7 +64,7 @@ final class Scattered implements View.RunVisitor {
         return stage;
     }
 
-    /** Copies between two memories of which one or both are scattered. */
+    /** Copies between two memories, of which at least one is not flat. */
     static void copy(Memory source, long sourceOffset, Memory target, long targetOffset, long bytes) {
         if (source.scattered == null) {
             requireNonNull(target.scattered).move(target.origin + targetOffset, source, sourceOffset, bytes, false);

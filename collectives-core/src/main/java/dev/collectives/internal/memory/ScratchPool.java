@@ -4,7 +4,7 @@ import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Native memory that calls borrow. It keeps a bounded amount for the next ones. Not thread-safe. */
+/** Lends native memory to calls, and keeps a bounded amount for reuse. It is not thread-safe. */
 public final class ScratchPool implements AutoCloseable {
     private static final long MOST_KEPT = 64L << 20;
     private static final long SMALLEST = 4096;
@@ -13,7 +13,7 @@ public final class ScratchPool implements AutoCloseable {
     private long kept;
     private long lent;
 
-    /** Some borrowed memory. */
+    /** A borrowed piece of memory. */
     public record Chunk(Arena arena, long address, long bytes) {}
 
     @SuppressWarnings("MustBeClosedChecker") // A chunk's arena closes when the pool drops it.
@@ -35,12 +35,12 @@ public final class ScratchPool implements AutoCloseable {
     public void giveBack(Chunk chunk) {
         lent -= chunk.bytes;
         kept += chunk.bytes;
-        // One that is too large to keep must go before those that are not.
+        // A chunk that is too large to keep goes to the front, so that it is freed before the others.
         free.add(chunk.bytes > MOST_KEPT ? 0 : free.size(), chunk);
         shrinkTo(MOST_KEPT);
     }
 
-    /** All that it holds, lent or not. */
+    /** Returns the bytes that are allocated, whether borrowed or pooled. */
     public long bytes() {
         return kept + lent;
     }

@@ -5,7 +5,9 @@ import dev.collectives.Reducer;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
-/** A reduction by a user's {@link Reducer}, which is promised aligned segments. */
+/**
+ * Reduces with a user's {@link Reducer}. It copies unaligned operands, because a reducer is promised aligned segments.
+ */
 final class UserReduction extends Reduction {
     private final DataType type;
     private final Reducer reducer;

@@ -6,7 +6,10 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 
-/** All of native memory as one constant segment, which the JIT reduces to bare loads and stores. For library memory only. */
+/**
+ * All of native memory as one constant segment, whose accesses the JIT compiles to plain loads and stores. Nothing
+ * checks an address, so use it only for the library's own memory.
+ */
 public final class AddressSpace {
     public static final MemorySegment ALL = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
 

@@ -1,15 +1,18 @@
 package dev.collectives.internal.view;
 
-/** Memory that the library allocated for a user. All but {@link #close} need the lock of the world that it belongs to. */
+/**
+ * Memory that the library has allocated for a user. All methods but {@link #close} need the lock of the world that owns
+ * it.
+ */
 public interface Allocation {
 
     boolean belongsTo(Object world);
 
     boolean isOpen();
 
-    /** Counts calls that use it: 1 when one starts, -1 when it ends. */
+    /** Changes the number of calls that use this memory: by 1 when one starts, and by -1 when it ends. */
     void addUsers(int change);
 
-    /** Frees it, unless that has been done. Throws {@link IllegalStateException} while a call uses it. */
+    /** Frees the memory, unless it is already freed. Throws {@link IllegalStateException} while a call uses it. */
     void close();
 }

@@ -4,25 +4,28 @@ import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How memory is reached from its base. Each constant has a method of its own, so that a kernel that holds the constant
- * knows the segment's class, and an array's segment is never really allocated.
+ * The kind of object through which memory is accessed: an array, a segment, or none. Each constant overrides {@link
+ * #segment}, so that the JIT knows the segment's class in a kernel that holds the constant, and can drop the allocation
+ * of an array's segment.
  */
 public enum Carrier {
-    /** By address alone: the library's own memory, which cannot be freed under a call. The base is ignored. */
+    /**
+     * The library's own memory, which cannot be freed during a call. Offsets are addresses, and the base is ignored.
+     */
     RAW {
         @Override
         public MemorySegment segment(Object base) {
             return AddressSpace.ALL;
         }
     },
-    /** Through a user's native segment, whose arena may close at any moment. */
+    /** A user's native segment, whose arena may close at any moment. */
     NATIVE {
         @Override
         public MemorySegment segment(Object base) {
             return NATIVE_SEGMENT.cast(base);
         }
     },
-    /** Through a heap segment that does not reveal its array. */
+    /** A heap segment that does not reveal its array, or whose array has no constant here. */
     OPAQUE {
         @Override
         public MemorySegment segment(Object base) {
@@ -70,14 +73,14 @@ public enum Carrier {
 
     public abstract MemorySegment segment(Object base);
 
-    /** For tables. */
+    /** Returns a small number for indexing tables. */
     @SuppressWarnings("EnumOrdinal")
     public final int index() {
         return ordinal();
     }
 
     public static Carrier ofArray(@Nullable Object array) {
-        // Not a switch on types, which is slower before it is inlined and is on the path of the array forms.
+        // The array forms of calls run this, and a switch on types is slower until the JIT has inlined it.
         return array instanceof double[]
                 ? DOUBLES
                 : array instanceof float[]

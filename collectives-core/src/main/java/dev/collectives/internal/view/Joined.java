@@ -5,10 +5,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** Several views, end to end. */
+/** A concatenation of several views. */
 public final class Joined implements View {
     private final View[] parts;
-    /** Where each part starts, and last where the whole ends. */
+    /** The offset of each part, followed by the total length. */
     private final long[] starts;
 
     private final List<Span> spans;
@@ -22,7 +22,7 @@ public final class Joined implements View {
         spans = parts.stream().flatMap(part -> part.spans().stream()).toList();
     }
 
-    /** Joins one or more views. */
+    /** Concatenates one or more views. */
     public static View of(List<View> views) {
         List<View> parts = views.stream()
                 .flatMap(view -> view instanceof Joined joined ? Arrays.stream(joined.parts) : Stream.of(view))
@@ -34,7 +34,7 @@ public final class Joined implements View {
         return parts.size() == 1 ? parts.getFirst() : new Joined(parts);
     }
 
-    /** Whether some byte of memory stands in it twice. */
+    /** Returns whether any byte of memory is in two parts. */
     public boolean repeats() {
         return Overlap.among(List.of(parts));
     }

@@ -7,9 +7,9 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
-/** Tells exactly whether views share memory: two columns of one matrix do not. */
+/** Tests whether views share memory. The test is exact: two columns of one matrix do not overlap. */
 public final class Overlap {
-    /** Up to so many pairs of spans are tried one by one, which makes no garbage. */
+    /** Up to this many pairs of spans are compared one by one, which allocates nothing. */
     private static final long FEW_PAIRS = 1 << 16;
 
     private Overlap() {}
@@ -24,12 +24,14 @@ public final class Overlap {
         return first.equals(second) || ((many || spansOverlap(left, right)) && among(List.of(first, second)));
     }
 
-    /** A strided view has one span and many runs, so the spans come first. */
+    /**
+     * Returns whether any two views overlap. It tests spans first, because a strided view has one span but many runs.
+     */
     static boolean among(List<View> views) {
         return anyMeet(views, Overlap::spansOf) && anyMeet(views, Overlap::runsOf);
     }
 
-    /** Whether a view is just the bytes of another from an offset on, in the same order. */
+    /** Returns whether {@code part} is exactly the bytes of {@code whole} from an offset on, in the same order. */
     public static boolean isPart(View part, View whole, long offset) {
         if (offset + part.bytes() > whole.bytes()) {
             return false;
@@ -62,7 +64,7 @@ public final class Overlap {
         return true;
     }
 
-    /** By index, since an iterator would be garbage on every call. */
+    /** Loops by index, because an iterator would be allocated on every call. */
     private static boolean spansOverlap(List<Span> first, List<Span> second) {
         for (int i = 0; i < first.size(); i++) {
             for (int j = 0; j < second.size(); j++) {
@@ -80,7 +82,7 @@ public final class Overlap {
                 .flatMap(view -> runs.apply(views.get(view)).stream().map(run -> new Piece(view, run)))
                 .sorted(Comparator.comparingLong(piece -> piece.run.start))
                 .toList();
-        // A read-only segment does not tell which array it is in.
+        // A read-only segment does not reveal its array, so it must be compared with all other runs.
         boolean hidden = pieces.stream().anyMatch(piece -> piece.run.span.carrier() == Carrier.OPAQUE);
         return pieces.stream()
                 .collect(Collectors.groupingBy(
@@ -90,7 +92,7 @@ public final class Overlap {
                 .anyMatch(Overlap::sweep);
     }
 
-    /** The pieces are sorted by address. */
+    /** Returns whether runs of two different views overlap. The runs must be sorted by address. */
     private static boolean sweep(List<Piece> pieces) {
         List<Piece> open = new ArrayList<>();
         for (Piece piece : pieces) {
@@ -122,7 +124,7 @@ public final class Overlap {
         return runs;
     }
 
-    /** A run of the view with that index. */
+    /** A run, with the index of the view that it belongs to. */
     private record Piece(int view, Run run) {}
 
     private record Run(Span span, long start, long length) {

@@ -4,7 +4,7 @@ import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One run of memory, with the facts that each call needs worked out once. */
+/** One contiguous piece of memory, also called a span. It computes once what every call needs to know about it. */
 public final class Span implements View {
     private static final Thread STRANGER = Thread.ofPlatform().unstarted(() -> {});
 
@@ -49,17 +49,17 @@ public final class Span implements View {
         return carrier;
     }
 
-    /** The array, or else the segment. */
+    /** Returns the array if the segment reveals one, and otherwise the segment. */
     public Object base() {
         return base;
     }
 
-    /** Where the span starts in {@link #base()}. */
+    /** Returns the offset in {@link #base()} at which the memory starts. */
     public long offsetInBase() {
         return isArray() ? address : 0;
     }
 
-    /** The native address, or the offset in the array. */
+    /** Returns the native address, or the offset in the array. */
     public long address() {
         return address;
     }

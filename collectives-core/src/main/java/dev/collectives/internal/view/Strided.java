@@ -7,7 +7,7 @@ public final class Strided implements View {
     private final View base;
     private final long block;
     private final long stride;
-    /** How much of the first block a slice has cut off. */
+    /** The number of bytes that slicing has removed from the start of the first block. */
     private final long skipped;
 
     private final long bytes;

@@ -3,7 +3,7 @@ package dev.collectives.internal.view;
 import java.util.List;
 import java.util.function.Predicate;
 
-/** A sequence of bytes that lies in one or more runs of memory. Immutable. */
+/** A sequence of bytes that lies in one or more runs, which are contiguous pieces of memory. Views are immutable. */
 public sealed interface View permits Span, Strided, Joined {
 
     long bytes();
@@ -13,10 +13,10 @@ public sealed interface View permits Span, Strided, Joined {
     /** Visits, in order, the runs that hold {@code length} bytes from {@code offset}. */
     void runs(long offset, long length, RunVisitor visitor);
 
-    /** The spans that hold all the runs. */
+    /** Returns the contiguous views that hold all the runs. They may also hold gaps between runs. */
     List<Span> spans();
 
-    /** Whether every run is a whole number of units. */
+    /** Returns whether the length of every run is a multiple of {@code unit}. */
     boolean holdsWhole(long unit);
 
     default boolean isReadOnly() {
@@ -27,12 +27,12 @@ public sealed interface View permits Span, Strided, Joined {
         return anySpan(Span::isConfined);
     }
 
-    /** Whether this thread can reach all of it now. */
+    /** Returns whether the current thread can access all of the memory now. */
     default boolean isReachable() {
         return !anySpan(span -> !span.isReachable());
     }
 
-    /** By index, since an iterator would be garbage on every call. */
+    /** Loops by index, because an iterator would be allocated on every call. */
     private boolean anySpan(Predicate<Span> test) {
         List<Span> spans = spans();
         for (int i = 0; i < spans.size(); i++) {
@@ -43,7 +43,7 @@ public sealed interface View permits Span, Strided, Joined {
         return false;
     }
 
-    /** Takes one run. */
+    /** Receives the runs of a view, one at a time. */
     @FunctionalInterface
     interface RunVisitor {
         void visit(Span span, long offset, long length);

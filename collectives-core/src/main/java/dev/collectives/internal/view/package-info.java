@@ -1,4 +1,7 @@
-/** Where a buffer's bytes lie. It stands below the API, so that buffers can hold a view without showing it. */
+/**
+ * Describes where a buffer's bytes lie. The API depends on this package, so that a buffer can hold a view without
+ * exposing it.
+ */
 @NullMarked
 package dev.collectives.internal.view;
 

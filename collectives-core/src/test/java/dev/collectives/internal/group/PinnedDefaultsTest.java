@@ -29,7 +29,7 @@ import java.util.stream.Stream;
 import java.util.zip.CRC32C;
 import org.junit.jupiter.api.Test;
 
-/** Ranks of two releases are one world only while all of this is equal, or is announced as changed. */
+/** Pins what ranks of two releases must share to form one world. A change here must be announced to peers. */
 class PinnedDefaultsTest {
     private static final List<GroupShape> SHAPES = List.of(
             GroupShape.onOneHost(2),

@@ -56,7 +56,9 @@ class KernelsTest {
                                 "division " + type, type, FloatFormat.of(type).division())));
     }
 
-    /** Random bits from offset 1, so that nothing is aligned. Half of all floating values are special ones. */
+    /**
+     * Returns random bits that start at offset 1, so that nothing is aligned. Half of all floating values are special.
+     */
     private static byte[] operand(DataType type, SplittableRandom random) {
         byte[] bytes = new byte[1 + BYTES];
         random.nextBytes(bytes);
@@ -72,7 +74,7 @@ class KernelsTest {
         return bytes;
     }
 
-    /** As an array that compares by bits, NaN payloads aside. */
+    /** Returns the result as an array that compares by bits, apart from NaN payloads. */
     private static Object apply(Kernels kernels, DataType type, byte[] left, byte[] right) {
         MemorySegment result = MemorySegment.ofArray(new long[BYTES / Long.BYTES]);
         kernels.apply(

@@ -8,12 +8,12 @@ import tools.jackson.core.json.JsonFactory;
 import tools.jackson.databind.DeserializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Objects as JSON. It builds only the type that the caller names, so a peer cannot choose a class. */
+/** Encodes objects as JSON. It builds only the type that the caller names, so a peer cannot choose a class. */
 public final class JsonCodec implements ObjectCodec {
 
     @Override
     public byte[] encode(@Nullable Object value, Type type) {
-        // By the declared type, so that the elements of a generic collection keep their type information.
+        // Write by the declared type, so that the elements of a generic collection keep their type information.
         return Jackson.MAPPER.writerFor(Jackson.MAPPER.constructType(type)).writeValueAsBytes(value);
     }
 
@@ -22,9 +22,9 @@ public final class JsonCodec implements ObjectCodec {
         return Jackson.MAPPER.readValue(bytes, Jackson.MAPPER.constructType(type));
     }
 
-    /** Made on first use, since it is slow to start and most applications never send objects. */
+    /** Creates the mapper on first use, because Jackson is slow to start and most applications never send objects. */
     private static final class Jackson {
-        /** What one rank could write, the others must be able to read. */
+        /** Lifts Jackson's length limits, so that every rank can read whatever one could write. */
         static final StreamReadConstraints ANY_LENGTH = StreamReadConstraints.builder()
                 .maxStringLength(Integer.MAX_VALUE)
                 .maxNameLength(Integer.MAX_VALUE)

@@ -16,14 +16,13 @@ import org.jspecify.annotations.Nullable;
 /** Runs a world whose ranks are threads of this JVM, on the real engine and real UCX. */
 public final class LocalCluster<T extends @Nullable Object> implements RankThreads.Work<T> {
     /**
-     * How long a finished rank stays open for the others. A rank that waits for it in vain then reports its own
-     * timeout, and not that the peer has left.
+     * How long a finished rank stays in the world, so that a rank that waits for it gets a timeout and not "has left".
      */
     private static final long LINGER_SECONDS = 5;
 
     /**
-     * How long the other ranks have to end after one has failed. The failed rank aborts the world, which normally
-     * releases them at once with an error that names it.
+     * How long the other ranks have to end after one has failed. Its abort normally releases them with an error that
+     * names it.
      */
     private static final Duration BEFORE_INTERRUPT = Duration.ofSeconds(10);
 
@@ -89,7 +88,7 @@ public final class LocalCluster<T extends @Nullable Object> implements RankThrea
         bodiesDone.countDown();
         try {
             if (failure == null) {
-                // An interrupt that the body left behind is not meant for this wait.
+                // Clear an interrupt that the body has left behind, so that it does not end this wait.
                 Thread.interrupted();
                 bodiesDone.await(LINGER_SECONDS, TimeUnit.SECONDS);
             } else if (world.status().filter(status -> status.rank() >= 0).isPresent()) {
@@ -100,7 +99,9 @@ public final class LocalCluster<T extends @Nullable Object> implements RankThrea
         }
     }
 
-    /** Closes one world at a time, because each unmapping takes a spin lock in every UCX context of the process. */
+    /**
+     * Closes the worlds one at a time, because each unmapping takes a spin lock of every UCX context in the process.
+     */
     private synchronized void close(World world) {
         world.close();
     }

@@ -16,15 +16,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs one test body with a thread for each rank. The run ends for all ranks when one fails or the time limit passes.
+ * Runs a test with one thread for each rank. The run ends for all when the first rank fails or the time limit passes.
  */
 public final class RankThreads<T extends @Nullable Object> {
     public static final Duration DEFAULT_LIMIT = Duration.ofMinutes(10);
 
-    /**
-     * How long an interrupted rank has to end. A thread that is still running then is abandoned, which is safe since it
-     * is a daemon.
-     */
+    /** How long an interrupted rank has to end. After that its daemon thread is abandoned. */
     private static final Duration GRACE = Duration.ofSeconds(10);
 
     /** The code that each rank runs. */
@@ -32,10 +29,7 @@ public final class RankThreads<T extends @Nullable Object> {
     public interface Work<T extends @Nullable Object> {
         T run(int rank) throws Exception;
 
-        /**
-         * Runs after the rank's result or failure has been recorded. It may therefore make other ranks fail without
-         * hiding the first cause.
-         */
+        /** Runs after the rank's result or failure has been recorded, so it may safely make other ranks fail. */
         default void leave(int rank, @Nullable Throwable failure) throws Exception {}
     }
 
@@ -48,7 +42,7 @@ public final class RankThreads<T extends @Nullable Object> {
     /** Completes with the first failure, or with null once all ranks have ended. */
     private final CompletableFuture<@Nullable Throwable> outcome = new CompletableFuture<>();
 
-    /** @param interruptDelay how long the other ranks have to end by themselves after one has failed */
+    /** @param beforeInterrupt how long the other ranks have to end by themselves after one has failed */
     public RankThreads(int ranks, Duration limit, Duration beforeInterrupt) {
         if (ranks < 1) {
             throw new IllegalArgumentException("A world needs at least one rank, but got " + ranks);
@@ -130,7 +124,7 @@ public final class RankThreads<T extends @Nullable Object> {
         boolean _ = running.await(patience.toNanos(), TimeUnit.NANOSECONDS);
     }
 
-    /** Builds the time limit's exception, with the stack trace of each unfinished rank as a suppressed exception. */
+    /** Returns an exception with the stack trace of each rank that is still running. */
     private IllegalStateException overdue(List<Thread> threads) {
         List<Integer> late = IntStream.range(0, ranks)
                 .filter(rank -> !results.containsKey(rank))

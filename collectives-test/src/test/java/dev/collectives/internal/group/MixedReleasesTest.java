@@ -30,11 +30,11 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** Ranks that announce what another release would. */
+/** Tests worlds in which one rank announces the capabilities of another release. */
 class MixedReleasesTest {
     private static final WorldSettings SETTINGS = Clusters.Link.SHARED_MEMORY.settings();
 
-    /** What each rank returns or throws, in a world that sees its last rank as having other abilities. */
+    /** Returns what each rank returns or throws, in a world whose last rank announces other capabilities. */
     private static List<Object> run(int ranks, UnaryOperator<Abilities> last, Function<World, Object> body) {
         List<CompletableFuture<MemberRecord>> records = Stream.generate(CompletableFuture<MemberRecord>::new)
                 .limit(ranks)
