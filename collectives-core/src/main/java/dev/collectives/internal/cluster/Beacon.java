@@ -18,10 +18,11 @@ import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * A port that a process holds for life, so that others can tell its death from its silence.
+ * A TCP port that a process keeps open while it lives, so that other processes can tell its death from its silence.
  *
- * <p>UCX cannot tell them: it reports a dead peer, an unreachable one and one that has hung up on us alike. But only when
- * the process is gone does its host refuse a connection to this port, or does another process answer there.
+ * <p>UCX reports the same error for a dead peer, an unreachable peer and a peer that has closed the connection. A probe
+ * of this port tells them apart. The process is gone only if its host refuses the connection, or if another process
+ * answers there.
  */
 public final class Beacon implements AutoCloseable {
     private static final int PATIENCE_MILLIS = 1000;
@@ -30,12 +31,12 @@ public final class Beacon implements AutoCloseable {
 
     private final ServerSocket socket;
 
-    /** What a probe shows of a process. */
+    /** The result of a probe. */
     public enum Finding {
         GONE,
-        /** Its port is open, though it may be stopped. */
+        /** The port is open. The process exists, though it may be stopped. */
         REACHABLE,
-        /** It may be running beyond a partition. */
+        /** The host does not answer. The process may still run on the other side of a partition. */
         UNREACHABLE
     }
 
@@ -43,7 +44,7 @@ public final class Beacon implements AutoCloseable {
         this.socket = socket;
     }
 
-    /** Listens on the first free port of a range, or on any if that is 0 to 0. */
+    /** Listens on the first free port of a range. The range 0 to 0 means any port. */
     public static Beacon open(UUID token, InetAddress address, int firstPort, int lastPort) {
         for (int port = firstPort; ; port++) {
             try {
@@ -66,7 +67,7 @@ public final class Beacon implements AutoCloseable {
                 socket.getInetAddress().getHostAddress().replaceFirst("%.*", ""), socket.getLocalPort(), NETWORK);
     }
 
-    /** It may block for two seconds. */
+    /** Connects to a process's port and compares the greeting. This can block for two seconds. */
     public static Finding probe(MemberRecord process) {
         BeaconAddress beacon = process.beacon();
         boolean connected = false;
@@ -95,13 +96,16 @@ public final class Beacon implements AutoCloseable {
             try (Socket probe = socket.accept()) {
                 probe.getOutputStream().write(token);
             } catch (IOException e) {
-                // The prober went away, or this process is out of descriptors for the moment.
+                // The prober has disconnected, or this process has run out of file descriptors for the moment.
                 LockSupport.parkNanos(1_000_000);
             }
         }
     }
 
-    /** Half of the token: the other half identifies heartbeats, and is not for strangers. */
+    /**
+     * Returns the low half of the id. The high half identifies heartbeats, so unauthenticated callers must not learn
+     * it.
+     */
     private static byte[] bytesOf(UUID token) {
         return new WireWriter().int64(token.getLeastSignificantBits()).toBytes();
     }

@@ -7,11 +7,13 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** Counts what plans cost, as {@link Cost} defines it. */
+/** Computes the {@link Cost} of a collective from its ranks' plans. */
 public final class CostCount {
     private CostCount() {}
 
-    /** {@code blockSize} is the part of the call's size that one block is. */
+    /**
+     * Sums the cost of the busiest rank in each phase. {@code blockSize} is one block's fraction of the call's size.
+     */
     public static Cost of(Stream<Plan> plans, double blockSize) {
         Map<Integer, Cost> busiest = new HashMap<>();
         plans.forEach(plan ->

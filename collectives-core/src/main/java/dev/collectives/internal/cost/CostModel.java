@@ -2,9 +2,9 @@ package dev.collectives.internal.cost;
 
 import dev.collectives.plan.Cost;
 
-/** Nanoseconds for each part of a {@link Cost}, on one kind of link. */
+/** The nanoseconds that each part of a {@link Cost} takes on one kind of link. */
 public record CostModel(double perRound, double perMessage, double perByteMoved, double perByteReduced) {
-    /** A link that so many ranks use at once. */
+    /** Returns the model of this link when that many ranks share its bandwidth. */
     public CostModel sharedBy(int ranks) {
         return scaled(1, ranks);
     }

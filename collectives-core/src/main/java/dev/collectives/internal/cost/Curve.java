@@ -4,16 +4,22 @@ import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** A time in nanoseconds for each size that something supports: straight pieces, from small sizes to large. */
+/**
+ * A piecewise linear function from a size in bytes to a time in nanoseconds. The pieces are in ascending order, and may
+ * leave out unsupported sizes.
+ */
 public record Curve(List<Piece> pieces) {
-    /** Both ends are included. */
+    /** One linear piece. It includes both ends. */
     public record Piece(long from, long to, Line line) {}
 
     public static Curve of(double fixed, double perByte) {
         return new Curve(List.of(new Piece(0, Long.MAX_VALUE, new Line(fixed, perByte))));
     }
 
-    /** Joins measurements at rising sizes. It is level before the first, and in proportion after the last. */
+    /**
+     * Interpolates measurements at ascending sizes. The time is constant below the first size, and proportional above
+     * the last.
+     */
     public static Curve through(List<Long> sizes, List<Double> times) {
         List<Piece> pieces = new ArrayList<>(List.of(new Piece(0, sizes.getFirst(), new Line(times.getFirst(), 0))));
         for (int i = 1; i < sizes.size(); i++) {
@@ -25,7 +31,7 @@ public record Curve(List<Piece> pieces) {
         return new Curve(pieces).repeatedEvery(sizes.getLast());
     }
 
-    /** Infinite at a size that is not supported. */
+    /** Returns the time at a size, or infinity if the size is not supported. */
     public double at(long bytes) {
         Line line = lineAt(bytes);
         return line == null ? Double.POSITIVE_INFINITY : line.at((double) bytes);
@@ -41,7 +47,7 @@ public record Curve(List<Piece> pieces) {
         return new Curve(kept);
     }
 
-    /** Supports the sizes that both do. */
+    /** Returns the sum, which supports the sizes that both curves support. */
     public Curve plus(Curve other) {
         List<Piece> sums = new ArrayList<>();
         for (Piece own : pieces) {
@@ -52,12 +58,12 @@ public record Curve(List<Piece> pieces) {
         return new Curve(sums);
     }
 
-    /** For work that is done once for each part of so many bytes. */
+    /** Returns the time of work that is repeated for each fragment of this size. */
     public Curve repeatedEvery(long bytes) {
         return beyond(bytes, new Line(0, at(bytes) / (double) bytes));
     }
 
-    /** For work that is done on only one part of so many bytes. */
+    /** Returns the time of work that is done for only one fragment of this size. */
     public Curve levelFrom(long bytes) {
         return beyond(bytes, new Line(at(bytes), 0));
     }

@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
-/** A time with its reasons: the sum of its parts, if it has any. */
+/** An estimated time with its breakdown. If it has parts, the time is their sum. */
 public record Estimate(String what, Curve time, List<Estimate> parts) {
     public static Estimate of(String what, Curve time) {
         return new Estimate(what, time, List.of());
@@ -28,7 +28,10 @@ public record Estimate(String what, Curve time, List<Estimate> parts) {
         return new Estimate(what, time, parts);
     }
 
-    /** Fragments pass the stages in turn. The slowest stage is paid for every fragment, and the others only for one. */
+    /**
+     * Estimates a pipeline through which fragments pass. The slowest stage counts for every fragment, and the others
+     * count for only one.
+     */
     public static Estimate pipeline(long fragment, Estimate... stages) {
         Estimate slowest =
                 Collections.max(List.of(stages), Comparator.comparingDouble(stage -> stage.time.at(fragment)));
@@ -42,7 +45,7 @@ public record Estimate(String what, Curve time, List<Estimate> parts) {
                         .toList());
     }
 
-    /** Changes it and all its parts alike. */
+    /** Applies a change to this estimate and to all its parts. */
     public Estimate map(UnaryOperator<Curve> change) {
         return new Estimate(
                 what,
@@ -54,7 +57,7 @@ public record Estimate(String what, Curve time, List<Estimate> parts) {
         return new Estimate(name, time, parts);
     }
 
-    /** Supports only these sizes. */
+    /** Returns a copy that supports only these sizes. */
     public Estimate within(long from, long to) {
         return new Estimate(what, time.within(from, to), parts);
     }

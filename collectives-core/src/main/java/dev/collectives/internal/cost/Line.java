@@ -1,6 +1,6 @@
 package dev.collectives.internal.cost;
 
-/** A time in nanoseconds that grows evenly with the size. */
+/** A time in nanoseconds that is linear in the size. */
 public record Line(double fixed, double perByte) {
 
     public double at(double bytes) {

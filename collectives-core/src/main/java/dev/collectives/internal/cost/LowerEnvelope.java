@@ -10,19 +10,19 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
- * The cheapest of some choices at every size. Of equal ones, the first wins.
+ * A table of the cheapest choice at every size. If several cost the same, the first wins.
  *
- * @param <T> what is chosen
+ * @param <T> the type of a choice
  */
 public final class LowerEnvelope<T> {
-    /** Sizes, with both ends included, at which one choice wins. */
+    /** A range of sizes in which one choice wins. It includes both ends. */
     public record Range<T>(long from, long to, T winner) {}
 
     private final List<T> choices;
     private final Function<T, Estimate> estimate;
     private final List<Range<T>> ranges = new ArrayList<>();
 
-    // The ranges again, for the hot path.
+    // These arrays repeat the ranges, for the hot path.
     private final long[] limits;
     private final Object[] winners;
 
@@ -55,7 +55,10 @@ public final class LowerEnvelope<T> {
         return Collections.unmodifiableList(ranges);
     }
 
-    /** The estimates of all that support a size: the winner's, and then the runners-up in order. */
+    /**
+     * Returns the estimates of all choices that support a size: the winner first, and then the others from the
+     * cheapest.
+     */
     public List<Estimate> explain(long bytes) {
         T winner = at(bytes);
         return Stream.concat(
@@ -79,7 +82,7 @@ public final class LowerEnvelope<T> {
         return first == second;
     }
 
-    /** Times that differ only by rounding are equal. */
+    /** Times that differ only by rounding count as equal. */
     private static int cheapest(List<Curve> curves, long size) {
         int best = -1;
         double least = Double.POSITIVE_INFINITY;
@@ -96,7 +99,10 @@ public final class LowerEnvelope<T> {
         return best;
     }
 
-    /** Up to where any piece ends or starts, or the first flatter line crosses. */
+    /**
+     * Returns the last size at which the winner certainly stays the same: where any piece starts or ends, or where a
+     * flatter line crosses it.
+     */
     private static long lastCertainWin(List<Curve> curves, long size, Line winner) {
         long last = Long.MAX_VALUE;
         for (Curve curve : curves) {

@@ -8,9 +8,10 @@ import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /**
- * The costs by which a world chooses. All its ranks have the same, or they would choose differently.
+ * The costs from which a world chooses algorithms and protocols. All ranks must have the same profile, or they would
+ * choose differently.
  *
- * @param timings what was measured, which stands in place of the models for just those groups
+ * @param timings measured times. They replace the models for groups of exactly the measured shape
  */
 public record Profile(CostModel sharedMemory, CostModel network, TransferCosts transfers, List<Timing> timings) {
     public static final Profile BUILT_IN = new Profile(
@@ -19,10 +20,13 @@ public record Profile(CostModel sharedMemory, CostModel network, TransferCosts t
             new TransferCosts(100, 100, 0.025, 0.04, 0.005, 6_000, 0.3, 0.03, 1 << 20, 2_000),
             List.of());
 
-    /** Where a timing holds. {@code sharedMemory} is whether the ranks of each host have that link. */
+    /**
+     * The shape of group for which a timing is valid. {@code sharedMemory} says whether ranks on one host use that
+     * link.
+     */
     public record Setting(int ranks, int hosts, boolean sharedMemory) {}
 
-    /** One algorithm's times at rising sizes. */
+    /** One algorithm's measured times at ascending sizes. */
     public record Timing(Setting setting, String operation, String algorithm, List<Long> bytes, List<Double> nanos) {}
 
     public Optional<Curve> measured(Setting setting, String operation, String algorithm) {
@@ -34,7 +38,7 @@ public record Profile(CostModel sharedMemory, CostModel network, TransferCosts t
                 .map(timing -> Curve.through(timing.bytes, timing.nanos));
     }
 
-    /** Equal for equal profiles, in every release. */
+    /** Returns a hash of the profile. Every release must compute the same hash, because ranks compare it. */
     public String fingerprint() {
         DoubleStream models = Stream.of(sharedMemory, network)
                 .flatMapToDouble(model -> DoubleStream.of(

@@ -1,15 +1,15 @@
 package dev.collectives.internal.cost;
 
 /**
- * Nanoseconds for the steps of one transfer.
+ * The nanoseconds that the steps of one transfer take.
  *
- * @param signal until another core sees a write to a ring
- * @param perFragment what either end of a ring spends on a fragment, besides its bytes
- * @param perByteCopied of a copy within one rank
- * @param perByteRead of a copy out of what another core has written
- * @param perByteReduced what reducing adds to a copy
- * @param perByteSpilled what a byte costs more once a segment exceeds {@code cacheBytes}
- * @param wake until the progress thread has noticed that a transfer is done
+ * @param signal the time until another core sees a write to a ring
+ * @param perFragment the time that either end of a ring spends on a fragment, apart from its bytes
+ * @param perByteCopied the time to copy a byte within one rank
+ * @param perByteRead the time to copy a byte that another core has written
+ * @param perByteReduced the time that reducing adds to copying a byte
+ * @param perByteSpilled the extra time for each byte once a segment exceeds {@code cacheBytes}
+ * @param wake the time until the progress thread notices that a transfer is done
  */
 public record TransferCosts(
         double signal,

@@ -4,7 +4,7 @@ import dev.collectives.internal.cost.Estimate;
 import java.util.List;
 import java.util.Locale;
 
-/** An estimate at one size: so many nanoseconds, and what they are made of. */
+/** An estimate at one size, in nanoseconds, with its breakdown. */
 public record CostTree(String what, double nanos, List<CostTree> parts) {
     static CostTree of(Estimate estimate, long bytes) {
         return new CostTree(
@@ -21,7 +21,7 @@ public record CostTree(String what, double nanos, List<CostTree> parts) {
         parts.forEach(part -> part.addTo(table, indent + "  "));
     }
 
-    /** Adds its node, those of its parts and the edges to them, in Graphviz's DOT language. */
+    /** Adds this node, its parts and the edges to them, in Graphviz's DOT language. */
     void addTo(List<String> graph, String id, String style) {
         graph.add("%s [label=\"%s\\n%s\"%s]".formatted(id, quoted(what), time(), style));
         for (int i = 0; i < parts.size(); i++) {

@@ -15,11 +15,11 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** Why one call gets its algorithm, and a message of that size its protocol. */
+/** Explains the choice of algorithm for one call, and the choice of protocol for a message of that size. */
 public record Explanation(List<Decision> decisions, String graphviz) implements Report {
     private static final int SHOWN = 4;
 
-    /** The candidates are the winner, and then the runners-up. */
+    /** One choice. The first candidate is the winner, and the runners-up follow. */
     public record Decision(String question, List<CostTree> candidates) {
         Decision(String question, LowerEnvelope<?> table, long bytes) {
             this(question, distinct(table.explain(bytes).stream().map(estimate -> CostTree.of(estimate, bytes))));
@@ -45,7 +45,7 @@ public record Explanation(List<Decision> decisions, String graphviz) implements 
         return new Explanation(decisions, graph(decisions));
     }
 
-    /** In a small group, several radices of an algorithm are one and the same. */
+    /** Drops duplicates, because in a small group several radices of an algorithm give the same plan. */
     private static List<CostTree> distinct(Stream<CostTree> candidates) {
         Set<List<CostTree>> seen = new HashSet<>();
         return candidates

@@ -11,14 +11,14 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The last calls of every rank, and what they show.
+ * The latest calls of every rank, with a diagnosis.
  *
- * @param verdict the first of the findings, or that there are none
+ * @param verdict the first finding, or a sentence that says that there is none
  */
 public record FlightReport(String verdict, List<String> findings, List<Rank> ranks) implements Report {
     private static final int CALLS_SHOWN = 3;
 
-    /** The problem says why it has not answered. */
+    /** One rank's calls. If the rank did not answer, {@code problem} says why. */
     public record Rank(
             int rank,
             String host,
@@ -26,7 +26,7 @@ public record FlightReport(String verdict, List<String> findings, List<Rank> ran
             @Nullable String problem,
             List<Call> calls) {}
 
-    /** The time of entry is on the clock of the rank that was asked. */
+    /** One call. {@code entered} is converted to the clock of the rank that made this report. */
     public record Call(
             String group,
             long sequence,

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** This rank's open groups, and its calls and messages in flight. */
 public record GroupsReport(List<Group> groups, List<Pending> inFlight) implements Report {
-    /** The rank is this one's number in the group. */
+    /** One open group. {@code rank} is this rank's number in it. */
     public record Group(
             String name,
             int rank,
@@ -19,7 +19,7 @@ public record GroupsReport(List<Group> groups, List<Pending> inFlight) implement
             long calls,
             @Nullable String failure) {}
 
-    /** It waits for the world's ranks that it has unfinished transfers with. */
+    /** A call or message in flight. {@code waitsFor} lists the world ranks that it has unfinished transfers with. */
     public record Pending(String group, String call, long millis, List<Integer> waitsFor) {}
 
     static GroupsReport of(Members world, List<Team> teams) {

@@ -10,11 +10,11 @@ import dev.collectives.plan.Operation;
 import java.util.Locale;
 import java.util.Optional;
 
-/** Takes snapshots of a world from any thread. Each is empty while the world forms, and once it is closed. */
+/** Takes snapshots of a world from any thread. A snapshot is empty while the world forms, and after it has closed. */
 public record Inspector(World world) {
     public static final String UNAVAILABLE = "The world has not formed, is closed, or is busy in an operator";
 
-    /** This one is never empty. */
+    /** Returns the status, which is available in every state. */
     public StatusReport status() {
         return StatusReport.of(world.status(), world.queuedJobs(), groups());
     }

@@ -17,12 +17,13 @@ import java.util.stream.Stream;
 /** How this rank reaches each of the others. */
 public record LanesReport(int rank, List<PeerLanes> peers) implements Report {
     /**
-     * The ways to one peer.
+     * How this rank reaches one peer.
      *
-     * @param link {@code none} until data has passed
-     * @param features those that both ranks have
-     * @param bytesSent by our protocol
-     * @param lanes UCX's, which also carry the control messages; none until the endpoint is first used
+     * @param link the link's description, or {@code none} until a channel has been opened
+     * @param features the features that both ranks have
+     * @param bytesSent the bytes sent, by this library's protocol
+     * @param lanes UCX's lanes, which also carry the control messages. The list is empty until the endpoint is first
+     *     used
      */
     public record PeerLanes(
             int rank,

@@ -18,23 +18,29 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What this rank's world chooses at each size.
+ * The algorithms and protocols that this rank's world chooses at each size.
  *
- * @param algorithms by operation, for root 0 and a commutative operator
- * @param protocols by link and kind of send
+ * @param algorithms the algorithms by operation, for root 0 and a commutative operator
+ * @param protocols the protocols by link and kind of send
  * @param ucx UCX's own choices, for each set of lanes in use
  */
 public record ProtocolsReport(
         Map<String, List<AlgorithmRange>> algorithms, List<ProtocolTable> protocols, List<UcxTable> ucx)
         implements Report {
-    /** The sizes are those of the vector, or of one rank's block. */
+    /**
+     * The algorithm for a range of sizes. A size is that of the vector, or of one rank's block, as the operation
+     * defines it.
+     */
     public record AlgorithmRange(String sizes, String algorithm, int segmentBytes) {}
 
     public record ProtocolTable(String link, SendKey key, List<ProtocolRange> ranges) {}
 
     public record ProtocolRange(String sizes, String protocol, int fragmentBytes) {}
 
-    /** The ranges are empty if they cannot be made out in {@code text}, which is all that UCX prints of the first peer. */
+    /**
+     * UCX's table for some peers. {@code text} is UCX's full output for the first of them, and the ranges are empty if
+     * it cannot be parsed.
+     */
     public record UcxTable(List<Integer> peers, List<UcxEndpointReport.Range> ranges, String text) {}
 
     static ProtocolsReport of(Members world, PlanCache plans, Transport transport) {

@@ -11,9 +11,9 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This rank's cache of its peers' shared buffers, and UCX's caches of registered memory.
+ * This rank's cache of its peers' shared buffers, and UCX's registration caches.
  *
- * @param ucx null if UCX is not loaded, or does not tell
+ * @param ucx null if UCX is not loaded, or does not report its caches
  */
 public record RcacheReport(
         AttachmentCache.Statistics attachments, @Nullable List<UcxRcache> ucx) implements Report {

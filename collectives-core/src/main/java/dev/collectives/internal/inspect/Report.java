@@ -2,9 +2,12 @@ package dev.collectives.internal.inspect;
 
 import dev.collectives.internal.group.JsonSupport;
 
-/** A snapshot of one rank's insides. Its components are what endpoints and {@code --json} print. */
+/**
+ * A snapshot of one rank's internal state. Endpoints and {@code --json} print its record components, so their names are
+ * fixed.
+ */
 public interface Report {
-    /** The same for a terminal. */
+    /** Returns the report as text for a terminal. */
     String text();
 
     default String json() {

@@ -13,8 +13,8 @@ import org.jspecify.annotations.Nullable;
  * The world as this process sees it.
  *
  * @param state {@code forming}, {@code whole}, {@code recovering} or {@code broken}
- * @param rank null until it is one
- * @param groups null, like {@code inFlight}, while an operator keeps the engine busy
+ * @param rank null until this process has a rank
+ * @param groups null while a user's operator holds the engine's lock. So is {@code inFlight}
  */
 public record StatusReport(
         String state,
@@ -26,7 +26,7 @@ public record StatusReport(
         @Nullable List<GroupsReport.Group> groups,
         @Nullable List<GroupsReport.Pending> inFlight)
         implements Report {
-    /** Its state is "up", "left" or "lost". */
+    /** One member of the world. Its state is {@code up}, {@code left} or {@code lost}. */
     public record Member(int rank, String host, long pid, String release, int wire, String ucx, String state) {}
 
     static StatusReport of(Optional<WorldStatus> status, int queuedJobs, Optional<GroupsReport> groups) {

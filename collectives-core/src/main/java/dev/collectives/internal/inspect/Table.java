@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
-/** Plain text in columns. */
+/** Formats plain text in aligned columns. */
 public final class Table {
     static final String UNAVAILABLE = "unavailable";
 
@@ -23,12 +23,14 @@ public final class Table {
         return this;
     }
 
-    /** A name that a user chose must neither move the cursor nor turn the text around. */
+    /**
+     * Replaces control and format characters, so that a name from a user cannot move the cursor or reverse the text.
+     */
     public static String plain(String text) {
         return text.replaceAll("[\\p{Cc}\\p{Cf}]", "?");
     }
 
-    /** As UCX writes them: {@code 0..48}, {@code 49..inf}. */
+    /** Formats a range of sizes as UCX does: {@code 0..48}, {@code 49..inf}. */
     static String sizes(long from, long to) {
         return from == to ? String.valueOf(from) : from + ".." + (to == Long.MAX_VALUE ? "inf" : String.valueOf(to));
     }

@@ -7,7 +7,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 
-/** A flight record in Chrome's trace format: a process for each rank, and in it a thread for each group. */
+/** A flight record in Chrome's trace format. Each rank is a process there, and each group is a thread. */
 public record Timeline(List<Map<String, Object>> traceEvents, String displayTimeUnit) implements Report {
     static Timeline of(FlightReport flight) {
         Instant start = flight.ranks().stream()

@@ -13,9 +13,10 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Where the ranks run, and how this host's network cards lie to its GPUs.
+ * Where the ranks run, and how this host's network cards are connected to its GPUs.
  *
- * @param distances from every rank to every rank; in a world of more than {@value #MOST_ROWS}, only from this one
+ * @param distances the distance from every rank to every rank. A world of more than {@value #MAX_ROWS} has only this
+ *     rank's row
  */
 public record TopologyReport(
         int rank,
@@ -26,10 +27,10 @@ public record TopologyReport(
         implements Report {
     private static final int MOST_ROWS = 64;
 
-    /** The socket is empty for a rank whose cores lie in several. */
+    /** One rank's placement. The socket is empty if its cores span several. */
     public record Rank(int rank, String host, String cpus, String socket) {}
 
-    /** An estimate, which is null where there is no limit: under one PCIe switch. */
+    /** An estimated bandwidth. It is null for devices under one PCIe switch, where the topology sets no limit. */
     public record Bandwidth(
             String networkCard, String gpu, @Nullable Double megabytesPerSecond) {}
 

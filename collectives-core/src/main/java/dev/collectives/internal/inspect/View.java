@@ -3,7 +3,7 @@ package dev.collectives.internal.inspect;
 import java.util.List;
 import java.util.Locale;
 
-/** The views that shells offer as commands. */
+/** The reports that shells offer as commands. A command's name is its constant in lower case. */
 public enum View {
     STATUS("Shows the world's state and its members"),
     GROUPS("Shows the open groups, and the calls in flight"),
@@ -17,7 +17,7 @@ public enum View {
 
     private final String description;
 
-    /** An option of a view's command. */
+    /** An option of a report's command. */
     public record Option(String name, Class<?> type, String description) {}
 
     View(String description) {

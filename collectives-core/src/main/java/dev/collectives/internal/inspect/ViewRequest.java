@@ -5,12 +5,15 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * A view with its options, as a command line gives them.
+ * A request for a report, as a command line gives it.
  *
- * @param options by the names of {@link View#options}, with a size in bytes
+ * @param options the values by the names of {@link ReportKind#options}. A size is in bytes
  */
 public record ViewRequest(View view, Map<String, String> options) {
-    /** Throws {@link IllegalArgumentException} for bad options, so that they are known before any world is. */
+    /**
+     * Throws {@link IllegalArgumentException} for bad options, so that a command can reject them before it joins a
+     * world.
+     */
     public ViewRequest {
         if (Boolean.parseBoolean(options.get("graphviz"))
                 && (Boolean.parseBoolean(options.get("json")) || !options.containsKey("bytes"))) {
@@ -26,7 +29,7 @@ public record ViewRequest(View view, Map<String, String> options) {
         }
     }
 
-    /** Empty if the world cannot be looked at just now. */
+    /** Returns the output, or empty if the world cannot be inspected at the moment. */
     public Optional<String> render(Inspector inspector) {
         return report(inspector)
                 .map(report -> isOn("graphviz")

@@ -1,4 +1,4 @@
-/** What a rank shows of its insides, to endpoints and commands alike. */
+/** The reports on a rank's internal state that endpoints and commands print. */
 @NullMarked
 package dev.collectives.internal.inspect;
 

@@ -1,6 +1,6 @@
 package dev.collectives.internal.link;
 
-/** A transfer cannot go on, because of the peer or the way to it. */
+/** Thrown when a transfer cannot continue, because the peer or the connection to it has failed. */
 public final class LinkFailure extends RuntimeException {
     private static final long serialVersionUID = 1;
 

@@ -2,17 +2,20 @@ package dev.collectives.internal.link;
 
 import java.util.Locale;
 
-/** How a transfer moves. The sender chooses, and a receiver with any kind of memory accepts any. */
+/**
+ * The ways in which a transfer can move. The sender chooses one, and a receiver accepts each of them into any kind of
+ * memory. Reports print these names in lower case.
+ */
 public enum Protocol {
-    /** In the cache line of the ring's header. */
+    /** The payload travels in the same cache line as its header in the ring. */
     INLINE,
-    /** Through the ring, out of which the receiver reduces. */
+    /** The sender copies the payload into the ring, and the receiver copies or reduces it from there. */
     COPY,
-    /** Not at all: the receiver reads the sender's shared buffer in place. */
+    /** Zero copy: the receiver reads the sender's shared buffer in place. */
     LEND,
-    /** By UCX, from the user's own memory. */
+    /** UCX sends straight from the user's memory. */
     DIRECT,
-    /** By UCX, from a staging buffer. */
+    /** The sender copies the payload into a staging buffer, and UCX sends that. */
     STAGED;
 
     public String label() {

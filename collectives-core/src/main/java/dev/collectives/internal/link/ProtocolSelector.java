@@ -8,9 +8,10 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Chooses among one link's protocols by their costs, with a table for each key. Not thread-safe.
+ * Chooses the cheapest of one link's protocols for each send. It builds a table by length for each {@link SendKey} on
+ * first use. It is not thread-safe.
  *
- * @param <C> the link's sending end
+ * @param <C> the type of the link's sending end
  */
 public final class ProtocolSelector<C> {
     private final List<SendProtocol<C>> protocols;
@@ -27,8 +28,11 @@ public final class ProtocolSelector<C> {
         this.tuning = tuning;
     }
 
-    /** A transfer keeps its choice until its key, its length or its link changes. */
-    @SuppressWarnings({"unchecked", "ReferenceEquality"}) // The choice was made by this very selector.
+    /**
+     * Advances a send by its selected protocol, and returns whether anything happened. The transfer caches the
+     * selection until its key, its length or its link changes.
+     */
+    @SuppressWarnings({"unchecked", "ReferenceEquality"}) // This selector made the cached selection.
     public boolean progress(C channel, Transfer transfer) {
         int key = transfer.key();
         Transfer.Choice choice = transfer.choice;

@@ -1,15 +1,15 @@
 package dev.collectives.internal.link;
 
-/** The receiving end of a channel. It takes one transfer at a time, until that is finished. */
+/** The receiving end of a channel. The caller must finish one transfer before it passes the next. */
 public interface Receiver {
 
     /**
-     * Moves a transfer on as far as it can at once, and tells whether anything happened.
+     * Advances a transfer as far as it can without blocking, and returns whether anything happened.
      *
-     * @throws SignatureMismatch if the next message is for another call, before the transfer finishes
+     * @throws SignatureMismatch if the next message belongs to another call. The transfer is then left unfinished
      */
     boolean pull(Transfer transfer);
 
-    /** Gives up any transfer under way. */
+    /** Closes this end, and abandons any transfer in progress. */
     void close();
 }

@@ -8,9 +8,9 @@ import java.util.Locale;
 import java.util.stream.IntStream;
 
 /**
- * All besides its size and link that the choice of a send's protocol depends on.
+ * The properties of a send, apart from its length and its link, that decide its protocol.
  *
- * @param reduces whether its call reduces, so that the receiver is likely to
+ * @param reduces whether the send belongs to a reduction, in which case the receiver probably reduces it on arrival
  */
 @SuppressWarnings("EnumOrdinal") // The index finds a table without a lookup.
 public record SendKey(MemoryKind memory, boolean contiguous, boolean reduces, boolean blocking) {
@@ -19,13 +19,19 @@ public record SendKey(MemoryKind memory, boolean contiguous, boolean reduces, bo
     static final int BLOCKING = 1;
     private static final int CONTIGUOUS = 4;
 
-    /** What a link may do with the sender's memory. */
+    /**
+     * What a link may do with the sender's memory. "Pinned" means that the memory cannot move or be freed during the
+     * call, not that it is page-locked. Reports print these names.
+     */
     public enum MemoryKind {
-        /** Only copy it: the heap, memory that can be freed under the call, and any that the same phase overwrites. */
+        /**
+         * The link may only copy it. This covers the heap, memory that can be freed during the call, and memory that
+         * the same phase overwrites.
+         */
         UNPINNED,
-        /** Also hand it to UCX: a confined segment. */
+        /** A confined segment, which the link may also pass to UCX. */
         PINNED,
-        /** Also lend it: a shared buffer. */
+        /** A shared buffer, which a peer on this host may also read in place. */
         SHARED
     }
 
@@ -45,7 +51,9 @@ public record SendKey(MemoryKind memory, boolean contiguous, boolean reduces, bo
         return index(memory, contiguous, (reduces ? REDUCES : 0) | (blocking ? BLOCKING : 0));
     }
 
-    /** Those that a send can have: memory that is not contiguous is always copied. */
+    /**
+     * Returns the keys that a send can have. Memory that is not contiguous is always copied, so it counts as unpinned.
+     */
     public static List<SendKey> possible() {
         return IntStream.range(0, COUNT)
                 .mapToObj(SendKey::of)
@@ -61,12 +69,15 @@ public record SendKey(MemoryKind memory, boolean contiguous, boolean reduces, bo
                 blocking ? "blocking" : "async");
     }
 
-    /** The sender's copy of its data into library memory. */
+    /** Estimates the sender's time to copy its data into the library's memory. */
     public Estimate packing(TransferCosts costs) {
         return Estimate.of(contiguous ? "copy" : "gather", 0, costs.perByteCopied() * (contiguous ? 1 : 2));
     }
 
-    /** Plays the receiver's side, as if its memory were like the sender's. */
+    /**
+     * Estimates the receiver's time. The sender does not know the receiver's memory, and assumes that it is like its
+     * own.
+     */
     public Estimate receiving(TransferCosts costs, double perByteFetched) {
         List<Estimate> steps = new ArrayList<>(List.of(Estimate.of("read", 0, perByteFetched)));
         if (reduces) {

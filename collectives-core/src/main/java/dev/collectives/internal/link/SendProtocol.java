@@ -5,25 +5,29 @@ import dev.collectives.internal.cost.TransferCosts;
 import java.util.List;
 
 /**
- * One way to send over a link. It says what it would cost, and {@link ProtocolSelector} alone decides when it is used.
+ * One way to send over a link. A protocol only states its costs, and {@link ProtocolSelector} decides when to use it.
  *
- * @param <C> the link's sending end, which holds all state
+ * @param <C> the type of the link's sending end, which holds all state
  */
 public interface SendProtocol<C> {
-    /** The protocol with fragments of so many bytes. The estimate supports just the sizes that it can send. */
+    /** A protocol with one fragment size. The estimate is defined only for the lengths that it can send. */
     record Offer<C>(SendProtocol<C> protocol, int fragmentBytes, Estimate estimate) {}
 
     Protocol name();
 
-    /** None if it cannot serve the key. */
+    /** Returns the ways in which this protocol can serve such a send, or an empty list if it cannot. */
     List<Offer<C>> offers(SendKey key, TransferCosts costs, Tuning tuning);
 
     /**
-     * Moves the transfer on as far as it can at once, and tells whether anything happened. If it turns out that it cannot send
-     * it, it calls {@link Transfer#fallBackToCopy}, and another protocol is selected.
+     * Advances the transfer as far as it can without blocking, and returns whether anything happened. A protocol that
+     * finds that it cannot send the transfer calls {@link Transfer#fallBackToCopy}, and the selector then chooses
+     * another.
      */
     boolean progress(C channel, Transfer transfer, int fragmentBytes);
 
-    /** The channel is closing, perhaps in mid-transfer. From now on, no read of the sender's memory may count. */
+    /**
+     * Called when the channel closes, possibly during a transfer. Afterwards the peer must not accept anything that it
+     * reads from the sender's memory.
+     */
     default void abort(C channel) {}
 }

@@ -1,11 +1,13 @@
 package dev.collectives.internal.link;
 
-/** The sending end of a channel. Transfers arrive in order, and it takes one at a time, until that is finished. */
+/** The sending end of a channel. Transfers arrive in order. The caller must finish one before it passes the next. */
 public interface Sender {
 
-    /** Moves a transfer on as far as it can at once, and tells whether anything happened. */
+    /** Advances a transfer as far as it can without blocking, and returns whether anything happened. */
     boolean push(Transfer transfer);
 
-    /** Gives up any transfer under way. From now on, no read of its memory counts at the peer. */
+    /**
+     * Closes this end, and abandons any transfer in progress. The peer accepts no later read of that transfer's memory.
+     */
     void close();
 }

@@ -1,6 +1,6 @@
 package dev.collectives.internal.link;
 
-/** A message does not belong to the transfer that waits for it. */
+/** Thrown when the next message on a channel has another signature than the transfer that waits for it. */
 public final class SignatureMismatch extends RuntimeException {
     private static final long serialVersionUID = 1;
 
@@ -22,7 +22,7 @@ public final class SignatureMismatch extends RuntimeException {
         return expectedBytes;
     }
 
-    /** The sender's length. It means that only if the two calls are otherwise the same. */
+    /** Returns the sender's length. The value is meaningful only if the two calls differ in nothing else. */
     public long sentBytes() {
         return sentBytes;
     }

@@ -1,6 +1,6 @@
 package dev.collectives.internal.link;
 
-/** The bytes sent to one peer, by protocol, and received from it. */
+/** Counts the bytes that were sent to one peer, by protocol, and the bytes that were received from it. */
 @SuppressWarnings("EnumOrdinal") // A map would box on every message.
 public final class Traffic {
     private final long[] bytes = new long[Protocol.values().length];

@@ -4,12 +4,14 @@ import dev.collectives.internal.memory.Memory;
 import dev.collectives.internal.memory.Reduction;
 import org.jspecify.annotations.Nullable;
 
-/** Bytes to send to a peer or to receive from one, and how far that has come. It is used again and again. */
+/**
+ * One send to a peer or one receive from it, with its progress. Instances are reused, so that calls do not allocate.
+ */
 public class Transfer {
     /** The bits of a signature that every link carries. */
     public static final long SIGNATURE_MASK = (1L << 40) - 1;
 
-    /** What a selector last chose for it, and for what. */
+    /** The selector's last choice for this transfer, with the key and the length for which it is valid. */
     static final class Choice {
         int key;
         long length;
@@ -43,7 +45,7 @@ public class Transfer {
     private long limit;
     private boolean finished;
 
-    /** Names the source or the target: {@code length} bytes, of elements of {@code unit} bytes, which are never split. */
+    /** Sets the source of a send or the target of a receive. No fragment splits an element. */
     public final void bind(Memory memory, long offset, long length, int unit) {
         this.memory = memory;
         this.offset = offset;
@@ -53,7 +55,7 @@ public class Transfer {
         overwritten = false;
     }
 
-    /** Makes a receive combine what arrives with an operand, on the way to its target. */
+    /** Makes a receive reduce the arriving data with an operand, and write the result to its target. */
     public final void reduceOnArrival(Reduction reduction, Memory operand, long operandOffset, boolean arrivesLeft) {
         this.reduction = reduction;
         this.operand = operand;
@@ -61,12 +63,18 @@ public class Transfer {
         this.arrivesLeft = arrivesLeft;
     }
 
-    /** Says that a write waits for this send's source. Holding the source until the peer has read it could deadlock. */
+    /**
+     * Notes that a later write waits for this send's source. The send must then copy, because holding the source until
+     * the peer has read it could deadlock.
+     */
     public final void markOverwritten() {
         overwritten = true;
     }
 
-    /** Starts from the first byte. The length goes into the signature, so the two ends are checked for that too. */
+    /**
+     * Resets the progress to the first byte. The signature includes the length, so the receiver detects a different
+     * length too.
+     */
     public final void start(long callHash) {
         signature = (callHash + length) & SIGNATURE_MASK;
         done = 0;
@@ -75,12 +83,12 @@ public class Transfer {
         mustCopy = false;
     }
 
-    /** Says what kind of call it is a part of. */
+    /** Sets the properties of the enclosing call that affect the choice of protocol. */
     public final void serve(boolean reduces, boolean blocking) {
         manner = (reduces ? SendKey.REDUCES : 0) | (blocking ? SendKey.BLOCKING : 0);
     }
 
-    /** Has a send selected again, as one whose memory can only be copied. If it has sent anything, that aborts it. */
+    /** Forces this send to a copying protocol. Throws if bytes were already sent. */
     public final void fallBackToCopy() {
         if (done > 0) {
             throw new IllegalStateException("A transfer cannot change its protocol once it has sent something");
@@ -88,7 +96,7 @@ public class Transfer {
         mustCopy = true;
     }
 
-    /** The index of a send's {@link SendKey}. */
+    /** Returns the index of this send's {@link SendKey}. */
     final int key() {
         SendKey.MemoryKind kind = !memory.isPinned() || overwritten || mustCopy
                 ? SendKey.MemoryKind.UNPINNED
@@ -96,7 +104,7 @@ public class Transfer {
         return SendKey.index(kind, memory.isFlat(), manner);
     }
 
-    /** Holds a receive back: it may write only so many bytes from its start. */
+    /** Lets a receive write only its first {@code bytes} bytes for now. */
     public final void limitTo(long bytes) {
         limit = bytes;
     }
@@ -113,7 +121,7 @@ public class Transfer {
         return length;
     }
 
-    /** The bytes that have been written, or that a send no longer needs. */
+    /** Returns how many bytes a receive has written, or how many bytes of its source a send no longer needs. */
     public final long done() {
         return done;
     }
@@ -130,12 +138,15 @@ public class Transfer {
         return finished;
     }
 
-    /** The most whole elements in so many bytes, but at least one element; and no more than {@code available}. */
+    /**
+     * Returns the length of the next fragment: all that is available if that fits in {@code max}, and otherwise as many
+     * whole elements as fit, but at least one.
+     */
     public final long fragment(long available, int most) {
         return available <= most ? available : Math.max(unit, most - most % unit);
     }
 
-    /** Whether a peer or UCX may use the memory itself, from {@link #address}, until the transfer is finished. */
+    /** Returns whether a peer or UCX may access the memory at {@link #address} directly until the transfer finishes. */
     public final boolean isExposable() {
         return memory.isPinned() && !overwritten && reduction == null && limit == length;
     }
@@ -144,13 +155,13 @@ public class Transfer {
         return memory.address() + offset;
     }
 
-    /** Copies a send's next bytes out. */
+    /** Copies the next bytes of a send to an address. */
     public final void copyTo(long address, long bytes) {
         Memory.copy(memory, offset + done, Memory.BY_ADDRESS, address, bytes);
         done += bytes;
     }
 
-    /** Stores or combines a receive's next bytes. */
+    /** Copies or reduces the next bytes of a receive into its target. */
     public final void deliver(Memory source, long sourceOffset, int bytes) {
         if (reduction == null) {
             Memory.copy(source, sourceOffset, memory, offset + done, bytes);
@@ -162,7 +173,7 @@ public class Transfer {
         done += bytes;
     }
 
-    /** Counts bytes that a peer or UCX moved by itself. */
+    /** Counts bytes that a peer or UCX moved directly. */
     public final void advance(long bytes) {
         done += bytes;
     }

@@ -4,14 +4,16 @@ import java.util.List;
 import java.util.stream.IntStream;
 
 /**
- * The bounds within which costs shape the data path. Sizes are in bytes. Tests shrink them to reach every boundary with little data.
+ * The sizes that bound the data path, in bytes. The cost model chooses within them. Tests shrink them, to reach every
+ * boundary with little data.
  *
- * @param ringCells messages that a ring holds; a power of two
- * @param ringBytes payload that a ring holds; at least the largest element
- * @param ringFragment the most that one message of a ring carries
- * @param lendFromUse the call in which a shared buffer is first offered to a peer. Attaching it costs about 20 warm reads
- * @param ucxFragment the most that one UCX message carries; at least the largest element, and equal on all ranks
- * @param segments how much of a long call may run at once; equal on all ranks
+ * @param ringCells how many messages a ring holds; a power of two
+ * @param ringBytes how much payload a ring holds; at least the largest element
+ * @param ringFragment the largest payload of one message in a ring
+ * @param zeroCopyFromUse the use of a shared buffer at which a peer is first asked to attach it. Attaching costs as
+ *     much as about 20 warm reads
+ * @param ucxFragment the largest payload of one UCX message; at least the largest element, and equal on all ranks
+ * @param segments the sizes into which a long call may be cut; equal on all ranks
  */
 public record Tuning(
         int ringCells, int ringBytes, int ringFragment, int lendFromUse, int ucxFragment, List<Integer> segments) {
@@ -20,7 +22,10 @@ public record Tuning(
 
     private static final int SHORTEST_FRAGMENT = 4096;
 
-    /** Halves of the largest, and their halves, from short to long. All are whole cache lines. */
+    /**
+     * Returns the fragment sizes to consider, in ascending order: the largest, and its repeated halves down to 4 KiB,
+     * rounded down to whole cache lines.
+     */
     public static IntStream fragmentsUpTo(int largest) {
         return IntStream.iterate(
                         largest, bytes -> bytes == largest || bytes >= SHORTEST_FRAGMENT, bytes -> (bytes / 2) & -64)

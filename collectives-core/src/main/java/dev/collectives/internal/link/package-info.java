@@ -1,4 +1,7 @@
-/** Moving one transfer to one peer. A link never waits: it does what it can, and says whether that was anything. */
+/**
+ * Moves one transfer to or from one peer. A link never blocks: each call does what it can, and returns whether anything
+ * happened.
+ */
 @NullMarked
 package dev.collectives.internal.link;
 

@@ -10,14 +10,14 @@ import java.util.stream.Stream;
 /**
  * A network card or a GPU.
  *
- * @param path the names from its PCIe root down to itself
+ * @param path the names of the PCIe nodes from the root complex down to the device
  */
 public record Device(Kind kind, String name, List<String> path) {
     private static final double ACROSS_ROOTS = 220;
     private static final double MOST_UNDER_A_ROOT = 3500;
     private static final double UNDER_A_ROOT = 19_200;
 
-    /** NVIDIA, AMD and Intel. A server's other display controllers are for its console. */
+    /** The PCI ids of NVIDIA, AMD and Intel. Other display controllers in a server only drive its console. */
     private static final Set<String> GPU_VENDORS = Set.of("0x10de", "0x1002", "0x8086");
 
     public enum Kind {
@@ -31,7 +31,10 @@ public record Device(Kind kind, String name, List<String> path) {
                 .toList();
     }
 
-    /** An estimate in MB/s, from the deepest ancestor that both have. It is infinite under one switch. */
+    /**
+     * Estimates the bandwidth in MB/s from the two devices' deepest common ancestor. It is infinite if they share a
+     * switch.
+     */
     public double bandwidthTo(Device other) {
         int common = 0;
         while (common < Math.min(path.size(), other.path.size())

@@ -13,10 +13,10 @@ public final class Interfaces {
 
     private Interfaces() {}
 
-    /** The name by which UCX knows the interface that has this address. */
+    /** Returns the name, as UCX knows it, of the interface that has this address. */
     public static Optional<String> holding(InetAddress address) {
         if (address.isLoopbackAddress()) {
-            return Optional.of("lo"); // All of 127.0.0.0/8, of which the interface lists only one.
+            return Optional.of("lo"); // It has all of 127.0.0.0/8, but lists only one address.
         }
         try {
             return Optional.ofNullable(NetworkInterface.getByInetAddress(address))

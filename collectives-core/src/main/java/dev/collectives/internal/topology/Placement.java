@@ -12,16 +12,17 @@ import org.jspecify.annotations.Nullable;
 /**
  * Where one process runs.
  *
- * @param hostName for people to read
+ * @param hostName the name that messages and reports show
  * @param machine equal for processes under one kernel, which compete for its cores
- * @param memory equal for processes that can share memory: one kernel and one IPC namespace
- * @param host equal for processes that count as one host: {@code memory}, unless the user names it
+ * @param memory equal for processes that can share memory, since they have the same kernel and IPC namespace
+ * @param host equal for processes that count as one host. It is {@code memory}, unless the user names the host
  * @param cpus the cores that the process may run on, as Linux lists them: {@code 0-3,8}
- * @param socket that of all those cores, and {@code cache} their last-level cache; empty if they have several
+ * @param socket the socket of those cores, or empty if they span several
+ * @param cache the last-level cache of those cores, or empty if they span several
  */
 public record Placement(
         String hostName, String machine, String memory, String host, String cpus, String socket, String cache) {
-    /** With the host's identity, if the user has {@code named} one. */
+    /** Returns this process's placement. {@code named} is the host's name if the user has set one. */
     public static Placement ofThisProcess(@Nullable String named) {
         String memory = thisMachine() + "/" + namespace("ipc");
         String cpus = read("/proc/self/status")
@@ -41,17 +42,17 @@ public record Placement(
                 .locatedIn(Sysfs.LIVE);
     }
 
-    /** Equal for processes that have one and the same loopback interface. */
+    /** Returns an id that is equal for processes that share a loopback interface. */
     public static String networkOfThisProcess() {
         return thisMachine() + "/" + namespace("net");
     }
 
-    /** With the socket and the cache of its cores. */
+    /** Returns a copy with the socket and the cache filled in. */
     public Placement locatedIn(Sysfs sysfs) {
         return new Placement(hostName, machine, memory, host, cpus, sysfs.socketOf(cores()), sysfs.cacheOf(cores()));
     }
 
-    /** Linux gives that namespace the same number on every host. */
+    /** Linux gives the root IPC namespace the same number on every host. */
     public boolean isInRootIpcNamespace() {
         return memory.endsWith("/ipc:[4026531839]");
     }
@@ -71,10 +72,11 @@ public record Placement(
     }
 
     /**
-     * Whether ranks here outnumber the cores that they can use, so that one that spins keeps another from running.
+     * Returns whether the ranks here outnumber the cores that they can use. A rank that spins then keeps another from
+     * running.
      *
-     * @param all every rank's placement, this one included
-     * @param usableCores what the JVM reports, which is less than {@link #cpus} under a CPU quota
+     * @param all the placements of all ranks, including this one
+     * @param usableCores the JVM's processor count, which a CPU quota can make smaller than that of {@link #cpus}
      */
     public boolean isCrowded(List<Placement> all, int usableCores) {
         BitSet cores = cores();

@@ -12,16 +12,19 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Linux's description of the hardware, under {@code /sys} or a copy of it. What is missing reads as nothing. */
+/** Reads Linux's description of the hardware from {@code /sys} or a copy of it. A missing file reads as empty. */
 public record Sysfs(Path root) {
     public static final Sysfs LIVE = new Sysfs(Path.of("/sys"));
 
-    /** The socket that all these cores lie in; empty if there is no one. */
+    /** Returns the socket that holds all these cores, or an empty string if they span several. */
     String socketOf(BitSet cores) {
         return common(cores, cpu -> read(cpu.resolve("topology/physical_package_id")));
     }
 
-    /** The last-level cache that all these cores share, named by its cores; empty if there is no one. */
+    /**
+     * Returns the last-level cache that all these cores share, as its list of cores, or an empty string if they span
+     * several.
+     */
     String cacheOf(BitSet cores) {
         return common(
                 cores,
@@ -31,7 +34,7 @@ public record Sysfs(Path root) {
                         .orElse(""));
     }
 
-    /** The names of the RDMA devices. */
+    /** Returns the names of the RDMA devices. */
     public List<String> rdmaDevices() {
         return list(root.resolve("class/infiniband")).stream()
                 .map(Sysfs::nameOf)
@@ -59,7 +62,7 @@ public record Sysfs(Path root) {
         }
     }
 
-    /** These files give no true length, so they are read as streams. */
+    /** Reads a file as a stream, because files in {@code /sys} and {@code /proc} do not report their true length. */
     public static String read(Path file) {
         try (InputStream in = Files.newInputStream(file)) {
             return new String(in.readAllBytes(), UTF_8).strip();

@@ -1,4 +1,4 @@
-/** Where ranks run. */
+/** Describes where ranks run: hosts, sockets, caches and PCIe devices. */
 @NullMarked
 package dev.collectives.internal.topology;
 

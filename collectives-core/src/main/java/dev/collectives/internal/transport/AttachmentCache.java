@@ -12,20 +12,23 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
-/** This rank's mappings of its peers' shared buffers. The least recently used go first, but never one that is being read. */
+/**
+ * Caches this rank's mappings of its peers' shared buffers. It evicts the least recently used, but never one that is
+ * being read.
+ */
 public final class AttachmentCache {
-    /** How many mappings it keeps, and how many bytes they may span. */
+    /** The most mappings that the cache keeps, and the most bytes that they may cover. */
     public record Limits(int count, long bytes) {
         public static final Limits DEFAULT = new Limits(1024, 64L << 30);
     }
 
     /**
-     * What it holds, and what has happened to it.
+     * The cache's contents and counters.
      *
-     * @param hits loans that were read through a kept mapping
-     * @param misses buffers that had to be attached, and loans that found theirs evicted
-     * @param invalidations mappings that went because their owner closed the buffer or was lost
-     * @param fallbacks buffers that are copied instead, since attaching or registering them failed
+     * @param hits zero-copy messages that were read through a cached mapping
+     * @param misses buffers that had to be attached, and zero-copy messages whose mapping had been evicted
+     * @param invalidations mappings that were removed because their owner closed the buffer or was lost
+     * @param fallbacks buffers that are copied, because attaching or registering them failed
      */
     public record Statistics(
             int count,
@@ -59,7 +62,7 @@ public final class AttachmentCache {
         fallbacks++;
     }
 
-    /** Null if there is no room, or UCX cannot attach it. */
+    /** Maps a peer's buffer. Returns null if the cache has no room, or if UCX cannot attach it. */
     @Nullable
     Entry attach(UcxEndpoint owner, Attach request) {
         misses++;
@@ -75,7 +78,7 @@ public final class AttachmentCache {
         return null;
     }
 
-    /** Null if it was evicted. */
+    /** Protects a mapping from eviction until it is released. Returns null if it was already evicted. */
     @Nullable
     Entry borrow(@Nullable Entry entry) {
         if (entry == null || !entry.isMapped()) {
@@ -95,7 +98,7 @@ public final class AttachmentCache {
         }
     }
 
-    /** Sorting is cheap beside an attachment, and spares each hit the upkeep of a list. */
+    /** Sorting here is cheap compared with attaching, and saves each hit from updating a linked list. */
     private boolean makeRoom(long wanted) {
         Iterator<Entry> idle = entries.stream()
                 .filter(entry -> entry.readers == 0)
@@ -118,7 +121,7 @@ public final class AttachmentCache {
         private final long remoteAddress;
         private final long length;
 
-        /** 0 once it is unmapped. */
+        /** The local address, or 0 after unmapping. */
         private long address;
 
         private long usedAt = ++clock;

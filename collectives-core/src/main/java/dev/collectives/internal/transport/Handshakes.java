@@ -24,13 +24,16 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Opens channels. A channel has one direction. Its sender offers a ring if it can, and its receiver takes it if it can,
- * and answers with a probe of its own memory. A sender that cannot map the probe opens the channel again without a ring.
+ * Opens channels. A channel carries data in one direction.
  *
- * <p>So the rule is that a pair has rings only if each can map the other, and else UCX both ways. Both come to that
- * whoever speaks first, and before any transfer has started.
+ * <p>The sender sends {@code Open}, with a ring if the two ranks can share memory. The receiver attaches the ring if it
+ * can, and answers with a probe page of its own memory. Otherwise it answers with a UCX stream. If the sender cannot
+ * map the probe, it opens the channel again without a ring.
+ *
+ * <p>So a pair uses rings only if each rank can map the other's memory, and otherwise uses UCX in both directions. The
+ * result does not depend on which rank opens first, and is settled before any transfer starts.
  */
-@SuppressWarnings("EnumOrdinal") // A lane's ordinal is its number on the wire.
+@SuppressWarnings("EnumOrdinal") // A traffic class's ordinal is its number on the wire.
 final class Handshakes {
     private final Network network;
     private final SharedMemory shared;
@@ -41,13 +44,16 @@ final class Handshakes {
     private final List<Deferred> deferred = new ArrayList<>();
     private int lastChannel;
 
-    /** A channel that is to be opened. */
+    /** A request to open a channel to a peer. */
     record Request(Port port, Peer peer, int remotePort, Port.Lane lane, Outbound channel) {}
 
-    /** An offer that came before the endpoint to its sender could attach anything. */
+    /** An {@code Open} that arrived before the endpoint to its sender was ready to attach memory. */
     private record Deferred(Port port, Peer peer, Open open) {}
 
-    /** A ring stays until the answer, even if its channel closes, or the peer would attach memory that is gone. */
+    /**
+     * An {@code Open} that awaits its answer. The ring stays allocated until then, even if the channel closes, because
+     * the peer may be attaching it.
+     */
     private record Offer(Request request, @Nullable UcxMemory ring) {
         void withdraw() {
             if (ring != null) {
@@ -87,7 +93,7 @@ final class Handshakes {
                 new Open(request.lane.ordinal(), lastChannel, mapping, tuning.ringCells(), tuning.ringBytes(), noRing));
     }
 
-    /** Answers an offer, for a port that may have gone. */
+    /** Answers a peer's {@code Open}. The group is null if this rank has closed it. */
     void answer(@Nullable Port port, Peer peer, Open open) {
         UcxEndpoint endpoint = peer.endpoint();
         if (port == null
@@ -129,7 +135,7 @@ final class Handshakes {
         peer.send(new Opened(open.channel(), reader.stream(), noRing, Mapping.NONE));
     }
 
-    /** Tries the offers again that had to wait, and tells whether any is answered now. */
+    /** Retries the deferred requests, and returns whether it answered any. */
     boolean answerDeferred() {
         if (deferred.isEmpty()) {
             return false;
@@ -171,7 +177,7 @@ final class Handshakes {
 
     private void takeRing(Request request, UcxMemory ring, Mapping theirs) {
         Peer peer = request.peer;
-        // A peer that has left has freed its probe, and that is no fault of the link's.
+        // A peer that has left has freed its probe. That does not show that rings fail.
         String problem = theirs.exists() && !peer.isGone() ? probe.problemWith(peer, theirs) : "";
         peer.linkedBy(problem.isEmpty(), problem);
         if (problem.isEmpty()) {

@@ -14,11 +14,12 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Finds peers that have fallen silent, and proof of their death.
+ * Detects peers that have fallen silent, and probes them for proof of their death.
  *
- * <p>A rank always watches the next two of its world, and for a moment any that it waits for. So an idle world makes two
- * connections a rank and not one a pair. Silence is counted only while this process itself runs, or one that was
- * stopped would wake and accuse everyone. While all is well, it makes no garbage.
+ * <p>A rank always watches the next two ranks of its world. It watches any other rank only while something waits for
+ * it. So an idle world needs two connections for each rank, not one for each pair. Silence counts only while this
+ * process runs, because a process that was stopped would otherwise resume and declare all its peers lost. The monitor
+ * allocates nothing while all peers answer.
  */
 final class Heartbeats {
     private static final int NEIGHBOURS = 2;
@@ -58,7 +59,7 @@ final class Heartbeats {
         }
     }
 
-    /** Watches a peer for a moment; or if it has already failed, looks for proof of its death. */
+    /** Watches a peer for a short time. If the peer has already failed, probes it for proof of its death. */
     void watch(Peer peer) {
         watch(peer, LEASE_NANOS);
     }
@@ -67,7 +68,7 @@ final class Heartbeats {
         return byPeer.containsKey(peer);
     }
 
-    /** Has every watched peer examined at once. Any thread may call it. */
+    /** Makes the next tick probe every watched peer. Any thread may call this. */
     void suspectAll() {
         suspicious = true;
     }
@@ -94,7 +95,7 @@ final class Heartbeats {
         }
     }
 
-    /** Asks the peer's beacon, on a thread that may block. */
+    /** Probes the peer's {@link LivenessPort} on another thread, because a probe can block. */
     void examine(Peer peer) {
         if (!peer.isKnownDead() && examined.add(peer)) {
             Thread.startVirtualThread(() -> {

@@ -5,7 +5,7 @@ import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.link.ucx.TaggedChannel;
 import org.jspecify.annotations.Nullable;
 
-/** A group's channel from one peer. Nothing comes until that peer has opened it. */
+/** A group's channel from one peer. It delivers nothing until that peer has opened it. */
 public final class Inbound {
     private final Runnable askForProgress;
     private @Nullable Receiver receiver;
@@ -15,7 +15,10 @@ public final class Inbound {
         this.askForProgress = askForProgress;
     }
 
-    /** See {@link Receiver#pull}. A failure can close it in the middle of a step, after which its memory is gone. */
+    /**
+     * See {@link Receiver#pull}. A failure can close the channel in the middle of a step and unmap its ring, so a
+     * closed channel does nothing.
+     */
     public boolean pull(Transfer transfer) {
         if (receiver == null || closed) {
             askForProgress.run();
@@ -24,7 +27,7 @@ public final class Inbound {
         return receiver.pull(transfer);
     }
 
-    /** A sender may open it again before it has sent anything, to change the link. */
+    /** Sets the receiving end. Before it sends anything, a sender may open the channel again on another link. */
     void connect(Receiver link) {
         if (receiver != null) {
             receiver.close();

@@ -1,6 +1,6 @@
 package dev.collectives.internal.transport;
 
-/** Whether one peer can read one of this rank's shared buffers. */
+/** Tracks whether one peer has attached one of this rank's shared buffers, and when to ask it again. */
 final class Lending {
     private static final int MOST_DOUBLINGS = 20;
 
@@ -33,7 +33,7 @@ final class Lending {
         return everAsked;
     }
 
-    /** Whether the peer is to be asked now. */
+    /** Returns whether to ask the peer now, and if so, notes that the request is outstanding. */
     boolean ask(long uses) {
         if (state != State.COPIED || uses < askAtUse) {
             return false;
@@ -47,7 +47,10 @@ final class Lending {
         state = State.ATTACHED;
     }
 
-    /** Each setback doubles the wait, so that more buffers than the peer's cache holds do not thrash it. */
+    /**
+     * Each failure doubles the wait before the next request, so that a working set larger than the peer's cache does
+     * not thrash it.
+     */
     void detached(long uses) {
         state = State.COPIED;
         setbacks = Math.min(MOST_DOUBLINGS, setbacks + 1);

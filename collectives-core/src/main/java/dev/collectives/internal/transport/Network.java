@@ -26,13 +26,16 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** The other processes, the control messages to and from them, and the news of their loss. */
+/**
+ * Knows the other processes, exchanges control messages and heartbeats with them, and spreads the news when one leaves
+ * or is lost.
+ */
 final class Network {
     private static final Logger LOG = LoggerFactory.getLogger(Network.class);
     private static final long GOODBYE_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final int MOST_EARLY_FRAMES = 1 << 16;
 
-    /** A pulse is the high half of its sender's token, with this bit telling an answer from a ping. */
+    /** A heartbeat is the high half of its sender's incarnation id. This bit is set in a reply and clear in a ping. */
     private static final long ANSWER = 1;
 
     private final UcxWorker worker;
@@ -40,7 +43,7 @@ final class Network {
     private final Secret secret;
     private final Heartbeats heartbeats;
     private final Listener listener;
-    /** Health reads it without the lock. */
+    /** Health checks read this list without the lock. */
     private final List<Peer> peers = new CopyOnWriteArrayList<>();
 
     private final Map<UUID, Peer> byToken = new HashMap<>();
@@ -48,23 +51,23 @@ final class Network {
     private final Queue<Peer> failed = new ArrayDeque<>();
     private final Queue<Peer> pinged = new ArrayDeque<>();
 
-    /** What comes from the members of a world that this process has not entered yet. */
+    /** Frames from members of a world that this process has not entered yet. */
     private final Queue<ControlFrame> early = new ArrayDeque<>();
 
     private List<Peer> world = List.of();
     private boolean earlyAreDue;
     private boolean leaving;
 
-    /** Takes what happens. */
+    /** Receives the control plane's events. */
     interface Listener {
         void received(Peer sender, ControlFrame frame);
 
         void invited(ControlMessage.Invitation invitation);
 
-        /** A peer has said goodbye or has failed; one may be reported several times. It may be this very process. */
+        /** Called when a peer has said goodbye or has failed, possibly more than once. The peer may be this process. */
         void gone(Peer peer);
 
-        /** A peer has said goodbye, to this process or to another. */
+        /** Called once when a peer has said goodbye, to this process or to another. */
         void left(Peer peer);
     }
 
@@ -110,7 +113,10 @@ final class Network {
         });
     }
 
-    /** Says who the world is from now on: these are watched, and told of losses. */
+    /**
+     * Sets the members of the current world. This process watches its neighbours among them, and tells all of them of a
+     * loss.
+     */
     void enter(List<Peer> members) {
         world = members;
         earlyAreDue = true;
@@ -137,13 +143,16 @@ final class Network {
         return wordOf(self) | (isAnswer ? ANSWER : 0);
     }
 
-    /** It may be called from inside UCX, so the failure is only noted. */
+    /** Queues the failure for the next poll, because the caller may be inside a UCX callback. */
     void failed(Peer peer) {
         failed.add(peer);
         link.askForProgress();
     }
 
-    /** Drives UCX and handles what came. Messages go first, since a goodbye or an abort explains a failure after it. */
+    /**
+     * Drives UCX and handles what has arrived. Messages are handled before failures, because a goodbye or an abort
+     * explains a connection failure that follows it.
+     */
     boolean poll() {
         boolean happened = link.progress() || worker.hasMessages() || !failed.isEmpty();
         for (; earlyAreDue && !early.isEmpty(); early.remove()) {
@@ -164,7 +173,7 @@ final class Network {
         return happened;
     }
 
-    /** It is called from inside UCX. */
+    /** Runs inside a UCX callback, so it only queues the reply. */
     private void pulsed(long word) {
         for (int i = peers.size() - 1; i > 0; i--) {
             Peer peer = peers.get(i);
@@ -194,7 +203,7 @@ final class Network {
             LOG.warn("Dropped a control message: {}", e.getMessage());
             return;
         }
-        // An earlier process may have had this address.
+        // The frame may be meant for an earlier process that had the same address.
         if (frame.recipient().equals(self.member().token())) {
             receive(frame);
         }
@@ -230,7 +239,10 @@ final class Network {
         }
     }
 
-    /** A goodbye reaches only a rank's contacts. The news goes round the world along the heartbeats' connections. */
+    /**
+     * A goodbye reaches only the peers that a rank is connected to. Each rank therefore passes the news to its next two
+     * neighbours, to which it already has connections for heartbeats.
+     */
     private void passOnDeparture(@Nullable Peer leaver) {
         if (leaver != null && !leaver.announced && !leaving) {
             leaver.announced = true;
@@ -248,7 +260,7 @@ final class Network {
     private void heardOfLoss(@Nullable Peer lost, String reason) {
         if (self.equals(lost) && !self.isGone()) {
             self.giveUp("it is this rank, which the others have given up: " + reason, true);
-            // At once, so that this is the first cause, and no later message counts.
+            // Dropping now makes this the first cause of failure, and stops later messages from counting.
             drop(self);
             for (Peer peer : peers) {
                 peer.announced = true;
@@ -259,7 +271,10 @@ final class Network {
         }
     }
 
-    /** Only those that watch a peer announce its loss, or every one of its contacts would connect to every rank. */
+    /**
+     * Only the ranks that watch a peer announce its loss. Otherwise every rank that was connected to it would connect
+     * to all others.
+     */
     private void drop(Peer peer) {
         if (peer.isLost() && !peer.announced && heartbeats.isWatching(peer)) {
             peer.announced = true;
@@ -273,13 +288,16 @@ final class Network {
         listener.gone(peer);
     }
 
-    /** Waits briefly for the answers: closing a socket can discard what its peer has not read yet. */
+    /**
+     * Says goodbye, and waits briefly for the answers, because closing a socket can discard data that the peer has not
+     * read.
+     */
     void sayGoodbye() {
         leaving = true;
         Set<Peer> told = new HashSet<>();
         long deadline = System.nanoTime() + GOODBYE_NANOS;
         while (peers.stream().anyMatch(Peer::isOwedGoodbye) && System.nanoTime() - deadline < 0) {
-            // Answering a late caller makes one more contact.
+            // Answering a late message connects one more peer, which needs a goodbye too.
             peers.stream()
                     .filter(peer -> peer.isOwedGoodbye() && told.add(peer))
                     .forEach(peer -> peer.send(new ControlMessage.Goodbye(false)));

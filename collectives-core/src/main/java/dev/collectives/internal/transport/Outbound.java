@@ -5,7 +5,7 @@ import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.link.ucx.TaggedChannel;
 import org.jspecify.annotations.Nullable;
 
-/** A group's channel to one peer. Transfers wait until the two ends have agreed on a link. */
+/** A group's channel to one peer. Transfers make no progress until both ends have agreed on a link. */
 public final class Outbound {
     private final Runnable askForProgress;
     private @Nullable Sender sender;

@@ -20,8 +20,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A process that this one knows of, under a number of its own that no epoch changes. Its endpoint is made on first use.
- * Once it is gone, it stays gone.
+ * A process that this one knows. Its id is local to this process, and stays the same across epochs. The endpoint is
+ * created on first use. A peer that is gone never returns.
  */
 public final class Peer {
     public static final String RING_LINK = "shared memory";
@@ -49,7 +49,7 @@ public final class Peer {
     private boolean lostBeyondPartition;
     private boolean dropped;
 
-    /** Whether the news of its leaving or loss has gone out or come in. */
+    /** Whether this process has sent or received the news that the peer has left or is lost. */
     boolean announced;
 
     Peer(Network network, int id, MemberRecord member) {
@@ -66,7 +66,7 @@ public final class Peer {
         return member;
     }
 
-    /** The wire version in which the two speak. */
+    /** Returns the newest wire version that both processes support. */
     public int wireVersion() {
         return network.abilities().wireWith(member.abilities()).orElseThrow();
     }
@@ -79,22 +79,25 @@ public final class Peer {
         return traffic;
     }
 
-    /** The link of the last channel that was opened with it, if any was. It needs no lock. */
+    /**
+     * Describes the link of the last channel that was opened with this peer. Returns null if none was. Any thread may
+     * call this.
+     */
     public @Nullable String link() {
         return link;
     }
 
-    /** Whether its data goes over TCP alone. It needs no lock. */
+    /** Returns whether the data to this peer travels only over TCP. Any thread may call this. */
     public boolean isOverTcp() {
         return overTcp;
     }
 
-    /** What UCX says of the endpoint, if there is one. Asking makes none. */
+    /** Returns UCX's description of the endpoint, if one is open. This never creates an endpoint. */
     public Optional<UcxEndpointReport> report() {
         return Optional.ofNullable(endpoint).filter(open -> !open.isClosed()).map(UcxEndpoint::report);
     }
 
-    /** Why it cannot be reached, if it cannot. */
+    /** Returns why the peer cannot be reached, or null if it has not failed. */
     public @Nullable String failure() {
         return failure;
     }
@@ -103,22 +106,31 @@ public final class Peer {
         return saidGoodbye || failure != null;
     }
 
-    /** Whether the news of its leaving or loss has gone out or come in. */
+    /** Returns whether this process has sent or received the news that the peer has left or is lost. */
     public boolean isReportedGone() {
         return announced;
     }
 
-    /** Whether it vanished in mid-conversation or fell silent. One that we never heard from may simply have finished. */
+    /**
+     * Returns whether the peer failed after it had been heard from, or was evicted. A peer that was never heard from
+     * may simply have finished.
+     */
     public boolean isLost() {
         return failure != null && (heardFrom || givenUp) && !saidGoodbye;
     }
 
-    /** Whether it certainly runs no more. A failed connection does not show that: the peer may have hung up on us. */
+    /**
+     * Returns whether the peer has certainly stopped. A failed connection does not prove that, because a live peer may
+     * have closed it.
+     */
     public boolean isKnownDead() {
         return saidGoodbye || provedGone;
     }
 
-    /** Cuts the connection, which fails all that UCX has under way with it. It may be called from inside UCX. */
+    /**
+     * Closes the connection at the next poll, which fails all UCX operations with this peer. A UCX callback may call
+     * this.
+     */
     public void disconnect(String reason) {
         if (failure == null) {
             failure = reason;
@@ -126,7 +138,7 @@ public final class Peer {
         }
     }
 
-    /** Declares it lost. It may only be stopped, so it is told, to read when it wakes. */
+    /** Declares the peer lost. It may only be stopped, so it gets a message too, which it reads when it resumes. */
     void giveUp(String reason, boolean isHearsay) {
         announced |= isHearsay;
         if (saidGoodbye || isLost()) {
@@ -140,7 +152,10 @@ public final class Peer {
         network.failed(this);
     }
 
-    /** One that was lost beyond a partition may have voted there, so its later death does not excuse it here. */
+    /**
+     * A peer that was ever unreachable after it failed keeps counting toward the quorum after it dies, because it may
+     * have voted on the other side of a partition.
+     */
     void probed(Beacon.Finding finding) {
         lostBeyondPartition |= finding == Beacon.Finding.UNREACHABLE && failure != null;
         if (finding == Beacon.Finding.GONE) {
@@ -149,7 +164,7 @@ public final class Peer {
         }
     }
 
-    /** Messages to a peer that has failed are dropped: the failure itself is what gets reported. */
+    /** Drops the message if the peer has failed. The failure is reported separately. */
     void send(int port, int replyPort, ControlMessage message) {
         UcxEndpoint connected = endpoint();
         if (connected != null && failure == null) {
@@ -172,7 +187,7 @@ public final class Peer {
         }
     }
 
-    /** Null if it could not be made. */
+    /** Returns the endpoint, which it creates on first use, or null if it could not be created. */
     @Nullable
     UcxEndpoint endpoint() {
         if (endpoint == null && failure == null) {
@@ -189,12 +204,12 @@ public final class Peer {
         return endpoint;
     }
 
-    /** Maps its memory, or throws {@link UcxException}. */
+    /** Maps some of the peer's memory, or throws {@link UcxException}. */
     UcxAttachment attach(long address, byte[] key) {
         return requireNonNull(endpoint).attach(address, key);
     }
 
-    /** Once a ring has failed in either direction, the pair keeps to UCX. */
+    /** Records the link of a new channel. Once a ring has failed in either direction, the pair uses only UCX. */
     void linkedBy(boolean ring, String problem) {
         if (noRing.isEmpty() && !problem.isEmpty()) {
             noRing = problem;
@@ -211,7 +226,7 @@ public final class Peer {
         link = !noRing.isEmpty() ? UCX_LINK + " (" + noRing + ")" : ring ? RING_LINK : UCX_LINK;
     }
 
-    /** Why it gets no rings; empty if none has failed. */
+    /** Returns why this pair uses no rings, or an empty string if no ring has failed. */
     String noRing() {
         return noRing;
     }
@@ -221,7 +236,7 @@ public final class Peer {
         heardLately = true;
     }
 
-    /** Whether anything has come from it since this was last asked. */
+    /** Returns whether anything has arrived from the peer since the last call. */
     boolean takeSignOfLife() {
         boolean sign = heardLately;
         heardLately = false;
@@ -237,7 +252,10 @@ public final class Peer {
         return saidGoodbye;
     }
 
-    /** One that left before it ever spoke to this process will not answer. */
+    /**
+     * Returns whether to wait for an answer to a goodbye. A peer that left before it ever sent to this process will not
+     * answer.
+     */
     boolean isOwedGoodbye() {
         return isConnected() && !answeredGoodbye && (heardFrom || !announced);
     }
@@ -246,7 +264,7 @@ public final class Peer {
         return endpoint != null && !isGone();
     }
 
-    /** From now on, nothing that it says is heard. */
+    /** Closes the endpoint. All later messages from the peer are ignored. */
     void drop() {
         dropped = true;
         if (endpoint != null) {

@@ -12,8 +12,9 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This rank's end of one group: its channels, and its address for control messages. Each rank numbers its ports itself, and
- * reserves one before it tells the others the number, so that nothing can arrive too early.
+ * This rank's end of one group: its data channels, and the context id to which control messages are addressed. Each
+ * rank chooses its own context ids. It reserves one before it tells the other ranks, so no message can arrive too
+ * early.
  */
 public final class Port {
     private final Transport transport;
@@ -24,13 +25,13 @@ public final class Port {
     private @Nullable Listener listener;
     private boolean shut;
 
-    /** Traffic that must not wait for other traffic. */
+    /** Each class has its own channels, so that traffic of one class never waits behind the other. */
     public enum Lane {
         COLLECTIVES,
         POINT_TO_POINT
     }
 
-    /** Takes what happens to a group. Senders are named by {@link Peer#id}. */
+    /** Receives a group's events. A sender is given by its {@link Peer#id}. */
     public interface Listener {
         void received(int sender, ControlMessage message);
 
@@ -46,7 +47,10 @@ public final class Port {
         this.number = number;
     }
 
-    /** Ordinary numbers are 0 or more, and -1 is none. */
+    /**
+     * Returns the context id of a group's companion group. It cannot collide: ordinary ids are 0 or more, and -1 means
+     * none.
+     */
     public static int shadowOf(int number) {
         return -2 - number;
     }
@@ -61,7 +65,7 @@ public final class Port {
         backlog.clear();
     }
 
-    /** The channel to a peer's port. The first call starts to open it. */
+    /** Returns the channel to a peer's end of the group. The first call starts to open it. */
     public Outbound to(int peerId, int remotePort, Lane lane) {
         Route route = new Route(peerId, lane);
         Outbound channel = outbound.get(route);
@@ -81,17 +85,17 @@ public final class Port {
         transport.peer(peerId).send(remotePort, number, message);
     }
 
-    /** Has a peer's heartbeat watched for a moment, because something waits for it. */
+    /** Watches a peer's heartbeat for a short time, because something waits for that peer. */
     public void watch(int peerId) {
         transport.watch(peerId);
     }
 
-    /** Keeps the answer for ranks that still ask what follows this group. */
+    /** Keeps the decision for ranks that ask for it later. */
     public void remember(Deliberation.Decision decision) {
         transport.remember(this, decision);
     }
 
-    /** The peers that it has channels with. */
+    /** Returns the ids of the peers that this group has channels with. */
     public int[] contacts() {
         return Stream.concat(outbound.keySet().stream(), inbound.keySet().stream())
                 .mapToInt(Route::peerId)
@@ -99,7 +103,7 @@ public final class Port {
                 .toArray();
     }
 
-    /** After {@link #shut}, the ids of the peers with which UCX may still touch a user's memory. */
+    /** Returns the ids of the peers whose closed channels still let UCX access a user's memory. */
     public int[] holdingUserMemory() {
         return Stream.concat(
                         outbound.entrySet().stream()
@@ -110,7 +114,7 @@ public final class Port {
                 .toArray();
     }
 
-    /** Closes the channels, which must not be used again. Control messages still pass. */
+    /** Closes the data channels, which must not be used again. Control messages are still delivered. */
     public void shut() {
         if (!shut) {
             shut = true;

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The memory of a {@link SharedBuffer}. */
 final class Region implements Allocation, Registered {
     final int slot;
-    /** Null where UCX could not allocate it, and it is only ever copied. */
+    /** The memory as UCX allocated it. If that failed, this is null and the buffer is always copied. */
     final @Nullable UcxMemory memory;
 
     final MemorySegment segment;
@@ -23,7 +23,7 @@ final class Region implements Allocation, Registered {
     private int users;
     private long uses;
 
-    /** By peer. */
+    /** Indexed by peer id. */
     private final List<Lending> lendings = new ArrayList<>();
 
     Region(SharedMemory owner, int slot, @Nullable UcxMemory memory, long bytes) {
@@ -54,7 +54,7 @@ final class Region implements Allocation, Registered {
         return memory;
     }
 
-    /** How many times it has been a call's input or output. */
+    /** Returns how many times the buffer has been a call's input or output. */
     long uses() {
         return uses;
     }
@@ -66,7 +66,7 @@ final class Region implements Allocation, Registered {
         return lendings.get(peerId);
     }
 
-    /** The ids of the peers whose lending is so. */
+    /** Returns the ids of the peers whose attach state matches. */
     IntStream peers(Predicate<Lending> wanted) {
         return IntStream.range(0, lendings.size()).filter(peer -> wanted.test(lendings.get(peer)));
     }
@@ -81,7 +81,7 @@ final class Region implements Allocation, Registered {
         return arena.scope().isAlive();
     }
 
-    /** Ends the user's access. */
+    /** Ends the user's access to the memory. Throws if a call still uses it. */
     void invalidate() {
         if (users > 0) {
             throw new IllegalStateException("A call still uses this SharedBuffer. Await it first");

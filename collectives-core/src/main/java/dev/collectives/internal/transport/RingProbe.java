@@ -11,8 +11,8 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A page that shows whether a peer can map this process's memory. It starts with its own address, so that a mapping of
- * anything else does not pass.
+ * Tests whether one process can map another's memory. Each process has a page that starts with its own address, so a
+ * mapping of any other memory fails the test.
  */
 final class RingProbe {
     private final UcxWorker worker;
@@ -23,7 +23,7 @@ final class RingProbe {
         this.worker = worker;
     }
 
-    /** Throws {@link UcxException} if it cannot be made. The worker frees it. */
+    /** Returns this process's page, or throws {@link UcxException} if it cannot be allocated. The worker frees it. */
     Mapping own() {
         if (own == null) {
             UcxMemory page = worker.allocate(Long.BYTES);
@@ -33,7 +33,7 @@ final class RingProbe {
         return own;
     }
 
-    /** Why this process cannot map a peer's probe; empty if it can. */
+    /** Returns why this process cannot map a peer's page, or an empty string if it can. */
     String problemWith(Peer peer, Mapping theirs) {
         if (mapped.contains(peer)) {
             return "";

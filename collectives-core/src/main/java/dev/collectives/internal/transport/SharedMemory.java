@@ -23,8 +23,8 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This rank's shared buffers, and its attachments to its peers'. A buffer is copied until the peer has said that it is
- * attached, so a failure to attach costs only speed.
+ * Manages this rank's shared buffers, and its mappings of its peers' buffers. A buffer is sent by copy until the peer
+ * confirms that it has attached it, so a failure to attach costs only speed.
  */
 final class SharedMemory {
     final int lendFromUse;
@@ -107,7 +107,7 @@ final class SharedMemory {
         loansWith(peer).detachAll();
     }
 
-    /** The memory and its slot stay while a peer may be about to attach them. */
+    /** The memory and its slot stay reserved while a peer may be about to attach them. */
     private void freeIfUnused(Region region) {
         if (!region.isOpen() && region.peers(Lending::awaitsAnswer).findAny().isEmpty()) {
             regions.remove(region.slot);
@@ -120,7 +120,7 @@ final class SharedMemory {
 
     final class PeerLoans implements Loans {
         private final Peer peer;
-        /** By slot. */
+        /** Indexed by slot. */
         private final List<AttachmentCache.@Nullable Entry> borrowed = new ArrayList<>();
 
         PeerLoans(Peer peer) {
@@ -145,7 +145,7 @@ final class SharedMemory {
         public void refused(Allocation own) {
             Region region = (Region) own;
             Lending lending = region.lendingTo(peer.id());
-            // Another group may have found that out, and asked again.
+            // Another group's send may already have been refused, and have asked the peer again.
             if (lending.isAttached()) {
                 lending.detached(region.uses());
             }
@@ -164,7 +164,7 @@ final class SharedMemory {
             while (borrowed.size() <= request.slot()) {
                 borrowed.add(null);
             }
-            // Its owner may have asked twice, and the first mapping may be in use.
+            // The owner may have asked twice, and the first mapping may be in use.
             AttachmentCache.Entry known = borrowed.get(request.slot());
             if (known == null || !known.isMapped()) {
                 borrowed.set(request.slot(), cache.attach(endpoint, request));

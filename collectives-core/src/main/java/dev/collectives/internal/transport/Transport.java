@@ -28,12 +28,12 @@ import java.util.UUID;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
 
-/** A rank's way to the others: it opens ports, and routes each control message to the part that it concerns. */
+/** Connects a rank to its peers. It creates each group's channels, and routes each control message to its handler. */
 public final class Transport implements AutoCloseable {
-    /** This process's number for itself, among its peers. */
+    /** The peer id of this process. */
     public static final int SELF = 0;
 
-    /** The port of the first world that a process is in. */
+    /** The context id of a process's first world. */
     public static final int FIRST_PORT = 0;
 
     private static final int REMEMBERED_DECISIONS = 256;
@@ -50,12 +50,12 @@ public final class Transport implements AutoCloseable {
     private final Map<Integer, Port> ports = new HashMap<>();
     private int nextPort = FIRST_PORT;
 
-    /** By port, what followed a group. A rank that missed it may still ask after the group is closed. */
+    /** The decision that ended each group, by context id. A rank that missed it may ask after the group is closed. */
     private final SequencedMap<Integer, Deliberation.Decision> decisions = new LinkedHashMap<>();
 
     private final WorldListener worldListener;
 
-    /** Takes what concerns the process, and none of its groups. */
+    /** Receives the events that concern the whole process and not one group. */
     public interface WorldListener {
         void invited(ControlMessage.Invitation invitation);
 
@@ -63,11 +63,11 @@ public final class Transport implements AutoCloseable {
 
         void left(Peer peer);
 
-        /** A request for flight records, or its answer. */
+        /** Called with a request for flight records, or with the reply to one. */
         void received(Peer sender, ControlMessage message);
     }
 
-    /** It takes over the worker, which a world of one does not have. */
+    /** Takes ownership of the worker, which is null in a world of one. */
     public Transport(
             @Nullable UcxWorker worker,
             MemberRecord self,
@@ -83,7 +83,7 @@ public final class Transport implements AutoCloseable {
         handshakes = network == null ? null : new Handshakes(network, shared, tuning, ringSelector);
     }
 
-    /** Numbers are not used again, so a late message finds no group. */
+    /** Reserves a context id for a new group. Ids are not reused, so a late message cannot reach the wrong group. */
     public Port newPort() {
         Port port = new Port(this, nextPort);
         ports.put(nextPort, port);
@@ -91,14 +91,17 @@ public final class Transport implements AutoCloseable {
         return port;
     }
 
-    /** A second port whose number follows from a group's own, so that its ranks need not exchange theirs. */
+    /**
+     * Creates the channels of a companion group. Its context id derives from that of the first group, so the ranks need
+     * not exchange ids.
+     */
     public Port newShadowPort(int of) {
         Port port = new Port(this, Port.shadowOf(of));
         ports.put(port.number(), port);
         return port;
     }
 
-    /** With every process that this one has known. It needs no lock. */
+    /** Returns the counters of every peer that this process has known. Any thread may call this. */
     public List<Traffic> traffic() {
         return network == null
                 ? List.of()
@@ -109,12 +112,12 @@ public final class Transport implements AutoCloseable {
         return requireNonNull(network).peer(peerId);
     }
 
-    /** Makes a process known, if it is not yet, and returns its number. Its record must be authentic. */
+    /** Adds a process unless it is already known, and returns its peer id. The record must have been authenticated. */
     public int admit(MemberRecord member) {
         return network == null ? SELF : network.admit(member).id();
     }
 
-    /** Whether a process is known, and has gone. */
+    /** Returns whether a process is known and has left or failed. */
     public boolean isGone(UUID token) {
         Peer peer = network == null ? null : network.peer(token);
         return peer != null && peer.isGone();
@@ -124,21 +127,21 @@ public final class Transport implements AutoCloseable {
         return network != null && network.peer(peerId).isGone();
     }
 
-    /** Says who the world is from now on. */
+    /** Sets the members of the current world. */
     public void enter(int[] peerIds) {
         if (network != null) {
             network.enter(Arrays.stream(peerIds).mapToObj(network::peer).toList());
         }
     }
 
-    /** Sends the heartbeats that are due, and gives up peers that have been silent too long. */
+    /** Sends the heartbeats that are due, and evicts peers that have been silent for too long. */
     public void tick(long now) {
         if (network != null) {
             network.heartbeats().tick(now);
         }
     }
 
-    /** Checks at once whether the watched peers still run. It needs no lock. */
+    /** Makes the next tick probe whether the watched peers still run. Any thread may call this. */
     public void suspectAll() {
         if (network != null) {
             network.heartbeats().suspectAll();
@@ -149,7 +152,7 @@ public final class Transport implements AutoCloseable {
         return shared.allocate(type, bytes);
     }
 
-    /** What this world's {@link Allocation}s belong to. */
+    /** Returns the object that owns this world's {@link Allocation}s. */
     public Object allocator() {
         return shared;
     }
@@ -164,7 +167,10 @@ public final class Transport implements AutoCloseable {
         return network != null && network.link().needsProgress();
     }
 
-    /** Drives UCX and handles control messages. That can close channels, so never call it from inside a transfer. */
+    /**
+     * Drives UCX and handles control messages. This can close channels, so it must not be called from inside a
+     * transfer.
+     */
     public boolean poll() {
         boolean happened = network != null && network.poll();
         return (handshakes != null && handshakes.answerDeferred()) || happened;
@@ -174,7 +180,7 @@ public final class Transport implements AutoCloseable {
         return attachments.statistics();
     }
 
-    /** By the name of their link. */
+    /** Returns each link's protocol selector, by the link's name. */
     public Map<String, ProtocolSelector<?>> selectors() {
         Map<String, ProtocolSelector<?>> selectors = new TreeMap<>(Map.of(Peer.RING_LINK, ringSelector));
         if (network != null) {
@@ -183,12 +189,12 @@ public final class Transport implements AutoCloseable {
         return selectors;
     }
 
-    /** Ports and UCX channels that are not fully closed. */
+    /** Returns how many groups and UCX channels are not yet fully closed. */
     public int openResources() {
         return ports.size() + (network == null ? 0 : network.link().closingChannels());
     }
 
-    /** Close every port first. */
+    /** Says goodbye and closes UCX. The caller must close every group's channels first. */
     @Override
     public void close() {
         shared.closeAll();
@@ -209,7 +215,7 @@ public final class Transport implements AutoCloseable {
         long address = arena.allocate(Ring.bytesFor(tuning.ringCells(), LOOPBACK_BYTES), 64)
                 .address();
         Ring ring = new Ring(address, tuning.ringCells(), LOOPBACK_BYTES);
-        // A port closes its outbound channels first, so the reader is the last to touch the ring.
+        // A group closes its outbound channels first, so the reader is the last to access the ring.
         channel.connect(new RingWriter(ring, ringSelector, Loans.NONE, new Traffic(), () -> {}));
         port.accept(peerId, lane, new RingReader(ring, peerId, Loans.NONE, new Traffic(), arena::close));
     }

@@ -6,9 +6,9 @@ import dev.collectives.internal.wire.Secret;
 import java.time.Duration;
 
 /**
- * How a process deals with its peers.
+ * The settings of a {@link Transport}.
  *
- * @param failureTimeout the silence after which a peer is lost
+ * @param failureTimeout how long a watched peer may be silent before it is declared lost
  */
 public record TransportSettings(
         Tuning tuning,

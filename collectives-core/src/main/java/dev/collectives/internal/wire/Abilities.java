@@ -9,11 +9,11 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /**
- * What a process announces of its software.
+ * The versions and features that a process announces to its peers.
  *
- * @param ucx empty in a world of one
- * @param features by label, so that those of later releases pass through
- * @param algorithms the revision of each, by name
+ * @param ucx the UCX version, or empty in a world of one
+ * @param features the features' labels. They are strings so that a later release's features are kept
+ * @param algorithms each algorithm's revision, by name
  */
 public record Abilities(
         String release,
@@ -24,7 +24,7 @@ public record Abilities(
         Map<String, Integer> algorithms) {
     public static final int NEWEST_WIRE = 1;
 
-    /** Support reaches four versions back. */
+    /** A release supports the four wire versions before its own. */
     public static final int OLDEST_WIRE = Math.max(1, NEWEST_WIRE - 4);
 
     public Abilities {
@@ -58,7 +58,7 @@ public record Abilities(
         return features.contains(feature.label());
     }
 
-    /** The newest version that both speak, if there is one. */
+    /** Returns the newest wire version that both support, if there is one. */
     public OptionalInt wireWith(Abilities other) {
         int newest = Math.min(newestWire, other.newestWire);
         return newest >= Math.max(oldestWire, other.oldestWire) ? OptionalInt.of(newest) : OptionalInt.empty();
@@ -68,7 +68,7 @@ public record Abilities(
         return has(feature) && other.has(feature);
     }
 
-    /** As in {@code release 1.4.0 speaks wire versions 2 to 6}. */
+    /** Returns a phrase such as {@code release 1.4.0 speaks wire versions 2 to 6}. */
     public String describeWire() {
         return "release %s speaks wire %s"
                 .formatted(
@@ -84,7 +84,7 @@ public record Abilities(
                 algorithms.entrySet(), algorithm -> out.text(algorithm.getKey()).int32(algorithm.getValue()));
     }
 
-    /** The oldest version stands in the record's envelope. */
+    /** The caller passes the oldest version, because that is stored in the record's envelope. */
     static Abilities read(int oldestWire, WireReader in) {
         return new Abilities(
                 in.text(), oldestWire, in.int32(), in.text(), in.list(in::text), in.map(in::text, in::int32));

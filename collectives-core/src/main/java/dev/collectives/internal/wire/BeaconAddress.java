@@ -1,12 +1,12 @@
 package dev.collectives.internal.wire;
 
 /**
- * The TCP port that a process holds for as long as it lives.
+ * The address of the TCP port that a process keeps open while it lives.
  *
  * @param host an IP address, as text
- * @param network equal for processes that have one and the same loopback interface
+ * @param network equal for processes that share a loopback interface
  */
 public record BeaconAddress(String host, int port, String network) {
-    /** Of a process that has no peers. */
+    /** The address of a process that has no peers. */
     public static final BeaconAddress NONE = new BeaconAddress("", 0, "");
 }

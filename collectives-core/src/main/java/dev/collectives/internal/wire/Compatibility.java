@@ -5,11 +5,11 @@ import dev.collectives.ucx.UcxQuirks;
 import java.util.List;
 import java.util.Optional;
 
-/** Tells from two processes' records whether their software can work together, before either has an endpoint. */
+/** Checks from their records whether two processes can work together, before they connect. */
 public final class Compatibility {
     private Compatibility() {}
 
-    /** Why they cannot, and what to do about it. */
+    /** Returns why the two cannot work together and what to do about it, or empty if they can. */
     public static Optional<String> conflict(MemberRecord first, MemberRecord second) {
         if (first.abilities().wireWith(second.abilities()).isEmpty()) {
             return Optional.of("%s, but %s. Upgrade by way of a release between them"
@@ -19,7 +19,9 @@ public final class Compatibility {
         return UcxQuirks.conflict(end(first), end(second), ipc(first.placement(), second.placement()));
     }
 
-    /** Processes with equal keys have the same conflicts, so few of them need to be tried. */
+    /**
+     * Returns a key that is equal for processes with the same conflicts, so that a caller need not check every pair.
+     */
     public static Object key(MemberRecord process) {
         Abilities abilities = process.abilities();
         return List.of(

@@ -7,9 +7,9 @@ import java.util.Optional;
 /**
  * How UCX reaches a process: by its worker's address, or by its listener.
  *
- * @param workerAddress empty if it has a listener, or no peers
- * @param host the listener's IP address, as text; empty if it has none
- * @param loopbackOnly whether its only network device is {@code lo}
+ * @param workerAddress empty if the process has a listener, or has no peers
+ * @param host the listener's IP address as text, or empty if there is no listener
+ * @param loopbackOnly whether the process's only network device is {@code lo}
  */
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 public record Contact(byte[] workerAddress, String host, int port, boolean loopbackOnly, boolean tcpOnly) {

@@ -30,11 +30,12 @@ import java.util.Optional;
 import java.util.UUID;
 
 /**
- * A control message with its addressing.
+ * A control message with its source and destination.
  *
- * @param sender the token of a process, as is {@code recipient}
- * @param port the receiver's number for the group concerned, or {@link #NO_PORT}
- * @param replyPort the sender's number for it
+ * @param sender the sender's incarnation id
+ * @param recipient the recipient's incarnation id
+ * @param contextId the recipient's context id for the group concerned, or {@link #NO_CONTEXT}
+ * @param replyContextId the sender's context id for that group
  */
 public record ControlFrame(UUID sender, UUID recipient, int port, int replyPort, ControlMessage message) {
 
@@ -119,7 +120,10 @@ public record ControlFrame(UUID sender, UUID recipient, int port, int replyPort,
                 .toBytes();
     }
 
-    /** Throws {@link WireException} if the bytes are no frame. Fields after the known ones are skipped. */
+    /**
+     * Decodes a frame, and skips any fields after the known ones. Throws {@link WireException} if the bytes are not a
+     * frame.
+     */
     public static ControlFrame decode(byte[] bytes) {
         WireReader in = new WireReader(bytes);
         return new ControlFrame(in.uuid(), in.uuid(), in.int32(), in.int32(), message(in.int32(), in));

@@ -3,7 +3,10 @@ package dev.collectives.internal.wire;
 import java.util.List;
 import java.util.UUID;
 
-/** What ranks say to each other beside the payload. It travels as UCX active messages, which pass a stuck call. */
+/**
+ * A message between ranks that is not payload. These travel as UCX active messages, so a stuck call does not hold them
+ * up.
+ */
 @SuppressWarnings("ArrayRecordComponent") // Messages are never compared.
 public sealed interface ControlMessage
         permits Deliberation,
@@ -27,78 +30,86 @@ public sealed interface ControlMessage
                 ControlMessage.Invitation {
 
     /**
-     * The sender wants a channel to the receiver.
+     * Asks to open a channel from the sender to the receiver.
      *
-     * @param channel the sender's number for it
-     * @param ring what the receiver may attach
-     * @param noRing why there is none, if the sender wanted one
+     * @param channel the sender's number for the channel
+     * @param ring the ring that the receiver may attach, if there is one
+     * @param noRing why there is no ring, if the sender wanted one
      */
     record Open(int lane, int channel, Mapping ring, int cells, int ringBytes, String noRing)
             implements ControlMessage {}
 
     /**
-     * The answer to {@link Open}.
+     * Answers {@link Open}.
      *
      * @param stream {@link #RING}, {@link #REFUSED}, or the number that the channel's UCX tags start with
      * @param noRing why the ring could not be attached, if one was offered
-     * @param probe memory of the receiver's that the sender must be able to map, if it is to keep the ring
+     * @param probe a page of the answering rank. The other rank keeps the ring only if it can map this page
      */
     record Opened(int channel, int stream, String noRing, Mapping probe) implements ControlMessage {
         public static final int RING = -1;
         public static final int REFUSED = -2;
     }
 
-    /** A UCX channel has ended, after so many messages. */
+    /** Says that the sender has closed a UCX channel, and how many messages it sent there. */
     record Closed(int stream, long messages) implements ControlMessage {}
 
-    /** The sender would like to lend from a shared buffer, which it will name by its slot. */
+    /** Asks the receiver to map a shared buffer. Zero-copy messages then name the buffer by its slot. */
     record Attach(int slot, long address, long bytes, byte[] key) implements ControlMessage {}
 
+    /** Answers {@link Attach}. */
     record Attached(int slot, boolean succeeded) implements ControlMessage {}
 
+    /** Says that the sender has closed a shared buffer, so the receiver must unmap it. */
     record Detach(int slot) implements ControlMessage {}
 
     /**
-     * A group is broken.
+     * Says that a group has failed.
      *
-     * @param settled false for a proposal, which the receiver is to settle
+     * @param settled false if this is only a proposed cause, which the receiver must settle as the coordinator
      */
     record Abort(boolean settled, int kind, List<Integer> ranks, String message) implements ControlMessage {}
 
-    /** The sender has closed a group after so many calls, or after {@link #UNKNOWN} many that involved no channel to us. */
+    /**
+     * Says that the sender has closed a group after this many calls. The count is {@link #UNKNOWN} if the sender no
+     * longer knows the group.
+     */
     record Left(long calls) implements ControlMessage {
         public static final long UNKNOWN = -1;
     }
 
-    /** Asks for a {@link Report} on a group's calls up to a sequence number. */
+    /** Asks for a {@link StatusReply} about a group's calls up to a sequence number. */
     record Inquiry(long sequence) implements ControlMessage {}
 
-    /** How many calls the sender has entered, and the last few up to the one asked for. */
+    /** Says how many calls the sender has entered, and lists the last few up to the requested one. */
     record Report(long entered, List<PastCall> calls) implements ControlMessage {}
 
-    /** The sender is closing its world; or, as an answer, has read all that came before a goodbye. */
+    /**
+     * Says that the sender is closing its world. As an answer, it confirms that the sender has read everything before
+     * the goodbye.
+     */
     record Goodbye(boolean isAnswer) implements ControlMessage {}
 
-    /** A process is lost to the whole world. It may be the receiver. */
+    /** Says that a process has been declared lost. It may be the receiver itself. */
     record Lost(UUID token, String reason) implements ControlMessage {}
 
-    /** Another process has said goodbye. */
+    /** Says that a third process has said goodbye. */
     record Departed(UUID token) implements ControlMessage {}
 
-    /** Offers a spare its seat in a new epoch. The records are those of the seats, in order. */
+    /** Offers a spare a rank in a new epoch. The members are in the order of the slots. */
     record Invitation(long epoch, int fullSize, List<Seat> seats, List<MemberRecord> members)
             implements ControlMessage {}
 
-    /** Asks a process for its {@link Records}. */
+    /** Asks a process for a {@link FlightRecordReply}. */
     record RecordsWanted(int id) implements ControlMessage {}
 
-    /** The logs of a process's groups, and its clock's reading when it wrote them. */
+    /** Carries the logs of the sender's groups, and the time on its clock when it wrote them. */
     record Records(int id, long clock, List<GroupLog> groups) implements ControlMessage {}
 
     /** Wakes a rank for a round of jobs. */
     record Summons(long round) implements ControlMessage {}
 
-    /** Memory that a peer on the same host may attach: its address in its owner, and UCX's key. */
+    /** Memory that a peer on the same host may attach: its address in the owning process, and UCX's remote key. */
     record Mapping(long address, byte[] key) {
         public static final Mapping NONE = new Mapping(0, new byte[0]);
 
@@ -107,9 +118,9 @@ public sealed interface ControlMessage
         }
     }
 
-    /** A message of a later release, which is skipped. */
+    /** A message of a later release. This release skips it. */
     record Unknown(int kind) implements ControlMessage {}
 
-    /** An entry of a {@link Report}. */
+    /** An entry of a {@link StatusReply}. */
     record PastCall(long sequence, long hash, String description) {}
 }

@@ -3,27 +3,30 @@ package dev.collectives.internal.wire;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The messages by which a group's survivors agree on what follows it. Ranks are the group's. */
+/**
+ * The Paxos messages by which a group's survivors agree on the group that follows it. All ranks are those of the old
+ * group.
+ */
 public sealed interface Deliberation extends ControlMessage {
-    /** How many such agreements the group has had before. */
+    /** Returns how many agreements the group completed before this one. */
     int round();
 
     /** Why a rank takes part. The ordinals are on the wire. */
     enum Purpose {
         SHRINK,
         RECOVER,
-        /** To take in the spares that are there, without waiting for more. */
+        /** The rank wants to add the spares that are present, without waiting for more. */
         GROW,
-        /** Its elastic job has returned. */
+        /** The rank's elastic job has returned. */
         FINISH
     }
 
     /**
-     * To the chair, a vote. From the chair, a request for one.
+     * Sent to the coordinator, this is Paxos's phase 1b message. Sent by the coordinator, it asks for one.
      *
-     * @param lost the ranks that the sender will never talk to again
-     * @param port the sender's number for the next group
-     * @param accepted the last proposal that it has accepted, from the rank {@code acceptedFrom}
+     * @param lost the ranks that the sender will never communicate with again
+     * @param contextId the sender's context id for the next group
+     * @param accepted the last proposal that the sender accepted, which came from the rank {@code acceptedFrom}
      */
     record Ballot(
             int round,
@@ -33,12 +36,15 @@ public sealed interface Deliberation extends ControlMessage {
             int acceptedFrom,
             @Nullable Outcome accepted) implements Deliberation {}
 
-    /** Whom the chair is waiting for, so that a timeout can name them. */
+    /** Lists the ranks that the coordinator is waiting for, so that a timeout can name them. */
     record Awaiting(int round, List<Integer> ranks) implements Deliberation {}
 
+    /** Paxos's phase 2a message, in which the coordinator proposes an outcome. */
     record Proposal(int round, List<Integer> lost, Outcome outcome) implements Deliberation {}
 
+    /** Paxos's phase 2b message, in which a rank accepts the proposal. */
     record Acceptance(int round) implements Deliberation {}
 
+    /** Announces the outcome that was chosen. */
     record Decision(int round, Outcome outcome) implements Deliberation {}
 }

@@ -1,12 +1,15 @@
 package dev.collectives.internal.wire;
 
-/** What a release can do beyond its wire version. A pair of ranks uses those that both have. */
+/**
+ * An optional behaviour that a process announces besides its wire version. Two ranks use only the features that both
+ * have.
+ */
 public enum Feature {
-    /** The answer to a ring's offer carries a probe, so that a pair has rings both ways or neither. */
+    /** The answer to {@code Open} carries a probe, so that a pair uses rings in both directions or in neither. */
     MUTUAL_RINGS("mutual-rings"),
-    /** It answers a request for the logs of its last calls. */
+    /** The process answers requests for the logs of its latest calls. */
     FLIGHT_RECORDS("flight-records"),
-    /** It takes part in rounds of jobs. Only a process that has jobs announces it. */
+    /** The process takes part in rounds of jobs. Only a process that has jobs announces this. */
     JOBS("jobs");
 
     private final String label;
@@ -15,7 +18,7 @@ public enum Feature {
         this.label = label;
     }
 
-    /** Its name on the wire. */
+    /** Returns the feature's name on the wire. */
     public String label() {
         return label;
     }

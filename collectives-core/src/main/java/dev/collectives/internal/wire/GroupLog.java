@@ -4,13 +4,13 @@ import java.util.List;
 import java.util.UUID;
 
 /**
- * What one rank remembers of one group. Times are nanoseconds on that rank's clock.
+ * One rank's record of one group. Times are nanoseconds on that rank's clock.
  *
  * @param id equal on all the group's ranks
  * @param rank the rank's number in the group
- * @param failure empty while the group is whole
- * @param entered how many calls it has begun
- * @param calls the last of them
+ * @param failure why the group failed, or empty if it has not
+ * @param entered how many calls the rank has started
+ * @param calls the latest of those calls
  */
 public record GroupLog(
         long id, String name, int rank, int size, String failure, long entered, List<Call> calls, List<Wait> waits) {
@@ -21,11 +21,11 @@ public record GroupLog(
         FAILED
     }
 
-    /** A running call's duration is that so far. */
+    /** One call. For a running call, {@code nanos} is the time so far. */
     public record Call(
             long sequence, String name, String signature, String algorithm, long enteredAt, long nanos, State state) {}
 
-    /** A call, a send or a receive in flight, and the processes that it has transfers with. */
+    /** A call, a send or a receive in flight, with the processes that it has unfinished transfers with. */
     public record Wait(String what, boolean isCollective, long nanos, List<UUID> peers) {}
 
     void write(WireWriter out) {

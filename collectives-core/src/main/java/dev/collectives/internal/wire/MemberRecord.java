@@ -8,17 +8,17 @@ import java.util.UUID;
 import java.util.zip.CRC32C;
 
 /**
- * What a process publishes so that the others can reach it. docs/wire.md has its layout, which only ever grows at the
- * end, so that any release can read any other's and name it. A damaged worker address aborts the JVM inside UCX, hence
- * the checksum.
+ * What a process publishes so that the others can reach it. The layout is in docs/wire.md. It only grows at the end, so
+ * every release can read and name a process of any other. The record has a checksum, because UCX aborts the JVM on a
+ * damaged worker address.
  *
- * @param token names this process, and no later one
- * @param sharesMemory whether it uses the shared-memory link
- * @param agreed settings that must be equal on all ranks
- * @param services the TCP ports of what else the process offers on its beacon's host, by name
- * @param unknown the fields of a later release. They are kept because ranks pass each other's records on
+ * @param incarnationId identifies this process. A restarted process has another
+ * @param sharesMemory whether the process uses the shared-memory link
+ * @param agreed the settings that must be equal on all ranks
+ * @param services the TCP ports of the process's other services, by name. They are on the host of {@code liveness}
+ * @param unknownFields the fields of a later release. They are kept because ranks forward each other's records
  */
-@SuppressWarnings("ArrayRecordComponent") // Records are told apart by token, never by equals.
+@SuppressWarnings("ArrayRecordComponent") // Records are compared by incarnation id, never by equals.
 public record MemberRecord(
         UUID token,
         long pid,
@@ -74,7 +74,10 @@ public record MemberRecord(
                 .toBytes();
     }
 
-    /** Throws {@link WireException} if the bytes are damaged, or their writer has no wire version in common with us. */
+    /**
+     * Throws {@link WireException} if the bytes are damaged, or if their writer shares no wire version with this
+     * release.
+     */
     public static MemberRecord decode(byte[] bytes) {
         WireReader frame = new WireReader(bytes);
         int oldestWire = frame.int32();
@@ -107,12 +110,12 @@ public record MemberRecord(
                 token, pid, placement, beacon, sharesMemory, agreed, contact, abilities, ports, unknown);
     }
 
-    /** As in {@code pid 4711 on node7}. */
+    /** Returns a phrase such as {@code pid 4711 on node7}. */
     public String process() {
         return "pid %d on %s".formatted(pid, placement.hostName());
     }
 
-    /** What its UCX worker says of itself when it calls a listener. */
+    /** Returns the client id that the process's UCX worker gives when it connects to a listener. */
     public long callerId() {
         return callerId(token);
     }

@@ -3,10 +3,11 @@ package dev.collectives.internal.wire;
 import java.util.List;
 
 /**
- * What the survivors of a group agree on.
+ * The value that a group's survivors agree on.
  *
- * @param seats in order. If there are too few, those that could be filled
- * @param newcomers the records of those that were not in the group
+ * @param slots the new group's ranks, in order. If there are too few processes, these are the slots that could be
+ *     filled
+ * @param newcomers the records of the processes that were not in the old group
  */
 public record Outcome(Kind kind, List<Seat> seats, List<MemberRecord> newcomers) {
     /** The ordinals are on the wire. */
@@ -15,7 +16,7 @@ public record Outcome(Kind kind, List<Seat> seats, List<MemberRecord> newcomers)
         RENEWED,
         FINISHED,
         TOO_FEW,
-        /** Some wanted to shrink the world, and others to recover it. */
+        /** Some ranks wanted to shrink the world, and others wanted to recover it. */
         MISMATCH
     }
 

@@ -5,8 +5,8 @@ import java.util.UUID;
 /**
  * One process's place in a new group.
  *
- * @param number orders the ranks. In a world it is the rank that the process has at full size
- * @param port the process's own number for the group
+ * @param number orders the ranks. In a world, it is the rank that the process has at full size
+ * @param contextId the process's own context id for the group
  */
 public record Seat(int number, UUID token, int port) {
     void write(WireWriter out) {

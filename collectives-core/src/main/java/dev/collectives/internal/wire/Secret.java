@@ -9,14 +9,15 @@ import javax.crypto.spec.SecretKeySpec;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a world's processes know and others do not. It never travels: a sealed message carries only a tag made with it.
+ * The shared secret that authenticates a world's processes. It is never sent: a sealed message carries only an HMAC
+ * tag.
  *
  * <pre>
  * | tag length: 4 | HMAC-SHA256 of the content, or nothing without a secret | content length: 4 | content |
  * </pre>
  */
 public final class Secret {
-    /** Admits everyone who has no secret either. */
+    /** Accepts every message that was also sealed without a secret. */
     public static final Secret NONE = new Secret(null);
 
     private static final String ALGORITHM = "HmacSHA256";
@@ -43,7 +44,7 @@ public final class Secret {
         return new WireWriter().bytes(tag(content)).bytes(content).toBytes();
     }
 
-    /** Throws {@link WireException} if the bytes are no sealed message. */
+    /** Checks a message's tag. Throws {@link WireException} if the bytes are not a sealed message. */
     public Opened open(byte[] sealed) {
         WireReader in = new WireReader(sealed);
         byte[] tag = in.bytes();

@@ -1,6 +1,6 @@
 package dev.collectives.internal.wire;
 
-/** Bytes from another rank are damaged, or of a version that this release cannot read. */
+/** Thrown when bytes from another rank are damaged, or have a version that this release cannot read. */
 public final class WireException extends RuntimeException {
     private static final long serialVersionUID = 1;
 

@@ -10,7 +10,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
 
-/** Reads what {@link WireWriter} wrote. It trusts no length: bad bytes give a {@link WireException}. */
+/** Reads what {@link WireWriter} wrote. It checks every length, and throws {@link WireException} for bad bytes. */
 public final class WireReader {
     private final ByteBuffer in;
 
@@ -58,7 +58,7 @@ public final class WireReader {
 
     public <T> List<T> list(Supplier<T> readItem) {
         List<T> items = new ArrayList<>();
-        // It grows as items are read, so a false count costs no memory.
+        // The list grows as items are read, so a false count allocates no memory.
         for (int left = require(int32()); left > 0; left--) {
             items.add(readItem.get());
         }
@@ -72,7 +72,7 @@ public final class WireReader {
         return map;
     }
 
-    /** All that has not been read. */
+    /** Returns all the bytes that have not been read. */
     public byte[] rest() {
         byte[] rest = new byte[in.remaining()];
         in.get(rest);

@@ -40,7 +40,7 @@ public final class WireWriter {
         return int32(value.length).raw(value);
     }
 
-    /** Without a length. */
+    /** Writes the bytes without their length. */
     public WireWriter raw(byte[] value) {
         out.writeBytes(value);
         return this;

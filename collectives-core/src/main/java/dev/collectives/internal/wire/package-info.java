@@ -1,4 +1,4 @@
-/** What ranks tell each other, as bytes. */
+/** The records and control messages that ranks exchange, and their encoding. */
 @NullMarked
 package dev.collectives.internal.wire;
 

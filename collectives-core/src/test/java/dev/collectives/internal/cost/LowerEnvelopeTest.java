@@ -16,7 +16,10 @@ class LowerEnvelopeTest {
         return random.nextLong(1L << random.nextInt(1, 40));
     }
 
-    /** Straight, bent at a fragment's size, or measured and so not even rising; and most support only some sizes. */
+    /**
+     * Returns a curve that is straight, bent at a fragment size, or measured and so not monotonic. Some curves support
+     * only a range of sizes.
+     */
     private static Estimate anyEstimate(SplittableRandom random, int number) {
         Curve line = Curve.of(random.nextInt(4) * random.nextDouble(10_000), random.nextInt(4) * random.nextDouble());
         List<Long> sizes = LongStream.generate(() -> 1 + anySize(random))

@@ -65,7 +65,7 @@ class ProtocolSelectorTest {
         }
     }
 
-    /** It counts its turns in the channel. */
+    /** Adds its name to the channel, which is a list, each time it is asked to make progress. */
     private record Made(Protocol name, Estimate estimate) implements SendProtocol<List<Protocol>> {
         @Override
         public List<Offer<List<Protocol>>> offers(SendKey key, TransferCosts costs, Tuning tuning) {

@@ -19,7 +19,10 @@ import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 import tools.jackson.databind.node.ObjectNode;
 
-/** A {@link Profile} as JSON. The records' component names are the format, so changing one needs a new version. */
+/**
+ * Reads and writes a {@link Profile} as JSON. The names of the record components are the format, so renaming one needs
+ * a new version.
+ */
 public final class ProfileFile {
     public static final int VERSION = 1;
 
@@ -35,7 +38,7 @@ public final class ProfileFile {
 
     private ProfileFile() {}
 
-    /** Throws {@link IllegalArgumentException} with the reason if it is missing, damaged or too new. */
+    /** Throws {@link IllegalArgumentException} with the reason if the file is missing, damaged or too new. */
     public static Profile read(Path file) {
         try {
             if (Files.size(file) > MOST_BYTES) {
@@ -49,7 +52,7 @@ public final class ProfileFile {
         }
     }
 
-    /** Replaces the file in one step, so that a rank that starts meanwhile never reads half of one. */
+    /** Replaces the file atomically, so that a rank that starts meanwhile never reads half a profile. */
     public static void write(Profile profile, Path file) throws IOException {
         ObjectNode document = JSON.createObjectNode().put("version", VERSION);
         document.setAll(JSON.<ObjectNode>valueToTree(profile));
@@ -98,7 +101,7 @@ public final class ProfileFile {
         }
     }
 
-    /** The algorithm may be any, since a user's planner need not be in every application that reads the file. */
+    /** Only the operation is checked. The algorithm may be a user's planner that this application does not have. */
     private static void requireKnownOperation(Profile.Timing timing) {
         List<String> known =
                 Stream.of(Operation.values()).map(ProfileFile::inCamelCase).toList();

@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import tools.jackson.databind.json.JsonMapper;
 
 class ProfileFileTest {
-    /** As version 1 wrote it. Every later release must read it whole. */
+    /** A file that version 1 wrote. Every later release must read all of it. */
     private static final Path VERSION_1 = Path.of("src/test/resources/profile-1.json");
 
     private static final Profile STORED = new Profile(

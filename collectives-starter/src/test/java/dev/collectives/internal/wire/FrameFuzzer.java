@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.util.function.Supplier;
 
-/** A control frame either is refused, or says the same when it is written again. */
+/** Checks that any bytes are either rejected, or decode to a frame that encodes and decodes to itself. */
 public final class FrameFuzzer {
     private static final Secret SECRET = Secret.of("secret");
 

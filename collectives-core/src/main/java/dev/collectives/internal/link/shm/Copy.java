@@ -10,7 +10,10 @@ import dev.collectives.internal.link.Tuning;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** The sender fills the ring a fragment at a time, while the receiver reduces straight out of it. */
+/**
+ * Sends through the ring's data area. The sender copies in one fragment at a time, while the receiver copies or reduces
+ * earlier fragments straight out of the ring.
+ */
 record Copy() implements SendProtocol<RingWriter> {
     @Override
     public Protocol name() {
@@ -37,7 +40,7 @@ record Copy() implements SendProtocol<RingWriter> {
                 .toList();
     }
 
-    /** One fragment for each call, so that receives go on in between. */
+    /** Sends only one fragment, so that this rank's receives make progress between fragments. */
     @Override
     public boolean progress(RingWriter channel, Transfer transfer, int fragmentBytes) {
         if (!channel.hasFreeCell()

@@ -9,7 +9,7 @@ import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.link.Tuning;
 import java.util.List;
 
-/** The payload shares the cache line of its header. */
+/** Sends a short payload in the same cache line as its header. */
 record Inline() implements SendProtocol<RingWriter> {
     @Override
     public Protocol name() {

@@ -13,7 +13,17 @@ import dev.collectives.internal.view.AddressSpace;
 import java.lang.invoke.VarHandle;
 import java.util.List;
 
-/** The sender says where its shared buffer is. The receiver reads it in place, and then acknowledges. */
+/**
+ * Lets the receiver read the sender's shared buffer in place.
+ *
+ * <p>The receiver must first have attached the buffer, which the sender requests once the buffer has been used a few
+ * times. Until then, the send falls back to a copy. For an attached buffer, the sender publishes a descriptor in the
+ * ring: the buffer's slot, an address and a length. The receiver reads the data through its mapping and consumes the
+ * cell, which is the acknowledgement. Only then does the send finish. If the receiver has evicted the mapping, it marks
+ * the message as refused, and the sender sends it again by copy. If the sender closes first, it sets the ring's {@code
+ * revoked} word. The receiver checks that word after it has read the data, and fails if it is set, because the user may
+ * have changed the buffer during the read.
+ */
 record Lend() implements SendProtocol<RingWriter> {
     @Override
     public Protocol name() {
@@ -38,7 +48,7 @@ record Lend() implements SendProtocol<RingWriter> {
         return channel.lent ? takeBack(channel, transfer) : channel.hasFreeCell() && lend(channel, transfer);
     }
 
-    /** The fence puts this before any write of the user's to a buffer that is still lent. */
+    /** The fence orders the revocation before any write by the user to a buffer that the peer is still reading. */
     @Override
     public void abort(RingWriter channel) {
         AddressSpace.setRelease(channel.ring.revoked(), 1);

@@ -3,11 +3,14 @@ package dev.collectives.internal.link.shm;
 import dev.collectives.internal.view.Allocation;
 import org.jspecify.annotations.Nullable;
 
-/** The shared buffers that this rank and one peer can read of each other. */
+/**
+ * Tracks which of this rank's shared buffers one peer has mapped, and which of that peer's buffers this rank has
+ * mapped.
+ */
 public interface Loans {
     int NOT_ATTACHED = -1;
 
-    /** None, as between a rank and itself. */
+    /** Maps nothing. A rank's channel to itself uses it. */
     Loans NONE = new Loans() {
         @Override
         public int slotOf(Allocation own) {
@@ -25,21 +28,27 @@ public interface Loans {
         }
     };
 
-    /** A peer's buffer, which stays mapped until it is given back, unless its owner takes it away. */
+    /** A mapping of a peer's buffer. It stays valid until it is released, unless the owner frees the buffer first. */
     interface Loan {
-        /** Where a range, given by the owner's address, is mapped here; 0 if it is not. */
+        /**
+         * Returns the local address of a range that is given by its address in the owner, or 0 if the range is not
+         * mapped.
+         */
         long map(long address, long bytes);
 
         void giveBack();
     }
 
-    /** The slot by which the peer knows a buffer of ours. If it does not yet, it may be asked to attach it for next time. */
+    /**
+     * Returns the slot by which the peer knows a buffer of this rank, or {@link #NOT_ATTACHED}. In that case it may ask
+     * the peer to attach the buffer for later sends.
+     */
     int slotOf(Allocation own);
 
-    /** The peer no longer has a buffer of ours attached. */
+    /** Notes that the peer no longer has a buffer of this rank attached. */
     void refused(Allocation own);
 
-    /** Null if the peer's buffer is not attached. */
+    /** Returns the mapping of the peer's buffer in a slot, or null if that buffer is not attached. */
     @Nullable
     Loan borrow(int slot);
 }

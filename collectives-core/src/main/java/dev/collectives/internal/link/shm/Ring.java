@@ -3,20 +3,21 @@ package dev.collectives.internal.link.shm;
 import dev.collectives.internal.view.AddressSpace;
 
 /**
- * Where things lie in a ring: memory that one sender and one receiver share. Every word has one writer.
+ * The layout of a ring: a single-producer, single-consumer queue in memory that two ranks share. Every word has one
+ * writer.
  *
  * <pre>
- *    0  consumed   cells that the receiver has finished with; it acknowledges a loan too
- *    8  refused    what consumed became with the last loan that the receiver had no mapping for
+ *    0  consumed   how many cells the receiver has finished with; this also acknowledges a zero-copy message
+ *    8  refused    the number of the latest zero-copy message that the receiver could not map
  *  128  revoked    not 0 once the sender has closed
  *  256  cells      64 bytes each, used in turn:
  *                     0  signature
- *                     8  number of the message: 32 | protocol: 2 | length: 30     written last, with release
- *                    16  inline: the payload.   copy: its offset in data.   lend: slot, the owner's address, length
- *  ...  data       fragments, each from the start of a cache line
+ *                     8  message number, from 1: 32 bits | protocol: 2 | length: 30     written last, with release
+ *                    16  inline: the payload.  copy: its offset in data.  zero copy: slot, owner's address, length
+ *  ...  data       fragments, each of which starts on a cache line
  * </pre>
  *
- * Cells stand apart from data so that old payload can never look like a new header.
+ * The cells are separate from the data, so that old payload can never look like a new header.
  */
 public record Ring(long address, int cells, int dataBytes) {
     static final int CACHE_LINE = 64;
@@ -34,7 +35,7 @@ public record Ring(long address, int cells, int dataBytes) {
         return CELLS + (long) cells * CACHE_LINE + dataBytes;
     }
 
-    /** Makes fresh memory an empty ring. */
+    /** Zeroes the counters and the cells, which makes newly allocated memory an empty ring. */
     public Ring cleared() {
         AddressSpace.ALL.asSlice(address, data() - address).fill((byte) 0);
         return this;
@@ -52,7 +53,7 @@ public record Ring(long address, int cells, int dataBytes) {
         return address + 128;
     }
 
-    /** The cell of a message, counted from 0. */
+    /** Returns the address of a message's cell. Messages count from 0 here. */
     long cell(long message) {
         return address + CELLS + (message & (cells - 1)) * CACHE_LINE;
     }

@@ -10,9 +10,9 @@ import dev.collectives.internal.view.AddressSpace;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
-/** Receives from a {@link Ring}, straight out of the ring or the lender's buffer. */
+/** The receiving end of a ring. It copies or reduces straight out of the ring, or out of the sender's shared buffer. */
 public final class RingReader implements Receiver {
-    /** A loan is read in steps, so that sends go on in between. */
+    /** A long message is read in steps, so that this rank's sends make progress between them. */
     private static final int STEP = 256 << 10;
 
     private final Ring ring;
@@ -22,12 +22,14 @@ public final class RingReader implements Receiver {
     private final Runnable release;
 
     private long consumed;
-    /** How much of the present message has been delivered; a write that has to wait leaves a rest. */
+    /**
+     * How many bytes of the current message have been delivered. A receive that is limited takes a message in parts.
+     */
     private long taken;
 
     private Loans.@Nullable Loan loan;
 
-    /** {@code release} detaches the ring on closing. */
+    /** Creates a reader that runs {@code release} when it closes, to detach the ring. */
     public RingReader(Ring ring, int peerId, Loans loans, Traffic traffic, Runnable release) {
         this.traffic = traffic;
         this.ring = ring;
@@ -58,7 +60,7 @@ public final class RingReader implements Receiver {
         };
     }
 
-    /** The ring is read by address, so a damaged cell must not lead outside it. */
+    /** The ring is read by raw address, so a damaged cell must not lead to a read outside it. */
     private long within(long offset, int length, int room) {
         if (offset < 0 || offset > room - length) {
             throw new LinkFailure(peerId, "its ring is damaged");
@@ -104,7 +106,10 @@ public final class RingReader implements Receiver {
         return true;
     }
 
-    /** A lender that has given up may have changed its buffer under us. The fence keeps our reads before this check. */
+    /**
+     * A sender that has closed may have changed its buffer during the read. The fence orders the read before this
+     * check.
+     */
     private void requireNotRevoked() {
         VarHandle.loadLoadFence();
         if (AddressSpace.getAcquire(ring.revoked()) != 0) {

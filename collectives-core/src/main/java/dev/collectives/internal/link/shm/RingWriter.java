@@ -9,7 +9,7 @@ import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.view.AddressSpace;
 import java.util.List;
 
-/** The sending end of a {@link Ring}: its free cells and data, for its protocols to fill. */
+/** The sending end of a ring. It tracks the free cells and data, which its protocols fill. */
 public final class RingWriter implements Sender {
     public static final List<SendProtocol<RingWriter>> PROTOCOLS = List.of(new Inline(), new Copy(), new Lend());
 
@@ -17,26 +17,29 @@ public final class RingWriter implements Sender {
     final Loans loans;
     final Traffic traffic;
 
-    /** Whether the last message is a loan that has not been taken back. */
+    /** Whether the last message is a zero-copy message that the receiver has not yet acknowledged. */
     boolean lent;
 
     private final ProtocolSelector<RingWriter> selector;
     private final Runnable release;
 
-    /** For each cell, what {@link #written} was before it. */
+    /** For each cell, the value that {@link #written} had before its message. */
     private final long[] writtenBefore;
 
     private long produced;
 
-    /** The receiver's count when it was last read. Reading it costs a cache miss, so that waits until the ring seems full. */
+    /**
+     * The receiver's count when it was last read. Reading it costs a cache miss, so it is read only when the ring seems
+     * full.
+     */
     private long consumed;
 
-    /** Bytes of data ever used, gaps at the end included. */
+    /** The total bytes of the data area that were ever used, including the gaps that wrapping around leaves. */
     private long written;
 
     private int position;
 
-    /** {@code release} frees the ring on closing. */
+    /** Creates a writer that runs {@code release} when it closes, to free the ring. */
     public RingWriter(
             Ring ring, ProtocolSelector<RingWriter> selector, Loans loans, Traffic traffic, Runnable release) {
         this.ring = ring;
@@ -67,17 +70,19 @@ public final class RingWriter implements Sender {
         return consumed == produced;
     }
 
-    /** Ask only once it {@link #isDrained}. */
+    /**
+     * Returns whether the receiver refused the last message. The answer is valid only once the ring {@link #isDrained}.
+     */
     boolean lastWasRefused() {
         return AddressSpace.get(ring.refused()) == produced;
     }
 
-    /** That of the next cell. */
+    /** Returns the payload address of the next free cell. */
     long body() {
         return ring.cell(produced) + Ring.BODY;
     }
 
-    /** False if the ring has no room for the transfer's next bytes. */
+    /** Copies the transfer's next bytes into the ring and publishes them. Returns false if the ring has no room. */
     boolean copy(Transfer transfer, int bytes) {
         int padded = (bytes + Ring.CACHE_LINE - 1) & -Ring.CACHE_LINE;
         int start = position + padded > ring.dataBytes() ? 0 : position;

@@ -1,4 +1,4 @@
-/** The link between ranks that share memory. */
+/** The link between ranks on one host: a ring in shared memory for each channel. */
 @NullMarked
 package dev.collectives.internal.link.shm;
 

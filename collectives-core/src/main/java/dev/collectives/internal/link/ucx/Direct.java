@@ -9,7 +9,7 @@ import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.link.Tuning;
 import java.util.List;
 
-/** UCX sends from the user's own memory. An abort must then wait until UCX lets go of it. */
+/** Lets UCX send from the user's own memory. An abort must then wait until UCX has released that memory. */
 record Direct() implements SendProtocol<TaggedWriter> {
     @Override
     public Protocol name() {

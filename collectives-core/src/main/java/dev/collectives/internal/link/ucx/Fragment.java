@@ -4,13 +4,13 @@ import dev.collectives.ucx.UcxMemory;
 import dev.collectives.ucx.UcxRequest;
 import org.jspecify.annotations.Nullable;
 
-/** One UCX message under way, and the buffer that stages it if need be. */
+/** One UCX message in flight, with its staging buffer if it needs one. */
 final class Fragment {
     final UcxRequest request;
-    /** The staging buffer, or 0 until one is needed. */
+    /** The address of the staging buffer, or 0 until one is needed. */
     long staging;
 
-    /** Of the staging buffer; null if registering it failed. */
+    /** The staging buffer's registration with UCX, or null if registering failed. */
     @Nullable
     UcxMemory registration;
 

@@ -3,9 +3,9 @@ package dev.collectives.internal.link.ucx;
 import dev.collectives.ucx.UcxMemory;
 import org.jspecify.annotations.Nullable;
 
-/** Library memory that UCX may know by a handle. */
+/** Memory that the library allocated, and may have registered with UCX. */
 public interface Registered {
-    /** Null if registering it failed. */
+    /** Returns the registration, or null if registering failed. */
     @Nullable
     UcxMemory registration();
 }

@@ -9,7 +9,7 @@ import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.link.Tuning;
 import java.util.List;
 
-/** Fragments go through registered staging, so that copying, moving and reducing overlap. */
+/** Sends fragments through registered staging buffers, so that copying, sending and reducing overlap. */
 record Staged() implements SendProtocol<TaggedWriter> {
     @Override
     public Protocol name() {

@@ -8,10 +8,12 @@ import java.util.ArrayDeque;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One end of a channel through UCX.
+ * One end of a channel that uses UCX's tagged messages.
  *
- * <p>UCX would queue without bound what a slow receiver has not asked for. So both ends count what passes, and at the same
- * points put in a marker: a message that completes only once it is received. A sender has one marker out at most.
+ * <p>UCX buffers without bound the messages that a slow receiver has not asked for, so the channel has its own flow
+ * control. Both ends count the bytes that pass. After every 2 MiB, the sender posts a credit: an empty synchronous
+ * send, which completes only when the receiver has posted the matching receive. The sender waits for each credit to
+ * complete before it posts the next, so it is never more than two intervals ahead.
  */
 public abstract sealed class TaggedChannel permits TaggedWriter, TaggedReader {
     private static final long BYTES_PER_MARKER = 2 << 20;
@@ -23,9 +25,10 @@ public abstract sealed class TaggedChannel permits TaggedWriter, TaggedReader {
     final int stream;
     final ArrayDeque<Fragment> underWay = new ArrayDeque<>();
 
-    /** Of the present transfer: whether a fragment has been posted, and how many bytes have. */
+    /** Whether a fragment of the current transfer has been posted. An empty transfer has one fragment too. */
     boolean begun;
 
+    /** How many bytes of the current transfer have been posted. */
     long posted;
     private long sinceMarker;
 
@@ -40,13 +43,16 @@ public abstract sealed class TaggedChannel permits TaggedWriter, TaggedReader {
         return stream;
     }
 
-    /** Whether UCX may still touch a user's memory. It cannot cancel a matched message, except by closing the endpoint. */
+    /**
+     * Returns whether UCX may still access a user's memory. Only closing the endpoint cancels a message that UCX has
+     * matched.
+     */
     public final boolean holdsUserMemory() {
         return !endpoint.isClosed()
                 && underWay.stream().anyMatch(fragment -> fragment.direct && !fragment.request.isDone());
     }
 
-    /** Winds a closed channel down, and tells whether that is over. */
+    /** Continues the shutdown of a closed channel, and returns whether it is complete. */
     abstract boolean drain();
 
     final boolean canPost(Transfer transfer) {
@@ -61,7 +67,7 @@ public abstract sealed class TaggedChannel permits TaggedWriter, TaggedReader {
         sinceMarker = 0;
     }
 
-    /** The transfer's next fragment, which the caller must post. */
+    /** Returns the transfer's next fragment, which the caller must post. */
     final Fragment nextFragment(Transfer transfer, int fragmentBytes, boolean direct) {
         begun = true;
         Fragment fragment = link.take((int) transfer.fragment(transfer.length() - posted, fragmentBytes), direct);
@@ -85,7 +91,7 @@ public abstract sealed class TaggedChannel permits TaggedWriter, TaggedReader {
         return transfer.memory().allocation() instanceof Registered shared ? shared.registration() : null;
     }
 
-    /** Finishes the transfer if nothing of it is left, and else asks for progress. */
+    /** Finishes the transfer if all its fragments are complete, and otherwise requests progress from UCX. */
     final void finishOrWait(Transfer transfer) {
         if (begun && posted == transfer.length() && underWay.isEmpty()) {
             begun = false;

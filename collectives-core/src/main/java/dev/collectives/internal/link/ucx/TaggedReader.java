@@ -10,14 +10,17 @@ import dev.collectives.ucx.UcxMemory;
 import dev.collectives.ucx.UcxRequest;
 import org.jspecify.annotations.Nullable;
 
-/** Receives through UCX. It matches on the channel alone and then checks the signature, so a mismatch is seen. */
+/**
+ * The receiving end of a UCX channel. It matches messages by stream only and checks the signature afterwards, so a
+ * mismatch is reported and does not hang.
+ */
 public final class TaggedReader extends TaggedChannel implements Receiver {
     private static final long UNKNOWN = Long.MAX_VALUE;
 
     private final Traffic traffic;
     private long messages;
     private long lastMessage = UNKNOWN;
-    /** How much of the oldest fragment has been delivered. */
+    /** How many bytes of the oldest fragment have been delivered. */
     private int taken;
 
     private boolean direct;
@@ -94,7 +97,10 @@ public final class TaggedReader extends TaggedChannel implements Receiver {
         link.closing(this);
     }
 
-    /** Discards whatever still comes. Else it would stay in UCX's queue, and the sender's memory with UCX. */
+    /**
+     * Receives and discards the remaining messages. They would otherwise stay in UCX's queue, and UCX would keep the
+     * sender's memory.
+     */
     @Override
     boolean drain() {
         while (true) {

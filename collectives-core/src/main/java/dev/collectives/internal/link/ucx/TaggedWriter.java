@@ -10,7 +10,10 @@ import dev.collectives.ucx.UcxEndpoint;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Sends through UCX. A transfer finishes only when UCX is done with it, so the peer never waits for our next progress. */
+/**
+ * The sending end of a UCX channel. A transfer finishes only when UCX has completed it, so the peer never waits for
+ * this rank to make progress again.
+ */
 public final class TaggedWriter extends TaggedChannel implements Sender {
     private final Traffic traffic;
     private final Consumer<ControlMessage> tellPeer;

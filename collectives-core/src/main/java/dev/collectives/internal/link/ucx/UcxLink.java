@@ -18,9 +18,12 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What all of a worker's tagged channels share: the worker, staging memory, and the channels that are winding down. */
+/**
+ * The state that all tagged channels of one worker share: the worker, the staging memory, and the channels that are
+ * closing.
+ */
 public final class UcxLink implements AutoCloseable {
-    /** Fragments that one channel has under way, so that copying, moving and reducing overlap. */
+    /** How many fragments one channel keeps in flight, so that copying, sending and reducing overlap. */
     static final int WINDOW = 4;
 
     private static final int STREAM_SHIFT = Long.bitCount(Transfer.SIGNATURE_MASK);
@@ -50,7 +53,10 @@ public final class UcxLink implements AutoCloseable {
         return selector;
     }
 
-    /** A receiver posts for fragments before it knows the protocol, so their size follows from the length alone. */
+    /**
+     * A receiver posts its receives before it knows the protocol, so the fragment size depends only on the transfer's
+     * length.
+     */
     static LowerEnvelope<Integer> fragmentsByLength(TransferCosts costs, Tuning tuning) {
         SendKey usual = new SendKey(SendKey.MemoryKind.UNPINNED, true, true, true);
         return new LowerEnvelope<>(
@@ -67,7 +73,7 @@ public final class UcxLink implements AutoCloseable {
         return reader;
     }
 
-    /** The sender of a stream has closed it, after so many messages. */
+    /** Notes that the sender has closed a stream, after sending this many messages. */
     public void streamEnded(int stream, long messages) {
         TaggedReader reader = readers.get(stream);
         if (reader != null) {
@@ -75,7 +81,7 @@ public final class UcxLink implements AutoCloseable {
         }
     }
 
-    /** Says that something waits for UCX. Progress costs a system call, so it is not made unasked. */
+    /** Notes that something waits for UCX. Progress costs a system call, so it is made only on request. */
     public void askForProgress() {
         waiting = true;
     }
@@ -95,7 +101,7 @@ public final class UcxLink implements AutoCloseable {
         return happened;
     }
 
-    /** Channels that are closed but that UCX or the peer is not done with. */
+    /** Returns how many closed channels still wait for UCX or for the peer. */
     public int closingChannels() {
         return closing.size();
     }

@@ -1,6 +1,7 @@
 /**
- * The link through UCX's tagged messages. A tag is the receiver's number for the channel in 24 bits, then the signature in
- * 40. Both ends cut a transfer into the same fragments, and each decides for itself whether to stage them.
+ * The link that uses UCX's tagged messages. A tag has 24 bits for the stream, which is the receiver's number for the
+ * channel, and 40 bits for the signature. Both ends cut a transfer into the same fragments, and each end decides for
+ * itself whether to stage them.
  */
 @NullMarked
 package dev.collectives.internal.link.ucx;
