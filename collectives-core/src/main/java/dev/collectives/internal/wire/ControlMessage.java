@@ -34,7 +34,7 @@ public sealed interface ControlMessage
      *
      * @param channel the sender's number for the channel
      * @param ring the ring that the receiver may attach, if there is one
-     * @param noRing why there is no ring, if the sender wanted one
+     * @param fallbackReason why there is no ring, if the sender wanted one
      */
     record Open(int lane, int channel, Mapping ring, int cells, int ringBytes, String noRing)
             implements ControlMessage {}
@@ -43,7 +43,7 @@ public sealed interface ControlMessage
      * Answers {@link Open}.
      *
      * @param stream {@link #RING}, {@link #REFUSED}, or the number that the channel's UCX tags start with
-     * @param noRing why the ring could not be attached, if one was offered
+     * @param fallbackReason why the channel has no ring, if either rank wanted one
      * @param probe a page of the answering rank. The other rank keeps the ring only if it can map this page
      */
     record Opened(int channel, int stream, String noRing, Mapping probe) implements ControlMessage {
