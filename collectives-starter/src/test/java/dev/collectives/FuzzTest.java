@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.Jazzer;
-import dev.collectives.internal.cluster.hazelcast.RecordFuzzer;
-import dev.collectives.internal.engine.HeaderFuzzer;
+import dev.collectives.internal.engine.p2p.HeaderFuzzer;
+import dev.collectives.internal.hazelcast.rendezvous.RecordFuzzer;
 import dev.collectives.internal.wire.FrameFuzzer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;

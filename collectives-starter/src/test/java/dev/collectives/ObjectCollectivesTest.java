@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
-import dev.collectives.internal.group.LocalCluster;
-import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.internal.config.WorldSettings;
+import dev.collectives.internal.testing.LocalCluster;
 import dev.collectives.test.TestCluster;
 import dev.collectives.ucx.UcxSettings;
 import java.lang.reflect.Type;

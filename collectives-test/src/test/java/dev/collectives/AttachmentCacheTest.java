@@ -4,14 +4,14 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.Clusters.Link;
+import dev.collectives.internal.config.SelectionSettings;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.engine.Engine;
-import dev.collectives.internal.group.SelectionSettings;
-import dev.collectives.internal.group.World;
 import dev.collectives.internal.inspect.Inspector;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.transport.AttachmentCache;
+import dev.collectives.internal.world.World;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;

@@ -1,11 +1,11 @@
 package dev.collectives;
 
 import dev.collectives.internal.algorithm.Catalog;
-import dev.collectives.internal.group.LocalCluster;
-import dev.collectives.internal.group.World;
-import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.testing.LocalCluster;
+import dev.collectives.internal.world.World;
 import dev.collectives.test.TestCluster;
 import dev.collectives.ucx.UcxSettings;
 import java.time.Duration;

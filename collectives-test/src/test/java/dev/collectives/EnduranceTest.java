@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.Clusters.Link;
 import dev.collectives.internal.engine.Engine;
-import dev.collectives.internal.group.World;
 import dev.collectives.internal.link.Protocol;
+import dev.collectives.internal.world.World;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
 import java.lang.management.MemoryType;

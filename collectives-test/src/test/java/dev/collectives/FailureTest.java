@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
 import dev.collectives.Clusters.Link;
-import dev.collectives.internal.group.Limits;
-import dev.collectives.internal.group.LocalCluster;
-import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.internal.config.Limits;
+import dev.collectives.internal.config.WorldSettings;
+import dev.collectives.internal.testing.LocalCluster;
 import dev.collectives.test.TestCluster;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;

@@ -3,10 +3,10 @@ package dev.collectives;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.internal.algorithm.Catalog;
-import dev.collectives.internal.group.LocalCluster;
-import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.testing.LocalCluster;
 import dev.collectives.ucx.UcxSettings;
 import java.time.Duration;
 import java.util.ArrayList;

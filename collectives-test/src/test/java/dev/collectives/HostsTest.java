@@ -4,11 +4,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.Clusters.Link;
 import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.config.SelectionSettings;
+import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.cost.Profile;
-import dev.collectives.internal.group.LocalCluster;
-import dev.collectives.internal.group.SelectionSettings;
-import dev.collectives.internal.group.WorldSettings;
 import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.testing.LocalCluster;
 import dev.collectives.internal.transport.AttachmentCache;
 import java.util.List;
 import java.util.function.IntFunction;

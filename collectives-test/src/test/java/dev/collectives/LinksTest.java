@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.collectives.Clusters.Link;
-import dev.collectives.internal.group.LocalCluster;
-import dev.collectives.internal.group.World;
-import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.link.Protocol;
+import dev.collectives.internal.testing.LocalCluster;
+import dev.collectives.internal.world.World;
 import dev.collectives.ucx.UcxSettings;
 import java.lang.foreign.Arena;
 import java.time.Duration;

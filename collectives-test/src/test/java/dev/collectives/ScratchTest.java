@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.Clusters.Link;
 import dev.collectives.internal.algorithm.Catalog;
-import dev.collectives.internal.group.World;
 import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.world.World;
 import dev.collectives.plan.Operation;
 import java.lang.foreign.MemoryLayout;
 import java.util.List;

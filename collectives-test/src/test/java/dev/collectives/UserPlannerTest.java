@@ -9,11 +9,11 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.collectives.Clusters.Link;
 import dev.collectives.internal.algorithm.Catalog;
-import dev.collectives.internal.group.LocalCluster;
-import dev.collectives.internal.group.World;
-import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.testing.LocalCluster;
+import dev.collectives.internal.world.World;
 import dev.collectives.plan.Cost;
 import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Operation;

@@ -7,7 +7,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The sends and receives of a {@link Comm}. */
-abstract class MessageCalls extends Communicator {
+public abstract class MessageCalls extends Communicator {
     MessageCalls(@Nullable CollectiveTemplate group) {
         super(group);
     }

@@ -9,7 +9,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The calls of a {@link Comm} that reduce. */
-abstract class ReductionCalls extends NeighborCalls {
+public abstract class ReductionCalls extends NeighborCalls {
     ReductionCalls(@Nullable CollectiveTemplate group) {
         super(group);
     }

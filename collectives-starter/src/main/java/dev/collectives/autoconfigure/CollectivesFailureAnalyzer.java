@@ -1,7 +1,7 @@
 package dev.collectives.autoconfigure;
 
 import dev.collectives.CollectiveException;
-import dev.collectives.internal.cluster.hazelcast.JoinFailure;
+import dev.collectives.internal.bootstrap.JoinFailure;
 import dev.collectives.ucx.UcxSetupException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.diagnostics.FailureAnalysis;

@@ -1,7 +1,7 @@
 package dev.collectives.autoconfigure;
 
 import dev.collectives.CollectiveJob;
-import dev.collectives.internal.group.JobCatalog;
+import dev.collectives.internal.jobs.JobCatalog;
 import java.lang.reflect.Method;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;

@@ -1,9 +1,9 @@
 package dev.collectives.autoconfigure;
 
-import dev.collectives.internal.cluster.Discovery;
-import dev.collectives.internal.group.Services;
-import dev.collectives.internal.group.World;
-import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.internal.bootstrap.Discovery;
+import dev.collectives.internal.config.WorldSettings;
+import dev.collectives.internal.world.Services;
+import dev.collectives.internal.world.World;
 import java.time.Duration;
 
 /**

@@ -1,6 +1,6 @@
 package dev.collectives.autoconfigure;
 
-import dev.collectives.internal.group.Grouping;
+import dev.collectives.internal.config.Grouping;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;

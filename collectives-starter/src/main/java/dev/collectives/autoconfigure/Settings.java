@@ -1,20 +1,20 @@
 package dev.collectives.autoconfigure;
 
-import static dev.collectives.internal.cluster.hazelcast.MemberSettings.MAX_PORT;
+import static dev.collectives.internal.hazelcast.member.MemberSettings.MAX_PORT;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.collectives.ClusterEvent;
 import dev.collectives.ObjectCodec;
 import dev.collectives.autoconfigure.CollectivesProperties.Cluster;
 import dev.collectives.autoconfigure.CollectivesProperties.Ucx;
-import dev.collectives.internal.cluster.hazelcast.JoinSettings;
-import dev.collectives.internal.cluster.hazelcast.MemberSettings;
+import dev.collectives.internal.config.JoinSettings;
+import dev.collectives.internal.config.Limits;
+import dev.collectives.internal.config.MembershipSettings;
+import dev.collectives.internal.config.SelectionSettings;
+import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.cost.Profile;
+import dev.collectives.internal.hazelcast.member.MemberSettings;
 import dev.collectives.internal.json.ProfileFile;
-import dev.collectives.internal.group.Limits;
-import dev.collectives.internal.group.MembershipSettings;
-import dev.collectives.internal.group.SelectionSettings;
-import dev.collectives.internal.group.WorldSettings;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.topology.Interfaces;
 import dev.collectives.internal.transport.AttachmentCache;

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
-import dev.collectives.internal.cluster.hazelcast.Loopback;
+import dev.collectives.internal.hazelcast.Loopback;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;

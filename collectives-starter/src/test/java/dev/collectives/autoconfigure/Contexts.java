@@ -5,7 +5,7 @@ import static org.awaitility.Awaitility.await;
 import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.ReduceOp;
-import dev.collectives.internal.cluster.hazelcast.Loopback;
+import dev.collectives.internal.hazelcast.Loopback;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -22,7 +22,7 @@ import dev.collectives.ElasticRunner;
 import dev.collectives.PersistentCollective;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
-import dev.collectives.internal.cluster.hazelcast.Loopback;
+import dev.collectives.internal.hazelcast.Loopback;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

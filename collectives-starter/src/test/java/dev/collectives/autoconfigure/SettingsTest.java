@@ -4,12 +4,12 @@ import static java.net.InetSocketAddress.createUnresolved;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.collectives.internal.cluster.hazelcast.JoinSettings;
-import dev.collectives.internal.cluster.hazelcast.Loopback;
-import dev.collectives.internal.cluster.hazelcast.MemberSettings;
-import dev.collectives.internal.group.Grouping;
+import dev.collectives.internal.config.Grouping;
+import dev.collectives.internal.config.JoinSettings;
+import dev.collectives.internal.config.WorldSettings;
+import dev.collectives.internal.hazelcast.Loopback;
+import dev.collectives.internal.hazelcast.member.MemberSettings;
 import dev.collectives.internal.json.JsonCodec;
-import dev.collectives.internal.group.WorldSettings;
 import dev.collectives.ucx.UcxSettings;
 import java.io.IOException;
 import java.net.InetAddress;

@@ -15,7 +15,7 @@ import dev.collectives.CollectiveMismatchException;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.ReduceOp;
-import dev.collectives.internal.cluster.hazelcast.Loopback;
+import dev.collectives.internal.hazelcast.Loopback;
 import dev.collectives.plan.Cost;
 import java.time.Duration;
 import java.util.List;

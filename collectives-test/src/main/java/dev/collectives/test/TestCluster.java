@@ -1,9 +1,9 @@
 package dev.collectives.test;
 
 import dev.collectives.CollectiveTemplate;
-import dev.collectives.internal.group.LocalCluster;
-import dev.collectives.internal.group.RankThreads;
-import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.internal.config.WorldSettings;
+import dev.collectives.internal.testing.LocalCluster;
+import dev.collectives.internal.testing.RankThreads;
 import dev.collectives.ucx.UcxSettings;
 import java.time.Duration;
 import java.util.List;

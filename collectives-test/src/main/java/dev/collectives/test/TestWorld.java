@@ -3,7 +3,7 @@ package dev.collectives.test;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.CollectiveTemplate;
-import dev.collectives.internal.group.RankThreads;
+import dev.collectives.internal.testing.RankThreads;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.collectives.oracle;
 import dev.collectives.Clusters;
 import dev.collectives.Clusters.Link;
 import dev.collectives.internal.algorithm.Catalog;
-import dev.collectives.internal.group.WorldSettings;
+import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Planner;

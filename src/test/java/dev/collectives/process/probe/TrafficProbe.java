@@ -2,7 +2,7 @@ package dev.collectives.process.probe;
 
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.ReduceOp;
-import dev.collectives.internal.group.World;
+import dev.collectives.internal.world.World;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -3,6 +3,8 @@ package dev.collectives.app.bench;
 import dev.collectives.CollectiveJob;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.app.console.Reply;
+import dev.collectives.app.timing.Case;
+import dev.collectives.app.timing.Memory;
 import java.util.List;
 
 /** Times benchmark cases on a running world. Every rank returns the same figures. */

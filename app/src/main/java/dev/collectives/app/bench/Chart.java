@@ -2,6 +2,7 @@ package dev.collectives.app.bench;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.collectives.app.timing.Measurement;
 import java.math.BigDecimal;
 import java.math.MathContext;
 import java.util.Comparator;

@@ -1,5 +1,6 @@
 package dev.collectives.app.bench;
 
+import dev.collectives.app.timing.Measurement;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Locale;

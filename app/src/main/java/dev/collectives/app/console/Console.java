@@ -23,13 +23,13 @@ public final class Console implements AutoCloseable {
     private final Secret secret;
     private final Runnable leave;
 
-    Console(List<InetSocketAddress> nodes, Secret secret, Runnable leave) {
+    public Console(List<InetSocketAddress> nodes, Secret secret, Runnable leave) {
         this.nodes = new ArrayDeque<>(nodes);
         this.secret = secret;
         this.leave = leave;
     }
 
-    static Secret secret(@Nullable String text) {
+    public static Secret secret(@Nullable String text) {
         return text == null || text.isBlank() ? Secret.NONE : Secret.of(text.strip());
     }
 

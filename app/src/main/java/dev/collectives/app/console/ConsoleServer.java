@@ -20,8 +20,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Answers commands on a node. It listens before the world forms, since its port is published with the node's record. */
-final class ConsoleServer implements AutoCloseable {
-    static final String SERVICE = "console";
+public final class ConsoleServer implements AutoCloseable {
+    public static final String SERVICE = "console";
 
     private static final Logger LOG = LoggerFactory.getLogger(ConsoleServer.class);
     private static final int LONGEST_REQUEST = 1 << 20;

@@ -5,7 +5,7 @@ import dev.collectives.app.csv.CsvException;
 import dev.collectives.app.csv.CsvReader;
 import dev.collectives.app.csv.DecimalMark;
 import dev.collectives.app.csv.Table;
-import dev.collectives.app.launch.LocalWorld;
+import dev.collectives.app.process.LocalWorld;
 import dev.collectives.app.rank.Jvm;
 import dev.collectives.app.rank.Ranks;
 import java.io.IOException;

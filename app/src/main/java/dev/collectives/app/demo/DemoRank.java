@@ -6,7 +6,7 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.TypedBuffer;
 import dev.collectives.app.demo.KMeans.Iteration;
 import dev.collectives.app.rank.RankProgram;
-import dev.collectives.internal.group.World;
+import dev.collectives.internal.world.World;
 import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.List;

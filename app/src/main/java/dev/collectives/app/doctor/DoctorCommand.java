@@ -1,10 +1,10 @@
 package dev.collectives.app.doctor;
 
 import dev.collectives.app.cli.CommandException;
+import dev.collectives.app.connect.Target;
+import dev.collectives.app.connect.Worlds;
 import dev.collectives.app.console.Reply;
 import dev.collectives.app.console.Request;
-import dev.collectives.app.console.Target;
-import dev.collectives.app.console.Worlds;
 import dev.collectives.autoconfigure.CollectivesProperties;
 import dev.collectives.internal.inspect.Table;
 import java.util.List;

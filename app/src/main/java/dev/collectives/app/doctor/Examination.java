@@ -1,10 +1,10 @@
 package dev.collectives.app.doctor;
 
 import dev.collectives.autoconfigure.CollectivesProperties;
-import dev.collectives.internal.cluster.Beacon;
-import dev.collectives.internal.cluster.hazelcast.MemberSettings;
+import dev.collectives.internal.hazelcast.member.MemberSettings;
 import dev.collectives.internal.topology.Interfaces;
 import dev.collectives.internal.topology.Sysfs;
+import dev.collectives.internal.transport.Beacon;
 import dev.collectives.internal.wire.MemberRecord;
 import java.io.IOException;
 import java.net.ConnectException;

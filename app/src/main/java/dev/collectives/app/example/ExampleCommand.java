@@ -1,7 +1,7 @@
 package dev.collectives.app.example;
 
 import dev.collectives.app.cli.CommandException;
-import dev.collectives.app.launch.LocalWorld;
+import dev.collectives.app.process.LocalWorld;
 import dev.collectives.app.rank.Jvm;
 import dev.collectives.app.rank.Ranks;
 import java.util.Map;

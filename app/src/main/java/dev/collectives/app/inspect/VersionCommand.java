@@ -1,7 +1,7 @@
 package dev.collectives.app.inspect;
 
-import dev.collectives.internal.group.Versions;
 import dev.collectives.internal.inspect.VersionsReport;
+import dev.collectives.internal.world.Versions;
 import dev.collectives.ucx.UcxLibrary;
 import dev.collectives.ucx.UcxSetupException;
 import java.nio.file.Path;

@@ -2,6 +2,8 @@ package dev.collectives.app.launch;
 
 import dev.collectives.app.cli.Boot;
 import dev.collectives.app.cli.CommandException;
+import dev.collectives.app.process.LocalWorld;
+import dev.collectives.app.process.Relay;
 import java.io.File;
 import java.lang.ProcessBuilder.Redirect;
 import java.util.ArrayList;

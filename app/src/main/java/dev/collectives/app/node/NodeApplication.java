@@ -1,7 +1,6 @@
 package dev.collectives.app.node;
 
 import dev.collectives.app.console.ConsoleBeans;
-import dev.collectives.app.console.NodeJobs;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.context.annotation.Import;
 import org.springframework.shell.core.autoconfigure.SpringShellAutoConfiguration;

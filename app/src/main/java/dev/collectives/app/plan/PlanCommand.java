@@ -4,7 +4,7 @@ import static dev.collectives.app.cli.CommandException.requireRange;
 import static dev.collectives.app.cli.CommandException.wrongUsage;
 
 import dev.collectives.internal.algorithm.Collective;
-import dev.collectives.internal.engine.BoundPlan;
+import dev.collectives.internal.engine.exec.BoundPlan;
 import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Problem;

@@ -1,8 +1,8 @@
 package dev.collectives.app.plan;
 
-import dev.collectives.internal.engine.BoundPlan.Action;
-import dev.collectives.internal.engine.BoundPlan.Kind;
-import dev.collectives.internal.engine.BoundPlan.Phase;
+import dev.collectives.internal.engine.exec.BoundPlan.Action;
+import dev.collectives.internal.engine.exec.BoundPlan.Kind;
+import dev.collectives.internal.engine.exec.BoundPlan.Phase;
 import java.util.Objects;
 import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;

@@ -1,8 +1,8 @@
 package dev.collectives.app.plan;
 
-import dev.collectives.internal.engine.BoundPlan;
-import dev.collectives.internal.engine.BoundPlan.Kind;
-import dev.collectives.internal.engine.BoundPlan.Phase;
+import dev.collectives.internal.engine.exec.BoundPlan;
+import dev.collectives.internal.engine.exec.BoundPlan.Kind;
+import dev.collectives.internal.engine.exec.BoundPlan.Phase;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Predicate;

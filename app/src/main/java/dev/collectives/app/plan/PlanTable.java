@@ -2,10 +2,10 @@ package dev.collectives.app.plan;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.collectives.internal.engine.BoundPlan;
-import dev.collectives.internal.engine.BoundPlan.Action;
-import dev.collectives.internal.engine.BoundPlan.Phase;
-import dev.collectives.internal.engine.BoundPlan.Place;
+import dev.collectives.internal.engine.exec.BoundPlan;
+import dev.collectives.internal.engine.exec.BoundPlan.Action;
+import dev.collectives.internal.engine.exec.BoundPlan.Phase;
+import dev.collectives.internal.engine.exec.BoundPlan.Place;
 import java.util.Locale;
 import java.util.StringJoiner;
 

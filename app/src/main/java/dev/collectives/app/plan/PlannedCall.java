@@ -5,7 +5,7 @@ import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.algorithm.PlanCache;
 import dev.collectives.internal.algorithm.Pricing;
 import dev.collectives.internal.cost.Profile;
-import dev.collectives.internal.engine.BoundPlan;
+import dev.collectives.internal.engine.exec.BoundPlan;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Planner;

@@ -7,7 +7,7 @@ import dev.collectives.CollectiveException;
 import dev.collectives.app.cli.Boot;
 import dev.collectives.app.cli.CommandException;
 import dev.collectives.autoconfigure.CollectivesAutoConfiguration;
-import dev.collectives.internal.group.World;
+import dev.collectives.internal.world.World;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;

@@ -2,8 +2,8 @@ package dev.collectives.app.rank;
 
 import dev.collectives.app.cli.Boot;
 import dev.collectives.app.cli.CommandException;
-import dev.collectives.app.launch.LocalWorld;
-import dev.collectives.app.launch.Relay;
+import dev.collectives.app.process.LocalWorld;
+import dev.collectives.app.process.Relay;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.ArrayList;
@@ -75,7 +75,8 @@ public final class Ranks {
             rank.write('\n');
             rank.flush();
         } catch (IOException e) {
-            LoggerFactory.getLogger(Ranks.class).debug("A rank ended before it had its task", e); // Its exit status is reported.
+            LoggerFactory.getLogger(Ranks.class)
+                    .debug("A rank ended before it had its task", e); // Its exit status is reported.
         }
     }
 }

@@ -3,8 +3,8 @@ package dev.collectives.app.tune;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.CollectiveTemplate;
-import dev.collectives.app.bench.Operation;
-import dev.collectives.app.bench.WarmUp;
+import dev.collectives.app.timing.Operation;
+import dev.collectives.app.timing.WarmUp;
 import dev.collectives.internal.algorithm.Catalog;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.cost.CostModel;

@@ -2,11 +2,11 @@ package dev.collectives.app.tune;
 
 import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveTemplate;
-import dev.collectives.app.bench.Case;
-import dev.collectives.app.bench.Memory;
-import dev.collectives.app.bench.Operation;
-import dev.collectives.app.bench.Trial;
-import dev.collectives.app.bench.WarmUp;
+import dev.collectives.app.timing.Case;
+import dev.collectives.app.timing.Memory;
+import dev.collectives.app.timing.Operation;
+import dev.collectives.app.timing.Trial;
+import dev.collectives.app.timing.WarmUp;
 import dev.collectives.internal.cost.TransferCosts;
 import dev.collectives.internal.group.Trials;
 import dev.collectives.plan.GroupShape;

@@ -3,11 +3,11 @@ package dev.collectives.app.tune;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.app.cli.CommandException;
+import dev.collectives.app.connect.Target;
+import dev.collectives.app.connect.Worlds;
 import dev.collectives.app.console.Reply;
 import dev.collectives.app.console.Request;
-import dev.collectives.app.console.Target;
-import dev.collectives.app.console.Worlds;
-import dev.collectives.app.launch.LocalWorld;
+import dev.collectives.app.process.LocalWorld;
 import dev.collectives.app.rank.Jvm;
 import dev.collectives.app.rank.Ranks;
 import dev.collectives.internal.cost.Profile;

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.collectives.app.cli.CommandSource;
 import dev.collectives.app.cli.Given;
+import dev.collectives.app.connect.Target;
+import dev.collectives.app.connect.Worlds;
 import dev.collectives.app.console.Reply;
 import dev.collectives.app.console.Request;
-import dev.collectives.app.console.Target;
-import dev.collectives.app.console.Worlds;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.inspect.Table;
 import dev.collectives.internal.kernel.Arithmetic;

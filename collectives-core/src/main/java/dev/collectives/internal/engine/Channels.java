@@ -8,7 +8,7 @@ import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /** Finds this group's send and receive channels by rank, where {@link GroupChannels} needs a peer id. */
-final class Channels {
+public final class Channels {
     private final Port port;
     private final Members members;
     private final @Nullable Outbound[] outbound;
@@ -21,11 +21,11 @@ final class Channels {
         inbound = new Inbound[members.size()];
     }
 
-    Port port() {
+    public Port port() {
         return port;
     }
 
-    Outbound to(int rank) {
+    public Outbound to(int rank) {
         Outbound channel = outbound[rank];
         if (channel == null) {
             channel = to(rank, Port.Lane.COLLECTIVES);
@@ -34,7 +34,7 @@ final class Channels {
         return channel;
     }
 
-    Inbound from(int rank) {
+    public Inbound from(int rank) {
         Inbound channel = inbound[rank];
         if (channel == null) {
             channel = from(rank, Port.Lane.COLLECTIVES);
@@ -43,27 +43,27 @@ final class Channels {
         return channel;
     }
 
-    Outbound to(int rank, Port.Lane lane) {
+    public Outbound to(int rank, Port.Lane lane) {
         return port.to(members.peerId(rank), members.port(rank), lane);
     }
 
-    Inbound from(int rank, Port.Lane lane) {
+    public Inbound from(int rank, Port.Lane lane) {
         return port.from(members.peerId(rank), lane);
     }
 
-    void tell(int rank, ControlMessage message) {
+    public void tell(int rank, ControlMessage message) {
         if (rank != members.rank()) {
             port.send(members.peerId(rank), members.port(rank), message);
         }
     }
 
     /** Has a rank's heartbeat monitored for a moment, because something waits for that rank. */
-    void watch(int rank) {
+    public void watch(int rank) {
         port.watch(members.peerId(rank));
     }
 
     /** Sends to the ranks that this one has channels with, which takes few new connections. */
-    void tellContacts(ControlMessage message) {
+    public void tellContacts(ControlMessage message) {
         Arrays.stream(port.contacts()).forEach(peerId -> tell(members.rankOf(peerId), message));
     }
 }

@@ -3,6 +3,7 @@ package dev.collectives.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.engine.fault.Verdict;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -31,7 +32,7 @@ public final class Counters {
         private long nanos;
         private long bytes;
 
-        Calls(String operation, String algorithm) {
+        public Calls(String operation, String algorithm) {
             this.operation = operation;
             this.algorithm = algorithm;
         }
@@ -57,7 +58,7 @@ public final class Counters {
             return bytes;
         }
 
-        void add(long callNanos, long callBytes) {
+        public void add(long callNanos, long callBytes) {
             count++;
             nanos += callNanos;
             bytes += callBytes;

@@ -2,6 +2,7 @@ package dev.collectives.internal.engine;
 
 import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
+import dev.collectives.internal.engine.fault.Verdict;
 import dev.collectives.internal.memory.ScratchPool;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.Port;

@@ -1,5 +1,9 @@
 package dev.collectives.internal.engine;
 
+import dev.collectives.internal.engine.exec.Call;
+import dev.collectives.internal.engine.exec.History;
+import dev.collectives.internal.engine.fault.Verdict;
+import dev.collectives.internal.engine.p2p.Mailbox;
 import dev.collectives.internal.wire.GroupLog;
 import java.util.ArrayList;
 import java.util.Comparator;

@@ -101,7 +101,7 @@ public final class Members {
         return "rank " + member + " on " + process(member).placement().hostName();
     }
 
-    String describe(List<Integer> some) {
+    public String describe(List<Integer> some) {
         String first = some.stream().limit(8).map(this::describe).collect(Collectors.joining(", "));
         return some.size() > 8 ? first + " and " + (some.size() - 8) + " more" : first;
     }

@@ -1,5 +1,6 @@
 package dev.collectives.internal.engine;
 
+import dev.collectives.internal.engine.fault.Verdict;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.CompletableFuture;
@@ -18,7 +19,7 @@ public abstract class Task {
     }
 
     /** The time that a spinning wait read just before this round of progress, or 0. */
-    long spunAt;
+    public long spunAt;
 
     private boolean pending;
     private @Nullable Verdict failure;
@@ -28,10 +29,10 @@ public abstract class Task {
     private long startedAt;
     private long probedAfter;
 
-    Task() {}
+    public Task() {}
 
     /** Returns roughly how many bytes the task moves. */
-    abstract long bytes();
+    public abstract long bytes();
 
     public abstract boolean isReachable();
 
@@ -63,14 +64,14 @@ public abstract class Task {
         return future.copy();
     }
 
-    final void submitted(long timeoutNanos) {
+    public final void submitted(long timeoutNanos) {
         this.timeoutNanos = timeoutNanos;
         failure = null;
         timed = false;
         pending = true;
     }
 
-    final void complete(@Nullable Verdict failure) {
+    public final void complete(@Nullable Verdict failure) {
         this.failure = failure;
         PENDING.setRelease(this, false);
         CompletableFuture<Void> promised = future;
@@ -89,7 +90,7 @@ public abstract class Task {
     /**
      * Returns how long the task has waited. The first call starts the clock, so a task that never waits never reads it.
      */
-    final long waited(long now) {
+    public final long waited(long now) {
         if (!timed) {
             timed = true;
             probedAfter = 0;
@@ -99,13 +100,13 @@ public abstract class Task {
     }
 
     /** Returns true once in each {@code period} of waiting. */
-    final boolean isDueForProbe(long waited, long period) {
+    public final boolean isDueForProbe(long waited, long period) {
         boolean due = waited - probedAfter >= period;
         probedAfter = due ? waited : probedAfter;
         return due;
     }
 
-    final long timeoutNanos() {
+    public final long timeoutNanos() {
         return timeoutNanos;
     }
 }

@@ -1,7 +1,14 @@
 package dev.collectives.internal.engine;
 
 import dev.collectives.CollectiveException;
-import dev.collectives.internal.cluster.Agreement;
+import dev.collectives.internal.engine.exec.Call;
+import dev.collectives.internal.engine.exec.History;
+import dev.collectives.internal.engine.fault.Agreement;
+import dev.collectives.internal.engine.fault.Council;
+import dev.collectives.internal.engine.fault.Supervisor;
+import dev.collectives.internal.engine.fault.Verdict;
+import dev.collectives.internal.engine.p2p.Mailbox;
+import dev.collectives.internal.engine.p2p.Message;
 import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.SignatureMismatch;
 import dev.collectives.internal.memory.ScratchPool;
@@ -394,11 +401,11 @@ public final class Team {
         engine.forget(this);
     }
 
-    Channels channels() {
+    public Channels channels() {
         return channels;
     }
 
-    ScratchPool scratch() {
+    public ScratchPool scratch() {
         return engine.scratch();
     }
 

@@ -1,6 +1,6 @@
 package dev.collectives.internal.flight;
 
-import dev.collectives.internal.cluster.DurationText;
+import dev.collectives.internal.time.DurationText;
 import dev.collectives.internal.wire.GroupLog;
 import java.util.ArrayList;
 import java.util.Collection;

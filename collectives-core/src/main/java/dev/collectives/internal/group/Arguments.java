@@ -10,9 +10,9 @@ import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.algorithm.Collective.Part;
 import dev.collectives.internal.algorithm.Neighborhood;
-import dev.collectives.internal.engine.Call;
 import dev.collectives.internal.engine.Members;
-import dev.collectives.internal.engine.Message;
+import dev.collectives.internal.engine.exec.Call;
+import dev.collectives.internal.engine.p2p.Message;
 import dev.collectives.internal.memory.Buffers;
 import dev.collectives.internal.view.Carrier;
 import dev.collectives.internal.view.Overlap;
@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
  * Checks a call's arguments and binds them to the call. It throws before anything is sent. For contiguous buffers it
  * allocates only when it throws.
  */
-final class Arguments {
+public final class Arguments {
     private final int rank;
     private final int size;
     private final @Nullable Neighborhood neighborhood;
@@ -136,7 +136,7 @@ final class Arguments {
         }
     }
 
-    static <T> T present(@Nullable T argument, String role) {
+    public static <T> T present(@Nullable T argument, String role) {
         if (argument == null) {
             throw new IllegalArgumentException("The " + role + " is null");
         }

@@ -2,8 +2,8 @@ package dev.collectives.internal.group;
 
 import dev.collectives.CollectiveRequest;
 import dev.collectives.Envelope;
-import dev.collectives.internal.engine.Message;
 import dev.collectives.internal.engine.Task;
+import dev.collectives.internal.engine.p2p.Message;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 

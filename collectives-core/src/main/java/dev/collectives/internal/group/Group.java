@@ -13,12 +13,13 @@ import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.algorithm.Neighborhood;
 import dev.collectives.internal.algorithm.PlanCache;
 import dev.collectives.internal.algorithm.Pricing;
-import dev.collectives.internal.engine.Call;
+import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.engine.Engine;
 import dev.collectives.internal.engine.Members;
-import dev.collectives.internal.engine.Message;
 import dev.collectives.internal.engine.Task;
 import dev.collectives.internal.engine.Team;
+import dev.collectives.internal.engine.exec.Call;
+import dev.collectives.internal.engine.p2p.Message;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.Port;
 import dev.collectives.plan.Problem;
@@ -31,7 +32,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** One group on this rank. It checks a call's arguments, chooses its plan and hands it to the engine. */
-final class Group {
+public final class Group {
     private final Engine engine;
     private final Team team;
     private final WorldSettings settings;
@@ -49,7 +50,7 @@ final class Group {
     private final ArrayDeque<Message> idleMessages = new ArrayDeque<>();
     private final long[] scalar = new long[1];
 
-    Group(Team team, WorldSettings settings, @Nullable Neighborhood neighborhood) {
+    public Group(Team team, WorldSettings settings, @Nullable Neighborhood neighborhood) {
         this(team, settings, neighborhood, new PlanCaches());
     }
 
@@ -77,27 +78,27 @@ final class Group {
         plans = planCaches.of(catalog, pricing, members.shape(), members.rank());
     }
 
-    Engine engine() {
+    public Engine engine() {
         return engine;
     }
 
-    Team team() {
+    public Team team() {
         return team;
     }
 
-    Members members() {
+    public Members members() {
         return team.members();
     }
 
-    WorldSettings settings() {
+    public WorldSettings settings() {
         return settings;
     }
 
-    Catalog catalog() {
+    public Catalog catalog() {
         return catalog;
     }
 
-    PlanCache plans() {
+    public PlanCache plans() {
         return plans;
     }
 
@@ -119,7 +120,7 @@ final class Group {
     }
 
     /** Creates another group of the same world. The caller holds the lock. */
-    Group sibling(Port port, Members members, @Nullable Neighborhood edges) {
+    public Group sibling(Port port, Members members, @Nullable Neighborhood edges) {
         return new Group(engine.newTeam(port, members), settings, edges, planCaches);
     }
 
@@ -154,7 +155,7 @@ final class Group {
     }
 
     /** Reduces one value, which is passed and returned in the first bytes of a long. */
-    long allReduce(long bits, DataType type, ReduceOp op, long timeoutNanos) {
+    public long allReduce(long bits, DataType type, ReduceOp op, long timeoutNanos) {
         ReusedCall reused = enter(Collective.ALL_REDUCE);
         try {
             scalar[0] = bits;
@@ -288,7 +289,7 @@ final class Group {
      * Runs local work in the middle of a collective. If the work throws, this aborts the group, so that the other ranks
      * do not wait for ever.
      */
-    <T extends @Nullable Object> T orAbort(Supplier<T> work) {
+    public <T extends @Nullable Object> T orAbort(Supplier<T> work) {
         try {
             return work.get();
         } catch (RuntimeException | Error e) {
@@ -301,7 +302,7 @@ final class Group {
      * makes one more call, which throws once they have agreed on the first.
      */
     @SuppressWarnings("ReferenceEquality")
-    CollectiveException abortAfter(Throwable own) {
+    public CollectiveException abortAfter(Throwable own) {
         engine.runLocked(() -> team.abort("failed with " + own, own));
         try {
             barrier("failing", Long.MAX_VALUE);
@@ -384,12 +385,12 @@ final class Group {
     }
 
     /** Runs a barrier for the library itself. Error messages call it by the given name. */
-    void barrier(String name, long timeoutNanos) {
+    public void barrier(String name, long timeoutNanos) {
         run(Collective.BARRIER, name, null, null, null, null, null, 0, timeoutNanos);
     }
 
     /** Runs an allgather for the library itself. Error messages call it by the given name. */
-    void allGather(String name, TypedBuffer in, TypedBuffer out, long timeoutNanos) {
+    public void allGather(String name, TypedBuffer in, TypedBuffer out, long timeoutNanos) {
         run(Collective.ALL_GATHER, name, in, null, out, null, null, 0, timeoutNanos);
     }
 }

@@ -1,8 +1,8 @@
 package dev.collectives.internal.group;
 
 import dev.collectives.PersistentCollective;
-import dev.collectives.internal.engine.Call;
 import dev.collectives.internal.engine.Task;
+import dev.collectives.internal.engine.exec.Call;
 import java.util.function.Supplier;
 
 /** Implements {@code persistent()}, which keeps each call for repeated starts. */

@@ -1,7 +1,7 @@
 package dev.collectives.internal.group;
 
 import dev.collectives.ReduceOp;
-import dev.collectives.internal.engine.Call;
+import dev.collectives.internal.engine.exec.Call;
 import org.jspecify.annotations.Nullable;
 
 /** The call object that a group's blocking calls of one kind share, with the arguments that its plan was chosen for. */

@@ -14,13 +14,13 @@ import org.jspecify.annotations.Nullable;
  * Runs calls whose receivers do not know the lengths. It exchanges the counts first, and then receives the data into a
  * new array.
  */
-final class SelfSizing {
+public final class SelfSizing {
     private final Group group;
     private final long timeoutNanos;
     private final int rank;
     private final int size;
 
-    SelfSizing(Group group, long timeoutNanos) {
+    public SelfSizing(Group group, long timeoutNanos) {
         this.group = group;
         this.timeoutNanos = timeoutNanos;
         rank = group.members().rank();
@@ -64,7 +64,7 @@ final class SelfSizing {
     }
 
     /** Returns the root's bytes. Those of other ranks are ignored. */
-    byte[] broadcast(String name, byte[] bytes, int root) {
+    public byte[] broadcast(String name, byte[] bytes, int root) {
         return group.exclusively(() -> {
             long[] count = {bytes.length};
             exchangeCounts(Collective.BROADCAST, name, count, count, root);

@@ -4,9 +4,10 @@ import dev.collectives.CollectiveMismatchException;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Neighborhood;
-import dev.collectives.internal.engine.Council;
+import dev.collectives.internal.config.Grouping;
 import dev.collectives.internal.engine.Engine;
 import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.engine.fault.Council;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.Port;
 import dev.collectives.internal.wire.Deliberation.Ballot;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * Creates groups from a parent group. Most come from one allgather of every rank's color, key and context id. A
  * shrunken group comes from a consensus of the survivors.
  */
-final class Subgroups {
+public final class Subgroups {
     private static final int COLOR = 0;
     private static final int KEY = 1;
     private static final int PORT = 2;
@@ -43,7 +44,7 @@ final class Subgroups {
     private final Members members;
     private final long timeoutNanos;
 
-    Subgroups(Group parent, long timeoutNanos) {
+    public Subgroups(Group parent, long timeoutNanos) {
         this.parent = parent;
         this.timeoutNanos = timeoutNanos;
         members = parent.members();
@@ -78,7 +79,7 @@ final class Subgroups {
         });
     }
 
-    static CollectiveMismatchException shrinkMeetsRecover() {
+    public static CollectiveMismatchException shrinkMeetsRecover() {
         return new CollectiveMismatchException(
                 "Some ranks called shrink() on the world, and others recover()", List.of());
     }
@@ -96,7 +97,7 @@ final class Subgroups {
         return Optional.of(new Outcome(Outcome.Kind.SHRUNK, seats, List.of()));
     }
 
-    Group named(String name, Grouping grouping) {
+    public Group named(String name, Grouping grouping) {
         long place = switch (grouping.by()) {
             case COLOR -> 0;
             case HOST -> host();

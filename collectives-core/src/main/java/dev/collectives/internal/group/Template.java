@@ -27,25 +27,25 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Implements the blocking calls of a group. If the group is still forming, the first use waits for it. */
-class Template implements CollectiveTemplate {
+public class Template implements CollectiveTemplate {
     private static final int HALF_SHIFT = ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN) ? 0 : Integer.SIZE;
 
     private final Supplier<Group> source;
     private final long timeoutNanos;
 
-    Template(Supplier<Group> source, long timeoutNanos) {
+    public Template(Supplier<Group> source, long timeoutNanos) {
         this.source = source;
         this.timeoutNanos = timeoutNanos;
     }
 
-    static long nanos(@Nullable Duration timeout) {
+    public static long nanos(@Nullable Duration timeout) {
         if (timeout == null || !timeout.isPositive()) {
             throw new IllegalArgumentException("A timeout must be positive, but is " + timeout);
         }
         return TimeUnit.NANOSECONDS.convert(timeout);
     }
 
-    final Group group() {
+    public final Group group() {
         return source.get();
     }
 

@@ -1,4 +1,4 @@
-/** Implements the templates: checks each call's arguments, chooses its plan, and creates groups. */
+/** Implements the templates: checks and binds the arguments of a call, and hands it to the engine. */
 @NullMarked
 package dev.collectives.internal.group;
 

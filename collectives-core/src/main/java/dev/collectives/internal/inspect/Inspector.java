@@ -1,11 +1,11 @@
 package dev.collectives.internal.inspect;
 
 import dev.collectives.internal.algorithm.Collective;
-import dev.collectives.internal.group.World;
 import dev.collectives.internal.link.SendKey;
 import dev.collectives.internal.topology.Sysfs;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.internal.world.World;
 import dev.collectives.plan.Operation;
 import java.util.Locale;
 import java.util.Optional;

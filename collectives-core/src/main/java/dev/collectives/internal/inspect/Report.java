@@ -1,6 +1,6 @@
 package dev.collectives.internal.inspect;
 
-import dev.collectives.internal.group.JsonSupport;
+import dev.collectives.internal.config.JsonSupport;
 
 /**
  * A snapshot of one rank's internal state. Endpoints and {@code --json} print its record components, so their names are

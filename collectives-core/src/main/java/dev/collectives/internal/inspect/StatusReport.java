@@ -1,8 +1,8 @@
 package dev.collectives.internal.inspect;
 
-import dev.collectives.internal.group.WorldStatus;
 import dev.collectives.internal.wire.Abilities;
 import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.internal.world.WorldStatus;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

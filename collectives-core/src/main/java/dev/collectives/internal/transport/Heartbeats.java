@@ -1,7 +1,6 @@
 package dev.collectives.internal.transport;
 
-import dev.collectives.internal.cluster.Beacon;
-import dev.collectives.internal.cluster.DurationText;
+import dev.collectives.internal.time.DurationText;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;

@@ -3,7 +3,6 @@ package dev.collectives.internal.transport;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.collectives.internal.cluster.Beacon;
 import dev.collectives.internal.link.Traffic;
 import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;

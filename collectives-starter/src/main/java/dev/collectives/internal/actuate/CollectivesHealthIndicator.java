@@ -1,7 +1,7 @@
 package dev.collectives.internal.actuate;
 
 import dev.collectives.CollectiveException;
-import dev.collectives.internal.group.WorldStatus;
+import dev.collectives.internal.world.WorldStatus;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Supplier;

@@ -1,11 +1,11 @@
 package dev.collectives.internal.actuate;
 
 import dev.collectives.internal.engine.Counters;
-import dev.collectives.internal.group.World;
-import dev.collectives.internal.group.WorldStatus;
 import dev.collectives.internal.link.Traffic;
 import dev.collectives.internal.transport.AttachmentCache.Statistics;
 import dev.collectives.internal.transport.Transport;
+import dev.collectives.internal.world.World;
+import dev.collectives.internal.world.WorldStatus;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.FunctionTimer;
 import io.micrometer.core.instrument.Gauge;

@@ -1,8 +1,8 @@
 package dev.collectives.internal.json;
 
 import dev.collectives.ObjectCodec;
+import dev.collectives.internal.config.JsonSupport;
 import dev.collectives.internal.cost.Profile;
-import dev.collectives.internal.group.JsonSupport;
 import java.nio.file.Path;
 import tools.jackson.databind.json.JsonMapper;
 

@@ -1,0 +1,41 @@
+package dev.collectives.app.node;
+
+import dev.collectives.CollectiveJob;
+import dev.collectives.app.bench.BenchJob;
+import dev.collectives.app.console.Reply;
+import dev.collectives.app.doctor.DoctorJob;
+import dev.collectives.app.inspect.Exercise;
+import dev.collectives.app.tune.TuneJob;
+import dev.collectives.app.typed.TypedCall;
+import dev.collectives.autoconfigure.CollectivesProperties;
+import dev.collectives.internal.world.World;
+import org.springframework.beans.factory.ObjectProvider;
+import org.springframework.context.annotation.Bean;
+
+/** The jobs that commands can run on a node. Each returns a {@link ConsoleReply}. */
+public final class NodeJobs {
+    @Bean(Exercise.JOB)
+    static Exercise exercise() {
+        return new Exercise();
+    }
+
+    @Bean(TypedCall.JOB)
+    static CollectiveJob<TypedCall, Reply> typedCall() {
+        return (world, call) -> call.run(world);
+    }
+
+    @Bean(BenchJob.NAME)
+    static BenchJob bench() {
+        return new BenchJob();
+    }
+
+    @Bean(TuneJob.NAME)
+    static TuneJob tune() {
+        return new TuneJob();
+    }
+
+    @Bean(DoctorJob.NAME)
+    static DoctorJob doctor(CollectivesProperties properties, ObjectProvider<World> world) {
+        return new DoctorJob(properties, world::getObject);
+    }
+}

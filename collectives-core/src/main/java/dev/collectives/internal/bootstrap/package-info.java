@@ -1,0 +1,5 @@
+/** How processes exchange their records before the world exists. */
+@NullMarked
+package dev.collectives.internal.bootstrap;
+
+import org.jspecify.annotations.NullMarked;

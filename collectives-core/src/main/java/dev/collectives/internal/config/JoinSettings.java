@@ -1,0 +1,28 @@
+package dev.collectives.internal.config;
+
+import dev.collectives.internal.wire.Secret;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Describes the world that a process asks to join.
+ *
+ * @param rank the rank that the process requests, below {@code size}; null for any
+ * @param failureTimeout how long a rank may be silent before it counts as lost
+ * @param recordBytes the size limit of one process's record
+ */
+public record JoinSettings(
+        String name,
+        int size,
+        @Nullable Integer rank,
+        Duration timeout,
+        Secret secret,
+        Duration failureTimeout,
+        int recordBytes) {
+    public static final Duration DEFAULT_FAILURE_TIMEOUT = Duration.ofSeconds(20);
+    public static final int DEFAULT_RECORD_BYTES = 64 * 1024;
+
+    public JoinSettings(String name, int size, @Nullable Integer rank, Duration timeout) {
+        this(name, size, rank, timeout, Secret.NONE, DEFAULT_FAILURE_TIMEOUT, DEFAULT_RECORD_BYTES);
+    }
+}

@@ -1,0 +1,108 @@
+package dev.collectives.internal.config;
+
+import dev.collectives.ObjectCodec;
+import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.cost.Profile;
+import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.transport.TransportSettings;
+import dev.collectives.ucx.UcxEnvironment;
+import dev.collectives.ucx.UcxSettings;
+import java.time.Duration;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * Says how a world runs, once its members are known.
+ *
+ * @param timeout the deadline of a call
+ * @param sharedMemory false sends everything through UCX
+ * @param groups the named groups, which are created when the world forms
+ */
+public record WorldSettings(
+        Duration timeout,
+        boolean sharedMemory,
+        UcxSettings ucx,
+        Catalog catalog,
+        ObjectCodec codec,
+        Map<String, Grouping> groups,
+        Tuning tuning,
+        MembershipSettings membership,
+        Limits limits,
+        SelectionSettings selection) {
+    /** Creates settings for loopback, with no secret and the default limits. */
+    public WorldSettings(
+            Duration timeout,
+            boolean sharedMemory,
+            UcxSettings ucx,
+            Catalog catalog,
+            ObjectCodec codec,
+            Map<String, Grouping> groups,
+            Tuning tuning) {
+        this(
+                timeout,
+                sharedMemory,
+                ucx,
+                catalog,
+                codec,
+                groups,
+                tuning,
+                MembershipSettings.LOOPBACK,
+                Limits.DEFAULT,
+                SelectionSettings.DEFAULT);
+    }
+
+    /** Creates settings with the built-in algorithms, JSON, and no named groups. */
+    public WorldSettings(Duration timeout, boolean sharedMemory, UcxSettings ucx) {
+        this(timeout, sharedMemory, ucx, Catalog.BUILT_IN, JsonSupport.defaultCodec(), Map.of(), Tuning.DEFAULT);
+    }
+
+    public WorldSettings with(MembershipSettings membership, Limits limits) {
+        return new WorldSettings(
+                timeout, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
+    }
+
+    public WorldSettings with(SelectionSettings selection) {
+        return new WorldSettings(
+                timeout, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
+    }
+
+    public WorldSettings with(Catalog catalog) {
+        return new WorldSettings(
+                timeout, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
+    }
+
+    public TransportSettings transport() {
+        return new TransportSettings(
+                tuning,
+                selection.profile().transfers(),
+                selection.attachments(),
+                membership.failureTimeout(),
+                membership.secret());
+    }
+
+    /** Returns the settings that must be equal on all ranks. */
+    public Map<String, String> agreed() {
+        Map<String, String> agreed = new TreeMap<>(catalog.agreed());
+        agreed.putAll(new UcxEnvironment(ucx).agreed());
+        agreed.put(
+                "collectives.groups",
+                new TreeMap<>(groups)
+                        .entrySet().stream()
+                                .map(group -> group.getKey() + " by "
+                                        + group.getValue().by())
+                                .toList()
+                                .toString());
+        agreed.put("collectives.ucx.connect", ucx.bySocket() ? "socket" : "address");
+        agreed.put("UCX fragment bytes", Integer.toString(tuning.ucxFragment()));
+        agreed.put("segment bytes", tuning.segments().toString());
+        agreed.put(
+                "collectives.profile",
+                (selection.profile().equals(Profile.BUILT_IN) ? "built in " : "")
+                        + selection.profile().fingerprint());
+        return agreed;
+    }
+
+    public boolean sharesMemory() {
+        return sharedMemory && !new UcxEnvironment(ucx).isTcpOnly();
+    }
+}

@@ -1,0 +1,123 @@
+package dev.collectives.internal.elastic;
+
+import dev.collectives.DataType;
+import dev.collectives.ElasticState;
+import dev.collectives.ReduceOp;
+import dev.collectives.TypedBuffer;
+import dev.collectives.internal.config.WorldSettings;
+import dev.collectives.internal.group.Group;
+import dev.collectives.internal.group.SelfSizing;
+import dev.collectives.internal.recovery.Recovery;
+import java.util.Arrays;
+import java.util.LongSummaryStatistics;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Holds an elastic job's state. The state is kept encoded, so that the job cannot change it in place.
+ *
+ * <p>A commit broadcasts rank 0's state with the next version number, and ends with an allreduce. No rank returns from
+ * it until all hold that version, so ranks are at most one version apart. After a recovery the ranks gather their
+ * versions, and the lowest rank with the newest one broadcasts its state. The allreduce also tells all ranks whether
+ * rank 0 sees a spare, so that they leave the job at the same commit.
+ */
+final class CommittedState<S> implements ElasticState<S> {
+    private static final long NONE = -1;
+    private static final byte[] NOTHING = {};
+
+    private final Class<S> type;
+    private final Supplier<S> initial;
+    private final Recovery recovery;
+    private final long timeoutNanos;
+
+    private long version = NONE;
+    private byte[] encoded = NOTHING;
+    private @Nullable S copy;
+    private boolean growing;
+
+    /**
+     * Unwinds the job so that the world can grow. It is an {@link Error}, so that it passes a job that catches every
+     * exception.
+     */
+    private static final class Growth extends Error {
+        private static final long serialVersionUID = 1;
+
+        Growth() {
+            super("The world takes in a spare, and the job is entered again", null, false, false);
+        }
+    }
+
+    CommittedState(Class<S> type, Supplier<S> initial, Recovery recovery, long timeoutNanos) {
+        this.type = type;
+        this.initial = initial;
+        this.recovery = recovery;
+        this.timeoutNanos = timeoutNanos;
+    }
+
+    /** Takes over what an unfinished run has committed, if its state has the same type. */
+    void resume(CommittedState<?> earlier) {
+        if (earlier.type.equals(type)) {
+            version = earlier.version;
+            encoded = earlier.encoded;
+        }
+    }
+
+    /** Gives all ranks the newest committed state, or the initial one. It runs before each entry into the job. */
+    void synchronize() {
+        growing = false;
+        copy = null;
+        Group world = recovery.current().world();
+        long[] versions = new long[world.members().size()];
+        world.allGather(name("run"), TypedBuffer.of(new long[] {version}), TypedBuffer.of(versions), timeoutNanos);
+        LongSummaryStatistics held = Arrays.stream(versions).summaryStatistics();
+        if (held.getMax() == NONE) {
+            adopt(0, "run", 0, () -> encode(initial.get()));
+        } else if (held.getMin() < held.getMax()) {
+            adopt(held.getMax(), "run", Arrays.stream(versions).boxed().toList().indexOf(held.getMax()), () -> encoded);
+        }
+    }
+
+    /** Returns whether the ranks have agreed to leave the job in order to take in a spare. */
+    boolean isGrowing() {
+        return growing;
+    }
+
+    @Override
+    @SuppressWarnings("NullAway") // A null comes back only to a user who committed one.
+    public S get() {
+        if (copy == null) {
+            Group world = recovery.current().world();
+            copy = world.orAbort(
+                    () -> StateCodec.decode(encoded, type, world.settings().codec()));
+        }
+        return copy;
+    }
+
+    @Override
+    public void commit(S next) {
+        adopt(version + 1, "commit", 0, () -> encode(next));
+        Group world = recovery.current().world();
+        boolean seesSpare = world.members().rank() == 0 && recovery.canGrow();
+        growing = world.allReduce(seesSpare ? 1 : 0, DataType.INT64, ReduceOp.MAX, timeoutNanos) == 1;
+        if (growing) {
+            throw new Growth();
+        }
+    }
+
+    private void adopt(long nextVersion, String call, int root, Supplier<byte[]> source) {
+        Group world = recovery.current().world();
+        byte[] sent = world.members().rank() == root ? world.orAbort(source) : NOTHING;
+        encoded = new SelfSizing(world, timeoutNanos).broadcast(name(call), sent, root);
+        version = nextVersion;
+        copy = null;
+    }
+
+    private byte[] encode(S state) {
+        WorldSettings settings = recovery.current().world().settings();
+        return settings.limits().requireFit(StateCodec.encode(state, type, settings.codec()));
+    }
+
+    private String name(String call) {
+        return "ElasticRunner." + call + "<" + type.getTypeName() + ">";
+    }
+}

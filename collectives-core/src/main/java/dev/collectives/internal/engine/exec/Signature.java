@@ -1,0 +1,122 @@
+package dev.collectives.internal.engine.exec;
+
+import dev.collectives.DataType;
+import dev.collectives.Layout;
+import dev.collectives.ReduceOp;
+import java.util.StringJoiner;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** The arguments on which all ranks must agree in one call. Its hash is sent with every message. */
+@SuppressWarnings("ReferenceEquality")
+public // Identity spares the work, and the write barriers, of a repeated call.
+final class Signature {
+    static final int NO_ROOT = -1;
+    /**
+     * The count of a call whose counts differ by rank. Each pair of ranks checks its own count through the length of
+     * its transfer.
+     */
+    static final long NO_COUNT = -1;
+
+    private String name = "";
+    private @Nullable DataType type;
+    private @Nullable ReduceOp op;
+    private @Nullable Layout counts;
+    private long count;
+    private int root;
+    private long sequence;
+    private long referencesHash;
+
+    /** Returns a 64-bit FNV-1a hash. {@link String#hashCode} collides too easily to tell users' operators apart. */
+    public static long hash(long seed, String text) {
+        long hash = seed ^ 0xCBF29CE484222325L;
+        for (int i = 0; i < text.length(); i++) {
+            hash = (hash ^ text.charAt(i)) * 0x100000001B3L;
+        }
+        return hash;
+    }
+
+    public void set(
+            String name,
+            @Nullable DataType type,
+            @Nullable ReduceOp op,
+            @Nullable Layout counts,
+            long count,
+            int root) {
+        if (refer(name, type, op, counts)) {
+            long hash = hash(hash(hash(0, name), String.valueOf(type)), String.valueOf(op));
+            for (int rank = 0; counts != null && rank < counts.size(); rank++) {
+                hash = mix(hash + counts.count(rank));
+            }
+            referencesHash = hash;
+        }
+        this.count = count;
+        this.root = root;
+    }
+
+    void copy(Signature other) {
+        refer(other.name, other.type, other.op, other.counts);
+        referencesHash = other.referencesHash;
+        count = other.count;
+        root = other.root;
+        sequence = other.sequence;
+    }
+
+    public void number(long sequence) {
+        this.sequence = sequence;
+    }
+
+    String name() {
+        return name;
+    }
+
+    public long sequence() {
+        return sequence;
+    }
+
+    public long hash() {
+        return mix(referencesHash
+                + count * 0x9E3779B97F4A7C15L
+                + root * 0xC2B2AE3D27D4EB4FL
+                + sequence * 0xD6E8FEB86659FD93L);
+    }
+
+    /** Returns text such as {@code allReduce #12}. */
+    public String title() {
+        return name + " #" + sequence;
+    }
+
+    /** Returns text such as {@code reduce(100 FLOAT32, SUM, root 2)}. */
+    @Override
+    public String toString() {
+        StringJoiner arguments = new StringJoiner(", ", name + "(", ")");
+        if (type != null) {
+            arguments.add(count == NO_COUNT ? type.toString() : count + " " + type);
+        }
+        Layout layout = counts;
+        if (layout != null) {
+            arguments.add("counts "
+                    + IntStream.range(0, layout.size()).mapToObj(layout::count).toList());
+        }
+        if (op != null) {
+            arguments.add(op.toString());
+        }
+        return (root == NO_ROOT ? arguments : arguments.add("root " + root)).toString();
+    }
+
+    private boolean refer(String name, @Nullable DataType type, @Nullable ReduceOp op, @Nullable Layout counts) {
+        if (name == this.name && type == this.type && op == this.op && counts == this.counts) {
+            return false;
+        }
+        this.name = name;
+        this.type = type;
+        this.op = op;
+        this.counts = counts;
+        return true;
+    }
+
+    private static long mix(long value) {
+        long mixed = (value ^ value >>> 32) * 0xBF58476D1CE4E5B9L;
+        return mixed ^ mixed >>> 29;
+    }
+}

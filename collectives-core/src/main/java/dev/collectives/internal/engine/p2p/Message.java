@@ -1,0 +1,109 @@
+package dev.collectives.internal.engine.p2p;
+
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.DataType;
+import dev.collectives.Envelope;
+import dev.collectives.internal.engine.Task;
+import dev.collectives.internal.engine.fault.Verdict;
+import dev.collectives.internal.memory.Memory;
+import org.jspecify.annotations.Nullable;
+
+/** One point-to-point send or receive on this rank. It can be posted again once it is done. */
+public final class Message extends Task {
+    private final Memory memory = new Memory();
+    private DataType type = DataType.INT8;
+    private boolean sends;
+    private int wantedPeer;
+    private int wantedTag;
+    /** The only thread that may touch the memory, if that is confined. */
+    private @Nullable Thread owner;
+
+    /** The peer that a receive has matched. Before the match, it is the wanted peer. */
+    private int peer;
+
+    private int tag;
+    private long length;
+    /** Identifies a long message in its RTS, CTS and PAYLOAD headers. */
+    long id;
+
+    public Memory memory() {
+        return memory;
+    }
+
+    /** Sets the arguments. Bind the memory first. */
+    public void describe(boolean sends, DataType type, int peer, int tag, boolean confined) {
+        this.sends = sends;
+        this.type = type;
+        wantedPeer = peer;
+        wantedTag = tag;
+        owner = confined ? Thread.currentThread() : null;
+    }
+
+    public boolean sends() {
+        return sends;
+    }
+
+    public Envelope envelope() {
+        return new Envelope(peer, tag, length / type.byteSize());
+    }
+
+    void posted() {
+        peer = wantedPeer;
+        tag = wantedTag;
+        length = sends ? memory.bytes() : 0;
+        memory.addUsers(1);
+    }
+
+    boolean matches(int source, int sentTag) {
+        return (wantedPeer == CollectiveTemplate.ANY_SOURCE || wantedPeer == source)
+                && (wantedTag == CollectiveTemplate.ANY_TAG || wantedTag == sentTag);
+    }
+
+    void matched(int source, int sentTag, long sentBytes) {
+        peer = source;
+        tag = sentTag;
+        length = sentBytes;
+    }
+
+    void end(@Nullable Verdict failure) {
+        memory.addUsers(-1);
+        complete(failure);
+    }
+
+    boolean isMovableHere() {
+        return owner == null || owner.equals(Thread.currentThread());
+    }
+
+    DataType type() {
+        return type;
+    }
+
+    public int peer() {
+        return peer;
+    }
+
+    int tag() {
+        return tag;
+    }
+
+    @Override
+    public boolean isReachable() {
+        return memory.isReachable();
+    }
+
+    @Override
+    public long bytes() {
+        return memory.bytes();
+    }
+
+    @Override
+    public String toString() {
+        return "%s(%d %s, %s, %s)"
+                .formatted(
+                        sends ? "send" : "receive",
+                        memory.bytes() / type.byteSize(),
+                        type,
+                        sends ? "to " + wantedPeer : wantedPeer < 0 ? "from any" : "from " + wantedPeer,
+                        wantedTag < 0 ? "any tag" : "tag " + wantedTag);
+    }
+}

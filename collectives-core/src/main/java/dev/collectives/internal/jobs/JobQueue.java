@@ -1,0 +1,113 @@
+package dev.collectives.internal.jobs;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.collectives.CollectiveJobs;
+import dev.collectives.internal.config.WorldSettings;
+import dev.collectives.internal.group.Arguments;
+import dev.collectives.internal.wire.WireWriter;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** Holds the jobs that were submitted on this rank and have not begun. */
+final class JobQueue implements CollectiveJobs {
+    private final JobCatalog catalog;
+    private final WorldSettings settings;
+    private final Consumer<Submission<?>> added;
+    private final Deque<Submission<?>> waiting = new ArrayDeque<>();
+    private @Nullable RuntimeException end;
+
+    JobQueue(JobCatalog catalog, WorldSettings settings, Consumer<Submission<?>> added) {
+        this.catalog = catalog;
+        this.settings = settings;
+        this.added = added;
+    }
+
+    @Override
+    public <R> CompletableFuture<R> submit(String name, @Nullable Object argument, Class<R> resultType) {
+        if (!catalog.names().contains(Arguments.present(name, "name"))) {
+            throw new IllegalArgumentException(
+                    "There is no job '%s'. The CollectiveJob beans are %s".formatted(name, catalog.names()));
+        }
+        byte[] order = settings.limits()
+                .requireFit(new WireWriter()
+                        .text(name)
+                        .bytes(encode(name, argument))
+                        .toBytes());
+        Submission<R> submission = new Submission<>(
+                order, Arguments.present(resultType, "type"), settings.codec(), new CompletableFuture<>());
+        add(submission);
+        added.accept(submission);
+        return submission.future();
+    }
+
+    synchronized int size() {
+        return waiting.size();
+    }
+
+    /** Removes and returns the next job, or null if all waiting jobs have been cancelled. */
+    synchronized @Nullable Submission<?> take() {
+        Submission<?> next = waiting.poll();
+        return next == null || !next.future().isDone() ? next : takeAfterCancelled();
+    }
+
+    synchronized void failAll(RuntimeException cause) {
+        waiting.forEach(submission -> submission.fail(cause));
+        waiting.clear();
+    }
+
+    /** Fails the waiting jobs, and all that are submitted later. */
+    synchronized void close(RuntimeException cause) {
+        end = requireNonNullElse(end, cause);
+        failAll(end);
+    }
+
+    private @Nullable Submission<?> takeAfterCancelled() {
+        waiting.removeIf(submission -> submission.future().isDone());
+        return waiting.poll();
+    }
+
+    private synchronized void add(Submission<?> submission) {
+        if (end instanceof IllegalStateException closed) {
+            throw new IllegalStateException(closed.getMessage());
+        }
+        if (end != null) {
+            submission.fail(end);
+            return;
+        }
+        int limit = settings.limits().queuedJobs();
+        if (waiting.size() >= limit && !waiting.removeIf(other -> other.future().isDone())) {
+            throw new IllegalStateException(
+                    "This rank has %d jobs waiting, which is all that collectives.limits.queued-jobs allows"
+                            .formatted(limit));
+        }
+        waiting.add(submission);
+    }
+
+    /**
+     * Encodes an argument. It also decodes it once, so that an argument of the wrong type fails at once and only on
+     * this rank.
+     */
+    private byte[] encode(String name, @Nullable Object argument) {
+        Type wanted = catalog.argumentType(name);
+        Type raw = wanted instanceof ParameterizedType generic ? generic.getRawType() : wanted;
+        try {
+            byte[] bytes = settings.codec()
+                    .encode(
+                            argument,
+                            argument == null || (raw instanceof Class<?> type && type.isInstance(argument))
+                                    ? wanted
+                                    : argument.getClass());
+            settings.codec().decode(bytes, wanted);
+            return bytes;
+        } catch (RuntimeException e) {
+            throw new IllegalArgumentException(
+                    "The job '%s' takes a %s: %s".formatted(name, wanted.getTypeName(), e.getMessage()), e);
+        }
+    }
+}

@@ -1,0 +1,255 @@
+package dev.collectives.internal.jobs;
+
+import dev.collectives.CollectiveException;
+import dev.collectives.CollectiveJobs;
+import dev.collectives.CollectiveTimeoutException;
+import dev.collectives.PeerFailedException;
+import dev.collectives.internal.config.WorldSettings;
+import dev.collectives.internal.group.Group;
+import dev.collectives.internal.group.Template;
+import dev.collectives.internal.recovery.Epoch;
+import dev.collectives.internal.recovery.Recovery;
+import dev.collectives.internal.wire.Deliberation.Purpose;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
+
+/** Runs a process's jobs on a thread of its own, and recovers the world when it has lost a rank. */
+public final class JobService implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(CollectiveJobs.class);
+    private static final Duration RETRY = Duration.ofMillis(200);
+    private static final Duration TO_END = Duration.ofSeconds(5);
+
+    private final Supplier<Recovery> formed;
+    private final JobCatalog catalog;
+    private final Duration joinTimeout;
+    private final JobQueue queue;
+    private final Semaphore news = new Semaphore(0);
+    private final Thread thread =
+            Thread.ofPlatform().name("collectives-jobs").daemon().unstarted(this::serve);
+
+    /** Guarded by the recovery lock. */
+    private boolean recoveredByItself;
+
+    private volatile boolean isRank;
+    private volatile boolean closed;
+
+    public JobService(Supplier<Recovery> formed, WorldSettings settings, JobCatalog catalog) {
+        this.formed = formed;
+        this.catalog = catalog;
+        joinTimeout = settings.membership().joinTimeout();
+        queue = new JobQueue(catalog, settings, this::submitted);
+    }
+
+    public void start() {
+        if (!catalog.names().isEmpty()) {
+            thread.start();
+        }
+    }
+
+    public CollectiveJobs jobs() {
+        return queue;
+    }
+
+    public int queued() {
+        return queue.size();
+    }
+
+    /** Makes the job thread check the world and the queue again. It does not block. */
+    public void nudge() {
+        news.release();
+    }
+
+    /**
+     * Implements the application's {@code recover()}. If this service has already recovered the world, and the
+     * application has made no call in the new epoch, that recovery counts as this one.
+     */
+    public void recover() {
+        Recovery recovery = formed.get();
+        if (catalog.names().isEmpty()) {
+            recovery.renew(Purpose.RECOVER);
+            return;
+        }
+        Epoch seen = recovery.current();
+        CollectiveException earlier = recovery.lastFailure();
+        try {
+            // The job thread may hold the lock for as long as it waits for replacements, so check for its failures
+            // meanwhile.
+            while (!recovery.turn.tryLock(RETRY.toNanos(), TimeUnit.NANOSECONDS)) {
+                throwIfFailedSince(earlier, recovery);
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CollectiveException("Interrupted while the world was recovering", List.of(), e);
+        }
+        try {
+            Epoch now = recovery.current();
+            boolean done = recoveredByItself
+                    && (now.number() > seen.number() || recovery.isNewToTemplates())
+                    && now.world().team().failure() == null
+                    && now.gone().isEmpty();
+            recoveredByItself = false;
+            if (!done) {
+                renew(now, recovery, false);
+            }
+            recovery.releaseTemplates();
+        } finally {
+            recovery.turn.unlock();
+        }
+    }
+
+    @SuppressWarnings("ReferenceEquality")
+    private static void throwIfFailedSince(@Nullable CollectiveException earlier, Recovery recovery) {
+        CollectiveException failure = recovery.lastFailure();
+        if (failure != null && failure != earlier) {
+            throw failure;
+        }
+    }
+
+    /**
+     * Recovers the world. It first aborts the control group, which wakes the job threads of ranks that have not noticed
+     * the loss.
+     */
+    private static void renew(Epoch old, Recovery recovery, boolean byItself) {
+        Group order = old.jobs();
+        if (order != null) {
+            order.engine().runLocked(() -> order.team().abort("has begun a recovery", null));
+        }
+        if (byItself) {
+            recovery.retire(old);
+        } else {
+            old.world().engine().runLocked(old.world().team()::reinstate);
+        }
+        recovery.renew(Purpose.RECOVER);
+    }
+
+    /** Fails the queued jobs, and interrupts the running one. */
+    @Override
+    public void close() {
+        closed = true;
+        queue.close(new IllegalStateException("The application has closed"));
+        try {
+            // Interrupt repeatedly, because a job may swallow an interrupt.
+            for (long start = System.nanoTime();
+                    thread.isAlive() && System.nanoTime() - start < TO_END.toNanos();
+                    thread.join(RETRY)) {
+                thread.interrupt();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /**
+     * Wakes the job thread. A spare may wait for ever to become a rank, so a job submitted there gets the join timeout.
+     */
+    private void submitted(Submission<?> submission) {
+        nudge();
+        if (!isRank) {
+            CompletableFuture.delayedExecutor(Template.nanos(joinTimeout), TimeUnit.NANOSECONDS)
+                    .execute(() -> {
+                        if (!isRank) {
+                            submission.fail(new CollectiveTimeoutException(
+                                    "This process has not become a rank within collectives.cluster.join-timeout",
+                                    List.of()));
+                        }
+                    });
+        }
+    }
+
+    private void serve() {
+        try {
+            Recovery recovery = formed.get();
+            isRank = true;
+            while (!closed && !recovery.current().world().engine().isClosing()) {
+                Epoch epoch = recovery.current();
+                if (epoch.withoutJobs().isEmpty()) {
+                    runJobs(epoch);
+                    recoverFrom(epoch, recovery);
+                } else {
+                    queue.failAll(new CollectiveException(
+                            "Ranks " + epoch.withoutJobs()
+                                    + " have no CollectiveJob beans, or a release that runs none",
+                            epoch.withoutJobs()));
+                    awaitNews(RETRY);
+                }
+            }
+        } catch (CollectiveException e) {
+            queue.close(e);
+        } catch (InterruptedException e) {
+            LOG.debug("No more jobs are run", e);
+        } finally {
+            queue.close(new IllegalStateException("The application has closed"));
+        }
+    }
+
+    /** Runs jobs until this epoch is broken or closed. */
+    private void runJobs(Epoch epoch) throws InterruptedException {
+        Group order = epoch.jobs();
+        if (order == null) {
+            return;
+        }
+        JobRounds rounds = new JobRounds(order, queue, catalog);
+        order.team().bell().wakes(this::nudge);
+        try {
+            while (!closed
+                    && order.team().failure() == null
+                    && !order.team().isClosed()
+                    && epoch.gone().isEmpty()) {
+                if (rounds.isDue()) {
+                    rounds.runOne();
+                } else {
+                    awaitNews(Duration.ofDays(1));
+                }
+            }
+        } catch (RuntimeException | OutOfMemoryError e) {
+            LOG.debug("The jobs of epoch {} have ended", epoch.number(), e);
+        }
+    }
+
+    /** Retries a recovery until a new epoch has begun. Throws if this rank is excluded permanently. */
+    private void recoverFrom(Epoch broken, Recovery recovery) throws InterruptedException {
+        long start = System.nanoTime();
+        while (!closed
+                && recovery.current().number() == broken.number()
+                && !broken.world().engine().isClosing()) {
+            recovery.turn.lockInterruptibly();
+            try {
+                if (recovery.current().number() == broken.number() && !recovery.isLeftToElasticJob()) {
+                    renew(broken, recovery, true);
+                    recoveredByItself = true;
+                    return;
+                }
+                if (System.nanoTime() - start > Template.nanos(joinTimeout)
+                        && recovery.current().number() == broken.number()) {
+                    queue.failAll(new CollectiveTimeoutException(
+                            "The jobs need a recovery, which is left to the running ElasticRunner", List.of()));
+                }
+            } catch (PeerFailedException e) {
+                throw e;
+            } catch (CollectiveException e) {
+                LOG.atLevel(closed ? Level.DEBUG : Level.WARN)
+                        .log("The queued jobs fail, and the recovery is tried again. {}", e.getMessage());
+                queue.failAll(e);
+            } catch (IllegalStateException e) {
+                LOG.debug("Another thread is still in a call on the world", e);
+            } finally {
+                recovery.turn.unlock();
+            }
+            Thread.sleep(RETRY);
+        }
+    }
+
+    private void awaitNews(Duration patience) throws InterruptedException {
+        if (news.tryAcquire(patience.toNanos(), TimeUnit.NANOSECONDS)) {
+            news.drainPermits();
+        }
+    }
+}

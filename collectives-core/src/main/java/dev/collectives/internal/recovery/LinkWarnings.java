@@ -1,0 +1,61 @@
+package dev.collectives.internal.recovery;
+
+import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.topology.Placement;
+import dev.collectives.internal.topology.Sysfs;
+import dev.collectives.ucx.UcxLibrary;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Collectors;
+
+/** Finds reasons why a world's links are slower than the hardware allows. */
+public final class LinkWarnings {
+    private LinkWarnings() {}
+
+    public static List<String> of(Epoch epoch) {
+        Members members = epoch.world().members();
+        Placement own = members.process(members.rank()).placement();
+        List<String> warnings = new ArrayList<>();
+        Map<Boolean, List<Integer>> tcpByNearness = members.others()
+                .filter(rank -> epoch.world()
+                        .engine()
+                        .transport()
+                        .peer(members.peerId(rank))
+                        .isOverTcp())
+                .boxed()
+                .collect(Collectors.groupingBy(
+                        rank -> members.process(rank).placement().machine().equals(own.machine())));
+        List<Integer> overTcp = tcpByNearness.getOrDefault(true, List.of());
+        if (!overTcp.isEmpty()) {
+            warnings.add(
+                    "Ranks " + overTcp
+                            + " are on this machine, but are reached over TCP. Shared memory needs one IPC namespace, and must not be left out of collectives.ucx.transports");
+        }
+        if (members.size() > 1) {
+            rdmaWarning(Sysfs.LIVE, UcxLibrary::hasRdma, tcpByNearness.containsKey(false))
+                    .ifPresent(warnings::add);
+        }
+        return warnings;
+    }
+
+    public static Optional<String> rdmaWarning(Sysfs sysfs, BooleanSupplier ucxHasRdma, boolean networkIsTcp) {
+        List<String> devices = sysfs.rdmaDevices();
+        if (devices.isEmpty()) {
+            return Optional.empty();
+        }
+        String but = "This host has the RDMA devices " + devices + ", but ";
+        if (!ucxHasRdma.getAsBoolean()) {
+            return Optional.of(
+                    but
+                            + "the loaded UCX has no module for them. Install rdma-core, or set collectives.ucx.home to one that has");
+        }
+        return networkIsTcp
+                ? Optional.of(
+                        but
+                                + "other hosts are reached over TCP. Name one in collectives.ucx.net-devices, and check /dev/infiniband")
+                : Optional.empty();
+    }
+}

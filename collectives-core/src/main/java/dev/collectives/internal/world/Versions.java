@@ -1,0 +1,16 @@
+package dev.collectives.internal.world;
+
+import dev.collectives.CollectiveVersions;
+import dev.collectives.internal.wire.Abilities;
+import dev.collectives.ucx.BuildVersions;
+import org.jspecify.annotations.Nullable;
+
+/** Reports the versions of this process's software. */
+public final class Versions {
+    private Versions() {}
+
+    public static CollectiveVersions withUcx(@Nullable String ucx) {
+        return new CollectiveVersions(
+                BuildVersions.library(), Abilities.NEWEST_WIRE, Abilities.OLDEST_WIRE, BuildVersions.jucx(), ucx);
+    }
+}

@@ -1,0 +1,107 @@
+package dev.collectives.internal.hazelcast.rendezvous;
+
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toList;
+
+import dev.collectives.CollectiveException;
+import dev.collectives.internal.bootstrap.JoinFailure;
+import dev.collectives.internal.wire.MemberRecord;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+
+/**
+ * Assigns ranks to waiting processes. Each gets the rank that it requests, if any. The rest get the free ranks host by
+ * host, so that adjacent ranks tend to share a host.
+ */
+final class Lineup {
+    private static final Comparator<Ticket> BY_HOST = comparing(
+                    (Ticket ticket) -> ticket.member().placement().host())
+            .thenComparingLong(ticket -> ticket.member().pid())
+            .thenComparing(Ticket::token);
+
+    private final int size;
+    private final List<Ticket> waiting;
+    private final SortedMap<Integer, Ticket> byRank = new TreeMap<>();
+
+    Lineup(int size, Collection<Ticket> tickets) {
+        this.size = size;
+        waiting = tickets.stream().sorted(BY_HOST).toList();
+        waiting.stream()
+                .filter(ticket -> ticket.isPinned() && ticket.size() == size)
+                .forEach(ticket -> byRank.put(ticket.pin(), ticket));
+        int free = 0;
+        for (Ticket ticket : waiting) {
+            while (byRank.containsKey(free)) {
+                free++;
+            }
+            if (!ticket.isPinned() && ticket.size() == size && free < size) {
+                byRank.put(free, ticket);
+            }
+        }
+    }
+
+    boolean isFull() {
+        return byRank.size() == size;
+    }
+
+    /** Returns the registrations that got a rank, in rank order. */
+    List<Ticket> tickets() {
+        return List.copyOf(byRank.values());
+    }
+
+    List<MemberRecord> members() {
+        return byRank.values().stream().map(Ticket::member).toList();
+    }
+
+    List<Integer> missing() {
+        return IntStream.range(0, size)
+                .filter(rank -> !byRank.containsKey(rank))
+                .boxed()
+                .toList();
+    }
+
+    /** Returns why these processes can never form one world, or empty if they can. */
+    Optional<CollectiveException> conflict() {
+        return differingSizes().or(this::sharedPin);
+    }
+
+    private Optional<CollectiveException> differingSizes() {
+        SortedMap<Integer, List<Ticket>> bySize =
+                waiting.stream().collect(groupingBy(Ticket::size, TreeMap::new, toList()));
+        if (bySize.keySet().stream().allMatch(expected -> expected == size)) {
+            return Optional.empty();
+        }
+        String sizes = bySize.entrySet().stream()
+                .map(group -> "%d (%s)".formatted(group.getKey(), processes(group.getValue())))
+                .collect(joining(" and "));
+        return Optional.of(new JoinFailure(
+                        "Its processes expect different sizes: %s.".formatted(sizes),
+                        "Set the same collectives.cluster.size on all of them, or give each job its own"
+                                + " collectives.cluster.name.")
+                .toException(List.of(), null));
+    }
+
+    private Optional<CollectiveException> sharedPin() {
+        SortedMap<Integer, List<Ticket>> byPin =
+                waiting.stream().filter(Ticket::isPinned).collect(groupingBy(Ticket::pin, TreeMap::new, toList()));
+        return byPin.entrySet().stream()
+                .filter(group -> group.getValue().size() > 1)
+                .findFirst()
+                .map(group -> new JoinFailure(
+                                "Rank %d is claimed more than once: by %s."
+                                        .formatted(group.getKey(), processes(group.getValue())),
+                                "Give each process its own collectives.cluster.rank, or leave it unset.")
+                        .toException(List.of(group.getKey()), null));
+    }
+
+    static String processes(Collection<Ticket> tickets) {
+        return tickets.stream().map(Ticket::process).collect(joining(", "));
+    }
+}

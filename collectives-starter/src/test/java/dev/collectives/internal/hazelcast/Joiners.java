@@ -1,0 +1,99 @@
+package dev.collectives.internal.hazelcast;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
+
+import dev.collectives.CollectiveException;
+import dev.collectives.internal.bootstrap.Discovery;
+import dev.collectives.internal.bootstrap.Roster;
+import dev.collectives.internal.topology.Placement;
+import dev.collectives.internal.wire.Abilities;
+import dev.collectives.internal.wire.BeaconAddress;
+import dev.collectives.internal.wire.Contact;
+import dev.collectives.internal.wire.MemberRecord;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** Starts threads that each join as a process would. Closing it makes them all leave. */
+public final class Joiners implements AutoCloseable {
+    /**
+     * The liveness port of every record. It refuses connections, so a process counts as dead once its registration is
+     * gone.
+     */
+    private static final int CLOSED_PORT = Loopback.freePorts();
+
+    private final List<Joiner> all = new ArrayList<>();
+
+    public record Joiner(Discovery discovery, MemberRecord self, Thread thread, CompletableFuture<Roster> outcome) {
+
+        public Roster roster() {
+            return outcome.join();
+        }
+
+        public CollectiveException failure() {
+            assertThat(catchThrowable(outcome::join)).hasCauseInstanceOf(CollectiveException.class);
+            return (CollectiveException) outcome.exceptionNow();
+        }
+
+        public String process() {
+            return "pid %d on here".formatted(self.pid());
+        }
+    }
+
+    public static MemberRecord record(long pid) {
+        return new MemberRecord(
+                UUID.randomUUID(),
+                pid,
+                new Placement("here", "m", "h", "h", "0", "", ""),
+                new BeaconAddress("127.0.0.1", CLOSED_PORT, Placement.networkOfThisProcess()),
+                true,
+                Map.of(),
+                new Contact(new byte[] {(byte) pid}, "", 0, false, false),
+                Abilities.ofThisRelease("1.22.0", Map.of()));
+    }
+
+    /** Asserts that all have the same membership, that each has its own rank in it, and that it has no other member. */
+    public static void assertOneWorld(Joiner... joiners) {
+        assertThat(Arrays.stream(joiners).map(joiner -> joiner.roster().rank()))
+                .containsExactlyInAnyOrderElementsOf(
+                        IntStream.range(0, joiners.length).boxed().toList());
+        for (Joiner joiner : joiners) {
+            Roster roster = joiner.roster();
+            assertThat(roster.members()).hasSize(joiners.length);
+            assertThat(roster.fingerprint()).isEqualTo(joiners[0].roster().fingerprint());
+            assertThat(roster.members().get(roster.rank()).encode())
+                    .isEqualTo(joiner.self().encode());
+        }
+    }
+
+    public Joiner start(Discovery discovery) {
+        return start(discovery, _ -> {});
+    }
+
+    public Joiner start(Discovery discovery, Consumer<Discovery> onceJoined) {
+        MemberRecord self = record(100 + all.size());
+        CompletableFuture<Roster> outcome = new CompletableFuture<>();
+        Thread thread = Thread.ofPlatform().daemon().start(() -> {
+            try {
+                Roster roster = discovery.join(self);
+                onceJoined.accept(discovery);
+                outcome.complete(roster);
+            } catch (RuntimeException e) {
+                outcome.completeExceptionally(e);
+            }
+        });
+        all.add(new Joiner(discovery, self, thread, outcome));
+        return all.getLast();
+    }
+
+    @Override
+    public void close() {
+        all.forEach(joiner -> joiner.discovery().close());
+    }
+}

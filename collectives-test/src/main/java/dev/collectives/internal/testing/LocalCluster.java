@@ -1,0 +1,111 @@
+package dev.collectives.internal.testing;
+
+import dev.collectives.internal.bootstrap.FixedDiscovery;
+import dev.collectives.internal.bootstrap.Roster;
+import dev.collectives.internal.config.WorldSettings;
+import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.internal.world.Services;
+import dev.collectives.internal.world.World;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.IntFunction;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Runs a world whose ranks are threads of this JVM, on the real engine and real UCX. */
+public final class LocalCluster<T extends @Nullable Object> implements RankThreads.Work<T> {
+    /**
+     * How long a finished rank stays in the world, so that a rank that waits for it gets a timeout and not "has left".
+     */
+    private static final long LINGER_SECONDS = 5;
+
+    /**
+     * How long the other ranks have to end after one has failed. Its abort normally releases them with an error that
+     * names it.
+     */
+    private static final Duration BEFORE_INTERRUPT = Duration.ofSeconds(10);
+
+    /** The code that each rank runs. */
+    @FunctionalInterface
+    public interface Body<T extends @Nullable Object> {
+        T run(World world) throws Exception;
+    }
+
+    private final List<World> worlds;
+    private final Body<T> body;
+    private final List<CompletableFuture<MemberRecord>> records;
+    private final CountDownLatch bodiesDone;
+
+    private LocalCluster(List<World> worlds, Body<T> body) {
+        this.worlds = worlds;
+        this.body = body;
+        records = Stream.generate(CompletableFuture<MemberRecord>::new)
+                .limit(worlds.size())
+                .toList();
+        bodiesDone = new CountDownLatch(worlds.size());
+    }
+
+    /** Returns each rank's result, or throws what the first rank to fail threw. */
+    public static <T extends @Nullable Object> List<T> call(
+            int ranks, IntFunction<WorldSettings> settings, Body<T> body) {
+        return call(ranks, RankThreads.DEFAULT_LIMIT, settings, body);
+    }
+
+    public static <T extends @Nullable Object> List<T> call(
+            int ranks, Duration limit, IntFunction<WorldSettings> settings, Body<T> body) {
+        RankThreads<T> threads = new RankThreads<>(ranks, limit, BEFORE_INTERRUPT);
+        List<World> worlds = new ArrayList<>();
+        try {
+            for (int rank = 0; rank < ranks; rank++) {
+                worlds.add(
+                        ranks == 1
+                                ? World.alone(settings.apply(rank), Services.NONE)
+                                : World.open(settings.apply(rank)));
+            }
+            return threads.call(new LocalCluster<>(worlds, body));
+        } finally {
+            worlds.forEach(World::close);
+        }
+    }
+
+    @Override
+    public T run(int rank) throws Exception {
+        World world = worlds.get(rank);
+        if (worlds.size() > 1) {
+            world.form(new FixedDiscovery(self -> {
+                records.get(rank).complete(self);
+                return new Roster(
+                        rank, records.stream().map(CompletableFuture::join).toList());
+            }));
+        }
+        return body.run(world);
+    }
+
+    @Override
+    public void leave(int rank, @Nullable Throwable failure) throws InterruptedException {
+        World world = worlds.get(rank);
+        bodiesDone.countDown();
+        try {
+            if (failure == null) {
+                // Clear an interrupt that the body has left behind, so that it does not end this wait.
+                Thread.interrupted();
+                bodiesDone.await(LINGER_SECONDS, TimeUnit.SECONDS);
+            } else if (world.status().filter(status -> status.rank() >= 0).isPresent()) {
+                world.template().abort(failure);
+            }
+        } finally {
+            close(world);
+        }
+    }
+
+    /**
+     * Closes the worlds one at a time, because each unmapping takes a spin lock of every UCX context in the process.
+     */
+    private synchronized void close(World world) {
+        world.close();
+    }
+}
