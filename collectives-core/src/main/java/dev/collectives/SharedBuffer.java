@@ -1,7 +1,7 @@
 package dev.collectives;
 
 import dev.collectives.internal.view.Allocation;
-import dev.collectives.internal.view.Span;
+import dev.collectives.internal.view.ContiguousView;
 import java.lang.foreign.MemorySegment;
 
 /**
@@ -14,7 +14,7 @@ public final class SharedBuffer extends TypedBuffer implements AutoCloseable {
     private final Allocation allocation;
 
     SharedBuffer(DataType type, MemorySegment segment, Allocation allocation) {
-        super(type, new Span(segment, false, allocation));
+        super(type, new ContiguousView(segment, false, allocation));
         this.allocation = allocation;
     }
 

@@ -1,9 +1,9 @@
 package dev.collectives;
 
-import dev.collectives.internal.view.Joined;
-import dev.collectives.internal.view.Span;
-import dev.collectives.internal.view.Strided;
-import dev.collectives.internal.view.View;
+import dev.collectives.internal.view.BufferView;
+import dev.collectives.internal.view.CompositeView;
+import dev.collectives.internal.view.ContiguousView;
+import dev.collectives.internal.view.StridedView;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
@@ -15,13 +15,17 @@ import java.util.Arrays;
  */
 public sealed class TypedBuffer permits SharedBuffer {
     private final DataType type;
-    private final View view;
+    private final BufferView view;
     private final long count;
 
-    TypedBuffer(DataType type, View view) {
-        if (!view.holdsWhole(type.byteSize())) {
+    TypedBuffer(DataType type, BufferView view) {
+        if (!view.isMultipleOf(type.byteSize())) {
             throw new IllegalArgumentException("%d bytes%s do not divide into %s elements of %d bytes"
-                    .formatted(view.bytes(), view instanceof Span ? "" : ", in these pieces,", type, type.byteSize()));
+                    .formatted(
+                            view.bytes(),
+                            view instanceof ContiguousView ? "" : ", in these pieces,",
+                            type,
+                            type.byteSize()));
         }
         this.type = type;
         this.view = view;
@@ -54,7 +58,7 @@ public sealed class TypedBuffer permits SharedBuffer {
 
     /** Wraps the whole segment, in this machine's byte order. */
     public static TypedBuffer of(MemorySegment segment, DataType type) {
-        return new TypedBuffer(type, new Span(segment, false, null));
+        return new TypedBuffer(type, new ContiguousView(segment, false, null));
     }
 
     /**
@@ -63,7 +67,7 @@ public sealed class TypedBuffer permits SharedBuffer {
      */
     public static TypedBuffer of(ByteBuffer buffer, DataType type) {
         boolean swapped = !buffer.order().equals(ByteOrder.nativeOrder());
-        return new TypedBuffer(type, new Span(MemorySegment.ofBuffer(buffer), swapped, null));
+        return new TypedBuffer(type, new ContiguousView(MemorySegment.ofBuffer(buffer), swapped, null));
     }
 
     /** Joins buffers of one type end to end, for example to reduce many gradient arrays in one call. */
@@ -77,8 +81,9 @@ public sealed class TypedBuffer permits SharedBuffer {
                 throw new IllegalArgumentException("concat needs one type, but got " + type + " and " + part.type);
             }
         }
-        View joined = Joined.of(Arrays.stream(parts).map(part -> part.view).toList());
-        if (joined instanceof Joined pieces && pieces.repeats()) {
+        BufferView joined =
+                CompositeView.of(Arrays.stream(parts).map(part -> part.view).toList());
+        if (joined instanceof CompositeView pieces && pieces.hasOverlappingParts()) {
             throw new IllegalArgumentException("concat needs buffers that do not overlap");
         }
         return new TypedBuffer(type, joined);
@@ -111,7 +116,7 @@ public sealed class TypedBuffer permits SharedBuffer {
                     "%d blocks of %d, %d apart, do not fit in %s".formatted(blocks, blockLength, stride, this));
         }
         long size = type.byteSize();
-        return new TypedBuffer(type, Strided.of(view, blocks, blockLength * size, stride * size));
+        return new TypedBuffer(type, StridedView.of(view, blocks, blockLength * size, stride * size));
     }
 
     public final DataType type() {
@@ -128,7 +133,7 @@ public sealed class TypedBuffer permits SharedBuffer {
      * @throws IllegalStateException if the buffer is strided or concatenated
      */
     public final MemorySegment segment() {
-        if (view instanceof Span span) {
+        if (view instanceof ContiguousView span) {
             return span.segment();
         }
         throw new IllegalStateException("A strided or concatenated buffer has no single segment");

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.code_intelligence.jazzer.Jazzer;
 import dev.collectives.internal.engine.p2p.HeaderFuzzer;
-import dev.collectives.internal.hazelcast.rendezvous.RecordFuzzer;
+import dev.collectives.internal.hazelcast.rendezvous.RegistrationFuzzer;
 import dev.collectives.internal.wire.FrameFuzzer;
 import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
@@ -29,7 +29,7 @@ class FuzzTest {
 
     @ParameterizedTest
     @Execution(ExecutionMode.CONCURRENT)
-    @ValueSource(classes = {FrameFuzzer.class, RecordFuzzer.class, HeaderFuzzer.class})
+    @ValueSource(classes = {FrameFuzzer.class, RegistrationFuzzer.class, HeaderFuzzer.class})
     @Timeout(1800)
     void badBytesGiveACleanErrorInBoundedMemory(Class<?> target, @TempDir Path folder) throws Exception {
         Path log = folder.resolve("log");

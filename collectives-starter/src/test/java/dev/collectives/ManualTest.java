@@ -74,7 +74,7 @@ class ManualTest {
 
     @ParameterizedTest
     @MethodSource("pages")
-    void everyLinkLeadsSomewhere(Path page) throws IOException {
+    void everyLinkHasATarget(Path page) throws IOException {
         for (Matcher link = LINK.matcher(Files.readString(page).replaceAll("(?s)```.*?```", "")); link.find(); ) {
             Path target = link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1));
             assertThat(target).exists();

@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.collectives.Clusters.Link;
+import dev.collectives.Clusters.LinkMode;
 import dev.collectives.plan.Operation;
 import dev.collectives.test.TestCluster;
 import java.lang.foreign.MemoryLayout;
@@ -69,8 +69,8 @@ class ArithmeticTest {
     }
 
     @Test
-    void aNanOnAnyRankWinsMinAndMax() {
-        Worlds.withEachAlgorithm(Operation.ALL_REDUCE, Link.SHARED_MEMORY, 4, collectives -> {
+    void minAndMaxPropagateANanFromAnyRank() {
+        ForcedAlgorithms.withEachAlgorithm(Operation.ALL_REDUCE, LinkMode.SHARED_MEMORY, 4, collectives -> {
             double[] values = {2, Double.NaN, 7, 9};
             for (int turn = 0; turn < 4; turn++) {
                 assertReduces(collectives, values[(collectives.rank() + turn) % 4], ReduceOp.MIN, Double.NaN);
@@ -126,7 +126,7 @@ class ArithmeticTest {
     @ParameterizedTest
     @EnumSource(names = {"REDUCE", "ALL_REDUCE", "SCAN"})
     void anAssociativeOperatorSeesItsOperandsInRankOrder(Operation forced) {
-        Worlds.withEachAlgorithm(forced, Link.SHARED_MEMORY, 5, collectives -> {
+        ForcedAlgorithms.withEachAlgorithm(forced, LinkMode.SHARED_MEMORY, 5, collectives -> {
             int rank = collectives.rank();
             TypedBuffer in = matrices(matrixOf(rank));
             for (int root = 0; root < 5; root++) {
@@ -144,8 +144,8 @@ class ArithmeticTest {
 
     @ParameterizedTest
     @EnumSource(names = {"SHARED_MEMORY", "TCP"})
-    void anOrderedSumHasTheBitsOfALoopWhateverIsForced(Link link) {
-        Worlds.withEachAlgorithm(Operation.ALL_REDUCE, link, 5, collectives -> {
+    void anOrderedSumHasTheBitsOfALoopWhateverIsForced(LinkMode link) {
+        ForcedAlgorithms.withEachAlgorithm(Operation.ALL_REDUCE, link, 5, collectives -> {
             for (int length : new int[] {1, 1_000_000}) {
                 float[] values = new float[length];
                 Arrays.fill(values, new float[] {1e8f, 1, -1e8f, 1, 1}[collectives.rank()]);

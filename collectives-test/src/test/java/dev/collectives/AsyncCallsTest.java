@@ -3,7 +3,7 @@ package dev.collectives;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
-import dev.collectives.Clusters.Link;
+import dev.collectives.Clusters.LinkMode;
 import dev.collectives.test.TestCluster;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -25,7 +25,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class AsyncCallsTest {
     @ParameterizedTest
     @EnumSource
-    void aCallFinishesWhileItsCallerSleeps(Link link) {
+    void aCallFinishesWhileItsCallerSleeps(LinkMode link) {
         link.run(3, collectives -> {
             double[] values = new double[2 << 20];
             Arrays.fill(values, 1);
@@ -41,7 +41,7 @@ class AsyncCallsTest {
 
     @ParameterizedTest
     @EnumSource
-    void callsRunInTheOrderOfTheirStartsAndABlockingOneQueuesBehind(Link link) {
+    void callsRunInTheOrderOfTheirStartsAndABlockingOneQueuesBehind(LinkMode link) {
         link.run(3, collectives -> {
             long[] values = new long[50_000];
             Arrays.fill(values, collectives.rank());
@@ -79,7 +79,7 @@ class AsyncCallsTest {
     }
 
     @Test
-    void whatDependsOnAFutureMayMakeTheNextCall() {
+    void aDependentStageMayMakeTheNextCall() {
         TestCluster.run(3, collectives -> {
             int[] values = {1};
             CompletableFuture<Void> chain = CompletableFuture.completedFuture(null);

@@ -3,7 +3,7 @@ package dev.collectives;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.collectives.Clusters.Link;
+import dev.collectives.Clusters.LinkMode;
 import dev.collectives.internal.config.SelectionSettings;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.engine.Engine;
@@ -26,7 +26,7 @@ class AttachmentCacheTest {
     private static void withLimits(int count, long bytes, Clusters.WorldBody body) {
         Clusters.inWorlds(
                 2,
-                Link.SHARED_MEMORY
+                LinkMode.SHARED_MEMORY
                         .settings()
                         .with(new SelectionSettings(Profile.BUILT_IN, null, new AttachmentCache.Limits(count, bytes))),
                 body);
@@ -43,7 +43,7 @@ class AttachmentCacheTest {
         return world.allReduce(Clusters.bytesSent(process, 1 - world.rank(), Protocol.LEND) - before, ReduceOp.MAX) > 0;
     }
 
-    private static int broadcastUntilLent(World process, SharedBuffer buffer) {
+    private static int broadcastUntilZeroCopy(World process, SharedBuffer buffer) {
         int copies = 0;
         while (!broadcast(process, buffer)) {
             copies++;
@@ -60,10 +60,11 @@ class AttachmentCacheTest {
     }
 
     @Test
-    void aBufferIsLentOnlyAfterAFewUsesAndDroppedWhenItsOwnerClosesIt() {
+    void aBufferIsAttachedOnlyAfterAFewUsesAndDetachedWhenItsOwnerClosesIt() {
         withLimits(10, 10 * BYTES, process -> {
             try (SharedBuffer buffer = allocate(process)) {
-                assertThat(broadcastUntilLent(process, buffer)).isGreaterThanOrEqualTo(Tuning.DEFAULT.lendFromUse());
+                assertThat(broadcastUntilZeroCopy(process, buffer))
+                        .isGreaterThanOrEqualTo(Tuning.DEFAULT.zeroCopyFromUse());
                 assertThat(broadcast(process, buffer)).isTrue();
             }
             if (process.template().rank() == 1) {
@@ -77,17 +78,17 @@ class AttachmentCacheTest {
 
     @ParameterizedTest
     @CsvSource({"2,100", "100,2"})
-    void theLeastRecentlyUsedIsEvictedAndItsNextLoanBecomesACopy(int count, int buffers) {
+    void theLeastRecentlyUsedBufferIsEvictedAndItsNextSendIsCopied(int count, int buffers) {
         withLimits(count, buffers * BYTES, process -> {
             try (SharedBuffer kept = allocate(process);
                     SharedBuffer evicted = allocate(process);
                     SharedBuffer last = allocate(process)) {
-                Stream.of(kept, evicted, kept, last).forEach(buffer -> broadcastUntilLent(process, buffer));
+                Stream.of(kept, evicted, kept, last).forEach(buffer -> broadcastUntilZeroCopy(process, buffer));
 
                 assertThat(statistics(process).evictions())
                         .isEqualTo(process.template().rank());
                 assertThat(broadcast(process, kept)).isTrue();
-                assertThat(broadcastUntilLent(process, evicted)).isGreaterThan(Tuning.DEFAULT.lendFromUse());
+                assertThat(broadcastUntilZeroCopy(process, evicted)).isGreaterThan(Tuning.DEFAULT.zeroCopyFromUse());
                 assertThat(statistics(process).count())
                         .isEqualTo(2 * process.template().rank());
                 process.template().barrier();
@@ -109,7 +110,7 @@ class AttachmentCacheTest {
     @Test
     void aLostOwnersBuffersAreDropped() {
         withLimits(10, 10 * BYTES, process -> {
-            broadcastUntilLent(process, allocate(process));
+            broadcastUntilZeroCopy(process, allocate(process));
             if (process.template().rank() == 1) {
                 Engine engine = process.engine();
                 engine.runLocked(() -> engine.transport().peer(1).disconnect("a test"));

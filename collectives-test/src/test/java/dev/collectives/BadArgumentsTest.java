@@ -5,7 +5,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import dev.collectives.Clusters.Link;
+import dev.collectives.Clusters.LinkMode;
 import dev.collectives.internal.link.Protocol;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemoryLayout;
@@ -32,8 +32,8 @@ class BadArgumentsTest {
         assertThatIllegalArgumentException().isThrownBy(call::run).withMessageContaining(hint);
     }
 
-    private static void onOneRankOfTwo(Form form, Consumer<NeighborGroup> badCalls) {
-        Clusters.inWorlds(2, Link.SHARED_MEMORY.settings(), world -> {
+    private static void onOneRankOfTwo(CallForm form, Consumer<NeighborGroup> badCalls) {
+        Clusters.inWorlds(2, LinkMode.SHARED_MEMORY.settings(), world -> {
             try (NeighborGroup ring = world.template().cartesian(new int[] {2}, new boolean[] {true})) {
                 assertThat(ring.allReduce(1, SUM)).isEqualTo(2);
                 if (ring.rank() == 0) {
@@ -51,7 +51,7 @@ class BadArgumentsTest {
 
     @ParameterizedTest
     @EnumSource
-    void nulls(Form form) {
+    void nulls(CallForm form) {
         onOneRankOfTwo(form, group -> {
             assertRefused("input is null", () -> group.allReduce(null, ints(1), SUM));
             assertRefused("output is null", () -> group.reduce(ints(1), null, SUM, 0));
@@ -64,7 +64,7 @@ class BadArgumentsTest {
 
     @ParameterizedTest
     @EnumSource
-    void ranksAndTags(Form form) {
+    void ranksAndTags(CallForm form) {
         onOneRankOfTwo(form, group -> {
             assertRefused("root is 2", () -> group.broadcast(new int[1], 2));
             assertRefused("root is -1", () -> group.gather(ints(1), ints(2), -1));
@@ -77,7 +77,7 @@ class BadArgumentsTest {
 
     @ParameterizedTest
     @EnumSource
-    void typesAndOperators(Form form) {
+    void typesAndOperators(CallForm form) {
         TypedBuffer record = ints(2).as(DataType.of(MemoryLayout.structLayout(JAVA_INT, JAVA_INT)));
         onOneRankOfTwo(form, group -> {
             assertRefused("FLOAT32", () -> group.allReduce(ints(1), TypedBuffer.of(new float[1]), SUM));
@@ -90,7 +90,7 @@ class BadArgumentsTest {
 
     @ParameterizedTest
     @EnumSource
-    void countsAndLayouts(Form form) {
+    void countsAndLayouts(CallForm form) {
         Layout overlapping = Layout.of(new long[] {2, 2}, new long[] {0, 1});
         onOneRankOfTwo(form, group -> {
             assertRefused("needs 3 elements", () -> group.allReduce(ints(3), ints(2), SUM));
@@ -109,7 +109,7 @@ class BadArgumentsTest {
 
     @ParameterizedTest
     @EnumSource
-    void overlapsThatAreNotInPlace(Form form) {
+    void overlapsThatAreNotInPlace(CallForm form) {
         TypedBuffer all = ints(4);
         ByteBuffer bytes = ByteBuffer.allocate(8);
         TypedBuffer big = TypedBuffer.of(bytes, DataType.INT32);
@@ -128,7 +128,7 @@ class BadArgumentsTest {
 
     @ParameterizedTest
     @EnumSource
-    void memoryThatIsReadOnlyClosedOrAnotherThreads(Form form) {
+    void memoryThatIsReadOnlyClosedOrAnotherThreads(CallForm form) {
         TypedBuffer readOnly = TypedBuffer.of(ByteBuffer.allocate(4).asReadOnlyBuffer(), DataType.INT32);
         try (Arena arena = Arena.ofConfined()) {
             TypedBuffer foreign = TypedBuffer.of(arena.allocate(4), DataType.INT32);
@@ -147,7 +147,7 @@ class BadArgumentsTest {
 
     @ParameterizedTest
     @EnumSource(names = {"ASYNC", "PERSISTENT"})
-    void confinedMemoryInACallThatDoesNotBlock(Form form) {
+    void confinedMemoryInACallThatDoesNotBlock(CallForm form) {
         onOneRankOfTwo(form, group -> {
             try (Arena arena = Arena.ofConfined()) {
                 TypedBuffer confined = TypedBuffer.of(arena.allocate(4), DataType.INT32);
@@ -159,8 +159,8 @@ class BadArgumentsTest {
     }
 
     @Test
-    void groupsObjectsAndTheRest() {
-        onOneRankOfTwo(Form.BLOCKING, group -> {
+    void groupsObjectsAllocationsAndTimeouts() {
+        onOneRankOfTwo(CallForm.BLOCKING, group -> {
             assertRefused("color", () -> group.split(-1, 0));
             assertRefused("2 ranks", () -> group.cartesian(new int[] {3}, new boolean[1]));
             assertRefused("2 ranks", () -> group.cartesian(new int[] {-1, -2}, new boolean[2]));

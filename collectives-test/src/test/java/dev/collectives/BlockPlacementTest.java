@@ -2,7 +2,7 @@ package dev.collectives;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.collectives.Clusters.Link;
+import dev.collectives.Clusters.LinkMode;
 import dev.collectives.plan.Operation;
 import dev.collectives.test.TestCluster;
 import java.util.Arrays;
@@ -28,10 +28,10 @@ class BlockPlacementTest {
         "6,TCP",
         "7,TCP"
     })
-    void everyAlgorithmGathersLongBlocksInRankOrder(int ranks, Link link) {
+    void everyAlgorithmGathersLongBlocksInRankOrder(int ranks, LinkMode link) {
         int length = 100_001;
         int[] expected = IntStream.range(0, ranks * length).map(i -> i / length).toArray();
-        Worlds.withEachAlgorithm(Operation.ALL_GATHER, link, ranks, collectives -> {
+        ForcedAlgorithms.withEachAlgorithm(Operation.ALL_GATHER, link, ranks, collectives -> {
             int[] own = new int[length];
             Arrays.fill(own, collectives.rank());
             int[] all = new int[ranks * length];
@@ -43,10 +43,10 @@ class BlockPlacementTest {
 
     @ParameterizedTest
     @CsvSource({"SHARED_MEMORY,true", "SHARED_MEMORY,false", "TCP,true", "TCP,false"})
-    void anAllGatherVInPlaceLeavesTheGapsAlone(Link link, boolean wholeBufferAsInput) {
+    void anAllGatherVInPlaceLeavesTheGapsAlone(LinkMode link, boolean wholeBufferAsInput) {
         Layout layout = Layout.of(new long[] {2, 0, 3}, new long[] {6, 5, 0});
         int[] expected = {20, 21, 22, -1, -1, -1, 1, 2, -1};
-        Worlds.withEachAlgorithm(Operation.ALL_GATHER_V, link, 3, collectives -> {
+        ForcedAlgorithms.withEachAlgorithm(Operation.ALL_GATHER_V, link, 3, collectives -> {
             int offset = (int) layout.offset(collectives.rank());
             int count = (int) layout.count(collectives.rank());
             int[] values = new int[9];
@@ -60,8 +60,8 @@ class BlockPlacementTest {
 
     @ParameterizedTest
     @EnumSource(names = {"SHARED_MEMORY", "TCP"})
-    void emptyBlocksLeaveNothingBehindForTheNextCall(Link link) {
-        Worlds.withEachAlgorithm(Operation.ALL_GATHER_V, link, 4, collectives -> {
+    void emptyBlocksLeaveNothingBehindForTheNextCall(LinkMode link) {
+        ForcedAlgorithms.withEachAlgorithm(Operation.ALL_GATHER_V, link, 4, collectives -> {
             int rank = collectives.rank();
             Layout layout = Layout.of(0, 3, 0, 2);
             TypedBuffer own = TypedBuffer.of(new int[][] {{}, {10, 11, 12}, {}, {30, 31}}[rank]);
@@ -96,26 +96,31 @@ class BlockPlacementTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3, 5})
     void aReduceScatterOnOneBufferLeavesItsResultAtTheStart(int ranks) {
-        Worlds.withEachAlgorithm(Operation.REDUCE_SCATTER, Link.SHARED_MEMORY, Clusters.TINY, ranks, collectives -> {
-            for (int count : new int[] {0, 1, 7, 3001}) {
-                long[] values = LongStream.range(0, (long) ranks * count).toArray();
-                collectives.reduceScatter(TypedBuffer.of(values), TypedBuffer.of(values), ReduceOp.SUM);
-                assertSumsAtTheStart(values, (long) collectives.rank() * count, count, ranks);
-            }
-        });
-        Worlds.withEachAlgorithm(Operation.REDUCE_SCATTER_V, Link.SHARED_MEMORY, Clusters.TINY, ranks, collectives -> {
-            SplittableRandom random = new SplittableRandom(ranks);
-            for (int trial = 0; trial < 20; trial++) {
-                long[] counts =
-                        random.longs(ranks, 0, 1L << random.nextInt(1, 12)).toArray();
-                Layout layout = trial % 2 == 0
-                        ? Layout.of(counts)
-                        : Layout.of(counts, random.longs(ranks, 0, 2000).toArray());
-                long[] values = LongStream.range(0, layout.extent()).toArray();
-                collectives.reduceScatterV(TypedBuffer.of(values), layout, TypedBuffer.of(values), ReduceOp.SUM);
-                assertSumsAtTheStart(values, layout.offset(collectives.rank()), counts[collectives.rank()], ranks);
-            }
-        });
+        ForcedAlgorithms.withEachAlgorithm(
+                Operation.REDUCE_SCATTER, LinkMode.SHARED_MEMORY, Clusters.TINY, ranks, collectives -> {
+                    for (int count : new int[] {0, 1, 7, 3001}) {
+                        long[] values =
+                                LongStream.range(0, (long) ranks * count).toArray();
+                        collectives.reduceScatter(TypedBuffer.of(values), TypedBuffer.of(values), ReduceOp.SUM);
+                        assertSumsAtTheStart(values, (long) collectives.rank() * count, count, ranks);
+                    }
+                });
+        ForcedAlgorithms.withEachAlgorithm(
+                Operation.REDUCE_SCATTER_V, LinkMode.SHARED_MEMORY, Clusters.TINY, ranks, collectives -> {
+                    SplittableRandom random = new SplittableRandom(ranks);
+                    for (int trial = 0; trial < 20; trial++) {
+                        long[] counts = random.longs(ranks, 0, 1L << random.nextInt(1, 12))
+                                .toArray();
+                        Layout layout = trial % 2 == 0
+                                ? Layout.of(counts)
+                                : Layout.of(counts, random.longs(ranks, 0, 2000).toArray());
+                        long[] values = LongStream.range(0, layout.extent()).toArray();
+                        collectives.reduceScatterV(
+                                TypedBuffer.of(values), layout, TypedBuffer.of(values), ReduceOp.SUM);
+                        assertSumsAtTheStart(
+                                values, layout.offset(collectives.rank()), counts[collectives.rank()], ranks);
+                    }
+                });
     }
 
     private static void assertSumsAtTheStart(long[] values, long offset, long count, int ranks) {

@@ -6,7 +6,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.collectives.Clusters.Link;
+import dev.collectives.Clusters.LinkMode;
 import dev.collectives.test.TestCluster;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
@@ -38,7 +38,7 @@ class BufferKindsTest {
 
     @ParameterizedTest
     @EnumSource
-    void aByteBufferMeansPositionToLimitInItsOwnOrder(Link link) {
+    void aByteBufferMeansPositionToLimitInItsOwnOrder(LinkMode link) {
         link.run(2, collectives -> {
             for (int kinds = 0; kinds < 16; kinds++) {
                 ByteBuffer bytes = byteBuffer(collectives.rank() == 0 ? kinds / 4 : kinds % 4);
@@ -74,7 +74,7 @@ class BufferKindsTest {
 
     @ParameterizedTest
     @EnumSource
-    void oneColumnOfAMatrixReducesIntoAnother(Form form) {
+    void oneColumnOfAMatrixReducesIntoAnother(CallForm form) {
         TestCluster.run(2, collectives -> {
             int[] matrix = {1, 0, -1, 2, 0, -2, 3, 0, -3};
             TypedBuffer cells = TypedBuffer.of(matrix);
@@ -86,7 +86,7 @@ class BufferKindsTest {
 
     @ParameterizedTest
     @EnumSource
-    void manyArraysReduceInOneCallHoweverEachRankCutsThem(Form form) {
+    void manyArraysReduceInOneCallHoweverEachRankSplitsThem(CallForm form) {
         TestCluster.run(3, collectives -> {
             int length = 100 * (collectives.rank() + 1);
             List<long[]> layers = IntStream.range(0, 60_000 / length)

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.collectives.Clusters.Link;
+import dev.collectives.Clusters.LinkMode;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
@@ -42,7 +42,7 @@ class BufferLifetimeTest {
 
     @ParameterizedTest
     @EnumSource
-    void aCallKeepsItsMemoryFromTheCollectorUntilItIsDone(Link link) {
+    void aCallKeepsItsMemoryFromTheCollectorUntilItIsDone(LinkMode link) {
         link.run(2, collectives -> {
             if (collectives.rank() == 1) {
                 sumLate(collectives);
@@ -69,7 +69,7 @@ class BufferLifetimeTest {
 
     @ParameterizedTest
     @EnumSource
-    void aSharedBufferInUseCannotBeClosed(Link link) {
+    void aSharedBufferInUseCannotBeClosed(LinkMode link) {
         link.run(2, collectives -> {
             if (collectives.rank() == 1) {
                 sumLate(collectives);
@@ -96,7 +96,7 @@ class BufferLifetimeTest {
 
     @ParameterizedTest
     @EnumSource
-    void closingAnArenaUnderACallFailsThatGroupAndNoOther(Link link) {
+    void closingAnArenaDuringACallFailsThatGroupAndNoOther(LinkMode link) {
         link.run(2, world -> {
             try (CollectiveGroup group = world.duplicate()) {
                 CollectiveException failure = catchThrowableOfType(CollectiveException.class, () -> {

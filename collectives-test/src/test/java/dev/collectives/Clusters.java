@@ -1,6 +1,6 @@
 package dev.collectives;
 
-import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.algorithm.AlgorithmCatalog;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.Tuning;
@@ -18,17 +18,17 @@ public final class Clusters {
     public static final Tuning TINY = new Tuning(1, 32 << 10, 256, 1, 32 << 10, List.of(4096));
 
     /** The link that the ranks use. */
-    public enum Link {
+    public enum LinkMode {
         SHARED_MEMORY,
         /** UCX, which itself may use shared memory. */
         UCX,
         TCP;
 
         public WorldSettings settings() {
-            return settings(Catalog.BUILT_IN, Tuning.DEFAULT);
+            return settings(AlgorithmCatalog.BUILT_IN, Tuning.DEFAULT);
         }
 
-        public WorldSettings settings(Catalog catalog, Tuning tuning) {
+        public WorldSettings settings(AlgorithmCatalog catalog, Tuning tuning) {
             UcxSettings ucx = this == TCP ? UcxSettings.LOOPBACK.withTransports("tcp") : UcxSettings.LOOPBACK;
             return new WorldSettings(
                     Duration.ofSeconds(60), this == SHARED_MEMORY, ucx, catalog, new TestCodec(), Map.of(), tuning);

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 import static org.awaitility.Awaitility.await;
 
-import dev.collectives.Clusters.Link;
+import dev.collectives.Clusters.LinkMode;
 import dev.collectives.internal.config.Limits;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.testing.LocalCluster;
@@ -43,7 +43,7 @@ class FailureTest {
 
     @ParameterizedTest
     @EnumSource
-    void aTimeoutNamesTheRanksThatHaveNotEnteredOnEveryRank(Link link) {
+    void aTimeoutNamesTheRanksThatHaveNotEnteredOnEveryRank(LinkMode link) {
         CountDownLatch failed = new CountDownLatch(4);
         link.run(6, world -> {
             boolean late = world.rank() == 3 || world.rank() == 5;
@@ -62,7 +62,7 @@ class FailureTest {
 
     @ParameterizedTest
     @EnumSource
-    void callsThatSendEachOtherNothingAreFoundToDiffer(Link link) {
+    void aMismatchIsDetectedWhenBothRanksOnlyReceive(LinkMode link) {
         link.run(
                 2,
                 world -> assertThat(failureOf(() -> world.broadcast(new int[1], 1 - world.rank())))
@@ -72,7 +72,7 @@ class FailureTest {
 
     @ParameterizedTest
     @EnumSource
-    void anAbortReachesRanksThatWaitForAHealthyOneAndSparesOtherGroups(Link link) {
+    void anAbortReachesRanksThatWaitForAHealthyRankAndAffectsNoOtherGroup(LinkMode link) {
         link.run(4, world -> {
             try (CollectiveGroup group = world.duplicate()) {
                 if (world.rank() == 2) {
@@ -113,7 +113,7 @@ class FailureTest {
 
     @ParameterizedTest
     @EnumSource
-    void anOperatorsExceptionReachesEveryRank(Link link) {
+    void anOperatorsExceptionReachesEveryRank(LinkMode link) {
         link.run(4, world -> {
             ReduceOp faulty = ReduceOp.commutative("faulty", (left, _, result, _) -> {
                 if (world.rank() == 3) {
@@ -134,7 +134,7 @@ class FailureTest {
 
     @ParameterizedTest
     @EnumSource
-    void aRankThatClosesIsNamedAsHavingLeftAndGroupsWithoutItGoOn(Link link) {
+    void aRankThatClosesIsNamedAsHavingLeftAndGroupsWithoutItGoOn(LinkMode link) {
         CyclicBarrier allHaveSplit = new CyclicBarrier(4);
         Clusters.inWorlds(4, link.settings(), process -> {
             CollectiveTemplate world = process.template();
@@ -165,7 +165,7 @@ class FailureTest {
     /** Together, the three kinds of memory use every protocol. */
     @ParameterizedTest
     @EnumSource
-    void afterAnAbortInMidTransferNothingIsWrittenAndNoResultIsWrong(Link link) {
+    void afterAnAbortInMidTransferNothingIsWrittenAndNoResultIsWrong(LinkMode link) {
         Clusters.inWorlds(3, link.settings(), process -> {
             CollectiveTemplate world = process.template();
             Random random = new Random(1);
@@ -212,7 +212,7 @@ class FailureTest {
     }
 
     @Test
-    void aBrokenGroupThatHasLostNobodyShrinksToAllItsRanksAgainAndAgain() {
+    void aBrokenGroupWithNoLostRankShrinksToAllItsRanksRepeatedly() {
         CyclicBarrier allHaveSummed = new CyclicBarrier(5);
         TestCluster.run(5, world -> {
             CollectiveTemplate group = world;
@@ -248,7 +248,7 @@ class FailureTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 1})
     void anObjectBeyondTheLimitOfItsSenderOrOfAReceiverIsRefused(int strict) {
-        WorldSettings plain = Link.SHARED_MEMORY.settings();
+        WorldSettings plain = LinkMode.SHARED_MEMORY.settings();
         List<CollectiveException> failures = LocalCluster.call(
                 2,
                 rank -> rank == strict ? plain.with(plain.membership(), new Limits(100, 10, 10)) : plain,
@@ -265,7 +265,7 @@ class FailureTest {
 
     @Test
     void aCallBeyondTheQueuesLimitIsRefusedAndBreaksNothing() {
-        WorldSettings plain = Link.SHARED_MEMORY.settings();
+        WorldSettings plain = LinkMode.SHARED_MEMORY.settings();
         CountDownLatch refused = new CountDownLatch(1);
         Clusters.inWorlds(2, plain.with(plain.membership(), new Limits(100, 10, 10)), process -> {
             CollectiveTemplate world = process.template();

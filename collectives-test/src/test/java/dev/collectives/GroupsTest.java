@@ -3,7 +3,7 @@ package dev.collectives;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
-import dev.collectives.Clusters.Link;
+import dev.collectives.Clusters.LinkMode;
 import dev.collectives.internal.engine.Engine;
 import dev.collectives.test.TestCluster;
 import java.time.Duration;
@@ -26,7 +26,7 @@ class GroupsTest {
 
     @ParameterizedTest
     @EnumSource
-    void aDuplicateHasItsOwnOrderOfCalls(Link link) {
+    void aDuplicateHasItsOwnOrderOfCalls(LinkMode link) {
         link.run(3, world -> {
             try (CollectiveGroup copy = world.duplicate()) {
                 assertThat(members(copy, world)).containsExactly(0, 1, 2);
@@ -77,7 +77,7 @@ class GroupsTest {
 
     @ParameterizedTest
     @EnumSource
-    void closingReturnsAllThatAGroupTook(Link link) {
+    void closingAGroupReleasesAllItsResources(LinkMode link) {
         Clusters.inWorlds(3, link.settings(), world -> {
             Engine engine = world.engine();
             Supplier<Integer> open = () -> engine.locked(engine.transport()::openResources);
@@ -114,7 +114,7 @@ class GroupsTest {
 
     @Test
     void aClosedGroupRefusesEveryCall() {
-        Link.SHARED_MEMORY.run(2, world -> {
+        LinkMode.SHARED_MEMORY.run(2, world -> {
             CollectiveGroup group = world.duplicate();
             CollectiveTemplate view = group.withTimeout(Duration.ofSeconds(30));
             PersistentCollective prepared = group.persistent().barrier();

@@ -3,7 +3,7 @@ package dev.collectives;
 import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.collectives.Clusters.Link;
+import dev.collectives.Clusters.LinkMode;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.SplittableRandom;
@@ -45,7 +45,7 @@ class HugeBuffersTest {
 
     @ParameterizedTest
     @EnumSource(names = {"SHARED_MEMORY", "TCP"})
-    void gatherVFillsThreeGibibytes(Link link) {
+    void gatherVFillsThreeGibibytes(LinkMode link) {
         long count = 1L << 27;
         link.run(3, collectives -> {
             try (Arena arena = Arena.ofConfined()) {
@@ -70,7 +70,7 @@ class HugeBuffersTest {
 
     @ParameterizedTest
     @EnumSource(names = {"SHARED_MEMORY", "TCP"})
-    void broadcastMovesMoreElementsThanAnIntCounts(Link link) {
+    void broadcastMovesMoreElementsThanAnIntCounts(LinkMode link) {
         link.run(3, collectives -> {
             try (Arena arena = Arena.ofShared()) {
                 MemorySegment bytes = arena.allocate(BYTES);
@@ -83,7 +83,7 @@ class HugeBuffersTest {
 
     @ParameterizedTest
     @EnumSource(names = {"SHARED_MEMORY", "TCP"})
-    void soDoAllReduceAndSend(Link link) {
+    void allReduceAndSendMoveMoreElementsThanAnIntCounts(LinkMode link) {
         link.run(2, collectives -> {
             try (SharedBuffer buffer = collectives.allocate(DataType.INT8, BYTES)) {
                 if (collectives.rank() == 0) {

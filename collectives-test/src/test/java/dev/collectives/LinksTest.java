@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.collectives.Clusters.Link;
+import dev.collectives.Clusters.LinkMode;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.testing.LocalCluster;
@@ -48,7 +48,7 @@ class LinksTest {
 
     @Test
     void ranksOnOneHostUseSharedMemoryAndNothingElse() {
-        Clusters.inWorlds(2, Link.SHARED_MEMORY.settings(), world -> {
+        Clusters.inWorlds(2, LinkMode.SHARED_MEMORY.settings(), world -> {
             CollectiveTemplate collectives = world.template();
             sumRanks(collectives, TypedBuffer.of(new double[2]), TypedBuffer.of(new double[2]));
             assertThat(protocolsUsed(world)).containsOnly(Protocol.INLINE);
@@ -68,7 +68,7 @@ class LinksTest {
 
     @ParameterizedTest
     @EnumSource(names = {"UCX", "TCP"})
-    void ucxStagesAllButMemoryThatCannotBeFreed(Link link) {
+    void ucxStagesAllButMemoryThatCannotBeFreed(LinkMode link) {
         Clusters.inWorlds(2, link.settings(), world -> {
             CollectiveTemplate collectives = world.template();
             TypedBuffer out = TypedBuffer.of(new double[LENGTH]);
@@ -88,7 +88,7 @@ class LinksTest {
     @Test
     void bothUseUcxIfOneHasSharedMemoryOff() {
         List<Set<Protocol>> used =
-                LocalCluster.call(2, rank -> (rank == 0 ? Link.UCX : Link.SHARED_MEMORY).settings(), world -> {
+                LocalCluster.call(2, rank -> (rank == 0 ? LinkMode.UCX : LinkMode.SHARED_MEMORY).settings(), world -> {
                     sumRanks(world.template(), TypedBuffer.of(new double[LENGTH]), TypedBuffer.of(new double[LENGTH]));
                     return protocolsUsed(world);
                 });
@@ -98,7 +98,7 @@ class LinksTest {
 
     @Test
     void bothFallBackToUcxAndSayWhyIfMemoryCannotBeShared() {
-        WorldSettings plain = Link.SHARED_MEMORY.settings();
+        WorldSettings plain = LinkMode.SHARED_MEMORY.settings();
         UcxSettings privateMemory = new UcxSettings(null, List.of(), List.of("lo"), "lo", Map.of("ALLOC_PRIO", "mmap"));
 
         List<String> links =

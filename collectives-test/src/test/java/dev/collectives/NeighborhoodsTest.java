@@ -4,7 +4,7 @@ import static dev.collectives.CollectiveTemplate.NO_RANK;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import dev.collectives.Clusters.Link;
+import dev.collectives.Clusters.LinkMode;
 import dev.collectives.test.TestCluster;
 import java.time.Duration;
 import java.util.Arrays;
@@ -26,12 +26,12 @@ class NeighborhoodsTest {
 
     @ParameterizedTest
     @CsvSource({"1,SHARED_MEMORY", "2,SHARED_MEMORY", "2,TCP", "3,SHARED_MEMORY"})
-    void whatARankSendsDownArrivesFromAboveEvenIfOneRankIsBothNeighbours(int ranks, Link link) {
+    void whatARankSendsDownArrivesFromAboveEvenIfOneRankIsBothNeighbours(int ranks, LinkMode link) {
         link.run(ranks, world -> {
             int rank = world.rank();
             int[] expected = {10 * ((rank + ranks - 1) % ranks) + 1, 10 * ((rank + 1) % ranks)};
             try (NeighborGroup ring = ring(world)) {
-                for (Form form : Form.values()) {
+                for (CallForm form : CallForm.values()) {
                     int[] sent = {10 * rank, 10 * rank + 1};
                     int[] received = unwritten(2);
                     form.of(ring).neighborAllToAll(TypedBuffer.of(sent), TypedBuffer.of(received));
@@ -45,7 +45,7 @@ class NeighborhoodsTest {
 
     @ParameterizedTest
     @CsvSource({"1,SHARED_MEMORY", "2,SHARED_MEMORY", "2,TCP", "3,SHARED_MEMORY", "3,UCX"})
-    void halosLongerThanARingAreExchangedInPlace(int ranks, Link link) {
+    void halosLongerThanARingAreExchangedInPlace(int ranks, LinkMode link) {
         int halo = 400_000;
         link.run(ranks, world -> {
             try (NeighborGroup ring = ring(world)) {
@@ -64,7 +64,7 @@ class NeighborhoodsTest {
 
     @ParameterizedTest
     @EnumSource
-    void aGridListsLowerThenUpperAndLeavesTheBlocksPastAnEdgeAlone(Form form) {
+    void aGridListsLowerThenUpperAndLeavesTheBlocksPastAnEdgeAlone(CallForm form) {
         int[][] neighbours = {
             {NO_RANK, 3, 2, 1},
             {NO_RANK, 4, 0, 2},
@@ -103,7 +103,7 @@ class NeighborhoodsTest {
 
     @ParameterizedTest
     @EnumSource
-    void aGraphDeliversAlongItsEdgesInTheirOrder(Form form) {
+    void aGraphDeliversAlongItsEdgesInTheirOrder(CallForm form) {
         TestCluster.run(4, world -> {
             try (NeighborGroup graph = form.of(graph(world))) {
                 int rank = graph.rank();
@@ -123,7 +123,7 @@ class NeighborhoodsTest {
 
     @ParameterizedTest
     @EnumSource
-    void blocksOfAnyLengthLandWhereTheLayoutSays(Form form) {
+    void blocksOfAnyLengthLandWhereTheLayoutSays(CallForm form) {
         TestCluster.run(4, world -> {
             try (NeighborGroup graph = form.of(graph(world))) {
                 int rank = graph.rank();

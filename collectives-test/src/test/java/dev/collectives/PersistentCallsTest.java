@@ -3,7 +3,7 @@ package dev.collectives;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
-import dev.collectives.Clusters.Link;
+import dev.collectives.Clusters.LinkMode;
 import dev.collectives.test.TestCluster;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PersistentCallsTest {
     @ParameterizedTest
     @CsvSource({"SHARED_MEMORY,1", "SHARED_MEMORY,300001", "TCP,1", "TCP,300001"})
-    void eachStartReadsTheBuffersAnewAndTakesItsPlaceThen(Link link, int length) {
+    void eachStartRereadsTheBuffersAndJoinsTheCallOrder(LinkMode link, int length) {
         link.run(3, collectives -> {
             long[] values = new long[length];
             try (PersistentCollective sum = collectives.persistent().allReduce(values, ReduceOp.SUM);

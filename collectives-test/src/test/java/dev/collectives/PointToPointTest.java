@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 
-import dev.collectives.Clusters.Link;
+import dev.collectives.Clusters.LinkMode;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -27,14 +27,14 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass
-@EnumSource(Link.class)
+@EnumSource(LinkMode.class)
 class PointToPointTest {
     /** Lengths in ints: empty, short, around the eager limit, and longer than a ring. */
     private static final int[] LENGTHS = {0, 1, 13, 16_383, 16_384, 16_385, 700_001};
 
-    private final Link link;
+    private final LinkMode link;
 
-    PointToPointTest(Link link) {
+    PointToPointTest(LinkMode link) {
         this.link = link;
     }
 
@@ -81,7 +81,7 @@ class PointToPointTest {
     }
 
     @Test
-    void wildcardsTakeEachSendersMessagesInOrderAndSayWhoseTheyAre() {
+    void wildcardsMatchEachSendersMessagesInOrderAndReportTheSource() {
         link.run(4, collectives -> {
             if (collectives.rank() > 0) {
                 for (int tag = 0; tag < 200; tag++) {
@@ -100,7 +100,7 @@ class PointToPointTest {
     }
 
     @Test
-    void aTagPicksItsMessageFromBehindOthers() {
+    void aTagMatchesItsMessageAheadOfEarlierOnes() {
         link.run(2, collectives -> {
             if (collectives.rank() == 0) {
                 IntStream.range(0, LENGTHS.length)
@@ -162,7 +162,7 @@ class PointToPointTest {
     }
 
     @Test
-    void aShiftAlongALineSkipsTheRanksThatAreNotThere() {
+    void aShiftAlongALineTransfersNothingPastItsEnds() {
         link.run(3, collectives -> {
             int rank = collectives.rank();
             int[] received = {-1};
@@ -177,7 +177,7 @@ class PointToPointTest {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 2, 3})
-    void sendReceiveTurnsARingEvenInOneBuffer(int ranks) {
+    void sendReceiveRotatesARingEvenInOneBuffer(int ranks) {
         link.run(ranks, collectives -> {
             int next = (collectives.rank() + 1) % ranks;
             int previous = (collectives.rank() + ranks - 1) % ranks;

@@ -3,8 +3,8 @@ package dev.collectives;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.collectives.Clusters.Link;
-import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.Clusters.LinkMode;
+import dev.collectives.internal.algorithm.AlgorithmCatalog;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.world.World;
 import dev.collectives.plan.Operation;
@@ -59,25 +59,25 @@ class ScratchTest {
     void noAlgorithmNeedsMoreThanAFewSegments(Operation operation) {
         int segment = 16 << 10;
         Tuning tuning = new Tuning(64, 1 << 20, 32 << 10, 1, 256 << 10, List.of(segment));
-        for (Catalog catalog : Worlds.forcingEachAlgorithm(operation)) {
-            Clusters.inWorlds(RANKS, Link.SHARED_MEMORY.settings(catalog, tuning), world -> {
+        for (AlgorithmCatalog catalog : ForcedAlgorithms.forcingEachAlgorithm(operation)) {
+            Clusters.inWorlds(RANKS, LinkMode.SHARED_MEMORY.settings(catalog, tuning), world -> {
                 call(world.template(), operation, 8 * segment);
-                assertThat(scratch(world)).as("%s", catalog.agreed()).isLessThanOrEqualTo(8L * segment);
+                assertThat(scratch(world)).as("%s", catalog.agreedSettings()).isLessThanOrEqualTo(8L * segment);
             });
         }
     }
 
     @Test
-    void callsAndGroupsReturnWhatTheyBorrowed() {
-        Catalog bruck = new Catalog(List.of(), Map.of("allToAll", "bruck"));
-        Clusters.inWorlds(RANKS, Link.SHARED_MEMORY.settings(bruck, Tuning.DEFAULT), world -> {
+    void callsAndGroupsReturnTheirScratchToThePool() {
+        AlgorithmCatalog bruck = new AlgorithmCatalog(List.of(), Map.of("allToAll", "bruck"));
+        Clusters.inWorlds(RANKS, LinkMode.SHARED_MEMORY.settings(bruck, Tuning.DEFAULT), world -> {
             CollectiveTemplate collectives = world.template();
             TypedBuffer values = blocks(RANKS, 1000);
             collectives.duplicate().close();
             collectives.allToAll(values, values);
             long ofOneCall = scratch(world);
             assertThat(ofOneCall).isPositive();
-            for (Form form : Form.values()) {
+            for (CallForm form : CallForm.values()) {
                 form.of(collectives).allToAll(values, values);
                 try (CollectiveGroup group = collectives.duplicate()) {
                     group.persistent().allToAll(values, values);
@@ -91,7 +91,7 @@ class ScratchTest {
     @ValueSource(ints = {33, 40, 63, 100})
     void theLargestRecordsAreCutIntoWholeSegments(int count) {
         DataType page = DataType.of(MemoryLayout.sequenceLayout(4096, JAVA_LONG));
-        Link.SHARED_MEMORY.run(2, collectives -> {
+        LinkMode.SHARED_MEMORY.run(2, collectives -> {
             long[] sent = LongStream.range(0, 4096L * count).toArray();
             long[] data = collectives.rank() == 0 ? sent.clone() : new long[sent.length];
 

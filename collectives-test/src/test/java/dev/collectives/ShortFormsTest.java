@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 class ShortFormsTest {
     @ParameterizedTest
     @EnumSource
-    void arraysReduceInPlace(Form form) {
+    void arraysReduceInPlace(CallForm form) {
         TestCluster.run(3, world -> {
             CollectiveTemplate collectives = form.of(world);
             int rank = collectives.rank();
@@ -33,7 +33,7 @@ class ShortFormsTest {
 
     @ParameterizedTest
     @EnumSource
-    void arraysAreBroadcast(Form form) {
+    void arraysAreBroadcast(CallForm form) {
         TestCluster.run(3, world -> {
             CollectiveTemplate collectives = form.of(world);
             byte rank = (byte) collectives.rank();

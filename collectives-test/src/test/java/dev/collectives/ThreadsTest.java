@@ -4,7 +4,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
-import dev.collectives.Clusters.Link;
+import dev.collectives.Clusters.LinkMode;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -22,7 +22,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class ThreadsTest {
     @ParameterizedTest
     @EnumSource
-    void twoThreadsOnTwoGroupsDoNotDisturbEachOther(Link link) {
+    void twoThreadsOnTwoGroupsDoNotDisturbEachOther(LinkMode link) {
         link.run(3, world -> {
             try (CollectiveGroup first = world.duplicate();
                     CollectiveGroup second = world.split(0, -world.rank());
@@ -45,7 +45,7 @@ class ThreadsTest {
 
     @Test
     void aSecondThreadIsRefusedWhileOneIsInACall() {
-        Link.SHARED_MEMORY.run(2, collectives -> {
+        LinkMode.SHARED_MEMORY.run(2, collectives -> {
             TypedBuffer token = TypedBuffer.of(new int[1]);
             if (collectives.rank() == 1) {
                 collectives.receive(token, 0, 0);
@@ -80,7 +80,7 @@ class ThreadsTest {
      */
     @ParameterizedTest
     @EnumSource
-    void virtualThreadsTakeTurnsAndUseConfinedMemory(Link link) {
+    void virtualThreadsReleaseTheirCarriersAndUseConfinedMemory(LinkMode link) {
         link.run(5, collectives -> {
             try (ExecutorService threads = Executors.newVirtualThreadPerTaskExecutor()) {
                 for (int length : new int[] {1, 1000, 300_000}) {

@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.collectives.Clusters.Link;
-import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.Clusters.LinkMode;
+import dev.collectives.internal.algorithm.AlgorithmCatalog;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.Tuning;
@@ -61,8 +61,9 @@ class UserPlannerTest {
     private static final int RANKS = 10;
 
     /** Returns how many copies of the data the root sends in each broadcast. */
-    private static List<Long> copiesSent(Map<String, String> forced, Form form, int... lengths) {
-        WorldSettings settings = Link.SHARED_MEMORY.settings(new Catalog(List.of(FLAT), forced), Tuning.DEFAULT);
+    private static List<Long> copiesSent(Map<String, String> forced, CallForm form, int... lengths) {
+        WorldSettings settings =
+                LinkMode.SHARED_MEMORY.settings(new AlgorithmCatalog(List.of(FLAT), forced), Tuning.DEFAULT);
         return LocalCluster.call(
                         RANKS,
                         _ -> settings,
@@ -95,7 +96,7 @@ class UserPlannerTest {
 
     @ParameterizedTest
     @EnumSource
-    void itIsChosenOnlyWhereItIsCheapest(Form form) {
+    void itIsChosenOnlyWhereItIsCheapest(CallForm form) {
         List<Long> copies = copiesSent(Map.of(), form, 8, 1 << 20);
         assertThat(copies.getFirst()).isEqualTo(RANKS - 1);
         assertThat(copies.getLast()).isLessThan(3);
@@ -103,14 +104,14 @@ class UserPlannerTest {
 
     @Test
     void itCanBeForcedByName() {
-        assertThat(copiesSent(Map.of("broadcast", "flat"), Form.BLOCKING, 1 << 20))
+        assertThat(copiesSent(Map.of("broadcast", "flat"), CallForm.BLOCKING, 1 << 20))
                 .containsExactly(RANKS - 1L);
     }
 
     @Test
     void aNameThatIsTakenIsRefused() {
         assertThatIllegalArgumentException()
-                .isThrownBy(() -> new Catalog(List.of(new FlatBroadcast("ring")), Map.of()))
+                .isThrownBy(() -> new AlgorithmCatalog(List.of(new FlatBroadcast("ring")), Map.of()))
                 .withMessageContaining("'ring'");
     }
 
@@ -120,7 +121,8 @@ class UserPlannerTest {
         List<List<Planner>> planners = List.of(List.of(FLAT, other), List.of(FLAT), List.of(other, FLAT));
         List<CollectiveMismatchException> refusals = LocalCluster.call(
                 3,
-                rank -> Link.SHARED_MEMORY.settings(new Catalog(planners.get(rank), Map.of()), Tuning.DEFAULT),
+                rank -> LinkMode.SHARED_MEMORY.settings(
+                        new AlgorithmCatalog(planners.get(rank), Map.of()), Tuning.DEFAULT),
                 world -> catchThrowableOfType(CollectiveMismatchException.class, world.template()::size));
         assertThat(refusals).allSatisfy(refusal -> {
             assertThat(refusal)

@@ -19,7 +19,7 @@ class BenchTest {
     @Test
     void printsALineForEachCollectiveAndDrawsThem(@TempDir Path folder) throws Exception {
         Path chart = folder.resolve("chart.svg");
-        Run.Result result = Run.toEnd(soonWarm(
+        Run.Result result = Run.toEnd(withShortWarmUp(
                         "bench",
                         "--op",
                         "all",
@@ -48,7 +48,8 @@ class BenchTest {
 
     @Test
     void timesAnAllReduceOnPlainHazelcast() throws Exception {
-        ProcessBuilder bench = soonWarm("bench", "--form=hazelcast", "--bytes=8200", "--format=csv", "--no-vectors");
+        ProcessBuilder bench =
+                withShortWarmUp("bench", "--form=hazelcast", "--bytes=8200", "--format=csv", "--no-vectors");
 
         assertThat(Run.toEnd(bench).succeeded().out()).containsPattern("\nallreduce,8200,\\d");
     }
@@ -65,10 +66,10 @@ class BenchTest {
             run.handle().destroyForcibly();
             try {
                 // A process that has ended has no command, even while nobody has reaped it.
-                for (int tenths = 0; tenths < 300 && ranks.stream().anyMatch(BenchTest::runs); tenths++) {
+                for (int tenths = 0; tenths < 300 && ranks.stream().anyMatch(BenchTest::isRunning); tenths++) {
                     Thread.sleep(100);
                 }
-                assertThat(ranks).noneMatch(BenchTest::runs);
+                assertThat(ranks).noneMatch(BenchTest::isRunning);
             } finally {
                 ranks.forEach(ProcessHandle::destroyForcibly);
             }
@@ -76,13 +77,13 @@ class BenchTest {
     }
 
     /** Turns the optimising compiler off, because the benchmark warms up until the JIT is idle. */
-    private static ProcessBuilder soonWarm(String... arguments) {
+    private static ProcessBuilder withShortWarmUp(String... arguments) {
         ProcessBuilder command = collectives(arguments);
         command.environment().put("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1");
         return command;
     }
 
-    private static boolean runs(ProcessHandle process) {
+    private static boolean isRunning(ProcessHandle process) {
         return process.info().command().isPresent();
     }
 }

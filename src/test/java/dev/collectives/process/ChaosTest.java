@@ -38,13 +38,13 @@ class ChaosTest {
         KILL,
         KILL_IN_COMMIT,
         PAUSE,
-        STOP_UNTIL_GIVEN_UP
+        STOP_UNTIL_EVICTED
     }
 
-    private final Chronicle chronicle = new Chronicle();
-    private final List<Member> running = new ArrayList<>();
-    private final Map<Member, Instant> stoppedUntil = new HashMap<>();
-    private final Map<Fault, Integer> struck = new EnumMap<>(Fault.class);
+    private final ElasticJobLog jobLog = new ElasticJobLog();
+    private final List<RankProcess> running = new ArrayList<>();
+    private final Map<RankProcess, Instant> stoppedUntil = new HashMap<>();
+    private final Map<Fault, Integer> injected = new EnumMap<>(Fault.class);
 
     private Job job;
     private Path stop;
@@ -71,37 +71,37 @@ class ChaosTest {
     @Timeout(3600)
     void theResultIsThatOfAnUndisturbedRun(Job.Link link, int seed, int faults) throws Exception {
         Random random = new Random(seed);
-        begin(link);
+        startJob(link);
         for (int left = faults; left > 0; left--) {
-            List<Member> ranks = new ArrayList<>(awaitWholeWorld());
+            List<RankProcess> ranks = new ArrayList<>(awaitWholeWorld());
             Collections.shuffle(ranks, random);
-            tend(Duration.ofMillis(random.nextInt(300)));
+            superviseFor(Duration.ofMillis(random.nextInt(300)));
             Fault fault = Fault.values()[random.nextInt(Fault.values().length)];
-            strike(ranks.getFirst(), fault, random);
+            inject(ranks.getFirst(), fault, random);
             // Sometimes a second rank fails during the recovery. It is killed, because two silent ranks of four may
             // rightly end the job.
             if (left > 1 && random.nextInt(3) == 0) {
-                tend(Duration.ofMillis(random.nextInt(600))
-                        .plus(fault == Fault.STOP_UNTIL_GIVEN_UP ? FAILURE_TIMEOUT.minusMillis(300) : Duration.ZERO));
-                strike(ranks.getLast(), Fault.KILL, random);
+                superviseFor(Duration.ofMillis(random.nextInt(600))
+                        .plus(fault == Fault.STOP_UNTIL_EVICTED ? FAILURE_TIMEOUT.minusMillis(300) : Duration.ZERO));
+                inject(ranks.getLast(), Fault.KILL, random);
                 left--;
             }
         }
-        end();
+        stopAndVerify();
     }
 
     @Test
     @Timeout(600)
     void everyRankResumesFromOneStepWhenOneIsKilledAsItCommits() throws Exception {
         Random random = new Random(0);
-        begin(Job.Link.SHARED_MEMORY);
+        startJob(Job.Link.SHARED_MEMORY);
         for (int kill = 0; kill < SIZE; kill++) {
-            strike(awaitWholeWorld().getFirst(), Fault.KILL_IN_COMMIT, random);
+            inject(awaitWholeWorld().getFirst(), Fault.KILL_IN_COMMIT, random);
         }
-        end();
+        stopAndVerify();
     }
 
-    private void begin(Job.Link link) {
+    private void startJob(Job.Link link) {
         job = new Job(
                 ElasticKMeans.class,
                 SIZE,
@@ -109,51 +109,51 @@ class ChaosTest {
                 "collectives.cluster.failure-timeout=" + FAILURE_TIMEOUT.toSeconds() + "s");
     }
 
-    private void strike(Member victim, Fault fault, Random random) throws Exception {
+    private void inject(RankProcess victim, Fault fault, Random random) throws Exception {
         System.out.println(fault + " " + victim.pid());
-        struck.merge(fault, 1, Integer::sum);
+        injected.merge(fault, 1, Integer::sum);
         switch (fault) {
             case KILL -> victim.kill();
             case KILL_IN_COMMIT -> {
-                victim.tell(String.valueOf(random.nextInt(1000)));
+                victim.send(String.valueOf(random.nextInt(1000)));
                 victim.awaitExit();
             }
             case PAUSE -> pause(victim, Duration.ofMillis(random.nextInt(1500)));
-            case STOP_UNTIL_GIVEN_UP -> pause(victim, FAILURE_TIMEOUT.plusMillis(random.nextInt(3000)));
+            case STOP_UNTIL_EVICTED -> pause(victim, FAILURE_TIMEOUT.plusMillis(random.nextInt(3000)));
         }
     }
 
-    private void pause(Member victim, Duration time) throws InterruptedException {
+    private void pause(RankProcess victim, Duration time) throws InterruptedException {
         victim.signal("STOP");
         stoppedUntil.put(victim, Instant.now().plus(time));
     }
 
-    private List<Member> awaitWholeWorld() throws Exception {
+    private List<RankProcess> awaitWholeWorld() throws Exception {
         do {
-            tend(Duration.ofMillis(100));
+            superviseFor(Duration.ofMillis(100));
         } while (!stoppedUntil.isEmpty());
-        long step = chronicle.step() + 2;
-        for (Instant end = Instant.now().plusSeconds(Member.PATIENCE_SECONDS);
-                chronicle.beyond(step).size() < SIZE;
-                tend(Duration.ofMillis(100))) {
+        long step = jobLog.step() + 2;
+        for (Instant end = Instant.now().plusSeconds(RankProcess.TIMEOUT_SECONDS);
+                jobLog.committedAfter(step).size() < SIZE;
+                superviseFor(Duration.ofMillis(100))) {
             if (Instant.now().isAfter(end)) {
-                for (Member member : running) {
+                for (RankProcess member : running) {
                     member.signal("QUIT");
                 }
                 Thread.sleep(1000);
-                throw new AssertionError("The job hangs after " + chronicle + ". The test's output has its threads");
+                throw new AssertionError("The job hangs after " + jobLog + ". The test's output has its threads");
             }
         }
-        return chronicle.beyond(step);
+        return jobLog.committedAfter(step);
     }
 
     /**
      * Acts as the scheduler for the given time: resumes stopped processes, and keeps the ranks and one spare running.
      */
-    private void tend(Duration time) throws Exception {
+    private void superviseFor(Duration time) throws Exception {
         Instant end = Instant.now().plus(time);
         do {
-            for (Member member : List.copyOf(running)) {
+            for (RankProcess member : List.copyOf(running)) {
                 if (stoppedUntil.containsKey(member) && Instant.now().isAfter(stoppedUntil.get(member))) {
                     stoppedUntil.remove(member);
                     member.signal("CONT");
@@ -168,19 +168,19 @@ class ChaosTest {
                 running.add(job.start("stop-file=" + stop));
             }
             Thread.sleep(10);
-            chronicle.read(job.started());
+            jobLog.read(job.started());
         } while (Instant.now().isBefore(end));
     }
 
-    private void end() throws Exception {
-        List<Member> ranks = awaitWholeWorld();
+    private void stopAndVerify() throws Exception {
+        List<RankProcess> ranks = awaitWholeWorld();
         Files.createFile(stop);
-        for (Member rank : ranks) {
+        for (RankProcess rank : ranks) {
             assertThat(rank.awaitExit()).isZero();
         }
         job.close();
-        chronicle.read(job.started());
-        chronicle.verify();
+        jobLog.read(job.started());
+        jobLog.verify();
 
         Set<String> pids = job.started().stream()
                 .map(member -> String.valueOf(member.pid()))
@@ -188,6 +188,6 @@ class ChaosTest {
         assertThat(Files.readAllLines(Path.of("/proc/sysvipc/shm")))
                 .as("segments, with their creators")
                 .noneMatch(segment -> pids.contains(segment.strip().split(" +", -1)[4]));
-        System.out.println("Survived " + struck + " in " + chronicle);
+        System.out.println("Survived " + injected + " in " + jobLog);
     }
 }

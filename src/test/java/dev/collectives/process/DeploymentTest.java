@@ -39,7 +39,7 @@ class DeploymentTest {
     private static Image image;
 
     private final List<Host> hosts = new ArrayList<>();
-    private final List<Member> processes = new ArrayList<>();
+    private final List<RankProcess> processes = new ArrayList<>();
 
     /** The host whose bridge connects the other hosts. */
     private Host hub;
@@ -51,7 +51,7 @@ class DeploymentTest {
 
     @AfterEach
     void endAll() throws Exception {
-        for (Member process : processes) {
+        for (RankProcess process : processes) {
             process.kill();
         }
         for (Host host : Stream.concat(hosts.stream(), Stream.ofNullable(hub)).toList()) {
@@ -102,7 +102,7 @@ class DeploymentTest {
             assertThat(get(0, path.asString())).as(path.asString()).contains("UP");
         }
         assertThat(allReduce(podVariables(pods.getFirst(), 0), "collectives")).containsPattern("3 +10");
-        for (Member pod : processes) {
+        for (RankProcess pod : processes) {
             pod.signal("TERM");
             assertThat(pod.awaitExit()).isEqualTo(128 + 15);
         }
@@ -123,7 +123,7 @@ class DeploymentTest {
                         .getLocation()
                         .toURI())
                 .toString();
-        processes.add(new Member(hub.enter(Commands.with(
+        processes.add(new RankProcess(hub.enter(Commands.with(
                 Commands.java(List.of("-Dhazelcast.config=" + settings, hostsFile())),
                 "-cp",
                 jar,
@@ -240,7 +240,7 @@ class DeploymentTest {
     }
 
     private void start(int host, Map<String, String> variables) throws IOException {
-        processes.add(new Member(container(host, variables)));
+        processes.add(new RankProcess(container(host, variables)));
     }
 
     private String allReduce(Map<String, String> variables, String members) throws Exception {
@@ -252,14 +252,14 @@ class DeploymentTest {
     private void assertOneWorldOf(List<String> names) throws Exception {
         for (int rank = 0; rank < SIZE; rank++) {
             while (!get(rank, "/actuator/collectives").contains("\"state\":\"whole\"")) {
-                assertThat(processes).allMatch(Member::isAlive);
+                assertThat(processes).allMatch(RankProcess::isAlive);
                 Thread.sleep(1000);
             }
             JsonNode world = JsonMapper.shared().readTree(get(rank, "/actuator/collectives"));
             assertThat(world.required("rank").asInt()).isEqualTo(rank);
             assertThat(world.required("members").findValuesAsString("host")).isEqualTo(names);
         }
-        Member last = processes.getLast();
+        RankProcess last = processes.getLast();
         assertThat(Files.getAttribute(Path.of("/proc/" + last.pid()), "unix:uid"))
                 .isNotEqualTo(0);
         assertThat(last.log()).doesNotContain("no collectives.cluster.secret");

@@ -33,7 +33,7 @@ class EarlierCommitsTest {
         EarlierCommit earlier = EarlierCommit.build(commit);
         try (TwoHosts hosts = new TwoHosts();
                 Job job = new Job(MixedProbe.class, 3, "collectives.ucx.connect=" + way)) {
-            List<Member> ranks = List.of(
+            List<RankProcess> ranks = List.of(
                     hosts.start(job, 0, earlier.running(job.command("collectives.cluster.rank=0"))),
                     hosts.start(job, 0, "collectives.cluster.rank=1"),
                     hosts.start(job, 1, "collectives.cluster.rank=2"));

@@ -13,7 +13,7 @@ class ExampleTest {
             elastic | There are 17984 primes below 200000, found in 2 epochs
             rest    | GET /squares/1000 gives 333833500
             """)
-    void thoseThatNeedProcessesGiveTheKnownResult(String name, String result) throws Exception {
+    void examplesThatStartProcessesGiveTheKnownResult(String name, String result) throws Exception {
         assertThat(Run.toEnd(Commands.collectives("example", name, "--ranks", "2"))
                         .succeeded()
                         .out())

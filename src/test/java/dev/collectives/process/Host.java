@@ -13,27 +13,27 @@ import java.util.List;
  */
 final class Host implements AutoCloseable {
     /** Keeps the namespaces alive until its input closes, so that none outlives the test JVM. */
-    private final Process holder;
+    private final Process namespaceHolder;
 
     /** Creates a host. Unless it is {@code isolated}, it shares the IPC namespace of the test JVM. */
     Host(String name, boolean isolated) throws Exception {
-        boolean able = Run.toEnd(Commands.plain("sh", "-c", "unshare --net nft list ruleset && ip -V"))
+        boolean supported = Run.toEnd(Commands.plain("sh", "-c", "unshare --net nft list ruleset && ip -V"))
                         .status()
                 == 0;
-        assumeTrue(able || System.getenv("CI") != null, "This needs root, iproute2 and nftables");
+        assumeTrue(supported || System.getenv("CI") != null, "This needs root, iproute2 and nftables");
         // The host mounts its own /sys, because UCX looks for network devices there.
         String setUp =
                 "mount -t sysfs sysfs /sys && ip link set lo up && echo $0 >/proc/sys/kernel/hostname && echo && cat";
-        holder = new ProcessBuilder(
+        namespaceHolder = new ProcessBuilder(
                         "unshare", "--net", "--mount", "--uts", isolated ? "--ipc" : "--", "sh", "-c", setUp, name)
                 .redirectErrorStream(true)
                 .start();
-        assertThat(holder.inputReader().readLine()).isEmpty();
+        assertThat(namespaceHolder.inputReader().readLine()).isEmpty();
     }
 
     /** Connects the two hosts with a veth pair, whose interfaces get these names. */
     void connect(String here, Host other, String there) throws Exception {
-        run("ip link add %s type veth peer name %s netns %d".formatted(here, there, other.holder.pid()));
+        run("ip link add %s type veth peer name %s netns %d".formatted(here, there, other.namespaceHolder.pid()));
     }
 
     /** Makes the command run on this host. */
@@ -49,7 +49,7 @@ final class Host implements AutoCloseable {
                                 "--mount",
                                 "--uts",
                                 "--ipc",
-                                "--target=" + holder.pid(),
+                                "--target=" + namespaceHolder.pid(),
                                 "env",
                                 "--chdir=" + folder));
         return command;
@@ -63,6 +63,6 @@ final class Host implements AutoCloseable {
 
     @Override
     public void close() throws IOException {
-        holder.getOutputStream().close();
+        namespaceHolder.getOutputStream().close();
     }
 }

@@ -38,7 +38,7 @@ record Http(int port) {
 
     /** Repeats the request until the body matches, and returns that body. */
     String await(String path, String regex) throws InterruptedException {
-        for (Instant end = Instant.now().plusSeconds(Member.PATIENCE_SECONDS); ; Thread.sleep(200)) {
+        for (Instant end = Instant.now().plusSeconds(RankProcess.TIMEOUT_SECONDS); ; Thread.sleep(200)) {
             String answer = request(path)
                     .thenApply(HttpResponse::body)
                     .exceptionally(Throwable::toString)

@@ -29,7 +29,7 @@ final class Job implements AutoCloseable {
 
     private final Class<?> main;
     private final List<String> arguments = new ArrayList<>();
-    private final List<Member> started = new ArrayList<>();
+    private final List<RankProcess> started = new ArrayList<>();
 
     Job(Class<?> main, int size, String... properties) {
         this.main = main;
@@ -50,30 +50,30 @@ final class Job implements AutoCloseable {
     }
 
     /** Sends the command to all processes, and then returns their answers. */
-    static List<String> ask(List<Member> members, String command) throws InterruptedException {
-        members.forEach(member -> member.tell(command));
+    static List<String> ask(List<RankProcess> members, String command) throws InterruptedException {
+        members.forEach(member -> member.send(command));
         return answers(members);
     }
 
-    static List<String> answers(List<Member> members) throws InterruptedException {
+    static List<String> answers(List<RankProcess> members) throws InterruptedException {
         List<String> answers = new ArrayList<>();
-        for (Member member : members) {
+        for (RankProcess member : members) {
             answers.add(member.answer());
         }
         return answers;
     }
 
-    Member start(String... properties) throws IOException {
+    RankProcess start(String... properties) throws IOException {
         return start(command(properties));
     }
 
-    Member startRank(int rank) throws IOException {
+    RankProcess startRank(int rank) throws IOException {
         return start("collectives.cluster.rank=" + rank);
     }
 
     /** Starts a {@code ScriptedRank} for each rank, and returns them in rank order once they have formed a world. */
-    List<Member> form(int size) throws IOException, InterruptedException {
-        List<Member> ranks = new ArrayList<>();
+    List<RankProcess> form(int size) throws IOException, InterruptedException {
+        List<RankProcess> ranks = new ArrayList<>();
         for (int rank = 0; rank < size; rank++) {
             ranks.add(startRank(rank));
         }
@@ -88,19 +88,19 @@ final class Job implements AutoCloseable {
         return builder;
     }
 
-    Member start(ProcessBuilder command) throws IOException {
-        started.add(new Member(command));
+    RankProcess start(ProcessBuilder command) throws IOException {
+        started.add(new RankProcess(command));
         return started.getLast();
     }
 
-    List<Member> started() {
+    List<RankProcess> started() {
         return List.copyOf(started);
     }
 
     @Override
     public void close() {
         try {
-            for (Member member : started) {
+            for (RankProcess member : started) {
                 member.kill();
             }
         } catch (InterruptedException e) {

@@ -17,7 +17,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 class LaunchTest {
     /** Starts a child, and an orphan that has left the session and ignores signals. */
-    private static final String FAMILY = """
+    private static final String PROCESS_TREE = """
             sleep 600 & echo "pid $!."
             (trap '' INT TERM; setsid sleep 600 & echo "pid $!.")
             echo "pid $$."
@@ -70,14 +70,14 @@ class LaunchTest {
     @Execution(ExecutionMode.CONCURRENT) // It mostly waits for the grace period before SIGKILL.
     void passesOnTheFirstFailureAndEndsTheOthers() throws Exception {
         String script =
-                FAMILY + "[ $COLLECTIVES_CLUSTER_RANK = 1 ] || wait; until [ -e go ]; do sleep 0.1; done; exit 7";
+                PROCESS_TREE + "[ $COLLECTIVES_CLUSTER_RANK = 1 ] || wait; until [ -e go ]; do sleep 0.1; done; exit 7";
         try (Run run = new Run(launch(3, "sh", "-c", script).directory(folder.toFile()))) {
-            List<ProcessHandle> family = run.awaitProcesses(PID, 9);
+            List<ProcessHandle> processes = run.awaitProcesses(PID, 9);
             Files.createFile(folder.resolve("go"));
             Result result = run.await();
             assertThat(result.status()).isEqualTo(7);
             assertThat(result.err()).contains("rank 1 failed with status 7");
-            assertThat(family).noneMatch(ProcessHandle::isAlive);
+            assertThat(processes).noneMatch(ProcessHandle::isAlive);
         }
     }
 
@@ -86,17 +86,17 @@ class LaunchTest {
     @CsvSource({"INT, -, 130", "TERM, '', 143"})
     @Execution(ExecutionMode.CONCURRENT) // It mostly waits for the grace period before SIGKILL.
     void leavesNoProcessAfterASignal(String signal, String group, int status) throws Exception {
-        ProcessBuilder launch = launch(2, "sh", "-c", FAMILY + "wait");
+        ProcessBuilder launch = launch(2, "sh", "-c", PROCESS_TREE + "wait");
         launch.command().addAll(0, List.of("setsid", "env", "--default-signal=INT"));
         try (Run run = new Run(launch)) {
-            List<ProcessHandle> family = run.awaitProcesses(PID, 6);
+            List<ProcessHandle> processes = run.awaitProcesses(PID, 6);
             Run.toEnd(Commands.plain(
                             "bash",
                             "-c",
                             "kill -" + signal + " -- " + group + run.handle().pid()))
                     .succeeded();
             assertThat(run.await().status()).isEqualTo(status);
-            assertThat(family).noneMatch(ProcessHandle::isAlive);
+            assertThat(processes).noneMatch(ProcessHandle::isAlive);
         }
     }
 

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.hazelcast.config.Config;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
-import dev.collectives.process.probe.Puppet;
+import dev.collectives.process.probe.ScriptedRank;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -25,8 +25,8 @@ class LostRankTest {
     @CsvSource({"SHARED_MEMORY,heap", "SHARED_MEMORY,shared", "TCP,heap", "TCP,shared"})
     void survivorsNameARankThatIsKilledInsideACallAndTakeInItsReplacement(Job.Link link, String memory)
             throws Exception {
-        try (Job job = new Job(Puppet.class, 4, link.property)) {
-            List<Member> ranks = job.form(4);
+        try (Job job = new Job(ScriptedRank.class, 4, link.property)) {
+            List<RankProcess> ranks = job.form(4);
             assertThat(ask(ranks, "churn " + memory)).containsOnly("churning");
 
             Instant killed = Instant.now();
@@ -39,7 +39,7 @@ class LostRankTest {
             assertThat(Duration.between(killed, Instant.now())).isLessThan(Duration.ofSeconds(2));
             assertThat(ask(ranks, "health")).allMatch(health -> health.startsWith("DOWN"));
 
-            Member replacement = job.start();
+            RankProcess replacement = job.start();
             assertThat(ask(ranks, "recover"))
                     .containsExactly("rank 0 of 4 in epoch 2", "rank 1 of 4 in epoch 2", "rank 3 of 4 in epoch 2");
             ranks.add(2, replacement);
@@ -48,7 +48,7 @@ class LostRankTest {
             ranks.getFirst().awaitLog("event RankLost[epoch=1, member=ClusterMember[rank=2");
             ranks.getFirst().awaitLog("event NewEpoch[epoch=2");
             replacement.awaitLog("event Joined[epoch=2, rank=2");
-            for (Member rank : ranks) {
+            for (RankProcess rank : ranks) {
                 assertThat(rank.finish()).isZero();
             }
         }
@@ -59,14 +59,17 @@ class LostRankTest {
     void oneRankIsRestartedTwiceAndThenTheFirst() throws Exception {
         int port = Job.freePorts();
         try (Job job = new Job(
-                Puppet.class, 3, Job.Link.TCP.property, "collectives.ucx.port-range=" + port + "-" + (port + 19))) {
-            List<Member> ranks = job.form(3);
+                ScriptedRank.class,
+                3,
+                Job.Link.TCP.property,
+                "collectives.ucx.port-range=" + port + "-" + (port + 19))) {
+            List<RankProcess> ranks = job.form(3);
             int epoch = 1;
             for (int lost : new int[] {1, 1, 0}) {
                 ranks.remove(lost).kill();
                 assertThat(ask(ranks, "add 1000"))
                         .allMatch(failure -> failure.startsWith("PeerFailedException [" + lost + "]"));
-                Member replacement = job.startRank(lost);
+                RankProcess replacement = job.startRank(lost);
                 String place = "of 3 in epoch " + ++epoch;
                 assertThat(ask(ranks, "recover")).allMatch(answer -> answer.endsWith(place));
                 ranks.add(lost, replacement);
@@ -81,18 +84,18 @@ class LostRankTest {
         int port = Job.freePorts();
         HazelcastInstance hazelcast = Hazelcast.newHazelcastInstance(loopbackMember(port));
         String client = "hazelcast-at=127.0.0.1:" + port;
-        try (Job red = new Job(Puppet.class, 2, client, "collectives.cluster.name=red");
-                Job blue = new Job(Puppet.class, 2, client, "collectives.cluster.name=blue")) {
-            Member survivor = red.startRank(1);
-            List<Member> blues = blue.form(2);
-            Member first = red.startRank(0);
+        try (Job red = new Job(ScriptedRank.class, 2, client, "collectives.cluster.name=red");
+                Job blue = new Job(ScriptedRank.class, 2, client, "collectives.cluster.name=blue")) {
+            RankProcess survivor = red.startRank(1);
+            List<RankProcess> blues = blue.form(2);
+            RankProcess first = red.startRank(0);
             assertThat(ask(List.of(first, survivor), "add 1")).containsOnly("2");
-            Member blueSpare = blue.start();
+            RankProcess blueSpare = blue.start();
             blueSpare.awaitLog("waits as a spare");
 
             first.kill();
             survivor.awaitLog("event RankLost");
-            Member replacement = red.start();
+            RankProcess replacement = red.start();
 
             assertThat(survivor.ask("recover")).isEqualTo("rank 1 of 2 in epoch 2");
             assertThat(ask(List.of(replacement, survivor), "add 2")).containsOnly("4");
@@ -105,12 +108,12 @@ class LostRankTest {
 
     @ParameterizedTest
     @EnumSource
-    void aStoppedRankIsGivenUpAndLearnsThatItIsOut(Job.Link link) throws Exception {
-        try (Job job = new Job(Puppet.class, 3, link.property, "collectives.cluster.failure-timeout=4s")) {
-            List<Member> ranks = job.form(3);
+    void aStoppedRankIsEvictedAndLearnsThatItIsOut(Job.Link link) throws Exception {
+        try (Job job = new Job(ScriptedRank.class, 3, link.property, "collectives.cluster.failure-timeout=4s")) {
+            List<RankProcess> ranks = job.form(3);
             assertThat(ask(ranks, "churn shared")).containsOnly("churning");
 
-            Member stopped = ranks.removeFirst();
+            RankProcess stopped = ranks.removeFirst();
             Instant since = Instant.now();
             stopped.signal("STOP");
             assertThat(Job.answers(ranks))
@@ -132,17 +135,17 @@ class LostRankTest {
     }
 
     @Test
-    void survivorsAgreeThoughTheirChairDiesWhileTheyShrink() throws Exception {
-        try (Job job = new Job(Puppet.class, 4)) {
-            List<Member> ranks = job.form(4);
+    void survivorsAgreeThoughTheirCoordinatorDiesWhileTheyShrink() throws Exception {
+        try (Job job = new Job(ScriptedRank.class, 4)) {
+            List<RankProcess> ranks = job.form(4);
             ranks.removeLast().kill();
-            List<Member> early = List.copyOf(ranks.subList(0, 2));
+            List<RankProcess> early = List.copyOf(ranks.subList(0, 2));
             assertThat(ask(early, "sum")).allMatch(failure -> failure.startsWith("PeerFailedException [3]"));
-            early.forEach(rank -> rank.tell("shrink"));
+            early.forEach(rank -> rank.send("shrink"));
             Thread.sleep(500);
 
             ranks.removeFirst().kill();
-            ranks.getLast().tell("shrink");
+            ranks.getLast().send("shrink");
 
             assertThat(Job.answers(ranks)).containsExactly("rank 0 of 2 in epoch 1", "rank 1 of 2 in epoch 1");
             assertThat(ask(ranks, "sum")).containsOnly("3");

@@ -2,7 +2,7 @@ package dev.collectives.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.collectives.process.probe.Puppet;
+import dev.collectives.process.probe.ScriptedRank;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -27,8 +27,8 @@ class MismatchTest {
     @ParameterizedTest
     @EnumSource
     void everyRankSeesBothCallsWithinThreeSeconds(Job.Link link) throws Exception {
-        try (Job job = new Job(Puppet.class, 4, link.property)) {
-            List<Member> ranks = job.form(4);
+        try (Job job = new Job(ScriptedRank.class, 4, link.property)) {
+            List<RankProcess> ranks = job.form(4);
             for (var difference : new TreeMap<>(BOTH_CALLS).entrySet()) {
                 Instant start = Instant.now();
 

@@ -21,7 +21,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Timeout(300)
 class MixedUcxTest {
     /** If these tests run in a container, the bundled UCX can reach an older one only over TCP. */
-    private static final String BESIDE_OLDER =
+    private static final String LINK_TO_OLDER_UCX =
             (Placement.ofThisProcess(null).isInRootIpcNamespace() ? Job.Link.SHARED_MEMORY : Job.Link.TCP).property;
 
     /**
@@ -34,10 +34,10 @@ class MixedUcxTest {
         String home = Supported.ucxHome(version);
         try (TwoHosts hosts = new TwoHosts(false);
                 Job job = new Job(MixedProbe.class, 4)) {
-            List<Member> ranks = List.of(
+            List<RankProcess> ranks = List.of(
                     hosts.start(job, 0, "collectives.cluster.rank=0", home),
                     hosts.start(job, 0, "collectives.cluster.rank=1", home),
-                    hosts.start(job, 0, "collectives.cluster.rank=2", BESIDE_OLDER),
+                    hosts.start(job, 0, "collectives.cluster.rank=2", LINK_TO_OLDER_UCX),
                     hosts.start(job, 1, "collectives.cluster.rank=3", home));
 
             List<String> answers = Job.answers(ranks);
@@ -46,7 +46,7 @@ class MixedUcxTest {
                     .startsWith("rank 0 on UCX " + version + " has {1=shared memory, 2=")
                     .endsWith("3=ucx}");
             assertThat(answers.get(2)).startsWith("rank 2 on UCX " + Supported.BUNDLED_UCX);
-            for (Member rank : ranks) {
+            for (RankProcess rank : ranks) {
                 assertThat(rank.awaitExit()).isZero();
             }
         }
@@ -87,40 +87,41 @@ class MixedUcxTest {
     void anElasticJobIsMovedToAnotherUcxARankAtATime(@TempDir Path folder) throws Exception {
         Path stop = folder.resolve("stop");
         String old = Supported.ucxHome("1.16.0");
-        Chronicle chronicle = new Chronicle();
+        ElasticJobLog jobLog = new ElasticJobLog();
         try (TwoHosts hosts = new TwoHosts(false);
                 Job job = new Job(ElasticKMeans.class, 3, "stop-file=" + stop)) {
-            List<Member> ranks = new ArrayList<>(
+            List<RankProcess> ranks = new ArrayList<>(
                     List.of(hosts.start(job, 0, old), hosts.start(job, 0, old), hosts.start(job, 1, old)));
             for (int replaced = 0; replaced < 3; replaced++) {
-                awaitProgress(job, chronicle);
-                Member spare = hosts.start(job, replaced / 2, replaced < 2 ? BESIDE_OLDER : Job.Link.TCP.property);
+                awaitProgress(job, jobLog);
+                RankProcess spare =
+                        hosts.start(job, replaced / 2, replaced < 2 ? LINK_TO_OLDER_UCX : Job.Link.TCP.property);
                 spare.awaitLog("waits as a spare");
                 ranks.set(replaced, spare).kill();
             }
-            awaitProgress(job, chronicle);
+            awaitProgress(job, jobLog);
             Files.createFile(stop);
-            for (Member rank : ranks) {
+            for (RankProcess rank : ranks) {
                 assertThat(rank.awaitExit()).isZero();
             }
-            chronicle.read(job.started());
-            chronicle.verify();
+            jobLog.read(job.started());
+            jobLog.verify();
         }
     }
 
-    private static void awaitProgress(Job job, Chronicle chronicle) throws InterruptedException {
-        chronicle.read(job.started());
-        for (long step = chronicle.step() + 2; chronicle.beyond(step).size() < 3; chronicle.read(job.started())) {
+    private static void awaitProgress(Job job, ElasticJobLog jobLog) throws InterruptedException {
+        jobLog.read(job.started());
+        for (long step = jobLog.step() + 2; jobLog.committedAfter(step).size() < 3; jobLog.read(job.started())) {
             Thread.sleep(100);
         }
     }
 
-    private static void assertBothAreRefused(List<Member> ranks, String reason) throws InterruptedException {
+    private static void assertBothAreRefused(List<RankProcess> ranks, String reason) throws InterruptedException {
         assertThat(Job.answers(ranks))
                 .allSatisfy(answer -> assertThat(answer)
                         .startsWith("CollectiveMismatchException")
                         .contains(reason));
-        for (Member rank : ranks) {
+        for (RankProcess rank : ranks) {
             assertThat(rank.awaitExit()).isZero();
         }
     }

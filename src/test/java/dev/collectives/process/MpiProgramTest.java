@@ -2,8 +2,8 @@ package dev.collectives.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.collectives.process.probe.MpiEarlyExitProbe;
 import dev.collectives.process.probe.MpiProbe;
-import dev.collectives.process.probe.MpiQuitter;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
@@ -20,7 +20,9 @@ class MpiProgramTest {
     @Test
     @Tag("slow")
     void aRankThatEndsWithoutFinalizeFailsAReceiveFromAny() throws Exception {
-        assertThat(Run.toEnd(Commands.launch(2, MpiQuitter.class)).succeeded().out())
+        assertThat(Run.toEnd(Commands.launch(2, MpiEarlyExitProbe.class))
+                        .succeeded()
+                        .out())
                 .contains("rank 1", "ended without MPI.Finalize");
     }
 }

@@ -3,7 +3,7 @@ package dev.collectives.process;
 import static dev.collectives.process.Job.ask;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.collectives.process.probe.Puppet;
+import dev.collectives.process.probe.ScriptedRank;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -19,9 +19,9 @@ class NetworkTest {
     @Test
     void aLargeTransferUsesBothCables() throws Exception {
         try (TwoHosts hosts = new TwoHosts();
-                Job job = new Job(Puppet.class, 2, "collectives.ucx.net-devices=cable,second")) {
+                Job job = new Job(ScriptedRank.class, 2, "collectives.ucx.net-devices=cable,second")) {
             hosts.addCable("second", 1);
-            List<Member> ranks = List.of(hosts.start(job, 0), hosts.start(job, 1));
+            List<RankProcess> ranks = List.of(hosts.start(job, 0), hosts.start(job, 1));
 
             assertThat(ask(ranks, "reduce " + BYTES)).containsOnly("3.0");
 
@@ -48,8 +48,8 @@ class NetworkTest {
 
     private static long bytesOnTheWire(String algorithm) throws Exception {
         try (TwoHosts hosts = new TwoHosts();
-                Job job = new Job(Puppet.class, 6, "collectives.algorithm.all-reduce=" + algorithm)) {
-            List<Member> ranks = new ArrayList<>();
+                Job job = new Job(ScriptedRank.class, 6, "collectives.algorithm.all-reduce=" + algorithm)) {
+            List<RankProcess> ranks = new ArrayList<>();
             while (ranks.size() < 6) {
                 ranks.add(hosts.start(job, ranks.size() / 3, "collectives.cluster.rank=" + ranks.size()));
             }

@@ -3,7 +3,7 @@ package dev.collectives.process;
 import static dev.collectives.process.Job.ask;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.collectives.process.probe.Puppet;
+import dev.collectives.process.probe.ScriptedRank;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -25,28 +25,28 @@ class PartitionTest {
         String[] layout = hostOfEachRank.split(" ", -1);
         int size = layout.length;
         try (TwoHosts hosts = new TwoHosts();
-                Job job =
-                        new Job(Puppet.class, size, Job.Link.TCP.property, "collectives.cluster.failure-timeout=4s")) {
-            List<Member> ranks = new ArrayList<>();
+                Job job = new Job(
+                        ScriptedRank.class, size, Job.Link.TCP.property, "collectives.cluster.failure-timeout=4s")) {
+            List<RankProcess> ranks = new ArrayList<>();
             for (String host : layout) {
                 ranks.add(hosts.start(job, Integer.parseInt(host), "collectives.cluster.rank=" + ranks.size()));
             }
             assertThat(ask(ranks, "add 1")).containsOnly(String.valueOf(size));
 
-            hosts.cut();
+            hosts.partition();
             assertThat(ask(ranks, "add 1")).allMatch(failure -> failure.startsWith("PeerFailedException"));
-            Member cutOff = ranks.remove(List.of(layout).indexOf("1"));
-            Member replacement = hosts.start(job, 0);
-            Member inVain = hosts.start(job, 1);
-            inVain.awaitLog("waits as a spare");
+            RankProcess cutOff = ranks.remove(List.of(layout).indexOf("1"));
+            RankProcess replacement = hosts.start(job, 0);
+            RankProcess minoritySpare = hosts.start(job, 1);
+            minoritySpare.awaitLog("waits as a spare");
             assertThat(cutOff.ask("recover")).startsWith("PeerFailedException").contains("no majority");
             assertThat(ask(ranks, "recover")).allMatch(place -> place.endsWith("of " + size + " in epoch 2"));
             ranks.add(replacement);
 
             // Enough new processes for a whole world now start on the cut-off side. None has seen the old world.
             cutOff.kill();
-            inVain.kill();
-            List<Member> fresh = new ArrayList<>();
+            minoritySpare.kill();
+            List<RankProcess> fresh = new ArrayList<>();
             while (fresh.size() < size) {
                 fresh.add(hosts.start(job, 1, "collectives.cluster.join-timeout=15s"));
             }
@@ -57,12 +57,12 @@ class PartitionTest {
             while (fresh.size() < size) {
                 fresh.add(hosts.start(job, 1));
             }
-            for (Member process : fresh) {
+            for (RankProcess process : fresh) {
                 process.awaitLog("Started Puppet");
             }
             Thread.sleep(5000);
-            hosts.mend();
-            for (Member process : fresh) {
+            hosts.reconnect();
+            for (RankProcess process : fresh) {
                 process.awaitLog("waits as a spare");
             }
             assertThat(ask(ranks, "add 2")).containsOnly(String.valueOf(2 * size));
@@ -72,16 +72,17 @@ class PartitionTest {
     @Test
     void aSideThatWasCutOffGainsNoMajorityFromALaterDeath() throws Exception {
         try (TwoHosts hosts = new TwoHosts();
-                Job job = new Job(Puppet.class, 2, Job.Link.TCP.property, "collectives.cluster.failure-timeout=4s")) {
-            Member first = hosts.start(job, 0, "collectives.cluster.rank=0");
-            Member second = hosts.start(job, 1);
+                Job job = new Job(
+                        ScriptedRank.class, 2, Job.Link.TCP.property, "collectives.cluster.failure-timeout=4s")) {
+            RankProcess first = hosts.start(job, 0, "collectives.cluster.rank=0");
+            RankProcess second = hosts.start(job, 1);
             assertThat(ask(List.of(first, second), "sum")).containsOnly("3");
-            hosts.cut();
+            hosts.partition();
             assertThat(first.ask("shrink")).startsWith("rank 0 of 1");
             second.awaitLog("event RankLost");
             Thread.sleep(2000);
 
-            hosts.mend();
+            hosts.reconnect();
             first.kill();
 
             assertThat(second.ask("shrink")).contains("no majority");
@@ -91,8 +92,8 @@ class PartitionTest {
     @Test
     void anInterfaceThatLeadsNowhereIsNotUsed() throws Exception {
         try (TwoHosts hosts = new TwoHosts();
-                Job job = new Job(Puppet.class, 2, Job.Link.TCP.property)) {
-            List<Member> ranks = new ArrayList<>();
+                Job job = new Job(ScriptedRank.class, 2, Job.Link.TCP.property)) {
+            List<RankProcess> ranks = new ArrayList<>();
             for (int host = 0; host < 2; host++) {
                 hosts.on(
                         host,

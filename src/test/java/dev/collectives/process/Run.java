@@ -12,7 +12,7 @@ import java.util.regex.Pattern;
 
 /** A process under test. Closing it kills whatever is left of it. */
 final class Run implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofMinutes(10);
+    private static final Duration TIMEOUT = Duration.ofMinutes(10);
 
     /** The exit status and the output of a process that has ended. */
     record Result(int status, String out, String err) {
@@ -50,7 +50,7 @@ final class Run implements AutoCloseable {
     }
 
     Result await() throws Exception {
-        assertThat(process.waitFor(PATIENCE)).as("ended").isTrue();
+        assertThat(process.waitFor(TIMEOUT)).as("ended").isTrue();
         return new Result(process.exitValue(), Files.readString(out), Files.readString(err));
     }
 
@@ -60,8 +60,8 @@ final class Run implements AutoCloseable {
      */
     List<ProcessHandle> awaitProcesses(String regex, int count) throws Exception {
         Pattern pattern = Pattern.compile(regex);
-        for (Instant end = Instant.now().plus(PATIENCE); ; Thread.sleep(50)) {
-            boolean hopeful = process.isAlive() && Instant.now().isBefore(end);
+        for (Instant end = Instant.now().plus(TIMEOUT); ; Thread.sleep(50)) {
+            boolean mayStillCome = process.isAlive() && Instant.now().isBefore(end);
             String output = Files.readString(out) + Files.readString(err);
             List<String> ids = pattern.matcher(output)
                     .results()
@@ -72,7 +72,7 @@ final class Run implements AutoCloseable {
                         .map(id -> ProcessHandle.of(Long.parseLong(id)).orElseThrow())
                         .toList();
             }
-            assertThat(hopeful)
+            assertThat(mayStillCome)
                     .as("%s is still to come after:%n%s", regex, output)
                     .isTrue();
         }

@@ -2,7 +2,7 @@ package dev.collectives.process;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.collectives.process.probe.Puppet;
+import dev.collectives.process.probe.ScriptedRank;
 import java.io.IOException;
 import java.util.List;
 import org.junit.jupiter.api.Tag;
@@ -15,10 +15,10 @@ class SecretTest {
     private static final String SECRET = "correct horse battery staple";
 
     @Test
-    void aWrongOrMissingSecretIsRefusedEvenWhileASeatIsFree() throws Exception {
-        try (Job job = new Job(Puppet.class, 2, "logging.level.dev.collectives=trace")) {
-            Member survivor = start(job, SECRET);
-            Member lost = start(job, SECRET);
+    void aWrongOrMissingSecretIsRefusedEvenWhileARankIsVacant() throws Exception {
+        try (Job job = new Job(ScriptedRank.class, 2, "logging.level.dev.collectives=trace")) {
+            RankProcess survivor = start(job, SECRET);
+            RankProcess lost = start(job, SECRET);
             assertThat(Job.ask(List.of(survivor, lost), "sum")).containsOnly("3");
 
             assertThat(start(job, "a guess").ask("place"))
@@ -26,21 +26,21 @@ class SecretTest {
             assertThat(Job.ask(List.of(survivor, lost), "sum")).containsOnly("3");
 
             lost.kill();
-            survivor.tell("recover");
+            survivor.send("recover");
             assertThat(job.start().ask("place")).contains("The secret is missing", "collectives.cluster.secret");
             assertThat(survivor.answers()).isEmpty();
 
-            Member replacement = start(job, SECRET);
+            RankProcess replacement = start(job, SECRET);
             assertThat(survivor.answer()).endsWith("of 2 in epoch 2");
             assertThat(Job.ask(List.of(survivor, replacement), "sum")).containsOnly("3");
             assertThat(survivor.ask("health")).startsWith("UP").doesNotContain(SECRET);
             assertThat(job.started())
-                    .extracting(Member::log)
+                    .extracting(RankProcess::log)
                     .noneMatch(log -> log.contains(SECRET) || log.contains("a guess"));
         }
     }
 
-    private static Member start(Job job, String secret) throws IOException {
+    private static RankProcess start(Job job, String secret) throws IOException {
         ProcessBuilder command = job.command();
         command.environment().put("COLLECTIVES_CLUSTER_SECRET", secret);
         return job.start(command);

@@ -40,7 +40,7 @@ class ServiceTest {
             "prometheus");
 
     private final int port = Job.freePorts();
-    private final List<Member> ranks = new ArrayList<>();
+    private final List<RankProcess> ranks = new ArrayList<>();
     private final List<Http> servers = new CopyOnWriteArrayList<>();
     private final Queue<String> serverErrors = new ConcurrentLinkedQueue<>();
 
@@ -77,7 +77,7 @@ class ServiceTest {
         ProcessBuilder attach = Commands.collectives("shell", "--members", "127.0.0.1:" + port);
         attach.environment().putAll(Map.of("COLLECTIVES_CLUSTER_SECRET", "hush", "XDG_STATE_HOME", home.toString()));
 
-        try (Keyboard shell = new Keyboard(attach)) {
+        try (PseudoTerminal shell = new PseudoTerminal(attach)) {
             shell.await("The world is whole in epoch 1");
             var sleeping = servers.get(1).request("/sleep/2");
             String absent = "rank 2 on host \\S+ has not entered allReduce \\d+ of group 'jobs' for \\d+ m?s";
@@ -85,7 +85,7 @@ class ServiceTest {
             assertThat(shell.enter("flight\t")).containsPattern("Verdict: " + absent);
             assertThat(asked.actuator("collectives").at("/inFlight/0/call").asString())
                     .startsWith("allReduce");
-            ranks.get(2).tell("7");
+            ranks.get(2).send("7");
             assertThat(sleeping.join().body()).isEqualTo("7");
 
             assertThat(asked.text("/dawdle/1")).isEqualTo("0");
@@ -141,7 +141,7 @@ class ServiceTest {
             assertThat(queued.join().body()).isEqualTo("12");
             survivor.await("/actuator/collectives", "\"epoch\":2");
 
-            for (Member rank : ranks.subList(1, ranks.size())) {
+            for (RankProcess rank : ranks.subList(1, ranks.size())) {
                 rank.signal("TERM");
                 assertThat(rank.awaitExit()).isEqualTo(128 + 15);
             }
@@ -165,7 +165,7 @@ class ServiceTest {
     }
 
     private void startRanks(int... numbers) throws IOException, InterruptedException {
-        List<Member> started = new ArrayList<>();
+        List<RankProcess> started = new ArrayList<>();
         for (int rank : numbers) {
             ProcessBuilder command = job.command("collectives.cluster.rank=" + rank);
             command.command()

@@ -3,7 +3,7 @@ package dev.collectives.process;
 import static dev.collectives.process.Commands.launch;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.collectives.process.probe.Puppet;
+import dev.collectives.process.probe.ScriptedRank;
 import dev.collectives.process.probe.TrafficProbe;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -35,8 +35,8 @@ class SharedMemoryTest {
     @ParameterizedTest
     @ValueSource(strings = {"mmap", "heap"})
     void bothFallBackAndSayWhyIfOneCannotShareItsMemory(String allocator) throws Exception {
-        try (Job job = new Job(Puppet.class, 2)) {
-            List<Member> ranks = List.of(job.start(), job.start("collectives.ucx.config.ALLOC_PRIO=" + allocator));
+        try (Job job = new Job(ScriptedRank.class, 2)) {
+            List<RankProcess> ranks = List.of(job.start(), job.start("collectives.ucx.config.ALLOC_PRIO=" + allocator));
 
             assertThat(Job.ask(ranks, "sum")).containsOnly("3");
             assertThat(Job.ask(ranks, "health"))

@@ -57,7 +57,7 @@ class ShellTest {
     }
 
     @Test
-    void doctorSaysHowToMendWhatFails() throws Exception {
+    void doctorSaysHowToFixWhatFails() throws Exception {
         assertThat(Run.toEnd(collectives("doctor")).succeeded().out())
                 .containsPattern("UCX +ok +1\\.")
                 .containsPattern("shared memory +ok")

@@ -43,11 +43,11 @@ final class TwoHosts implements AutoCloseable {
     }
 
     /** Starts a process that lists the first few ports of both hosts as members. */
-    Member start(Job job, int host, String... properties) throws IOException {
+    RankProcess start(Job job, int host, String... properties) throws IOException {
         return start(job, host, job.command(properties));
     }
 
-    Member start(Job job, int host, ProcessBuilder command) throws IOException {
+    RankProcess start(Job job, int host, ProcessBuilder command) throws IOException {
         String members = IntStream.range(0, 2)
                 .boxed()
                 .flatMap(other -> IntStream.range(5701, 5708).mapToObj(port -> address(other) + ":" + port))
@@ -61,7 +61,7 @@ final class TwoHosts implements AutoCloseable {
                 "--collectives.cluster.members=" + members));
     }
 
-    void cut() throws Exception {
+    void partition() throws Exception {
         for (int host = 0; host < 2; host++) {
             on(
                     host,
@@ -69,7 +69,7 @@ final class TwoHosts implements AutoCloseable {
         }
     }
 
-    void mend() throws Exception {
+    void reconnect() throws Exception {
         for (int host = 0; host < 2; host++) {
             on(host, "nft delete table inet cut");
         }

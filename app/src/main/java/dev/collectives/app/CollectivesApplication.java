@@ -1,6 +1,6 @@
 package dev.collectives.app;
 
-import dev.collectives.app.cli.Boot;
+import dev.collectives.app.cli.CliStartup;
 import dev.collectives.app.cli.CommandRunner;
 import java.io.PrintWriter;
 import java.util.List;
@@ -21,7 +21,8 @@ import org.springframework.shell.core.autoconfigure.CommandRegistryAutoConfigura
 @Import(CommandRegistryAutoConfiguration.class)
 public class CollectivesApplication {
     public static void main(String[] args) {
-        CommandRunner runner = Boot.start(CollectivesApplication.class).getBean(CommandRunner.class);
-        System.exit(runner.run(List.of(args), Boot.results(), new PrintWriter(System.err, true, System.err.charset())));
+        CommandRunner runner = CliStartup.start(CollectivesApplication.class).getBean(CommandRunner.class);
+        System.exit(runner.run(
+                List.of(args), CliStartup.results(), new PrintWriter(System.err, true, System.err.charset())));
     }
 }

@@ -40,7 +40,7 @@ public final class CartComm extends Intracomm {
 
     @Override
     public CartComm dup() throws MPIException {
-        return MPIException.from(() -> on(group(), dims, periods));
+        return MPIException.wrap(() -> on(group(), dims, periods));
     }
 
     public CartParms getTopo() throws MPIException {
@@ -48,15 +48,15 @@ public final class CartComm extends Intracomm {
     }
 
     public int getRank(int[] coordinates) throws MPIException {
-        return MPIException.from(() -> grid().rankAt(coordinates));
+        return MPIException.wrap(() -> grid().rankAt(coordinates));
     }
 
     public int[] getCoords(int rank) throws MPIException {
-        return MPIException.from(() -> grid().coordinates(rank));
+        return MPIException.wrap(() -> grid().coordinates(rank));
     }
 
     public ShiftParms shift(int direction, int distance) throws MPIException {
-        return MPIException.from(() -> new ShiftParms(rankAway(direction, -distance), rankAway(direction, distance)));
+        return MPIException.wrap(() -> new ShiftParms(rankAway(direction, -distance), rankAway(direction, distance)));
     }
 
     /** Returns the subgrid that contains this rank and has only the kept dimensions. */
@@ -71,7 +71,7 @@ public final class CartComm extends Intracomm {
             corner[remaining[i]] = 0;
             keptPeriods[i] = periods[remaining[i]];
         }
-        return MPIException.from(() -> {
+        return MPIException.wrap(() -> {
             try (CollectiveGroup part = group().split(grid().rankAt(corner), 0)) {
                 return on(part, IntStream.of(remaining).map(i -> dims[i]).toArray(), keptPeriods);
             }

@@ -14,23 +14,23 @@ public class Comm extends ReductionCalls {
     }
 
     public final int getRank() throws MPIException {
-        return MPIException.from(this::rank);
+        return MPIException.wrap(this::rank);
     }
 
     public final int getSize() throws MPIException {
-        return MPIException.from(this::size);
+        return MPIException.wrap(this::size);
     }
 
     public Comm dup() throws MPIException {
-        return MPIException.from(() -> new Comm(group().duplicate()));
+        return MPIException.wrap(() -> new Comm(group().duplicate()));
     }
 
     public final void free() throws MPIException {
-        if (!(MPIException.from(this::group) instanceof CollectiveGroup own)) {
+        if (!(MPIException.wrap(this::group) instanceof CollectiveGroup own)) {
             throw new MPIException("COMM_WORLD cannot be freed");
         }
         own.close();
-        become(null);
+        setGroup(null);
     }
 
     /** Fails the other ranks' calls, and ends this process with that status. */

@@ -19,7 +19,7 @@ abstract class Communicator {
     private volatile @Nullable CollectiveTemplate group;
 
     Communicator(@Nullable CollectiveTemplate group) {
-        become(group);
+        setGroup(group);
     }
 
     /** Fails the other ranks' calls on every communicator of this process. */
@@ -34,7 +34,7 @@ abstract class Communicator {
         return group == null;
     }
 
-    final void become(@Nullable CollectiveTemplate next) {
+    final void setGroup(@Nullable CollectiveTemplate next) {
         group = next;
         if (next == null) {
             IN_USE.remove(this);
@@ -67,13 +67,13 @@ abstract class Communicator {
         return group().size();
     }
 
-    final CollectiveOperations<CollectiveRequest> calls() {
+    final CollectiveOperations<CollectiveRequest> async() {
         return group().async();
     }
 
     final Request start(Function<Operands, CollectiveRequest> call) throws MPIException {
         Operands data = new Operands();
-        return new Request(MPIException.from(() -> call.apply(data)), data, null);
+        return new Request(MPIException.wrap(() -> call.apply(data)), data, null);
     }
 
     final TypedBuffer ownBlock(TypedBuffer all) {
@@ -81,7 +81,7 @@ abstract class Communicator {
         return all.slice(rank() * block, block);
     }
 
-    final TypedBuffer ownBlock(Placed all) {
+    final TypedBuffer ownBlock(BlockBuffer all) {
         Layout layout = all.layout();
         return all.buffer().slice(layout.count(rank()) == 0 ? 0 : layout.offset(rank()), layout.count(rank()));
     }

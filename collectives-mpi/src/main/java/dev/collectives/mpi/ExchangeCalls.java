@@ -20,7 +20,7 @@ abstract class ExchangeCalls extends RootedCalls {
     }
 
     private Request startBarrier() throws MPIException {
-        return start(_ -> calls().barrier());
+        return start(_ -> async().barrier());
     }
 
     public void allGather(
@@ -39,7 +39,7 @@ abstract class ExchangeCalls extends RootedCalls {
     private Request startAllGather(
             Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
             throws MPIException {
-        return start(data -> calls().allGather(
+        return start(data -> async().allGather(
                         data.in(send, sendCount, sendType),
                         data.out(receive, (long) size() * receiveCount, receiveType)));
     }
@@ -56,7 +56,7 @@ abstract class ExchangeCalls extends RootedCalls {
     private Request startAllGather(Object buffer, int count, Datatype type) throws MPIException {
         return start(data -> {
             TypedBuffer all = data.out(buffer, (long) size() * count, type);
-            return calls().allGather(ownBlock(all), all);
+            return async().allGather(ownBlock(all), all);
         });
     }
 
@@ -96,9 +96,9 @@ abstract class ExchangeCalls extends RootedCalls {
             throws MPIException {
         return start(data -> {
             TypedBuffer in = data.in(send, sendCount, sendType);
-            Placed out = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType)
-                    .beside(in);
-            return calls().allGatherV(in, out.buffer(), out.layout());
+            BlockBuffer out = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType)
+                    .disjointFrom(in);
+            return async().allGatherV(in, out.buffer(), out.layout());
         });
     }
 
@@ -113,8 +113,8 @@ abstract class ExchangeCalls extends RootedCalls {
 
     private Request startAllGatherv(Object buffer, int[] counts, int[] offsets, Datatype type) throws MPIException {
         return start(data -> {
-            Placed all = data.out(buffer, size(), counts, offsets, type);
-            return calls().allGatherV(ownBlock(all), all.buffer(), all.layout());
+            BlockBuffer all = data.out(buffer, size(), counts, offsets, type);
+            return async().allGatherV(ownBlock(all), all.buffer(), all.layout());
         });
     }
 
@@ -134,7 +134,7 @@ abstract class ExchangeCalls extends RootedCalls {
     private Request startAllToAll(
             Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
             throws MPIException {
-        return start(data -> calls().allToAll(
+        return start(data -> async().allToAll(
                         data.in(send, (long) size() * sendCount, sendType),
                         data.out(receive, (long) size() * receiveCount, receiveType)));
     }
@@ -178,11 +178,11 @@ abstract class ExchangeCalls extends RootedCalls {
             Datatype receiveType)
             throws MPIException {
         return start(data -> {
-            Placed whole = data.in(send, size(), sendCounts, sendOffsets, sendType);
-            Placed out = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType)
-                    .beside(whole.buffer());
-            Placed in = whole.beside(out.buffer());
-            return calls().allToAllV(
+            BlockBuffer whole = data.in(send, size(), sendCounts, sendOffsets, sendType);
+            BlockBuffer out = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType)
+                    .disjointFrom(whole.buffer());
+            BlockBuffer in = whole.disjointFrom(out.buffer());
+            return async().allToAllV(
                             in.buffer(), in.layout(),
                             out.buffer(), out.layout());
         });
@@ -228,9 +228,10 @@ abstract class ExchangeCalls extends RootedCalls {
             Datatype[] receiveTypes)
             throws MPIException {
         return start(data -> {
-            Placed in = MixedBlocks.of(Operands.readable(send), size(), sendCounts, sendOffsets, sendTypes);
-            Placed out = MixedBlocks.of(data.writable(receive), size(), receiveCounts, receiveOffsets, receiveTypes);
-            return calls().allToAllV(in.buffer(), in.layout(), out.buffer(), out.layout());
+            BlockBuffer in = MixedTypeBlocks.of(Operands.readable(send), size(), sendCounts, sendOffsets, sendTypes);
+            BlockBuffer out =
+                    MixedTypeBlocks.of(data.writable(receive), size(), receiveCounts, receiveOffsets, receiveTypes);
+            return async().allToAllV(in.buffer(), in.layout(), out.buffer(), out.layout());
         });
     }
 }

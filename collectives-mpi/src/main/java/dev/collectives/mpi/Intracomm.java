@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
 /** A communicator of one group of ranks. */
 public class Intracomm extends Comm {
     /** The colour that stands for {@link MPI#UNDEFINED} in a split, in which those ranks must still take part. */
-    private static final int LEFT_OUT = Integer.MAX_VALUE;
+    private static final int UNDEFINED_COLOR = Integer.MAX_VALUE;
 
     Intracomm(@Nullable CollectiveTemplate group) {
         super(group);
@@ -18,17 +18,17 @@ public class Intracomm extends Comm {
 
     @Override
     public Intracomm dup() throws MPIException {
-        return MPIException.from(() -> new Intracomm(group().duplicate()));
+        return MPIException.wrap(() -> new Intracomm(group().duplicate()));
     }
 
     /** A rank whose colour is {@link MPI#UNDEFINED} gets a communicator that {@link #isNull}. */
     public final Intracomm split(int colour, int key) throws MPIException {
-        return MPIException.from(() -> new Intracomm(part(colour, key)));
+        return MPIException.wrap(() -> new Intracomm(part(colour, key)));
     }
 
     /** Ranks keep their order, and those beyond the grid get a communicator that {@link #isNull}. */
     public final CartComm createCart(int[] dims, boolean[] periods, boolean reorder) throws MPIException {
-        return MPIException.from(() -> {
+        return MPIException.wrap(() -> {
             long cells = IntStream.of(dims).asLongStream().reduce(1, Math::multiplyExact);
             if (cells >= size() || cells < 1) {
                 return CartComm.on(group(), dims, periods);
@@ -40,10 +40,10 @@ public class Intracomm extends Comm {
     }
 
     private @Nullable CollectiveGroup part(int colour, int key) {
-        if (colour == LEFT_OUT) {
-            throw new IllegalArgumentException("A colour must be below " + LEFT_OUT);
+        if (colour == UNDEFINED_COLOR) {
+            throw new IllegalArgumentException("A colour must be below " + UNDEFINED_COLOR);
         }
-        CollectiveGroup part = group().split(colour == MPI.UNDEFINED ? LEFT_OUT : colour, key);
+        CollectiveGroup part = group().split(colour == MPI.UNDEFINED ? UNDEFINED_COLOR : colour, key);
         if (colour == MPI.UNDEFINED) {
             part.close();
             return null;
@@ -60,10 +60,10 @@ public class Intracomm extends Comm {
     }
 
     private Request startScan(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
-        return start(data -> calls().scan(
+        return start(data -> async().scan(
                         op.cast(data.in(send, count, type), type),
                         op.cast(data.out(receive, count, type), type),
-                        op.on(type)));
+                        op.toReduceOp(type)));
     }
 
     /** Works in place. */
@@ -78,7 +78,7 @@ public class Intracomm extends Comm {
     private Request startScan(Object buffer, int count, Datatype type, Op op) throws MPIException {
         return start(data -> {
             TypedBuffer both = op.cast(data.out(buffer, count, type), type);
-            return calls().scan(both, both, op.on(type));
+            return async().scan(both, both, op.toReduceOp(type));
         });
     }
 
@@ -91,10 +91,10 @@ public class Intracomm extends Comm {
     }
 
     private Request startExScan(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
-        return start(data -> calls().exclusiveScan(
+        return start(data -> async().exclusiveScan(
                         op.cast(data.in(send, count, type), type),
                         op.cast(data.out(receive, count, type), type),
-                        op.on(type)));
+                        op.toReduceOp(type)));
     }
 
     /** Works in place. */
@@ -109,7 +109,7 @@ public class Intracomm extends Comm {
     private Request startExScan(Object buffer, int count, Datatype type, Op op) throws MPIException {
         return start(data -> {
             TypedBuffer both = op.cast(data.out(buffer, count, type), type);
-            return calls().exclusiveScan(both, both, op.on(type));
+            return async().exclusiveScan(both, both, op.toReduceOp(type));
         });
     }
 }

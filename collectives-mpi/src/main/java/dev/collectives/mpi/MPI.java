@@ -76,10 +76,10 @@ public final class MPI {
         Map<Boolean, List<String>> isSetting =
                 Stream.of(args).collect(Collectors.partitioningBy(word -> word.startsWith("--collectives.")));
         MpiRuntime starting = MpiRuntime.create();
-        CollectiveTemplate world = MPIException.from(
+        CollectiveTemplate world = MPIException.wrap(
                 () -> starting.start(requireNonNull(isSetting.get(true)), MPI::abortUnlessFinalizing));
         runtime = starting;
-        COMM_WORLD.become(world);
+        COMM_WORLD.setGroup(world);
         COMM_WORLD.getSize();
         return requireNonNull(isSetting.get(false)).toArray(String[]::new);
     }
@@ -104,7 +104,7 @@ public final class MPI {
             COMM_WORLD.barrier();
         } finally {
             finalized = runtime != null;
-            COMM_WORLD.become(null);
+            COMM_WORLD.setGroup(null);
         }
     }
 

@@ -14,7 +14,7 @@ public final class MPIException extends Exception {
         super(cause.getMessage(), cause);
     }
 
-    static <T> T from(Supplier<T> call) throws MPIException {
+    static <T> T wrap(Supplier<T> call) throws MPIException {
         try {
             return call.get();
         } catch (RuntimeException e) {

@@ -60,18 +60,18 @@ public abstract class MessageCalls extends Communicator {
     }
 
     private static Status exchange(Operands data, Supplier<Envelope> call, Datatype type) throws MPIException {
-        Status status = new Status(MPIException.from(call), type);
+        Status status = new Status(MPIException.wrap(call), type);
         data.writeBack();
         return status;
     }
 
     private Request startSend(Object buffer, int count, Datatype type, int destination, int tag) throws MPIException {
-        return start(data -> calls().send(data.in(buffer, count, type), destination, tag));
+        return start(data -> async().send(data.in(buffer, count, type), destination, tag));
     }
 
     private Request startReceive(Object buffer, int count, Datatype type, int source, int tag) throws MPIException {
         Operands data = new Operands();
         return new Request(
-                MPIException.from(() -> calls().receive(data.out(buffer, count, type), source, tag)), data, type);
+                MPIException.wrap(() -> async().receive(data.out(buffer, count, type), source, tag)), data, type);
     }
 }

@@ -69,8 +69,8 @@ abstract class NeighborCalls extends ExchangeCalls {
             throws MPIException {
         return start(data -> {
             TypedBuffer in = data.in(send, sendCount, sendType);
-            Placed out = data.out(receive, edges(), receiveCounts, receiveOffsets, receiveType)
-                    .beside(in);
+            BlockBuffer out = data.out(receive, edges(), receiveCounts, receiveOffsets, receiveType)
+                    .disjointFrom(in);
             return grid().async().neighborAllGatherV(in, out.buffer(), out.layout());
         });
     }
@@ -137,10 +137,10 @@ abstract class NeighborCalls extends ExchangeCalls {
             Datatype receiveType)
             throws MPIException {
         return start(data -> {
-            Placed whole = data.in(send, edges(), sendCounts, sendOffsets, sendType);
-            Placed out = data.out(receive, edges(), receiveCounts, receiveOffsets, receiveType)
-                    .beside(whole.buffer());
-            Placed in = whole.beside(out.buffer());
+            BlockBuffer whole = data.in(send, edges(), sendCounts, sendOffsets, sendType);
+            BlockBuffer out = data.out(receive, edges(), receiveCounts, receiveOffsets, receiveType)
+                    .disjointFrom(whole.buffer());
+            BlockBuffer in = whole.disjointFrom(out.buffer());
             return grid().async()
                     .neighborAllToAllV(
                             in.buffer(), in.layout(),

@@ -50,7 +50,7 @@ public final class Op {
         return freed;
     }
 
-    ReduceOp on(Datatype type) {
+    ReduceOp toReduceOp(Datatype type) {
         if (freed) {
             throw new IllegalStateException("This operator has been freed");
         }

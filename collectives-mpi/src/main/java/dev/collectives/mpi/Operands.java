@@ -16,11 +16,11 @@ final class Operands {
 
     /** Returns the first values, because an array of counts or offsets may be longer than the call needs. */
     static int[] first(int blocks, int @Nullable [] values) {
-        int[] all = present(values);
+        int[] all = notNull(values);
         return Arrays.copyOf(all, Math.min(blocks, all.length));
     }
 
-    static <T> T present(@Nullable T argument) {
+    static <T> T notNull(@Nullable T argument) {
         if (argument == null) {
             throw new IllegalArgumentException("A buffer, or its counts or offsets, is null");
         }
@@ -83,12 +83,14 @@ final class Operands {
         return items(writable(buffer), count, type);
     }
 
-    Placed in(@Nullable Object buffer, int blocks, int @Nullable [] counts, int @Nullable [] offsets, Datatype type) {
-        return place(first(blocks, counts), first(blocks, offsets), type, items -> in(buffer, items, type));
+    BlockBuffer in(
+            @Nullable Object buffer, int blocks, int @Nullable [] counts, int @Nullable [] offsets, Datatype type) {
+        return toBlockBuffer(first(blocks, counts), first(blocks, offsets), type, items -> in(buffer, items, type));
     }
 
-    Placed out(@Nullable Object buffer, int blocks, int @Nullable [] counts, int @Nullable [] offsets, Datatype type) {
-        return place(first(blocks, counts), first(blocks, offsets), type, items -> out(buffer, items, type));
+    BlockBuffer out(
+            @Nullable Object buffer, int blocks, int @Nullable [] counts, int @Nullable [] offsets, Datatype type) {
+        return toBlockBuffer(first(blocks, counts), first(blocks, offsets), type, items -> out(buffer, items, type));
     }
 
     /** Copies results back into {@code boolean[]} buffers. Call it when the call is done. */
@@ -96,11 +98,12 @@ final class Operands {
         writeBacks.forEach(Runnable::run);
     }
 
-    private static Placed place(int[] counts, int[] offsets, Datatype type, LongFunction<TypedBuffer> buffer) {
-        return new Placed(buffer.apply(reach(counts, offsets)), type.layout(counts, offsets));
+    private static BlockBuffer toBlockBuffer(
+            int[] counts, int[] offsets, Datatype type, LongFunction<TypedBuffer> buffer) {
+        return new BlockBuffer(buffer.apply(extent(counts, offsets)), type.layout(counts, offsets));
     }
 
-    private static long reach(int[] counts, int[] offsets) {
+    private static long extent(int[] counts, int[] offsets) {
         return IntStream.range(0, Math.min(counts.length, offsets.length))
                 .filter(rank -> counts[rank] > 0)
                 .mapToLong(rank -> (long) offsets[rank] + counts[rank])
@@ -109,7 +112,7 @@ final class Operands {
     }
 
     private static TypedBuffer items(@Nullable Object buffer, long count, Datatype type) {
-        MemorySegment memory = memory(buffer == null && count == 0 ? new byte[0] : present(buffer));
+        MemorySegment memory = memory(buffer == null && count == 0 ? new byte[0] : notNull(buffer));
         Class<?> held = buffer == null ? null : buffer.getClass().componentType();
         if (held != null && held != byte.class && held != type.primitive()) {
             throw new IllegalArgumentException(

@@ -26,10 +26,10 @@ public abstract class ReductionCalls extends NeighborCalls {
 
     private Request startReduce(Object send, @Nullable Object receive, int count, Datatype type, Op op, int root)
             throws MPIException {
-        return start(data -> calls().reduce(
+        return start(data -> async().reduce(
                         op.cast(data.in(send, count, type), type),
                         rank() == root ? op.cast(data.out(receive, count, type), type) : null,
-                        op.on(type),
+                        op.toReduceOp(type),
                         root));
     }
 
@@ -45,7 +45,7 @@ public abstract class ReductionCalls extends NeighborCalls {
     private Request startReduce(Object buffer, int count, Datatype type, Op op, int root) throws MPIException {
         return start(data -> {
             TypedBuffer both = op.cast(data.out(buffer, count, type), type);
-            return calls().reduce(both, both, op.on(type), root);
+            return async().reduce(both, both, op.toReduceOp(type), root);
         });
     }
 
@@ -58,10 +58,10 @@ public abstract class ReductionCalls extends NeighborCalls {
     }
 
     private Request startAllReduce(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
-        return start(data -> calls().allReduce(
+        return start(data -> async().allReduce(
                         op.cast(data.in(send, count, type), type),
                         op.cast(data.out(receive, count, type), type),
-                        op.on(type)));
+                        op.toReduceOp(type)));
     }
 
     /** Works in place. */
@@ -76,7 +76,7 @@ public abstract class ReductionCalls extends NeighborCalls {
     private Request startAllReduce(Object buffer, int count, Datatype type, Op op) throws MPIException {
         return start(data -> {
             TypedBuffer both = op.cast(data.out(buffer, count, type), type);
-            return calls().allReduce(both, both, op.on(type));
+            return async().allReduce(both, both, op.toReduceOp(type));
         });
     }
 
@@ -90,11 +90,11 @@ public abstract class ReductionCalls extends NeighborCalls {
 
     private Request startReduceScatter(Object send, Object receive, int[] counts, Datatype type, Op op)
             throws MPIException {
-        return start(data -> calls().reduceScatterV(
+        return start(data -> async().reduceScatterV(
                         op.cast(data.in(send, total(first(size(), counts)), type), type),
                         op.layout(first(size(), counts), type),
                         op.cast(data.out(receive, counts[rank()], type), type),
-                        op.on(type)));
+                        op.toReduceOp(type)));
     }
 
     /** Works in place, and writes the result to the start of the buffer. */
@@ -109,7 +109,7 @@ public abstract class ReductionCalls extends NeighborCalls {
     private Request startReduceScatter(Object buffer, int[] counts, Datatype type, Op op) throws MPIException {
         return start(data -> {
             TypedBuffer both = op.cast(data.out(buffer, total(first(size(), counts)), type), type);
-            return calls().reduceScatterV(both, op.layout(first(size(), counts), type), both, op.on(type));
+            return async().reduceScatterV(both, op.layout(first(size(), counts), type), both, op.toReduceOp(type));
         });
     }
 
@@ -124,10 +124,10 @@ public abstract class ReductionCalls extends NeighborCalls {
 
     private Request startReduceScatterBlock(Object send, Object receive, int count, Datatype type, Op op)
             throws MPIException {
-        return start(data -> calls().reduceScatter(
+        return start(data -> async().reduceScatter(
                         op.cast(data.in(send, (long) size() * count, type), type),
                         op.cast(data.out(receive, count, type), type),
-                        op.on(type)));
+                        op.toReduceOp(type)));
     }
 
     /** Works in place, and writes the result to the start of the buffer. */
@@ -142,7 +142,7 @@ public abstract class ReductionCalls extends NeighborCalls {
     private Request startReduceScatterBlock(Object buffer, int count, Datatype type, Op op) throws MPIException {
         return start(data -> {
             TypedBuffer both = op.cast(data.out(buffer, (long) size() * count, type), type);
-            return calls().reduceScatter(both, both, op.on(type));
+            return async().reduceScatter(both, both, op.toReduceOp(type));
         });
     }
 

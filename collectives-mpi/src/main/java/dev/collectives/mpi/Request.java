@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A call that has been started. Once a wait or a test has found it done, it {@link #isNull}. */
 public class Request {
-    private static final long LONGEST_PAUSE_NANOS = 1_000_000;
+    private static final long MAX_PAUSE_NANOS = 1_000_000;
 
     private final Operands data;
     private final @Nullable Datatype received;
@@ -40,7 +40,7 @@ public class Request {
         call = null;
         return pending == null
                 ? new Status()
-                : MPIException.from(() -> {
+                : MPIException.wrap(() -> {
                     pending.await();
                     data.writeBack();
                     return received == null ? new Status() : new Status(pending.envelope(), received);
@@ -63,7 +63,7 @@ public class Request {
     public static Status[] waitAllStatus(Request[] requests) throws MPIException {
         Status[] statuses = new Status[requests.length];
         for (int i = 0; i < requests.length; i++) {
-            statuses[i] = requests[i].waitStatus().at(i);
+            statuses[i] = requests[i].waitStatus().withIndex(i);
         }
         return statuses;
     }
@@ -84,11 +84,11 @@ public class Request {
     public static Status waitAnyStatus(Request[] requests) throws MPIException {
         for (long start = System.nanoTime();
                 !Stream.of(requests).allMatch(Request::isNull);
-                LockSupport.parkNanos(Math.min(LONGEST_PAUSE_NANOS, (System.nanoTime() - start) / 16))) {
+                LockSupport.parkNanos(Math.min(MAX_PAUSE_NANOS, (System.nanoTime() - start) / 16))) {
             // After an interrupt, wait for the first request. That wait then fails, as every interrupted wait does.
             int done = first(requests, Thread.currentThread().isInterrupted() ? _ -> true : Request::isDone);
             if (done != MPI.UNDEFINED) {
-                return requests[done].waitStatus().at(done);
+                return requests[done].waitStatus().withIndex(done);
             }
         }
         return new Status();

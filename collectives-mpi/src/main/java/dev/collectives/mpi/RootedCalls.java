@@ -21,7 +21,7 @@ abstract class RootedCalls extends MessageCalls {
 
     private Request startBcast(Object buffer, int count, Datatype type, int root) throws MPIException {
         return start(data ->
-                calls().broadcast(rank() == root ? data.in(buffer, count, type) : data.out(buffer, count, type), root));
+                async().broadcast(rank() == root ? data.in(buffer, count, type) : data.out(buffer, count, type), root));
     }
 
     public void gather(
@@ -58,7 +58,7 @@ abstract class RootedCalls extends MessageCalls {
             Datatype receiveType,
             int root)
             throws MPIException {
-        return start(data -> calls().gather(
+        return start(data -> async().gather(
                         data.in(send, sendCount, sendType),
                         rank() == root ? data.out(receive, (long) size() * receiveCount, receiveType) : null,
                         root));
@@ -76,10 +76,10 @@ abstract class RootedCalls extends MessageCalls {
     private Request startGather(Object buffer, int count, Datatype type, int root) throws MPIException {
         return start(data -> {
             if (rank() != root) {
-                return calls().gather(data.in(buffer, count, type), null, root);
+                return async().gather(data.in(buffer, count, type), null, root);
             }
             TypedBuffer all = data.out(buffer, (long) size() * count, type);
-            return calls().gather(ownBlock(all), all, root);
+            return async().gather(ownBlock(all), all, root);
         });
     }
 
@@ -124,9 +124,9 @@ abstract class RootedCalls extends MessageCalls {
                 ? startGatherv(send, sendCount, sendType, root)
                 : start(data -> {
                     TypedBuffer own = data.in(send, sendCount, sendType);
-                    Placed all = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType)
-                            .beside(own);
-                    return calls().gatherV(own, all.buffer(), all.layout(), root);
+                    BlockBuffer all = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType)
+                            .disjointFrom(own);
+                    return async().gatherV(own, all.buffer(), all.layout(), root);
                 });
     }
 
@@ -142,8 +142,8 @@ abstract class RootedCalls extends MessageCalls {
     private Request startGatherv(Object buffer, int[] counts, int[] offsets, Datatype type, int root)
             throws MPIException {
         return start(data -> {
-            Placed all = data.out(buffer, size(), counts, offsets, type);
-            return calls().gatherV(ownBlock(all), all.buffer(), all.layout(), root);
+            BlockBuffer all = data.out(buffer, size(), counts, offsets, type);
+            return async().gatherV(ownBlock(all), all.buffer(), all.layout(), root);
         });
     }
 
@@ -157,7 +157,7 @@ abstract class RootedCalls extends MessageCalls {
     }
 
     private Request startGatherv(Object send, int sendCount, Datatype sendType, int root) throws MPIException {
-        return start(data -> calls().gatherV(data.in(send, sendCount, sendType), null, null, root));
+        return start(data -> async().gatherV(data.in(send, sendCount, sendType), null, null, root));
     }
 
     public void scatter(
@@ -194,7 +194,7 @@ abstract class RootedCalls extends MessageCalls {
             Datatype receiveType,
             int root)
             throws MPIException {
-        return start(data -> calls().scatter(
+        return start(data -> async().scatter(
                         rank() == root ? data.in(send, (long) size() * sendCount, sendType) : null,
                         data.out(receive, receiveCount, receiveType),
                         root));
@@ -212,10 +212,10 @@ abstract class RootedCalls extends MessageCalls {
     private Request startScatter(Object buffer, int count, Datatype type, int root) throws MPIException {
         return start(data -> {
             if (rank() != root) {
-                return calls().scatter(null, data.out(buffer, count, type), root);
+                return async().scatter(null, data.out(buffer, count, type), root);
             }
             TypedBuffer all = data.in(buffer, (long) size() * count, type);
-            return calls().scatter(all, ownBlock(all), root);
+            return async().scatter(all, ownBlock(all), root);
         });
     }
 
@@ -260,9 +260,9 @@ abstract class RootedCalls extends MessageCalls {
                 ? startScatterv(receive, receiveCount, receiveType, root)
                 : start(data -> {
                     TypedBuffer own = data.out(receive, receiveCount, receiveType);
-                    Placed all = data.in(send, size(), sendCounts, sendOffsets, sendType)
-                            .beside(own);
-                    return calls().scatterV(all.buffer(), all.layout(), own, root);
+                    BlockBuffer all = data.in(send, size(), sendCounts, sendOffsets, sendType)
+                            .disjointFrom(own);
+                    return async().scatterV(all.buffer(), all.layout(), own, root);
                 });
     }
 
@@ -278,8 +278,8 @@ abstract class RootedCalls extends MessageCalls {
     private Request startScatterv(Object buffer, int[] counts, int[] offsets, Datatype type, int root)
             throws MPIException {
         return start(data -> {
-            Placed all = data.in(buffer, size(), counts, offsets, type);
-            return calls().scatterV(all.buffer(), all.layout(), ownBlock(all), root);
+            BlockBuffer all = data.in(buffer, size(), counts, offsets, type);
+            return async().scatterV(all.buffer(), all.layout(), ownBlock(all), root);
         });
     }
 
@@ -294,6 +294,6 @@ abstract class RootedCalls extends MessageCalls {
 
     private Request startScatterv(Object receive, int receiveCount, Datatype receiveType, int root)
             throws MPIException {
-        return start(data -> calls().scatterV(null, null, data.out(receive, receiveCount, receiveType), root));
+        return start(data -> async().scatterV(null, null, data.out(receive, receiveCount, receiveType), root));
     }
 }

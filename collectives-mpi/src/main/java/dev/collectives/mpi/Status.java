@@ -44,7 +44,7 @@ public final class Status {
         return index;
     }
 
-    Status at(int place) {
+    Status withIndex(int place) {
         index = place;
         return this;
     }

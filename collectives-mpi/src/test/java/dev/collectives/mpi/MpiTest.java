@@ -280,7 +280,7 @@ class MpiTest {
     }
 
     @Test
-    void messagesCarryColumnsAndTellWhatTheyMatched() {
+    void messagesCarryColumnsAndReportWhatTheyMatched() {
         on(3, (world, rank) -> {
             Datatype column = Datatype.createVector(3, 1, 3, MPI.INT);
             if (rank > 0) {
@@ -348,7 +348,7 @@ class MpiTest {
     }
 
     @Test
-    void whatWasFreedIsRefusedButTypesThatAreBuiltOnItLive() {
+    void aFreedTypeIsRefusedButTypesDerivedFromItStayValid() {
         on(1, (world, _) -> {
             Datatype inner = Datatype.createVector(2, 1, 2, MPI.INT);
             Datatype outer = Datatype.createContiguous(2, inner);

@@ -1,6 +1,6 @@
 package dev.collectives.autoconfigure;
 
-import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.algorithm.AlgorithmCatalog;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.plan.Planner;
 import java.util.HashMap;
@@ -14,10 +14,10 @@ final class Algorithms {
     private Algorithms() {}
 
     /** @param forced of two spellings of an operation, the first is from the source that takes precedence */
-    static Catalog catalog(List<Planner> planners, Map<String, String> forced) {
-        Catalog catalog;
+    static AlgorithmCatalog catalog(List<Planner> planners, Map<String, String> forced) {
+        AlgorithmCatalog catalog;
         try {
-            catalog = new Catalog(planners, Map.of());
+            catalog = new AlgorithmCatalog(planners, Map.of());
         } catch (IllegalArgumentException e) {
             throw new InvalidPropertyException(
                     e.getMessage() + ".",
@@ -32,7 +32,7 @@ final class Algorithms {
         for (Map.Entry<String, String> entry : byOperation.entrySet()) {
             accepted.put(entry.getKey(), entry.getValue());
             try {
-                catalog = new Catalog(planners, accepted);
+                catalog = new AlgorithmCatalog(planners, accepted);
             } catch (IllegalArgumentException e) {
                 throw InvalidPropertyException.of(
                         "algorithm." + entry.getKey(),

@@ -9,8 +9,8 @@ import dev.collectives.ObjectCodec;
 import dev.collectives.internal.actuate.CollectivesHealthIndicator;
 import dev.collectives.internal.jobs.JobService;
 import dev.collectives.internal.json.JsonCodec;
+import dev.collectives.internal.world.AdvertisedServices;
 import dev.collectives.internal.world.ServicePort;
-import dev.collectives.internal.world.Services;
 import dev.collectives.internal.world.World;
 import java.util.stream.Collectors;
 import org.slf4j.LoggerFactory;
@@ -76,7 +76,7 @@ public final class CollectivesAutoConfiguration {
             LoggerFactory.getLogger(CollectivesProperties.class).warn("Ignoring the unknown property {}", name);
         }
         Detection.complete(properties.getCluster(), context.getEnvironment()::getProperty);
-        Services services = new Services(
+        AdvertisedServices services = new AdvertisedServices(
                 !jobs.names().isEmpty(),
                 ports.stream().collect(Collectors.toMap(ServicePort::name, ServicePort::port)));
         return new WorldFactory(properties, codec, events, services, context).create();
@@ -91,7 +91,7 @@ public final class CollectivesAutoConfiguration {
     @Bean
     @Lazy(false)
     JobService collectivesJobService(ManagedWorld managed, JobBeans jobs) {
-        return managed.world().serve(jobs);
+        return managed.world().startJobs(jobs);
     }
 
     @Bean

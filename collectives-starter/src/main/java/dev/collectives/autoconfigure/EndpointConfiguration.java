@@ -1,7 +1,7 @@
 package dev.collectives.autoconfigure;
 
 import dev.collectives.internal.actuate.Endpoints;
-import dev.collectives.internal.actuate.VersionsInfo;
+import dev.collectives.internal.actuate.VersionsInfoContributor;
 import dev.collectives.internal.inspect.Inspector;
 import org.springframework.boot.actuate.autoconfigure.endpoint.condition.ConditionalOnAvailableEndpoint;
 import org.springframework.boot.actuate.autoconfigure.info.ConditionalOnEnabledInfoContributor;
@@ -16,43 +16,43 @@ import org.springframework.context.annotation.Configuration;
 final class EndpointConfiguration {
     @Bean
     @ConditionalOnAvailableEndpoint
-    Endpoints.Lanes collectivesLanesEndpoint(ManagedWorld managed) {
-        return new Endpoints.Lanes(new Inspector(managed.world()));
+    Endpoints.LanesEndpoint collectivesLanesEndpoint(ManagedWorld managed) {
+        return new Endpoints.LanesEndpoint(new Inspector(managed.world()));
     }
 
     @Bean
     @ConditionalOnAvailableEndpoint
-    Endpoints.Protocols collectivesProtocolsEndpoint(ManagedWorld managed) {
-        return new Endpoints.Protocols(new Inspector(managed.world()));
+    Endpoints.ProtocolsEndpoint collectivesProtocolsEndpoint(ManagedWorld managed) {
+        return new Endpoints.ProtocolsEndpoint(new Inspector(managed.world()));
     }
 
     @Bean
     @ConditionalOnAvailableEndpoint
-    Endpoints.Rcache collectivesRcacheEndpoint(ManagedWorld managed) {
-        return new Endpoints.Rcache(new Inspector(managed.world()));
+    Endpoints.RcacheEndpoint collectivesRcacheEndpoint(ManagedWorld managed) {
+        return new Endpoints.RcacheEndpoint(new Inspector(managed.world()));
     }
 
     @Bean
     @ConditionalOnAvailableEndpoint
-    Endpoints.Topology collectivesTopologyEndpoint(ManagedWorld managed) {
-        return new Endpoints.Topology(new Inspector(managed.world()));
+    Endpoints.TopologyEndpoint collectivesTopologyEndpoint(ManagedWorld managed) {
+        return new Endpoints.TopologyEndpoint(new Inspector(managed.world()));
     }
 
     @Bean
     @ConditionalOnEnabledInfoContributor("collectives")
     InfoContributor collectivesInfoContributor(ManagedWorld managed) {
-        return new VersionsInfo(managed.world().versions());
+        return new VersionsInfoContributor(managed.world().versions());
     }
 
     @Bean
     @ConditionalOnAvailableEndpoint
-    Endpoints.Collectives collectivesEndpoint(ManagedWorld managed) {
-        return new Endpoints.Collectives(new Inspector(managed.world()));
+    Endpoints.CollectivesEndpoint collectivesEndpoint(ManagedWorld managed) {
+        return new Endpoints.CollectivesEndpoint(new Inspector(managed.world()));
     }
 
     @Bean
     @ConditionalOnAvailableEndpoint
-    Endpoints.FlightRecorder collectivesFlightRecorderEndpoint(ManagedWorld managed) {
-        return new Endpoints.FlightRecorder(new Inspector(managed.world()));
+    Endpoints.FlightRecorderEndpoint collectivesFlightRecorderEndpoint(ManagedWorld managed) {
+        return new Endpoints.FlightRecorderEndpoint(new Inspector(managed.world()));
     }
 }

@@ -2,7 +2,7 @@ package dev.collectives.autoconfigure;
 
 import dev.collectives.internal.bootstrap.Discovery;
 import dev.collectives.internal.config.WorldSettings;
-import dev.collectives.internal.world.Services;
+import dev.collectives.internal.world.AdvertisedServices;
 import dev.collectives.internal.world.World;
 import java.time.Duration;
 
@@ -11,7 +11,7 @@ import java.time.Duration;
  * context's lifecycle, so that other beans may use it while they initialize.
  */
 final class ManagedWorld implements AutoCloseable {
-    private static final Duration INTERRUPTION = Duration.ofSeconds(10);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(10);
 
     private final World world;
     private final Runnable shutdown;
@@ -21,12 +21,12 @@ final class ManagedWorld implements AutoCloseable {
         this.shutdown = shutdown;
     }
 
-    static ManagedWorld alone(WorldSettings settings, Services services) {
+    static ManagedWorld alone(WorldSettings settings, AdvertisedServices services) {
         World world = World.alone(settings, services);
         return new ManagedWorld(world, world::close);
     }
 
-    static ManagedWorld joining(WorldSettings settings, Services services, Discovery discovery) {
+    static ManagedWorld joining(WorldSettings settings, AdvertisedServices services, Discovery discovery) {
         World world = World.open(settings, services);
         Thread forming = Thread.ofPlatform().name("collectives-join").daemon().start(() -> world.form(discovery));
         return new ManagedWorld(world, () -> {
@@ -49,7 +49,7 @@ final class ManagedWorld implements AutoCloseable {
     private static void stop(Thread forming) {
         forming.interrupt();
         try {
-            forming.join(INTERRUPTION);
+            forming.join(STOP_TIMEOUT);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }

@@ -16,7 +16,7 @@ import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.hazelcast.member.MemberSettings;
 import dev.collectives.internal.json.ProfileFile;
 import dev.collectives.internal.link.Tuning;
-import dev.collectives.internal.topology.Interfaces;
+import dev.collectives.internal.topology.NetworkInterfaces;
 import dev.collectives.internal.transport.AttachmentCache;
 import dev.collectives.internal.wire.Secret;
 import dev.collectives.plan.Planner;
@@ -235,14 +235,14 @@ final class Settings {
     private static InetAddress bindAddress(String text) {
         try {
             InetAddress address = InetAddress.getByName(text);
-            if (!text.isEmpty() && Interfaces.holding(address).isPresent()) {
+            if (!text.isEmpty() && NetworkInterfaces.nameOf(address).isPresent()) {
                 return address;
             }
         } catch (UnknownHostException e) {
             // Reported below, like an address of another host.
         }
         throw InvalidPropertyException.of(
-                "cluster.bind-address", text, "one of this host's addresses: " + Interfaces.describe());
+                "cluster.bind-address", text, "one of this host's addresses: " + NetworkInterfaces.describe());
     }
 
     private static Duration deadline(String property, Duration value) {

@@ -10,8 +10,8 @@ import dev.collectives.internal.config.JoinSettings;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.hazelcast.member.MemberSettings;
 import dev.collectives.internal.hazelcast.rendezvous.HazelcastDiscovery;
-import dev.collectives.internal.topology.Interfaces;
-import dev.collectives.internal.world.Services;
+import dev.collectives.internal.topology.NetworkInterfaces;
+import dev.collectives.internal.world.AdvertisedServices;
 import dev.collectives.plan.Planner;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -29,7 +29,7 @@ record WorldFactory(
         CollectivesProperties properties,
         ObjectCodec codec,
         Consumer<ClusterEvent> events,
-        Services services,
+        AdvertisedServices services,
         ListableBeanFactory beans) {
     private static final Logger log = LoggerFactory.getLogger(WorldFactory.class);
 
@@ -58,14 +58,14 @@ record WorldFactory(
                             + " choose another.",
                     member.address().getHostAddress());
         }
-        return joining(join, address.orElse(member.address()), HazelcastDiscovery.through(own, join));
+        return joining(join, address.orElse(member.address()), HazelcastDiscovery.using(own, join));
     }
 
     /** Empty for a client that is not connected, and for a member whose public address is not this host's. */
     static Optional<InetAddress> addressOf(HazelcastInstance hazelcast) {
         return hazelcast.getLocalEndpoint().getSocketAddress() instanceof InetSocketAddress local
                 ? Optional.of(local.getAddress())
-                        .filter(address -> Interfaces.holding(address).isPresent())
+                        .filter(address -> NetworkInterfaces.nameOf(address).isPresent())
                 : Optional.empty();
     }
 
@@ -87,7 +87,7 @@ record WorldFactory(
 
     private WorldSettings settings(JoinSettings join, InetAddress address) {
         List<Planner> planners = beans.getBeanProvider(Planner.class).stream().toList();
-        return Settings.world(properties, Interfaces.holding(address).orElseThrow(), planners, codec)
+        return Settings.world(properties, NetworkInterfaces.nameOf(address).orElseThrow(), planners, codec)
                 .with(Settings.membership(properties, join, address, events), Settings.limits(properties))
                 .with(Settings.selection(properties));
     }

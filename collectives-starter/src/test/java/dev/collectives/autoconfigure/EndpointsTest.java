@@ -32,11 +32,13 @@ class EndpointsTest {
 
     @Test
     void theyFollowBootsExposureAndAccessRules() {
-        assertThat(contexts.start().getBeanNamesForType(Endpoints.Lanes.class)).isEmpty();
+        assertThat(contexts.start().getBeanNamesForType(Endpoints.LanesEndpoint.class))
+                .isEmpty();
         ApplicationContext context = contexts.start(EXPOSED[0], "management.endpoint.rcache.access=NONE");
 
-        assertThat(context.getBeanNamesForType(Endpoints.Rcache.class)).isEmpty();
-        assertThat(json(context.getBean(Endpoints.Topology.class).read()).get("ranks"))
+        assertThat(context.getBeanNamesForType(Endpoints.RcacheEndpoint.class)).isEmpty();
+        assertThat(json(context.getBean(Endpoints.TopologyEndpoint.class).read())
+                        .get("ranks"))
                 .hasSize(1);
     }
 
@@ -44,26 +46,27 @@ class EndpointsTest {
     void theyAnswerWhileTheWorldFormsAndThenShowItLive() {
         ApplicationContext first =
                 contexts.start(EXPOSED[0], EXPOSED[1], "collectives.cluster.rank=0", "collectives.topology.host=here");
-        assertThat(json(first.getBean(Endpoints.Lanes.class).read()).has("unavailable"))
+        assertThat(json(first.getBean(Endpoints.LanesEndpoint.class).read()).has("unavailable"))
                 .isTrue();
         contexts.start(EXPOSED[1], "collectives.topology.host=there");
         assertThat(contexts.sums()).containsOnly(3);
 
-        JsonNode peer = json(first.getBean(Endpoints.Lanes.class).read()).at("/peers/0");
+        JsonNode peer =
+                json(first.getBean(Endpoints.LanesEndpoint.class).read()).at("/peers/0");
         assertThat(peer.get("link").asString()).isEqualTo("ucx");
         assertThat(peer.at("/bytesSent/staged").asLong()).isEqualTo(Integer.BYTES);
         assertThat(peer.get("bytesReceived").asLong()).isEqualTo(Integer.BYTES);
         assertThat(peer.at("/lanes/0/roles").toString()).contains("\"am\"");
-        assertThat(json(first.getBean(Endpoints.Topology.class).read())
+        assertThat(json(first.getBean(Endpoints.TopologyEndpoint.class).read())
                         .at("/distances/0/1")
                         .asString())
                 .isEqualTo("NETWORK");
-        assertThat(json(first.getBean(Endpoints.Rcache.class).read())
+        assertThat(json(first.getBean(Endpoints.RcacheEndpoint.class).read())
                         .at("/ucx/0/regions")
                         .isNumber())
                 .isTrue();
 
-        Endpoints.Protocols protocols = first.getBean(Endpoints.Protocols.class);
+        Endpoints.ProtocolsEndpoint protocols = first.getBean(Endpoints.ProtocolsEndpoint.class);
         assertThat(json(protocols.read(null, null, null))
                         .at("/algorithms/allReduce/0/algorithm")
                         .asString())
@@ -79,7 +82,7 @@ class EndpointsTest {
         assertThat(explanation.get("graphviz").asString()).startsWith("digraph").contains("acknowledgement");
         assertThatThrownBy(() -> protocols.read(8L, "sum", null)).isInstanceOf(InvalidEndpointRequestException.class);
 
-        Endpoints.Rcache rcache = first.getBean(Endpoints.Rcache.class);
+        Endpoints.RcacheEndpoint rcache = first.getBean(Endpoints.RcacheEndpoint.class);
         contexts.close();
         assertThat(json(rcache.read()).has("unavailable")).isTrue();
     }
@@ -104,7 +107,7 @@ class EndpointsTest {
         contexts.start(EXPOSED[1], "collectives.profile=" + file);
         assertThat(contexts.sums()).containsOnly(3);
 
-        assertThat(json(first.getBean(Endpoints.Protocols.class).read(8L, null, null))
+        assertThat(json(first.getBean(Endpoints.ProtocolsEndpoint.class).read(8L, null, null))
                         .at("/decisions/0/candidates/0/what")
                         .asString())
                 .isEqualTo("chain");

@@ -113,7 +113,7 @@ class RecoveryTest {
     @Tag("slow")
     void ranksCloseUpBelowFullSizeAndGetTheirNumbersBackWithAReplacement() {
         String minSize = "collectives.cluster.min-size=2";
-        List<GenericApplicationContext> ranks = startImpatient(3, minSize);
+        List<GenericApplicationContext> ranks = startWithShortJoinTimeout(3, minSize);
         ranks.getFirst().close();
 
         assertThat(contexts.onEach(RecoveryTest::recover)).containsExactly(0, 1);
@@ -133,7 +133,7 @@ class RecoveryTest {
     @ConcurrentTest
     @Tag("slow")
     void aRecoveryWithTooFewSaysSoAndMayBeTriedAgain() {
-        List<GenericApplicationContext> ranks = startImpatient(2);
+        List<GenericApplicationContext> ranks = startWithShortJoinTimeout(2);
         ranks.getFirst().close();
 
         assertThatThrownBy(cluster(ranks.getLast())::recover)
@@ -150,7 +150,7 @@ class RecoveryTest {
     @ConcurrentTest
     void anElasticJobShrinksAndThenGrowsAtACommit() {
         String minSize = "collectives.cluster.min-size=1";
-        List<GenericApplicationContext> ranks = startImpatient(2, minSize);
+        List<GenericApplicationContext> ranks = startWithShortJoinTimeout(2, minSize);
         CountDownLatch underWay = new CountDownLatch(1);
         CountDownLatch shrunk = new CountDownLatch(1);
         Function<ApplicationContext, CompletableFuture<Progress>> run = context -> CompletableFuture.supplyAsync(
@@ -221,7 +221,7 @@ class RecoveryTest {
     @ValueSource(booleans = {false, true})
     @Tag("slow")
     void anElasticJobOutlivesAnInterruptedRankAndALateReplacement(boolean inACall) {
-        List<GenericApplicationContext> ranks = startImpatient(2);
+        List<GenericApplicationContext> ranks = startWithShortJoinTimeout(2);
         ElasticJob<int[]> job = (world, state) -> {
             if (state.get()[0] == 0) {
                 state.commit(new int[] {42});
@@ -296,7 +296,7 @@ class RecoveryTest {
      * Starts a world whose ranks, except rank 0, wait only a few seconds for a replacement. The test then closes rank
      * 0.
      */
-    private List<GenericApplicationContext> startImpatient(int size, String... properties) {
+    private List<GenericApplicationContext> startWithShortJoinTimeout(int size, String... properties) {
         return formed(IntStream.range(0, size).mapToObj(rank -> {
             GenericApplicationContext context = contexts.meetIn(runningMember, prepare(size, rank, properties));
             if (rank > 0) {

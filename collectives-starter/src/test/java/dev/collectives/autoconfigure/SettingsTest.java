@@ -141,7 +141,7 @@ class SettingsTest {
 
         assertThat(world(bind(variables(Map.of(variable, "tree:4")), file))
                         .catalog()
-                        .agreed())
+                        .agreedSettings())
                 .containsEntry("collectives.algorithm.allReduce", "tree:4")
                 .containsEntry("collectives.algorithm.allGatherV", "recursive-doubling")
                 .containsEntry("collectives.algorithm.broadcast", "tree:3");

@@ -56,7 +56,7 @@ class TestWorldTest {
     }
 
     @ImportAutoConfiguration(CollectivesAutoConfiguration.class)
-    static final class Farewell implements DisposableBean {
+    static final class ReducesOnDestroy implements DisposableBean {
         @Autowired
         CollectiveTemplate collectives;
 
@@ -70,9 +70,9 @@ class TestWorldTest {
 
     @Test
     void beansMakeCallsAsTheyAreDestroyed() {
-        List<Farewell> beans;
-        try (TestWorld world = TestWorld.start(2, Farewell.class)) {
-            beans = world.call(context -> context.getBean(Farewell.class));
+        List<ReducesOnDestroy> beans;
+        try (TestWorld world = TestWorld.start(2, ReducesOnDestroy.class)) {
+            beans = world.call(context -> context.getBean(ReducesOnDestroy.class));
         }
         assertThat(beans).map(bean -> bean.sumAtEnd).containsExactly(2, 2);
     }

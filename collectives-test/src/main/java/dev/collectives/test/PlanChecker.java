@@ -1,10 +1,10 @@
 package dev.collectives.test;
 
-import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.algorithm.AlgorithmCatalog;
 import dev.collectives.internal.algorithm.Collective;
-import dev.collectives.internal.check.PlanFault;
-import dev.collectives.internal.check.Simulation;
-import dev.collectives.internal.check.StatedCost;
+import dev.collectives.internal.check.CostVerifier;
+import dev.collectives.internal.check.InvalidPlanException;
+import dev.collectives.internal.check.PlanSimulator;
 import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
@@ -57,18 +57,18 @@ public final class PlanChecker {
     public static void check(Planner planner, Problem problem) {
         try {
             if (!planner.appliesTo(problem)) {
-                throw new PlanFault("it does not apply");
+                throw new InvalidPlanException("it does not apply");
             }
             List<Plan> plans = IntStream.range(0, problem.size())
                     .mapToObj(rank -> planner.plan(problem, rank))
                     .toList();
-            new Simulation(problem, plans).run();
-            StatedCost.require(planner.cost(problem), problem, plans);
-        } catch (PlanFault fault) {
+            new PlanSimulator(problem, plans).run();
+            CostVerifier.require(planner.cost(problem), problem, plans);
+        } catch (InvalidPlanException fault) {
             throw new AssertionError(
                     "'%s' fails %s on %s, root %d, ordering %s: %s"
                             .formatted(
-                                    Catalog.label(planner),
+                                    AlgorithmCatalog.label(planner),
                                     problem.operation(),
                                     problem.shape(),
                                     problem.root(),

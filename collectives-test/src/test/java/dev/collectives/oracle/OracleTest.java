@@ -1,8 +1,8 @@
 package dev.collectives.oracle;
 
 import dev.collectives.Clusters;
-import dev.collectives.Clusters.Link;
-import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.Clusters.LinkMode;
+import dev.collectives.internal.algorithm.AlgorithmCatalog;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Operation;
@@ -31,14 +31,14 @@ class OracleTest {
     private static final int[] LONG_BOUNDARIES = {32 << 10, 64 << 10, 256 << 10, 1 << 20};
 
     /** Forces the n-th algorithm of every operation, modulo the number of its algorithms. */
-    private static Catalog forcing(int n) {
+    private static AlgorithmCatalog forcing(int n) {
         Map<String, String> forced = new HashMap<>();
         for (Operation operation : Operation.values()) {
-            List<Planner> candidates = Catalog.BUILT_IN.candidates(
+            List<Planner> candidates = AlgorithmCatalog.BUILT_IN.candidates(
                     new Problem(operation, GroupShape.onOneHost(2), 0, Problem.Ordering.ANY));
-            forced.put(operation.name(), Catalog.label(candidates.get(n % candidates.size())));
+            forced.put(operation.name(), AlgorithmCatalog.label(candidates.get(n % candidates.size())));
         }
-        return new Catalog(List.of(), forced);
+        return new AlgorithmCatalog(List.of(), forced);
     }
 
     private static void compare(
@@ -50,7 +50,7 @@ class OracleTest {
                     if (random.nextInt(ranks) == world.template().rank() && delayed) {
                         Thread.sleep(3);
                     }
-                    new Trial(world.template(), operation, random.nextLong(), boundaries).run();
+                    new RandomCall(world.template(), operation, random.nextLong(), boundaries).run();
                 }
             }
         });
@@ -64,34 +64,34 @@ class OracleTest {
     @ParameterizedTest
     @MethodSource("worlds")
     void withOneSlotRingsShortSegmentsAndADelayedRank(int world) {
-        Link link = List.of(Link.SHARED_MEMORY, Link.TCP, Link.SHARED_MEMORY, Link.UCX)
+        LinkMode link = List.of(LinkMode.SHARED_MEMORY, LinkMode.TCP, LinkMode.SHARED_MEMORY, LinkMode.UCX)
                 .get(world / 9);
         compare(1 + world % 9, link.settings(forcing(world), Clusters.TINY), world, 2, TINY_BOUNDARIES, true);
     }
 
     @ParameterizedTest
     @CsvSource({"2,SHARED_MEMORY", "3,TCP", "4,UCX", "7,SHARED_MEMORY"})
-    void withTheDefaultSettings(int ranks, Link link) {
+    void withTheDefaultSettings(int ranks, LinkMode link) {
         compare(ranks, link.settings(), 100 + ranks, 12, SHORT_BOUNDARIES, false);
     }
 
     @ParameterizedTest
     @CsvSource({"2,SHARED_MEMORY", "3,SHARED_MEMORY", "2,TCP", "3,UCX"})
     @Tag("slow")
-    void atTheLongBoundaries(int ranks, Link link) {
+    void atTheLongBoundaries(int ranks, LinkMode link) {
         compare(ranks, link.settings(), 200L + ranks + 10L * link.name().length(), 1, LONG_BOUNDARIES, false);
     }
 
     @Test
     void on32Ranks() {
-        compare(32, Link.SHARED_MEMORY.settings(), 32, 2, SHORT_BOUNDARIES, false);
+        compare(32, LinkMode.SHARED_MEMORY.settings(), 32, 2, SHORT_BOUNDARIES, false);
     }
 
     @Tag("slow")
     @ParameterizedTest
     @MethodSource("worlds")
-    void atLength(int world) {
-        Link link = List.of(Link.values()).get(world % 3);
+    void withManyRepeats(int world) {
+        LinkMode link = List.of(LinkMode.values()).get(world % 3);
         compare(
                 2 + world % 8,
                 link.settings(forcing(world / 3), Clusters.TINY),

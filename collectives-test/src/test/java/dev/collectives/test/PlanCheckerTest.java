@@ -25,7 +25,7 @@ class PlanCheckerTest {
     private static final Blocks OUT = OUTPUT.block(0);
     private static final Cost EXCHANGE = new Cost(1, 1, 1, 1);
 
-    private record Planted(Cost cost, IntFunction<Plan.Builder> plans) implements Planner {
+    private record FixedPlanner(Cost cost, IntFunction<Plan.Builder> plans) implements Planner {
         @Override
         public String name() {
             return "planted";
@@ -62,7 +62,7 @@ class PlanCheckerTest {
     }
 
     private static void rejects(String fault, Problem problem, IntFunction<Plan.Builder> plans) {
-        assertThatThrownBy(() -> PlanChecker.check(new Planted(EXCHANGE, plans), problem))
+        assertThatThrownBy(() -> PlanChecker.check(new FixedPlanner(EXCHANGE, plans), problem))
                 .isInstanceOf(AssertionError.class)
                 .hasMessageContaining(fault);
     }
@@ -72,13 +72,13 @@ class PlanCheckerTest {
     }
 
     @Test
-    void aWrongCostIsAllThatIsWrongWithASoundPlan() {
+    void aCorrectPlanPassesOnlyWithItsTrueCost() {
         Problem problem = problem(Operation.ALL_REDUCE, 2, LEFT_FOLD);
-        PlanChecker.check(new Planted(EXCHANGE, PlanCheckerTest::exchange), problem);
+        PlanChecker.check(new FixedPlanner(EXCHANGE, PlanCheckerTest::exchange), problem);
 
         for (Cost wrong :
                 List.of(new Cost(2, 1, 1, 1), new Cost(1, 0, 1, 1), new Cost(1, 1, 0.5, 1), new Cost(1, 1, 1, 0))) {
-            assertThatThrownBy(() -> PlanChecker.check(new Planted(wrong, PlanCheckerTest::exchange), problem))
+            assertThatThrownBy(() -> PlanChecker.check(new FixedPlanner(wrong, PlanCheckerTest::exchange), problem))
                     .hasMessageContaining("but its plans take " + EXCHANGE);
         }
     }

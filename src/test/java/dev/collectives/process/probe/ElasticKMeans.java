@@ -35,7 +35,7 @@ public final class ElasticKMeans {
     /**
      * Extra elements in the state and the sums. They make a commit and a step long enough for a fault to land inside.
      */
-    private static final int BALLAST = 50_000;
+    private static final int PADDING = 50_000;
 
     private static final int STEP = 0;
     private static final int DATA_SET = 1;
@@ -61,7 +61,7 @@ public final class ElasticKMeans {
         try (var context = Probe.start(args)) {
             Path stop = Path.of(context.getEnvironment().getRequiredProperty("stop-file"));
             CollectiveCluster cluster = context.getBean(CollectiveCluster.class);
-            context.getBean(ElasticRunner.class).run(double[].class, () -> start(0, 0), (world, state) -> {
+            context.getBean(ElasticRunner.class).run(double[].class, () -> initialState(0, 0), (world, state) -> {
                 System.out.printf("@entered %d %d %d%n", cluster.epoch(), (long) state.get()[STEP], world.size());
                 return work(world, state, stop);
             });
@@ -87,7 +87,7 @@ public final class ElasticKMeans {
     }
 
     private static double[] step(CollectiveTemplate world, List<double[]> rows, double[] now) {
-        double[] sums = new double[CLUSTERS * COLUMNS + BALLAST];
+        double[] sums = new double[CLUSTERS * COLUMNS + PADDING];
         long[] sizes = new long[CLUSTERS];
         for (int row = world.rank(); row < ROWS; row += world.size()) {
             int cluster = nearest(rows.get(row), now);
@@ -106,15 +106,15 @@ public final class ElasticKMeans {
         if (Arrays.equals(next, now)) {
             System.out.printf(
                     "@result %d %d %s%n", (int) now[DATA_SET], (int) now[ITERATION] + 1, Arrays.toString(sizes));
-            return start(now[STEP] + 1, (int) now[DATA_SET] + 1);
+            return initialState(now[STEP] + 1, (int) now[DATA_SET] + 1);
         }
         next[STEP]++;
         next[ITERATION]++;
         return next;
     }
 
-    private static double[] start(double step, int dataSet) {
-        double[] state = new double[CENTRES + CLUSTERS * COLUMNS + BALLAST];
+    private static double[] initialState(double step, int dataSet) {
+        double[] state = new double[CENTRES + CLUSTERS * COLUMNS + PADDING];
         state[STEP] = step;
         state[DATA_SET] = dataSet;
         List<double[]> rows = rows(dataSet);

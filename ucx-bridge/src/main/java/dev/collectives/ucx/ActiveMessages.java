@@ -27,7 +27,7 @@ final class ActiveMessages {
             FunctionDescriptor.of(JAVA_BYTE, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
 
     private final Queue<byte[]> arrived = new ArrayDeque<>();
-    private final List<Sending> sending = new ArrayList<>();
+    private final List<OutgoingMessage> sending = new ArrayList<>();
     private final UcxWorker worker;
 
     ActiveMessages(UcxWorker worker) {
@@ -59,8 +59,8 @@ final class ActiveMessages {
         MemorySegment copy = Libc.malloc(message.length).copyFrom(MemorySegment.ofArray(message));
         UcxRequest request = new UcxRequest(worker);
         request.started(Ucp.sendMessage(endpoint, ID, copy.address(), copy.byteSize()), false);
-        sending.add(new Sending(request, copy));
-        reap();
+        sending.add(new OutgoingMessage(request, copy));
+        freeCompleted();
     }
 
     byte @Nullable [] poll() {
@@ -75,7 +75,7 @@ final class ActiveMessages {
         return !sending.isEmpty();
     }
 
-    void reap() {
+    void freeCompleted() {
         for (int i = sending.size() - 1; i >= 0; i--) {
             if (sending.get(i).request.isDone()) {
                 Libc.free(sending.remove(i).memory);
@@ -89,5 +89,5 @@ final class ActiveMessages {
         sending.clear();
     }
 
-    private record Sending(UcxRequest request, MemorySegment memory) {}
+    private record OutgoingMessage(UcxRequest request, MemorySegment memory) {}
 }

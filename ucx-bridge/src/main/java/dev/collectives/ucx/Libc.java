@@ -55,12 +55,12 @@ final class Libc {
         return MemorySegment.ofAddress(address).reinterpret(bytes);
     }
 
-    static String text(long address) {
+    static String string(long address) {
         return at(address, Integer.MAX_VALUE).getString(0);
     }
 
     /** Runs a function on an in-memory {@code FILE}, and returns what it wrote there. */
-    static String printed(LongConsumer print) {
+    static String captureOutput(LongConsumer print) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment buffer = arena.allocate(JAVA_LONG);
             long stream = Downcalls.call(OPEN_MEMSTREAM, buffer, arena.allocate(JAVA_LONG));
@@ -69,7 +69,7 @@ final class Libc {
             }
             print.accept(stream);
             Downcalls.call(FCLOSE, stream);
-            String text = text(buffer.get(JAVA_LONG, 0));
+            String text = string(buffer.get(JAVA_LONG, 0));
             Downcalls.call(FREE, buffer.get(JAVA_LONG, 0));
             return text;
         }

@@ -24,7 +24,7 @@ final class NativeEnvironment {
 
     static Optional<String> get(String name) {
         return entries(list()).stream()
-                .map(Libc::text)
+                .map(Libc::string)
                 .filter(entry -> entry.startsWith(name + "="))
                 .map(entry -> entry.substring(name.length() + 1))
                 .findFirst();
@@ -34,7 +34,7 @@ final class NativeEnvironment {
     static synchronized void change(Set<String> removed, Map<String, String> set) {
         List<Long> entries = entries(list());
         entries.removeIf(entry -> {
-            String name = Libc.text(entry).split("=", 2)[0];
+            String name = Libc.string(entry).split("=", 2)[0];
             return removed.contains(name) || set.containsKey(name);
         });
         set.forEach((name, value) ->

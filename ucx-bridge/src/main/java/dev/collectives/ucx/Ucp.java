@@ -41,7 +41,8 @@ final class Ucp {
     static final MethodHandle LISTENER_QUERY = Downcalls.of(UCP, "ucp_listener_query", JAVA_BYTE, POINTER, ADDRESS);
     static final MethodHandle LISTENER_REJECT = Downcalls.of(UCP, "ucp_listener_reject", JAVA_BYTE, POINTER, POINTER);
     static final MethodHandle LISTENER_DESTROY = Downcalls.of(UCP, "ucp_listener_destroy", null, POINTER);
-    static final MethodHandle REQUEST_QUERY = Downcalls.of(UCP, "ucp_conn_request_query", JAVA_BYTE, POINTER, ADDRESS);
+    static final MethodHandle CONN_REQUEST_QUERY =
+            Downcalls.of(UCP, "ucp_conn_request_query", JAVA_BYTE, POINTER, ADDRESS);
     static final MethodHandle ENDPOINT_FLUSH = Downcalls.of(UCP, "ucp_ep_flush_nbx", POINTER, POINTER, POINTER);
     static final MethodHandle ENDPOINT_PRINT = Downcalls.of(UCP, "ucp_ep_print_info", null, POINTER, POINTER);
     // Memory does not use JUCX either. Its memoryMap uses the handle even after ucp_mem_map has failed, and crashes.
@@ -102,7 +103,7 @@ final class Ucp {
     }
 
     /** Returns a copy of request parameters that also has the handle of registered memory. The caller frees it. */
-    static MemorySegment withHandle(long parameters, long memory) {
+    static MemorySegment withMemoryHandle(long parameters, long memory) {
         MemorySegment copy = Libc.malloc(STRUCT_BYTES);
         copy.copyFrom(Libc.at(parameters, copy.byteSize()));
         copy.set(JAVA_INT, 0, copy.get(JAVA_INT, 0) | FIELD_MEMORY_HANDLE);
@@ -110,9 +111,9 @@ final class Ucp {
         return copy;
     }
 
-    static long send(long endpoint, long address, long bytes, long tag, long parameters, boolean untilMatched) {
+    static long send(long endpoint, long address, long bytes, long tag, long parameters, boolean synchronous) {
         try {
-            return untilMatched
+            return synchronous
                     ? (long) TAG_SEND_SYNC.invokeExact(endpoint, address, bytes, tag, parameters)
                     : (long) TAG_SEND.invokeExact(endpoint, address, bytes, tag, parameters);
         } catch (Throwable thrown) {
@@ -183,10 +184,10 @@ final class Ucp {
     }
 
     static String describe(int status) {
-        return Libc.text(Downcalls.call(STATUS_STRING, (byte) status));
+        return Libc.string(Downcalls.call(STATUS_STRING, (byte) status));
     }
 
     static String version() {
-        return Libc.text(Downcalls.call(VERSION_STRING));
+        return Libc.string(Downcalls.call(VERSION_STRING));
     }
 }

@@ -15,27 +15,27 @@ public final class UcxEndpoint implements AutoCloseable {
 
     private final UcxWorker worker;
     private final long handle;
-    private final UcxRequest wiring;
-    private final UcxRequest pulse;
-    private final MemorySegment pulseWord;
+    private final UcxRequest wireup;
+    private final UcxRequest heartbeat;
+    private final MemorySegment heartbeatWord;
     private boolean closed;
 
-    UcxEndpoint(UcxWorker worker, Destination destination, MemorySegment errorCallback) {
+    UcxEndpoint(UcxWorker worker, EndpointTarget target, MemorySegment errorCallback) {
         this.worker = worker;
-        pulse = new UcxRequest(worker);
-        pulseWord = worker.newWord();
+        heartbeat = new UcxRequest(worker);
+        heartbeatWord = worker.newWord();
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment parameters = Ucp.struct(arena);
-            parameters.set(JAVA_LONG, 0, FIELDS_MODE_AND_HANDLER | destination.fill(parameters, arena));
+            parameters.set(JAVA_LONG, 0, FIELDS_MODE_AND_HANDLER | target.fill(parameters, arena));
             parameters.set(JAVA_INT, 16, PEER_ERROR_MODE);
             parameters.set(ADDRESS, 24, errorCallback);
             MemorySegment result = arena.allocate(JAVA_LONG);
             Ucp.require("connect", Ucp.ENDPOINT_CREATE, worker.handle(), parameters, result);
             handle = result.get(JAVA_LONG, 0);
         }
-        wiring = new UcxRequest(worker);
-        if (destination instanceof Destination.Socket) {
-            wiring.started(Downcalls.call(Ucp.ENDPOINT_FLUSH, handle, Ucp.SEND_PARAMETERS), false);
+        wireup = new UcxRequest(worker);
+        if (target instanceof EndpointTarget.ToListener) {
+            wireup.started(Downcalls.call(Ucp.ENDPOINT_FLUSH, handle, Ucp.SEND_PARAMETERS), false);
         }
     }
 
@@ -45,9 +45,9 @@ public final class UcxEndpoint implements AutoCloseable {
     }
 
     /** Starts a tagged send. If the memory is registered, passing its registration saves UCX a lookup. */
-    public void send(UcxRequest request, @Nullable UcxMemory within, long address, long bytes, long tag) {
+    public void send(UcxRequest request, @Nullable UcxMemory registration, long address, long bytes, long tag) {
         request.requireIdle();
-        long parameters = within == null ? Ucp.SEND_PARAMETERS : within.sendParameters();
+        long parameters = registration == null ? Ucp.SEND_PARAMETERS : registration.sendParameters();
         request.started(Ucp.send(handle(), address, bytes, tag, parameters, false), false);
     }
 
@@ -55,7 +55,7 @@ public final class UcxEndpoint implements AutoCloseable {
      * Starts an empty synchronous send, which completes only when the peer has matched it. Senders use it for flow
      * control.
      */
-    public void sendMarker(UcxRequest request, long tag) {
+    public void sendCredit(UcxRequest request, long tag) {
         request.requireIdle();
         request.started(Ucp.send(handle(), 0, 0, tag, Ucp.SEND_PARAMETERS, true), false);
     }
@@ -66,10 +66,11 @@ public final class UcxEndpoint implements AutoCloseable {
     }
 
     /** Sends one word as an active message, unless the previous heartbeat is still pending. It allocates nothing. */
-    public void sendPulse(long word) {
-        if (pulse.isDone()) {
-            pulseWord.set(JAVA_LONG, 0, word);
-            pulse.started(Ucp.sendMessage(handle(), Pulses.ID, pulseWord.address(), Long.BYTES), false);
+    public void sendHeartbeat(long word) {
+        if (heartbeat.isDone()) {
+            heartbeatWord.set(JAVA_LONG, 0, word);
+            heartbeat.started(
+                    Ucp.sendMessage(handle(), HeartbeatMessages.ID, heartbeatWord.address(), Long.BYTES), false);
         }
     }
 
@@ -77,8 +78,8 @@ public final class UcxEndpoint implements AutoCloseable {
      * Returns whether the endpoint knows all its lanes, which {@link #attach} needs. A connection by socket learns them
      * from the peer.
      */
-    public boolean isWired() {
-        return wiring.isDone();
+    public boolean isWireupComplete() {
+        return wireup.isDone();
     }
 
     /** Maps the peer's {@link UcxMemory}, or throws {@link UcxException} if that cannot be done. */
@@ -89,7 +90,7 @@ public final class UcxEndpoint implements AutoCloseable {
     /** Returns UCX's description of this endpoint's lanes and protocols. */
     public UcxEndpointReport report() {
         long open = handle();
-        return UcxEndpointReport.parse(Libc.printed(stream -> Downcalls.call(Ucp.ENDPOINT_PRINT, open, stream)));
+        return UcxEndpointReport.parse(Libc.captureOutput(stream -> Downcalls.call(Ucp.ENDPOINT_PRINT, open, stream)));
     }
 
     public boolean isClosed() {
@@ -101,9 +102,9 @@ public final class UcxEndpoint implements AutoCloseable {
     public void close() {
         if (worker.disown(this)) {
             closed = true;
-            pulse.abandon();
-            wiring.abandon();
-            worker.closing(handle, Downcalls.call(Ucp.ENDPOINT_CLOSE, handle, Ucp.FORCE_CLOSE_PARAMETERS));
+            heartbeat.abandon();
+            wireup.abandon();
+            worker.trackClose(handle, Downcalls.call(Ucp.ENDPOINT_CLOSE, handle, Ucp.FORCE_CLOSE_PARAMETERS));
         }
     }
 

@@ -11,7 +11,7 @@ import java.util.stream.Stream;
  *
  * @param protocols how UCX sends a tagged message of each size. It is empty if the text has no such table
  */
-public record UcxEndpointReport(List<Lane> lanes, List<Range> protocols, String text) {
+public record UcxEndpointReport(List<Lane> lanes, List<ProtocolRange> protocols, String text) {
     private static final Pattern LANE = Pattern.compile("lane\\[\\d+]: *\\d+:([^/\\s]+)/(\\S+)\\.\\d+ .*?->(.*)");
     private static final Pattern ROLE = Pattern.compile("(?<= )(?!seg |path )[a-z_]+(?:#\\d+)?(?= |$)");
     private static final Pattern TABLE =
@@ -24,7 +24,7 @@ public record UcxEndpointReport(List<Lane> lanes, List<Range> protocols, String 
     public record Lane(String transport, String device, List<String> roles) {}
 
     /** A range of sizes as UCX writes it, such as {@code 0..92} or {@code 256K..inf}. */
-    public record Range(String sizes, String protocol, String lanes) {}
+    public record ProtocolRange(String sizes, String protocol, String lanes) {}
 
     static UcxEndpointReport parse(String text) {
         List<Lane> lanes = LANE.matcher(text)
@@ -37,13 +37,13 @@ public record UcxEndpointReport(List<Lane> lanes, List<Range> protocols, String 
                                 .map(MatchResult::group)
                                 .toList()))
                 .toList();
-        Stream<Range> rows = first(TABLE, text, ROW)
-                .map(row -> new Range(
+        Stream<ProtocolRange> rows = first(TABLE, text, ROW)
+                .map(row -> new ProtocolRange(
                         row.group(1), row.group(2).strip(), row.group(3).strip()));
-        Stream<Range> oldRanges = first(OLD_LINE, text, OLD_RANGE)
-                .map(range ->
-                        new Range(range.group(1) + ".." + range.group(3).replaceAll("[()]", ""), range.group(2), ""));
-        List<Range> protocols = rows.toList();
+        Stream<ProtocolRange> oldRanges = first(OLD_LINE, text, OLD_RANGE)
+                .map(range -> new ProtocolRange(
+                        range.group(1) + ".." + range.group(3).replaceAll("[()]", ""), range.group(2), ""));
+        List<ProtocolRange> protocols = rows.toList();
         return new UcxEndpointReport(lanes, protocols.isEmpty() ? oldRanges.toList() : protocols, text);
     }
 

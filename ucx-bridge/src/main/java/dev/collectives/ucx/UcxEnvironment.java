@@ -48,7 +48,7 @@ public final class UcxEnvironment {
     }
 
     UcxEnvironment(UcxSettings settings, Map<String, String> variables) {
-        values.putAll(UcxQuirks.PINNED);
+        values.putAll(UcxQuirks.FIXED_SETTINGS);
         if (settings.bySocket()) {
             // Without it, a restarted rank would find its port in use for a minute.
             values.put("TCP_CM_REUSEADDR", "y");
@@ -85,7 +85,7 @@ public final class UcxEnvironment {
     }
 
     /** Returns the settings that must be equal on all ranks. */
-    public Map<String, String> agreed() {
+    public Map<String, String> agreedSettings() {
         return values.entrySet().stream()
                 .filter(setting -> AGREED.matcher(setting.getKey()).matches())
                 .collect(Collectors.toMap(
@@ -96,8 +96,10 @@ public final class UcxEnvironment {
      * Returns a hash of the TCP segment sizes. Processes that differ in them would crash each other. The hash is part
      * of the wire format.
      */
-    int tcpStamp() {
-        return (agreed().get("UCX_TCP_TX_SEG_SIZE") + "/" + agreed().get("UCX_TCP_RX_SEG_SIZE")).hashCode();
+    int tcpSettingsHash() {
+        return (agreedSettings().get("UCX_TCP_TX_SEG_SIZE") + "/"
+                        + agreedSettings().get("UCX_TCP_RX_SEG_SIZE"))
+                .hashCode();
     }
 
     /** Returns one spelling for all those that UCX reads as the same value. */

@@ -25,7 +25,7 @@ public final class UcxLibrary {
     private static final String FIX = "Install UCX 1.13 or later (conda-forge's `ucx`, or Debian's `libucx0`), and set"
             + " collectives.ucx.home to its prefix if it is not on the system's library path.";
 
-    private static @Nullable Loaded loaded;
+    private static @Nullable LoadedLibrary loaded;
 
     private UcxLibrary() {}
 
@@ -73,7 +73,7 @@ public final class UcxLibrary {
                         "0",
                         "UCX_LOG_FILE",
                         NativeEnvironment.get("UCX_LOG_FILE").orElse("stderr")));
-        Loaded found = wanted == null ? loadBundledOrSystem() : loadHome(wanted);
+        LoadedLibrary found = wanted == null ? loadBundledOrSystem() : loadHome(wanted);
         UcxLog.route(found.symbols);
         JucxLoader.load();
         loaded = found;
@@ -86,7 +86,7 @@ public final class UcxLibrary {
         return loaded.symbols;
     }
 
-    private static Loaded loadHome(Path directory) {
+    private static LoadedLibrary loadHome(Path directory) {
         try {
             return loadFrom(directory);
         } catch (UnsatisfiedLinkError e) {
@@ -94,12 +94,12 @@ public final class UcxLibrary {
         }
     }
 
-    private static Loaded loadBundledOrSystem() {
+    private static LoadedLibrary loadBundledOrSystem() {
         try {
             return loadFrom(BundledUcx.unpack());
         } catch (IOException | UnsatisfiedLinkError bundled) {
             try {
-                return new Loaded(null, SymbolLookup.libraryLookup(UCP, Arena.global()));
+                return new LoadedLibrary(null, SymbolLookup.libraryLookup(UCP, Arena.global()));
             } catch (IllegalArgumentException e) {
                 throw new UcxSetupException(
                         "No usable UCX: the system has none, and the bundled one cannot be loaded ("
@@ -109,10 +109,10 @@ public final class UcxLibrary {
         }
     }
 
-    private static Loaded loadFrom(Path directory) {
+    private static LoadedLibrary loadFrom(Path directory) {
         // System.load says why it failed, which a symbol lookup does not.
         IN_LOAD_ORDER.forEach(name -> System.load(directory.resolve(name).toString()));
-        return new Loaded(directory, SymbolLookup.libraryLookup(directory.resolve(UCP), Arena.global()));
+        return new LoadedLibrary(directory, SymbolLookup.libraryLookup(directory.resolve(UCP), Arena.global()));
     }
 
     private static Path librariesUnder(Path home) {
@@ -124,5 +124,5 @@ public final class UcxLibrary {
                         new UcxSetupException("No usable UCX: there is no lib/" + UCP + " under " + home + ".", FIX));
     }
 
-    private record Loaded(@Nullable Path directory, SymbolLookup symbols) {}
+    private record LoadedLibrary(@Nullable Path directory, SymbolLookup symbols) {}
 }

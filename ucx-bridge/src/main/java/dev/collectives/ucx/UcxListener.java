@@ -29,17 +29,17 @@ final class UcxListener {
 
     private final UcxWorker worker;
     private final long handle;
-    private final int stamp;
+    private final int settingsHash;
     private final Queue<Long> requests = new ArrayDeque<>();
-    private final Map<UcxEndpoint, Long> callers = new HashMap<>();
+    private final Map<UcxEndpoint, Long> clients = new HashMap<>();
     private final Queue<UcxEndpoint> failed = new ArrayDeque<>();
-    private final Set<Long> barred = new HashSet<>();
+    private final Set<Long> banned = new HashSet<>();
     private boolean closing;
 
     /** Listens on the first free port of a range, or on any port if the range is 0 to 0. */
-    UcxListener(UcxWorker worker, int stamp, InetAddress host, int firstPort, int lastPort, Arena lifetime) {
+    UcxListener(UcxWorker worker, int settingsHash, InetAddress host, int firstPort, int lastPort, Arena lifetime) {
         this.worker = worker;
-        this.stamp = stamp;
+        this.settingsHash = settingsHash;
         MemorySegment callback = Downcalls.upcall(
                 MethodHandles.lookup(), this, "called", FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG), lifetime);
         try (Arena arena = Arena.ofConfined()) {
@@ -66,11 +66,11 @@ final class UcxListener {
      * Returns the client id that goes on the wire, which includes a hash of the TCP settings. A port may have passed to
      * another job, and the hash lets that job reject a client whose settings would crash it.
      */
-    static long stamped(long callerId, int stamp) {
-        return callerId << Short.SIZE | (stamp & 0xFFFF);
+    static long withSettingsHash(long clientId, int settingsHash) {
+        return clientId << Short.SIZE | (settingsHash & 0xFFFF);
     }
 
-    void turnAllAway() {
+    void rejectNewClients() {
         closing = true;
     }
 
@@ -84,25 +84,25 @@ final class UcxListener {
     }
 
     /** Handles the events that the callbacks have queued. The callbacks cannot, because they must not call into UCX. */
-    void attend() {
+    void progress() {
         for (Long request = requests.poll(); request != null; request = requests.poll()) {
-            answer(request);
+            acceptOrReject(request);
         }
         for (UcxEndpoint endpoint = failed.poll(); endpoint != null; endpoint = failed.poll()) {
-            callers.remove(endpoint);
+            clients.remove(endpoint);
             endpoint.close();
         }
     }
 
-    void hangUp(long callerId) {
-        long id = stamped(callerId, stamp);
-        barred.add(id);
-        callers.forEach((endpoint, caller) -> {
-            if (caller == id) {
+    void banClient(long clientId) {
+        long id = withSettingsHash(clientId, settingsHash);
+        banned.add(id);
+        clients.forEach((endpoint, client) -> {
+            if (client == id) {
                 failed.add(endpoint);
             }
         });
-        attend();
+        progress();
     }
 
     void close() {
@@ -110,20 +110,20 @@ final class UcxListener {
         Downcalls.call(Ucp.LISTENER_DESTROY, handle);
     }
 
-    private void answer(long request) {
+    private void acceptOrReject(long request) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment attributes = Ucp.struct(arena);
             attributes.set(JAVA_LONG, 0, FIELD_CLIENT_ID);
-            boolean known = Downcalls.call(Ucp.REQUEST_QUERY, request, attributes) == Ucp.OK;
+            boolean known = Downcalls.call(Ucp.CONN_REQUEST_QUERY, request, attributes) == Ucp.OK;
             long id = attributes.get(JAVA_LONG, CLIENT_ID);
-            if (closing || !known || (short) id != (short) stamp || barred.contains(id)) {
+            if (closing || !known || (short) id != (short) settingsHash || banned.contains(id)) {
                 Downcalls.call(Ucp.LISTENER_REJECT, handle, request);
                 return;
             }
-            UcxEndpoint endpoint = worker.endpoint(new Destination.Caller(request));
-            callers.put(endpoint, id);
+            UcxEndpoint endpoint = worker.endpoint(new EndpointTarget.FromClient(request));
+            clients.put(endpoint, id);
             worker.onFailure(endpoint, _ -> failed.add(endpoint));
-        } catch (UcxException callerHasGone) {
+        } catch (UcxException clientHasGone) {
             // UCX has rejected the request, and tells the client if that is still alive.
         }
     }

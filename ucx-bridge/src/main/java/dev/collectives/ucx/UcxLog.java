@@ -69,7 +69,7 @@ final class UcxLog {
             Downcalls.call(FORMAT, buffer, (long) LONGEST_LINE, format, arguments);
             String message = buffer.getString(0);
             LOG.atLevel(UcxQuirks.isHarmless(message) ? Level.DEBUG : LEVELS.get(level))
-                    .log("{} ({}:{})", message, Libc.text(file).replaceFirst(".*/", ""), line);
+                    .log("{} ({}:{})", message, Libc.string(file).replaceFirst(".*/", ""), line);
         } catch (Throwable wouldEndTheProcess) {
             // There is nowhere left to report it.
         }

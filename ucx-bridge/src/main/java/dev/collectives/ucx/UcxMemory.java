@@ -48,8 +48,8 @@ public final class UcxMemory implements AutoCloseable {
             Ucp.require("query its own memory", Ucp.MEM_QUERY, handle, attributes);
             address = attributes.get(JAVA_LONG, 8);
         }
-        sendParameters = Ucp.withHandle(Ucp.SEND_PARAMETERS, handle);
-        receiveParameters = Ucp.withHandle(Ucp.RECEIVE_PARAMETERS, handle);
+        sendParameters = Ucp.withMemoryHandle(Ucp.SEND_PARAMETERS, handle);
+        receiveParameters = Ucp.withMemoryHandle(Ucp.RECEIVE_PARAMETERS, handle);
     }
 
     public long address() {

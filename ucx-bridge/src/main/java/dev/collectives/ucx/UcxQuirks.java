@@ -15,13 +15,13 @@ public final class UcxQuirks {
      * Peers must have equal values for these. As variables, they also override a {@code ucx.conf} that only some hosts
      * have.
      */
-    static final Map<String, String> PINNED = Map.of(
+    static final Map<String, String> FIXED_SETTINGS = Map.of(
             // The FIFO's default size is 64 up to UCX 1.15, and a sender assumes that the receiver's FIFO has the size
             // of its own.
             "MM_FIFO_SIZE", "256", "MM_FIFO_ELEM_SIZE", "128", "MM_SEG_SIZE", "8256", "UNIFIED_MODE", "n");
 
     /** Caches parsed versions, because a large world checks many pairs. */
-    private static final Map<String, Integer> MINORS = new ConcurrentHashMap<>();
+    private static final Map<String, Integer> MINOR_VERSIONS = new ConcurrentHashMap<>();
 
     private static final Pattern VERSION = Pattern.compile("1\\.(\\d{1,4})(\\..*)?");
 
@@ -36,10 +36,10 @@ public final class UcxQuirks {
     private static final int SHORT_NAMESPACE_IDS = 22;
 
     /** Says which IPC namespace two workers share, if any. */
-    public enum Ipc {
-        APART,
-        THE_HOSTS,
-        A_CONTAINERS
+    public enum IpcNamespace {
+        SEPARATE,
+        HOST,
+        CONTAINER
     }
 
     /** The listeners and clients of this minor version exchange addresses that no later version can read. */
@@ -50,9 +50,9 @@ public final class UcxQuirks {
      *
      * @param loopbackOnly whether its only network device is {@code lo}
      */
-    public record End(String version, boolean bySocket, boolean loopbackOnly, boolean tcpOnly) {
+    public record PeerSetup(String version, boolean bySocket, boolean loopbackOnly, boolean tcpOnly) {
         private int minor() {
-            return MINORS.computeIfAbsent(version, UcxQuirks::minorOf);
+            return MINOR_VERSIONS.computeIfAbsent(version, UcxQuirks::minorOf);
         }
 
         private int loopbackFormat() {
@@ -74,18 +74,18 @@ public final class UcxQuirks {
     }
 
     /** Returns why UCX cannot connect two workers and how to fix that, or nothing if it can connect them. */
-    public static Optional<String> conflict(End first, End second, Ipc ipc) {
+    public static Optional<String> conflict(PeerSetup first, PeerSetup second, IpcNamespace ipc) {
         return obstacle(first, second, ipc)
                 .map(how -> "UCX %s and UCX %s cannot connect %s".formatted(first.version, second.version, how));
     }
 
-    private static Optional<String> obstacle(End first, End second, Ipc ipc) {
+    private static Optional<String> obstacle(PeerSetup first, PeerSetup second, IpcNamespace ipc) {
         boolean bySocket = first.bySocket && second.bySocket;
         if (bySocket && (first.minor() == OWN_SOCKET_FORMAT) != (second.minor() == OWN_SOCKET_FORMAT)) {
             return Optional.of("by socket. Set collectives.ucx.connect to address");
         }
-        boolean onlyTcp = ipc == Ipc.APART || first.tcpOnly || second.tcpOnly;
-        if (ipc == Ipc.A_CONTAINERS
+        boolean onlyTcp = ipc == IpcNamespace.SEPARATE || first.tcpOnly || second.tcpOnly;
+        if (ipc == IpcNamespace.CONTAINER
                 && !onlyTcp
                 && (first.minor() < SHORT_NAMESPACE_IDS) != (second.minor() < SHORT_NAMESPACE_IDS)) {
             return Optional.of(

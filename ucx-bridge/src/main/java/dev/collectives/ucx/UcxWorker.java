@@ -33,17 +33,17 @@ import org.openucx.jucx.ucp.UcpWorkerParams;
  */
 public final class UcxWorker implements AutoCloseable {
     private static final long CLOSE_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final short READABLE = 1;
+    private static final short POLLIN = 1;
 
     private final UcpContext context;
     private final UcpWorker worker;
     private final long handle;
-    private final int stamp;
+    private final int settingsHash;
     private final Arena callbacks = Arena.ofShared();
     private final ActiveMessages messages = new ActiveMessages(this);
-    private final Pulses pulses = new Pulses();
+    private final HeartbeatMessages heartbeats = new HeartbeatMessages();
     private final MemorySegment receiveInfo = Ucp.struct(Arena.ofAuto());
-    private final MemorySegment events = Ucp.struct(Arena.ofAuto());
+    private final MemorySegment pollFd = Ucp.struct(Arena.ofAuto());
     private final List<UcxRequest> requests = new ArrayList<>();
     private final Set<AutoCloseable> owned = new LinkedHashSet<>();
     private final List<UcxRequest> closingEndpoints = new ArrayList<>();
@@ -57,25 +57,26 @@ public final class UcxWorker implements AutoCloseable {
     private @Nullable UcxListener listener;
     private boolean closed;
 
-    private UcxWorker(long callerId, int stamp) {
-        this.stamp = stamp;
+    private UcxWorker(long clientId, int settingsHash) {
+        this.settingsHash = settingsHash;
         context = new UcpContext(new UcpParams()
                 .requestTagFeature()
                 .requestAmFeature()
                 .requestRmaFeature()
                 .requestWakeupFeature());
         try {
-            worker = context.newWorker(
-                    new UcpWorkerParams().requestThreadSafety().setClientId(UcxListener.stamped(callerId, stamp)));
+            worker = context.newWorker(new UcpWorkerParams()
+                    .requestThreadSafety()
+                    .setClientId(UcxListener.withSettingsHash(clientId, settingsHash)));
         } catch (RuntimeException e) {
             context.close();
             throw e;
         }
         handle = worker.getNativeId();
-        events.set(JAVA_INT, 0, worker.getEventFD());
-        events.set(JAVA_SHORT, 4, READABLE);
+        pollFd.set(JAVA_INT, 0, worker.getEventFD());
+        pollFd.set(JAVA_SHORT, 4, POLLIN);
         messages.listen(handle, callbacks);
-        pulses.listen(handle, callbacks);
+        heartbeats.listen(handle, callbacks);
     }
 
     /** Loads UCX if necessary, and starts a worker. Throws {@link UcxSetupException} if either step fails. */
@@ -84,7 +85,7 @@ public final class UcxWorker implements AutoCloseable {
     }
 
     /** Starts a worker that identifies itself with {@code clientId} when it connects to a listener. */
-    public static UcxWorker start(UcxSettings settings, long callerId) {
+    public static UcxWorker start(UcxSettings settings, long clientId) {
         UcxEnvironment environment = new UcxEnvironment(settings);
         NetDevices.check(environment.list("NET_DEVICES"));
         if (settings.bySocket()) {
@@ -93,7 +94,7 @@ public final class UcxWorker implements AutoCloseable {
         try {
             return environment.apply(() -> {
                 UcxLibrary.load(settings.home());
-                return new UcxWorker(callerId, environment.tcpStamp());
+                return new UcxWorker(clientId, environment.tcpSettingsHash());
             });
         } catch (org.openucx.jucx.UcxException e) {
             throw new UcxSetupException(
@@ -119,17 +120,17 @@ public final class UcxWorker implements AutoCloseable {
      * @param onFailure receives UCX's reason. It may run inside any call of this worker, and must not use this worker
      */
     public UcxEndpoint connect(byte[] address, Consumer<String> onFailure) {
-        return onFailure(endpoint(new Destination.Worker(address)), onFailure);
+        return onFailure(endpoint(new EndpointTarget.ToWorker(address)), onFailure);
     }
 
     /** Connects to a peer's listener. {@code onFailure} has the same rules as for a connection by worker address. */
     public UcxEndpoint connect(InetSocketAddress address, Consumer<String> onFailure) {
-        return onFailure(endpoint(new Destination.Socket(address)), onFailure);
+        return onFailure(endpoint(new EndpointTarget.ToListener(address)), onFailure);
     }
 
     /** Listens on the first free port of a range, or on any port if the range is 0 to 0. Returns the port. */
     public int listen(InetAddress host, int firstPort, int lastPort) {
-        listener = new UcxListener(this, stamp, host, firstPort, lastPort, callbacks);
+        listener = new UcxListener(this, settingsHash, host, firstPort, lastPort, callbacks);
         return listener.port();
     }
 
@@ -137,14 +138,14 @@ public final class UcxWorker implements AutoCloseable {
      * Disconnects a client of this worker's listener, and rejects it from now on. Transfers in progress from that
      * client fail.
      */
-    public void hangUp(long callerId) {
+    public void banClient(long clientId) {
         if (listener != null) {
-            listener.hangUp(callerId);
+            listener.banClient(clientId);
         }
     }
 
-    UcxEndpoint endpoint(Destination destination) {
-        return own(new UcxEndpoint(this, destination, errorCallback));
+    UcxEndpoint endpoint(EndpointTarget target) {
+        return own(new UcxEndpoint(this, target, errorCallback));
     }
 
     UcxEndpoint onFailure(UcxEndpoint endpoint, Consumer<String> handler) {
@@ -184,18 +185,19 @@ public final class UcxWorker implements AutoCloseable {
     }
 
     /** Starts a receive. If the memory is registered, passing its registration saves UCX a lookup. */
-    public void receive(UcxRequest request, @Nullable UcxMemory within, long address, long bytes, long tag, long mask) {
+    public void receive(
+            UcxRequest request, @Nullable UcxMemory registration, long address, long bytes, long tag, long mask) {
         request.requireIdle();
-        long parameters = within == null ? Ucp.RECEIVE_PARAMETERS : within.receiveParameters();
+        long parameters = registration == null ? Ucp.RECEIVE_PARAMETERS : registration.receiveParameters();
         request.started(Ucp.receive(handle(), address, bytes, tag, mask, parameters), true);
     }
 
     /** Drives all communication. Returns whether anything happened. */
     public boolean progress() {
         boolean happened = Ucp.progress(handle()) > 0;
-        messages.reap();
+        messages.freeCompleted();
         if (listener != null) {
-            listener.attend();
+            listener.progress();
         }
         return happened;
     }
@@ -212,8 +214,8 @@ public final class UcxWorker implements AutoCloseable {
     /**
      * Sets the handler of heartbeats. It runs inside a call of this worker, and must neither use this worker nor throw.
      */
-    public void onPulse(LongConsumer handler) {
-        pulses.handleWith(handler);
+    public void onHeartbeat(LongConsumer handler) {
+        heartbeats.handleWith(handler);
     }
 
     /**
@@ -225,7 +227,7 @@ public final class UcxWorker implements AutoCloseable {
 
     /** Sleeps until an armed worker has work. Call it without the lock, from one thread. */
     public boolean awaitEvent(int timeoutMillis) {
-        return Libc.poll(events.address(), timeoutMillis);
+        return Libc.poll(pollFd.address(), timeoutMillis);
     }
 
     /** Wakes the thread that is in {@link #awaitEvent}. */
@@ -240,7 +242,7 @@ public final class UcxWorker implements AutoCloseable {
             return;
         }
         if (listener != null) {
-            listener.turnAllAway();
+            listener.rejectNewClients();
         }
         requests.forEach(UcxRequest::cancel);
         closeAll(UcxAttachment.class, UcxAttachment::close);
@@ -293,7 +295,7 @@ public final class UcxWorker implements AutoCloseable {
         return messages;
     }
 
-    void closing(long endpoint, long request) {
+    void trackClose(long endpoint, long request) {
         failureHandlers.remove(endpoint);
         closingEndpoints.removeIf(UcxRequest::isDone);
         closingEndpoints.add(new UcxRequest(this));

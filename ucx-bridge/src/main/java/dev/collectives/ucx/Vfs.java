@@ -49,7 +49,7 @@ final class Vfs {
                     Downcalls.of(ucx, "ucs_vfs_path_read_file", JAVA_BYTE, ADDRESS, ADDRESS),
                     arena.allocateFrom(file),
                     buffer);
-            String text = Libc.text(
+            String text = Libc.string(
                             Downcalls.call(Downcalls.of(ucx, "ucs_string_buffer_cstr", JAVA_LONG, ADDRESS), buffer))
                     .strip();
             Downcalls.call(Downcalls.of(ucx, "ucs_string_buffer_cleanup", null, ADDRESS), buffer);
@@ -59,6 +59,6 @@ final class Vfs {
 
     @SuppressWarnings("unused") // UCX calls it, with the arguments of ucs_vfs_list_dir_cb_t.
     private void found(long name, long argument) {
-        names.add(Libc.text(name));
+        names.add(Libc.string(name));
     }
 }

@@ -20,12 +20,12 @@ class NativeEnvironmentTest {
         NativeEnvironment.change(Set.of(), Map.of("BRIDGE_A", "1", "BRIDGE_AB", "x=y"));
         long list = NativeEnvironment.list();
         List<String> before =
-                NativeEnvironment.entries(list).stream().map(Libc::text).toList();
+                NativeEnvironment.entries(list).stream().map(Libc::string).toList();
 
         NativeEnvironment.change(Set.of("BRIDGE_A"), Map.of("BRIDGE_AB", "", "BRIDGE_C", "3"));
 
         assertThat(NativeEnvironment.entries(list))
-                .map(Libc::text)
+                .map(Libc::string)
                 .isEqualTo(before)
                 .contains("BRIDGE_A=1", "BRIDGE_AB=x=y");
         assertThat(inherited().lines().filter(line -> line.startsWith("BRIDGE_")))

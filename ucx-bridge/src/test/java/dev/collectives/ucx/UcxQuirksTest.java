@@ -24,9 +24,9 @@ class UcxQuirksTest {
     void onlyWhatIsKnownToFailIsRefused(
             String first, String second, boolean socket, boolean loopback, boolean tcp, String refusal) {
         Optional<String> conflict = UcxQuirks.conflict(
-                new UcxQuirks.End(first, socket, loopback, tcp),
-                new UcxQuirks.End(second, socket, loopback, false),
-                UcxQuirks.Ipc.THE_HOSTS);
+                new UcxQuirks.PeerSetup(first, socket, loopback, tcp),
+                new UcxQuirks.PeerSetup(second, socket, loopback, false),
+                UcxQuirks.IpcNamespace.HOST);
 
         if (refusal == null) {
             assertThat(conflict).isEmpty();

@@ -66,7 +66,7 @@ class UcxSetupTest {
                         "UCX_TLS",
                         "sm"));
 
-        assertThat(environment.agreed())
+        assertThat(environment.agreedSettings())
                 .isEqualTo(Map.of(
                         "UCX_TCP_TX_SEG_SIZE",
                         "32K",

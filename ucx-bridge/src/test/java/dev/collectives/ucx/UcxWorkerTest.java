@@ -165,7 +165,7 @@ class UcxWorkerTest {
 
     @ParameterizedTest
     @CsvSource({"256K,true", "8K,false"})
-    void aListenerTakesOnlyCallersWithItsTcpSegments(String segment, boolean taken) {
+    void aListenerAcceptsOnlyClientsWithItsTcpSegmentSizes(String segment, boolean taken) {
         left = UcxWorker.start(
                 new UcxSettings(null, List.of("tcp"), List.of("lo"), "lo", Map.of("TCP_TX_SEG_SIZE", segment), true),
                 7);
@@ -176,7 +176,7 @@ class UcxWorkerTest {
         progressUntil(() -> right.hasMessages() || !failures.isEmpty());
 
         assertThat(right.hasMessages()).isEqualTo(taken);
-        right.hangUp(7);
+        right.banClient(7);
         progressUntil(() -> !failures.isEmpty());
     }
 }

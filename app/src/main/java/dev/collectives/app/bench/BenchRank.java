@@ -5,11 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.app.cli.CommandException;
 import dev.collectives.app.rank.RankProgram;
-import dev.collectives.app.timing.Case;
+import dev.collectives.app.timing.BenchmarkCase;
+import dev.collectives.app.timing.BufferLocation;
+import dev.collectives.app.timing.CallTimer;
+import dev.collectives.app.timing.JitWarmUp;
 import dev.collectives.app.timing.Measurement;
-import dev.collectives.app.timing.Memory;
-import dev.collectives.app.timing.Trial;
-import dev.collectives.app.timing.WarmUp;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
 /** One rank of the benchmark. Rank 0 reports. */
 final class BenchRank implements RankProgram<BenchRank.Task> {
     record Task(
-            List<Case> cases,
-            Memory memory,
-            Format format,
+            List<BenchmarkCase> cases,
+            BufferLocation memory,
+            OutputFormat format,
             @Nullable String plot) {}
 
     private final CollectiveTemplate world;
@@ -47,24 +47,25 @@ final class BenchRank implements RankProgram<BenchRank.Task> {
         }
     }
 
-    List<Measurement> measure(List<Case> cases, Memory memory, Consumer<Measurement> asItComes)
+    List<Measurement> measure(List<BenchmarkCase> cases, BufferLocation memory, Consumer<Measurement> listener)
             throws InterruptedException {
         progress("Warming up");
-        WarmUp warmUp = new WarmUp(world);
-        warmUp.mix(cases.stream().map(Case::operation).distinct().toList());
+        JitWarmUp warmUp = new JitWarmUp(world);
+        warmUp.runMixedCalls(
+                cases.stream().map(BenchmarkCase::operation).distinct().toList());
         List<Measurement> measurements = new ArrayList<>();
-        for (Case next : cases) {
+        for (BenchmarkCase next : cases) {
             progress("%s of %s: %s, %s bytes"
                     .formatted(
                             measurements.size() + 1,
                             cases.size(),
                             next.operation().label(),
                             next.bytes()));
-            try (Trial trial = new Trial(world, next, memory)) {
-                warmUp.untilCompiled(() -> trial.run(next.rounds() / 10));
-                measurements.add(warmUp.withoutCompiling(trial::measure));
+            try (CallTimer timer = new CallTimer(world, next, memory)) {
+                warmUp.untilCompiled(() -> timer.run(next.rounds() / 10));
+                measurements.add(warmUp.withoutCompiling(timer::measure));
             }
-            asItComes.accept(measurements.getLast());
+            listener.accept(measurements.getLast());
         }
         return measurements;
     }
@@ -77,12 +78,12 @@ final class BenchRank implements RankProgram<BenchRank.Task> {
 
     static void plot(Task task, int ranks, List<Measurement> measurements) {
         Path file = Path.of(requireNonNull(task.plot));
-        Case any = task.cases.getFirst();
+        BenchmarkCase any = task.cases.getFirst();
         String title = "%s ranks, %s memory, %s, %s"
                 .formatted(ranks, task.memory, any.element(), any.form())
                 .toLowerCase(Locale.ROOT);
         try {
-            Files.writeString(file, Chart.of(title, measurements));
+            Files.writeString(file, SvgChart.of(title, measurements));
         } catch (IOException e) {
             throw CommandException.failure("cannot write " + file + ": " + e);
         }

@@ -23,9 +23,9 @@ public final class CommandException extends RuntimeException {
     }
 
     /** Throws a usage error unless the option's value is from {@code min} to {@code max}, inclusive. */
-    public static void requireRange(String option, long value, long least, long most) {
-        if (value < least || value > most) {
-            throw wrongUsage("%s must be from %s to %s, but is %s".formatted(option, least, most, value));
+    public static void requireRange(String option, long value, long min, long max) {
+        if (value < min || value > max) {
+            throw wrongUsage("%s must be from %s to %s, but is %s".formatted(option, min, max, value));
         }
     }
 

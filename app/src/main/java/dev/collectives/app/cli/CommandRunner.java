@@ -25,15 +25,15 @@ public final class CommandRunner {
     private static final Logger log = LoggerFactory.getLogger(CommandRunner.class);
 
     private final CommandRegistry registry;
-    private final Values values;
+    private final OptionConverter converter;
     private final SortedMap<String, Command> commands = new TreeMap<>();
-    private final Set<String> outside;
+    private final Set<String> excluded;
 
     @Autowired
-    CommandRunner(CommandRegistry registry, Values values, ObjectProvider<CommandSource> sources) {
-        outside = Set.of();
+    CommandRunner(CommandRegistry registry, OptionConverter converter, ObjectProvider<CommandSource> sources) {
+        excluded = Set.of();
         this.registry = registry;
-        this.values = values;
+        this.converter = converter;
         registry.getCommands().forEach(command -> commands.put(command.getName(), command));
         sources.stream()
                 .flatMap(source -> source.commands().stream())
@@ -41,12 +41,12 @@ public final class CommandRunner {
         commands.remove(Utils.QUIT_COMMAND.getName());
     }
 
-    private CommandRunner(CommandRunner all, Set<String> outside) {
+    private CommandRunner(CommandRunner all, Set<String> excluded) {
         registry = all.registry;
-        values = all.values;
-        this.outside = outside;
+        converter = all.converter;
+        this.excluded = excluded;
         commands.putAll(all.commands);
-        commands.keySet().removeAll(outside);
+        commands.keySet().removeAll(excluded);
     }
 
     /** Returns a runner that lacks the named commands, for use inside the shell. */
@@ -83,19 +83,19 @@ public final class CommandRunner {
         }
         String name = words.getFirst();
         List<String> rest = words.subList(1, words.size());
-        if (name.equals("help") || Help.isAskedBy(name)) {
-            boolean general = rest.isEmpty() || rest.getFirst().equals("help") || Help.isAskedBy(rest.getFirst());
+        if (name.equals("help") || HelpText.isHelpFlag(name)) {
+            boolean general = rest.isEmpty() || rest.getFirst().equals("help") || HelpText.isHelpFlag(rest.getFirst());
             out.print(
                     general
-                            ? outside.isEmpty()
-                                    ? Help.overview(commands.values())
-                                    : Help.shellOverview(commands.values())
-                            : Help.of(find(rest.getFirst())));
-        } else if (rest.stream().takeWhile(word -> !word.equals("--")).anyMatch(Help::isAskedBy)) {
-            out.print(Help.of(find(name)));
+                            ? excluded.isEmpty()
+                                    ? HelpText.overview(commands.values())
+                                    : HelpText.shellOverview(commands.values())
+                            : HelpText.of(find(rest.getFirst())));
+        } else if (rest.stream().takeWhile(word -> !word.equals("--")).anyMatch(HelpText::isHelpFlag)) {
+            out.print(HelpText.of(find(name)));
         } else {
             Command command = find(name);
-            ParsedInput input = new StrictParser(command, values).parse(rest);
+            ParsedInput input = new StrictParser(command, converter).parse(rest);
             if (command.execute(new CommandContext(input, registry, out, new InputReader() {}))
                             .code()
                     != 0) {
@@ -106,17 +106,18 @@ public final class CommandRunner {
 
     private Command find(String name) {
         Command command = commands.get(name);
-        if (!outside.isEmpty() && (outside.contains(name) || Help.isRunByScript(name))) {
+        if (!excluded.isEmpty() && (excluded.contains(name) || HelpText.isRunByScript(name))) {
             throw CommandException.wrongUsage(name + " runs outside the shell");
         }
         if (command == null) {
             throw CommandException.wrongUsage("there is no command '%s'. %s"
                     .formatted(
                             name,
-                            Spelling.suggest(
+                            SpellingSuggester.suggest(
                                             name,
-                                            Help.summaries(commands.values()).keySet())
-                                    .orElse(outside.isEmpty() ? "See ./collectives help" : "See help")));
+                                            HelpText.summaries(commands.values())
+                                                    .keySet())
+                                    .orElse(excluded.isEmpty() ? "See ./collectives help" : "See help")));
         }
         return command;
     }

@@ -20,14 +20,14 @@ import org.springframework.util.StringUtils;
  */
 final class StrictParser {
     private final Command command;
-    private final Values values;
+    private final OptionConverter converter;
     private final Map<String, CommandOption> declared = new LinkedHashMap<>();
     private final Map<String, CommandOption> options = new LinkedHashMap<>();
     private final List<CommandArgument> arguments = new ArrayList<>();
 
-    StrictParser(Command command, Values values) {
+    StrictParser(Command command, OptionConverter converter) {
         this.command = command;
-        this.values = values;
+        this.converter = converter;
         command.getOptions().forEach(option -> declared.put("--" + option.longName(), option));
     }
 
@@ -44,7 +44,7 @@ final class StrictParser {
                 addArgument(word);
             }
         }
-        requireAll();
+        checkRequired();
         return new ParsedInput(command.getName(), List.of(), List.copyOf(options.values()), arguments);
     }
 
@@ -57,7 +57,7 @@ final class StrictParser {
                     .formatted(
                             command.getName(),
                             name,
-                            Spelling.suggest(name, declared.keySet()).orElse(usage())));
+                            SpellingSuggester.suggest(name, declared.keySet()).orElse(usage())));
         }
         String value;
         if (nameAndValue.length == 2) {
@@ -67,7 +67,7 @@ final class StrictParser {
         } else {
             value = following.isEmpty() || following.element().startsWith("--") ? "" : following.remove();
         }
-        values.check(name, value, option.type());
+        converter.check(name, value, option.type());
         CommandOption given =
                 CommandOption.with().longName(name.substring(2)).value(value).build();
         if (options.put(name, given) != null) {
@@ -83,7 +83,7 @@ final class StrictParser {
     private void addArgument(String word) {
         int index = arguments.size();
         if (index < command.getArguments().size()) {
-            values.check(
+            converter.check(
                     command.getName(), word, command.getArguments().get(index).type());
         } else if (!takesAnyNumberOfArguments()) {
             throw wrongUsage("%s does not take '%s'. %s".formatted(command.getName(), word, usage()));
@@ -96,7 +96,7 @@ final class StrictParser {
         return command.getHelp().endsWith("...");
     }
 
-    private void requireAll() {
+    private void checkRequired() {
         declared.forEach((name, option) -> {
             if (Boolean.TRUE.equals(option.required()) && !options.containsKey(name)) {
                 throw wrongUsage("%s needs %s. %s".formatted(command.getName(), name, usage()));
@@ -110,6 +110,6 @@ final class StrictParser {
     }
 
     private String usage() {
-        return Help.usage(command);
+        return HelpText.usage(command);
     }
 }

@@ -4,7 +4,7 @@ import dev.collectives.CollectiveJobs;
 import dev.collectives.app.cli.CommandException;
 import dev.collectives.autoconfigure.CollectivesProperties;
 import dev.collectives.internal.inspect.Inspector;
-import dev.collectives.internal.inspect.ViewRequest;
+import dev.collectives.internal.inspect.ReportRequest;
 import dev.collectives.internal.world.ServicePort;
 import dev.collectives.internal.world.World;
 import java.io.IOException;
@@ -29,7 +29,7 @@ public final class ConsoleBeans {
         return new ConsoleServer(
                 InetAddress.getByName(properties.getCluster().getBindAddress().strip()),
                 environment.getProperty(PORT, Integer.class, 0),
-                Console.secret(properties.getCluster().getSecret()));
+                ConsoleClient.secret(properties.getCluster().getSecret()));
     }
 
     @Bean
@@ -44,17 +44,17 @@ public final class ConsoleBeans {
                 request -> request.view() == null ? submit(jobs, request) : show(new Inspector(world), request.view()));
     }
 
-    private static CompletableFuture<Reply> show(Inspector inspector, ViewRequest view) {
+    private static CompletableFuture<ConsoleReply> show(Inspector inspector, ReportRequest view) {
         return CompletableFuture.supplyAsync(
                 () -> view.render(inspector)
-                        .map(Reply::of)
-                        .orElseGet(() -> new Reply(CommandException.FAILED, Inspector.UNAVAILABLE)),
+                        .map(ConsoleReply::of)
+                        .orElseGet(() -> new ConsoleReply(CommandException.FAILED, Inspector.UNAVAILABLE)),
                 Thread::startVirtualThread);
     }
 
-    private static CompletableFuture<Reply> submit(CollectiveJobs jobs, Request request) {
+    private static CompletableFuture<ConsoleReply> submit(CollectiveJobs jobs, ConsoleRequest request) {
         try {
-            return jobs.submit(String.valueOf(request.job()), request.argument(), Reply.class);
+            return jobs.submit(String.valueOf(request.job()), request.argument(), ConsoleReply.class);
         } catch (IllegalArgumentException | IllegalStateException e) {
             return CompletableFuture.failedFuture(e);
         }

@@ -24,15 +24,15 @@ public final class ConsoleServer implements AutoCloseable {
     public static final String SERVICE = "console";
 
     private static final Logger LOG = LoggerFactory.getLogger(ConsoleServer.class);
-    private static final int LONGEST_REQUEST = 1 << 20;
-    private static final int MOST_CONNECTIONS = 64;
+    private static final int MAX_REQUEST_BYTES = 1 << 20;
+    private static final int MAX_CONNECTIONS = 64;
 
     private final ServerSocket socket;
     private final Secret secret;
-    private final Semaphore room = new Semaphore(MOST_CONNECTIONS);
+    private final Semaphore connectionPermits = new Semaphore(MAX_CONNECTIONS);
 
     ConsoleServer(InetAddress address, int port, Secret secret) throws IOException {
-        socket = new ServerSocket(port, MOST_CONNECTIONS, address);
+        socket = new ServerSocket(port, MAX_CONNECTIONS, address);
         this.secret = secret;
     }
 
@@ -40,10 +40,10 @@ public final class ConsoleServer implements AutoCloseable {
         return socket.getLocalPort();
     }
 
-    void start(Function<Request, CompletableFuture<Reply>> handler) {
+    void start(Function<ConsoleRequest, CompletableFuture<ConsoleReply>> handler) {
         Thread.ofPlatform().name("console").daemon().start(() -> {
             while (!socket.isClosed()) {
-                room.acquireUninterruptibly();
+                connectionPermits.acquireUninterruptibly();
                 accept(handler);
             }
         });
@@ -54,44 +54,46 @@ public final class ConsoleServer implements AutoCloseable {
         socket.close();
     }
 
-    private void accept(Function<Request, CompletableFuture<Reply>> handler) {
+    private void accept(Function<ConsoleRequest, CompletableFuture<ConsoleReply>> handler) {
         try {
             Socket connection = socket.accept();
             Thread.startVirtualThread(() -> answer(connection, handler));
         } catch (IOException e) {
-            room.release();
+            connectionPermits.release();
             LockSupport.parkNanos(1_000_000); // The socket is closed, or file descriptors have run out.
         }
     }
 
-    private void answer(Socket connection, Function<Request, CompletableFuture<Reply>> handler) {
+    private void answer(Socket connection, Function<ConsoleRequest, CompletableFuture<ConsoleReply>> handler) {
         try (connection) {
-            Exchange exchange = new Exchange(connection, secret);
+            ConsoleConnection exchange = new ConsoleConnection(connection, secret);
             try {
-                CompletableFuture<Reply> reply = handler.apply(exchange.receive(Request.class, LONGEST_REQUEST));
+                CompletableFuture<ConsoleReply> reply =
+                        handler.apply(exchange.receive(ConsoleRequest.class, MAX_REQUEST_BYTES));
                 try {
                     exchange.send(await(reply, exchange));
                 } finally {
                     reply.cancel(false);
                 }
-            } catch (Exchange.WrongSecret e) {
-                exchange.send(new Reply(CommandException.FAILED, "the secret is wrong"));
+            } catch (ConsoleConnection.WrongSecretException e) {
+                exchange.send(new ConsoleReply(CommandException.FAILED, "the secret is wrong"));
             }
         } catch (IOException | InterruptedException e) {
             LOG.debug("A command has gone unanswered", e);
         } finally {
-            room.release();
+            connectionPermits.release();
         }
     }
 
-    private static Reply await(Future<Reply> reply, Exchange exchange) throws IOException, InterruptedException {
+    private static ConsoleReply await(Future<ConsoleReply> reply, ConsoleConnection exchange)
+            throws IOException, InterruptedException {
         while (true) {
             try {
                 return reply.get(1, TimeUnit.SECONDS);
             } catch (TimeoutException e) {
-                exchange.stillAtWork();
+                exchange.sendKeepAlive();
             } catch (ExecutionException e) {
-                return new Reply(
+                return new ConsoleReply(
                         CommandException.FAILED,
                         String.valueOf(requireNonNullElse(e.getCause(), e).getMessage()));
             }

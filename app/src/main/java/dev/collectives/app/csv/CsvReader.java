@@ -8,11 +8,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads the numeric columns of a CSV file. It reports what it leaves out, and rejects a file that is ambiguous. */
 public final class CsvReader {
-    private final Outline outline;
+    private final CsvStructure structure;
     private final List<String> notices = new ArrayList<>();
 
-    private CsvReader(Outline outline) {
-        this.outline = outline;
+    private CsvReader(CsvStructure structure) {
+        this.structure = structure;
     }
 
     /**
@@ -21,51 +21,53 @@ public final class CsvReader {
      * @param decimal the decimal mark, or null to detect it
      * @throws CsvException if the file is broken or ambiguous
      */
-    public static Table read(byte[] file, @Nullable DecimalMark decimal) {
-        String text = Text.decode(file);
+    public static NumericTable read(byte[] file, @Nullable DecimalMark decimal) {
+        String text = TextDecoder.decode(file);
         Optional<Separator> declared = Separator.declaredIn(text);
         Separator separator = declared.orElseGet(() -> Separator.guess(text));
-        CsvReader reader = new CsvReader(Outline.of(separator.split(text)));
+        CsvReader reader = new CsvReader(CsvStructure.of(separator.split(text)));
         if (declared.isEmpty() && separator == Separator.COMMA) {
-            reader.refuseLoneColumnWithCommas();
+            reader.rejectAmbiguousCommas();
         }
         return reader.read(separator, decimal);
     }
 
-    private Table read(Separator separator, @Nullable DecimalMark decimal) {
-        List<Row> data = outline.data();
-        if (!outline.title().isEmpty()) {
+    private NumericTable read(Separator separator, @Nullable DecimalMark decimal) {
+        List<CsvRow> data = structure.data();
+        if (!structure.title().isEmpty()) {
             notices.add("left out the title, up to line "
-                    + outline.title().getLast().line());
+                    + structure.title().getLast().line());
         }
-        Row totals = outline.totals();
+        CsvRow totals = structure.totals();
         if (totals != null) {
             notices.add("left out the totals in line " + totals.line());
         }
         List<Integer> columns = numberColumns();
-        Numbers numbers =
-                decimal == null ? Numbers.judging(data, columns, separator.usualMark()) : Numbers.with(decimal);
+        NumberParser numbers = decimal == null
+                ? NumberParser.detect(data, columns, separator.defaultMark())
+                : NumberParser.with(decimal);
         List<double[]> rows = new ArrayList<>();
-        for (Row row : data) {
-            if (row.width() > outline.width()) {
+        for (CsvRow row : data) {
+            if (row.width() > structure.width()) {
                 throw row.error(
-                        outline.width(),
-                        "this row has %s cells, but the table has %s columns".formatted(row.width(), outline.width()));
+                        structure.width(),
+                        "this row has %s cells, but the table has %s columns"
+                                .formatted(row.width(), structure.width()));
             }
             rows.add(columns.stream()
                     .mapToDouble(column -> numbers.read(row, column))
                     .toArray());
         }
-        return new Table(rows, notices);
+        return new NumericTable(rows, notices);
     }
 
     /** One word above rows like {@code 1,5} may be a title above two columns, or the header of one. */
-    private void refuseLoneColumnWithCommas() {
-        Row first = outline.data().getFirst();
-        if (outline.header() == null
-                && !outline.title().isEmpty()
-                && outline.data().stream().allMatch(row -> DecimalMark.COMMA.accepts(String.join(",", row.cells())))
-                && outline.width() == 2) {
+    private void rejectAmbiguousCommas() {
+        CsvRow first = structure.data().getFirst();
+        if (structure.header() == null
+                && !structure.title().isEmpty()
+                && structure.data().stream().allMatch(row -> DecimalMark.COMMA.accepts(String.join(",", row.cells())))
+                && structure.width() == 2) {
             throw first.error(
                     0,
                     "'%s' may be one number or two. Add a first line of sep=; for one, or of sep=, for two"
@@ -79,29 +81,29 @@ public final class CsvReader {
      */
     private List<Integer> numberColumns() {
         List<Integer> columns = new ArrayList<>();
-        for (int column = 0; column < outline.width(); column++) {
+        for (int column = 0; column < structure.width(); column++) {
             List<String> cells = cells(column);
-            long numbers = cells.stream().filter(Cells::isNumber).count();
+            long numbers = cells.stream().filter(CellClassifier::isNumber).count();
             if (cells.stream().allMatch(String::isEmpty)) {
-                notices.add("left out column " + outline.describe(column) + ", which is empty");
+                notices.add("left out column " + structure.describe(column) + ", which is empty");
             } else if (numbers == 0
-                    || numbers < cells.stream().filter(Cells::isText).count()) {
-                notices.add("left out column " + outline.describe(column) + ", which is text");
-            } else if (column == 0 && countsTheRows(cells)) {
+                    || numbers < cells.stream().filter(CellClassifier::isText).count()) {
+                notices.add("left out column " + structure.describe(column) + ", which is text");
+            } else if (column == 0 && isRowIndex(cells)) {
                 notices.add("left out column 1, which has no name and counts the rows");
             } else {
                 columns.add(column);
             }
         }
         if (columns.isEmpty()) {
-            throw outline.data().getFirst().error(0, "no column holds numbers");
+            throw structure.data().getFirst().error(0, "no column holds numbers");
         }
         return columns;
     }
 
     /** Returns whether the column is the row index that pandas (from 0) and R (from 1) save with a table. */
-    private boolean countsTheRows(List<String> cells) {
-        Row header = outline.header();
+    private boolean isRowIndex(List<String> cells) {
+        CsvRow header = structure.header();
         int first = cells.getFirst().equals("0") ? 0 : 1;
         return header != null
                 && header.cell(0).isEmpty()
@@ -109,6 +111,6 @@ public final class CsvReader {
     }
 
     private List<String> cells(int column) {
-        return outline.data().stream().map(row -> row.cell(column)).toList();
+        return structure.data().stream().map(row -> row.cell(column)).toList();
     }
 }

@@ -54,22 +54,22 @@ enum Separator {
     }
 
     /** Returns the rows that are not blank. */
-    List<Row> split(String text) {
+    List<CsvRow> split(String text) {
         return split(text, format().get(), Integer.MAX_VALUE);
     }
 
     /** Returns the decimal mark that spreadsheets use with this separator. */
-    DecimalMark usualMark() {
+    DecimalMark defaultMark() {
         return this == SEMICOLON ? DecimalMark.COMMA : DecimalMark.POINT;
     }
 
-    private static boolean splitsOffNumbers(List<Row> sample) {
-        List<Row> split = sample.stream().filter(row -> row.width() > 1).toList();
-        return split.size() * 2 >= sample.size() && split.stream().anyMatch(Row::hasNumber);
+    private static boolean splitsOffNumbers(List<CsvRow> sample) {
+        List<CsvRow> split = sample.stream().filter(row -> row.width() > 1).toList();
+        return split.size() * 2 >= sample.size() && split.stream().anyMatch(CsvRow::hasNumber);
     }
 
-    private static boolean hasCleanHeader(List<Row> sample) {
-        int width = Outline.usualWidth(sample);
+    private static boolean hasCleanHeader(List<CsvRow> sample) {
+        int width = CsvStructure.mostCommonWidth(sample);
         return sample.stream()
                 .takeWhile(row -> !row.hasNumber())
                 .anyMatch(row -> row.width() == width && row.cells().stream().noneMatch(Separator::anyOccursIn));
@@ -84,7 +84,7 @@ enum Separator {
     }
 
     /** Parses the first rows leniently, because quotes look broken under the wrong separator. */
-    private List<Row> sample(String text) {
+    private List<CsvRow> sample(String text) {
         return split(text, format().setTrailingData(true).setLenientEof(true).get(), SAMPLE_ROWS);
     }
 
@@ -96,30 +96,31 @@ enum Separator {
                 .setIgnoreSurroundingSpaces(true);
     }
 
-    private List<Row> split(String text, CSVFormat format, int most) {
-        List<Row> rows = new ArrayList<>();
+    private List<CsvRow> split(String text, CSVFormat format, int max) {
+        List<CsvRow> rows = new ArrayList<>();
         long line = 1;
         try (CSVParser parser = CSVParser.parse(DECLARATION.matcher(text).replaceFirst(""), format)) {
-            for (Iterator<CSVRecord> records = parser.iterator(); rows.size() < most && records.hasNext(); ) {
+            for (Iterator<CSVRecord> records = parser.iterator(); rows.size() < max && records.hasNext(); ) {
                 List<String> cells = new ArrayList<>(
                         records.next().stream().map(String::strip).toList());
                 while (!cells.isEmpty() && cells.getLast().isEmpty()) {
                     cells.removeLast();
                 }
                 if (!cells.isEmpty()) {
-                    rows.add(new Row(line, cells));
+                    rows.add(new CsvRow(line, cells));
                 }
                 line = parser.getCurrentLineNumber() + 1;
             }
         } catch (IOException | UncheckedIOException e) {
             String broken = text.lines().skip(line - 1).findFirst().orElse("");
-            throw new CsvException(line, soundCells(broken), "a cell that starts with a quote does not end with one");
+            throw new CsvException(
+                    line, cellsBeforeError(broken), "a cell that starts with a quote does not end with one");
         }
         return rows;
     }
 
     /** Counts the cells before the broken one, since the parser does not report the column. */
-    private int soundCells(String line) {
+    private int cellsBeforeError(String line) {
         String cell = "\\G *+(?:\"(?:[^\"]|\"\")*+\" *|(?!\")[^" + character + "]*)" + character;
         return (int) Pattern.compile(cell).matcher(line).results().count();
     }

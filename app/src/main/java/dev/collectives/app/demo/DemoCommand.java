@@ -4,10 +4,10 @@ import dev.collectives.app.cli.CommandException;
 import dev.collectives.app.csv.CsvException;
 import dev.collectives.app.csv.CsvReader;
 import dev.collectives.app.csv.DecimalMark;
-import dev.collectives.app.csv.Table;
-import dev.collectives.app.process.LocalWorld;
-import dev.collectives.app.rank.Jvm;
-import dev.collectives.app.rank.Ranks;
+import dev.collectives.app.csv.NumericTable;
+import dev.collectives.app.process.RankProcesses;
+import dev.collectives.app.rank.JvmProfile;
+import dev.collectives.app.rank.RankLauncher;
 import java.io.IOException;
 import java.nio.file.AccessDeniedException;
 import java.nio.file.Files;
@@ -22,7 +22,7 @@ import org.springframework.stereotype.Component;
 @Component
 final class DemoCommand {
     /** Below this work per iteration (rows times columns times clusters), start-up matters more than peak speed. */
-    private static final long BRIEF_WORK = 20_000_000;
+    private static final long QUICK_START_MAX_WORK = 20_000_000;
 
     @Command(
             name = "demo",
@@ -37,12 +37,12 @@ final class DemoCommand {
                     DecimalMark decimal,
             @Option(description = "Prints the result as JSON") boolean json)
             throws InterruptedException {
-        LocalWorld.checkSize(ranks);
+        RankProcesses.checkSize(ranks);
         if (clusters < 1) {
             throw CommandException.wrongUsage("--clusters must be at least 1, but is " + clusters);
         }
         // Read once, and before any rank starts: the input may be a pipe, and a broken file must leave nobody waiting.
-        List<double[]> rows = input == null ? Blobs.generate() : read(input, decimal);
+        List<double[]> rows = input == null ? SampleData.generate() : read(input, decimal);
         if (clusters > rows.size()) {
             throw CommandException.wrongUsage("%s clusters need as many rows, but there are %s. Lower --clusters"
                     .formatted(clusters, rows.size()));
@@ -50,10 +50,12 @@ final class DemoCommand {
         int columns = rows.getFirst().length;
         System.err.println(
                 "k-means: rows %s, columns %s, clusters %s, ranks %s".formatted(rows.size(), columns, clusters, ranks));
-        Ranks.run(
+        RankLauncher.run(
                 DemoRank.class,
                 ranks,
-                (long) rows.size() * columns * clusters < BRIEF_WORK ? Jvm.BRIEF : Jvm.FAST,
+                (long) rows.size() * columns * clusters < QUICK_START_MAX_WORK
+                        ? JvmProfile.QUICK_START
+                        : JvmProfile.PEAK_SPEED,
                 rank -> new DemoRank.Task(
                         share(rows, rank, ranks), columns, clusters, rows.subList(0, rank == 0 ? clusters : 0), json));
     }
@@ -67,7 +69,7 @@ final class DemoCommand {
         boolean piped = input.toString().equals("-");
         String name = piped ? "standard input" : input.toString();
         try {
-            Table table = CsvReader.read(piped ? System.in.readAllBytes() : Files.readAllBytes(input), decimal);
+            NumericTable table = CsvReader.read(piped ? System.in.readAllBytes() : Files.readAllBytes(input), decimal);
             table.notices().forEach(notice -> System.err.println(name + ": " + notice));
             return table.rows();
         } catch (NoSuchFileException e) {

@@ -37,7 +37,7 @@ final class DemoRank implements RankProgram<DemoRank.Task> {
     @Override
     public void run(Task task, PrintWriter out) {
         long pid = ProcessHandle.current().pid();
-        tell(
+        printProgress(
                 "joined as rank %d of %d: process %d, with %d rows",
                 collectives.rank(), collectives.size(), pid, task.rows().size());
         long[] pids = new long[collectives.size()];
@@ -64,15 +64,17 @@ final class DemoRank implements RankProgram<DemoRank.Task> {
         if (iteration.number() == 1) {
             showLinks();
         }
-        tell("iteration %d: %d rows moved, inertia %.4f", iteration.number(), iteration.moved(), iteration.inertia());
+        printProgress(
+                "iteration %d: %d rows moved, inertia %.4f",
+                iteration.number(), iteration.moved(), iteration.inertia());
     }
 
     private void showLinks() {
         Map<Integer, String> links = new TreeMap<>(world.status().orElseThrow().links());
         if (links.isEmpty()) {
-            tell("link: none, in a world of one");
+            printProgress("link: none, in a world of one");
         }
-        links.forEach((rank, link) -> tell("link to rank %d: %s", rank, link));
+        links.forEach((rank, link) -> printProgress("link to rank %d: %s", rank, link));
     }
 
     private static String describe(Result result) {
@@ -82,7 +84,7 @@ final class DemoRank implements RankProgram<DemoRank.Task> {
     }
 
     @SuppressWarnings("AnnotateFormatMethod") // The annotation is not on the class path.
-    private static void tell(String format, Object... values) {
+    private static void printProgress(String format, Object... values) {
         System.err.println(String.format(Locale.ROOT, format, values));
     }
 }

@@ -10,7 +10,7 @@ import java.util.function.Consumer;
 /** Lloyd's k-means, on rows that are shared out among the ranks. Every rank gets the same result. */
 final class KMeans {
     /** With exact arithmetic the algorithm always converges, but rounding could move a row back and forth. */
-    private static final int MOST_ITERATIONS = 100_000;
+    private static final int MAX_ITERATIONS = 100_000;
 
     /**
      * The clusters after every row has gone to its nearest centre.
@@ -42,14 +42,14 @@ final class KMeans {
     /** Returns the first iteration in which no row moved. */
     Iteration run(Consumer<Iteration> listener) {
         world.broadcast(centres, 0);
-        for (int number = 1; number <= MOST_ITERATIONS; number++) {
+        for (int number = 1; number <= MAX_ITERATIONS; number++) {
             Iteration iteration = iterate(number);
             listener.accept(iteration);
             if (iteration.moved() == 0) {
                 return iteration;
             }
         }
-        throw CommandException.failure("rows still move after " + MOST_ITERATIONS + " iterations");
+        throw CommandException.failure("rows still move after " + MAX_ITERATIONS + " iterations");
     }
 
     private Iteration iterate(int number) {

@@ -9,8 +9,8 @@ record Check(String name, Result result, String found, String fix) {
         FAILED
     }
 
-    static Check of(String name, boolean isWell, Result otherwise, String found, String fix) {
-        return new Check(name, isWell ? Result.OK : otherwise, found, isWell ? "" : fix);
+    static Check of(String name, boolean passed, Result otherwise, String found, String fix) {
+        return new Check(name, passed ? Result.OK : otherwise, found, passed ? "" : fix);
     }
 
     static Check ok(String name, String found) {

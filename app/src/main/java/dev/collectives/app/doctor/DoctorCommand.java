@@ -1,12 +1,12 @@
 package dev.collectives.app.doctor;
 
 import dev.collectives.app.cli.CommandException;
-import dev.collectives.app.connect.Target;
-import dev.collectives.app.connect.Worlds;
-import dev.collectives.app.console.Reply;
-import dev.collectives.app.console.Request;
+import dev.collectives.app.connect.WorldConnector;
+import dev.collectives.app.connect.WorldTarget;
+import dev.collectives.app.console.ConsoleReply;
+import dev.collectives.app.console.ConsoleRequest;
 import dev.collectives.autoconfigure.CollectivesProperties;
-import dev.collectives.internal.inspect.Table;
+import dev.collectives.internal.inspect.TextTable;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -21,31 +21,33 @@ import org.springframework.stereotype.Component;
 
 @Component
 final class DoctorCommand {
-    private final Worlds worlds;
+    private final WorldConnector connector;
     private final Environment environment;
 
-    DoctorCommand(Worlds worlds, Environment environment) {
-        this.worlds = worlds;
+    DoctorCommand(WorldConnector connector, Environment environment) {
+        this.connector = connector;
         this.environment = environment;
     }
 
     @Command(
             name = "doctor",
             description = "Checks the set-up of this host, or of every rank, and says how to mend it",
-            help = "doctor" + Target.USAGE + " [--json]")
+            help = "doctor" + WorldTarget.USAGE + " [--json]")
     public void doctor(
             @Option(description = "Checks on so many processes, once they are a world") @Nullable Integer ranks,
-            @Option(description = Target.MEMBERS) @Nullable String members,
+            @Option(description = WorldTarget.MEMBERS) @Nullable String members,
             @Option(description = "Prints the checks as JSON") boolean json,
             CommandContext context) {
-        Target target = new Target(ranks, members);
-        List<Examination> all = worlds.isLive(target) || ranks != null
-                ? List.of(worlds.ask(target, Request.job(DoctorJob.NAME, null)).as(Examination[].class))
+        WorldTarget target = new WorldTarget(ranks, members);
+        List<Examination> all = connector.isRunning(target) || ranks != null
+                ? List.of(connector
+                        .send(target, ConsoleRequest.job(DoctorJob.NAME, null))
+                        .as(Examination[].class))
                 : List.of(Examination.of("this host", properties(), List.of()));
         context.outputWriter()
                 .println(
                         json
-                                ? Reply.json(all).text()
+                                ? ConsoleReply.json(all).text()
                                 : all.stream().map(DoctorCommand::text).collect(Collectors.joining("\n\n")));
         if (all.stream()
                 .flatMap(one -> one.checks().stream())
@@ -63,7 +65,7 @@ final class DoctorCommand {
     }
 
     private static String text(Examination examination) {
-        Table table = new Table(examination.process(), "", "");
+        TextTable table = new TextTable(examination.process(), "", "");
         for (Check check : examination.checks()) {
             table.row(check.name(), check.result().name().toLowerCase(Locale.ROOT), check.found());
             if (!check.fix().isEmpty()) {

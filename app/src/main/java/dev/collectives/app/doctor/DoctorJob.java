@@ -2,7 +2,7 @@ package dev.collectives.app.doctor;
 
 import dev.collectives.CollectiveJob;
 import dev.collectives.CollectiveTemplate;
-import dev.collectives.app.console.Reply;
+import dev.collectives.app.console.ConsoleReply;
 import dev.collectives.autoconfigure.CollectivesProperties;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.world.World;
@@ -12,15 +12,15 @@ import java.util.function.Supplier;
 
 /** Runs the checks on every rank of a running world, and gathers the outcomes. */
 public record DoctorJob(CollectivesProperties properties, Supplier<World> process)
-        implements CollectiveJob<Void, Reply> {
+        implements CollectiveJob<Void, ConsoleReply> {
     public static final String NAME = "doctor";
 
     @Override
-    public Reply run(CollectiveTemplate world, Void nothing) {
+    public ConsoleReply run(CollectiveTemplate world, Void nothing) {
         List<MemberRecord> peers =
                 new ArrayList<>(process.get().status().orElseThrow().processes());
         MemberRecord self = peers.remove(world.rank());
-        return Reply.json(world.objects()
+        return ConsoleReply.json(world.objects()
                 .allGather(
                         Examination.of("rank " + world.rank() + ", " + self.process(), properties, peers),
                         Examination.class));

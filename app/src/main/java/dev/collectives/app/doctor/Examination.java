@@ -2,9 +2,9 @@ package dev.collectives.app.doctor;
 
 import dev.collectives.autoconfigure.CollectivesProperties;
 import dev.collectives.internal.hazelcast.member.MemberSettings;
-import dev.collectives.internal.topology.Interfaces;
+import dev.collectives.internal.topology.NetworkInterfaces;
 import dev.collectives.internal.topology.Sysfs;
-import dev.collectives.internal.transport.Beacon;
+import dev.collectives.internal.transport.LivenessPort;
 import dev.collectives.internal.wire.MemberRecord;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -23,7 +23,7 @@ import java.util.Optional;
  * into the call's signature, which nodes of different releases compare.
  */
 record Examination(String process, List<Check> checks) {
-    private static final int PATIENCE_MILLIS = 2000;
+    private static final int CONNECT_TIMEOUT_MILLIS = 2000;
 
     /** Runs all checks. It probes the peers of a running world, or the configured members if there are no peers. */
     static Examination of(String process, CollectivesProperties properties, List<MemberRecord> peers) {
@@ -43,7 +43,7 @@ record Examination(String process, List<Check> checks) {
 
     private static Optional<String> deviceOf(String address) {
         try {
-            return Interfaces.holding(InetAddress.getByName(address));
+            return NetworkInterfaces.nameOf(InetAddress.getByName(address));
         } catch (IOException e) {
             return Optional.empty();
         }
@@ -51,7 +51,7 @@ record Examination(String process, List<Check> checks) {
 
     private static Check peers(List<MemberRecord> peers) {
         List<String> silent = peers.parallelStream()
-                .filter(peer -> Beacon.probe(peer) != Beacon.Finding.REACHABLE)
+                .filter(peer -> LivenessPort.probe(peer) != LivenessPort.Liveness.REACHABLE)
                 .map(MemberRecord::process)
                 .toList();
         return Check.of(
@@ -66,10 +66,10 @@ record Examination(String process, List<Check> checks) {
         List<String> members = cluster.getMembers().stream()
                 .filter(member -> !member.isBlank())
                 .toList();
-        List<Check> doors = members.parallelStream()
-                .map(member -> knock(member, cluster.getPort(), boundToLoopback))
+        List<Check> seeds = members.parallelStream()
+                .map(member -> probeMember(member, cluster.getPort(), boundToLoopback))
                 .toList();
-        return doors.stream()
+        return seeds.stream()
                 .filter(door -> door.result() != Check.Result.OK)
                 .max(Comparator.comparing(Check::result))
                 .orElseGet(() -> Check.ok(
@@ -79,7 +79,7 @@ record Examination(String process, List<Check> checks) {
                                 : "every listed member answers"));
     }
 
-    private static Check knock(String member, int defaultPort, boolean boundToLoopback) {
+    private static Check probeMember(String member, int defaultPort, boolean boundToLoopback) {
         InetSocketAddress named = MemberSettings.parse(member, defaultPort).orElse(null);
         if (named == null) {
             return Check.failed("reachability", member + " is no host:port", "Correct collectives.cluster.members");
@@ -95,7 +95,7 @@ record Examination(String process, List<Check> checks) {
                     "Set collectives.cluster.bind-address to this host's address on that network");
         }
         try (Socket socket = new Socket(Proxy.NO_PROXY)) {
-            socket.connect(door, PATIENCE_MILLIS);
+            socket.connect(door, CONNECT_TIMEOUT_MILLIS);
             return Check.ok("reachability", member);
         } catch (ConnectException e) {
             return new Check("reachability", Check.Result.WARNING, "nothing listens at " + member, "Start its process");

@@ -9,10 +9,10 @@ import java.util.List;
 
 /** Checks this JVM and the limits that Linux sets it. */
 final class HostChecks {
-    private static final long ENOUGH_FILES = 4096;
-    private static final long ENOUGH_LOCKED_BYTES = 1L << 30;
-    private static final long ENOUGH_SEGMENTS = 1024;
-    private static final long ENOUGH_SEGMENT_BYTES = 1L << 30;
+    private static final long MIN_OPEN_FILES = 4096;
+    private static final long MIN_LOCKED_BYTES = 1L << 30;
+    private static final long MIN_FREE_SEGMENTS = 1024;
+    private static final long MIN_SEGMENT_BYTES = 1L << 30;
 
     private HostChecks() {}
 
@@ -46,19 +46,19 @@ final class HostChecks {
                         "Start Java with --enable-native-access=ALL-UNNAMED"),
                 Check.of(
                         "open files",
-                        files >= ENOUGH_FILES,
+                        files >= MIN_OPEN_FILES,
                         WARNING,
                         describe(files),
-                        "Raise ulimit -n to " + ENOUGH_FILES + " or more: each peer takes several"),
+                        "Raise ulimit -n to " + MIN_OPEN_FILES + " or more: each peer takes several"),
                 Check.of(
                         "locked memory",
-                        sysfs.rdmaDevices().isEmpty() || locked >= ENOUGH_LOCKED_BYTES,
+                        sysfs.rdmaDevices().isEmpty() || locked >= MIN_LOCKED_BYTES,
                         WARNING,
                         describe(locked),
                         "Set ulimit -l unlimited, which RDMA needs"),
                 Check.of(
                         "shared segments",
-                        freeSegments >= ENOUGH_SEGMENTS && longestSegment >= ENOUGH_SEGMENT_BYTES,
+                        freeSegments >= MIN_FREE_SEGMENTS && longestSegment >= MIN_SEGMENT_BYTES,
                         WARNING,
                         freeSegments + " free, of up to " + describe(longestSegment) + " bytes",
                         "Raise the sysctls kernel.shmmni and kernel.shmmax: each ring and each SharedBuffer is a segment"));

@@ -19,7 +19,7 @@ import java.util.List;
 
 /** Checks UCX by starting two workers with a rank's settings. One sends the other a message and maps its memory. */
 final class UcxChecks {
-    private static final Duration PATIENCE = Duration.ofSeconds(3);
+    private static final Duration TIMEOUT = Duration.ofSeconds(3);
 
     private UcxChecks() {}
 
@@ -35,7 +35,7 @@ final class UcxChecks {
                 UcxWorker second = UcxWorker.start(settings)) {
             UcxEndpoint endpoint = first.connect(second.address(), _ -> {});
             endpoint.sendMessage(new byte[1]);
-            for (Instant end = Instant.now().plus(PATIENCE);
+            for (Instant end = Instant.now().plus(TIMEOUT);
                     !second.hasMessages() && Instant.now().isBefore(end);
                     second.progress()) {
                 first.progress();

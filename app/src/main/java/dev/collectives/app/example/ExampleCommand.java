@@ -1,9 +1,9 @@
 package dev.collectives.app.example;
 
 import dev.collectives.app.cli.CommandException;
-import dev.collectives.app.process.LocalWorld;
-import dev.collectives.app.rank.Jvm;
-import dev.collectives.app.rank.Ranks;
+import dev.collectives.app.process.RankProcesses;
+import dev.collectives.app.rank.JvmProfile;
+import dev.collectives.app.rank.RankLauncher;
 import java.util.Map;
 import org.springframework.shell.core.command.annotation.Argument;
 import org.springframework.shell.core.command.annotation.Command;
@@ -22,11 +22,11 @@ final class ExampleCommand {
             throws InterruptedException {
         boolean isElastic = name == ExampleRank.Example.ELASTIC;
         CommandException.requireRange("--ranks", ranks, isElastic ? 2 : 1, HeatStencil.SIDE);
-        try (LocalWorld world = isElastic ? LocalWorld.withSpare(ranks) : new LocalWorld(ranks)) {
-            Ranks.start(
+        try (RankProcesses world = isElastic ? RankProcesses.withSpare(ranks) : new RankProcesses(ranks)) {
+            RankLauncher.start(
                     name == ExampleRank.Example.REST ? ExampleRank.WithJobs.class : ExampleRank.class,
                     world,
-                    Jvm.BRIEF,
+                    JvmProfile.QUICK_START,
                     _ -> Map.of(),
                     _ -> name);
             world.await(status -> status == 0 || (isElastic && status == ElasticPrimes.KILLED))

@@ -2,11 +2,11 @@ package dev.collectives.app.inspect;
 
 import dev.collectives.app.cli.CommandException;
 import dev.collectives.app.cli.CommandSource;
-import dev.collectives.app.cli.Given;
-import dev.collectives.app.connect.Target;
-import dev.collectives.app.connect.Worlds;
-import dev.collectives.app.console.Request;
-import dev.collectives.internal.inspect.View;
+import dev.collectives.app.cli.ParsedOptions;
+import dev.collectives.app.connect.WorldConnector;
+import dev.collectives.app.connect.WorldTarget;
+import dev.collectives.app.console.ConsoleRequest;
+import dev.collectives.internal.inspect.ReportKind;
 import dev.collectives.internal.shell.ViewCommands;
 import java.util.List;
 import java.util.function.Function;
@@ -19,43 +19,43 @@ import org.springframework.stereotype.Component;
 /** A command for each view of a live world. */
 @Component
 final class InspectCommands implements CommandSource {
-    private final Worlds worlds;
+    private final WorldConnector connector;
 
-    InspectCommands(Worlds worlds) {
-        this.worlds = worlds;
+    InspectCommands(WorldConnector connector) {
+        this.connector = connector;
     }
 
     @Override
     public List<Command> commands() {
-        return Stream.of(View.values()).map(this::command).toList();
+        return Stream.of(ReportKind.values()).map(this::command).toList();
     }
 
-    private Command command(View view) {
+    private Command command(ReportKind view) {
         Function<CommandContext, String> show = context -> show(view, context);
         return Command.builder()
                 .name(view.command())
                 .description(view.description())
-                .help(view.command() + Target.USAGE + ViewCommands.usage(view))
-                .options(Stream.concat(Target.OPTIONS.stream(), ViewCommands.options(view).stream())
+                .help(view.command() + WorldTarget.USAGE + ViewCommands.usage(view))
+                .options(Stream.concat(WorldTarget.OPTIONS.stream(), ViewCommands.options(view).stream())
                         .toArray(CommandOption[]::new))
                 .execute(show);
     }
 
-    private String show(View view, CommandContext context) {
-        Target target = Target.of(new Given(context));
-        Request request = request(view, context);
-        boolean isNew = !worlds.isLive(target);
-        return worlds.use(target, Worlds.USUAL_RANKS, console -> {
+    private String show(ReportKind view, CommandContext context) {
+        WorldTarget target = WorldTarget.of(new ParsedOptions(context));
+        ConsoleRequest request = request(view, context);
+        boolean isNew = !connector.isRunning(target);
+        return connector.withConsole(target, WorldConnector.DEFAULT_RANKS, console -> {
             if (isNew) {
-                console.ask(Request.job(Exercise.JOB, null)).orThrow();
+                console.send(ConsoleRequest.job(WarmUpCalls.JOB, null)).orThrow();
             }
-            return console.ask(request).orThrow();
+            return console.send(request).orThrow();
         });
     }
 
-    private static Request request(View view, CommandContext context) {
+    private static ConsoleRequest request(ReportKind view, CommandContext context) {
         try {
-            return Request.of(ViewCommands.request(view, context));
+            return ConsoleRequest.of(ViewCommands.request(view, context));
         } catch (IllegalArgumentException e) {
             throw CommandException.wrongUsage(String.valueOf(e.getMessage()));
         }

@@ -1,9 +1,9 @@
 package dev.collectives.app.launch;
 
-import dev.collectives.app.cli.Boot;
+import dev.collectives.app.cli.CliStartup;
 import dev.collectives.app.cli.CommandException;
-import dev.collectives.app.process.LocalWorld;
-import dev.collectives.app.process.Relay;
+import dev.collectives.app.process.OutputRelay;
+import dev.collectives.app.process.RankProcesses;
 import java.io.File;
 import java.lang.ProcessBuilder.Redirect;
 import java.util.ArrayList;
@@ -28,14 +28,14 @@ public final class LaunchCommand {
             throws InterruptedException {
         List<String> command = new ArrayList<>(List.of(arguments));
         command.addFirst(program);
-        try (LocalWorld world = new LocalWorld(ranks)) {
+        try (RankProcesses world = new RankProcesses(ranks)) {
             for (int rank = 0; rank < ranks; rank++) {
                 Redirect input = rank == 0 ? Redirect.INHERIT : Redirect.from(new File("/dev/null"));
                 world.start(
                         rank,
                         new ProcessBuilder(command).redirectInput(input),
-                        Relay.to(Boot.STANDARD_OUTPUT).prefixed(rank),
-                        Relay.to(System.err).prefixed(rank));
+                        OutputRelay.to(CliStartup.STANDARD_OUTPUT).prefixed(rank),
+                        OutputRelay.to(System.err).prefixed(rank));
             }
             world.await().ifPresent(failure -> {
                 throw new CommandException(failure.status(), failure.describe());

@@ -2,9 +2,9 @@ package dev.collectives.app.node;
 
 import dev.collectives.CollectiveJob;
 import dev.collectives.app.bench.BenchJob;
-import dev.collectives.app.console.Reply;
+import dev.collectives.app.console.ConsoleReply;
 import dev.collectives.app.doctor.DoctorJob;
-import dev.collectives.app.inspect.Exercise;
+import dev.collectives.app.inspect.WarmUpCalls;
 import dev.collectives.app.tune.TuneJob;
 import dev.collectives.app.typed.TypedCall;
 import dev.collectives.autoconfigure.CollectivesProperties;
@@ -14,13 +14,13 @@ import org.springframework.context.annotation.Bean;
 
 /** The jobs that commands can run on a node. Each returns a {@link ConsoleReply}. */
 public final class NodeJobs {
-    @Bean(Exercise.JOB)
-    static Exercise exercise() {
-        return new Exercise();
+    @Bean(WarmUpCalls.JOB)
+    static WarmUpCalls exercise() {
+        return new WarmUpCalls();
     }
 
     @Bean(TypedCall.JOB)
-    static CollectiveJob<TypedCall, Reply> typedCall() {
+    static CollectiveJob<TypedCall, ConsoleReply> typedCall() {
         return (world, call) -> call.run(world);
     }
 

@@ -17,9 +17,9 @@ import org.springframework.util.unit.DataSize;
 
 @Component
 final class PlanCommand {
-    private static final int MOST_RANKS = 8192;
-    private static final int MOST_RANKS_DRAWN = 256;
-    private static final long MOST_BYTES = DataSize.ofGigabytes(16).toBytes();
+    private static final int MAX_RANKS = 8192;
+    private static final int MAX_GRAPH_RANKS = 256;
+    private static final long MAX_BYTES = DataSize.ofGigabytes(16).toBytes();
 
     @Command(
             name = "plan",
@@ -43,8 +43,8 @@ final class PlanCommand {
         if (radix != null && algorithm == null) {
             throw wrongUsage("--radix needs --algorithm");
         }
-        requireRange("--ranks", ranks, 1, graphviz ? MOST_RANKS_DRAWN : MOST_RANKS);
-        requireRange("--bytes", bytes.toBytes(), 0, MOST_BYTES);
+        requireRange("--ranks", ranks, 1, graphviz ? MAX_GRAPH_RANKS : MAX_RANKS);
+        requireRange("--bytes", bytes.toBytes(), 0, MAX_BYTES);
         if (rank != null) {
             requireRange("--rank", rank, 0, ranks - 1);
         }

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.collectives.internal.engine.exec.BoundPlan;
 import dev.collectives.internal.engine.exec.BoundPlan.Action;
+import dev.collectives.internal.engine.exec.BoundPlan.Location;
 import dev.collectives.internal.engine.exec.BoundPlan.Phase;
-import dev.collectives.internal.engine.exec.BoundPlan.Place;
 import java.util.Locale;
 import java.util.StringJoiner;
 
@@ -20,7 +20,7 @@ final class PlanTable {
         lines.add(ROW.formatted("phase", "action", "peer", "buffer", "offset", "length", "reads"));
         for (Phase phase : plan.phases()) {
             for (Action action : phase.actions()) {
-                Place place = action.place();
+                Location place = action.location();
                 lines.add(ROW.formatted(
                                 phase.number(),
                                 word(action.kind()),

@@ -1,9 +1,9 @@
 package dev.collectives.app.plan;
 
-import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.algorithm.AlgorithmCatalog;
 import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.algorithm.CostEstimator;
 import dev.collectives.internal.algorithm.PlanCache;
-import dev.collectives.internal.algorithm.Pricing;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.engine.exec.BoundPlan;
 import dev.collectives.internal.link.Tuning;
@@ -25,13 +25,17 @@ record PlannedCall(Problem problem, long bytes, Planner planner, int segmentByte
     static PlannedCall of(Problem problem, long bytes, @Nullable String algorithm) {
         Operation operation = problem.operation();
         Collective collective = Collective.of(operation);
-        Catalog catalog =
-                algorithm == null ? Catalog.BUILT_IN : new Catalog(List.of(), Map.of(collective.label(), algorithm));
+        AlgorithmCatalog catalog = algorithm == null
+                ? AlgorithmCatalog.BUILT_IN
+                : new AlgorithmCatalog(List.of(), Map.of(collective.label(), algorithm));
         long carried = operation == Operation.BARRIER ? 0 : bytes;
-        PlanCache.Choice choice = new PlanCache(
-                        catalog, new Pricing(Profile.BUILT_IN, true, Tuning.DEFAULT.segments()), problem.shape(), 0)
+        PlanCache.AlgorithmChoice choice = new PlanCache(
+                        catalog,
+                        new CostEstimator(Profile.BUILT_IN, true, Tuning.DEFAULT.segments()),
+                        problem.shape(),
+                        0)
                 .table(operation, problem.root(), problem.ordering())
-                .at(collective.pricedAt(bytes));
+                .at(collective.selectionBytes(bytes));
         return new PlannedCall(problem, carried, choice.planner(), choice.segmentBytes());
     }
 
@@ -42,7 +46,7 @@ record PlannedCall(Problem problem, long bytes, Planner planner, int segmentByte
     /** Returns a one-line summary of the call. Any rank's plan will do. */
     String describe(BoundPlan plan) {
         Collective collective = Collective.of(problem.operation());
-        return collective.label() + " by " + Catalog.label(planner) + " on " + problem.size()
+        return collective.label() + " by " + AlgorithmCatalog.label(planner) + " on " + problem.size()
                 + (problem.size() == 1 ? " rank" : " ranks")
                 + (collective.isRooted() ? ", root " + problem.root() : "")
                 + (bytes == 0 ? "" : ", %s bytes in elements of %s".formatted(bytes, elementBytes()))

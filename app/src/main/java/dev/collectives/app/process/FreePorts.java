@@ -17,8 +17,8 @@ import java.util.stream.IntStream;
  * kernel's ephemeral range. They are picked at random, so that two launches are unlikely to collide.
  */
 public final class FreePorts {
-    private static final int FIRST = 10_000;
-    private static final int END = 65_536;
+    private static final int MIN_PORT = 10_000;
+    private static final int PORT_LIMIT = 65_536;
     private static final int TRIES = 100_000;
     private static final Path EPHEMERAL_RANGE = Path.of("/proc/sys/net/ipv4/ip_local_port_range");
 
@@ -39,7 +39,7 @@ public final class FreePorts {
     }
 
     private static IntStream candidates() {
-        return ThreadLocalRandom.current().ints(TRIES, FIRST, END);
+        return ThreadLocalRandom.current().ints(TRIES, MIN_PORT, PORT_LIMIT);
     }
 
     private static IntPredicate ephemeral() {

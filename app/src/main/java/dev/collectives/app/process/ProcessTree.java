@@ -56,7 +56,7 @@ final class ProcessTree {
     }
 
     /** Sends SIGTERM, and SIGKILL to those that outlast the grace period. Returns whether all are gone. */
-    synchronized boolean end() {
+    synchronized boolean terminateAll() {
         ended = true;
         return signalUntilGone(ProcessHandle::destroy) || signalUntilGone(ProcessHandle::destroyForcibly);
     }

@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.CollectiveException;
-import dev.collectives.app.cli.Boot;
+import dev.collectives.app.cli.CliStartup;
 import dev.collectives.app.cli.CommandException;
 import dev.collectives.autoconfigure.CollectivesAutoConfiguration;
 import dev.collectives.internal.world.World;
@@ -33,7 +33,7 @@ public final class RankApplication {
     private static int run(Class<?> type, String task) throws InterruptedException {
         ApplicationContext context;
         try {
-            context = Boot.start(RankApplication.class, type);
+            context = CliStartup.start(RankApplication.class, type);
         } catch (RuntimeException e) {
             return CommandException.FAILED; // Boot has logged the cause.
         }
@@ -56,7 +56,7 @@ public final class RankApplication {
     @SuppressWarnings("unchecked") // The class is the program's own T.
     private static <T> void run(RankProgram<T> program, String task) throws InterruptedException {
         Class<T> type = (Class<T>) GenericTypeResolver.resolveTypeArgument(program.getClass(), RankProgram.class);
-        program.run(JsonMapper.shared().readValue(task, requireNonNull(type)), Boot.results());
+        program.run(JsonMapper.shared().readValue(task, requireNonNull(type)), CliStartup.results());
     }
 
     /**

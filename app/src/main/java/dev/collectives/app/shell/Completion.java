@@ -1,6 +1,6 @@
 package dev.collectives.app.shell;
 
-import dev.collectives.app.cli.Values;
+import dev.collectives.app.cli.OptionConverter;
 import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
@@ -36,7 +36,7 @@ record Completion(SortedMap<String, Command> commands) implements Completer {
                 .filter(type -> type != boolean.class)
                 .findFirst();
         if (wanted.isPresent()) {
-            return Values.constants(wanted.get()).stream();
+            return OptionConverter.constants(wanted.get()).stream();
         }
         return command.getOptions().stream()
                 .map(option -> "--" + option.longName())

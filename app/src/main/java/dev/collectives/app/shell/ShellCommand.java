@@ -2,12 +2,12 @@ package dev.collectives.app.shell;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.collectives.app.cli.Boot;
+import dev.collectives.app.cli.CliStartup;
 import dev.collectives.app.cli.CommandException;
 import dev.collectives.app.cli.CommandRunner;
-import dev.collectives.app.connect.Target;
-import dev.collectives.app.connect.Worlds;
-import dev.collectives.app.console.Console;
+import dev.collectives.app.connect.WorldConnector;
+import dev.collectives.app.connect.WorldTarget;
+import dev.collectives.app.console.ConsoleClient;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -33,27 +33,27 @@ import org.springframework.stereotype.Component;
 /** Reads commands from a terminal or a pipe, and runs them all on one world. */
 @Component
 final class ShellCommand {
-    private static final Set<String> OUTSIDE = Set.of("shell", "node", "launch", "demo", "example");
+    private static final Set<String> EXCLUDED_COMMANDS = Set.of("shell", "node", "launch", "demo", "example");
 
-    private final Worlds worlds;
+    private final WorldConnector connector;
     private final ObjectProvider<CommandRunner> runner;
 
-    ShellCommand(Worlds worlds, ObjectProvider<CommandRunner> runner) {
-        this.worlds = worlds;
+    ShellCommand(WorldConnector connector, ObjectProvider<CommandRunner> runner) {
+        this.connector = connector;
         this.runner = runner;
     }
 
-    @Command(name = "shell", description = "Opens a shell on a live world", help = "shell" + Target.USAGE)
+    @Command(name = "shell", description = "Opens a shell on a live world", help = "shell" + WorldTarget.USAGE)
     public void shell(
-            @Option(description = Target.RANKS) @Nullable Integer ranks,
-            @Option(description = Target.MEMBERS) @Nullable String members) {
-        CommandRunner commands = runner.getObject().without(OUTSIDE);
-        int status = worlds.keep(new Target(ranks, members), console -> {
+            @Option(description = WorldTarget.RANKS) @Nullable Integer ranks,
+            @Option(description = WorldTarget.MEMBERS) @Nullable String members) {
+        CommandRunner commands = runner.getObject().without(EXCLUDED_COMMANDS);
+        int status = connector.runShell(new WorldTarget(ranks, members), console -> {
             try {
                 return Optional.ofNullable(System.console())
                                 .filter(java.io.Console::isTerminal)
                                 .isPresent()
-                        ? converse(commands, console)
+                        ? runInteractive(commands, console)
                         : runScript(commands);
             } catch (IOException e) {
                 throw CommandException.failure("cannot read the input: " + e.getMessage());
@@ -70,13 +70,13 @@ final class ShellCommand {
         PrintWriter errors = new PrintWriter(System.err, true, System.err.charset());
         int status = 0;
         for (String line = lines.readLine(); line != null && !isExit(line); line = lines.readLine()) {
-            int own = run(line, commands, Boot.results(), errors);
+            int own = run(line, commands, CliStartup.results(), errors);
             status = own == 0 ? status : own;
         }
         return status;
     }
 
-    private static int converse(CommandRunner commands, Console console) throws IOException {
+    private static int runInteractive(CommandRunner commands, ConsoleClient console) throws IOException {
         try (Terminal terminal = TerminalBuilder.builder()
                 .system(true)
                 .systemOutput(TerminalBuilder.SystemOutput.SysOut)

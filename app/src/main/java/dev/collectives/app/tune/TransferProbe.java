@@ -2,13 +2,13 @@ package dev.collectives.app.tune;
 
 import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveTemplate;
-import dev.collectives.app.timing.Case;
-import dev.collectives.app.timing.Memory;
-import dev.collectives.app.timing.Operation;
-import dev.collectives.app.timing.Trial;
-import dev.collectives.app.timing.WarmUp;
+import dev.collectives.app.timing.BenchmarkCase;
+import dev.collectives.app.timing.BufferLocation;
+import dev.collectives.app.timing.CallTimer;
+import dev.collectives.app.timing.JitWarmUp;
+import dev.collectives.app.timing.TimedOperation;
 import dev.collectives.internal.cost.TransferCosts;
-import dev.collectives.internal.group.Trials;
+import dev.collectives.internal.group.TuningHooks;
 import dev.collectives.plan.GroupShape;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
@@ -16,8 +16,8 @@ import java.util.stream.LongStream;
 /** Measures transfer costs between rank 0 and one other rank, which is on another host if the world has several. */
 final class TransferProbe {
     private static final int CALLS = 200;
-    private static final int SHORT = 32 << 10;
-    private static final int LONG = 256 << 10;
+    private static final int SMALL_BYTES = 32 << 10;
+    private static final int LARGE_BYTES = 256 << 10;
 
     private final CollectiveTemplate world;
 
@@ -27,9 +27,10 @@ final class TransferProbe {
 
     /** Returns {@code before} with the measured figures replaced. All ranks get the same result. */
     TransferCosts measure(TransferCosts before) throws InterruptedException {
-        Trials trials = new Trials(world);
+        TuningHooks trials = new TuningHooks(world);
         double[] figures = new double[4];
-        GroupShape shape = trials.problem(Operation.BARRIER.planned()).shape();
+        GroupShape shape =
+                trials.problem(TimedOperation.BARRIER.planOperation()).shape();
         int partner = IntStream.range(1, world.size())
                 .filter(rank -> shape.host(rank) > 0)
                 .findFirst()
@@ -37,11 +38,12 @@ final class TransferProbe {
         boolean paired = world.rank() == 0 || world.rank() == partner;
         try (CollectiveGroup pair = world.split(paired ? 0 : 1, 0)) {
             if (paired) {
-                double perByte = (nanos(pair, Operation.BROADCAST, LONG) - nanos(pair, Operation.BROADCAST, SHORT))
-                        / (LONG - SHORT);
-                boolean ring = world.rank() == 0 && trials.hasRingTo(partner);
+                double perByte = (nanos(pair, TimedOperation.BROADCAST, LARGE_BYTES)
+                                - nanos(pair, TimedOperation.BROADCAST, SMALL_BYTES))
+                        / (LARGE_BYTES - SMALL_BYTES);
+                boolean ring = world.rank() == 0 && trials.sharesMemoryWith(partner);
                 figures = new double[] {
-                    ring ? 1 : 0, nanos(pair, Operation.BARRIER, 0), Math.max(0, perByte), nanosPerByteCopied(pair)
+                    ring ? 1 : 0, nanos(pair, TimedOperation.BARRIER, 0), Math.max(0, perByte), nanosPerByteCopied(pair)
                 };
             }
         }
@@ -51,21 +53,23 @@ final class TransferProbe {
         return figures[0] == 1 ? local.withRing(figures[1] / 2, figures[2]) : local.withUcx(figures[1], figures[2]);
     }
 
-    private static double nanos(CollectiveTemplate pair, Operation operation, int bytes) throws InterruptedException {
+    private static double nanos(CollectiveTemplate pair, TimedOperation operation, int bytes)
+            throws InterruptedException {
         // Forces the first algorithm, which sends at most one message each way. The user's choice might send more.
-        Trials trials = new Trials(pair);
+        TuningHooks trials = new TuningHooks(pair);
         CollectiveTemplate plain = trials.forcing(
-                operation.planned(), trials.planners(operation.planned()).getFirst());
-        try (Trial trial = new Trial(pair, Case.of(operation, bytes), Memory.SHARED)) {
-            new WarmUp(pair).untilCompiled(() -> trial.medianMicros(plain, CALLS));
-            return 1000 * trial.medianMicros(plain, CALLS);
+                operation.planOperation(),
+                trials.planners(operation.planOperation()).getFirst());
+        try (CallTimer timer = new CallTimer(pair, BenchmarkCase.of(operation, bytes), BufferLocation.SHARED)) {
+            new JitWarmUp(pair).untilCompiled(() -> timer.medianMicros(plain, CALLS));
+            return 1000 * timer.medianMicros(plain, CALLS);
         }
     }
 
     private static double nanosPerByteCopied(CollectiveTemplate pair) throws InterruptedException {
-        byte[] source = new byte[SHORT];
-        byte[] target = new byte[SHORT];
-        new WarmUp(pair).untilCompiled(() -> nanosPerByteCopied(source, target));
+        byte[] source = new byte[SMALL_BYTES];
+        byte[] target = new byte[SMALL_BYTES];
+        new JitWarmUp(pair).untilCompiled(() -> nanosPerByteCopied(source, target));
         return nanosPerByteCopied(source, target);
     }
 
@@ -73,11 +77,11 @@ final class TransferProbe {
         return LongStream.range(0, CALLS)
                         .map(_ -> {
                             long start = System.nanoTime();
-                            System.arraycopy(source, 0, target, 0, SHORT);
+                            System.arraycopy(source, 0, target, 0, SMALL_BYTES);
                             return System.nanoTime() - start;
                         })
                         .sorted()
                         .toArray()[CALLS / 2]
-                / (double) SHORT;
+                / (double) SMALL_BYTES;
     }
 }

@@ -3,13 +3,13 @@ package dev.collectives.app.tune;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.app.cli.CommandException;
-import dev.collectives.app.connect.Target;
-import dev.collectives.app.connect.Worlds;
-import dev.collectives.app.console.Reply;
-import dev.collectives.app.console.Request;
-import dev.collectives.app.process.LocalWorld;
-import dev.collectives.app.rank.Jvm;
-import dev.collectives.app.rank.Ranks;
+import dev.collectives.app.connect.WorldConnector;
+import dev.collectives.app.connect.WorldTarget;
+import dev.collectives.app.console.ConsoleReply;
+import dev.collectives.app.console.ConsoleRequest;
+import dev.collectives.app.process.RankProcesses;
+import dev.collectives.app.rank.JvmProfile;
+import dev.collectives.app.rank.RankLauncher;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.json.ProfileFile;
 import java.io.IOException;
@@ -30,14 +30,14 @@ import org.springframework.stereotype.Component;
 final class TuneCommand {
     /** A {@link TuneJob} on one world. */
     @FunctionalInterface
-    private interface Run {
-        Reply reply() throws InterruptedException, IOException;
+    private interface TuneRun {
+        ConsoleReply reply() throws InterruptedException, IOException;
     }
 
-    private final Worlds worlds;
+    private final WorldConnector connector;
 
-    TuneCommand(Worlds worlds) {
-        this.worlds = worlds;
+    TuneCommand(WorldConnector connector) {
+        this.connector = connector;
     }
 
     @Command(
@@ -56,12 +56,12 @@ final class TuneCommand {
                     String output,
             @Option(description = "Writes nothing, and times the profile's choices against every algorithm")
                     boolean check,
-            @Option(description = Target.MEMBERS) @Nullable String members,
+            @Option(description = WorldTarget.MEMBERS) @Nullable String members,
             @Option(description = "Prints the profile's path, or the checked choices, as JSON") boolean json,
             CommandContext context)
             throws InterruptedException, IOException {
-        Target target = new Target(null, members);
-        boolean live = worlds.isLive(target);
+        WorldTarget target = new WorldTarget(null, members);
+        boolean live = connector.isRunning(target);
         boolean sized = context.getOptionByLongName("ranks") != null;
         if (live && (join || sized)) {
             throw CommandException.wrongUsage("--ranks and --join do not apply to a world that runs already");
@@ -73,16 +73,16 @@ final class TuneCommand {
             throw CommandException.wrongUsage(
                     "a running world checks the profile that it started with, so --output does not apply");
         }
-        Stream.of(ranks).forEach(size -> CommandException.requireRange("--ranks", size, 2, LocalWorld.MOST_RANKS));
+        Stream.of(ranks).forEach(size -> CommandException.requireRange("--ranks", size, 2, RankProcesses.MAX_RANKS));
         Path file = Path.of(output).toAbsolutePath();
 
-        List<Run> runs = live
-                ? List.of(() -> worlds.ask(target, Request.job(TuneJob.NAME, check)))
+        List<TuneRun> runs = live
+                ? List.of(() -> connector.send(target, ConsoleRequest.job(TuneJob.NAME, check)))
                 : join
-                        ? List.of(() -> onNewRanks(LocalWorld.partOfAnother(), check, file))
+                        ? List.of(() -> onNewRanks(RankProcesses.singleRankOfExternalWorld(), check, file))
                         : Stream.of(ranks)
                                 .distinct()
-                                .<Run>map(size -> () -> onNewRanks(new LocalWorld(size), check, file))
+                                .<TuneRun>map(size -> () -> onNewRanks(new RankProcesses(size), check, file))
                                 .toList();
         PrintWriter out = context.outputWriter();
         if (check) {
@@ -92,15 +92,16 @@ final class TuneCommand {
             printChoices(runs, json, out);
         } else {
             writeProfile(runs, join, file);
-            out.println(json ? Reply.json(Map.of("profile", file.toString())).text() : file);
+            out.println(
+                    json ? ConsoleReply.json(Map.of("profile", file.toString())).text() : file);
         }
     }
 
-    private static void printChoices(List<Run> runs, boolean json, PrintWriter out)
+    private static void printChoices(List<TuneRun> runs, boolean json, PrintWriter out)
             throws InterruptedException, IOException {
-        List<Choice> all = new ArrayList<>();
-        for (Run run : runs) {
-            List<Choice> choices = List.of(run.reply().as(Choice[].class));
+        List<ChoiceCheck> all = new ArrayList<>();
+        for (TuneRun run : runs) {
+            List<ChoiceCheck> choices = List.of(run.reply().as(ChoiceCheck[].class));
             all.addAll(choices);
             if (!json) {
                 choices.forEach(choice -> out.println(choice.line()));
@@ -108,12 +109,13 @@ final class TuneCommand {
             }
         }
         if (json) {
-            out.println(Reply.json(all).text());
+            out.println(ConsoleReply.json(all).text());
         }
     }
 
     /** Checks the file first, because measuring takes minutes. Each world's result is saved as soon as it is known. */
-    private static void writeProfile(List<Run> runs, boolean join, Path file) throws InterruptedException, IOException {
+    private static void writeProfile(List<TuneRun> runs, boolean join, Path file)
+            throws InterruptedException, IOException {
         if (Files.exists(file)) {
             if (join) {
                 throw CommandException.failure(
@@ -124,24 +126,24 @@ final class TuneCommand {
         if (!Files.isWritable(requireNonNull(file.getParent()))) {
             throw CommandException.failure("cannot write in " + file.getParent());
         }
-        for (Run run : runs) {
+        for (TuneRun run : runs) {
             Profile fresh = run.reply().as(Profile.class);
             ProfileFile.write(!join && Files.exists(file) ? ProfileMerge.of(read(file), fresh) : fresh, file);
         }
     }
 
-    private static Reply onNewRanks(LocalWorld world, boolean check, Path profile)
+    private static ConsoleReply onNewRanks(RankProcesses world, boolean check, Path profile)
             throws InterruptedException, IOException {
         Path reply = Files.createTempFile("tune", ".json");
         reply.toFile().deleteOnExit(); // Ctrl-C skips the finally block.
         try {
-            Ranks.run(
+            RankLauncher.run(
                     TuneRank.class,
                     world,
-                    Jvm.FAST,
+                    JvmProfile.PEAK_SPEED,
                     check ? Map.of("COLLECTIVES_PROFILE", profile.toString()) : Map.of(),
                     rank -> new TuneRank.Task(check, rank == 0 ? reply.toString() : null));
-            return Reply.of(Files.readString(reply));
+            return ConsoleReply.of(Files.readString(reply));
         } finally {
             Files.deleteIfExists(reply);
         }

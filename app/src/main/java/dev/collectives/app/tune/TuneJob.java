@@ -3,17 +3,17 @@ package dev.collectives.app.tune;
 import dev.collectives.CollectiveJob;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.app.cli.CommandException;
-import dev.collectives.app.console.Reply;
+import dev.collectives.app.console.ConsoleReply;
 
 /** Measures a running world's costs. If the argument is true, it checks the world's choices of algorithm instead. */
-public final class TuneJob implements CollectiveJob<Boolean, Reply> {
+public final class TuneJob implements CollectiveJob<Boolean, ConsoleReply> {
     public static final String NAME = "tune";
 
     @Override
-    public Reply run(CollectiveTemplate world, Boolean check) throws InterruptedException {
+    public ConsoleReply run(CollectiveTemplate world, Boolean check) throws InterruptedException {
         if (world.size() == 1) {
-            return Reply.refusal(CommandException.failure("a world of one has nothing to measure"));
+            return ConsoleReply.error(CommandException.failure("a world of one has nothing to measure"));
         }
-        return Reply.json(check ? Choice.allOf(world) : Survey.of(world));
+        return ConsoleReply.json(check ? ChoiceCheck.allOf(world) : Calibration.of(world));
     }
 }

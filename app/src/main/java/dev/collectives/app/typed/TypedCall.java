@@ -6,7 +6,7 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.Layout;
 import dev.collectives.TypedBuffer;
 import dev.collectives.app.cli.CommandException;
-import dev.collectives.app.console.Reply;
+import dev.collectives.app.console.ConsoleReply;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.memory.Buffers;
 import java.util.List;
@@ -17,24 +17,24 @@ import java.util.List;
  * @param values a list for each rank. If only the root sends, its list alone is enough
  */
 public record TypedCall(
-        Collective collective, Operator operator, int root, NumberType type, List<List<String>> values) {
+        Collective collective, NumberOperator operator, int root, NumberType type, List<List<String>> values) {
     public static final String JOB = "call";
 
     /** Each rank's output, as text. */
-    record Results(List<List<String>> byRank) {}
+    record RankOutputs(List<List<String>> byRank) {}
 
     /**
      * Runs the call on one rank. All ranks check the same arguments, so all reject a bad call and none is left waiting.
      */
-    public Reply run(CollectiveTemplate world) {
+    public ConsoleReply run(CollectiveTemplate world) {
         try {
             check(world.size());
         } catch (CommandException e) {
-            return Reply.refusal(e);
+            return ConsoleReply.error(e);
         }
         String[] own =
                 type.texts(call(world, type.buffer(inputOf(world.rank())))).toArray(String[]::new);
-        return Reply.json(new Results(world.objects().allGather(own, String[].class).stream()
+        return ConsoleReply.json(new RankOutputs(world.objects().allGather(own, String[].class).stream()
                 .map(List::of)
                 .toList()));
     }
@@ -54,7 +54,8 @@ public record TypedCall(
                         .anyMatch(list -> list.size() != values.getFirst().size())) {
             throw wrongUsage("the lists of --values must be equally long");
         }
-        if (collective.input(true) == Collective.Part.EQUAL && inputOf(root).size() % ranks != 0) {
+        if (collective.input(true) == Collective.Part.EQUAL_BLOCKS
+                && inputOf(root).size() % ranks != 0) {
             throw wrongUsage("a list of %s values does not divide among %s ranks"
                     .formatted(inputOf(root).size(), ranks));
         }

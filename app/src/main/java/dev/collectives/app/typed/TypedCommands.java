@@ -4,13 +4,13 @@ import static dev.collectives.app.cli.CommandException.wrongUsage;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.collectives.app.cli.CommandSource;
-import dev.collectives.app.cli.Given;
-import dev.collectives.app.connect.Target;
-import dev.collectives.app.connect.Worlds;
-import dev.collectives.app.console.Reply;
-import dev.collectives.app.console.Request;
+import dev.collectives.app.cli.ParsedOptions;
+import dev.collectives.app.connect.WorldConnector;
+import dev.collectives.app.connect.WorldTarget;
+import dev.collectives.app.console.ConsoleReply;
+import dev.collectives.app.console.ConsoleRequest;
 import dev.collectives.internal.algorithm.Collective;
-import dev.collectives.internal.inspect.Table;
+import dev.collectives.internal.inspect.TextTable;
 import dev.collectives.internal.kernel.Arithmetic;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,10 +27,10 @@ import org.springframework.stereotype.Component;
 /** A command for each collective that has no layout. */
 @Component
 final class TypedCommands implements CommandSource {
-    private final Worlds worlds;
+    private final WorldConnector connector;
 
-    TypedCommands(Worlds worlds) {
-        this.worlds = worlds;
+    TypedCommands(WorldConnector connector) {
+        this.connector = connector;
     }
 
     @Override
@@ -57,7 +57,7 @@ final class TypedCommands implements CommandSource {
             usage.append(" [--op sum]");
             options.add(option(
                             "op",
-                            Operator.class,
+                            NumberOperator.class,
                             "sum (the default), prod, min, max, avg, land, lor, lxor, band, bor or bxor")
                     .build());
         }
@@ -66,31 +66,33 @@ final class TypedCommands implements CommandSource {
             options.add(
                     option("root", int.class, "The root's rank (default: 0)").build());
         }
-        options.addAll(Target.OPTIONS);
+        options.addAll(WorldTarget.OPTIONS);
         options.add(option("json", boolean.class, "Prints the ranks' results as JSON")
                 .build());
-        Function<CommandContext, String> run = context -> run(collective, new Given(context));
+        Function<CommandContext, String> run = context -> run(collective, new ParsedOptions(context));
         return Command.builder()
                 .name(name)
                 .description("Calls " + collective.label() + ", and prints each rank's result")
-                .help(usage + Target.USAGE + " [--json]")
+                .help(usage + WorldTarget.USAGE + " [--json]")
                 .options(options.toArray(CommandOption[]::new))
                 .execute(run);
     }
 
-    private String run(Collective collective, Given given) {
-        TypedCall call = parse(collective, given);
-        Target target = Target.of(given);
-        boolean tellsSize = call.values().size() > 1 || collective.input(false) != Collective.Part.NONE;
-        int ranks = requireNonNullElse(target.ranks(), tellsSize ? call.values().size() : Worlds.USUAL_RANKS);
-        if (!worlds.isLive(target)) {
+    private String run(Collective collective, ParsedOptions options) {
+        TypedCall call = parse(collective, options);
+        WorldTarget target = WorldTarget.of(options);
+        boolean impliesSize = call.values().size() > 1 || collective.input(false) != Collective.Part.NONE;
+        int ranks =
+                requireNonNullElse(target.ranks(), impliesSize ? call.values().size() : WorldConnector.DEFAULT_RANKS);
+        if (!connector.isRunning(target)) {
             call.check(ranks);
         }
-        List<List<String>> results = worlds.use(target, ranks, console -> console.ask(Request.job(TypedCall.JOB, call)))
-                .as(TypedCall.Results.class)
+        List<List<String>> results = connector
+                .withConsole(target, ranks, console -> console.send(ConsoleRequest.job(TypedCall.JOB, call)))
+                .as(TypedCall.RankOutputs.class)
                 .byRank();
-        if (given.isOn("json")) {
-            return Reply.json(Map.of(
+        if (options.isOn("json")) {
+            return ConsoleReply.json(Map.of(
                             "results",
                             results.stream()
                                     .map(texts -> texts.stream()
@@ -99,15 +101,15 @@ final class TypedCommands implements CommandSource {
                                     .toList()))
                     .text();
         }
-        Table table = new Table("rank", "result");
+        TextTable table = new TextTable("rank", "result");
         IntStream.range(0, results.size())
                 .forEach(rank ->
                         table.row(rank, results.get(rank).isEmpty() ? "-" : String.join(", ", results.get(rank))));
         return table.toString();
     }
 
-    private static TypedCall parse(Collective collective, Given given) {
-        String text = given.get("values", String.class);
+    private static TypedCall parse(Collective collective, ParsedOptions options) {
+        String text = options.get("values", String.class);
         List<List<String>> values = text == null
                 ? List.of()
                 : Stream.of(text.split(";", -1))
@@ -118,10 +120,10 @@ final class TypedCommands implements CommandSource {
                                         .toList())
                         .toList();
         List<String> all = values.stream().flatMap(List::stream).toList();
-        Operator operator = requireNonNullElse(given.get("op", Operator.class), Operator.SUM);
+        NumberOperator operator = requireNonNullElse(options.get("op", NumberOperator.class), NumberOperator.SUM);
         NumberType type = requireNonNullElse(
-                given.get("type", NumberType.class),
-                operator != Operator.AVG && all.stream().allMatch(value -> value.matches("[-+]?\\d+"))
+                options.get("type", NumberType.class),
+                operator != NumberOperator.AVG && all.stream().allMatch(value -> value.matches("[-+]?\\d+"))
                         ? NumberType.LONG
                         : NumberType.DOUBLE);
         String typeName = type.name().toLowerCase(Locale.ROOT);
@@ -138,7 +140,7 @@ final class TypedCommands implements CommandSource {
                     .formatted(operator.name().toLowerCase(Locale.ROOT), typeName));
         }
         return new TypedCall(
-                collective, operator, requireNonNullElse(given.get("root", Integer.class), 0), type, values);
+                collective, operator, requireNonNullElse(options.get("root", Integer.class), 0), type, values);
     }
 
     private static CommandOption.Builder option(String name, Class<?> type, String description) {

@@ -41,7 +41,7 @@ class CommandRunnerTest {
 
     @AutoClose
     private final AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext(
-            Samples.class, Values.class, CommandRunner.class, CommandRegistryAutoConfiguration.class);
+            Samples.class, OptionConverter.class, CommandRunner.class, CommandRegistryAutoConfiguration.class);
 
     private final StringWriter out = new StringWriter();
     private final StringWriter err = new StringWriter();

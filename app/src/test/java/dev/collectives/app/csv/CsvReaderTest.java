@@ -127,7 +127,7 @@ class CsvReaderTest {
                 .withMessageStartingWith(message);
     }
 
-    private static Table read(String file) {
+    private static NumericTable read(String file) {
         return CsvReader.read(file.getBytes(UTF_8), null);
     }
 }

@@ -3,7 +3,7 @@ package dev.collectives.app.tune;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
-import dev.collectives.app.console.Reply;
+import dev.collectives.app.console.ConsoleReply;
 import dev.collectives.internal.cost.CostModel;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.plan.Cost;
@@ -48,9 +48,9 @@ class TuneTest {
         String json = """
                 [{"op":"allreduce","ranks":2,"bytes":8,"chosen":"ring","chosenMicros":3.0,"best":"direct","bestMicros":2.0}]""";
 
-        Choice choice = Reply.of(json).as(Choice[].class)[0];
+        ChoiceCheck choice = ConsoleReply.of(json).as(ChoiceCheck[].class)[0];
 
-        assertThat(Reply.json(List.of(choice)).text()).isEqualToIgnoringWhitespace(json);
+        assertThat(ConsoleReply.json(List.of(choice)).text()).isEqualToIgnoringWhitespace(json);
         assertThat(choice.line())
                 .isEqualToNormalizingWhitespace(
                         "allreduce 2 ranks 8 bytes ring 3.00 us best direct 2.00 us ratio 1.50");
@@ -60,7 +60,7 @@ class TuneTest {
     void aFittedModelPredictsItsSamples() {
         CostModel truth = PLAIN.network().scaled(0.1, 3);
         List<Cost> costs = List.of(new Cost(1, 1, 1, 1), new Cost(2, 6, 1.5, 0.75), new Cost(6, 6, 1.5, 0));
-        ModelFit fit = new ModelFit();
+        CostModelFit fit = new CostModelFit();
         costs.forEach(cost -> LongStream.of(8, 4096, 1 << 20)
                 .forEach(bytes ->
                         fit.add(cost, bytes, truth.estimate("", cost).time().at(bytes))));

@@ -17,14 +17,14 @@ import dev.collectives.plan.Problem;
  * to their places in the output. That saves the final rotation, but a run that wraps around the last rank takes two
  * messages.
  */
-final class BruckAllGather extends Algorithm {
+final class BruckAllGather extends AbstractPlanner {
 
     BruckAllGather() {
         super("bruck", Operation.ALL_GATHER, Operation.ALL_GATHER_V);
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
+    Cost multiRankCost(Problem problem) {
         Cost cost = Cost.NONE;
         for (int held = 1; held < problem.size(); held *= 2) {
             int count = Math.min(held, problem.size() - held);
@@ -34,20 +34,20 @@ final class BruckAllGather extends Algorithm {
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
         int size = problem.size();
-        Rotation fromHere = new Rotation(size, rank);
+        RelativeRanks relative = new RelativeRanks(size, rank);
         Plan.Builder plan = Plan.builder(size).copy(INPUT.block(0), OUTPUT.block(rank));
         for (int held = 1, phase = 0; held < size; held *= 2, phase++) {
             int count = Math.min(held, size - held);
             plan.phase(phase);
-            for (Rotation.Piece piece : fromHere.pieces(0, count)) {
+            for (RelativeRanks.RankRange range : relative.ranges(0, count)) {
                 plan.send(
-                        fromHere.rank(-held),
-                        held == 1 ? INPUT.block(0) : OUTPUT.blocks(piece.firstRank(), piece.count()));
+                        relative.rank(-held),
+                        held == 1 ? INPUT.block(0) : OUTPUT.blocks(range.firstRank(), range.count()));
             }
-            for (Rotation.Piece piece : fromHere.pieces(held, count)) {
-                plan.receive(fromHere.rank(held), OUTPUT.blocks(piece.firstRank(), piece.count()));
+            for (RelativeRanks.RankRange range : relative.ranges(held, count)) {
+                plan.receive(relative.rank(held), OUTPUT.blocks(range.firstRank(), range.count()));
             }
         }
         return plan;

@@ -19,36 +19,36 @@ import dev.collectives.plan.Problem;
  * has that bit into one message, sends it that many ranks ahead, and unpacks what it receives into the same slots.
  * After the last round every block has travelled its whole distance, and a local copy sorts the blocks by source.
  */
-final class BruckAllToAll extends Algorithm {
+final class BruckAllToAll extends AbstractPlanner {
 
     BruckAllToAll() {
         super("bruck", Operation.ALL_TO_ALL);
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
+    Cost multiRankCost(Problem problem) {
         Cost cost = Cost.NONE;
         for (int bit = 1; bit < problem.size(); bit *= 2) {
-            cost = cost.plus(round(1, withBit(problem.size(), bit), false));
+            cost = cost.plus(round(1, countWithBit(problem.size(), bit), false));
         }
         return cost;
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
         int size = problem.size();
-        Rotation fromHere = new Rotation(size, rank);
+        RelativeRanks relative = new RelativeRanks(size, rank);
         Plan.Builder plan = Plan.builder(size);
-        for (Rotation.Piece piece : fromHere.pieces(0, size)) {
-            plan.copy(INPUT.blocks(piece.firstRank(), piece.count()), SCRATCH.blocks(piece.skipped(), piece.count()));
+        for (RelativeRanks.RankRange range : relative.ranges(0, size)) {
+            plan.copy(INPUT.blocks(range.firstRank(), range.count()), SCRATCH.blocks(range.offset(), range.count()));
         }
         int phase = 1;
         for (int bit = 1; bit < size; bit *= 2) {
-            int count = withBit(size, bit);
+            int count = countWithBit(size, bit);
             Blocks moving = SCRATCH.blocks(bit, count).strided(bit, 2 * bit);
             Blocks packed = SCRATCH.blocks(size, count);
             plan.phase(phase++).copy(moving, packed);
-            plan.phase(phase++).send(fromHere.rank(bit), packed).receive(fromHere.rank(-bit), packed);
+            plan.phase(phase++).send(relative.rank(bit), packed).receive(relative.rank(-bit), packed);
             plan.phase(phase++).copy(packed, moving);
         }
         // The block in slot d has come from the rank d before this one.
@@ -61,7 +61,7 @@ final class BruckAllToAll extends Algorithm {
     }
 
     /** Returns how many of the distances below {@code size} have {@code bit} set. */
-    private static int withBit(int size, int bit) {
+    private static int countWithBit(int size, int bit) {
         return size / (2 * bit) * bit + Math.max(0, size % (2 * bit) - bit);
     }
 }

@@ -12,27 +12,28 @@ import dev.collectives.plan.Problem;
  * An allreduce that computes a left fold. A running sum passes from rank 0 to the last rank, and each rank adds its
  * vector. The last rank then broadcasts the result down a binary tree.
  */
-final class ChainAllReduce extends Algorithm {
+final class ChainAllReduce extends AbstractPlanner {
 
     ChainAllReduce() {
         super("chain", Problem.Ordering.LEFT_FOLD, Operation.ALL_REDUCE);
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
-        return Folds.chainCost(problem.size(), 1).plus(fromLast(problem.size()).cost(1, false));
+    Cost multiRankCost(Problem problem) {
+        return OrderedReductions.chainCost(problem.size(), 1)
+                .plus(treeFromLastRank(problem.size()).cost(1, false));
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
         int size = problem.size();
         Plan.Builder plan = Plan.builder(1);
-        Folds.alongChain(plan, size, rank, INPUT.block(0), OUTPUT.block(0));
-        fromLast(size).spread(plan, size - 1, rank, OUTPUT.block(0));
+        OrderedReductions.reduceAlongChain(plan, size, rank, INPUT.block(0), OUTPUT.block(0));
+        treeFromLastRank(size).broadcast(plan, size - 1, rank, OUTPUT.block(0));
         return plan;
     }
 
-    private static Tree fromLast(int size) {
-        return new Tree(new Rotation(size, size - 1), 2);
+    private static Tree treeFromLastRank(int size) {
+        return new Tree(new RelativeRanks(size, size - 1), 2);
     }
 }

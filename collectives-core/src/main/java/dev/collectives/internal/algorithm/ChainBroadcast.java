@@ -13,7 +13,7 @@ import dev.collectives.plan.Problem;
  * A pipelined broadcast. The ranks form a chain that starts at the root, and the vector is cut into 16 blocks. Each
  * rank forwards one block while it receives the next, so no rank sends the vector more than once.
  */
-final class ChainBroadcast extends Algorithm {
+final class ChainBroadcast extends AbstractPlanner {
     private static final int BLOCKS = 16;
 
     ChainBroadcast() {
@@ -21,13 +21,13 @@ final class ChainBroadcast extends Algorithm {
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
+    Cost multiRankCost(Problem problem) {
         return round(1, 1.0 / BLOCKS, false).times(problem.size() - 2 + BLOCKS);
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
-        Rotation ranks = Rotation.of(problem);
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
+        RelativeRanks ranks = RelativeRanks.of(problem);
         int position = ranks.position(rank);
         Blocks.Buffer data = position == 0 ? INPUT : OUTPUT;
         Plan.Builder plan = Plan.builder(BLOCKS);

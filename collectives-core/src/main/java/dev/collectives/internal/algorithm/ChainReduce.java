@@ -14,25 +14,25 @@ import dev.collectives.plan.Problem;
  * A reduce that computes a left fold. A running sum passes from rank 0 to the last rank, and each rank adds its vector.
  * The last rank then sends the result to the root.
  */
-final class ChainReduce extends Algorithm {
+final class ChainReduce extends AbstractPlanner {
 
     ChainReduce() {
         super("chain", Problem.Ordering.LEFT_FOLD, Operation.REDUCE);
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
+    Cost multiRankCost(Problem problem) {
         int size = problem.size();
-        return Folds.chainCost(size, 1).plus(problem.root() == size - 1 ? Cost.NONE : round(1, 1, false));
+        return OrderedReductions.chainCost(size, 1).plus(problem.root() == size - 1 ? Cost.NONE : round(1, 1, false));
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
         int last = problem.size() - 1;
         int root = problem.root();
         Blocks sum = (rank == root ? OUTPUT : SCRATCH).block(0);
         Plan.Builder plan = Plan.builder(1);
-        Folds.alongChain(plan, problem.size(), rank, INPUT.block(0), sum);
+        OrderedReductions.reduceAlongChain(plan, problem.size(), rank, INPUT.block(0), sum);
         if (last != root && rank == last) {
             plan.phase(last).send(root, sum);
         } else if (last != root && rank == root) {

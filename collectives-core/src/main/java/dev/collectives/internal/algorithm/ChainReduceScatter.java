@@ -12,23 +12,23 @@ import dev.collectives.plan.Problem;
  * A reduce-scatter that computes a left fold. A running sum of all blocks passes from rank 0 to the last rank, which
  * then scatters the result.
  */
-final class ChainReduceScatter extends Algorithm {
+final class ChainReduceScatter extends AbstractPlanner {
 
     ChainReduceScatter() {
         super("chain", Problem.Ordering.LEFT_FOLD, Operation.REDUCE_SCATTER, Operation.REDUCE_SCATTER_V);
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
+    Cost multiRankCost(Problem problem) {
         int size = problem.size();
-        return Folds.chainCost(size, size).plus(round(size - 1, 1, false));
+        return OrderedReductions.chainCost(size, size).plus(round(size - 1, 1, false));
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
         int size = problem.size();
         Plan.Builder plan = Plan.builder(size);
-        Folds.alongChain(plan, size, rank, INPUT.blocks(0, size), SCRATCH.blocks(0, size));
+        OrderedReductions.reduceAlongChain(plan, size, rank, INPUT.blocks(0, size), SCRATCH.blocks(0, size));
         return LinearScatter.scatter(plan.phase(size - 1), size, size - 1, rank, SCRATCH);
     }
 }

@@ -12,26 +12,26 @@ import org.jspecify.annotations.Nullable;
 
 /** Lists the collective calls, with what their buffers hold and which ranks have those buffers. */
 public enum Collective {
-    BARRIER("barrier", Operation.BARRIER, Part.NONE, Part.NONE, Root.NONE),
-    BROADCAST("broadcast", Operation.BROADCAST, Part.VECTOR, Part.VECTOR, Root.SENDS),
-    REDUCE("reduce", Operation.REDUCE, Part.VECTOR, Part.VECTOR, Root.RECEIVES),
-    ALL_REDUCE("allReduce", Operation.ALL_REDUCE, Part.VECTOR, Part.VECTOR, Root.NONE),
-    REDUCE_SCATTER("reduceScatter", Operation.REDUCE_SCATTER, Part.EQUAL, Part.OWN, Root.NONE),
-    SCAN("scan", Operation.SCAN, Part.VECTOR, Part.VECTOR, Root.NONE),
-    EXCLUSIVE_SCAN("exclusiveScan", Operation.EXCLUSIVE_SCAN, Part.VECTOR, Part.VECTOR, Root.NONE),
-    GATHER("gather", Operation.GATHER, Part.OWN, Part.EQUAL, Root.RECEIVES),
-    SCATTER("scatter", Operation.SCATTER, Part.EQUAL, Part.OWN, Root.SENDS),
-    ALL_GATHER("allGather", Operation.ALL_GATHER, Part.OWN, Part.EQUAL, Root.NONE),
-    ALL_TO_ALL("allToAll", Operation.ALL_TO_ALL, Part.EQUAL, Part.EQUAL, Root.NONE),
-    GATHER_V("gatherV", Operation.GATHER_V, Part.OWN, Part.LAID_OUT, Root.RECEIVES),
-    SCATTER_V("scatterV", Operation.SCATTER_V, Part.LAID_OUT, Part.OWN, Root.SENDS),
-    ALL_GATHER_V("allGatherV", Operation.ALL_GATHER_V, Part.OWN, Part.LAID_OUT, Root.NONE),
-    ALL_TO_ALL_V("allToAllV", Operation.ALL_TO_ALL_V, Part.LAID_OUT, Part.LAID_OUT, Root.NONE),
-    REDUCE_SCATTER_V("reduceScatterV", Operation.REDUCE_SCATTER_V, Part.LAID_OUT, Part.OWN, Root.NONE),
-    NEIGHBOR_ALL_GATHER("neighborAllGather", null, Part.OWN, Part.EQUAL, Root.NONE),
-    NEIGHBOR_ALL_TO_ALL("neighborAllToAll", null, Part.EQUAL, Part.EQUAL, Root.NONE),
-    NEIGHBOR_ALL_GATHER_V("neighborAllGatherV", null, Part.OWN, Part.LAID_OUT, Root.NONE),
-    NEIGHBOR_ALL_TO_ALL_V("neighborAllToAllV", null, Part.LAID_OUT, Part.LAID_OUT, Root.NONE);
+    BARRIER("barrier", Operation.BARRIER, Part.NONE, Part.NONE, RootRole.NONE),
+    BROADCAST("broadcast", Operation.BROADCAST, Part.VECTOR, Part.VECTOR, RootRole.SENDS),
+    REDUCE("reduce", Operation.REDUCE, Part.VECTOR, Part.VECTOR, RootRole.RECEIVES),
+    ALL_REDUCE("allReduce", Operation.ALL_REDUCE, Part.VECTOR, Part.VECTOR, RootRole.NONE),
+    REDUCE_SCATTER("reduceScatter", Operation.REDUCE_SCATTER, Part.EQUAL_BLOCKS, Part.OWN_BLOCK, RootRole.NONE),
+    SCAN("scan", Operation.SCAN, Part.VECTOR, Part.VECTOR, RootRole.NONE),
+    EXCLUSIVE_SCAN("exclusiveScan", Operation.EXCLUSIVE_SCAN, Part.VECTOR, Part.VECTOR, RootRole.NONE),
+    GATHER("gather", Operation.GATHER, Part.OWN_BLOCK, Part.EQUAL_BLOCKS, RootRole.RECEIVES),
+    SCATTER("scatter", Operation.SCATTER, Part.EQUAL_BLOCKS, Part.OWN_BLOCK, RootRole.SENDS),
+    ALL_GATHER("allGather", Operation.ALL_GATHER, Part.OWN_BLOCK, Part.EQUAL_BLOCKS, RootRole.NONE),
+    ALL_TO_ALL("allToAll", Operation.ALL_TO_ALL, Part.EQUAL_BLOCKS, Part.EQUAL_BLOCKS, RootRole.NONE),
+    GATHER_V("gatherV", Operation.GATHER_V, Part.OWN_BLOCK, Part.VARIABLE_BLOCKS, RootRole.RECEIVES),
+    SCATTER_V("scatterV", Operation.SCATTER_V, Part.VARIABLE_BLOCKS, Part.OWN_BLOCK, RootRole.SENDS),
+    ALL_GATHER_V("allGatherV", Operation.ALL_GATHER_V, Part.OWN_BLOCK, Part.VARIABLE_BLOCKS, RootRole.NONE),
+    ALL_TO_ALL_V("allToAllV", Operation.ALL_TO_ALL_V, Part.VARIABLE_BLOCKS, Part.VARIABLE_BLOCKS, RootRole.NONE),
+    REDUCE_SCATTER_V("reduceScatterV", Operation.REDUCE_SCATTER_V, Part.VARIABLE_BLOCKS, Part.OWN_BLOCK, RootRole.NONE),
+    NEIGHBOR_ALL_GATHER("neighborAllGather", null, Part.OWN_BLOCK, Part.EQUAL_BLOCKS, RootRole.NONE),
+    NEIGHBOR_ALL_TO_ALL("neighborAllToAll", null, Part.EQUAL_BLOCKS, Part.EQUAL_BLOCKS, RootRole.NONE),
+    NEIGHBOR_ALL_GATHER_V("neighborAllGatherV", null, Part.OWN_BLOCK, Part.VARIABLE_BLOCKS, RootRole.NONE),
+    NEIGHBOR_ALL_TO_ALL_V("neighborAllToAllV", null, Part.VARIABLE_BLOCKS, Part.VARIABLE_BLOCKS, RootRole.NONE);
 
     /** Says what a buffer holds. */
     public enum Part {
@@ -39,14 +39,14 @@ public enum Collective {
         /** The buffer holds the whole vector, which the plan cuts into blocks. */
         VECTOR,
         /** The buffer holds only this rank's block. */
-        OWN,
+        OWN_BLOCK,
         /** The buffer holds a block for each rank or neighbour, and all blocks have one length. */
-        EQUAL,
+        EQUAL_BLOCKS,
         /** The buffer holds a block for each rank or neighbour, and a layout gives their counts and displacements. */
-        LAID_OUT
+        VARIABLE_BLOCKS
     }
 
-    private enum Root {
+    private enum RootRole {
         NONE,
         SENDS,
         RECEIVES
@@ -62,9 +62,9 @@ public enum Collective {
     private final @Nullable Operation operation;
     private final Part input;
     private final Part output;
-    private final Root root;
+    private final RootRole root;
 
-    Collective(String label, @Nullable Operation operation, Part input, Part output, Root root) {
+    Collective(String label, @Nullable Operation operation, Part input, Part output, RootRole root) {
         this.label = label;
         this.operation = operation;
         this.input = input;
@@ -107,16 +107,16 @@ public enum Collective {
     }
 
     public Part input(boolean isRoot) {
-        return root == Root.SENDS && !isRoot ? Part.NONE : input;
+        return root == RootRole.SENDS && !isRoot ? Part.NONE : input;
     }
 
     public Part output(boolean isRoot) {
-        boolean absent = isRoot ? this == BROADCAST : root == Root.RECEIVES;
+        boolean absent = isRoot ? this == BROADCAST : root == RootRole.RECEIVES;
         return absent ? Part.NONE : output;
     }
 
     public boolean isRooted() {
-        return root != Root.NONE;
+        return root != RootRole.NONE;
     }
 
     public boolean isVector() {
@@ -124,14 +124,14 @@ public enum Collective {
     }
 
     public boolean hasLayout() {
-        return input == Part.LAID_OUT || output == Part.LAID_OUT;
+        return input == Part.VARIABLE_BLOCKS || output == Part.VARIABLE_BLOCKS;
     }
 
     /**
      * Returns whether every rank knows the length of every block. Only then can all ranks cut a call into the same
      * segments.
      */
-    public boolean lengthsAreShared() {
+    public boolean allRanksKnowLengths() {
         return hasLayout() ? this == ALL_GATHER_V || this == REDUCE_SCATTER_V : !isNeighborhood();
     }
 
@@ -143,7 +143,7 @@ public enum Collective {
     }
 
     /** Returns the length by which the call's algorithm is selected. It is 0 unless all ranks know the real length. */
-    public long pricedAt(long bytes) {
-        return this == BARRIER || !lengthsAreShared() ? 0 : bytes;
+    public long selectionBytes(long bytes) {
+        return this == BARRIER || !allRanksKnowLengths() ? 0 : bytes;
     }
 }

@@ -15,23 +15,24 @@ import java.util.stream.IntStream;
  * <p>The vector is cut into P blocks, and rank i owns block i. In the first round, each rank sends every block to its
  * owner, which reduces them in rank order. In the second, each owner sends its result to all other ranks.
  */
-final class DirectAllReduce extends Algorithm {
+final class DirectAllReduce extends AbstractPlanner {
 
     DirectAllReduce() {
         super("direct", Problem.Ordering.LEFT_FOLD, Operation.ALL_REDUCE);
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
+    Cost multiRankCost(Problem problem) {
         int size = problem.size();
         return round(size - 1, 1.0 / size, true).plus(round(size - 1, 1.0 / size, false));
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
         int size = problem.size();
         Plan.Builder plan = Plan.builder(size);
-        Folds.onArrival(plan, IntStream.range(0, size).toArray(), rank, INPUT.block(rank), OUTPUT.block(rank));
+        OrderedReductions.receiveAndReduce(
+                plan, IntStream.range(0, size).toArray(), rank, INPUT.block(rank), OUTPUT.block(rank));
         // Each rank starts with its own successor, so that they do not all send to rank 0 at once.
         for (int distance = 1; distance < size; distance++) {
             int peer = (rank + distance) % size;

@@ -13,13 +13,13 @@ import dev.collectives.plan.Problem;
  * The hierarchical allreduce, reduce, broadcast and barrier. A leader keeps its host's sum in scratch. The barrier uses
  * the same stages with empty messages.
  */
-final class HierarchicalVector extends Hierarchical {
+final class HierarchicalVector extends HierarchicalAlgorithm {
     private final double size;
 
-    HierarchicalVector(Operation operation, Planner between, int radix) {
+    HierarchicalVector(Operation operation, Planner leaderPlanner, int radix) {
         super(
                 operation,
-                between,
+                leaderPlanner,
                 radix,
                 operation == Operation.BROADCAST ? null : new TreeReduce(radix),
                 Operation.REDUCE);
@@ -37,12 +37,12 @@ final class HierarchicalVector extends Hierarchical {
     }
 
     @Override
-    Stages stages(Problem problem, Hosts hosts, int rank) {
+    Stages stages(Problem problem, RanksByHost hosts, int rank) {
         if (problem.operation() == Operation.BARRIER) {
             return new Stages(1, _ -> Blocks.NONE, _ -> Blocks.NONE, _ -> {}, _ -> Blocks.NONE);
         }
         int host = problem.shape().host(rank);
-        int blocks = between.plan(hosts.between(), host).blocks();
+        int blocks = leaderPlanner.plan(hosts.leaderProblem(), host).blocks();
         boolean broadcasts = problem.operation() == Operation.BROADCAST;
         Blocks.Buffer own = broadcasts || hosts.size(host) == 1 ? INPUT : SCRATCH;
         return new Stages(

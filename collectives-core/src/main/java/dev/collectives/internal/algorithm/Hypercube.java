@@ -19,30 +19,30 @@ import java.util.stream.IntStream;
  *
  * @param parts assigns the blocks to the leaders
  */
-record Hypercube(Folding folding, Split parts) {
+record Hypercube(NonPowerOfTwoAdapter adapter, EvenPartition parts) {
 
     /** Returns the hypercube for a vector, which is cut into one block for each leader. */
-    static Hypercube overVector(Rotation ranks) {
-        Folding folding = Folding.of(ranks, 2);
-        return new Hypercube(folding, new Split(folding.leaders(), folding.leaders()));
+    static Hypercube overVector(RelativeRanks ranks) {
+        NonPowerOfTwoAdapter adapter = NonPowerOfTwoAdapter.of(ranks, 2);
+        return new Hypercube(adapter, new EvenPartition(adapter.leaderCount(), adapter.leaderCount()));
     }
 
     /**
      * Returns the hypercube for an operation with one block for each rank. A leader owns the blocks of its subgroup.
      */
     static Hypercube overRanks(int size) {
-        Folding folding = Folding.of(new Rotation(size, 0), 2);
-        return new Hypercube(folding, folding.teams());
+        NonPowerOfTwoAdapter adapter = NonPowerOfTwoAdapter.of(new RelativeRanks(size, 0), 2);
+        return new Hypercube(adapter, adapter.subgroups());
     }
 
     int dimensions() {
-        return Integer.numberOfTrailingZeros(folding.leaders());
+        return Integer.numberOfTrailingZeros(adapter.leaderCount());
     }
 
     /** Returns the cost of one pass of halving, doubling or gathering. */
     Cost cost(double blockSize, boolean reducing) {
         return IntStream.range(0, dimensions())
-                .mapToObj(dimension -> Algorithm.round(1, parts.start(1 << dimension) * blockSize, reducing))
+                .mapToObj(dimension -> AbstractPlanner.round(1, parts.start(1 << dimension) * blockSize, reducing))
                 .reduce(Cost.NONE, Cost::plus);
     }
 
@@ -51,51 +51,52 @@ record Hypercube(Folding folding, Split parts) {
      * own part. Returns the next free phase.
      */
     int reduceScatter(Plan.Builder plan, int rank, Blocks.Buffer work) {
-        Blocks.Buffer from = folding.combine(plan, rank, INPUT.blocks(0, parts.total()), work.blocks(0, parts.total()))
+        Blocks.Buffer from = adapter.reduceToLeaders(
+                        plan, rank, INPUT.blocks(0, parts.total()), work.blocks(0, parts.total()))
                 .buffer();
-        int team = folding.teamOf(rank);
-        for (int step = 0; step < dimensions() && folding.leads(rank); step++, from = work) {
-            int width = folding.leaders() >> (step + 1);
-            int peer = folding.leader(team ^ width);
+        int subgroup = adapter.subgroupOf(rank);
+        for (int step = 0; step < dimensions() && adapter.isLeader(rank); step++, from = work) {
+            int width = adapter.leaderCount() >> (step + 1);
+            int peer = adapter.leader(subgroup ^ width);
             plan.phase(1 + step)
-                    .send(peer, around(from, team ^ width, width))
-                    .receiveReduce(around(from, team, width), peer, around(work, team, width));
+                    .send(peer, subcubeBlocks(from, subgroup ^ width, width))
+                    .receiveReduce(subcubeBlocks(from, subgroup, width), peer, subcubeBlocks(work, subgroup, width));
         }
         return 1 + dimensions();
     }
 
     /** Doubles until every leader holds all parts. The leaders then send the result to their followers. */
     void allGather(Plan.Builder plan, int firstPhase, int rank) {
-        int team = folding.teamOf(rank);
-        for (int step = 0; step < dimensions() && folding.leads(rank); step++) {
+        int subgroup = adapter.subgroupOf(rank);
+        for (int step = 0; step < dimensions() && adapter.isLeader(rank); step++) {
             int width = 1 << step;
-            int peer = folding.leader(team ^ width);
+            int peer = adapter.leader(subgroup ^ width);
             plan.phase(firstPhase + step)
-                    .send(peer, around(OUTPUT, team, width))
-                    .receive(peer, around(OUTPUT, team ^ width, width));
+                    .send(peer, subcubeBlocks(OUTPUT, subgroup, width))
+                    .receive(peer, subcubeBlocks(OUTPUT, subgroup ^ width, width));
         }
-        folding.spread(plan, firstPhase + dimensions(), rank, OUTPUT.blocks(0, parts.total()));
+        adapter.broadcastToFollowers(plan, firstPhase + dimensions(), rank, OUTPUT.blocks(0, parts.total()));
     }
 
     /** Doubles as {@link #allGather} does, but sends only towards the first leader. */
     void gather(Plan.Builder plan, int firstPhase, int rank, Blocks.Buffer work) {
-        int team = folding.teamOf(rank);
-        for (int step = 0; step < dimensions() && folding.leads(rank); step++) {
+        int subgroup = adapter.subgroupOf(rank);
+        for (int step = 0; step < dimensions() && adapter.isLeader(rank); step++) {
             int width = 1 << step;
-            int peer = folding.leader(team ^ width);
-            if ((team & width) != 0) {
-                plan.phase(firstPhase + step).send(peer, around(work, team, width));
+            int peer = adapter.leader(subgroup ^ width);
+            if ((subgroup & width) != 0) {
+                plan.phase(firstPhase + step).send(peer, subcubeBlocks(work, subgroup, width));
                 return;
             }
-            plan.phase(firstPhase + step).receive(peer, around(work, team ^ width, width));
+            plan.phase(firstPhase + step).receive(peer, subcubeBlocks(work, subgroup ^ width, width));
         }
     }
 
     /**
      * Returns the blocks that a subcube owns: the aligned run of {@code width} leaders that includes this subgroup's.
      */
-    private Blocks around(Blocks.Buffer buffer, int team, int width) {
-        int first = team & -width;
+    private Blocks subcubeBlocks(Blocks.Buffer buffer, int subgroup, int width) {
+        int first = subgroup & -width;
         return buffer.blocks(parts.start(first), parts.start(first + width) - parts.start(first));
     }
 }

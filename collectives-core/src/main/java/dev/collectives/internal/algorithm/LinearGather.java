@@ -10,19 +10,19 @@ import dev.collectives.plan.Problem;
 import java.util.stream.IntStream;
 
 /** Every rank sends its block straight to the root. */
-final class LinearGather extends Algorithm {
+final class LinearGather extends AbstractPlanner {
 
     LinearGather() {
         super("linear", Operation.GATHER, Operation.GATHER_V);
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
+    Cost multiRankCost(Problem problem) {
         return round(problem.size() - 1, 1, false);
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
         Plan.Builder plan = Plan.builder(problem.size());
         if (rank != problem.root()) {
             return plan.send(problem.root(), INPUT.block(0));

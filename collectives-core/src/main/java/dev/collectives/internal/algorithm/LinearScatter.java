@@ -11,19 +11,19 @@ import dev.collectives.plan.Problem;
 import java.util.stream.IntStream;
 
 /** The root sends every rank its block. */
-final class LinearScatter extends Algorithm {
+final class LinearScatter extends AbstractPlanner {
 
     LinearScatter() {
         super("linear", Operation.SCATTER, Operation.SCATTER_V);
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
+    Cost multiRankCost(Problem problem) {
         return round(problem.size() - 1, 1, false);
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
         return scatter(Plan.builder(problem.size()), problem.size(), problem.root(), rank, INPUT);
     }
 

@@ -19,7 +19,7 @@ public final class Neighborhood {
     private final int[] destinations;
     private final Plan allGather;
     private final Plan allToAll;
-    private final List<Step.Copy> loops;
+    private final List<Step.Copy> selfLoops;
 
     /**
      * Creates the plans. Messages between two ranks match in the order of the edges. In a grid, the two receives of
@@ -34,7 +34,7 @@ public final class Neighborhood {
                 .toArray();
         allGather = plan(rank, receiveOrder, _ -> INPUT.block(0));
         allToAll = plan(rank, receiveOrder, INPUT::block);
-        loops = allToAll.phases().stream()
+        selfLoops = allToAll.phases().stream()
                 .flatMap(phase -> phase.steps().stream())
                 .filter(Step.Copy.class::isInstance)
                 .map(Step.Copy.class::cast)
@@ -58,12 +58,12 @@ public final class Neighborhood {
     }
 
     /** Returns the edges from this rank to itself, each as the copy that an all-to-all makes for it. */
-    public List<Step.Copy> loops() {
-        return loops;
+    public List<Step.Copy> selfLoops() {
+        return selfLoops;
     }
 
     public Plan plan(Collective collective) {
-        return collective.input(true) == Collective.Part.OWN ? allGather : allToAll;
+        return collective.input(true) == Collective.Part.OWN_BLOCK ? allGather : allToAll;
     }
 
     private Plan plan(int rank, int[] receiveOrder, IntFunction<Blocks> blockFor) {

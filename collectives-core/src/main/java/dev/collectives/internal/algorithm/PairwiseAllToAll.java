@@ -13,23 +13,23 @@ import dev.collectives.plan.Problem;
  * P rounds if it is odd. Two partners swap their blocks for each other within one phase, so an in-place call needs no
  * scratch.
  */
-final class PairwiseAllToAll extends Algorithm {
+final class PairwiseAllToAll extends AbstractPlanner {
 
     PairwiseAllToAll() {
         super("pairwise", Operation.ALL_TO_ALL, Operation.ALL_TO_ALL_V);
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
+    Cost multiRankCost(Problem problem) {
         return round(1, 1, false).times(rounds(problem.size()));
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
         int size = problem.size();
         Plan.Builder plan = Plan.builder(size).copy(INPUT.block(rank), OUTPUT.block(rank));
         for (int round = 0; round < rounds(size); round++) {
-            int peer = opponent(rounds(size), round, rank);
+            int peer = partner(rounds(size), round, rank);
             if (peer < size) {
                 plan.phase(round).send(peer, INPUT.block(peer)).receive(peer, OUTPUT.block(peer));
             }
@@ -45,7 +45,7 @@ final class PairwiseAllToAll extends Algorithm {
      * Returns a rank's partner. Two ranks are partners if their sum is {@code round}, modulo {@code rounds}. The rank
      * that would be its own partner gets rank {@code rounds}, which exists only if P is even.
      */
-    private static int opponent(int rounds, int round, int rank) {
+    private static int partner(int rounds, int round, int rank) {
         if (rank == rounds) {
             return (round % 2 == 0 ? round : round + rounds) / 2;
         }

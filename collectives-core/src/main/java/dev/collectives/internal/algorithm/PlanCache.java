@@ -15,21 +15,21 @@ import org.jspecify.annotations.Nullable;
 public final class PlanCache {
     private static final int SLOTS = 251;
 
-    private final Catalog catalog;
-    private final Pricing pricing;
+    private final AlgorithmCatalog catalog;
+    private final CostEstimator estimator;
     private final GroupShape shape;
     private final int rank;
-    private final @Nullable Table[] slots = new Table[SLOTS];
+    private final @Nullable CacheEntry[] slots = new CacheEntry[SLOTS];
 
-    private record Table(Problem problem, LowerEnvelope<Choice> envelope) {}
+    private record CacheEntry(Problem problem, LowerEnvelope<AlgorithmChoice> envelope) {}
 
     /** An algorithm with a segment size. Its plan is built on first use. */
-    public final class Choice {
-        private final Pricing.Candidate candidate;
+    public final class AlgorithmChoice {
+        private final CostEstimator.EstimatedAlgorithm candidate;
         private final Problem problem;
         private @Nullable Plan plan;
 
-        private Choice(Pricing.Candidate candidate, Problem problem) {
+        private AlgorithmChoice(CostEstimator.EstimatedAlgorithm candidate, Problem problem) {
             this.candidate = candidate;
             this.problem = problem;
         }
@@ -50,33 +50,33 @@ public final class PlanCache {
         }
     }
 
-    public PlanCache(Catalog catalog, Pricing pricing, GroupShape shape, int rank) {
+    public PlanCache(AlgorithmCatalog catalog, CostEstimator estimator, GroupShape shape, int rank) {
         this.catalog = catalog;
-        this.pricing = pricing;
+        this.estimator = estimator;
         this.shape = shape;
         this.rank = rank;
     }
 
     /** Returns the cheapest choice for each size of the vector, or of one rank's block. */
     @SuppressWarnings("EnumOrdinal") // The ordinals only spread keys over the slots.
-    public LowerEnvelope<Choice> table(Operation operation, int root, Problem.Ordering ordering) {
+    public LowerEnvelope<AlgorithmChoice> table(Operation operation, int root, Problem.Ordering ordering) {
         int slot = Math.floorMod(root * 48 + operation.ordinal() * 3 + ordering.ordinal(), SLOTS);
-        Table table = slots[slot];
-        if (table == null
-                || table.problem.operation() != operation
-                || table.problem.root() != root
-                || table.problem.ordering() != ordering) {
-            table = select(new Problem(operation, shape, root, ordering));
-            slots[slot] = table;
+        CacheEntry entry = slots[slot];
+        if (entry == null
+                || entry.problem.operation() != operation
+                || entry.problem.root() != root
+                || entry.problem.ordering() != ordering) {
+            entry = select(new Problem(operation, shape, root, ordering));
+            slots[slot] = entry;
         }
-        return table.envelope;
+        return entry.envelope;
     }
 
-    private Table select(Problem problem) {
-        List<Choice> choices = catalog.candidates(problem).stream()
-                .flatMap(planner -> pricing.candidates(planner, problem).stream())
-                .map(candidate -> new Choice(candidate, problem))
+    private CacheEntry select(Problem problem) {
+        List<AlgorithmChoice> choices = catalog.candidates(problem).stream()
+                .flatMap(planner -> estimator.candidates(planner, problem).stream())
+                .map(candidate -> new AlgorithmChoice(candidate, problem))
                 .toList();
-        return new Table(problem, new LowerEnvelope<>(choices, choice -> choice.candidate.estimate()));
+        return new CacheEntry(problem, new LowerEnvelope<>(choices, choice -> choice.candidate.estimate()));
     }
 }

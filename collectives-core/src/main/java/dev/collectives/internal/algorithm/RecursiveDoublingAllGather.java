@@ -12,32 +12,32 @@ import dev.collectives.plan.Problem;
  * An allgather by recursive doubling. Pairs of ranks at distances 1, 2, 4 and so on exchange all the blocks that they
  * hold (see {@link Hypercube}).
  */
-final class RecursiveDoublingAllGather extends Algorithm {
+final class RecursiveDoublingAllGather extends AbstractPlanner {
 
     RecursiveDoublingAllGather() {
         super("recursive-doubling", Operation.ALL_GATHER, Operation.ALL_GATHER_V);
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
+    Cost multiRankCost(Problem problem) {
         Hypercube cube = Hypercube.overRanks(problem.size());
-        return cube.folding()
+        return cube.adapter()
                 .cost(1, false)
                 .plus(cube.cost(1, false))
-                .plus(cube.folding().cost(problem.size(), false));
+                .plus(cube.adapter().cost(problem.size(), false));
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
         Hypercube cube = Hypercube.overRanks(problem.size());
-        Folding folding = cube.folding();
+        NonPowerOfTwoAdapter adapter = cube.adapter();
         Plan.Builder plan = Plan.builder(problem.size());
-        if (folding.leads(rank)) {
+        if (adapter.isLeader(rank)) {
             plan.copy(INPUT.block(0), OUTPUT.block(rank));
         } else {
-            plan.send(folding.leader(folding.teamOf(rank)), INPUT.block(0));
+            plan.send(adapter.leader(adapter.subgroupOf(rank)), INPUT.block(0));
         }
-        for (int follower : folding.followers(rank)) {
+        for (int follower : adapter.followers(rank)) {
             plan.receive(follower, OUTPUT.block(follower));
         }
         cube.allGather(plan, 1, rank);

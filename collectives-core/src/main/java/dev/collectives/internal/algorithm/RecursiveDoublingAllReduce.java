@@ -16,7 +16,7 @@ import dev.collectives.plan.Problem;
  * with the ranks that differ from it only in that digit, and reduces the vectors in rank order. A higher radix takes
  * fewer rounds and sends more data. {@link NonPowerOfTwoAdapter} handles sizes that are not a power of the radix.
  */
-final class RecursiveDoublingAllReduce extends Algorithm implements Radix {
+final class RecursiveDoublingAllReduce extends AbstractPlanner implements RadixPlanner {
     private final int radix;
 
     RecursiveDoublingAllReduce(int radix) {
@@ -30,41 +30,41 @@ final class RecursiveDoublingAllReduce extends Algorithm implements Radix {
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
+    Cost multiRankCost(Problem problem) {
         int base = Math.min(radix, problem.size());
-        Folding folding = Folding.of(Rotation.of(problem), base);
-        Cost cost = folding.cost(1, true).plus(folding.cost(1, false));
-        for (int place = 1; place < folding.leaders(); place *= base) {
+        NonPowerOfTwoAdapter adapter = NonPowerOfTwoAdapter.of(RelativeRanks.of(problem), base);
+        Cost cost = adapter.cost(1, true).plus(adapter.cost(1, false));
+        for (int place = 1; place < adapter.leaderCount(); place *= base) {
             cost = cost.plus(round(base - 1, 1, true));
         }
         return cost;
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
         int base = Math.min(radix, problem.size());
-        Folding folding = Folding.of(Rotation.of(problem), base);
+        NonPowerOfTwoAdapter adapter = NonPowerOfTwoAdapter.of(RelativeRanks.of(problem), base);
         Plan.Builder plan = Plan.builder(1);
         Blocks result = OUTPUT.block(0);
-        Blocks value = folding.combine(plan, rank, INPUT.block(0), result);
-        int team = folding.teamOf(rank);
+        Blocks value = adapter.reduceToLeaders(plan, rank, INPUT.block(0), result);
+        int subgroup = adapter.subgroupOf(rank);
         int phase = 1;
-        for (int place = 1; place < folding.leaders(); place *= base, phase++) {
-            if (folding.leads(rank)) {
-                int digit = team / place % base;
+        for (int place = 1; place < adapter.leaderCount(); place *= base, phase++) {
+            if (adapter.isLeader(rank)) {
+                int digit = subgroup / place % base;
                 int[] partners = new int[base];
                 plan.phase(phase);
                 for (int other = 0; other < base; other++) {
-                    partners[other] = folding.leader(team + (other - digit) * place);
+                    partners[other] = adapter.leader(subgroup + (other - digit) * place);
                     if (other != digit) {
                         plan.send(partners[other], value);
                     }
                 }
-                Folds.onArrival(plan, partners, digit, value, result);
+                OrderedReductions.receiveAndReduce(plan, partners, digit, value, result);
                 value = result;
             }
         }
-        folding.spread(plan, phase, rank, result);
+        adapter.broadcastToFollowers(plan, phase, rank, result);
         return plan;
     }
 }

@@ -18,7 +18,7 @@ final class RecursiveDoublingScan extends ScanAlgorithm {
 
     @Override
     int rounds(int size) {
-        return doublings(size);
+        return ceilLog2(size);
     }
 
     @Override

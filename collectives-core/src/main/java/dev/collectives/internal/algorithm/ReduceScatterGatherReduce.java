@@ -13,24 +13,24 @@ import dev.collectives.plan.Problem;
  * Rabenseifner's reduce: a reduce-scatter by recursive halving, and then a gather to the root (see {@link Hypercube}).
  * The ranks share the work of reducing, so it suits long vectors.
  */
-final class ReduceScatterGatherReduce extends Algorithm {
+final class ReduceScatterGatherReduce extends AbstractPlanner {
 
     ReduceScatterGatherReduce() {
         super("reduce-scatter-gather", Problem.Ordering.ANY, Operation.REDUCE);
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
-        Hypercube cube = Hypercube.overVector(Rotation.of(problem));
-        double block = 1.0 / cube.folding().leaders();
-        return cube.folding().cost(1, true).plus(cube.cost(block, true)).plus(cube.cost(block, false));
+    Cost multiRankCost(Problem problem) {
+        Hypercube cube = Hypercube.overVector(RelativeRanks.of(problem));
+        double block = 1.0 / cube.adapter().leaderCount();
+        return cube.adapter().cost(1, true).plus(cube.cost(block, true)).plus(cube.cost(block, false));
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
-        Hypercube cube = Hypercube.overVector(Rotation.of(problem));
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
+        Hypercube cube = Hypercube.overVector(RelativeRanks.of(problem));
         Blocks.Buffer work = rank == problem.root() ? OUTPUT : SCRATCH;
-        Plan.Builder plan = Plan.builder(cube.folding().leaders());
+        Plan.Builder plan = Plan.builder(cube.adapter().leaderCount());
         cube.gather(plan, cube.reduceScatter(plan, rank, work), rank, work);
         return plan;
     }

@@ -11,21 +11,21 @@ import dev.collectives.plan.Problem;
 /**
  * The ring allgather. In each of P - 1 rounds, a rank sends its newest block to its successor, starting with its own.
  */
-final class RingAllGather extends Algorithm {
+final class RingAllGather extends AbstractPlanner {
 
     RingAllGather() {
         super("ring", Operation.ALL_GATHER, Operation.ALL_GATHER_V);
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
-        return Ring.cost(problem.size(), 1, false);
+    Cost multiRankCost(Problem problem) {
+        return RingPasses.cost(problem.size(), 1, false);
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
         Plan.Builder plan = Plan.builder(problem.size()).copy(INPUT.block(0), OUTPUT.block(rank));
-        Ring.allGather(plan, 0, problem.size(), rank, INPUT.block(0));
+        RingPasses.allGather(plan, 0, problem.size(), rank, INPUT.block(0));
         return plan;
     }
 }

@@ -12,24 +12,24 @@ import dev.collectives.plan.Problem;
  * and an allgather pass then distributes the results (see {@link RingPasses}). It takes 2 (P - 1) rounds, moves the
  * least possible data for any P, and sends only to one neighbour.
  */
-final class RingAllReduce extends Algorithm {
+final class RingAllReduce extends AbstractPlanner {
 
     RingAllReduce() {
         super("ring", Problem.Ordering.ANY, Operation.ALL_REDUCE);
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
+    Cost multiRankCost(Problem problem) {
         int size = problem.size();
-        return Ring.cost(size, 1.0 / size, true).plus(Ring.cost(size, 1.0 / size, false));
+        return RingPasses.cost(size, 1.0 / size, true).plus(RingPasses.cost(size, 1.0 / size, false));
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
         int size = problem.size();
         Plan.Builder plan = Plan.builder(size);
-        Ring.reduceScatter(plan, size, rank, OUTPUT, OUTPUT.block(rank));
-        Ring.allGather(plan, size - 1, size, rank, OUTPUT.block(rank));
+        RingPasses.reduceScatter(plan, size, rank, OUTPUT, OUTPUT.block(rank));
+        RingPasses.allGather(plan, size - 1, size, rank, OUTPUT.block(rank));
         return plan;
     }
 }

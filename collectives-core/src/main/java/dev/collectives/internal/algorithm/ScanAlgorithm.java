@@ -13,10 +13,10 @@ import dev.collectives.plan.Problem;
  * The base of the scans. A subclass plans only the inclusive scan. For an exclusive scan, each rank first sends its
  * input to the next rank, and then all ranks but rank 0 run an inclusive scan on what they received.
  */
-abstract class ScanAlgorithm extends Algorithm {
+abstract class ScanAlgorithm extends AbstractPlanner {
 
-    ScanAlgorithm(String name, Problem.Ordering strictest) {
-        super(name, strictest, Operation.SCAN, Operation.EXCLUSIVE_SCAN);
+    ScanAlgorithm(String name, Problem.Ordering strictestOrdering) {
+        super(name, strictestOrdering, Operation.SCAN, Operation.EXCLUSIVE_SCAN);
     }
 
     /**
@@ -31,14 +31,14 @@ abstract class ScanAlgorithm extends Algorithm {
     abstract void scan(Plan.Builder plan, int first, int size, int rank, Blocks value);
 
     @Override
-    final Cost costOnMany(Problem problem) {
+    final Cost multiRankCost(Problem problem) {
         return problem.operation() == Operation.SCAN
                 ? round(1, 1, true).times(rounds(problem.size()))
                 : round(1, 1, false).plus(round(1, 1, true).times(rounds(problem.size() - 1)));
     }
 
     @Override
-    final Plan.Builder planOnMany(Problem problem, int rank) {
+    final Plan.Builder multiRankPlan(Problem problem, int rank) {
         int size = problem.size();
         Plan.Builder plan = Plan.builder(1);
         if (problem.operation() == Operation.SCAN) {

@@ -13,22 +13,24 @@ import dev.collectives.plan.Problem;
  * A broadcast for long vectors. The vector is cut into P blocks, which the root scatters down a binary tree, so that
  * the rank at position i gets block i. A ring allgather then gives every rank the other blocks.
  */
-final class ScatterAllGatherBroadcast extends Algorithm {
+final class ScatterAllGatherBroadcast extends AbstractPlanner {
 
     ScatterAllGatherBroadcast() {
         super("scatter-allgather", Operation.BROADCAST);
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
+    Cost multiRankCost(Problem problem) {
         double block = 1.0 / problem.size();
-        return new Tree(Rotation.of(problem), 2).subtreeCost(block).plus(Ring.cost(problem.size(), block, false));
+        return new Tree(RelativeRanks.of(problem), 2)
+                .subtreeCost(block)
+                .plus(RingPasses.cost(problem.size(), block, false));
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
         int size = problem.size();
-        Rotation ranks = Rotation.of(problem);
+        RelativeRanks ranks = RelativeRanks.of(problem);
         Tree tree = new Tree(ranks, 2);
         Tree.Node node = tree.nodeOf(rank);
         Blocks.Buffer data = node.isRoot() ? INPUT : OUTPUT;

@@ -13,7 +13,7 @@ import java.util.stream.Stream;
  * <p>The nodes are numbered in pre-order, so every subtree is a range of consecutive positions. On the way down, a node
  * sends in the phase that equals its depth. On the way up, the deepest nodes send first.
  */
-record Tree(Rotation ranks, int radix) {
+record Tree(RelativeRanks ranks, int radix) {
 
     /** The root of the subtree that covers {@code size} positions from {@code position}. {@code parent} is a rank. */
     record Node(int position, int size, int depth, int parent) {
@@ -40,10 +40,11 @@ record Tree(Rotation ranks, int radix) {
     /** Returns a node's children in the order of their positions, which puts the larger subtrees first. */
     List<Node> children(Node node) {
         int below = node.size - 1;
-        Split split = new Split(below, Math.min(radix, below));
-        List<Node> children = new ArrayList<>(split.parts());
-        for (int i = 0; i < split.parts(); i++) {
-            children.add(new Node(node.position + 1 + split.start(i), split.length(i), node.depth + 1, rank(node)));
+        EvenPartition partition = new EvenPartition(below, Math.min(radix, below));
+        List<Node> children = new ArrayList<>(partition.parts());
+        for (int i = 0; i < partition.parts(); i++) {
+            children.add(
+                    new Node(node.position + 1 + partition.start(i), partition.length(i), node.depth + 1, rank(node)));
         }
         return children;
     }
@@ -53,7 +54,7 @@ record Tree(Rotation ranks, int radix) {
     }
 
     int height() {
-        return spine().size();
+        return leftmostPath().size();
     }
 
     /**
@@ -66,20 +67,20 @@ record Tree(Rotation ranks, int radix) {
 
     /** Returns the cost of one pass up or down in which every message has the same size. */
     Cost cost(double size, boolean reducing) {
-        return spine().stream()
-                .map(node -> Algorithm.round(children(node).size(), size, reducing))
+        return leftmostPath().stream()
+                .map(node -> AbstractPlanner.round(children(node).size(), size, reducing))
                 .reduce(Cost.NONE, Cost::plus);
     }
 
     /** Returns the cost of one pass in which each message holds a block for every rank of a subtree. */
     Cost subtreeCost(double blockSize) {
-        return spine().stream()
+        return leftmostPath().stream()
                 .map(node -> new Cost(1, children(node).size(), (node.size - 1) * blockSize, 0))
                 .reduce(Cost.NONE, Cost::plus);
     }
 
     /** Passes the root's data down to every rank. */
-    void spread(Plan.Builder plan, int firstPhase, int rank, Blocks data) {
+    void broadcast(Plan.Builder plan, int firstPhase, int rank, Blocks data) {
         Node node = nodeOf(rank);
         if (!node.isRoot()) {
             plan.phase(firstPhase + node.depth - 1).receive(node.parent, data);
@@ -88,7 +89,7 @@ record Tree(Rotation ranks, int radix) {
     }
 
     /** Reduces the {@code own} blocks of all ranks, in the order of their positions, into the root's {@code sum}. */
-    void combine(Plan.Builder plan, int rank, Blocks own, Blocks sum) {
+    void reduce(Plan.Builder plan, int rank, Blocks own, Blocks sum) {
         Node node = nodeOf(rank);
         Blocks value = own;
         for (Node child : children(node)) {
@@ -101,7 +102,7 @@ record Tree(Rotation ranks, int radix) {
     }
 
     /** Returns the inner nodes on the path through the first children. Each is the busiest node of its depth. */
-    private List<Node> spine() {
+    private List<Node> leftmostPath() {
         return Stream.iterate(
                         root(), node -> node.size > 1, node -> children(node).getFirst())
                 .toList();

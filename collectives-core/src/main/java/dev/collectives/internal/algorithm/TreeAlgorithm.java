@@ -4,11 +4,11 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Problem;
 
 /** An algorithm on a {@link Tree} of some radix. */
-abstract class TreeAlgorithm extends Algorithm implements Radix {
+abstract class TreeAlgorithm extends AbstractPlanner implements RadixPlanner {
     private final int radix;
 
-    TreeAlgorithm(int radix, Problem.Ordering strictest, Operation... operations) {
-        super("tree", strictest, operations);
+    TreeAlgorithm(int radix, Problem.Ordering strictestOrdering, Operation... operations) {
+        super("tree", strictestOrdering, operations);
         this.radix = radix;
     }
 
@@ -22,6 +22,6 @@ abstract class TreeAlgorithm extends Algorithm implements Radix {
     }
 
     final Tree tree(Problem problem) {
-        return new Tree(Rotation.of(problem), radix);
+        return new Tree(RelativeRanks.of(problem), radix);
     }
 }

@@ -16,16 +16,16 @@ final class TreeAllReduce extends TreeAlgorithm {
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
+    Cost multiRankCost(Problem problem) {
         return tree(problem).cost(1, true).plus(tree(problem).cost(1, false));
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
         Tree tree = tree(problem);
         Plan.Builder plan = Plan.builder(1);
-        tree.combine(plan, rank, INPUT.block(0), OUTPUT.block(0));
-        tree.spread(plan, tree.height(), rank, OUTPUT.block(0));
+        tree.reduce(plan, rank, INPUT.block(0), OUTPUT.block(0));
+        tree.broadcast(plan, tree.height(), rank, OUTPUT.block(0));
         return plan;
     }
 }

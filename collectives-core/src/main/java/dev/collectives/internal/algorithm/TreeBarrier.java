@@ -17,12 +17,12 @@ final class TreeBarrier extends TreeAlgorithm {
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
+    Cost multiRankCost(Problem problem) {
         return tree(problem).cost(0, false).times(2);
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
         Tree tree = tree(problem);
         Tree.Node node = tree.nodeOf(rank);
         Plan.Builder plan = Plan.builder(1);
@@ -30,7 +30,7 @@ final class TreeBarrier extends TreeAlgorithm {
         if (!node.isRoot()) {
             plan.phase(tree.upPhase(node) + 1).send(node.parent(), Blocks.NONE);
         }
-        tree.spread(plan, tree.height(), rank, Blocks.NONE);
+        tree.broadcast(plan, tree.height(), rank, Blocks.NONE);
         return plan;
     }
 }

@@ -16,14 +16,14 @@ final class TreeBroadcast extends TreeAlgorithm {
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
+    Cost multiRankCost(Problem problem) {
         return tree(problem).cost(1, false);
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
         Plan.Builder plan = Plan.builder(1);
-        tree(problem).spread(plan, 0, rank, (rank == problem.root() ? INPUT : OUTPUT).block(0));
+        tree(problem).broadcast(plan, 0, rank, (rank == problem.root() ? INPUT : OUTPUT).block(0));
         return plan;
     }
 }

@@ -23,16 +23,16 @@ final class TreeGatherScatter extends TreeAlgorithm {
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
+    Cost multiRankCost(Problem problem) {
         Tree tree = tree(problem);
         int extra = tree.children(tree.root()).stream()
-                .mapToInt(child -> pieces(tree, child).size() - 1)
+                .mapToInt(child -> ranges(tree, child).size() - 1)
                 .sum();
         return tree.subtreeCost(1).plus(new Cost(0, extra, 0, 0));
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
         boolean gathers = problem.operation() == Operation.GATHER;
         Tree tree = tree(problem);
         Tree.Node node = tree.nodeOf(rank);
@@ -46,31 +46,31 @@ final class TreeGatherScatter extends TreeAlgorithm {
             plan.copy(gathers ? own : kept, gathers ? kept : own);
         }
         for (Tree.Node child : tree.children(node)) {
-            for (Rotation.Piece piece : pieces(tree, child)) {
+            for (RelativeRanks.RankRange range : ranges(tree, child)) {
                 Blocks blocks = node.isRoot()
-                        ? all.blocks(piece.firstRank(), piece.count())
-                        : SCRATCH.blocks(child.position() - node.position(), piece.count());
+                        ? all.blocks(range.firstRank(), range.count())
+                        : SCRATCH.blocks(child.position() - node.position(), range.count());
                 transfer(plan, !gathers, tree.rank(child), blocks);
             }
         }
         if (!node.isRoot()) {
             plan.phase(gathers ? tree.upPhase(node) + 1 : node.depth() - 1);
-            for (Rotation.Piece piece : pieces(tree, node)) {
+            for (RelativeRanks.RankRange range : ranges(tree, node)) {
                 transfer(
                         plan,
                         gathers,
                         node.parent(),
-                        node.size() == 1 ? own : SCRATCH.blocks(piece.skipped(), piece.count()));
+                        node.size() == 1 ? own : SCRATCH.blocks(range.offset(), range.count()));
             }
         }
         return plan;
     }
 
     /** Returns one range of ranks for each message between a node and its parent. */
-    private static List<Rotation.Piece> pieces(Tree tree, Tree.Node node) {
+    private static List<RelativeRanks.RankRange> ranges(Tree tree, Tree.Node node) {
         return node.depth() == 1
-                ? tree.ranks().pieces(node.position(), node.size())
-                : List.of(new Rotation.Piece(0, tree.rank(node), node.size()));
+                ? tree.ranks().ranges(node.position(), node.size())
+                : List.of(new RelativeRanks.RankRange(0, tree.rank(node), node.size()));
     }
 
     private static void transfer(Plan.Builder plan, boolean sends, int peer, Blocks blocks) {

@@ -21,27 +21,27 @@ final class TreeReduce extends TreeAlgorithm {
     }
 
     @Override
-    Cost costOnMany(Problem problem) {
-        return tree(problem).cost(1, true).plus(top(problem) == problem.root() ? Cost.NONE : round(1, 1, false));
+    Cost multiRankCost(Problem problem) {
+        return tree(problem).cost(1, true).plus(treeRoot(problem) == problem.root() ? Cost.NONE : round(1, 1, false));
     }
 
     @Override
-    Plan.Builder planOnMany(Problem problem, int rank) {
-        int top = top(problem);
+    Plan.Builder multiRankPlan(Problem problem, int rank) {
+        int treeRoot = treeRoot(problem);
         int root = problem.root();
-        Tree tree = new Tree(new Rotation(problem.size(), top), radix());
+        Tree tree = new Tree(new RelativeRanks(problem.size(), treeRoot), radix());
         Blocks sum = (rank == root ? OUTPUT : SCRATCH).block(0);
         Plan.Builder plan = Plan.builder(1);
-        tree.combine(plan, rank, INPUT.block(0), sum);
-        if (top != root && rank == top) {
+        tree.reduce(plan, rank, INPUT.block(0), sum);
+        if (treeRoot != root && rank == treeRoot) {
             plan.phase(tree.height()).send(root, sum);
-        } else if (top != root && rank == root) {
-            plan.phase(tree.height()).receive(top, sum);
+        } else if (treeRoot != root && rank == root) {
+            plan.phase(tree.height()).receive(treeRoot, sum);
         }
         return plan;
     }
 
-    private static int top(Problem problem) {
+    private static int treeRoot(Problem problem) {
         return problem.ordering() == Problem.Ordering.ANY ? problem.root() : 0;
     }
 }

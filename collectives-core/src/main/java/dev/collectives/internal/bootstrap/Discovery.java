@@ -11,24 +11,24 @@ public interface Discovery extends AutoCloseable {
      *
      * @throws dev.collectives.CollectiveException if the world cannot be formed
      */
-    Roster join(MemberRecord self);
+    Membership join(MemberRecord self);
 
     /**
      * Gives this process the rank that a running world offers, so that {@link #join} returns this membership. It does
      * not block. Returns false if the join has already ended.
      */
-    boolean seat(Roster roster);
+    boolean assignRank(Membership membership);
 
     /** Returns the spares that were alive at the latest poll and that fit this world. It does not block. */
     List<Spare> spares();
 
     /** Says whether a recovery waits for spares. While one does, the discovery polls more often. */
-    void wantSpares(boolean urgently);
+    void setSparesNeeded(boolean needed);
 
     /**
      * Registers a quick callback that runs whenever a process may have gone. The call is a hint, and proves nothing.
      */
-    void onDeparture(Runnable hint);
+    void onDeparture(Runnable callback);
 
     /** Leaves without disturbing the ranks that stay. It may be called more than once, and without a join. */
     @Override

@@ -5,14 +5,14 @@ import java.util.List;
 import java.util.function.Function;
 
 /** A discovery that gets the membership from a function, and never has spares. */
-public record FixedDiscovery(Function<MemberRecord, Roster> roster) implements Discovery {
+public record FixedDiscovery(Function<MemberRecord, Membership> membership) implements Discovery {
     @Override
-    public Roster join(MemberRecord self) {
-        return roster.apply(self);
+    public Membership join(MemberRecord self) {
+        return membership.apply(self);
     }
 
     @Override
-    public boolean seat(Roster offered) {
+    public boolean assignRank(Membership offered) {
         return false;
     }
 
@@ -22,12 +22,12 @@ public record FixedDiscovery(Function<MemberRecord, Roster> roster) implements D
     }
 
     @Override
-    public void wantSpares(boolean urgently) {
+    public void setSparesNeeded(boolean needed) {
         // There are no spares to poll for.
     }
 
     @Override
-    public void onDeparture(Runnable hint) {
+    public void onDeparture(Runnable callback) {
         // This discovery does not watch other processes.
     }
 

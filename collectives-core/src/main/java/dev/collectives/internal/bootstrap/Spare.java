@@ -8,4 +8,4 @@ import org.jspecify.annotations.Nullable;
  *
  * @param requestedRank the only rank that it accepts; null for any
  */
-public record Spare(MemberRecord member, @Nullable Integer pin) {}
+public record Spare(MemberRecord member, @Nullable Integer requestedRank) {}

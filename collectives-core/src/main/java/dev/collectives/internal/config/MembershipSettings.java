@@ -20,7 +20,7 @@ public record MembershipSettings(
         Duration failureTimeout,
         Duration joinTimeout,
         @Nullable Integer minSize,
-        InetAddress beaconAddress,
+        InetAddress bindAddress,
         int firstPort,
         int lastPort,
         Consumer<ClusterEvent> events) {

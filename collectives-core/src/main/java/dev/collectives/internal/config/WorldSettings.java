@@ -1,7 +1,7 @@
 package dev.collectives.internal.config;
 
 import dev.collectives.ObjectCodec;
-import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.algorithm.AlgorithmCatalog;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.transport.TransportSettings;
@@ -22,7 +22,7 @@ public record WorldSettings(
         Duration timeout,
         boolean sharedMemory,
         UcxSettings ucx,
-        Catalog catalog,
+        AlgorithmCatalog catalog,
         ObjectCodec codec,
         Map<String, Grouping> groups,
         Tuning tuning,
@@ -34,7 +34,7 @@ public record WorldSettings(
             Duration timeout,
             boolean sharedMemory,
             UcxSettings ucx,
-            Catalog catalog,
+            AlgorithmCatalog catalog,
             ObjectCodec codec,
             Map<String, Grouping> groups,
             Tuning tuning) {
@@ -53,7 +53,14 @@ public record WorldSettings(
 
     /** Creates settings with the built-in algorithms, JSON, and no named groups. */
     public WorldSettings(Duration timeout, boolean sharedMemory, UcxSettings ucx) {
-        this(timeout, sharedMemory, ucx, Catalog.BUILT_IN, JsonSupport.defaultCodec(), Map.of(), Tuning.DEFAULT);
+        this(
+                timeout,
+                sharedMemory,
+                ucx,
+                AlgorithmCatalog.BUILT_IN,
+                JsonSupport.defaultCodec(),
+                Map.of(),
+                Tuning.DEFAULT);
     }
 
     public WorldSettings with(MembershipSettings membership, Limits limits) {
@@ -66,7 +73,7 @@ public record WorldSettings(
                 timeout, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
     }
 
-    public WorldSettings with(Catalog catalog) {
+    public WorldSettings with(AlgorithmCatalog catalog) {
         return new WorldSettings(
                 timeout, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
     }
@@ -82,8 +89,8 @@ public record WorldSettings(
 
     /** Returns the settings that must be equal on all ranks. */
     public Map<String, String> agreed() {
-        Map<String, String> agreed = new TreeMap<>(catalog.agreed());
-        agreed.putAll(new UcxEnvironment(ucx).agreed());
+        Map<String, String> agreed = new TreeMap<>(catalog.agreedSettings());
+        agreed.putAll(new UcxEnvironment(ucx).agreedSettings());
         agreed.put(
                 "collectives.groups",
                 new TreeMap<>(groups)

@@ -64,7 +64,7 @@ public record Curve(List<Piece> pieces) {
     }
 
     /** Returns the time of work that is done for only one fragment of this size. */
-    public Curve levelFrom(long bytes) {
+    public Curve constantFrom(long bytes) {
         return beyond(bytes, new Line(at(bytes), 0));
     }
 

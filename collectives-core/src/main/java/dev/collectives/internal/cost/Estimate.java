@@ -41,7 +41,7 @@ public record Estimate(String what, Curve time, List<Estimate> parts) {
                         .map(stage -> stage.equals(slowest)
                                 ? stage.map(time -> time.repeatedEvery(fragment))
                                         .named(stage.what + ", every fragment")
-                                : stage.map(time -> time.levelFrom(fragment)).named(stage.what + ", one fragment"))
+                                : stage.map(time -> time.constantFrom(fragment)).named(stage.what + ", one fragment"))
                         .toList());
     }
 

@@ -35,7 +35,7 @@ public final class LowerEnvelope<T> {
             int best = cheapest(curves, size);
             last = Math.max(
                     size,
-                    lastCertainWin(curves, size, requireNonNull(curves.get(best).lineAt(size))));
+                    nextBreakpoint(curves, size, requireNonNull(curves.get(best).lineAt(size))));
             extend(size, last, choices.get(best));
         }
         limits = ranges.stream().mapToLong(Range::to).toArray();
@@ -103,7 +103,7 @@ public final class LowerEnvelope<T> {
      * Returns the last size at which the winner certainly stays the same: where any piece starts or ends, or where a
      * flatter line crosses it.
      */
-    private static long lastCertainWin(List<Curve> curves, long size, Line winner) {
+    private static long nextBreakpoint(List<Curve> curves, long size, Line winner) {
         long last = Long.MAX_VALUE;
         for (Curve curve : curves) {
             for (Curve.Piece piece : curve.pieces()) {

@@ -5,8 +5,8 @@ import dev.collectives.ElasticState;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.config.WorldSettings;
+import dev.collectives.internal.group.CountExchange;
 import dev.collectives.internal.group.Group;
-import dev.collectives.internal.group.SelfSizing;
 import dev.collectives.internal.recovery.Recovery;
 import java.util.Arrays;
 import java.util.LongSummaryStatistics;
@@ -39,10 +39,10 @@ final class CommittedState<S> implements ElasticState<S> {
      * Unwinds the job so that the world can grow. It is an {@link Error}, so that it passes a job that catches every
      * exception.
      */
-    private static final class Growth extends Error {
+    private static final class GrowSignal extends Error {
         private static final long serialVersionUID = 1;
 
-        Growth() {
+        GrowSignal() {
             super("The world takes in a spare, and the job is entered again", null, false, false);
         }
     }
@@ -71,9 +71,13 @@ final class CommittedState<S> implements ElasticState<S> {
         world.allGather(name("run"), TypedBuffer.of(new long[] {version}), TypedBuffer.of(versions), timeoutNanos);
         LongSummaryStatistics held = Arrays.stream(versions).summaryStatistics();
         if (held.getMax() == NONE) {
-            adopt(0, "run", 0, () -> encode(initial.get()));
+            broadcastState(0, "run", 0, () -> encode(initial.get()));
         } else if (held.getMin() < held.getMax()) {
-            adopt(held.getMax(), "run", Arrays.stream(versions).boxed().toList().indexOf(held.getMax()), () -> encoded);
+            broadcastState(
+                    held.getMax(),
+                    "run",
+                    Arrays.stream(versions).boxed().toList().indexOf(held.getMax()),
+                    () -> encoded);
         }
     }
 
@@ -87,7 +91,7 @@ final class CommittedState<S> implements ElasticState<S> {
     public S get() {
         if (copy == null) {
             Group world = recovery.current().world();
-            copy = world.orAbort(
+            copy = world.callOrAbort(
                     () -> StateCodec.decode(encoded, type, world.settings().codec()));
         }
         return copy;
@@ -95,19 +99,19 @@ final class CommittedState<S> implements ElasticState<S> {
 
     @Override
     public void commit(S next) {
-        adopt(version + 1, "commit", 0, () -> encode(next));
+        broadcastState(version + 1, "commit", 0, () -> encode(next));
         Group world = recovery.current().world();
         boolean seesSpare = world.members().rank() == 0 && recovery.canGrow();
         growing = world.allReduce(seesSpare ? 1 : 0, DataType.INT64, ReduceOp.MAX, timeoutNanos) == 1;
         if (growing) {
-            throw new Growth();
+            throw new GrowSignal();
         }
     }
 
-    private void adopt(long nextVersion, String call, int root, Supplier<byte[]> source) {
+    private void broadcastState(long nextVersion, String call, int root, Supplier<byte[]> source) {
         Group world = recovery.current().world();
-        byte[] sent = world.members().rank() == root ? world.orAbort(source) : NOTHING;
-        encoded = new SelfSizing(world, timeoutNanos).broadcast(name(call), sent, root);
+        byte[] sent = world.members().rank() == root ? world.callOrAbort(source) : NOTHING;
+        encoded = new CountExchange(world, timeoutNanos).broadcast(name(call), sent, root);
         version = nextVersion;
         copy = null;
     }

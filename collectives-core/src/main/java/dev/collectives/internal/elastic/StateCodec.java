@@ -1,7 +1,7 @@
 package dev.collectives.internal.elastic;
 
 import dev.collectives.ObjectCodec;
-import dev.collectives.internal.group.Arguments;
+import dev.collectives.internal.group.ArgumentBinder;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
 import java.lang.reflect.Array;
@@ -26,7 +26,7 @@ final class StateCodec {
         if (element == null) {
             return codec.encode(state, type);
         }
-        Object array = Arguments.present(state, "state");
+        Object array = ArgumentBinder.notNull(state, "state");
         byte[] bytes = new byte[Math.toIntExact(Array.getLength(array) * element.byteSize())];
         MemorySegment.copy(array, 0, MemorySegment.ofArray(bytes), element, 0, Array.getLength(array));
         return bytes;

@@ -7,16 +7,16 @@ final class Backoff {
     private static final int SPINS = 2000;
     private static final int TIMED_SPINS = 100;
     private static final long YIELD_NANOS = 2_000_000;
-    private static final long LONG_SLEEP_NANOS = 20_000_000;
-    private static final long LONGEST_SLEEP_NANOS = 50_000_000;
+    private static final long INITIAL_MAX_SLEEP_NANOS = 20_000_000;
+    private static final long MAX_SLEEP_NANOS = 50_000_000;
 
     private static final long STALL_NANOS = 250_000_000;
 
     private final int spins;
 
     /** Where ranks outnumber cores there is no spinning, because it would keep the awaited rank from running. */
-    Backoff(boolean crowded) {
-        spins = crowded ? 0 : SPINS;
+    Backoff(boolean oversubscribed) {
+        spins = oversubscribed ? 0 : SPINS;
     }
 
     /** Returns whether to spin after this many rounds without progress. */
@@ -45,7 +45,7 @@ final class Backoff {
     /** Returns how long to sleep, or 0 to yield. */
     long sleepNanos(long idleNanos) {
         // The cap grows after some seconds, because the wake-ups would otherwise be most of what a waiting rank costs.
-        long longest = Math.clamp(idleNanos / 256, LONG_SLEEP_NANOS, LONGEST_SLEEP_NANOS);
-        return idleNanos < YIELD_NANOS ? 0 : Math.min(longest, idleNanos / 32);
+        long maxSleep = Math.clamp(idleNanos / 256, INITIAL_MAX_SLEEP_NANOS, MAX_SLEEP_NANOS);
+        return idleNanos < YIELD_NANOS ? 0 : Math.min(maxSleep, idleNanos / 32);
     }
 }

@@ -3,7 +3,7 @@ package dev.collectives.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.internal.algorithm.Collective;
-import dev.collectives.internal.engine.fault.Verdict;
+import dev.collectives.internal.engine.fault.GroupFailure;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
@@ -17,22 +17,22 @@ import java.util.stream.Stream;
 
 /** Counts what an engine has done since it started. The counts are written under its lock, and read without it. */
 public final class Counters {
-    private final Map<Collective, Map<String, Calls>> calls = new EnumMap<>(Collective.class);
-    private final List<Calls> all = new CopyOnWriteArrayList<>();
-    private final List<Consumer<Calls>> watchers = new CopyOnWriteArrayList<>();
-    private final Map<String, LongAdder> failures = Stream.of(Verdict.Kind.values())
+    private final Map<Collective, Map<String, CallCounter>> calls = new EnumMap<>(Collective.class);
+    private final List<CallCounter> all = new CopyOnWriteArrayList<>();
+    private final List<Consumer<CallCounter>> listeners = new CopyOnWriteArrayList<>();
+    private final Map<String, LongAdder> failures = Stream.of(GroupFailure.Kind.values())
             .collect(Collectors.toUnmodifiableMap(Counters::label, _ -> new LongAdder()));
     private long waitNanos;
 
     /** Counts the finished calls of one operation by one algorithm. */
-    public static final class Calls {
+    public static final class CallCounter {
         private final String operation;
         private final String algorithm;
         private long count;
         private long nanos;
         private long bytes;
 
-        public Calls(String operation, String algorithm) {
+        public CallCounter(String operation, String algorithm) {
             this.operation = operation;
             this.algorithm = algorithm;
         }
@@ -66,23 +66,23 @@ public final class Counters {
     }
 
     /** Returns the counter of an operation and algorithm. It allocates only the first time. */
-    public Calls of(Collective collective, String algorithm) {
-        Map<String, Calls> byAlgorithm = calls.computeIfAbsent(collective, _ -> new HashMap<>());
-        Calls known = byAlgorithm.get(algorithm);
+    public CallCounter of(Collective collective, String algorithm) {
+        Map<String, CallCounter> byAlgorithm = calls.computeIfAbsent(collective, _ -> new HashMap<>());
+        CallCounter known = byAlgorithm.get(algorithm);
         if (known != null) {
             return known;
         }
-        Calls first = new Calls(collective.label(), algorithm);
+        CallCounter first = new CallCounter(collective.label(), algorithm);
         byAlgorithm.put(algorithm, first);
         all.add(first);
-        watchers.forEach(watcher -> watcher.accept(first));
+        listeners.forEach(listener -> listener.accept(first));
         return first;
     }
 
     /** Passes each present and future counter to the listener. One that is added meanwhile may be passed twice. */
-    public void watch(Consumer<Calls> watcher) {
-        watchers.add(watcher);
-        all.forEach(watcher);
+    public void addListener(Consumer<CallCounter> listener) {
+        listeners.add(listener);
+        all.forEach(listener);
     }
 
     /** Returns how many groups have failed, by cause. */
@@ -95,15 +95,15 @@ public final class Counters {
         return waitNanos;
     }
 
-    void waited(long nanos) {
+    void addWait(long nanos) {
         waitNanos += nanos;
     }
 
-    void failed(Verdict.Kind kind) {
+    void addFailure(GroupFailure.Kind kind) {
         requireNonNull(failures.get(label(kind))).increment();
     }
 
-    private static String label(Verdict.Kind kind) {
+    private static String label(GroupFailure.Kind kind) {
         return kind.name().toLowerCase(Locale.ROOT);
     }
 }

@@ -2,10 +2,10 @@ package dev.collectives.internal.engine;
 
 import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
-import dev.collectives.internal.engine.fault.Verdict;
+import dev.collectives.internal.engine.fault.GroupFailure;
 import dev.collectives.internal.memory.ScratchPool;
 import dev.collectives.internal.topology.Placement;
-import dev.collectives.internal.transport.Port;
+import dev.collectives.internal.transport.GroupChannels;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.internal.transport.TransportSettings;
 import dev.collectives.internal.wire.MemberRecord;
@@ -30,9 +30,9 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Engine implements AutoCloseable {
     /** Asynchronous work below this size is usually awaited before a woken thread could reach it. */
-    private static final long WORTH_WAKING_BYTES = 256 << 10;
+    private static final long URGENT_WAKE_BYTES = 256 << 10;
 
-    private static final long PEEK_NANOS = TimeUnit.SECONDS.toNanos(1);
+    private static final long INSPECT_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(1);
     private static final long CLOSE_GRACE_NANOS = TimeUnit.SECONDS.toNanos(2);
 
     /** The lock is fair, so a thread that releases it for another thread cannot take it straight back. */
@@ -42,21 +42,21 @@ public final class Engine implements AutoCloseable {
     private Backoff backoff = new Backoff(false);
     private final ScratchPool scratch = new ScratchPool();
     private final Counters counters = new Counters();
-    private Consumer<Team> failureListener = _ -> {};
-    private final Set<Team> teams = new LinkedHashSet<>();
+    private Consumer<GroupState> failureListener = _ -> {};
+    private final Set<GroupState> groups = new LinkedHashSet<>();
     /** The groups that have work which any thread may advance. */
-    private final List<Team> listed = new ArrayList<>();
+    private final List<GroupState> activeGroups = new ArrayList<>();
 
     private final @Nullable ProgressThread progressThread;
 
     /**
      * Counts calls of {@link #await}, so that the progress thread can tell without the lock that callers are active.
      */
-    private int waits;
+    private int waitCount;
     /** The number of waiting threads that have released the lock for a moment. */
-    private volatile int away;
+    private volatile int parkedWaiters;
     /** The progress thread sets this on each tick, so that a busy caller checks deadlines and control messages. */
-    private volatile boolean choresAreDue;
+    private volatile boolean housekeepingDue;
 
     /** It is set without the lock, which the progress thread would otherwise keep taking back. */
     private volatile boolean closing;
@@ -75,7 +75,7 @@ public final class Engine implements AutoCloseable {
     }
 
     /** Starts to handle control messages. {@code onFailure} is called under the lock for each group that fails. */
-    public void start(Consumer<Team> onFailure) {
+    public void start(Consumer<GroupState> onFailure) {
         failureListener = onFailure;
         if (progressThread != null) {
             progressThread.start();
@@ -107,12 +107,12 @@ public final class Engine implements AutoCloseable {
      * Runs a read-only action under the lock. Returns empty if the engine is closed, or if the lock stays taken for a
      * second, as by a slow operator.
      */
-    public <T> Optional<T> peek(Supplier<T> look) {
-        if (!lock.tryLock(PEEK_NANOS)) {
+    public <T> Optional<T> tryInspect(Supplier<T> inspection) {
+        if (!lock.tryLock(INSPECT_TIMEOUT_NANOS)) {
             return Optional.empty();
         }
         try {
-            return closed ? Optional.empty() : Optional.of(look.get());
+            return closed ? Optional.empty() : Optional.of(inspection.get());
         } finally {
             lock.unlock();
         }
@@ -159,87 +159,87 @@ public final class Engine implements AutoCloseable {
         return transport.allocate(type, bytes);
     }
 
-    public Team newTeam(Port port, Members members) {
+    public GroupState newGroup(GroupChannels channels, GroupMembers members) {
         requireOpen();
-        Team team = new Team(this, port, members);
-        teams.add(team);
-        Port.Listener listener = team.listener();
-        port.listen(listener);
+        GroupState group = new GroupState(this, channels, members);
+        groups.add(group);
+        GroupChannels.Listener listener = group.listener();
+        channels.listen(listener);
         IntStream.range(0, members.size())
                 .map(members::peerId)
                 .filter(transport::isGone)
                 .forEach(id -> listener.gone(transport.peer(id)));
-        return team;
+        return group;
     }
 
     /** Sets the members of the world, at the start of an epoch. */
-    public void enter(Members world) {
+    public void enterWorld(GroupMembers world) {
         requireOpen();
-        transport.enter(IntStream.range(0, world.size()).map(world::peerId).toArray());
+        transport.setWorld(IntStream.range(0, world.size()).map(world::peerId).toArray());
         List<Placement> placements =
                 world.processes().stream().map(MemberRecord::placement).toList();
         backoff = new Backoff(placements
                 .get(world.rank())
-                .isCrowded(placements, Runtime.getRuntime().availableProcessors()));
+                .isOversubscribed(placements, Runtime.getRuntime().availableProcessors()));
     }
 
     /** Returns a copy, so that the caller can close groups while it iterates. */
-    public List<Team> teams() {
-        return List.copyOf(teams);
+    public List<GroupState> groups() {
+        return List.copyOf(groups);
     }
 
     /** Closes every other group now, and fails whatever is pending there. */
-    public void leaveAllBut(Team kept) {
-        List.copyOf(teams).stream().filter(team -> !team.equals(kept)).forEach(Team::leave);
+    public void leaveAllExcept(GroupState kept) {
+        List.copyOf(groups).stream().filter(group -> !group.equals(kept)).forEach(GroupState::leave);
     }
 
     /** Makes progress until the task is done. An interrupt fails the group, because a call cannot be cancelled. */
-    public void await(Team team, Task task) {
-        waits++;
-        if (choresAreDue && !closed) {
-            doChores(null, System.nanoTime());
+    public void await(GroupState group, Task task) {
+        waitCount++;
+        if (housekeepingDue && !closed) {
+            housekeeping(null, System.nanoTime());
         }
-        team.advance(task);
+        group.advance(task);
         if (!task.isDone()) {
-            drive(team, task);
+            progressUntilDone(group, task);
         }
     }
 
-    private void drive(Team team, Task task) {
+    private void progressUntilDone(GroupState group, Task task) {
         boolean interrupted = false;
         long idleSince = 0;
-        long stillSince = 0;
+        long noProgressSince = 0;
         boolean stalled = false;
-        for (int idle = 0; ; ) {
-            boolean moved = team.advance(task);
-            task.spunAt = 0;
-            if (choresAreDue && !task.isDone()) {
-                doChores(team, System.nanoTime());
+        for (int idleRounds = 0; ; ) {
+            boolean progressed = group.advance(task);
+            task.lastSpinAt = 0;
+            if (housekeepingDue && !task.isDone()) {
+                housekeeping(group, System.nanoTime());
             }
             if (task.isDone()) {
                 break;
             }
-            moved |= advanceListed();
-            if (moved) {
-                stillSince = 0;
+            progressed |= advanceActiveGroups();
+            if (progressed) {
+                noProgressSince = 0;
                 stalled = false;
             }
-            idle = (pollIfAsked() && !stalled) || moved ? 0 : idle + 1;
-            if (!backoff.spins(idle)) {
+            idleRounds = (pollIfNeeded() && !stalled) || progressed ? 0 : idleRounds + 1;
+            if (!backoff.spins(idleRounds)) {
                 long now = System.nanoTime();
-                idleSince = backoff.justStoppedSpinning(idle) ? now : idleSince;
-                stillSince = stillSince == 0 ? now : stillSince;
-                stalled = backoff.isStalled(now - stillSince);
+                idleSince = backoff.justStoppedSpinning(idleRounds) ? now : idleSince;
+                noProgressSince = noProgressSince == 0 ? now : noProgressSince;
+                stalled = backoff.isStalled(now - noProgressSince);
                 if (Thread.interrupted()) {
                     interrupted = true;
-                    team.interrupted();
+                    group.interrupted();
                 }
-                rest(team, idle % 16 == 0, now, backoff.sleepNanos(now - idleSince));
-                counters.waited(System.nanoTime() - now);
+                idle(group, idleRounds % 16 == 0, now, backoff.sleepNanos(now - idleSince));
+                counters.addWait(System.nanoTime() - now);
             } else if (lock.hasQueuedThreads()) {
-                stepAside(0);
-            } else if (backoff.readsClock(idle)) {
-                task.spunAt = System.nanoTime();
+                yieldLock(0);
+            } else if (backoff.readsClock(idleRounds)) {
+                task.lastSpinAt = System.nanoTime();
             } else {
                 Thread.onSpinWait();
             }
@@ -250,58 +250,58 @@ public final class Engine implements AutoCloseable {
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // The rank that is awaited may need this very core.
-    private void rest(@Nullable Team team, boolean choresToo, long now, long sleepNanos) {
-        if ((sleepNanos > 0 || choresToo) && doChores(team, now)) {
+    private void idle(@Nullable GroupState group, boolean withHousekeeping, long now, long sleepNanos) {
+        if ((sleepNanos > 0 || withHousekeeping) && housekeeping(group, now)) {
             return;
         }
         // The progress thread (no group) never hands the lock over here: it leaves its loop when another thread queues.
-        if (sleepNanos == 0 && (team == null || !lock.hasQueuedThreads())) {
+        if (sleepNanos == 0 && (group == null || !lock.hasQueuedThreads())) {
             Thread.yield();
         } else {
-            stepAside(sleepNanos);
+            yieldLock(sleepNanos);
         }
     }
 
     @SuppressWarnings("NonAtomicVolatileUpdate") // It is written only under the lock, which the caller holds.
-    private void stepAside(long sleepNanos) {
-        away++;
+    private void yieldLock(long sleepNanos) {
+        parkedWaiters++;
         lock.unlock();
         LockSupport.parkNanos(sleepNanos);
         lock.lock();
-        away--;
+        parkedWaiters--;
     }
 
     /**
      * Advances a task that nobody waits for yet as far as it goes now. The next thread to make progress does the rest.
      */
-    public void started(Team team, Task task) {
+    public void startAsync(GroupState group, Task task) {
         // Without a progress thread there are no peers either, so all the work can be done now.
-        boolean moved;
+        boolean progressed;
         do {
-            moved = team.advance(null);
-        } while (moved && progressThread == null);
+            progressed = group.advance(null);
+        } while (progressed && progressThread == null);
         if (!task.isDone()) {
-            list(team);
+            activate(group);
             if (progressThread != null) {
-                progressThread.wake(task.bytes() >= WORTH_WAKING_BYTES);
+                progressThread.wake(task.bytes() >= URGENT_WAKE_BYTES);
             }
         }
     }
 
     /** Wakes the progress thread to take over a group's work at once. */
-    public void handOver(Team team) {
-        list(team);
+    public void progressInBackground(GroupState group) {
+        activate(group);
         if (progressThread != null && !closed) {
             progressThread.wake(true);
         }
     }
 
     /** Makes one round of progress, unless another thread holds the lock or waits for it. Call it without the lock. */
-    public void nudge() {
+    public void tryProgress() {
         if (!lock.isHeldByCurrentThread() && !lock.hasQueuedThreads() && lock.tryLock()) {
             try {
-                if (!closed && !advanceOthers()) {
-                    doChores(null, System.nanoTime());
+                if (!closed && !advanceAndPoll()) {
+                    housekeeping(null, System.nanoTime());
                 }
             } finally {
                 lock.unlock();
@@ -315,101 +315,104 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    void list(Team team) {
-        if (!team.listed) {
-            team.listed = true;
-            listed.add(team);
+    void activate(GroupState group) {
+        if (!group.active) {
+            group.active = true;
+            activeGroups.add(group);
         }
     }
 
-    void failed(Team team, Verdict verdict) {
-        counters.failed(verdict.kind());
-        failureListener.accept(team);
+    void onGroupFailed(GroupState group, GroupFailure groupFailure) {
+        counters.addFailure(groupFailure.kind());
+        failureListener.accept(group);
     }
 
-    void forget(Team team) {
-        teams.remove(team);
+    void remove(GroupState group) {
+        groups.remove(group);
     }
 
-    private boolean advanceOthers() {
-        boolean moved = advanceListed();
-        return pollIfAsked() || moved;
+    private boolean advanceAndPoll() {
+        boolean progressed = advanceActiveGroups();
+        return pollIfNeeded() || progressed;
     }
 
-    private boolean pollIfAsked() {
+    private boolean pollIfNeeded() {
         return transport.needsProgress() && transport.poll();
     }
 
-    private boolean advanceListed() {
-        boolean moved = false;
-        for (int i = listed.size() - 1; i >= 0; i--) {
-            Team team = listed.get(i);
-            moved |= team.advance(null);
-            if (!team.needsTending()) {
-                team.listed = false;
-                listed.remove(i);
+    private boolean advanceActiveGroups() {
+        boolean progressed = false;
+        for (int i = activeGroups.size() - 1; i >= 0; i--) {
+            GroupState group = activeGroups.get(i);
+            progressed |= group.advance(null);
+            if (!group.needsProgress()) {
+                group.active = false;
+                activeGroups.remove(i);
             }
         }
-        return moved;
+        return progressed;
     }
 
     /** Handles control messages, heartbeats and deadlines. Returns whether the transport had any event. */
-    private boolean doChores(@Nullable Team awaited, long now) {
-        if (choresAreDue) {
-            choresAreDue = false;
+    private boolean housekeeping(@Nullable GroupState awaited, long now) {
+        if (housekeepingDue) {
+            housekeepingDue = false;
         }
-        boolean happened = transport.poll();
+        boolean hadEvents = transport.poll();
         transport.tick(now);
         if (awaited != null) {
-            awaited.watch(now);
+            awaited.checkDeadlines(now);
         }
-        for (int i = 0; i < listed.size(); i++) {
-            listed.get(i).watch(now);
+        for (int i = 0; i < activeGroups.size(); i++) {
+            activeGroups.get(i).checkDeadlines(now);
         }
-        return happened;
+        return hadEvents;
     }
 
     /** Reads without the lock. A stale answer costs the progress thread one tick. */
-    int waits() {
-        return waits;
+    int waitCount() {
+        return waitCount;
     }
 
     /** Returns whether a caller is parked in a wait. That caller does the progress and the housekeeping itself. */
-    boolean hasSleepingCaller() {
-        return away > 0;
+    boolean hasParkedWaiter() {
+        return parkedWaiters > 0;
     }
 
-    boolean hasListedWork() {
-        return !listed.isEmpty();
+    boolean hasActiveGroups() {
+        return !activeGroups.isEmpty();
     }
 
-    void requestChores() {
-        choresAreDue = true;
+    void requestHousekeeping() {
+        housekeepingDue = true;
     }
 
     /**
      * Makes progress on the progress thread, until no work is left or another thread wants the lock. Returns true if no
      * work is left and {@code prepareToSleep}, which runs under the lock, returned true.
      */
-    boolean tend(BooleanSupplier prepareToSleep) {
-        if (away > 0 || !lock.tryLock()) {
+    boolean progress(BooleanSupplier prepareToSleep) {
+        if (parkedWaiters > 0 || !lock.tryLock()) {
             return false;
         }
         try {
-            long stillSince = System.nanoTime();
+            long noProgressSince = System.nanoTime();
             long idleSince = 0;
-            for (int idle = 0; !closing && away == 0 && !lock.hasQueuedThreads(); ) {
+            for (int idleRounds = 0; !closing && parkedWaiters == 0 && !lock.hasQueuedThreads(); ) {
                 long now = System.nanoTime();
-                boolean moved = advanceListed();
-                boolean heard = doChores(null, now);
-                if (!moved && !heard && listed.isEmpty() && prepareToSleep.getAsBoolean()) {
+                boolean progressed = advanceActiveGroups();
+                boolean hadEvents = housekeeping(null, now);
+                if (!progressed && !hadEvents && activeGroups.isEmpty() && prepareToSleep.getAsBoolean()) {
                     return true;
                 }
-                stillSince = moved ? now : stillSince;
-                idle = moved || (heard && (listed.isEmpty() || !backoff.isStalled(now - stillSince))) ? 0 : idle + 1;
-                idleSince = idle == 1 ? now : idleSince;
-                if (idle > 0) {
-                    rest(null, false, now, backoff.sleepNanos(now - idleSince));
+                noProgressSince = progressed ? now : noProgressSince;
+                idleRounds = progressed
+                                || (hadEvents && (activeGroups.isEmpty() || !backoff.isStalled(now - noProgressSince)))
+                        ? 0
+                        : idleRounds + 1;
+                idleSince = idleRounds == 1 ? now : idleSince;
+                if (idleRounds > 0) {
+                    idle(null, false, now, backoff.sleepNanos(now - idleSince));
                 }
             }
             return false;
@@ -430,24 +433,24 @@ public final class Engine implements AutoCloseable {
                 return;
             }
             closed = true;
-            List.copyOf(teams).forEach(Team::close);
-            driveUntilTeamsAreGone(CLOSE_GRACE_NANOS);
-            List.copyOf(teams).forEach(Team::leave);
-            teams.forEach(this::list);
+            List.copyOf(groups).forEach(GroupState::close);
+            progressUntilGroupsReleased(CLOSE_GRACE_NANOS);
+            List.copyOf(groups).forEach(GroupState::leave);
+            groups.forEach(this::activate);
             // A failed group disconnects any peer that keeps its buffers too long, so this wait ends.
-            driveUntilTeamsAreGone(Long.MAX_VALUE);
+            progressUntilGroupsReleased(Long.MAX_VALUE);
             transport.close();
             scratch.close();
         });
     }
 
-    private void driveUntilTeamsAreGone(long patienceNanos) {
+    private void progressUntilGroupsReleased(long timeoutNanos) {
         for (long start = System.nanoTime(), now = start;
-                !teams.isEmpty() && now - start < patienceNanos;
+                !groups.isEmpty() && now - start < timeoutNanos;
                 now = System.nanoTime()) {
-            boolean moved = advanceOthers();
-            if (!doChores(null, now) && !moved) {
-                stepAside(100_000);
+            boolean progressed = advanceAndPoll();
+            if (!housekeeping(null, now) && !progressed) {
+                yieldLock(100_000);
             }
         }
     }

@@ -13,7 +13,7 @@ import org.slf4j.LoggerFactory;
 final class ProgressThread {
     private static final Logger LOG = LoggerFactory.getLogger(ProgressThread.class);
     private static final long TICK_NANOS = 4_000_000;
-    private static final int LONGEST_SLEEP_MILLIS = 100;
+    private static final int MAX_SLEEP_MILLIS = 100;
 
     private final Engine engine;
     private final UcxWorker worker;
@@ -60,20 +60,20 @@ final class ProgressThread {
     }
 
     private void run() {
-        int seen = engine.waits();
+        int seen = engine.waitCount();
         while (!stopping) {
             try {
-                boolean callersAreActive = seen != engine.waits();
-                seen = engine.waits();
-                if ((!callersAreActive || engine.hasListedWork()) && engine.tend(prepareToSleep)) {
-                    worker.awaitEvent(LONGEST_SLEEP_MILLIS);
+                boolean callersAreActive = seen != engine.waitCount();
+                seen = engine.waitCount();
+                if ((!callersAreActive || engine.hasActiveGroups()) && engine.progress(prepareToSleep)) {
+                    worker.awaitEvent(MAX_SLEEP_MILLIS);
                     asleep = false;
                 } else {
-                    engine.requestChores();
+                    engine.requestHousekeeping();
                     LockSupport.parkNanos(
-                            !callersAreActive && engine.hasSleepingCaller()
+                            !callersAreActive && engine.hasParkedWaiter()
                                     ? TICK_NANOS * 12
-                                    : engine.hasListedWork() ? TICK_NANOS / 8 : TICK_NANOS);
+                                    : engine.hasActiveGroups() ? TICK_NANOS / 8 : TICK_NANOS);
                 }
             } catch (RuntimeException e) {
                 LOG.error("The progress thread failed, and goes on", e);

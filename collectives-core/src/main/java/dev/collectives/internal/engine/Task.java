@@ -1,6 +1,6 @@
 package dev.collectives.internal.engine;
 
-import dev.collectives.internal.engine.fault.Verdict;
+import dev.collectives.internal.engine.fault.GroupFailure;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.CompletableFuture;
@@ -19,22 +19,22 @@ public abstract class Task {
     }
 
     /** The time that a spinning wait read just before this round of progress, or 0. */
-    public long spunAt;
+    public long lastSpinAt;
 
     private boolean pending;
-    private @Nullable Verdict failure;
+    private @Nullable GroupFailure failure;
     private @Nullable CompletableFuture<Void> future;
     private long timeoutNanos;
-    private boolean timed;
+    private boolean clockStarted;
     private long startedAt;
-    private long probedAfter;
+    private long waitedAtLastProbe;
 
     public Task() {}
 
     /** Returns roughly how many bytes the task moves. */
     public abstract long bytes();
 
-    public abstract boolean isReachable();
+    public abstract boolean buffersAreOpen();
 
     /** Returns whether the task has succeeded or failed. It needs no lock. */
     public final boolean isDone() {
@@ -64,24 +64,24 @@ public abstract class Task {
         return future.copy();
     }
 
-    public final void submitted(long timeoutNanos) {
+    public final void markPending(long timeoutNanos) {
         this.timeoutNanos = timeoutNanos;
         failure = null;
-        timed = false;
+        clockStarted = false;
         pending = true;
     }
 
-    public final void complete(@Nullable Verdict failure) {
+    public final void complete(@Nullable GroupFailure failure) {
         this.failure = failure;
         PENDING.setRelease(this, false);
-        CompletableFuture<Void> promised = future;
-        if (promised != null) {
+        CompletableFuture<Void> waiting = future;
+        if (waiting != null) {
             future = null;
             Thread.startVirtualThread(() -> {
                 if (failure == null) {
-                    promised.complete(null);
+                    waiting.complete(null);
                 } else {
-                    promised.completeExceptionally(failure.toException());
+                    waiting.completeExceptionally(failure.toException());
                 }
             });
         }
@@ -91,9 +91,9 @@ public abstract class Task {
      * Returns how long the task has waited. The first call starts the clock, so a task that never waits never reads it.
      */
     public final long waited(long now) {
-        if (!timed) {
-            timed = true;
-            probedAfter = 0;
+        if (!clockStarted) {
+            clockStarted = true;
+            waitedAtLastProbe = 0;
             startedAt = now;
         }
         return now - startedAt;
@@ -101,8 +101,8 @@ public abstract class Task {
 
     /** Returns true once in each {@code period} of waiting. */
     public final boolean isDueForProbe(long waited, long period) {
-        boolean due = waited - probedAfter >= period;
-        probedAfter = due ? waited : probedAfter;
+        boolean due = waited - waitedAtLastProbe >= period;
+        waitedAtLastProbe = due ? waited : waitedAtLastProbe;
         return due;
     }
 

@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
  * <p>Without that fence, a release can miss a thread that is just about to park. So parking is always timed.
  */
 final class TicketLock {
-    private static final int SEATS = 256;
+    private static final int WAITER_SLOTS = 256;
     private static final int SPINS = 64;
-    private static final long NAP_NANOS = 200_000;
-    private static final long LONGEST_NAP_NANOS = 50_000_000;
+    private static final long PARK_NANOS = 200_000;
+    private static final long MAX_PARK_NANOS = 50_000_000;
     private static final VarHandle NEXT = field("next");
     private static final VarHandle SERVING = field("serving");
 
@@ -24,7 +24,7 @@ final class TicketLock {
      * The threads at the head of the queue, by ticket. A thread further back has no slot, and wakes by its timeout
      * alone.
      */
-    private final AtomicReferenceArray<@Nullable Thread> seats = new AtomicReferenceArray<>(SEATS);
+    private final AtomicReferenceArray<@Nullable Thread> waiters = new AtomicReferenceArray<>(WAITER_SLOTS);
 
     private volatile int next;
 
@@ -45,7 +45,7 @@ final class TicketLock {
         if (ticket != serving()) {
             awaitTurn(ticket, Long.MAX_VALUE);
         }
-        own();
+        becomeOwner();
     }
 
     /** Takes the lock only if no thread holds it or waits for it. */
@@ -54,7 +54,7 @@ final class TicketLock {
         if (next != ticket || !NEXT.compareAndSet(this, ticket, ticket + 1)) {
             return false;
         }
-        own();
+        becomeOwner();
         return true;
     }
 
@@ -62,19 +62,19 @@ final class TicketLock {
      * Waits for the lock up to a timeout. A ticket cannot be returned, so after a timeout a helper thread waits for its
      * turn and passes it on.
      */
-    boolean tryLock(long patienceNanos) {
+    boolean tryLock(long timeoutNanos) {
         if (isHeldByCurrentThread()) {
             holds++;
             return true;
         }
         int ticket = (int) NEXT.getAndAdd(this, 1);
-        if (awaitTurn(ticket, patienceNanos)) {
-            own();
+        if (awaitTurn(ticket, timeoutNanos)) {
+            becomeOwner();
             return true;
         }
         Thread.ofPlatform().daemon().name("collectives-ticket").start(() -> {
             awaitTurn(ticket, Long.MAX_VALUE);
-            passOn();
+            serveNext();
         });
         return false;
     }
@@ -82,7 +82,7 @@ final class TicketLock {
     void unlock() {
         if (--holds == 0) {
             owner = 0;
-            passOn();
+            serveNext();
         }
     }
 
@@ -94,35 +94,35 @@ final class TicketLock {
         return next - serving() > 1;
     }
 
-    private void own() {
+    private void becomeOwner() {
         owner = Thread.currentThread().threadId();
         holds = 1;
     }
 
-    private void passOn() {
+    private void serveNext() {
         int following = serving() + 1;
         SERVING.setRelease(this, following);
         if (next != following) {
-            LockSupport.unpark(seats.get(following & (SEATS - 1)));
+            LockSupport.unpark(waiters.get(following & (WAITER_SLOTS - 1)));
         }
     }
 
-    private boolean awaitTurn(int ticket, long patienceNanos) {
+    private boolean awaitTurn(int ticket, long timeoutNanos) {
         for (int spin = 0; spin < SPINS && ticket - serving() == 1; spin++) {
             Thread.onSpinWait();
         }
         Thread self = Thread.currentThread();
         boolean interrupted = false;
         long start = System.nanoTime();
-        for (long waited = 0; ticket != serving() && waited < patienceNanos; waited = System.nanoTime() - start) {
-            if (ticket - serving() < SEATS) {
-                seats.set(ticket & (SEATS - 1), self);
+        for (long waited = 0; ticket != serving() && waited < timeoutNanos; waited = System.nanoTime() - start) {
+            if (ticket - serving() < WAITER_SLOTS) {
+                waiters.set(ticket & (WAITER_SLOTS - 1), self);
             }
             interrupted |= Thread.interrupted();
             // A thread parks longer when it has waited long or is far back in the queue.
-            LockSupport.parkNanos(this, Math.min(LONGEST_NAP_NANOS, (ticket - serving()) * (NAP_NANOS + waited / 16)));
+            LockSupport.parkNanos(this, Math.min(MAX_PARK_NANOS, (ticket - serving()) * (PARK_NANOS + waited / 16)));
         }
-        seats.compareAndSet(ticket & (SEATS - 1), self, null);
+        waiters.compareAndSet(ticket & (WAITER_SLOTS - 1), self, null);
         if (interrupted) {
             self.interrupt();
         }

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.collectives.CollectiveException;
 import dev.collectives.PeerFailedException;
-import dev.collectives.internal.engine.Team;
+import dev.collectives.internal.engine.GroupState;
 import dev.collectives.internal.wire.GroupLog;
 import java.util.List;
 import java.util.Optional;
@@ -21,19 +21,19 @@ import org.slf4j.LoggerFactory;
  */
 public final class FailureLog {
     private static final Logger LOG = LoggerFactory.getLogger("dev.collectives.FlightRecorder");
-    private static final int CALLS = 4;
+    private static final int LOGGED_CALLS = 4;
 
-    private final Supplier<Optional<List<Testimony>>> gather;
+    private final Supplier<Optional<List<RankSnapshot>>> gather;
     private final AtomicBoolean gathering = new AtomicBoolean();
 
-    public FailureLog(Supplier<Optional<List<Testimony>>> gather) {
+    public FailureLog(Supplier<Optional<List<RankSnapshot>>> gather) {
         this.gather = gather;
     }
 
     /** Runs under the engine's lock. It logs this rank's calls at once, because the process may be about to end. */
-    public void failed(Team team) {
-        GroupLog log = team.log(CALLS, System.nanoTime());
-        CollectiveException failure = requireNonNull(team.failure());
+    public void failed(GroupState group) {
+        GroupLog log = group.snapshot(LOGGED_CALLS, System.nanoTime());
+        CollectiveException failure = requireNonNull(group.failure());
         boolean inCall = !log.calls().isEmpty() && log.calls().getLast().state() == GroupLog.State.FAILED;
         boolean isLoss = failure instanceof PeerFailedException;
         // A loss fails every group, and so does a recovery. A group that was idle has nothing to report.
@@ -55,11 +55,11 @@ public final class FailureLog {
                 && IntStream.range(0, log.rank()).allMatch(atFault::contains)
                 && !atFault.contains(log.rank())
                 && gathering.compareAndSet(false, true)) {
-            Thread.startVirtualThread(() -> logVerdict(log));
+            Thread.startVirtualThread(() -> logDiagnosis(log));
         }
     }
 
-    private void logVerdict(GroupLog failed) {
+    private void logDiagnosis(GroupLog failed) {
         try {
             gather.get()
                     .map(Diagnosis::of)

@@ -14,12 +14,12 @@ import java.util.concurrent.TimeUnit;
  *
  * @param lostNanos how long the earliest rank has waited for the worst straggler, summed over the recorded calls
  */
-record Stragglers(long lostNanos, List<Integer> ranks, int percent, long typicalNanos) {
+record Stragglers(long lostNanos, List<Integer> ranks, int percent, long medianNanos) {
     private static final long NOTICEABLE_NANOS = TimeUnit.MILLISECONDS.toNanos(1);
-    private static final int FEWEST_CALLS = 10;
+    private static final int MIN_LATE_CALLS = 10;
 
     /** A rank whose delay is at least this share of the worst rank's is named too. */
-    private static final double AS_BAD = 0.8;
+    private static final double SHARE_OF_WORST = 0.8;
 
     /** The time at which a rank entered a call, on the collecting rank's clock. */
     record Arrival(int rank, long at) {}
@@ -38,11 +38,11 @@ record Stragglers(long lostNanos, List<Integer> ranks, int percent, long typical
                 .max(Comparator.comparingLong(Stragglers::sum))
                 .orElse(List.of());
         List<Integer> ranks = delays.entrySet().stream()
-                .filter(rank -> (double) sum(rank.getValue()) >= AS_BAD * (double) sum(worst))
+                .filter(rank -> (double) sum(rank.getValue()) >= SHARE_OF_WORST * (double) sum(worst))
                 .map(Map.Entry::getKey)
                 .toList();
         // If all ranks are about equally late in turn, none is to blame.
-        if (worst.size() < FEWEST_CALLS
+        if (worst.size() < MIN_LATE_CALLS
                 || ranks.size() == calls.iterator().next().size()) {
             return Optional.empty();
         }

@@ -8,7 +8,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 
 /** Implements {@code async()}, which starts each call at once. */
-final class AsyncOperations extends Operations<CollectiveRequest> {
+final class AsyncOperations extends NonBlockingOperations<CollectiveRequest> {
 
     AsyncOperations(Supplier<Group> source, long timeoutNanos) {
         super(source, timeoutNanos);
@@ -17,10 +17,10 @@ final class AsyncOperations extends Operations<CollectiveRequest> {
     @Override
     CollectiveRequest accept(Group group, Task task) {
         group.start(task, timeoutNanos);
-        return new Request(group, task);
+        return new AsyncRequest(group, task);
     }
 
-    private record Request(Group group, Task task) implements CollectiveRequest {
+    private record AsyncRequest(Group group, Task task) implements CollectiveRequest {
 
         @Override
         public void await() {
@@ -36,7 +36,7 @@ final class AsyncOperations extends Operations<CollectiveRequest> {
         public CompletableFuture<Void> toFuture() {
             return group.engine().locked(() -> {
                 if (!task.isDone()) {
-                    group.engine().handOver(group.team());
+                    group.engine().progressInBackground(group.state());
                 }
                 return task.future();
             });
@@ -44,7 +44,7 @@ final class AsyncOperations extends Operations<CollectiveRequest> {
 
         @Override
         public Envelope envelope() {
-            if (!(task instanceof Message message) || message.sends() || !task.isDone()) {
+            if (!(task instanceof Message message) || message.isSend() || !task.isDone()) {
                 throw new IllegalStateException("Only a receive that is done has an envelope");
             }
             task.requireSuccess();

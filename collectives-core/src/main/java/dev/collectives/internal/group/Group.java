@@ -8,20 +8,20 @@ import dev.collectives.Envelope;
 import dev.collectives.Layout;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
-import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.algorithm.AlgorithmCatalog;
 import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.algorithm.CostEstimator;
 import dev.collectives.internal.algorithm.Neighborhood;
 import dev.collectives.internal.algorithm.PlanCache;
-import dev.collectives.internal.algorithm.Pricing;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.engine.Engine;
-import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.engine.GroupMembers;
+import dev.collectives.internal.engine.GroupState;
 import dev.collectives.internal.engine.Task;
-import dev.collectives.internal.engine.Team;
 import dev.collectives.internal.engine.exec.Call;
 import dev.collectives.internal.engine.p2p.Message;
 import dev.collectives.internal.topology.Placement;
-import dev.collectives.internal.transport.Port;
+import dev.collectives.internal.transport.GroupChannels;
 import dev.collectives.plan.Problem;
 import java.lang.reflect.Array;
 import java.util.ArrayDeque;
@@ -34,34 +34,38 @@ import org.jspecify.annotations.Nullable;
 /** One group on this rank. It checks a call's arguments, chooses its plan and hands it to the engine. */
 public final class Group {
     private final Engine engine;
-    private final Team team;
+    private final GroupState state;
     private final WorldSettings settings;
 
     private final @Nullable Neighborhood neighborhood;
-    private final Arguments arguments;
-    private final Catalog catalog;
-    private final Pricing pricing;
-    private final PlanCaches planCaches;
+    private final ArgumentBinder arguments;
+    private final AlgorithmCatalog catalog;
+    private final CostEstimator costEstimator;
+    private final SharedPlanCaches planCaches;
     private final PlanCache plans;
 
     /** One call object for each kind of blocking collective, so that a repeated call is already planned and bound. */
     private final @Nullable ReusedCall[] reusable = new ReusedCall[Collective.values().length];
 
-    private final ArrayDeque<Message> idleMessages = new ArrayDeque<>();
+    private final ArrayDeque<Message> messagePool = new ArrayDeque<>();
     private final long[] scalar = new long[1];
 
-    public Group(Team team, WorldSettings settings, @Nullable Neighborhood neighborhood) {
-        this(team, settings, neighborhood, new PlanCaches());
+    public Group(GroupState state, WorldSettings settings, @Nullable Neighborhood neighborhood) {
+        this(state, settings, neighborhood, new SharedPlanCaches());
     }
 
-    private Group(Team team, WorldSettings settings, @Nullable Neighborhood neighborhood, PlanCaches planCaches) {
-        this.team = team;
+    private Group(
+            GroupState state,
+            WorldSettings settings,
+            @Nullable Neighborhood neighborhood,
+            SharedPlanCaches planCaches) {
+        this.state = state;
         this.settings = settings;
         this.planCaches = planCaches;
         this.neighborhood = neighborhood;
-        engine = team.engine();
-        Members members = team.members();
-        arguments = new Arguments(members, neighborhood, engine.transport().allocator());
+        engine = state.engine();
+        GroupMembers members = state.members();
+        arguments = new ArgumentBinder(members, neighborhood, engine.transport().allocator());
         // If a host's first rank shares memory with the other ranks there, they also share it with each other.
         Map<String, Placement> firstOnHost = new HashMap<>();
         boolean sharesMemory = members.processes().stream()
@@ -69,32 +73,32 @@ public final class Group {
                         && firstOnHost
                                 .computeIfAbsent(process.placement().host(), _ -> process.placement())
                                 .sharesMemoryWith(process.placement()));
-        pricing = new Pricing(
+        costEstimator = new CostEstimator(
                 settings.selection().profile(), sharesMemory, settings.tuning().segments());
         catalog = settings.catalog()
                 .sharedWith(members.processes().stream()
-                        .map(process -> process.abilities().algorithms())
+                        .map(process -> process.capabilities().algorithms())
                         .toList());
-        plans = planCaches.of(catalog, pricing, members.shape(), members.rank());
+        plans = planCaches.of(catalog, costEstimator, members.shape(), members.rank());
     }
 
     public Engine engine() {
         return engine;
     }
 
-    public Team team() {
-        return team;
+    public GroupState state() {
+        return state;
     }
 
-    public Members members() {
-        return team.members();
+    public GroupMembers members() {
+        return state.members();
     }
 
     public WorldSettings settings() {
         return settings;
     }
 
-    public Catalog catalog() {
+    public AlgorithmCatalog catalog() {
         return catalog;
     }
 
@@ -102,11 +106,11 @@ public final class Group {
         return plans;
     }
 
-    Pricing pricing() {
-        return pricing;
+    CostEstimator costEstimator() {
+        return costEstimator;
     }
 
-    Arguments arguments() {
+    ArgumentBinder arguments() {
         return arguments;
     }
 
@@ -115,13 +119,13 @@ public final class Group {
     }
 
     /** Returns a view of this group that chooses from other algorithms. */
-    Group choosingFrom(Catalog catalog) {
-        return new Group(team, settings.with(catalog), neighborhood);
+    Group withCatalog(AlgorithmCatalog catalog) {
+        return new Group(state, settings.with(catalog), neighborhood);
     }
 
     /** Creates another group of the same world. The caller holds the lock. */
-    public Group sibling(Port port, Members members, @Nullable Neighborhood edges) {
-        return new Group(engine.newTeam(port, members), settings, edges, planCaches);
+    public Group newGroup(GroupChannels channels, GroupMembers members, @Nullable Neighborhood edges) {
+        return new Group(engine.newGroup(channels, members), settings, edges, planCaches);
     }
 
     void run(
@@ -134,36 +138,36 @@ public final class Group {
             @Nullable ReduceOp op,
             int root,
             long timeoutNanos) {
-        ReusedCall reused = enter(collective);
+        ReusedCall reused = beginCall(collective);
         try {
             long bytes = arguments.bind(reused.call, collective, name, in, inLayout, out, outLayout, op, root, true);
             run(reused, collective, op, root, bytes, timeoutNanos);
         } finally {
-            leave(reused);
+            endCall(reused);
         }
     }
 
     void run(Collective collective, Object array, DataType type, @Nullable ReduceOp op, int root, long timeoutNanos) {
-        int count = Array.getLength(Arguments.present(array, "array"));
-        ReusedCall reused = enter(collective);
+        int count = Array.getLength(ArgumentBinder.notNull(array, "array"));
+        ReusedCall reused = beginCall(collective);
         try {
             long bytes = arguments.bind(reused.call, collective, array, type, count, op, root);
             run(reused, collective, op, root, bytes, timeoutNanos);
         } finally {
-            leave(reused);
+            endCall(reused);
         }
     }
 
     /** Reduces one value, which is passed and returned in the first bytes of a long. */
     public long allReduce(long bits, DataType type, ReduceOp op, long timeoutNanos) {
-        ReusedCall reused = enter(Collective.ALL_REDUCE);
+        ReusedCall reused = beginCall(Collective.ALL_REDUCE);
         try {
             scalar[0] = bits;
             long bytes = arguments.bind(reused.call, Collective.ALL_REDUCE, scalar, type, 1, op, 0);
             run(reused, Collective.ALL_REDUCE, op, 0, bytes, timeoutNanos);
             return scalar[0];
         } finally {
-            leave(reused);
+            endCall(reused);
         }
     }
 
@@ -176,8 +180,8 @@ public final class Group {
             @Nullable Layout outLayout,
             @Nullable ReduceOp op,
             int root) {
-        team.requireOpen();
-        Call call = team.newCall(false);
+        state.requireOpen();
+        Call call = state.newCall(false);
         plan(
                 call,
                 collective,
@@ -189,7 +193,7 @@ public final class Group {
 
     /** Creates an async or persistent send or receive. The caller holds the lock. */
     Message prepare(boolean sends, TypedBuffer data, int peer, int tag) {
-        team.requireOpen();
+        state.requireOpen();
         Message message = new Message();
         arguments.bind(message, sends, data, peer, tag, false);
         return message;
@@ -197,18 +201,18 @@ public final class Group {
 
     /** Starts a prepared call or message. The caller holds the lock. */
     void start(Task task, long timeoutNanos) {
-        team.requireRoom(settings.limits().queuedCalls());
+        state.requireQueueSpace(settings.limits().queuedCalls());
         if (task instanceof Call call) {
-            team.claim();
+            state.claim();
             try {
-                team.start(call, timeoutNanos);
+                state.start(call, timeoutNanos);
             } finally {
-                team.unclaim();
+                state.unclaim();
             }
         } else {
-            team.requireOpen();
-            team.post((Message) task, timeoutNanos);
-            engine.started(team, task);
+            state.requireOpen();
+            state.post((Message) task, timeoutNanos);
+            engine.startAsync(state, task);
         }
     }
 
@@ -216,7 +220,7 @@ public final class Group {
         if (!task.isDone()) {
             engine.lock();
             try {
-                engine.await(team, task);
+                engine.await(state, task);
             } finally {
                 engine.unlock();
             }
@@ -227,14 +231,14 @@ public final class Group {
     /** Returns whether a task is done. It also makes progress, as {@code MPI_Test} does. */
     boolean poll(Task task) {
         if (!task.isDone()) {
-            engine.nudge();
+            engine.tryProgress();
         }
         return task.isDone();
     }
 
     /** Sends, receives, or both at once, and waits. Returns null if there was nothing to receive. */
     @Nullable
-    Envelope exchange(
+    Envelope sendReceive(
             @Nullable TypedBuffer in,
             int destination,
             int sendTag,
@@ -243,26 +247,26 @@ public final class Group {
             int receiveTag,
             long timeoutNanos) {
         engine.lock();
-        Message send = idleMessage();
-        Message receive = idleMessage();
+        Message send = takeMessage();
+        Message receive = takeMessage();
         try {
-            team.requireOpen();
+            state.requireOpen();
             if (in != null) {
                 arguments.bind(send, true, in, destination, sendTag, true);
             }
             if (out != null) {
                 arguments.bind(receive, false, out, source, receiveTag, true);
-                team.post(receive, timeoutNanos);
+                state.post(receive, timeoutNanos);
             }
             if (in != null) {
-                team.post(send, timeoutNanos);
-                engine.await(team, send);
+                state.post(send, timeoutNanos);
+                engine.await(state, send);
             }
             if (out == null) {
                 send.requireSuccess();
                 return null;
             }
-            engine.await(team, receive);
+            engine.await(state, receive);
             receive.requireSuccess();
             if (in != null) {
                 send.requireSuccess();
@@ -277,11 +281,11 @@ public final class Group {
 
     /** Makes several calls as one, so that no other thread can make a call between them. */
     <T> T exclusively(Supplier<T> calls) {
-        engine.runLocked(team::claim);
+        engine.runLocked(state::claim);
         try {
             return calls.get();
         } finally {
-            engine.runLocked(team::unclaim);
+            engine.runLocked(state::unclaim);
         }
     }
 
@@ -289,11 +293,11 @@ public final class Group {
      * Runs local work in the middle of a collective. If the work throws, this aborts the group, so that the other ranks
      * do not wait for ever.
      */
-    public <T extends @Nullable Object> T orAbort(Supplier<T> work) {
+    public <T extends @Nullable Object> T callOrAbort(Supplier<T> work) {
         try {
             return work.get();
         } catch (RuntimeException | Error e) {
-            throw abortAfter(e);
+            throw abortAndAgree(e);
         }
     }
 
@@ -302,8 +306,8 @@ public final class Group {
      * makes one more call, which throws once they have agreed on the first.
      */
     @SuppressWarnings("ReferenceEquality")
-    public CollectiveException abortAfter(Throwable own) {
-        engine.runLocked(() -> team.abort("failed with " + own, own));
+    public CollectiveException abortAndAgree(Throwable own) {
+        engine.runLocked(() -> state.abort("failed with " + own, own));
         try {
             barrier("failing", Long.MAX_VALUE);
         } catch (CollectiveException agreed) {
@@ -320,27 +324,27 @@ public final class Group {
                 own);
     }
 
-    private Message idleMessage() {
-        return idleMessages.isEmpty() ? new Message() : idleMessages.pop();
+    private Message takeMessage() {
+        return messagePool.isEmpty() ? new Message() : messagePool.pop();
     }
 
     private void recycle(Message message) {
         message.memory().unbind();
-        idleMessages.push(message);
+        messagePool.push(message);
     }
 
     @SuppressWarnings("EnumOrdinal") // A map would check the key's class on every call.
-    private ReusedCall enter(Collective collective) {
+    private ReusedCall beginCall(Collective collective) {
         engine.lock();
         try {
-            team.claim();
+            state.claim();
         } catch (RuntimeException e) {
             engine.unlock();
             throw e;
         }
         ReusedCall reused = reusable[collective.ordinal()];
         if (reused == null) {
-            reused = new ReusedCall(team.newCall(true));
+            reused = new ReusedCall(state.newCall(true));
             reusable[collective.ordinal()] = reused;
         }
         return reused;
@@ -352,25 +356,25 @@ public final class Group {
             plan(reused.call, collective, op, root, bytes);
             reused.plannedFor(op, root, bytes);
         }
-        team.run(reused.call, timeoutNanos);
+        state.run(reused.call, timeoutNanos);
     }
 
-    private void leave(ReusedCall reused) {
+    private void endCall(ReusedCall reused) {
         reused.call.unbind();
-        team.unclaim();
+        state.unclaim();
         engine.unlock();
     }
 
     private void plan(Call call, Collective collective, @Nullable ReduceOp op, int root, long bytes) {
         if (collective.isNeighborhood()) {
-            call.follow(
+            call.setPlan(
                     neighborhood().plan(collective),
                     Integer.MAX_VALUE,
                     engine.counters().of(collective, "direct"));
         } else {
-            PlanCache.Choice choice =
+            PlanCache.AlgorithmChoice choice =
                     plans.table(collective.operation(), root, ordering(op)).at(bytes);
-            call.follow(
+            call.setPlan(
                     choice.plan(),
                     choice.segmentBytes(),
                     engine.counters().of(collective, choice.planner().name()));

@@ -6,7 +6,7 @@ import dev.collectives.internal.engine.exec.Call;
 import java.util.function.Supplier;
 
 /** Implements {@code persistent()}, which keeps each call for repeated starts. */
-final class PersistentOperations extends Operations<PersistentCollective> {
+final class PersistentOperations extends NonBlockingOperations<PersistentCollective> {
 
     PersistentOperations(Supplier<Group> source, long timeoutNanos) {
         super(source, timeoutNanos);
@@ -15,17 +15,17 @@ final class PersistentOperations extends Operations<PersistentCollective> {
     @Override
     PersistentCollective accept(Group group, Task task) {
         if (task instanceof Call call) {
-            group.team().reserve(call);
+            group.state().reserve(call);
         }
-        return new Persistent(group, task);
+        return new PersistentRequest(group, task);
     }
 
-    private final class Persistent implements PersistentCollective {
+    private final class PersistentRequest implements PersistentCollective {
         private final Group group;
         private final Task task;
         private boolean closed;
 
-        Persistent(Group group, Task task) {
+        PersistentRequest(Group group, Task task) {
             this.group = group;
             this.task = task;
         }
@@ -38,7 +38,7 @@ final class PersistentOperations extends Operations<PersistentCollective> {
                     throw new IllegalStateException("This persistent call is closed");
                 }
                 requireDone();
-                if (!task.isReachable()) {
+                if (!task.buffersAreOpen()) {
                     throw new IllegalStateException("A buffer of this persistent call is closed");
                 }
                 group.start(task, timeoutNanos);
@@ -63,7 +63,7 @@ final class PersistentOperations extends Operations<PersistentCollective> {
                 requireDone();
                 closed = true;
                 if (task instanceof Call call) {
-                    group.team().release(call);
+                    group.state().release(call);
                 }
             });
         }

@@ -16,7 +16,7 @@ public record CostTree(String what, double nanos, List<CostTree> parts) {
                         .toList());
     }
 
-    void addTo(Table table, String indent) {
+    void addTo(TextTable table, String indent) {
         table.row(indent + what, time());
         parts.forEach(part -> part.addTo(table, indent + "  "));
     }

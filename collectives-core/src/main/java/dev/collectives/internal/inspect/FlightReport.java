@@ -1,7 +1,7 @@
 package dev.collectives.internal.inspect;
 
 import dev.collectives.internal.flight.Diagnosis;
-import dev.collectives.internal.flight.Testimony;
+import dev.collectives.internal.flight.RankSnapshot;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
@@ -36,13 +36,13 @@ public record FlightReport(String verdict, List<String> findings, List<Rank> ran
             double micros,
             String state) {}
 
-    static FlightReport of(List<Testimony> testimonies) {
+    static FlightReport of(List<RankSnapshot> snapshots) {
         Instant zero = Instant.now().minusNanos(System.nanoTime());
-        List<String> findings = Diagnosis.of(testimonies);
+        List<String> findings = Diagnosis.of(snapshots);
         return new FlightReport(
-                findings.isEmpty() ? Diagnosis.ALL_WELL : findings.getFirst(),
+                findings.isEmpty() ? Diagnosis.NO_FINDINGS : findings.getFirst(),
                 findings,
-                testimonies.stream()
+                snapshots.stream()
                         .map(rank -> new Rank(
                                 rank.rank(),
                                 rank.process().placement().hostName(),
@@ -52,7 +52,7 @@ public record FlightReport(String verdict, List<String> findings, List<Rank> ran
                         .toList());
     }
 
-    private static List<Call> calls(Testimony rank, Instant zero) {
+    private static List<Call> calls(RankSnapshot rank, Instant zero) {
         return rank.groups().stream()
                 .flatMap(group -> group.calls().stream()
                         .map(call -> new Call(
@@ -60,7 +60,7 @@ public record FlightReport(String verdict, List<String> findings, List<Rank> ran
                                 call.sequence(),
                                 call.signature(),
                                 call.algorithm(),
-                                zero.plusNanos(call.enteredAt() + rank.offset()),
+                                zero.plusNanos(call.enteredAt() + rank.clockOffset()),
                                 call.nanos() / 1e3,
                                 call.state().name().toLowerCase(Locale.ROOT))))
                 .sorted(Comparator.comparing(Call::entered))
@@ -69,7 +69,7 @@ public record FlightReport(String verdict, List<String> findings, List<Rank> ran
 
     @Override
     public String text() {
-        Table table = new Table("rank", "host", "group", "#", "call", "algorithm", "ms", "state");
+        TextTable table = new TextTable("rank", "host", "group", "#", "call", "algorithm", "ms", "state");
         for (Rank rank : ranks) {
             if (!rank.answered) {
                 table.row(rank.rank, rank.host, "", "", "", "", "", "no answer");
@@ -87,7 +87,7 @@ public record FlightReport(String verdict, List<String> findings, List<Rank> ran
                             call.state));
         }
         return Stream.concat(Stream.of(verdict), findings.stream().skip(1))
-                        .map(Table::plain)
+                        .map(TextTable::sanitize)
                         .collect(Collectors.joining("\n", "Verdict: ", "\n\n"))
                 + table;
     }

@@ -2,8 +2,8 @@ package dev.collectives.internal.inspect;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.collectives.internal.engine.Members;
-import dev.collectives.internal.engine.Team;
+import dev.collectives.internal.engine.GroupMembers;
+import dev.collectives.internal.engine.GroupState;
 import dev.collectives.internal.wire.GroupLog;
 import java.util.List;
 import java.util.UUID;
@@ -22,10 +22,11 @@ public record GroupsReport(List<Group> groups, List<Pending> inFlight) implement
     /** A call or message in flight. {@code waitsFor} lists the world ranks that it has unfinished transfers with. */
     public record Pending(String group, String call, long millis, List<Integer> waitsFor) {}
 
-    static GroupsReport of(Members world, List<Team> teams) {
+    static GroupsReport of(GroupMembers world, List<GroupState> groups) {
         long now = System.nanoTime();
-        List<GroupLog> logs = teams.stream().map(team -> team.log(0, now)).toList();
-        List<UUID> tokens = world.tokens();
+        List<GroupLog> logs =
+                groups.stream().map(group -> group.snapshot(0, now)).toList();
+        List<UUID> incarnationIds = world.incarnationIds();
         return new GroupsReport(
                 logs.stream()
                         .map(log -> new Group(
@@ -42,7 +43,7 @@ public record GroupsReport(List<Group> groups, List<Pending> inFlight) implement
                                         wait.what(),
                                         wait.nanos() / 1_000_000,
                                         wait.peers().stream()
-                                                .map(tokens::indexOf)
+                                                .map(incarnationIds::indexOf)
                                                 .sorted()
                                                 .toList())))
                         .toList());
@@ -50,10 +51,10 @@ public record GroupsReport(List<Group> groups, List<Pending> inFlight) implement
 
     @Override
     public String text() {
-        Table open = new Table("group", "rank", "size", "calls", "state");
+        TextTable open = new TextTable("group", "rank", "size", "calls", "state");
         groups.forEach(group ->
                 open.row(group.name, group.rank, group.size, group.calls, requireNonNullElse(group.failure, "whole")));
-        Table pending = new Table("group", "in flight", "ms", "waits for");
+        TextTable pending = new TextTable("group", "in flight", "ms", "waits for");
         inFlight.forEach(call -> pending.row(call.group, call.call, call.millis, call.waitsFor));
         return open + "\n\n" + (inFlight.isEmpty() ? "No call is in flight" : pending);
     }

@@ -21,7 +21,7 @@ public record Inspector(World world) {
 
     public Optional<GroupsReport> groups() {
         return world.inspect(
-                (members, _) -> GroupsReport.of(members, world.engine().teams()));
+                (members, _) -> GroupsReport.of(members, world.engine().groups()));
     }
 
     public Optional<FlightReport> flight() {
@@ -45,13 +45,13 @@ public record Inspector(World world) {
     }
 
     /** Throws {@link IllegalArgumentException} for an unknown name or a negative size. */
-    public Optional<Explanation> explain(String operation, long bytes, String memory) {
+    public Optional<SelectionReport> explain(String operation, long bytes, String memory) {
         Operation named = Collective.operationNamed(operation);
         SendKey.MemoryKind kind = memoryKind(memory);
         if (bytes < 0) {
             throw new IllegalArgumentException("A size is 0 or more, but got " + bytes);
         }
-        return world.inspect((_, plans) -> Explanation.of(named, bytes, kind, plans, transport()));
+        return world.inspect((_, plans) -> SelectionReport.of(named, bytes, kind, plans, transport()));
     }
 
     public Optional<TopologyReport> topology() {

@@ -3,7 +3,7 @@ package dev.collectives.internal.inspect;
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
-import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.transport.Transport;
@@ -35,7 +35,7 @@ public record LanesReport(int rank, List<PeerLanes> peers) implements Report {
             long bytesReceived,
             List<UcxEndpointReport.Lane> lanes) {}
 
-    static LanesReport of(Members world, Transport transport) {
+    static LanesReport of(GroupMembers world, Transport transport) {
         return new LanesReport(
                 world.rank(),
                 world.others()
@@ -64,8 +64,8 @@ public record LanesReport(int rank, List<PeerLanes> peers) implements Report {
 
     @Override
     public String text() {
-        Table links = new Table("peer", "host", "link", "bytes received", "bytes sent");
-        Table lanes = new Table("peer", "transport", "device", "roles");
+        TextTable links = new TextTable("peer", "host", "link", "bytes received", "bytes sent");
+        TextTable lanes = new TextTable("peer", "transport", "device", "roles");
         for (PeerLanes peer : peers) {
             links.row(
                     peer.rank,

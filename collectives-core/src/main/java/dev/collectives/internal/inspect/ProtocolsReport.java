@@ -2,10 +2,10 @@ package dev.collectives.internal.inspect;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.algorithm.AlgorithmCatalog;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.algorithm.PlanCache;
-import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.link.ProtocolSelector;
 import dev.collectives.internal.link.SendKey;
 import dev.collectives.internal.transport.Transport;
@@ -41,19 +41,19 @@ public record ProtocolsReport(
      * UCX's table for some peers. {@code text} is UCX's full output for the first of them, and the ranges are empty if
      * it cannot be parsed.
      */
-    public record UcxTable(List<Integer> peers, List<UcxEndpointReport.Range> ranges, String text) {}
+    public record UcxTable(List<Integer> peers, List<UcxEndpointReport.ProtocolRange> ranges, String text) {}
 
-    static ProtocolsReport of(Members world, PlanCache plans, Transport transport) {
+    static ProtocolsReport of(GroupMembers world, PlanCache plans, Transport transport) {
         Map<String, List<AlgorithmRange>> algorithms = new LinkedHashMap<>();
         for (Operation operation : Operation.values()) {
-            boolean bySize = Collective.of(operation).pricedAt(1) > 0;
+            boolean bySize = Collective.of(operation).selectionBytes(1) > 0;
             algorithms.put(
                     Collective.of(operation).label(),
                     plans.table(operation, 0, Problem.Ordering.ANY).ranges().stream()
                             .limit(bySize ? Long.MAX_VALUE : 1)
                             .map(range -> new AlgorithmRange(
-                                    Table.sizes(range.from(), bySize ? range.to() : Long.MAX_VALUE),
-                                    Catalog.label(range.winner().planner()),
+                                    TextTable.sizes(range.from(), bySize ? range.to() : Long.MAX_VALUE),
+                                    AlgorithmCatalog.label(range.winner().planner()),
                                     range.winner().segmentBytes()))
                             .toList());
         }
@@ -71,14 +71,14 @@ public record ProtocolsReport(
                 key,
                 selector.table(key).ranges().stream()
                         .map(range -> new ProtocolRange(
-                                Table.sizes(range.from(), range.to()),
+                                TextTable.sizes(range.from(), range.to()),
                                 range.winner().protocol().name().label(),
                                 range.winner().fragmentBytes()))
                         .toList());
     }
 
-    private static List<UcxTable> ucxTables(Members world, Transport transport) {
-        Map<List<UcxEndpointReport.Range>, UcxTable> distinct = new LinkedHashMap<>();
+    private static List<UcxTable> ucxTables(GroupMembers world, Transport transport) {
+        Map<List<UcxEndpointReport.ProtocolRange>, UcxTable> distinct = new LinkedHashMap<>();
         world.others()
                 .forEach(rank -> transport
                         .peer(world.peerId(rank))
@@ -93,10 +93,10 @@ public record ProtocolsReport(
 
     @Override
     public String text() {
-        Table chosen = new Table("operation", "bytes", "algorithm", "segment");
+        TextTable chosen = new TextTable("operation", "bytes", "algorithm", "segment");
         algorithms.forEach((operation, ranges) ->
                 ranges.forEach(range -> chosen.row(operation, range.sizes, range.algorithm, range.segmentBytes)));
-        Table ours = new Table("link", "send", "bytes: protocol/fragment");
+        TextTable ours = new TextTable("link", "send", "bytes: protocol/fragment");
         protocols.forEach(table -> ours.row(
                 table.link,
                 table.key.describe(),
@@ -104,11 +104,11 @@ public record ProtocolsReport(
                         .map(range -> range.sizes + ": " + range.protocol
                                 + (range.fragmentBytes == 0 ? "" : "/" + (range.fragmentBytes >> 10) + "K"))
                         .collect(joining(", "))));
-        Table theirs = new Table("peers", "bytes", "protocol", "lanes");
+        TextTable theirs = new TextTable("peers", "bytes", "protocol", "lanes");
         for (UcxTable table : ucx) {
             table.ranges.forEach(range -> theirs.row(table.peers, range.sizes(), range.protocol(), range.lanes()));
             if (table.ranges.isEmpty()) {
-                theirs.row(table.peers, "", Table.UNAVAILABLE, "");
+                theirs.row(table.peers, "", TextTable.UNAVAILABLE, "");
             }
         }
         return "Algorithms\n" + chosen + "\n\nOur protocols\n" + ours + "\n\nUCX's protocols\n" + theirs;

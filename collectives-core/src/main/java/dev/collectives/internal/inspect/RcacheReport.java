@@ -28,7 +28,7 @@ public record RcacheReport(
     @Override
     public String text() {
         AttachmentCache.Statistics own = attachments;
-        Table ours = new Table("buffers", "bytes", "hits", "misses", "evictions", "invalidations", "fallbacks")
+        TextTable ours = new TextTable("buffers", "bytes", "hits", "misses", "evictions", "invalidations", "fallbacks")
                 .row(
                         own.count() + " of " + own.limits().count(),
                         own.bytes() + " of " + own.limits().bytes(),
@@ -37,14 +37,14 @@ public record RcacheReport(
                         own.evictions(),
                         own.invalidations(),
                         own.fallbacks());
-        Table theirs = new Table("name", "regions", "bytes", "hits");
+        TextTable theirs = new TextTable("name", "regions", "bytes", "hits");
         requireNonNullElse(ucx, List.<UcxRcache>of())
                 .forEach(cache -> theirs.row(
                         cache.name(),
-                        Objects.toString(cache.regions(), Table.UNAVAILABLE),
-                        Objects.toString(cache.bytes(), Table.UNAVAILABLE),
-                        Table.UNAVAILABLE));
+                        Objects.toString(cache.regions(), TextTable.UNAVAILABLE),
+                        Objects.toString(cache.bytes(), TextTable.UNAVAILABLE),
+                        TextTable.UNAVAILABLE));
         return "Attached shared buffers\n" + ours + "\n\nUCX's registration caches\n"
-                + (ucx == null ? Table.UNAVAILABLE : theirs);
+                + (ucx == null ? TextTable.UNAVAILABLE : theirs);
     }
 }

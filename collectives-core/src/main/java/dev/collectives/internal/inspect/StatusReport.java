@@ -1,6 +1,6 @@
 package dev.collectives.internal.inspect;
 
-import dev.collectives.internal.wire.Abilities;
+import dev.collectives.internal.wire.Capabilities;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.world.WorldStatus;
 import java.util.List;
@@ -47,7 +47,7 @@ public record StatusReport(
 
     private static Member member(WorldStatus world, int rank) {
         MemberRecord process = world.processes().get(rank);
-        Abilities software = process.abilities();
+        Capabilities software = process.capabilities();
         return new Member(
                 rank,
                 process.placement().hostName(),
@@ -60,7 +60,7 @@ public record StatusReport(
 
     @Override
     public String text() {
-        Table table = new Table("rank", "host", "pid", "release", "wire", "UCX", "state");
+        TextTable table = new TextTable("rank", "host", "pid", "release", "wire", "UCX", "state");
         members.forEach(member ->
                 table.row(member.rank, member.host, member.pid, member.release, member.wire, member.ucx, member.state));
         String heading = "The world is " + state
@@ -68,7 +68,7 @@ public record StatusReport(
                         ? ""
                         : " in epoch %d, as rank %d sees it. Jobs queued here: %d".formatted(epoch, rank, queuedJobs));
         return heading
-                + (failure == null ? "" : "\n" + Table.plain(failure))
+                + (failure == null ? "" : "\n" + TextTable.sanitize(failure))
                 + (members.isEmpty() ? "" : "\n\n" + table);
     }
 }

@@ -17,7 +17,7 @@ public record Timeline(List<Map<String, Object>> traceEvents, String displayTime
                 .orElse(Instant.EPOCH);
         List<Map<String, Object>> events = new ArrayList<>();
         for (FlightReport.Rank rank : flight.ranks()) {
-            events.add(naming(
+            events.add(metadataEvent(
                     "process_name",
                     rank.rank(),
                     0,
@@ -27,7 +27,8 @@ public record Timeline(List<Map<String, Object>> traceEvents, String displayTime
                     .distinct()
                     .sorted()
                     .toList();
-            groups.forEach(group -> events.add(naming("thread_name", rank.rank(), groups.indexOf(group), group)));
+            groups.forEach(
+                    group -> events.add(metadataEvent("thread_name", rank.rank(), groups.indexOf(group), group)));
             rank.calls()
                     .forEach(call -> events.add(Map.of(
                             "ph",
@@ -56,7 +57,7 @@ public record Timeline(List<Map<String, Object>> traceEvents, String displayTime
         return new Timeline(events, "ms");
     }
 
-    private static Map<String, Object> naming(String what, int process, int thread, String name) {
+    private static Map<String, Object> metadataEvent(String what, int process, int thread, String name) {
         return Map.of("ph", "M", "name", what, "pid", process, "tid", thread, "args", Map.of("name", name));
     }
 

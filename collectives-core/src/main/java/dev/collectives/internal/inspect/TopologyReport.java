@@ -25,7 +25,7 @@ public record TopologyReport(
         List<Device> devices,
         List<Bandwidth> bandwidths)
         implements Report {
-    private static final int MOST_ROWS = 64;
+    private static final int MAX_ROWS = 64;
 
     /** One rank's placement. The socket is empty if its cores span several. */
     public record Rank(int rank, String host, String cpus, String socket) {}
@@ -37,7 +37,7 @@ public record TopologyReport(
     static TopologyReport of(int rank, List<Placement> placements, Sysfs sysfs) {
         Map<Integer, List<Distance>> distances = new TreeMap<>();
         IntStream.range(0, placements.size())
-                .filter(from -> from == rank || placements.size() <= MOST_ROWS)
+                .filter(from -> from == rank || placements.size() <= MAX_ROWS)
                 .forEach(from -> distances.put(
                         from,
                         placements.stream()
@@ -67,7 +67,7 @@ public record TopologyReport(
 
     @Override
     public String text() {
-        Table places = new Table(Stream.concat(
+        TextTable places = new TextTable(Stream.concat(
                         Stream.of("rank", "host", "cpus", "socket"),
                         distances.keySet().stream().map(from -> "from " + from))
                 .toArray());
@@ -85,7 +85,7 @@ public record TopologyReport(
                     .toArray());
         }
         List<String> gpus = ofKind(devices, Device.Kind.GPU).map(Device::name).toList();
-        Table matrix = new Table(
+        TextTable matrix = new TextTable(
                 Stream.concat(Stream.of("network card"), gpus.stream()).toArray());
         ofKind(devices, Device.Kind.NETWORK_CARD)
                 .forEach(card -> matrix.row(Stream.concat(

@@ -19,7 +19,7 @@ public record VersionsReport(
 
     @Override
     public String text() {
-        return new Table("library", library)
+        return new TextTable("library", library)
                 .row("wire", oldestWire == wire ? String.valueOf(wire) : oldestWire + " to " + wire)
                 .row("JUCX", jucx)
                 .row("UCX", requireNonNullElse(ucx, "not loaded"))

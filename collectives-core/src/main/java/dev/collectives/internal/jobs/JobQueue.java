@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.collectives.CollectiveJobs;
 import dev.collectives.internal.config.WorldSettings;
-import dev.collectives.internal.group.Arguments;
+import dev.collectives.internal.group.ArgumentBinder;
 import dev.collectives.internal.wire.WireWriter;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
@@ -18,31 +18,31 @@ import org.jspecify.annotations.Nullable;
 final class JobQueue implements CollectiveJobs {
     private final JobCatalog catalog;
     private final WorldSettings settings;
-    private final Consumer<Submission<?>> added;
-    private final Deque<Submission<?>> waiting = new ArrayDeque<>();
-    private @Nullable RuntimeException end;
+    private final Consumer<JobSubmission<?>> onSubmit;
+    private final Deque<JobSubmission<?>> waiting = new ArrayDeque<>();
+    private @Nullable RuntimeException closeCause;
 
-    JobQueue(JobCatalog catalog, WorldSettings settings, Consumer<Submission<?>> added) {
+    JobQueue(JobCatalog catalog, WorldSettings settings, Consumer<JobSubmission<?>> onSubmit) {
         this.catalog = catalog;
         this.settings = settings;
-        this.added = added;
+        this.onSubmit = onSubmit;
     }
 
     @Override
     public <R> CompletableFuture<R> submit(String name, @Nullable Object argument, Class<R> resultType) {
-        if (!catalog.names().contains(Arguments.present(name, "name"))) {
+        if (!catalog.names().contains(ArgumentBinder.notNull(name, "name"))) {
             throw new IllegalArgumentException(
                     "There is no job '%s'. The CollectiveJob beans are %s".formatted(name, catalog.names()));
         }
-        byte[] order = settings.limits()
+        byte[] request = settings.limits()
                 .requireFit(new WireWriter()
                         .text(name)
                         .bytes(encode(name, argument))
                         .toBytes());
-        Submission<R> submission = new Submission<>(
-                order, Arguments.present(resultType, "type"), settings.codec(), new CompletableFuture<>());
+        JobSubmission<R> submission = new JobSubmission<>(
+                request, ArgumentBinder.notNull(resultType, "type"), settings.codec(), new CompletableFuture<>());
         add(submission);
-        added.accept(submission);
+        onSubmit.accept(submission);
         return submission.future();
     }
 
@@ -51,8 +51,8 @@ final class JobQueue implements CollectiveJobs {
     }
 
     /** Removes and returns the next job, or null if all waiting jobs have been cancelled. */
-    synchronized @Nullable Submission<?> take() {
-        Submission<?> next = waiting.poll();
+    synchronized @Nullable JobSubmission<?> take() {
+        JobSubmission<?> next = waiting.poll();
         return next == null || !next.future().isDone() ? next : takeAfterCancelled();
     }
 
@@ -63,21 +63,21 @@ final class JobQueue implements CollectiveJobs {
 
     /** Fails the waiting jobs, and all that are submitted later. */
     synchronized void close(RuntimeException cause) {
-        end = requireNonNullElse(end, cause);
-        failAll(end);
+        closeCause = requireNonNullElse(closeCause, cause);
+        failAll(closeCause);
     }
 
-    private @Nullable Submission<?> takeAfterCancelled() {
+    private @Nullable JobSubmission<?> takeAfterCancelled() {
         waiting.removeIf(submission -> submission.future().isDone());
         return waiting.poll();
     }
 
-    private synchronized void add(Submission<?> submission) {
-        if (end instanceof IllegalStateException closed) {
+    private synchronized void add(JobSubmission<?> submission) {
+        if (closeCause instanceof IllegalStateException closed) {
             throw new IllegalStateException(closed.getMessage());
         }
-        if (end != null) {
-            submission.fail(end);
+        if (closeCause != null) {
+            submission.fail(closeCause);
             return;
         }
         int limit = settings.limits().queuedJobs();

@@ -5,11 +5,11 @@ import dev.collectives.CollectiveJobs;
 import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.PeerFailedException;
 import dev.collectives.internal.config.WorldSettings;
+import dev.collectives.internal.group.DefaultCollectiveTemplate;
 import dev.collectives.internal.group.Group;
-import dev.collectives.internal.group.Template;
 import dev.collectives.internal.recovery.Epoch;
 import dev.collectives.internal.recovery.Recovery;
-import dev.collectives.internal.wire.Deliberation.Purpose;
+import dev.collectives.internal.wire.ConsensusMessage.Purpose;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -24,19 +24,19 @@ import org.slf4j.event.Level;
 /** Runs a process's jobs on a thread of its own, and recovers the world when it has lost a rank. */
 public final class JobService implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(CollectiveJobs.class);
-    private static final Duration RETRY = Duration.ofMillis(200);
-    private static final Duration TO_END = Duration.ofSeconds(5);
+    private static final Duration RETRY_INTERVAL = Duration.ofMillis(200);
+    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
 
     private final Supplier<Recovery> formed;
     private final JobCatalog catalog;
     private final Duration joinTimeout;
     private final JobQueue queue;
-    private final Semaphore news = new Semaphore(0);
+    private final Semaphore wakeups = new Semaphore(0);
     private final Thread thread =
-            Thread.ofPlatform().name("collectives-jobs").daemon().unstarted(this::serve);
+            Thread.ofPlatform().name("collectives-jobs").daemon().unstarted(this::run);
 
     /** Guarded by the recovery lock. */
-    private boolean recoveredByItself;
+    private boolean recoveredInBackground;
 
     private volatile boolean isRank;
     private volatile boolean closed;
@@ -63,8 +63,8 @@ public final class JobService implements AutoCloseable {
     }
 
     /** Makes the job thread check the world and the queue again. It does not block. */
-    public void nudge() {
-        news.release();
+    public void wake() {
+        wakeups.release();
     }
 
     /**
@@ -74,7 +74,7 @@ public final class JobService implements AutoCloseable {
     public void recover() {
         Recovery recovery = formed.get();
         if (catalog.names().isEmpty()) {
-            recovery.renew(Purpose.RECOVER);
+            recovery.recover(Purpose.RECOVER);
             return;
         }
         Epoch seen = recovery.current();
@@ -82,7 +82,7 @@ public final class JobService implements AutoCloseable {
         try {
             // The job thread may hold the lock for as long as it waits for replacements, so check for its failures
             // meanwhile.
-            while (!recovery.turn.tryLock(RETRY.toNanos(), TimeUnit.NANOSECONDS)) {
+            while (!recovery.recoveryLock.tryLock(RETRY_INTERVAL.toNanos(), TimeUnit.NANOSECONDS)) {
                 throwIfFailedSince(earlier, recovery);
             }
         } catch (InterruptedException e) {
@@ -91,17 +91,17 @@ public final class JobService implements AutoCloseable {
         }
         try {
             Epoch now = recovery.current();
-            boolean done = recoveredByItself
-                    && (now.number() > seen.number() || recovery.isNewToTemplates())
-                    && now.world().team().failure() == null
+            boolean done = recoveredInBackground
+                    && (now.number() > seen.number() || recovery.isUnusedByTemplates())
+                    && now.world().state().failure() == null
                     && now.gone().isEmpty();
-            recoveredByItself = false;
+            recoveredInBackground = false;
             if (!done) {
-                renew(now, recovery, false);
+                recoverWorld(now, recovery, false);
             }
             recovery.releaseTemplates();
         } finally {
-            recovery.turn.unlock();
+            recovery.recoveryLock.unlock();
         }
     }
 
@@ -117,17 +117,17 @@ public final class JobService implements AutoCloseable {
      * Recovers the world. It first aborts the control group, which wakes the job threads of ranks that have not noticed
      * the loss.
      */
-    private static void renew(Epoch old, Recovery recovery, boolean byItself) {
-        Group order = old.jobs();
-        if (order != null) {
-            order.engine().runLocked(() -> order.team().abort("has begun a recovery", null));
+    private static void recoverWorld(Epoch old, Recovery recovery, boolean inBackground) {
+        Group controlGroup = old.jobControlGroup();
+        if (controlGroup != null) {
+            controlGroup.engine().runLocked(() -> controlGroup.state().abort("has begun a recovery", null));
         }
-        if (byItself) {
+        if (inBackground) {
             recovery.retire(old);
         } else {
-            old.world().engine().runLocked(old.world().team()::reinstate);
+            old.world().engine().runLocked(old.world().state()::reinstate);
         }
-        recovery.renew(Purpose.RECOVER);
+        recovery.recover(Purpose.RECOVER);
     }
 
     /** Fails the queued jobs, and interrupts the running one. */
@@ -138,8 +138,8 @@ public final class JobService implements AutoCloseable {
         try {
             // Interrupt repeatedly, because a job may swallow an interrupt.
             for (long start = System.nanoTime();
-                    thread.isAlive() && System.nanoTime() - start < TO_END.toNanos();
-                    thread.join(RETRY)) {
+                    thread.isAlive() && System.nanoTime() - start < STOP_TIMEOUT.toNanos();
+                    thread.join(RETRY_INTERVAL)) {
                 thread.interrupt();
             }
         } catch (InterruptedException e) {
@@ -150,10 +150,10 @@ public final class JobService implements AutoCloseable {
     /**
      * Wakes the job thread. A spare may wait for ever to become a rank, so a job submitted there gets the join timeout.
      */
-    private void submitted(Submission<?> submission) {
-        nudge();
+    private void submitted(JobSubmission<?> submission) {
+        wake();
         if (!isRank) {
-            CompletableFuture.delayedExecutor(Template.nanos(joinTimeout), TimeUnit.NANOSECONDS)
+            CompletableFuture.delayedExecutor(DefaultCollectiveTemplate.nanos(joinTimeout), TimeUnit.NANOSECONDS)
                     .execute(() -> {
                         if (!isRank) {
                             submission.fail(new CollectiveTimeoutException(
@@ -164,21 +164,21 @@ public final class JobService implements AutoCloseable {
         }
     }
 
-    private void serve() {
+    private void run() {
         try {
             Recovery recovery = formed.get();
             isRank = true;
             while (!closed && !recovery.current().world().engine().isClosing()) {
                 Epoch epoch = recovery.current();
-                if (epoch.withoutJobs().isEmpty()) {
+                if (epoch.ranksWithoutJobs().isEmpty()) {
                     runJobs(epoch);
                     recoverFrom(epoch, recovery);
                 } else {
                     queue.failAll(new CollectiveException(
-                            "Ranks " + epoch.withoutJobs()
+                            "Ranks " + epoch.ranksWithoutJobs()
                                     + " have no CollectiveJob beans, or a release that runs none",
-                            epoch.withoutJobs()));
-                    awaitNews(RETRY);
+                            epoch.ranksWithoutJobs()));
+                    awaitWakeup(RETRY_INTERVAL);
                 }
             }
         } catch (CollectiveException e) {
@@ -192,21 +192,21 @@ public final class JobService implements AutoCloseable {
 
     /** Runs jobs until this epoch is broken or closed. */
     private void runJobs(Epoch epoch) throws InterruptedException {
-        Group order = epoch.jobs();
-        if (order == null) {
+        Group controlGroup = epoch.jobControlGroup();
+        if (controlGroup == null) {
             return;
         }
-        JobRounds rounds = new JobRounds(order, queue, catalog);
-        order.team().bell().wakes(this::nudge);
+        JobScheduler scheduler = new JobScheduler(controlGroup, queue, catalog);
+        controlGroup.state().jobWakeup().setListener(this::wake);
         try {
             while (!closed
-                    && order.team().failure() == null
-                    && !order.team().isClosed()
+                    && controlGroup.state().failure() == null
+                    && !controlGroup.state().isClosed()
                     && epoch.gone().isEmpty()) {
-                if (rounds.isDue()) {
-                    rounds.runOne();
+                if (scheduler.isDue()) {
+                    scheduler.runRound();
                 } else {
-                    awaitNews(Duration.ofDays(1));
+                    awaitWakeup(Duration.ofDays(1));
                 }
             }
         } catch (RuntimeException | OutOfMemoryError e) {
@@ -220,14 +220,14 @@ public final class JobService implements AutoCloseable {
         while (!closed
                 && recovery.current().number() == broken.number()
                 && !broken.world().engine().isClosing()) {
-            recovery.turn.lockInterruptibly();
+            recovery.recoveryLock.lockInterruptibly();
             try {
-                if (recovery.current().number() == broken.number() && !recovery.isLeftToElasticJob()) {
-                    renew(broken, recovery, true);
-                    recoveredByItself = true;
+                if (recovery.current().number() == broken.number() && !recovery.isElasticJobRunning()) {
+                    recoverWorld(broken, recovery, true);
+                    recoveredInBackground = true;
                     return;
                 }
-                if (System.nanoTime() - start > Template.nanos(joinTimeout)
+                if (System.nanoTime() - start > DefaultCollectiveTemplate.nanos(joinTimeout)
                         && recovery.current().number() == broken.number()) {
                     queue.failAll(new CollectiveTimeoutException(
                             "The jobs need a recovery, which is left to the running ElasticRunner", List.of()));
@@ -241,15 +241,15 @@ public final class JobService implements AutoCloseable {
             } catch (IllegalStateException e) {
                 LOG.debug("Another thread is still in a call on the world", e);
             } finally {
-                recovery.turn.unlock();
+                recovery.recoveryLock.unlock();
             }
-            Thread.sleep(RETRY);
+            Thread.sleep(RETRY_INTERVAL);
         }
     }
 
-    private void awaitNews(Duration patience) throws InterruptedException {
-        if (news.tryAcquire(patience.toNanos(), TimeUnit.NANOSECONDS)) {
-            news.drainPermits();
+    private void awaitWakeup(Duration timeout) throws InterruptedException {
+        if (wakeups.tryAcquire(timeout.toNanos(), TimeUnit.NANOSECONDS)) {
+            wakeups.drainPermits();
         }
     }
 }

@@ -27,7 +27,7 @@ public sealed interface Arithmetic {
             int width,
             LongBinaryOperator operator,
             long identity,
-            @Nullable Lanes lanes) implements Arithmetic {
+            @Nullable VectorOp vectorOp) implements Arithmetic {
 
         /** Fills memory with one value of this width. */
         public void fill(MemorySegment target, long bits) {
@@ -48,7 +48,8 @@ public sealed interface Arithmetic {
     }
 
     /** Arithmetic on values that consist of two 8-byte halves. */
-    record Pair(Half first, Half second, long identityFirst, long identitySecond) implements Arithmetic {
+    record Pair(HalfOperator first, HalfOperator second, long identityFirst, long identitySecond)
+            implements Arithmetic {
 
         @Override
         public void fillWithIdentity(MemorySegment target) {
@@ -61,7 +62,7 @@ public sealed interface Arithmetic {
 
     /** Computes one half of the result from both halves of both operands. */
     @FunctionalInterface
-    interface Half {
+    interface HalfOperator {
         long of(long leftFirst, long leftSecond, long rightFirst, long rightSecond);
     }
 
@@ -69,7 +70,7 @@ public sealed interface Arithmetic {
      * An element type and a field of {@code VectorOperators}. The field is given by name, because its module may be
      * absent.
      */
-    record Lanes(Class<?> type, String operator) {}
+    record VectorOp(Class<?> type, String operator) {}
 
     /** Returns the arithmetic, or empty if the operator is not defined on the type. For {@code AVG} it is the sum. */
     static Optional<Arithmetic> of(DataType type, ReduceOp op) {

@@ -1,21 +1,21 @@
 package dev.collectives.internal.kernel;
 
-import dev.collectives.internal.view.Carrier;
+import dev.collectives.internal.view.BaseKind;
 import org.jspecify.annotations.Nullable;
 
-/** Copies bytes from one {@link Carrier} of memory to another. */
+/** Copies bytes from one {@link BaseKind} of memory to another. */
 public abstract class Copier {
-    private static final int CARRIERS = Carrier.values().length;
-    private static final @Nullable Copier[] COPIERS = new Copier[CARRIERS * CARRIERS];
+    private static final int BASE_KINDS = BaseKind.values().length;
+    private static final @Nullable Copier[] COPIERS = new Copier[BASE_KINDS * BASE_KINDS];
 
     Copier() {}
 
     /** Returns the copier for two kinds. It is thread-safe, because a race only creates a second, equal copier. */
-    public static Copier between(Carrier source, Carrier target) {
-        int slot = source.index() * CARRIERS + target.index();
+    public static Copier between(BaseKind source, BaseKind target) {
+        int slot = source.index() * BASE_KINDS + target.index();
         Copier copier = COPIERS[slot];
         if (copier == null) {
-            copier = Templates.instantiate("SegmentCopier", Copier.class, source, target);
+            copier = KernelSpecializer.instantiate("SegmentCopier", Copier.class, source, target);
             COPIERS[slot] = copier;
         }
         return copier;

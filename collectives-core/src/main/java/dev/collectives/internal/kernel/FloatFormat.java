@@ -20,7 +20,7 @@ public enum FloatFormat {
             return Float.floatToFloat16((float) value);
         }
     },
-    BRAIN(2, null) {
+    BFLOAT(2, null) {
         @Override
         double decode(long bits) {
             return Float.intBitsToFloat((int) bits << 16);
@@ -56,18 +56,18 @@ public enum FloatFormat {
     };
 
     private final int width;
-    private final @Nullable Class<?> lane;
+    private final @Nullable Class<?> vectorElementType;
 
-    FloatFormat(int width, @Nullable Class<?> lane) {
+    FloatFormat(int width, @Nullable Class<?> vectorElementType) {
         this.width = width;
-        this.lane = lane;
+        this.vectorElementType = vectorElementType;
     }
 
     /** Returns the format of a floating type, or of the parts of a complex one. */
     public static FloatFormat of(DataType type) {
         return switch (type.toString()) {
             case "FLOAT16" -> HALF;
-            case "BFLOAT16" -> BRAIN;
+            case "BFLOAT16" -> BFLOAT;
             case "FLOAT32", "COMPLEX64" -> SINGLE;
             case "FLOAT64", "COMPLEX128" -> DOUBLE;
             default -> throw new IllegalArgumentException(type + " is not floating");
@@ -80,7 +80,7 @@ public enum FloatFormat {
 
     /** Returns arithmetic that divides by a right operand from {@link #divisor}. */
     public Arithmetic.Scalar division() {
-        return lane == null
+        return vectorElementType == null
                 ? new Arithmetic.Scalar(width, (a, ranks) -> encode(decode(a) / (ranks & 0xFFFF)), 1, null)
                 : scalar((a, b) -> a / b, 1, "DIV");
     }
@@ -89,7 +89,7 @@ public enum FloatFormat {
      * Encodes a number of ranks. The 16-bit formats cannot represent every such number, so they take it as an integer.
      */
     public long divisor(int ranks) {
-        return lane == null ? ranks : encode(ranks);
+        return vectorElementType == null ? ranks : encode(ranks);
     }
 
     @Nullable
@@ -108,6 +108,6 @@ public enum FloatFormat {
                 width,
                 (a, b) -> encode(operator.applyAsDouble(decode(a), decode(b))),
                 encode(identity),
-                lane == null ? null : new Arithmetic.Lanes(lane, vector));
+                vectorElementType == null ? null : new Arithmetic.VectorOp(vectorElementType, vector));
     }
 }

@@ -34,8 +34,11 @@ final class IntegerArithmetic {
 
     private static Arithmetic scalar(
             DataType type, LongBinaryOperator operator, long identity, @Nullable String vector) {
-        Class<?> lane = ((ValueLayout) type.layout()).carrier();
+        Class<?> vectorElementType = ((ValueLayout) type.layout()).carrier();
         return new Arithmetic.Scalar(
-                (int) type.byteSize(), operator, identity, vector == null ? null : new Arithmetic.Lanes(lane, vector));
+                (int) type.byteSize(),
+                operator,
+                identity,
+                vector == null ? null : new Arithmetic.VectorOp(vectorElementType, vector));
     }
 }

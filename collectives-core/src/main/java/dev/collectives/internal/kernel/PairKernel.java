@@ -2,17 +2,17 @@ package dev.collectives.internal.kernel;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 
-import dev.collectives.internal.view.Carrier;
+import dev.collectives.internal.view.BaseKind;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 
 /** The kernel template for elements of two 8-byte halves. */
 final class PairKernel extends Kernel {
-    private static final Carrier LEFT = Templates.constant(MethodHandles.lookup(), 0, Carrier.class);
-    private static final Carrier RIGHT = Templates.constant(MethodHandles.lookup(), 1, Carrier.class);
-    private static final Carrier RESULT = Templates.constant(MethodHandles.lookup(), 2, Carrier.class);
+    private static final BaseKind LEFT = KernelSpecializer.constant(MethodHandles.lookup(), 0, BaseKind.class);
+    private static final BaseKind RIGHT = KernelSpecializer.constant(MethodHandles.lookup(), 1, BaseKind.class);
+    private static final BaseKind RESULT = KernelSpecializer.constant(MethodHandles.lookup(), 2, BaseKind.class);
     private static final Arithmetic.Pair ARITHMETIC =
-            Templates.constant(MethodHandles.lookup(), 3, Arithmetic.Pair.class);
+            KernelSpecializer.constant(MethodHandles.lookup(), 3, Arithmetic.Pair.class);
 
     @Override
     void apply(

@@ -5,18 +5,18 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
-import dev.collectives.internal.view.Carrier;
+import dev.collectives.internal.view.BaseKind;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandles;
 import java.util.function.LongBinaryOperator;
 
 /** The kernel template that handles elements of up to 8 bytes, one at a time. */
 final class ScalarKernel extends Kernel {
-    private static final Carrier LEFT = Templates.constant(MethodHandles.lookup(), 0, Carrier.class);
-    private static final Carrier RIGHT = Templates.constant(MethodHandles.lookup(), 1, Carrier.class);
-    private static final Carrier RESULT = Templates.constant(MethodHandles.lookup(), 2, Carrier.class);
+    private static final BaseKind LEFT = KernelSpecializer.constant(MethodHandles.lookup(), 0, BaseKind.class);
+    private static final BaseKind RIGHT = KernelSpecializer.constant(MethodHandles.lookup(), 1, BaseKind.class);
+    private static final BaseKind RESULT = KernelSpecializer.constant(MethodHandles.lookup(), 2, BaseKind.class);
     private static final Arithmetic.Scalar ARITHMETIC =
-            Templates.constant(MethodHandles.lookup(), 3, Arithmetic.Scalar.class);
+            KernelSpecializer.constant(MethodHandles.lookup(), 3, Arithmetic.Scalar.class);
     private static final LongBinaryOperator OPERATOR = ARITHMETIC.operator();
     private static final int WIDTH = ARITHMETIC.width();
 

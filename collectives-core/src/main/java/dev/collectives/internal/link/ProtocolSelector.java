@@ -19,8 +19,8 @@ public final class ProtocolSelector<C> {
     private final Tuning tuning;
 
     @SuppressWarnings("unchecked")
-    private final @Nullable LowerEnvelope<SendProtocol.Offer<C>>[] tables =
-            (LowerEnvelope<SendProtocol.Offer<C>>[]) new LowerEnvelope<?>[SendKey.COUNT];
+    private final @Nullable LowerEnvelope<SendProtocol.ProtocolCandidate<C>>[] tables =
+            (LowerEnvelope<SendProtocol.ProtocolCandidate<C>>[]) new LowerEnvelope<?>[SendKey.COUNT];
 
     public ProtocolSelector(List<SendProtocol<C>> protocols, TransferCosts costs, Tuning tuning) {
         this.protocols = protocols;
@@ -35,38 +35,39 @@ public final class ProtocolSelector<C> {
     @SuppressWarnings({"unchecked", "ReferenceEquality"}) // This selector made the cached selection.
     public boolean progress(C channel, Transfer transfer) {
         int key = transfer.key();
-        Transfer.Choice choice = transfer.choice;
-        if (choice.key != key || choice.length != transfer.length() || choice.selector != this) {
-            SendProtocol.Offer<C> offer = table(key).at(transfer.length());
-            choice.key = key;
-            choice.length = transfer.length();
-            choice.selector = this;
-            choice.protocol = offer.protocol();
-            choice.fragmentBytes = offer.fragmentBytes();
+        Transfer.CachedSelection selection = transfer.selection;
+        if (selection.key != key || selection.length != transfer.length() || selection.selector != this) {
+            SendProtocol.ProtocolCandidate<C> candidate = table(key).at(transfer.length());
+            selection.key = key;
+            selection.length = transfer.length();
+            selection.selector = this;
+            selection.protocol = candidate.protocol();
+            selection.fragmentBytes = candidate.fragmentBytes();
         }
-        return ((SendProtocol<C>) requireNonNull(choice.protocol)).progress(channel, transfer, choice.fragmentBytes);
+        return ((SendProtocol<C>) requireNonNull(selection.protocol))
+                .progress(channel, transfer, selection.fragmentBytes);
     }
 
     public void abort(C channel) {
         protocols.forEach(protocol -> protocol.abort(channel));
     }
 
-    public LowerEnvelope<SendProtocol.Offer<C>> table(SendKey key) {
+    public LowerEnvelope<SendProtocol.ProtocolCandidate<C>> table(SendKey key) {
         return table(key.index());
     }
 
-    private LowerEnvelope<SendProtocol.Offer<C>> table(int index) {
-        LowerEnvelope<SendProtocol.Offer<C>> table = tables[index];
+    private LowerEnvelope<SendProtocol.ProtocolCandidate<C>> table(int index) {
+        LowerEnvelope<SendProtocol.ProtocolCandidate<C>> table = tables[index];
         return table != null ? table : select(index);
     }
 
-    private LowerEnvelope<SendProtocol.Offer<C>> select(int index) {
+    private LowerEnvelope<SendProtocol.ProtocolCandidate<C>> select(int index) {
         SendKey key = SendKey.of(index);
         var table = new LowerEnvelope<>(
                 protocols.stream()
-                        .flatMap(protocol -> protocol.offers(key, costs, tuning).stream())
+                        .flatMap(protocol -> protocol.candidates(key, costs, tuning).stream())
                         .toList(),
-                SendProtocol.Offer::estimate);
+                SendProtocol.ProtocolCandidate::estimate);
         tables[index] = table;
         return table;
     }

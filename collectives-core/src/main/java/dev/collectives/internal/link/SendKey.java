@@ -35,8 +35,8 @@ public record SendKey(MemoryKind memory, boolean contiguous, boolean reduces, bo
         SHARED
     }
 
-    static int index(MemoryKind memory, boolean contiguous, int manner) {
-        return memory.ordinal() << 3 | (contiguous ? CONTIGUOUS : 0) | manner;
+    static int index(MemoryKind memory, boolean contiguous, int flags) {
+        return memory.ordinal() << 3 | (contiguous ? CONTIGUOUS : 0) | flags;
     }
 
     static SendKey of(int index) {
@@ -70,7 +70,7 @@ public record SendKey(MemoryKind memory, boolean contiguous, boolean reduces, bo
     }
 
     /** Estimates the sender's time to copy its data into the library's memory. */
-    public Estimate packing(TransferCosts costs) {
+    public Estimate packCost(TransferCosts costs) {
         return Estimate.of(contiguous ? "copy" : "gather", 0, costs.perByteCopied() * (contiguous ? 1 : 2));
     }
 
@@ -78,7 +78,7 @@ public record SendKey(MemoryKind memory, boolean contiguous, boolean reduces, bo
      * Estimates the receiver's time. The sender does not know the receiver's memory, and assumes that it is like its
      * own.
      */
-    public Estimate receiving(TransferCosts costs, double perByteFetched) {
+    public Estimate receiveCost(TransferCosts costs, double perByteFetched) {
         List<Estimate> steps = new ArrayList<>(List.of(Estimate.of("read", 0, perByteFetched)));
         if (reduces) {
             steps.add(Estimate.of("reduce", 0, costs.perByteReduced()));

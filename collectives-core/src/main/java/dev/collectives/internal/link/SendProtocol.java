@@ -11,12 +11,12 @@ import java.util.List;
  */
 public interface SendProtocol<C> {
     /** A protocol with one fragment size. The estimate is defined only for the lengths that it can send. */
-    record Offer<C>(SendProtocol<C> protocol, int fragmentBytes, Estimate estimate) {}
+    record ProtocolCandidate<C>(SendProtocol<C> protocol, int fragmentBytes, Estimate estimate) {}
 
     Protocol name();
 
     /** Returns the ways in which this protocol can serve such a send, or an empty list if it cannot. */
-    List<Offer<C>> offers(SendKey key, TransferCosts costs, Tuning tuning);
+    List<ProtocolCandidate<C>> candidates(SendKey key, TransferCosts costs, Tuning tuning);
 
     /**
      * Advances the transfer as far as it can without blocking, and returns whether anything happened. A protocol that

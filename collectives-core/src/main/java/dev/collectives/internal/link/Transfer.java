@@ -1,6 +1,6 @@
 package dev.collectives.internal.link;
 
-import dev.collectives.internal.memory.Memory;
+import dev.collectives.internal.memory.BoundMemory;
 import dev.collectives.internal.memory.Reduction;
 import org.jspecify.annotations.Nullable;
 
@@ -12,7 +12,7 @@ public class Transfer {
     public static final long SIGNATURE_MASK = (1L << 40) - 1;
 
     /** The selector's last choice for this transfer, with the key and the length for which it is valid. */
-    static final class Choice {
+    static final class CachedSelection {
         int key;
         long length;
 
@@ -25,20 +25,20 @@ public class Transfer {
         int fragmentBytes;
     }
 
-    final Choice choice = new Choice();
+    final CachedSelection selection = new CachedSelection();
 
-    private Memory memory = Memory.BY_ADDRESS;
+    private BoundMemory memory = BoundMemory.BY_ADDRESS;
     private long offset;
     private long length;
-    private int unit = 1;
+    private int elementBytes = 1;
 
     private @Nullable Reduction reduction;
-    private Memory operand = Memory.BY_ADDRESS;
+    private BoundMemory operand = BoundMemory.BY_ADDRESS;
     private long operandOffset;
     private boolean arrivesLeft;
     private boolean overwritten;
 
-    private int manner = SendKey.BLOCKING;
+    private int flags = SendKey.BLOCKING;
     private boolean mustCopy;
     private long signature;
     private long done;
@@ -46,17 +46,18 @@ public class Transfer {
     private boolean finished;
 
     /** Sets the source of a send or the target of a receive. No fragment splits an element. */
-    public final void bind(Memory memory, long offset, long length, int unit) {
+    public final void bind(BoundMemory memory, long offset, long length, int elementBytes) {
         this.memory = memory;
         this.offset = offset;
         this.length = length;
-        this.unit = unit;
+        this.elementBytes = elementBytes;
         reduction = null;
         overwritten = false;
     }
 
     /** Makes a receive reduce the arriving data with an operand, and write the result to its target. */
-    public final void reduceOnArrival(Reduction reduction, Memory operand, long operandOffset, boolean arrivesLeft) {
+    public final void reduceOnArrival(
+            Reduction reduction, BoundMemory operand, long operandOffset, boolean arrivesLeft) {
         this.reduction = reduction;
         this.operand = operand;
         this.operandOffset = operandOffset;
@@ -84,8 +85,8 @@ public class Transfer {
     }
 
     /** Sets the properties of the enclosing call that affect the choice of protocol. */
-    public final void serve(boolean reduces, boolean blocking) {
-        manner = (reduces ? SendKey.REDUCES : 0) | (blocking ? SendKey.BLOCKING : 0);
+    public final void setFlags(boolean reduces, boolean blocking) {
+        flags = (reduces ? SendKey.REDUCES : 0) | (blocking ? SendKey.BLOCKING : 0);
     }
 
     /** Forces this send to a copying protocol. Throws if bytes were already sent. */
@@ -98,10 +99,10 @@ public class Transfer {
 
     /** Returns the index of this send's {@link SendKey}. */
     final int key() {
-        SendKey.MemoryKind kind = !memory.isPinned() || overwritten || mustCopy
+        SendKey.MemoryKind kind = !memory.isStable() || overwritten || mustCopy
                 ? SendKey.MemoryKind.UNPINNED
                 : memory.allocation() == null ? SendKey.MemoryKind.PINNED : SendKey.MemoryKind.SHARED;
-        return SendKey.index(kind, memory.isFlat(), manner);
+        return SendKey.index(kind, memory.isFlat(), flags);
     }
 
     /** Lets a receive write only its first {@code bytes} bytes for now. */
@@ -109,7 +110,7 @@ public class Transfer {
         limit = bytes;
     }
 
-    public final Memory memory() {
+    public final BoundMemory memory() {
         return memory;
     }
 
@@ -142,13 +143,13 @@ public class Transfer {
      * Returns the length of the next fragment: all that is available if that fits in {@code max}, and otherwise as many
      * whole elements as fit, but at least one.
      */
-    public final long fragment(long available, int most) {
-        return available <= most ? available : Math.max(unit, most - most % unit);
+    public final long fragmentLength(long available, int max) {
+        return available <= max ? available : Math.max(elementBytes, max - max % elementBytes);
     }
 
     /** Returns whether a peer or UCX may access the memory at {@link #address} directly until the transfer finishes. */
-    public final boolean isExposable() {
-        return memory.isPinned() && !overwritten && reduction == null && limit == length;
+    public final boolean allowsDirectAccess() {
+        return memory.isStable() && !overwritten && reduction == null && limit == length;
     }
 
     public final long address() {
@@ -157,14 +158,14 @@ public class Transfer {
 
     /** Copies the next bytes of a send to an address. */
     public final void copyTo(long address, long bytes) {
-        Memory.copy(memory, offset + done, Memory.BY_ADDRESS, address, bytes);
+        BoundMemory.copy(memory, offset + done, BoundMemory.BY_ADDRESS, address, bytes);
         done += bytes;
     }
 
     /** Copies or reduces the next bytes of a receive into its target. */
-    public final void deliver(Memory source, long sourceOffset, int bytes) {
+    public final void deliver(BoundMemory source, long sourceOffset, int bytes) {
         if (reduction == null) {
-            Memory.copy(source, sourceOffset, memory, offset + done, bytes);
+            BoundMemory.copy(source, sourceOffset, memory, offset + done, bytes);
         } else if (arrivesLeft) {
             reduction.apply(source, sourceOffset, operand, operandOffset + done, memory, offset + done, bytes);
         } else {

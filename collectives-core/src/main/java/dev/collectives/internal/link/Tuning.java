@@ -16,11 +16,11 @@ import java.util.stream.IntStream;
  * @param segments the sizes into which a long call may be cut; equal on all ranks
  */
 public record Tuning(
-        int ringCells, int ringBytes, int ringFragment, int lendFromUse, int ucxFragment, List<Integer> segments) {
+        int ringCells, int ringBytes, int ringFragment, int zeroCopyFromUse, int ucxFragment, List<Integer> segments) {
     public static final Tuning DEFAULT =
             new Tuning(64, 1 << 20, 128 << 10, 3, 256 << 10, List.of(1 << 20, 4 << 20, 16 << 20));
 
-    private static final int SHORTEST_FRAGMENT = 4096;
+    private static final int MIN_FRAGMENT_BYTES = 4096;
 
     /**
      * Returns the fragment sizes to consider, in ascending order: the largest, and its repeated halves down to 4 KiB,
@@ -28,7 +28,7 @@ public record Tuning(
      */
     public static IntStream fragmentsUpTo(int largest) {
         return IntStream.iterate(
-                        largest, bytes -> bytes == largest || bytes >= SHORTEST_FRAGMENT, bytes -> (bytes / 2) & -64)
+                        largest, bytes -> bytes == largest || bytes >= MIN_FRAGMENT_BYTES, bytes -> (bytes / 2) & -64)
                 .sorted();
     }
 }

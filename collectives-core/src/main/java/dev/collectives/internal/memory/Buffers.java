@@ -4,7 +4,7 @@ import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.view.Allocation;
-import dev.collectives.internal.view.View;
+import dev.collectives.internal.view.BufferView;
 import java.lang.foreign.MemorySegment;
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandles;
@@ -19,7 +19,7 @@ public final class Buffers {
     static {
         try {
             MethodHandles.Lookup api = MethodHandles.privateLookupIn(TypedBuffer.class, MethodHandles.lookup());
-            VIEW = api.findVarHandle(TypedBuffer.class, "view", View.class);
+            VIEW = api.findVarHandle(TypedBuffer.class, "view", BufferView.class);
             NEW_SHARED_BUFFER = api.findConstructor(
                     SharedBuffer.class,
                     MethodType.methodType(void.class, DataType.class, MemorySegment.class, Allocation.class));
@@ -30,8 +30,8 @@ public final class Buffers {
 
     private Buffers() {}
 
-    public static View view(TypedBuffer buffer) {
-        return (View) VIEW.get(buffer);
+    public static BufferView view(TypedBuffer buffer) {
+        return (BufferView) VIEW.get(buffer);
     }
 
     public static SharedBuffer shared(DataType type, MemorySegment segment, Allocation allocation) {
@@ -63,11 +63,11 @@ public final class Buffers {
 
     public static TypedBuffer copyOnHeap(TypedBuffer buffer) {
         TypedBuffer copy = onHeap(buffer.type(), buffer.count());
-        Memory source = new Memory();
-        Memory target = new Memory();
+        BoundMemory source = new BoundMemory();
+        BoundMemory target = new BoundMemory();
         source.bind(view(buffer), buffer.type(), source);
         target.bind(view(copy), buffer.type(), target);
-        Memory.copy(source, 0, target, 0, source.bytes());
+        BoundMemory.copy(source, 0, target, 0, source.bytes());
         return copy;
     }
 

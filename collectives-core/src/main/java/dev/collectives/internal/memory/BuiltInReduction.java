@@ -4,8 +4,8 @@ import dev.collectives.DataType;
 import dev.collectives.ReduceOp;
 import dev.collectives.internal.kernel.Arithmetic;
 import dev.collectives.internal.kernel.FloatFormat;
-import dev.collectives.internal.kernel.Kernels;
-import dev.collectives.internal.view.Carrier;
+import dev.collectives.internal.kernel.KernelTable;
+import dev.collectives.internal.view.BaseKind;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -17,13 +17,13 @@ final class BuiltInReduction extends Reduction {
     private static final Map<DataType, Map<String, BuiltInReduction>> CACHE = new ConcurrentHashMap<>();
     private static final int PATTERN_BYTES = 4096;
 
-    private final Kernels kernels;
-    private final Memory identity;
+    private final KernelTable kernels;
+    private final BoundMemory identity;
     private final @Nullable Average average;
 
     private BuiltInReduction(DataType type, Arithmetic arithmetic, boolean averages) {
         super(type);
-        kernels = new Kernels(arithmetic);
+        kernels = new KernelTable(arithmetic);
         identity = pattern(arithmetic::fillWithIdentity);
         average = averages ? new Average(type) : null;
     }
@@ -43,9 +43,15 @@ final class BuiltInReduction extends Reduction {
 
     @Override
     void applyFlat(
-            Memory left, long leftOffset, Memory right, long rightOffset, Memory result, long resultOffset, int bytes) {
+            BoundMemory left,
+            long leftOffset,
+            BoundMemory right,
+            long rightOffset,
+            BoundMemory result,
+            long resultOffset,
+            int bytes) {
         kernels.apply(
-                Kernels.combination(left.carrier, right.carrier, result.carrier),
+                KernelTable.combination(left.baseKind, right.baseKind, result.baseKind),
                 left.base,
                 left.origin + leftOffset,
                 right.base,
@@ -56,21 +62,21 @@ final class BuiltInReduction extends Reduction {
     }
 
     @Override
-    public void complete(Memory result, long offset, long bytes, int ranks) {
+    public void complete(BoundMemory result, long offset, long bytes, int ranks) {
         if (ranks == 0) {
             for (long done = 0; done < bytes; done += PATTERN_BYTES) {
-                Memory.copy(identity, 0, result, offset + done, Math.min(PATTERN_BYTES, bytes - done));
+                BoundMemory.copy(identity, 0, result, offset + done, Math.min(PATTERN_BYTES, bytes - done));
             }
         } else if (average != null && ranks > 1) {
             average.divide(result, offset, bytes, ranks);
         }
     }
 
-    private static Memory pattern(Consumer<MemorySegment> fill) {
+    private static BoundMemory pattern(Consumer<MemorySegment> fill) {
         long[] bits = new long[PATTERN_BYTES / Long.BYTES];
         fill.accept(MemorySegment.ofArray(bits));
-        Memory memory = new Memory();
-        memory.bind(Carrier.LONGS, bits, 0, PATTERN_BYTES);
+        BoundMemory memory = new BoundMemory();
+        memory.bind(BaseKind.LONGS, bits, 0, PATTERN_BYTES);
         return memory;
     }
 
@@ -87,7 +93,7 @@ final class BuiltInReduction extends Reduction {
             division = new BuiltInReduction(type, arithmetic, false);
         }
 
-        void divide(Memory result, long offset, long bytes, int ranks) {
+        void divide(BoundMemory result, long offset, long bytes, int ranks) {
             Divisors divisors = recent[ranks % recent.length];
             if (divisors == null || divisors.ranks != ranks) {
                 divisors = divisors(ranks);
@@ -104,6 +110,6 @@ final class BuiltInReduction extends Reduction {
         }
 
         /** Threads share these without a lock, which the record's final fields make safe. */
-        private record Divisors(int ranks, Memory memory) {}
+        private record Divisors(int ranks, BoundMemory memory) {}
     }
 }

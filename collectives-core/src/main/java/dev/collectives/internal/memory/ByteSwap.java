@@ -22,18 +22,18 @@ final class ByteSwap {
             ByteOrder.nativeOrder().equals(ByteOrder.BIG_ENDIAN) ? ByteOrder.LITTLE_ENDIAN : ByteOrder.BIG_ENDIAN;
 
     /** For each byte of a swapped element, its index in the original. */
-    private final int[] from;
+    private final int[] sourceIndex;
     /** If all fields have one width, this is a layout of that width, which the JDK swaps in bulk. */
     private final @Nullable ValueLayout field;
 
     private final @Nullable ValueLayout swappedField;
 
     ByteSwap(DataType type) {
-        from = IntStream.range(0, (int) type.byteSize()).toArray();
+        sourceIndex = IntStream.range(0, (int) type.byteSize()).toArray();
         reverseFields(type.layout(), 0);
         field = Stream.<ValueLayout>of(JAVA_BYTE, JAVA_SHORT_UNALIGNED, JAVA_INT_UNALIGNED, JAVA_LONG_UNALIGNED)
-                .filter(layout ->
-                        IntStream.range(0, from.length).allMatch(i -> from[i] == (i ^ ((int) layout.byteSize() - 1))))
+                .filter(layout -> IntStream.range(0, sourceIndex.length)
+                        .allMatch(i -> sourceIndex[i] == (i ^ ((int) layout.byteSize() - 1))))
                 .findFirst()
                 .orElse(null);
         swappedField = field == null ? null : field.withOrder(OTHER_ORDER);
@@ -45,10 +45,12 @@ final class ByteSwap {
                     source, field, sourceOffset, target, swappedField, targetOffset, bytes / field.byteSize());
             return;
         }
-        for (long element = 0; element < bytes; element += from.length) {
-            for (int i = 0; i < from.length; i++) {
+        for (long element = 0; element < bytes; element += sourceIndex.length) {
+            for (int i = 0; i < sourceIndex.length; i++) {
                 target.set(
-                        JAVA_BYTE, targetOffset + element + i, source.get(JAVA_BYTE, sourceOffset + element + from[i]));
+                        JAVA_BYTE,
+                        targetOffset + element + i,
+                        source.get(JAVA_BYTE, sourceOffset + element + sourceIndex[i]));
             }
         }
     }
@@ -61,7 +63,7 @@ final class ByteSwap {
         int size = (int) layout.byteSize();
         if (layout instanceof ValueLayout value && !value.order().equals(OTHER_ORDER)) {
             for (int i = 0; i < size; i++) {
-                from[offset + i] = offset + size - 1 - i;
+                sourceIndex[offset + i] = offset + size - 1 - i;
             }
         } else if (layout instanceof SequenceLayout sequence) {
             for (int at = 0; at < size; at += (int) sequence.elementLayout().byteSize()) {

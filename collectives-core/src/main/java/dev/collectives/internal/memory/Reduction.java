@@ -7,10 +7,10 @@ import java.util.Optional;
 
 /** Applies one operator to elements of one type, in any kinds of memory. Instances are immutable. */
 public abstract sealed class Reduction permits BuiltInReduction, UserReduction {
-    private final int step;
+    private final int chunkBytes;
 
     Reduction(DataType type) {
-        step = (int) (Scattered.STAGE_BYTES - Scattered.STAGE_BYTES % type.byteSize());
+        chunkBytes = (int) (IovCopier.STAGING_BYTES - IovCopier.STAGING_BYTES % type.byteSize());
     }
 
     /** Throws {@link IllegalArgumentException} if the operator is not defined on the type. */
@@ -20,18 +20,30 @@ public abstract sealed class Reduction permits BuiltInReduction, UserReduction {
     }
 
     abstract void applyFlat(
-            Memory left, long leftOffset, Memory right, long rightOffset, Memory result, long resultOffset, int bytes);
+            BoundMemory left,
+            long leftOffset,
+            BoundMemory right,
+            long rightOffset,
+            BoundMemory result,
+            long resultOffset,
+            int bytes);
 
     /**
      * Finishes a result to which {@code ranks} ranks have contributed. It divides an average, and writes the identity
      * if there were none.
      */
-    public abstract void complete(Memory result, long offset, long bytes, int ranks);
+    public abstract void complete(BoundMemory result, long offset, long bytes, int ranks);
 
     /** Combines whole elements. The result may be either operand. */
     public final void apply(
-            Memory left, long leftOffset, Memory right, long rightOffset, Memory result, long resultOffset, int bytes) {
-        if (left.scattered == null && right.scattered == null && result.scattered == null) {
+            BoundMemory left,
+            long leftOffset,
+            BoundMemory right,
+            long rightOffset,
+            BoundMemory result,
+            long resultOffset,
+            int bytes) {
+        if (left.iov == null && right.iov == null && result.iov == null) {
             applyFlat(left, leftOffset, right, rightOffset, result, resultOffset, bytes);
         } else {
             applyStaged(left, leftOffset, right, rightOffset, result, resultOffset, bytes);
@@ -44,23 +56,29 @@ public abstract sealed class Reduction permits BuiltInReduction, UserReduction {
      */
     @SuppressWarnings("ReferenceEquality")
     private void applyStaged(
-            Memory left, long leftOffset, Memory right, long rightOffset, Memory result, long resultOffset, int bytes) {
-        for (int done = 0; done < bytes; done += step) {
-            int part = Math.min(step, bytes - done);
-            Memory a = left.scattered == null ? left : left.scattered.stage();
-            Memory b = right.scattered == null ? right : right.scattered.stage();
-            Memory c = result.scattered == null ? result : result.scattered.stage();
+            BoundMemory left,
+            long leftOffset,
+            BoundMemory right,
+            long rightOffset,
+            BoundMemory result,
+            long resultOffset,
+            int bytes) {
+        for (int done = 0; done < bytes; done += chunkBytes) {
+            int part = Math.min(chunkBytes, bytes - done);
+            BoundMemory a = left.iov == null ? left : left.iov.staging();
+            BoundMemory b = right.iov == null ? right : right.iov.staging();
+            BoundMemory c = result.iov == null ? result : result.iov.staging();
             long aOffset = a == left ? leftOffset + done : 0;
-            long bOffset = b == right ? rightOffset + done : Scattered.STAGE_BYTES;
+            long bOffset = b == right ? rightOffset + done : IovCopier.STAGING_BYTES;
             if (a != left) {
-                Memory.copy(left, leftOffset + done, a, aOffset, part);
+                BoundMemory.copy(left, leftOffset + done, a, aOffset, part);
             }
             if (b != right) {
-                Memory.copy(right, rightOffset + done, b, bOffset, part);
+                BoundMemory.copy(right, rightOffset + done, b, bOffset, part);
             }
             applyFlat(a, aOffset, b, bOffset, c, c == result ? resultOffset + done : 0, part);
             if (c != result) {
-                Memory.copy(c, 0, result, resultOffset + done, part);
+                BoundMemory.copy(c, 0, result, resultOffset + done, part);
             }
         }
     }

@@ -22,7 +22,13 @@ final class UserReduction extends Reduction {
 
     @Override
     void applyFlat(
-            Memory left, long leftOffset, Memory right, long rightOffset, Memory result, long resultOffset, int bytes) {
+            BoundMemory left,
+            long leftOffset,
+            BoundMemory right,
+            long rightOffset,
+            BoundMemory result,
+            long resultOffset,
+            int bytes) {
         MemorySegment a = left.segment(leftOffset, bytes);
         MemorySegment b = right.segment(rightOffset, bytes);
         MemorySegment c = result.segment(resultOffset, bytes);
@@ -39,7 +45,7 @@ final class UserReduction extends Reduction {
     }
 
     @Override
-    public void complete(Memory result, long offset, long bytes, int ranks) {
+    public void complete(BoundMemory result, long offset, long bytes, int ranks) {
         // A user's operator has no identity and needs no last step.
     }
 

@@ -5,16 +5,16 @@ import static java.util.Objects.requireNonNull;
 import dev.collectives.ClusterMember;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.engine.Engine;
-import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.flight.Diagnosis;
+import dev.collectives.internal.group.DefaultCollectiveTemplate;
 import dev.collectives.internal.group.Group;
-import dev.collectives.internal.group.Subgroups;
-import dev.collectives.internal.group.Template;
+import dev.collectives.internal.group.GroupFactory;
+import dev.collectives.internal.transport.GroupChannels;
 import dev.collectives.internal.transport.Peer;
-import dev.collectives.internal.transport.Port;
 import dev.collectives.internal.wire.Feature;
 import dev.collectives.internal.wire.MemberRecord;
-import dev.collectives.internal.wire.Seat;
+import dev.collectives.internal.wire.RankSlot;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
@@ -35,39 +35,39 @@ import org.jspecify.annotations.Nullable;
  */
 public record Epoch(
         long number,
-        List<Integer> seats,
+        List<Integer> slotNumbers,
         Group world,
-        Map<String, Group> named,
-        @Nullable Group jobs,
+        Map<String, Group> namedGroups,
+        @Nullable Group jobControlGroup,
         long activityAtStart) {
     /**
      * The shortest deadline for an epoch's first calls. Ranks learn of a new world at different times, so a short call
      * timeout must not apply.
      */
-    private static final Duration LEAST_PATIENCE = Duration.ofSeconds(30);
+    private static final Duration MIN_SETUP_TIMEOUT = Duration.ofSeconds(30);
 
     /** Creates an epoch. Every slot's process must be among the records. The caller holds the lock. */
     public static Epoch begin(
             Engine engine,
             WorldSettings settings,
             long number,
-            List<Seat> seats,
+            List<RankSlot> slots,
             List<MemberRecord> records,
-            Port port) {
-        Map<UUID, MemberRecord> byToken =
-                records.stream().collect(Collectors.toMap(MemberRecord::token, record -> record));
-        Members members = new Members(
+            GroupChannels channels) {
+        Map<UUID, MemberRecord> byIncarnationId =
+                records.stream().collect(Collectors.toMap(MemberRecord::incarnationId, record -> record));
+        GroupMembers members = new GroupMembers(
                 "world",
-                seats.stream()
-                        .map(seat -> {
-                            MemberRecord process = requireNonNull(byToken.get(seat.token()));
-                            return new Members.Member(
-                                    process, engine.transport().admit(process), seat.port());
+                slots.stream()
+                        .map(slot -> {
+                            MemberRecord process = requireNonNull(byIncarnationId.get(slot.incarnationId()));
+                            return new GroupMembers.Member(
+                                    process, engine.transport().addPeer(process), slot.contextId());
                         })
                         .toList());
-        engine.enter(members);
-        Group world = new Group(engine.newTeam(port, members), settings, null);
-        return new Epoch(number, seats.stream().map(Seat::number).toList(), world, Map.of(), null, 0);
+        engine.enterWorld(members);
+        Group world = new Group(engine.newGroup(channels, members), settings, null);
+        return new Epoch(number, slots.stream().map(RankSlot::number).toList(), world, Map.of(), null, 0);
     }
 
     /**
@@ -75,30 +75,32 @@ public record Epoch(
      */
     public Epoch establish() {
         WorldSettings settings = world.settings();
-        long patience = Template.nanos(Collections.max(List.of(
+        long timeoutNanos = DefaultCollectiveTemplate.nanos(Collections.max(List.of(
                 settings.timeout(),
-                LEAST_PATIENCE,
+                MIN_SETUP_TIMEOUT,
                 settings.membership().failureTimeout().multipliedBy(2))));
         // The job control group must exist before the barrier, so that no message for it can arrive too early.
-        Group order = withoutJobs().isEmpty() ? world.engine().locked(this::shadow) : null;
+        Group jobControl = ranksWithoutJobs().isEmpty() ? world.engine().locked(this::newJobControlGroup) : null;
         // No rank goes on, and perhaps finishes, until all know this world and can reach each other.
-        world.barrier("joining", patience);
+        world.barrier("joining", timeoutNanos);
         Map<String, Group> groups = new HashMap<>();
         new TreeMap<>(settings.groups())
-                .forEach((name, grouping) -> groups.put(name, new Subgroups(world, patience).named(name, grouping)));
-        return new Epoch(number, seats, world, groups, order, world.team().activity());
+                .forEach((name, grouping) ->
+                        groups.put(name, new GroupFactory(world, timeoutNanos).named(name, grouping)));
+        return new Epoch(
+                number, slotNumbers, world, groups, jobControl, world.state().operationCount());
     }
 
     /** Returns whether the application has made a call on the world or a named group. The caller holds the lock. */
     boolean isUsed() {
-        return world.team().activity() > activityAtStart
-                || named.values().stream().anyMatch(group -> group.team().activity() > 0);
+        return world.state().operationCount() > activityAtStart
+                || namedGroups.values().stream().anyMatch(group -> group.state().operationCount() > 0);
     }
 
     /** Returns the ranks that cannot run jobs. */
-    public List<Integer> withoutJobs() {
-        return IntStream.range(0, seats.size())
-                .filter(rank -> !world.members().process(rank).abilities().has(Feature.JOBS))
+    public List<Integer> ranksWithoutJobs() {
+        return IntStream.range(0, slotNumbers.size())
+                .filter(rank -> !world.members().process(rank).capabilities().has(Feature.JOBS))
                 .boxed()
                 .toList();
     }
@@ -119,27 +121,28 @@ public record Epoch(
      * Creates a second group of all ranks. It derives the context ids from the world's, because a call on the world
      * would disturb the application's order of calls.
      */
-    private Group shadow() {
-        Members all = world.members();
+    private Group newJobControlGroup() {
+        GroupMembers all = world.members();
         int[] ranks = IntStream.range(0, all.size()).toArray();
-        int[] ports =
-                IntStream.of(ranks).map(rank -> Port.shadowOf(all.port(rank))).toArray();
-        return world.sibling(
-                world.engine().transport().newShadowPort(all.port(all.rank())),
-                all.subgroup(Diagnosis.JOB_ORDER, ranks, ports),
+        int[] contextIds = IntStream.of(ranks)
+                .map(rank -> GroupChannels.derivedContextId(all.contextId(rank)))
+                .toArray();
+        return world.newGroup(
+                world.engine().transport().newDerivedChannels(all.contextId(all.rank())),
+                all.subgroup(Diagnosis.JOB_ORDER, ranks, contextIds),
                 null);
     }
 
     public Group group(String name) {
-        Group group = named.get(name);
+        Group group = namedGroups.get(name);
         if (group == null) {
-            throw requireNonNull(world.team().failure(), "Only a broken world lacks its named groups");
+            throw requireNonNull(world.state().failure(), "Only a broken world lacks its named groups");
         }
         return group;
     }
 
     public List<ClusterMember> members() {
-        return IntStream.range(0, seats.size()).mapToObj(this::member).toList();
+        return IntStream.range(0, slotNumbers.size()).mapToObj(this::member).toList();
     }
 
     ClusterMember member(int rank) {

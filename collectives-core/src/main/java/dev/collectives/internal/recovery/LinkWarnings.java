@@ -1,6 +1,6 @@
 package dev.collectives.internal.recovery;
 
-import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.topology.Sysfs;
 import dev.collectives.ucx.UcxLibrary;
@@ -16,10 +16,10 @@ public final class LinkWarnings {
     private LinkWarnings() {}
 
     public static List<String> of(Epoch epoch) {
-        Members members = epoch.world().members();
+        GroupMembers members = epoch.world().members();
         Placement own = members.process(members.rank()).placement();
         List<String> warnings = new ArrayList<>();
-        Map<Boolean, List<Integer>> tcpByNearness = members.others()
+        Map<Boolean, List<Integer>> tcpBySameMachine = members.others()
                 .filter(rank -> epoch.world()
                         .engine()
                         .transport()
@@ -28,14 +28,14 @@ public final class LinkWarnings {
                 .boxed()
                 .collect(Collectors.groupingBy(
                         rank -> members.process(rank).placement().machine().equals(own.machine())));
-        List<Integer> overTcp = tcpByNearness.getOrDefault(true, List.of());
+        List<Integer> overTcp = tcpBySameMachine.getOrDefault(true, List.of());
         if (!overTcp.isEmpty()) {
             warnings.add(
                     "Ranks " + overTcp
                             + " are on this machine, but are reached over TCP. Shared memory needs one IPC namespace, and must not be left out of collectives.ucx.transports");
         }
         if (members.size() > 1) {
-            rdmaWarning(Sysfs.LIVE, UcxLibrary::hasRdma, tcpByNearness.containsKey(false))
+            rdmaWarning(Sysfs.LIVE, UcxLibrary::hasRdma, tcpBySameMachine.containsKey(false))
                     .ifPresent(warnings::add);
         }
         return warnings;

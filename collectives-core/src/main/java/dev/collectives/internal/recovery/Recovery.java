@@ -9,19 +9,19 @@ import dev.collectives.PeerFailedException;
 import dev.collectives.internal.bootstrap.Discovery;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.engine.Engine;
-import dev.collectives.internal.engine.Members;
-import dev.collectives.internal.engine.Team;
-import dev.collectives.internal.engine.fault.Council;
-import dev.collectives.internal.group.Subgroups;
-import dev.collectives.internal.group.Template;
+import dev.collectives.internal.engine.GroupMembers;
+import dev.collectives.internal.engine.GroupState;
+import dev.collectives.internal.engine.fault.ConsensusDriver;
+import dev.collectives.internal.group.DefaultCollectiveTemplate;
+import dev.collectives.internal.group.GroupFactory;
 import dev.collectives.internal.time.DurationText;
 import dev.collectives.internal.wire.Compatibility;
+import dev.collectives.internal.wire.ConsensusMessage.Promise;
+import dev.collectives.internal.wire.ConsensusMessage.Purpose;
 import dev.collectives.internal.wire.ControlMessage;
-import dev.collectives.internal.wire.Deliberation.Ballot;
-import dev.collectives.internal.wire.Deliberation.Purpose;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.Outcome;
-import dev.collectives.internal.wire.Seat;
+import dev.collectives.internal.wire.RankSlot;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -49,30 +49,30 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Recovery {
     /** How many survivors invite each newcomer. There are two, in case one dies just then. */
-    private static final int HOSTS = 2;
+    private static final int INVITERS = 2;
 
     /** Stops the job thread and the application from running a recovery at the same time. */
-    public final ReentrantLock turn = new ReentrantLock(true);
+    public final ReentrantLock recoveryLock = new ReentrantLock(true);
 
     private final Engine engine;
     private final WorldSettings settings;
     private final Discovery discovery;
-    private final Announcer announcer;
+    private final ClusterEventPublisher eventPublisher;
     private final int fullSize;
     private final int minSize;
     private volatile Epoch current;
     /** After a recovery that the application did not ask for, its templates stay with this older epoch. */
-    private volatile @Nullable Epoch held;
+    private volatile @Nullable Epoch templateEpoch;
 
     private volatile @Nullable CollectiveException lastFailure;
-    private final AtomicInteger renewals = new AtomicInteger();
+    private final AtomicInteger activeRecoveries = new AtomicInteger();
     private final AtomicInteger elasticJobs = new AtomicInteger();
 
-    public Recovery(Epoch first, int fullSize, Discovery discovery, Announcer announcer) {
+    public Recovery(Epoch first, int fullSize, Discovery discovery, ClusterEventPublisher eventPublisher) {
         current = first;
         this.fullSize = fullSize;
         this.discovery = discovery;
-        this.announcer = announcer;
+        this.eventPublisher = eventPublisher;
         engine = first.world().engine();
         settings = first.world().settings();
         minSize = requireNonNullElse(settings.membership().minSize(), fullSize);
@@ -85,31 +85,31 @@ public final class Recovery {
     /** Returns whether this rank sees a spare that could fill an empty slot. Other ranks may see it differently. */
     public boolean canGrow() {
         Epoch epoch = current;
-        return epoch.seats().size() < fullSize
-                && engine.locked(
-                        () -> seating(epoch, IntStream.range(0, epoch.seats().size()), _ -> 0)
-                                .hasNewcomers());
+        return epoch.slotNumbers().size() < fullSize
+                && engine.locked(() -> assignRanks(
+                                epoch, IntStream.range(0, epoch.slotNumbers().size()), _ -> 0)
+                        .hasNewcomers());
     }
 
     /** Forms the next epoch. Returns false, and changes nothing, if all ranks came with {@link Purpose#FINISH}. */
-    public boolean renew(Purpose purpose) {
+    public boolean recover(Purpose purpose) {
         int counted = purpose == Purpose.FINISH ? 0 : 1;
-        renewals.addAndGet(counted);
+        activeRecoveries.addAndGet(counted);
         try {
-            boolean renewed = renewUntilEstablished(purpose);
+            boolean recovered = recoverUntilEstablished(purpose);
             lastFailure = null;
-            return renewed;
+            return recovered;
         } catch (CollectiveException e) {
             lastFailure = counted == 1 ? e : null;
             throw e;
         } finally {
-            renewals.addAndGet(-counted);
+            activeRecoveries.addAndGet(-counted);
         }
     }
 
     /** Returns the epoch that the application's templates use. */
     public Epoch forTemplates() {
-        Epoch old = held;
+        Epoch old = templateEpoch;
         return old != null ? old : current;
     }
 
@@ -121,24 +121,24 @@ public final class Recovery {
     public void retire(Epoch old) {
         List<Integer> gone = List.copyOf(old.gone().keySet());
         engine.runLocked(() -> {
-            if (held == null && old.isUsed()) {
-                held = old;
+            if (templateEpoch == null && old.isUsed()) {
+                templateEpoch = old;
             }
-            engine.teams()
-                    .forEach(team -> team.retire(
-                            team.equals(old.world().team()) ? gone : List.of(),
+            engine.groups()
+                    .forEach(groupState -> groupState.retire(
+                            groupState.equals(old.world().state()) ? gone : List.of(),
                             "The world has lost its ranks %s, and recovers for the sake of its jobs. Call CollectiveCluster.recover() to go on with it"
                                     .formatted(gone)));
         });
     }
 
     /** Returns whether the templates have made no call in the current epoch. */
-    public boolean isNewToTemplates() {
-        return held != null || !engine.locked(current::isUsed);
+    public boolean isUnusedByTemplates() {
+        return templateEpoch != null || !engine.locked(current::isUsed);
     }
 
     public void releaseTemplates() {
-        held = null;
+        templateEpoch = null;
     }
 
     /** Returns why the last recovery failed, or null if one has succeeded since. */
@@ -146,20 +146,20 @@ public final class Recovery {
         return lastFailure;
     }
 
-    public boolean isUnderWay() {
-        return renewals.get() > 0;
+    public boolean isInProgress() {
+        return activeRecoveries.get() > 0;
     }
 
     /** Runs an elastic job. Meanwhile the job thread leaves recoveries to it. */
     public <T> T whileElasticJobRuns(Supplier<T> elasticJob) {
         elasticJobs.incrementAndGet();
         try {
-            turn.lock();
+            recoveryLock.lock();
             try {
                 releaseTemplates();
-                engine.runLocked(current.world().team()::reinstate);
+                engine.runLocked(current.world().state()::reinstate);
             } finally {
-                turn.unlock();
+                recoveryLock.unlock();
             }
             return elasticJob.get();
         } finally {
@@ -167,21 +167,21 @@ public final class Recovery {
         }
     }
 
-    public boolean isLeftToElasticJob() {
+    public boolean isElasticJobRunning() {
         return elasticJobs.get() > 0;
     }
 
-    private boolean renewUntilEstablished(Purpose purpose) {
+    private boolean recoverUntilEstablished(Purpose purpose) {
         for (Purpose next = purpose; ; next = Purpose.RECOVER) {
             Epoch old = current;
-            Council.Result result = deliberate(old, next);
+            ConsensusDriver.Result result = runConsensus(old, next);
             if (result.outcome().kind() == Outcome.Kind.FINISHED) {
                 return false;
             }
-            Epoch begun = engine.locked(() -> succeed(old, result));
+            Epoch begun = engine.locked(() -> beginNextEpoch(old, result));
             try {
                 begun = begun.establish();
-                announcer.renewed(begun);
+                eventPublisher.recovered(begun);
                 return true;
             } catch (PeerFailedException e) {
                 // Try again. Ranks that passed the barrier will fail at their next call, and join the same consensus.
@@ -191,68 +191,73 @@ public final class Recovery {
         }
     }
 
-    private Council.Result deliberate(Epoch old, Purpose purpose) {
-        Team team = old.world().team();
+    private ConsensusDriver.Result runConsensus(Epoch old, Purpose purpose) {
+        GroupState groupState = old.world().state();
         long start = System.nanoTime();
-        long timeoutNanos = Template.nanos(settings.membership().joinTimeout().plus(settings.timeout()));
+        long timeoutNanos = DefaultCollectiveTemplate.nanos(
+                settings.membership().joinTimeout().plus(settings.timeout()));
         try {
             return engine.locked(() -> {
-                team.requireCaller();
+                groupState.requireClaimable();
                 if (purpose != Purpose.FINISH) {
                     // Leave the other groups now, because a survivor may be waiting for this rank in one that has lost
                     // nobody.
-                    engine.leaveAllBut(team);
+                    engine.leaveAllExcept(groupState);
                 }
                 String call = purpose == Purpose.FINISH ? "the end of the job" : "recover()";
-                Council.Result result = team.agree(
-                        call, purpose, ballots -> draft(old, ballots, System.nanoTime() - start), timeoutNanos);
+                ConsensusDriver.Result result = groupState.agree(
+                        call, purpose, promises -> propose(old, promises, System.nanoTime() - start), timeoutNanos);
                 if (result.outcome().kind() != Outcome.Kind.RENEWED) {
-                    result.port().close();
+                    result.channels().close();
                     requireFinished(old, result.outcome());
                 }
                 return result;
             });
         } finally {
-            discovery.wantSpares(false);
+            discovery.setSparesNeeded(false);
         }
     }
 
-    private Optional<Outcome> draft(Epoch old, NavigableMap<Integer, Ballot> ballots, long waitedNanos) {
+    private Optional<Outcome> propose(Epoch old, NavigableMap<Integer, Promise> promises, long waitedNanos) {
         List<Purpose> purposes =
-                ballots.values().stream().map(Ballot::purpose).distinct().toList();
+                promises.values().stream().map(Promise::purpose).distinct().toList();
         if (purposes.contains(Purpose.SHRINK)) {
             return Optional.of(Outcome.of(Outcome.Kind.MISMATCH));
         }
         if (purposes.equals(List.of(Purpose.FINISH))) {
             return Optional.of(Outcome.of(Outcome.Kind.FINISHED));
         }
-        Seating seating = seating(
+        RankAssignment assignment = assignRanks(
                 old,
-                ballots.keySet().stream().mapToInt(Integer::intValue),
-                rank -> requireNonNull(ballots.get(rank)).port());
+                promises.keySet().stream().mapToInt(Integer::intValue),
+                rank -> requireNonNull(promises.get(rank)).contextId());
         int enough = purposes.contains(Purpose.RECOVER) ? fullSize : minSize;
-        if (seating.size() < enough
-                && waitedNanos < Template.nanos(settings.membership().joinTimeout())) {
-            discovery.wantSpares(true);
+        if (assignment.size() < enough
+                && waitedNanos
+                        < DefaultCollectiveTemplate.nanos(settings.membership().joinTimeout())) {
+            discovery.setSparesNeeded(true);
             return Optional.empty();
         }
-        return Optional.of(seating.as(seating.size() < minSize ? Outcome.Kind.TOO_FEW : Outcome.Kind.RENEWED));
+        return Optional.of(
+                assignment.toOutcome(assignment.size() < minSize ? Outcome.Kind.TOO_FEW : Outcome.Kind.RENEWED));
     }
 
-    private Seating seating(Epoch old, IntStream survivors, IntUnaryOperator portOf) {
-        Members members = old.world().members();
-        Set<UUID> seated = Set.copyOf(members.tokens());
+    private RankAssignment assignRanks(Epoch old, IntStream survivors, IntUnaryOperator contextIdOf) {
+        GroupMembers members = old.world().members();
+        Set<UUID> assigned = Set.copyOf(members.incarnationIds());
         List<Integer> staying = survivors.boxed().toList();
-        return new Seating(
+        return new RankAssignment(
                 fullSize,
                 staying.stream()
-                        .map(rank -> new Seat(
-                                old.seats().get(rank), members.process(rank).token(), portOf.applyAsInt(rank)))
+                        .map(rank -> new RankSlot(
+                                old.slotNumbers().get(rank),
+                                members.process(rank).incarnationId(),
+                                contextIdOf.applyAsInt(rank)))
                         .toList(),
                 // A spare's registration can outlast its becoming a rank, or its death.
                 discovery.spares().stream()
-                        .filter(spare -> !seated.contains(spare.member().token())
-                                && !engine.transport().isGone(spare.member().token()))
+                        .filter(spare -> !assigned.contains(spare.member().incarnationId())
+                                && !engine.transport().isGone(spare.member().incarnationId()))
                         .filter(spare -> staying.stream()
                                 .allMatch(rank -> Compatibility.conflict(members.process(rank), spare.member())
                                         .isEmpty()))
@@ -265,43 +270,43 @@ public final class Recovery {
                     ("The world cannot recover: only %d of its %d ranks were there within %s, and it needs %d."
                                     + " Start replacements, or lower collectives.cluster.min-size")
                             .formatted(
-                                    outcome.seats().size(),
+                                    outcome.slots().size(),
                                     fullSize,
-                                    DurationText.of(
-                                            Template.nanos(settings.membership().joinTimeout())),
+                                    DurationText.of(DefaultCollectiveTemplate.nanos(
+                                            settings.membership().joinTimeout())),
                                     minSize),
-                    unseated(old, outcome));
+                    droppedRanks(old, outcome));
         }
         if (outcome.kind() != Outcome.Kind.FINISHED) {
-            throw Subgroups.shrinkMeetsRecover();
+            throw GroupFactory.shrinkRecoverMismatch();
         }
     }
 
-    private Epoch succeed(Epoch old, Council.Result result) {
+    private Epoch beginNextEpoch(Epoch old, ConsensusDriver.Result result) {
         Outcome outcome = result.outcome();
-        announcer.missing(unseated(old, outcome));
+        eventPublisher.missing(droppedRanks(old, outcome));
         Epoch next = Epoch.begin(
                 engine,
                 settings,
                 old.number() + 1,
-                outcome.seats(),
+                outcome.slots(),
                 Stream.concat(old.world().members().processes().stream(), outcome.newcomers().stream())
                         .toList(),
-                result.port());
-        announcer.follow(next);
-        engine.leaveAllBut(next.world().team());
+                result.channels());
+        eventPublisher.setEpoch(next);
+        engine.leaveAllExcept(next.world().state());
         invite(next, outcome);
         return next;
     }
 
     private void invite(Epoch next, Outcome outcome) {
-        Members members = next.world().members();
+        GroupMembers members = next.world().members();
         Set<UUID> newcomers =
-                outcome.newcomers().stream().map(MemberRecord::token).collect(Collectors.toSet());
-        IntPredicate isNew = rank -> newcomers.contains(members.process(rank).token());
-        if (IntStream.range(0, members.rank()).filter(isNew.negate()).count() < HOSTS) {
+                outcome.newcomers().stream().map(MemberRecord::incarnationId).collect(Collectors.toSet());
+        IntPredicate isNew = rank -> newcomers.contains(members.process(rank).incarnationId());
+        if (IntStream.range(0, members.rank()).filter(isNew.negate()).count() < INVITERS) {
             ControlMessage invitation =
-                    new ControlMessage.Invitation(next.number(), fullSize, outcome.seats(), members.processes());
+                    new ControlMessage.Invitation(next.number(), fullSize, outcome.slots(), members.processes());
             members.others()
                     .filter(isNew)
                     .forEach(rank ->
@@ -309,11 +314,12 @@ public final class Recovery {
         }
     }
 
-    private static List<Integer> unseated(Epoch old, Outcome outcome) {
-        Set<UUID> seated = outcome.seats().stream().map(Seat::token).collect(Collectors.toSet());
-        Members members = old.world().members();
+    private static List<Integer> droppedRanks(Epoch old, Outcome outcome) {
+        Set<UUID> assigned =
+                outcome.slots().stream().map(RankSlot::incarnationId).collect(Collectors.toSet());
+        GroupMembers members = old.world().members();
         return members.others()
-                .filter(rank -> !seated.contains(members.process(rank).token()))
+                .filter(rank -> !assigned.contains(members.process(rank).incarnationId()))
                 .boxed()
                 .toList();
     }

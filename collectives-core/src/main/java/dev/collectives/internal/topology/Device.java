@@ -14,7 +14,7 @@ import java.util.stream.Stream;
  */
 public record Device(Kind kind, String name, List<String> path) {
     private static final double ACROSS_ROOTS = 220;
-    private static final double MOST_UNDER_A_ROOT = 3500;
+    private static final double MAX_UNDER_A_ROOT = 3500;
     private static final double UNDER_A_ROOT = 19_200;
 
     /** The PCI ids of NVIDIA, AMD and Intel. Other display controllers in a server only drive its console. */
@@ -43,7 +43,7 @@ public record Device(Kind kind, String name, List<String> path) {
         }
         return switch (common) {
             case 0 -> ACROSS_ROOTS;
-            case 1 -> Math.min(MOST_UNDER_A_ROOT, UNDER_A_ROOT / (path.size() + other.path.size() - 2));
+            case 1 -> Math.min(MAX_UNDER_A_ROOT, UNDER_A_ROOT / (path.size() + other.path.size() - 2));
             default -> Double.POSITIVE_INFINITY;
         };
     }

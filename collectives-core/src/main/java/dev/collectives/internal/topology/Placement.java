@@ -78,19 +78,19 @@ public record Placement(
      * @param all the placements of all ranks, including this one
      * @param usableCores the JVM's processor count, which a CPU quota can make smaller than that of {@link #cpus}
      */
-    public boolean isCrowded(List<Placement> all, int usableCores) {
+    public boolean isOversubscribed(List<Placement> all, int usableCores) {
         BitSet cores = cores();
         if (usableCores < cores.cardinality()
                 && all.stream().filter(other -> other.memory.equals(memory)).count() > usableCores) {
             return true;
         }
-        List<BitSet> rivals = all.stream()
+        List<BitSet> competitors = all.stream()
                 .filter(other -> other.machine.equals(machine))
                 .map(Placement::cores)
                 .filter(cores::intersects)
                 .toList();
-        rivals.forEach(cores::or);
-        return rivals.size() > cores.cardinality();
+        competitors.forEach(cores::or);
+        return competitors.size() > cores.cardinality();
     }
 
     private BitSet cores() {

@@ -1,6 +1,6 @@
 package dev.collectives.internal.transport;
 
-import dev.collectives.internal.link.shm.Loans;
+import dev.collectives.internal.link.shm.MappingTable;
 import dev.collectives.internal.wire.ControlMessage.Attach;
 import dev.collectives.ucx.UcxAttachment;
 import dev.collectives.ucx.UcxEndpoint;
@@ -80,7 +80,7 @@ public final class AttachmentCache {
 
     /** Protects a mapping from eviction until it is released. Returns null if it was already evicted. */
     @Nullable
-    Entry borrow(@Nullable Entry entry) {
+    Entry acquire(@Nullable Entry entry) {
         if (entry == null || !entry.isMapped()) {
             misses++;
             return null;
@@ -116,7 +116,7 @@ public final class AttachmentCache {
         return entries.size() < limits.count && wanted <= limits.bytes - bytes;
     }
 
-    final class Entry implements Loans.Loan {
+    final class Entry implements MappingTable.Mapping {
         private final UcxAttachment attachment;
         private final long remoteAddress;
         private final long length;
@@ -137,13 +137,13 @@ public final class AttachmentCache {
         }
 
         @Override
-        public long map(long start, long count) {
+        public long translate(long start, long count) {
             boolean inside = count >= 0 && start >= remoteAddress && start - remoteAddress <= length - count;
             return address != 0 && inside ? address + start - remoteAddress : 0;
         }
 
         @Override
-        public void giveBack() {
+        public void release() {
             readers--;
         }
 

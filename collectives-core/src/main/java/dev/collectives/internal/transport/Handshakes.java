@@ -4,14 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.collectives.internal.link.ProtocolSelector;
 import dev.collectives.internal.link.Tuning;
-import dev.collectives.internal.link.shm.Ring;
+import dev.collectives.internal.link.shm.RingLayout;
 import dev.collectives.internal.link.shm.RingReader;
 import dev.collectives.internal.link.shm.RingWriter;
 import dev.collectives.internal.link.ucx.TaggedReader;
 import dev.collectives.internal.link.ucx.TaggedWriter;
-import dev.collectives.internal.wire.ControlMessage.Mapping;
 import dev.collectives.internal.wire.ControlMessage.Open;
 import dev.collectives.internal.wire.ControlMessage.Opened;
+import dev.collectives.internal.wire.ControlMessage.RemoteMemory;
 import dev.collectives.internal.wire.Feature;
 import dev.collectives.ucx.UcxAttachment;
 import dev.collectives.ucx.UcxEndpoint;
@@ -35,26 +35,32 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("EnumOrdinal") // A traffic class's ordinal is its number on the wire.
 final class Handshakes {
-    private final Network network;
-    private final SharedMemory shared;
+    private final ControlPlane controlPlane;
+    private final SharedBufferRegistry shared;
     private final Tuning tuning;
     private final ProtocolSelector<RingWriter> selector;
     private final RingProbe probe;
-    private final Map<Integer, Offer> offers = new HashMap<>();
+    private final Map<Integer, PendingOpen> pending = new HashMap<>();
     private final List<Deferred> deferred = new ArrayList<>();
     private int lastChannel;
 
     /** A request to open a channel to a peer. */
-    record Request(Port port, Peer peer, int remotePort, Port.Lane lane, Outbound channel) {}
+    record OpenRequest(
+            GroupChannels group,
+            Peer peer,
+            int remoteContextId,
+            GroupChannels.TrafficClass trafficClass,
+            OutboundChannel channel) {}
 
     /** An {@code Open} that arrived before the endpoint to its sender was ready to attach memory. */
-    private record Deferred(Port port, Peer peer, Open open) {}
+    private record Deferred(GroupChannels group, Peer peer, Open open) {}
 
     /**
      * An {@code Open} that awaits its answer. The ring stays allocated until then, even if the channel closes, because
      * the peer may be attaching it.
      */
-    private record Offer(Request request, @Nullable UcxMemory ring) {
+    private record PendingOpen(
+            OpenRequest request, @Nullable UcxMemory ring) {
         void withdraw() {
             if (ring != null) {
                 ring.close();
@@ -62,92 +68,105 @@ final class Handshakes {
         }
     }
 
-    Handshakes(Network network, SharedMemory shared, Tuning tuning, ProtocolSelector<RingWriter> selector) {
+    Handshakes(
+            ControlPlane controlPlane,
+            SharedBufferRegistry shared,
+            Tuning tuning,
+            ProtocolSelector<RingWriter> selector) {
         this.selector = selector;
-        this.network = network;
+        this.controlPlane = controlPlane;
         this.shared = shared;
         this.tuning = tuning;
-        probe = new RingProbe(network.worker());
+        probe = new RingProbe(controlPlane.worker());
     }
 
-    void offer(Request request) {
+    void open(OpenRequest request) {
         Peer peer = request.peer;
         if (peer.isGone()) {
             return;
         }
         UcxMemory ring = null;
-        String noRing = peer.noRing();
-        if (noRing.isEmpty() && shared.isEnabled() && peer.member().sharesMemory() && network.sharesHostWith(peer)) {
+        String noRing = peer.fallbackReason();
+        if (noRing.isEmpty()
+                && shared.isEnabled()
+                && peer.member().sharesMemory()
+                && controlPlane.sharesHostWith(peer)) {
             try {
-                ring = network.worker().allocate(Ring.bytesFor(tuning.ringCells(), tuning.ringBytes()));
+                ring = controlPlane.worker().allocate(RingLayout.bytesFor(tuning.ringCells(), tuning.ringBytes()));
                 ringIn(ring).cleared();
             } catch (UcxException e) {
                 noRing = String.valueOf(e.getMessage());
             }
         }
-        offers.put(++lastChannel, new Offer(request, ring));
-        Mapping mapping = ring == null ? Mapping.NONE : new Mapping(ring.address(), ring.key());
+        pending.put(++lastChannel, new PendingOpen(request, ring));
+        RemoteMemory mapping = ring == null ? RemoteMemory.NONE : new RemoteMemory(ring.address(), ring.key());
         peer.send(
-                request.remotePort,
-                request.port.number(),
-                new Open(request.lane.ordinal(), lastChannel, mapping, tuning.ringCells(), tuning.ringBytes(), noRing));
+                request.remoteContextId,
+                request.group.contextId(),
+                new Open(
+                        request.trafficClass.ordinal(),
+                        lastChannel,
+                        mapping,
+                        tuning.ringCells(),
+                        tuning.ringBytes(),
+                        noRing));
     }
 
     /** Answers a peer's {@code Open}. The group is null if this rank has closed it. */
-    void answer(@Nullable Port port, Peer peer, Open open) {
+    void onOpen(@Nullable GroupChannels group, Peer peer, Open open) {
         UcxEndpoint endpoint = peer.endpoint();
-        if (port == null
-                || port.isShut()
+        if (group == null
+                || group.areChannelsClosed()
                 || endpoint == null
                 || endpoint.isClosed()
-                || open.lane() < 0
-                || open.lane() >= Port.Lane.values().length) {
-            peer.send(new Opened(open.channel(), Opened.REFUSED, "", Mapping.NONE));
+                || open.trafficClass() < 0
+                || open.trafficClass() >= GroupChannels.TrafficClass.values().length) {
+            peer.send(new Opened(open.channel(), Opened.REFUSED, "", RemoteMemory.NONE));
             return;
         }
-        if (!endpoint.isWired()) {
-            deferred.add(new Deferred(port, peer, open));
-            network.link().askForProgress();
+        if (!endpoint.isWireupComplete()) {
+            deferred.add(new Deferred(group, peer, open));
+            controlPlane.link().requestProgress();
             return;
         }
-        Port.Lane lane = Port.Lane.values()[open.lane()];
-        String noRing = open.noRing().isEmpty() ? peer.noRing() : open.noRing();
+        GroupChannels.TrafficClass trafficClass = GroupChannels.TrafficClass.values()[open.trafficClass()];
+        String noRing = open.fallbackReason().isEmpty() ? peer.fallbackReason() : open.fallbackReason();
         if (noRing.isEmpty() && open.ring().exists() && shared.isEnabled()) {
             try {
-                Mapping own = peer.shares(Feature.MUTUAL_RINGS) ? probe.own() : Mapping.NONE;
+                RemoteMemory own = peer.shares(Feature.MUTUAL_RINGS) ? probe.own() : RemoteMemory.NONE;
                 UcxAttachment memory =
                         peer.attach(open.ring().address(), open.ring().key());
-                Ring ring = new Ring(memory.address(), open.cells(), open.ringBytes());
-                port.accept(
+                RingLayout ring = new RingLayout(memory.address(), open.cells(), open.ringBytes());
+                group.accept(
                         peer.id(),
-                        lane,
-                        new RingReader(ring, peer.id(), shared.loansWith(peer), peer.traffic(), memory::close));
-                peer.linkedBy(true, "");
+                        trafficClass,
+                        new RingReader(ring, peer.id(), shared.mappingsWith(peer), peer.traffic(), memory::close));
+                peer.onChannelOpened(true, "");
                 peer.send(new Opened(open.channel(), Opened.RING, "", own));
                 return;
             } catch (UcxException e) {
                 noRing = String.valueOf(e.getMessage());
             }
         }
-        TaggedReader reader = network.link().newReader(peer.id(), endpoint, peer.traffic());
-        port.accept(peer.id(), lane, reader);
-        peer.linkedBy(false, noRing);
-        peer.send(new Opened(open.channel(), reader.stream(), noRing, Mapping.NONE));
+        TaggedReader reader = controlPlane.link().newReader(peer.id(), endpoint, peer.traffic());
+        group.accept(peer.id(), trafficClass, reader);
+        peer.onChannelOpened(false, noRing);
+        peer.send(new Opened(open.channel(), reader.stream(), noRing, RemoteMemory.NONE));
     }
 
     /** Retries the deferred requests, and returns whether it answered any. */
-    boolean answerDeferred() {
+    boolean retryDeferred() {
         if (deferred.isEmpty()) {
             return false;
         }
         List<Deferred> waiting = List.copyOf(deferred);
         deferred.clear();
-        waiting.forEach(offer -> answer(offer.port, offer.peer, offer.open));
+        waiting.forEach(offer -> onOpen(offer.group, offer.peer, offer.open));
         return deferred.size() < waiting.size();
     }
 
-    void answered(Peer peer, Opened answer) {
-        Offer offer = offers.remove(answer.channel());
+    void onOpened(Peer peer, Opened answer) {
+        PendingOpen offer = pending.remove(answer.channel());
         if (offer == null) {
             return;
         }
@@ -157,9 +176,9 @@ final class Handshakes {
         }
         offer.withdraw();
         if (answer.stream() >= 0) {
-            peer.linkedBy(false, answer.noRing());
+            peer.onChannelOpened(false, answer.fallbackReason());
             offer.request.channel.connect(new TaggedWriter(
-                    network.link(),
+                    controlPlane.link(),
                     peer.id(),
                     requireNonNull(peer.endpoint()),
                     answer.stream(),
@@ -169,27 +188,27 @@ final class Handshakes {
     }
 
     void gone(Peer peer) {
-        offers.values().stream()
+        pending.values().stream()
                 .filter(offer -> offer.request.peer.equals(peer))
-                .forEach(Offer::withdraw);
-        offers.values().removeIf(offer -> offer.request.peer.equals(peer));
+                .forEach(PendingOpen::withdraw);
+        pending.values().removeIf(offer -> offer.request.peer.equals(peer));
     }
 
-    private void takeRing(Request request, UcxMemory ring, Mapping theirs) {
+    private void takeRing(OpenRequest request, UcxMemory ring, RemoteMemory theirs) {
         Peer peer = request.peer;
         // A peer that has left has freed its probe. That does not show that rings fail.
         String problem = theirs.exists() && !peer.isGone() ? probe.problemWith(peer, theirs) : "";
-        peer.linkedBy(problem.isEmpty(), problem);
+        peer.onChannelOpened(problem.isEmpty(), problem);
         if (problem.isEmpty()) {
             request.channel.connect(
-                    new RingWriter(ringIn(ring), selector, shared.loansWith(peer), peer.traffic(), ring::close));
+                    new RingWriter(ringIn(ring), selector, shared.mappingsWith(peer), peer.traffic(), ring::close));
         } else {
             ring.close();
-            offer(request);
+            open(request);
         }
     }
 
-    private Ring ringIn(UcxMemory memory) {
-        return new Ring(memory.address(), tuning.ringCells(), tuning.ringBytes());
+    private RingLayout ringIn(UcxMemory memory) {
+        return new RingLayout(memory.address(), tuning.ringCells(), tuning.ringBytes());
     }
 }

@@ -3,7 +3,7 @@ package dev.collectives.internal.transport;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import dev.collectives.internal.link.Traffic;
+import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.Feature;
@@ -28,31 +28,31 @@ public final class Peer {
 
     private static final Logger LOG = LoggerFactory.getLogger(Peer.class);
 
-    private final Network network;
+    private final ControlPlane controlPlane;
     private final int id;
     private final MemberRecord member;
-    private final Traffic traffic = new Traffic();
+    private final TrafficCounters traffic = new TrafficCounters();
 
     private @Nullable UcxEndpoint endpoint;
     private @Nullable String failure;
     private volatile @Nullable String link;
     private volatile boolean overTcp;
-    private String noRing = "";
+    private String fallbackReason = "";
 
     private boolean heardFrom;
     private boolean heardLately;
     private boolean saidGoodbye;
     private boolean answeredGoodbye;
-    private boolean givenUp;
-    private boolean provedGone;
+    private boolean evicted;
+    private boolean confirmedDead;
     private boolean lostBeyondPartition;
     private boolean dropped;
 
     /** Whether this process has sent or received the news that the peer has left or is lost. */
     boolean announced;
 
-    Peer(Network network, int id, MemberRecord member) {
-        this.network = network;
+    Peer(ControlPlane controlPlane, int id, MemberRecord member) {
+        this.controlPlane = controlPlane;
         this.id = id;
         this.member = member;
     }
@@ -67,14 +67,14 @@ public final class Peer {
 
     /** Returns the newest wire version that both processes support. */
     public int wireVersion() {
-        return network.abilities().wireWith(member.abilities()).orElseThrow();
+        return controlPlane.capabilities().wireWith(member.capabilities()).orElseThrow();
     }
 
     public boolean shares(Feature feature) {
-        return network.abilities().shares(feature, member.abilities());
+        return controlPlane.capabilities().shares(feature, member.capabilities());
     }
 
-    public Traffic traffic() {
+    public TrafficCounters traffic() {
         return traffic;
     }
 
@@ -115,7 +115,7 @@ public final class Peer {
      * may simply have finished.
      */
     public boolean isLost() {
-        return failure != null && (heardFrom || givenUp) && !saidGoodbye;
+        return failure != null && (heardFrom || evicted) && !saidGoodbye;
     }
 
     /**
@@ -123,7 +123,7 @@ public final class Peer {
      * have closed it.
      */
     public boolean isKnownDead() {
-        return saidGoodbye || provedGone;
+        return saidGoodbye || confirmedDead;
     }
 
     /**
@@ -133,56 +133,56 @@ public final class Peer {
     public void disconnect(String reason) {
         if (failure == null) {
             failure = reason;
-            network.failed(this);
+            controlPlane.failed(this);
         }
     }
 
     /** Declares the peer lost. It may only be stopped, so it gets a message too, which it reads when it resumes. */
-    void giveUp(String reason, boolean isHearsay) {
-        announced |= isHearsay;
+    void evict(String reason, boolean isGossip) {
+        announced |= isGossip;
         if (saidGoodbye || isLost()) {
             return;
         }
         if (endpoint != null) {
-            send(new ControlMessage.Lost(member.token(), reason));
+            send(new ControlMessage.Lost(member.incarnationId(), reason));
         }
-        givenUp = true;
+        evicted = true;
         failure = requireNonNullElse(failure, reason);
-        network.failed(this);
+        controlPlane.failed(this);
     }
 
     /**
      * A peer that was ever unreachable after it failed keeps counting toward the quorum after it dies, because it may
      * have voted on the other side of a partition.
      */
-    void probed(Beacon.Finding finding) {
-        lostBeyondPartition |= finding == Beacon.Finding.UNREACHABLE && failure != null;
-        if (finding == Beacon.Finding.GONE) {
-            provedGone = !lostBeyondPartition;
+    void onProbeResult(LivenessPort.Liveness liveness) {
+        lostBeyondPartition |= liveness == LivenessPort.Liveness.UNREACHABLE && failure != null;
+        if (liveness == LivenessPort.Liveness.GONE) {
+            confirmedDead = !lostBeyondPartition;
             disconnect("its process is gone");
         }
     }
 
     /** Drops the message if the peer has failed. The failure is reported separately. */
-    void send(int port, int replyPort, ControlMessage message) {
+    void send(int contextId, int replyContextId, ControlMessage message) {
         UcxEndpoint connected = endpoint();
         if (connected != null && failure == null) {
-            connected.sendMessage(network.frame(this, port, replyPort, message));
+            connected.sendMessage(controlPlane.frame(this, contextId, replyContextId, message));
         }
     }
 
     public void send(ControlMessage message) {
-        send(ControlFrame.NO_PORT, ControlFrame.NO_PORT, message);
+        send(ControlFrame.NO_CONTEXT, ControlFrame.NO_CONTEXT, message);
     }
 
     void ping() {
-        pulse(false);
+        sendHeartbeat(false);
     }
 
-    void pulse(boolean isAnswer) {
+    void sendHeartbeat(boolean isAnswer) {
         UcxEndpoint connected = endpoint();
         if (connected != null && failure == null) {
-            connected.sendPulse(network.pulse(isAnswer));
+            connected.sendHeartbeat(controlPlane.heartbeat(isAnswer));
         }
     }
 
@@ -191,11 +191,12 @@ public final class Peer {
     UcxEndpoint endpoint() {
         if (endpoint == null && failure == null) {
             try {
-                endpoint = member.contact()
+                endpoint = member.ucxAddress()
                         .listener()
-                        .map(socket -> network.worker().connect(socket, this::disconnect))
-                        .orElseGet(
-                                () -> network.worker().connect(member.contact().workerAddress(), this::disconnect));
+                        .map(socket -> controlPlane.worker().connect(socket, this::disconnect))
+                        .orElseGet(() -> controlPlane
+                                .worker()
+                                .connect(member.ucxAddress().workerAddress(), this::disconnect));
             } catch (UcxException e) {
                 disconnect(String.valueOf(e.getMessage()));
             }
@@ -209,10 +210,13 @@ public final class Peer {
     }
 
     /** Records the link of a new channel. Once a ring has failed in either direction, the pair uses only UCX. */
-    void linkedBy(boolean ring, String problem) {
-        if (noRing.isEmpty() && !problem.isEmpty()) {
-            noRing = problem;
-            LOG.warn("The rank with {} is on this host, but is reached through UCX: {}", member.process(), noRing);
+    void onChannelOpened(boolean ring, String problem) {
+        if (fallbackReason.isEmpty() && !problem.isEmpty()) {
+            fallbackReason = problem;
+            LOG.warn(
+                    "The rank with {} is on this host, but is reached through UCX: {}",
+                    member.process(),
+                    fallbackReason);
         }
         if (!ring && (link == null || RING_LINK.equals(link))) {
             overTcp = report().stream()
@@ -222,27 +226,27 @@ public final class Peer {
                     .toList()
                     .equals(List.of("tcp"));
         }
-        link = !noRing.isEmpty() ? UCX_LINK + " (" + noRing + ")" : ring ? RING_LINK : UCX_LINK;
+        link = !fallbackReason.isEmpty() ? UCX_LINK + " (" + fallbackReason + ")" : ring ? RING_LINK : UCX_LINK;
     }
 
     /** Returns why this pair uses no rings, or an empty string if no ring has failed. */
-    String noRing() {
-        return noRing;
+    String fallbackReason() {
+        return fallbackReason;
     }
 
-    void heard() {
+    void markAlive() {
         heardFrom = true;
         heardLately = true;
     }
 
     /** Returns whether anything has arrived from the peer since the last call. */
-    boolean takeSignOfLife() {
+    boolean checkAndClearAlive() {
         boolean sign = heardLately;
         heardLately = false;
         return sign;
     }
 
-    void heardGoodbye(boolean isAnswer) {
+    void onGoodbye(boolean isAnswer) {
         answeredGoodbye |= isAnswer;
         saidGoodbye |= !isAnswer;
     }
@@ -255,7 +259,7 @@ public final class Peer {
      * Returns whether to wait for an answer to a goodbye. A peer that left before it ever sent to this process will not
      * answer.
      */
-    boolean isOwedGoodbye() {
+    boolean awaitsGoodbye() {
         return isConnected() && !answeredGoodbye && (heardFrom || !announced);
     }
 
@@ -269,7 +273,7 @@ public final class Peer {
         if (endpoint != null) {
             endpoint.close();
         }
-        network.worker().hangUp(member.callerId());
+        controlPlane.worker().banClient(member.callerId());
     }
 
     boolean isDropped() {

@@ -1,7 +1,7 @@
 package dev.collectives.internal.transport;
 
 import dev.collectives.internal.view.AddressSpace;
-import dev.collectives.internal.wire.ControlMessage.Mapping;
+import dev.collectives.internal.wire.ControlMessage.RemoteMemory;
 import dev.collectives.ucx.UcxAttachment;
 import dev.collectives.ucx.UcxException;
 import dev.collectives.ucx.UcxMemory;
@@ -17,24 +17,24 @@ import org.jspecify.annotations.Nullable;
 final class RingProbe {
     private final UcxWorker worker;
     private final Set<Peer> mapped = new HashSet<>();
-    private @Nullable Mapping own;
+    private @Nullable RemoteMemory own;
 
     RingProbe(UcxWorker worker) {
         this.worker = worker;
     }
 
     /** Returns this process's page, or throws {@link UcxException} if it cannot be allocated. The worker frees it. */
-    Mapping own() {
+    RemoteMemory own() {
         if (own == null) {
             UcxMemory page = worker.allocate(Long.BYTES);
             AddressSpace.set(page.address(), page.address());
-            own = new Mapping(page.address(), page.key());
+            own = new RemoteMemory(page.address(), page.key());
         }
         return own;
     }
 
     /** Returns why this process cannot map a peer's page, or an empty string if it can. */
-    String problemWith(Peer peer, Mapping theirs) {
+    String problemWith(Peer peer, RemoteMemory theirs) {
         if (mapped.contains(peer)) {
             return "";
         }

@@ -5,15 +5,16 @@ import static java.util.Objects.requireNonNull;
 import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
 import dev.collectives.internal.link.ProtocolSelector;
-import dev.collectives.internal.link.Traffic;
+import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Tuning;
-import dev.collectives.internal.link.shm.Loans;
-import dev.collectives.internal.link.shm.Ring;
+import dev.collectives.internal.link.shm.MappingTable;
+import dev.collectives.internal.link.shm.RingLayout;
 import dev.collectives.internal.link.shm.RingReader;
 import dev.collectives.internal.link.shm.RingWriter;
+import dev.collectives.internal.view.Allocation;
+import dev.collectives.internal.wire.ConsensusMessage;
 import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;
-import dev.collectives.internal.wire.Deliberation;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.ucx.UcxWorker;
 import java.lang.foreign.Arena;
@@ -34,24 +35,24 @@ public final class Transport implements AutoCloseable {
     public static final int SELF = 0;
 
     /** The context id of a process's first world. */
-    public static final int FIRST_PORT = 0;
+    public static final int FIRST_CONTEXT_ID = 0;
 
     private static final int REMEMBERED_DECISIONS = 256;
     private static final int LOOPBACK_BYTES = 128 << 10;
 
     private final Tuning tuning;
     /** Both are null in a world of one. */
-    private final @Nullable Network network;
+    private final @Nullable ControlPlane controlPlane;
 
     private final @Nullable Handshakes handshakes;
-    private final SharedMemory shared;
+    private final SharedBufferRegistry shared;
     private final AttachmentCache attachments;
     private final ProtocolSelector<RingWriter> ringSelector;
-    private final Map<Integer, Port> ports = new HashMap<>();
-    private int nextPort = FIRST_PORT;
+    private final Map<Integer, GroupChannels> groups = new HashMap<>();
+    private int nextContextId = FIRST_CONTEXT_ID;
 
     /** The decision that ended each group, by context id. A rank that missed it may ask after the group is closed. */
-    private final SequencedMap<Integer, Deliberation.Decision> decisions = new LinkedHashMap<>();
+    private final SequencedMap<Integer, ConsensusMessage.Decision> decisions = new LinkedHashMap<>();
 
     private final WorldListener worldListener;
 
@@ -78,73 +79,75 @@ public final class Transport implements AutoCloseable {
         tuning = settings.tuning();
         attachments = new AttachmentCache(settings.attachments());
         ringSelector = new ProtocolSelector<>(RingWriter.PROTOCOLS, settings.costs(), tuning);
-        network = worker == null ? null : new Network(worker, self, settings, attachments, new Router());
-        shared = new SharedMemory(underLock, network, self.sharesMemory(), attachments, tuning.lendFromUse());
-        handshakes = network == null ? null : new Handshakes(network, shared, tuning, ringSelector);
+        controlPlane = worker == null ? null : new ControlPlane(worker, self, settings, attachments, new Router());
+        shared = new SharedBufferRegistry(
+                underLock, controlPlane, self.sharesMemory(), attachments, tuning.zeroCopyFromUse());
+        handshakes = controlPlane == null ? null : new Handshakes(controlPlane, shared, tuning, ringSelector);
     }
 
     /** Reserves a context id for a new group. Ids are not reused, so a late message cannot reach the wrong group. */
-    public Port newPort() {
-        Port port = new Port(this, nextPort);
-        ports.put(nextPort, port);
-        nextPort = (nextPort + 1) & Integer.MAX_VALUE;
-        return port;
+    public GroupChannels newGroupChannels() {
+        GroupChannels channels = new GroupChannels(this, nextContextId);
+        groups.put(nextContextId, channels);
+        nextContextId = (nextContextId + 1) & Integer.MAX_VALUE;
+        return channels;
     }
 
     /**
      * Creates the channels of a companion group. Its context id derives from that of the first group, so the ranks need
      * not exchange ids.
      */
-    public Port newShadowPort(int of) {
-        Port port = new Port(this, Port.shadowOf(of));
-        ports.put(port.number(), port);
-        return port;
+    public GroupChannels newDerivedChannels(int contextId) {
+        GroupChannels channels = new GroupChannels(this, GroupChannels.derivedContextId(contextId));
+        groups.put(channels.contextId(), channels);
+        return channels;
     }
 
     /** Returns the counters of every peer that this process has known. Any thread may call this. */
-    public List<Traffic> traffic() {
-        return network == null
+    public List<TrafficCounters> traffic() {
+        return controlPlane == null
                 ? List.of()
-                : network.peers().stream().map(Peer::traffic).toList();
+                : controlPlane.peers().stream().map(Peer::traffic).toList();
     }
 
     public Peer peer(int peerId) {
-        return requireNonNull(network).peer(peerId);
+        return requireNonNull(controlPlane).peer(peerId);
     }
 
     /** Adds a process unless it is already known, and returns its peer id. The record must have been authenticated. */
-    public int admit(MemberRecord member) {
-        return network == null ? SELF : network.admit(member).id();
+    public int addPeer(MemberRecord member) {
+        return controlPlane == null ? SELF : controlPlane.addPeer(member).id();
     }
 
     /** Returns whether a process is known and has left or failed. */
-    public boolean isGone(UUID token) {
-        Peer peer = network == null ? null : network.peer(token);
+    public boolean isGone(UUID incarnationId) {
+        Peer peer = controlPlane == null ? null : controlPlane.peer(incarnationId);
         return peer != null && peer.isGone();
     }
 
     public boolean isGone(int peerId) {
-        return network != null && network.peer(peerId).isGone();
+        return controlPlane != null && controlPlane.peer(peerId).isGone();
     }
 
     /** Sets the members of the current world. */
-    public void enter(int[] peerIds) {
-        if (network != null) {
-            network.enter(Arrays.stream(peerIds).mapToObj(network::peer).toList());
+    public void setWorld(int[] peerIds) {
+        if (controlPlane != null) {
+            controlPlane.setWorld(
+                    Arrays.stream(peerIds).mapToObj(controlPlane::peer).toList());
         }
     }
 
     /** Sends the heartbeats that are due, and evicts peers that have been silent for too long. */
     public void tick(long now) {
-        if (network != null) {
-            network.heartbeats().tick(now);
+        if (controlPlane != null) {
+            controlPlane.heartbeats().tick(now);
         }
     }
 
     /** Makes the next tick probe whether the watched peers still run. Any thread may call this. */
     public void suspectAll() {
-        if (network != null) {
-            network.heartbeats().suspectAll();
+        if (controlPlane != null) {
+            controlPlane.heartbeats().suspectAll();
         }
     }
 
@@ -157,14 +160,14 @@ public final class Transport implements AutoCloseable {
         return shared;
     }
 
-    public void askForProgress() {
-        if (network != null) {
-            network.link().askForProgress();
+    public void requestProgress() {
+        if (controlPlane != null) {
+            controlPlane.link().requestProgress();
         }
     }
 
     public boolean needsProgress() {
-        return network != null && network.link().needsProgress();
+        return controlPlane != null && controlPlane.link().needsProgress();
     }
 
     /**
@@ -172,8 +175,8 @@ public final class Transport implements AutoCloseable {
      * transfer.
      */
     public boolean poll() {
-        boolean happened = network != null && network.poll();
-        return (handshakes != null && handshakes.answerDeferred()) || happened;
+        boolean happened = controlPlane != null && controlPlane.poll();
+        return (handshakes != null && handshakes.retryDeferred()) || happened;
     }
 
     public AttachmentCache.Statistics attachments() {
@@ -183,96 +186,108 @@ public final class Transport implements AutoCloseable {
     /** Returns each link's protocol selector, by the link's name. */
     public Map<String, ProtocolSelector<?>> selectors() {
         Map<String, ProtocolSelector<?>> selectors = new TreeMap<>(Map.of(Peer.RING_LINK, ringSelector));
-        if (network != null) {
-            selectors.put(Peer.UCX_LINK, network.link().selector());
+        if (controlPlane != null) {
+            selectors.put(Peer.UCX_LINK, controlPlane.link().selector());
         }
         return selectors;
     }
 
     /** Returns how many groups and UCX channels are not yet fully closed. */
     public int openResources() {
-        return ports.size() + (network == null ? 0 : network.link().closingChannels());
+        return groups.size() + (controlPlane == null ? 0 : controlPlane.link().closingChannels());
     }
 
     /** Says goodbye and closes UCX. The caller must close every group's channels first. */
     @Override
     public void close() {
         shared.closeAll();
-        if (network != null) {
-            network.sayGoodbye();
-            network.worker().close();
-            network.link().close();
+        if (controlPlane != null) {
+            controlPlane.sayGoodbye();
+            controlPlane.worker().close();
+            controlPlane.link().close();
         }
     }
 
     @SuppressWarnings("MustBeClosedChecker") // The reader closes the arena.
-    void open(Port port, int peerId, int remotePort, Port.Lane lane, Outbound channel) {
+    void open(
+            GroupChannels channels,
+            int peerId,
+            int remoteContextId,
+            GroupChannels.TrafficClass trafficClass,
+            OutboundChannel channel) {
         if (peerId != SELF) {
-            requireNonNull(handshakes).offer(new Handshakes.Request(port, peer(peerId), remotePort, lane, channel));
+            requireNonNull(handshakes)
+                    .open(new Handshakes.OpenRequest(channels, peer(peerId), remoteContextId, trafficClass, channel));
             return;
         }
         Arena arena = Arena.ofShared();
-        long address = arena.allocate(Ring.bytesFor(tuning.ringCells(), LOOPBACK_BYTES), 64)
+        long address = arena.allocate(RingLayout.bytesFor(tuning.ringCells(), LOOPBACK_BYTES), 64)
                 .address();
-        Ring ring = new Ring(address, tuning.ringCells(), LOOPBACK_BYTES);
+        RingLayout ring = new RingLayout(address, tuning.ringCells(), LOOPBACK_BYTES);
         // A group closes its outbound channels first, so the reader is the last to access the ring.
-        channel.connect(new RingWriter(ring, ringSelector, Loans.NONE, new Traffic(), () -> {}));
-        port.accept(peerId, lane, new RingReader(ring, peerId, Loans.NONE, new Traffic(), arena::close));
+        channel.connect(new RingWriter(ring, ringSelector, MappingTable.NONE, new TrafficCounters(), () -> {}));
+        channels.accept(
+                peerId,
+                trafficClass,
+                new RingReader(ring, peerId, MappingTable.NONE, new TrafficCounters(), arena::close));
     }
 
     void watch(int peerId) {
         if (peerId != SELF) {
-            requireNonNull(network).heartbeats().watch(peer(peerId));
+            requireNonNull(controlPlane).heartbeats().watch(peer(peerId));
         }
     }
 
-    void remember(Port port, Deliberation.Decision decision) {
-        decisions.putLast(port.number(), decision);
+    void remember(GroupChannels channels, ConsensusMessage.Decision decision) {
+        decisions.putLast(channels.contextId(), decision);
         if (decisions.size() > REMEMBERED_DECISIONS) {
             decisions.pollFirstEntry();
         }
     }
 
-    void forget(Port port) {
-        ports.remove(port.number());
+    void unregister(GroupChannels channels) {
+        groups.remove(channels.contextId());
     }
 
-    private final class Router implements Network.Listener {
+    private final class Router implements ControlPlane.Listener {
 
         @Override
         public void received(Peer sender, ControlFrame frame) {
-            if (frame.message() instanceof Deliberation question && answeredFromMemory(sender, frame, question)) {
+            if (frame.message() instanceof ConsensusMessage question && answeredFromMemory(sender, frame, question)) {
                 return;
             }
-            Port port = ports.get(frame.port());
+            GroupChannels channels = groups.get(frame.contextId());
             switch (frame.message()) {
-                case ControlMessage.Open open -> requireNonNull(handshakes).answer(port, sender, open);
-                case ControlMessage.Opened answer -> requireNonNull(handshakes).answered(sender, answer);
+                case ControlMessage.Open open -> requireNonNull(handshakes).onOpen(channels, sender, open);
+                case ControlMessage.Opened answer -> requireNonNull(handshakes).onOpened(sender, answer);
                 case ControlMessage.Closed closed ->
-                    requireNonNull(network).link().streamEnded(closed.stream(), closed.messages());
+                    requireNonNull(controlPlane).link().streamEnded(closed.stream(), closed.messages());
                 case ControlMessage.Attach request -> shared.attach(sender, request);
                 case ControlMessage.Attached answer -> shared.attached(sender, answer);
                 case ControlMessage.Detach request -> shared.detach(sender, request);
-                case ControlMessage.RecordsWanted _, ControlMessage.Records _ ->
+                case ControlMessage.FlightRecordRequest _, ControlMessage.FlightRecordReply _ ->
                     worldListener.received(sender, frame.message());
                 default -> {
-                    if (port != null) {
-                        port.tell(group -> group.received(sender.id(), frame.message()));
+                    if (channels != null) {
+                        channels.dispatch(target -> target.received(sender.id(), frame.message()));
                     }
                 }
             }
-            if (port == null && awaitsAnswer(frame.message())) {
-                sender.send(frame.replyPort(), frame.port(), new ControlMessage.Left(ControlMessage.Left.UNKNOWN));
+            if (channels == null && awaitsAnswer(frame.message())) {
+                sender.send(
+                        frame.replyContextId(),
+                        frame.contextId(),
+                        new ControlMessage.Left(ControlMessage.Left.UNKNOWN));
             }
         }
 
-        private boolean answeredFromMemory(Peer sender, ControlFrame frame, Deliberation question) {
-            Deliberation.Decision decision = decisions.get(frame.port());
+        private boolean answeredFromMemory(Peer sender, ControlFrame frame, ConsensusMessage question) {
+            ConsensusMessage.Decision decision = decisions.get(frame.contextId());
             if (decision == null || decision.round() != question.round()) {
                 return false;
             }
             if (awaitsAnswer(question)) {
-                sender.send(frame.replyPort(), frame.port(), decision);
+                sender.send(frame.replyContextId(), frame.contextId(), decision);
             }
             return true;
         }
@@ -287,7 +302,7 @@ public final class Transport implements AutoCloseable {
             worldListener.gone(peer);
             requireNonNull(handshakes).gone(peer);
             shared.gone(peer);
-            List.copyOf(ports.values()).forEach(port -> port.tell(group -> group.gone(peer)));
+            List.copyOf(groups.values()).forEach(channels -> channels.dispatch(target -> target.gone(peer)));
         }
 
         @Override
@@ -297,9 +312,9 @@ public final class Transport implements AutoCloseable {
 
         private static boolean awaitsAnswer(ControlMessage message) {
             return message instanceof ControlMessage.Open
-                    || message instanceof ControlMessage.Inquiry
-                    || message instanceof Deliberation.Ballot
-                    || message instanceof Deliberation.Proposal
+                    || message instanceof ControlMessage.StatusRequest
+                    || message instanceof ConsensusMessage.Promise
+                    || message instanceof ConsensusMessage.Proposal
                     || (message instanceof ControlMessage.Abort abort && !abort.settled());
         }
     }

@@ -10,33 +10,33 @@ import java.util.stream.IntStream;
 /** Tests whether views share memory. The test is exact: two columns of one matrix do not overlap. */
 public final class Overlap {
     /** Up to this many pairs of spans are compared one by one, which allocates nothing. */
-    private static final long FEW_PAIRS = 1 << 16;
+    private static final long MAX_DIRECT_PAIRS = 1 << 16;
 
     private Overlap() {}
 
-    public static boolean between(View first, View second) {
-        if (first instanceof Span one && second instanceof Span other) {
+    public static boolean between(BufferView first, BufferView second) {
+        if (first instanceof ContiguousView one && second instanceof ContiguousView other) {
             return one.overlaps(other);
         }
-        List<Span> left = first.spans();
-        List<Span> right = second.spans();
-        boolean many = (long) left.size() * right.size() > FEW_PAIRS;
+        List<ContiguousView> left = first.spans();
+        List<ContiguousView> right = second.spans();
+        boolean many = (long) left.size() * right.size() > MAX_DIRECT_PAIRS;
         return first.equals(second) || ((many || spansOverlap(left, right)) && among(List.of(first, second)));
     }
 
     /**
      * Returns whether any two views overlap. It tests spans first, because a strided view has one span but many runs.
      */
-    static boolean among(List<View> views) {
-        return anyMeet(views, Overlap::spansOf) && anyMeet(views, Overlap::runsOf);
+    static boolean among(List<BufferView> views) {
+        return anyOverlap(views, Overlap::spansOf) && anyOverlap(views, Overlap::runsOf);
     }
 
     /** Returns whether {@code part} is exactly the bytes of {@code whole} from an offset on, in the same order. */
-    public static boolean isPart(View part, View whole, long offset) {
+    public static boolean isSliceOf(BufferView part, BufferView whole, long offset) {
         if (offset + part.bytes() > whole.bytes()) {
             return false;
         }
-        if (part instanceof Span small && whole instanceof Span large) {
+        if (part instanceof ContiguousView small && whole instanceof ContiguousView large) {
             return small.overlaps(large)
                     && small.address() == large.address() + offset
                     && small.isSwapped() == large.isSwapped();
@@ -65,7 +65,7 @@ public final class Overlap {
     }
 
     /** Loops by index, because an iterator would be allocated on every call. */
-    private static boolean spansOverlap(List<Span> first, List<Span> second) {
+    private static boolean spansOverlap(List<ContiguousView> first, List<ContiguousView> second) {
         for (int i = 0; i < first.size(); i++) {
             for (int j = 0; j < second.size(); j++) {
                 if (first.get(i).overlaps(second.get(j))) {
@@ -76,28 +76,28 @@ public final class Overlap {
         return false;
     }
 
-    private static boolean anyMeet(List<View> views, Function<View, List<Run>> runs) {
-        List<Piece> pieces = IntStream.range(0, views.size())
+    private static boolean anyOverlap(List<BufferView> views, Function<BufferView, List<Run>> runs) {
+        List<IndexedRun> pieces = IntStream.range(0, views.size())
                 .boxed()
-                .flatMap(view -> runs.apply(views.get(view)).stream().map(run -> new Piece(view, run)))
+                .flatMap(view -> runs.apply(views.get(view)).stream().map(run -> new IndexedRun(view, run)))
                 .sorted(Comparator.comparingLong(piece -> piece.run.start))
                 .toList();
         // A read-only segment does not reveal its array, so it must be compared with all other runs.
-        boolean hidden = pieces.stream().anyMatch(piece -> piece.run.span.carrier() == Carrier.OPAQUE);
+        boolean anyOpaque = pieces.stream().anyMatch(piece -> piece.run.span.baseKind() == BaseKind.OPAQUE);
         return pieces.stream()
                 .collect(Collectors.groupingBy(
-                        piece -> hidden || !piece.run.span.isArray() ? Carrier.NATIVE : piece.run.span.base()))
+                        piece -> anyOpaque || !piece.run.span.isArray() ? BaseKind.NATIVE : piece.run.span.base()))
                 .values()
                 .stream()
                 .anyMatch(Overlap::sweep);
     }
 
     /** Returns whether runs of two different views overlap. The runs must be sorted by address. */
-    private static boolean sweep(List<Piece> pieces) {
-        List<Piece> open = new ArrayList<>();
-        for (Piece piece : pieces) {
+    private static boolean sweep(List<IndexedRun> pieces) {
+        List<IndexedRun> open = new ArrayList<>();
+        for (IndexedRun piece : pieces) {
             open.removeIf(earlier -> earlier.run.end() <= piece.run.start);
-            for (Piece earlier : open) {
+            for (IndexedRun earlier : open) {
                 if (earlier.view != piece.view && earlier.run.span.overlaps(piece.run.span)) {
                     return true;
                 }
@@ -107,16 +107,16 @@ public final class Overlap {
         return false;
     }
 
-    private static List<Run> spansOf(View view) {
+    private static List<Run> spansOf(BufferView view) {
         return view.spans().stream()
                 .map(span -> new Run(span, span.address(), span.bytes()))
                 .toList();
     }
 
-    private static List<Run> runsOf(View view) {
+    private static List<Run> runsOf(BufferView view) {
         List<Run> runs = new ArrayList<>();
         if (view.bytes() > 0) {
-            view.runs(
+            view.forEachRun(
                     0,
                     view.bytes(),
                     (span, offset, length) -> runs.add(new Run(span, span.address() + offset, length)));
@@ -125,9 +125,9 @@ public final class Overlap {
     }
 
     /** A run, with the index of the view that it belongs to. */
-    private record Piece(int view, Run run) {}
+    private record IndexedRun(int view, Run run) {}
 
-    private record Run(Span span, long start, long length) {
+    private record Run(ContiguousView span, long start, long length) {
         long end() {
             return start + length;
         }

@@ -11,10 +11,11 @@ public final class Compatibility {
 
     /** Returns why the two cannot work together and what to do about it, or empty if they can. */
     public static Optional<String> conflict(MemberRecord first, MemberRecord second) {
-        if (first.abilities().wireWith(second.abilities()).isEmpty()) {
+        if (first.capabilities().wireWith(second.capabilities()).isEmpty()) {
             return Optional.of("%s, but %s. Upgrade by way of a release between them"
                     .formatted(
-                            first.abilities().describeWire(), second.abilities().describeWire()));
+                            first.capabilities().describeWire(),
+                            second.capabilities().describeWire()));
         }
         return UcxQuirks.conflict(end(first), end(second), ipc(first.placement(), second.placement()));
     }
@@ -23,24 +24,27 @@ public final class Compatibility {
      * Returns a key that is equal for processes with the same conflicts, so that a caller need not check every pair.
      */
     public static Object key(MemberRecord process) {
-        Abilities abilities = process.abilities();
+        Capabilities capabilities = process.capabilities();
         return List.of(
-                abilities.oldestWire(),
-                abilities.newestWire(),
+                capabilities.oldestWire(),
+                capabilities.newestWire(),
                 end(process),
                 process.placement().memory());
     }
 
-    private static UcxQuirks.Ipc ipc(Placement first, Placement second) {
+    private static UcxQuirks.IpcNamespace ipc(Placement first, Placement second) {
         if (!first.memory().equals(second.memory())) {
-            return UcxQuirks.Ipc.APART;
+            return UcxQuirks.IpcNamespace.SEPARATE;
         }
-        return first.isInRootIpcNamespace() ? UcxQuirks.Ipc.THE_HOSTS : UcxQuirks.Ipc.A_CONTAINERS;
+        return first.isInRootIpcNamespace() ? UcxQuirks.IpcNamespace.HOST : UcxQuirks.IpcNamespace.CONTAINER;
     }
 
-    private static UcxQuirks.End end(MemberRecord process) {
-        Contact contact = process.contact();
-        return new UcxQuirks.End(
-                process.abilities().ucx(), !contact.host().isEmpty(), contact.loopbackOnly(), contact.tcpOnly());
+    private static UcxQuirks.PeerSetup end(MemberRecord process) {
+        UcxAddress ucxAddress = process.ucxAddress();
+        return new UcxQuirks.PeerSetup(
+                process.capabilities().ucx(),
+                !ucxAddress.host().isEmpty(),
+                ucxAddress.loopbackOnly(),
+                ucxAddress.tcpOnly());
     }
 }

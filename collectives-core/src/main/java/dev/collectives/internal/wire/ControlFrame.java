@@ -1,31 +1,31 @@
 package dev.collectives.internal.wire;
 
+import dev.collectives.internal.wire.ConsensusMessage.Accepted;
+import dev.collectives.internal.wire.ConsensusMessage.Awaiting;
+import dev.collectives.internal.wire.ConsensusMessage.Decision;
+import dev.collectives.internal.wire.ConsensusMessage.Promise;
+import dev.collectives.internal.wire.ConsensusMessage.Proposal;
+import dev.collectives.internal.wire.ConsensusMessage.Purpose;
 import dev.collectives.internal.wire.ControlMessage.Abort;
 import dev.collectives.internal.wire.ControlMessage.Attach;
 import dev.collectives.internal.wire.ControlMessage.Attached;
 import dev.collectives.internal.wire.ControlMessage.Closed;
 import dev.collectives.internal.wire.ControlMessage.Departed;
 import dev.collectives.internal.wire.ControlMessage.Detach;
+import dev.collectives.internal.wire.ControlMessage.FlightRecordReply;
+import dev.collectives.internal.wire.ControlMessage.FlightRecordRequest;
 import dev.collectives.internal.wire.ControlMessage.Goodbye;
-import dev.collectives.internal.wire.ControlMessage.Inquiry;
 import dev.collectives.internal.wire.ControlMessage.Invitation;
+import dev.collectives.internal.wire.ControlMessage.JobSignal;
 import dev.collectives.internal.wire.ControlMessage.Left;
 import dev.collectives.internal.wire.ControlMessage.Lost;
-import dev.collectives.internal.wire.ControlMessage.Mapping;
 import dev.collectives.internal.wire.ControlMessage.Open;
 import dev.collectives.internal.wire.ControlMessage.Opened;
 import dev.collectives.internal.wire.ControlMessage.PastCall;
-import dev.collectives.internal.wire.ControlMessage.Records;
-import dev.collectives.internal.wire.ControlMessage.RecordsWanted;
-import dev.collectives.internal.wire.ControlMessage.Report;
-import dev.collectives.internal.wire.ControlMessage.Summons;
+import dev.collectives.internal.wire.ControlMessage.RemoteMemory;
+import dev.collectives.internal.wire.ControlMessage.StatusReply;
+import dev.collectives.internal.wire.ControlMessage.StatusRequest;
 import dev.collectives.internal.wire.ControlMessage.Unknown;
-import dev.collectives.internal.wire.Deliberation.Acceptance;
-import dev.collectives.internal.wire.Deliberation.Awaiting;
-import dev.collectives.internal.wire.Deliberation.Ballot;
-import dev.collectives.internal.wire.Deliberation.Decision;
-import dev.collectives.internal.wire.Deliberation.Proposal;
-import dev.collectives.internal.wire.Deliberation.Purpose;
 import java.util.Optional;
 import java.util.UUID;
 
@@ -37,28 +37,28 @@ import java.util.UUID;
  * @param contextId the recipient's context id for the group concerned, or {@link #NO_CONTEXT}
  * @param replyContextId the sender's context id for that group
  */
-public record ControlFrame(UUID sender, UUID recipient, int port, int replyPort, ControlMessage message) {
+public record ControlFrame(UUID sender, UUID recipient, int contextId, int replyContextId, ControlMessage message) {
 
-    public static final int NO_PORT = -1;
+    public static final int NO_CONTEXT = -1;
 
     public byte[] encode() {
         WireWriter out =
-                new WireWriter().uuid(sender).uuid(recipient).int32(port).int32(replyPort);
+                new WireWriter().uuid(sender).uuid(recipient).int32(contextId).int32(replyContextId);
         return (switch (message) {
                     case Open m ->
                         out.int32(1)
-                                .int32(m.lane())
+                                .int32(m.trafficClass())
                                 .int32(m.channel())
                                 .int64(m.ring().address())
                                 .bytes(m.ring().key())
                                 .int32(m.cells())
                                 .int32(m.ringBytes())
-                                .text(m.noRing());
+                                .text(m.fallbackReason());
                     case Opened m ->
                         out.int32(2)
                                 .int32(m.channel())
                                 .int32(m.stream())
-                                .text(m.noRing())
+                                .text(m.fallbackReason())
                                 .int64(m.probe().address())
                                 .bytes(m.probe().key());
                     case Closed m -> out.int32(3).int32(m.stream()).int64(m.messages());
@@ -77,8 +77,8 @@ public record ControlFrame(UUID sender, UUID recipient, int port, int replyPort,
                                 .list(m.ranks(), out::int32)
                                 .text(m.message());
                     case Left m -> out.int32(8).int64(m.calls());
-                    case Inquiry m -> out.int32(9).int64(m.sequence());
-                    case Report m ->
+                    case StatusRequest m -> out.int32(9).int64(m.sequence());
+                    case StatusReply m ->
                         out.int32(10)
                                 .int64(m.entered())
                                 .list(
@@ -87,19 +87,19 @@ public record ControlFrame(UUID sender, UUID recipient, int port, int replyPort,
                                                 .int64(call.hash())
                                                 .text(call.description()));
                     case Goodbye m -> out.int32(11).flag(m.isAnswer());
-                    case Lost m -> out.int32(12).uuid(m.token()).text(m.reason());
+                    case Lost m -> out.int32(12).uuid(m.incarnationId()).text(m.reason());
                     case Invitation m ->
                         out.int32(13)
                                 .int64(m.epoch())
                                 .int32(m.fullSize())
-                                .list(m.seats(), seat -> seat.write(out))
+                                .list(m.slots(), slot -> slot.write(out))
                                 .list(m.members(), member -> out.bytes(member.encode()));
-                    case Ballot m ->
+                    case Promise m ->
                         out.int32(14)
                                 .int32(m.round())
                                 .list(m.lost(), out::int32)
                                 .constant(m.purpose())
-                                .int32(m.port())
+                                .int32(m.contextId())
                                 .int32(m.acceptedFrom())
                                 .list(
                                         Optional.ofNullable(m.accepted()).stream()
@@ -108,13 +108,13 @@ public record ControlFrame(UUID sender, UUID recipient, int port, int replyPort,
                     case Awaiting m -> out.int32(15).int32(m.round()).list(m.ranks(), out::int32);
                     case Proposal m ->
                         m.outcome().write(out.int32(16).int32(m.round()).list(m.lost(), out::int32));
-                    case Departed m -> out.int32(19).uuid(m.token());
-                    case RecordsWanted m -> out.int32(20).int32(m.id());
-                    case Records m ->
+                    case Departed m -> out.int32(19).uuid(m.incarnationId());
+                    case FlightRecordRequest m -> out.int32(20).int32(m.id());
+                    case FlightRecordReply m ->
                         out.int32(21).int32(m.id()).int64(m.clock()).list(m.groups(), group -> group.write(out));
-                    case Summons m -> out.int32(22).int64(m.round());
+                    case JobSignal m -> out.int32(22).int64(m.round());
                     case Unknown m -> out.int32(m.kind());
-                    case Acceptance m -> out.int32(17).int32(m.round());
+                    case Accepted m -> out.int32(17).int32(m.round());
                     case Decision m -> m.outcome().write(out.int32(18).int32(m.round()));
                 })
                 .toBytes();
@@ -133,26 +133,31 @@ public record ControlFrame(UUID sender, UUID recipient, int port, int replyPort,
         return switch (kind) {
             case 1 ->
                 new Open(
-                        in.int32(), in.int32(), new Mapping(in.int64(), in.bytes()), in.int32(), in.int32(), in.text());
-            case 2 -> new Opened(in.int32(), in.int32(), in.text(), new Mapping(in.int64(), in.bytes()));
+                        in.int32(),
+                        in.int32(),
+                        new RemoteMemory(in.int64(), in.bytes()),
+                        in.int32(),
+                        in.int32(),
+                        in.text());
+            case 2 -> new Opened(in.int32(), in.int32(), in.text(), new RemoteMemory(in.int64(), in.bytes()));
             case 3 -> new Closed(in.int32(), in.int64());
             case 4 -> new Attach(in.int32(), in.int64(), in.int64(), in.bytes());
             case 5 -> new Attached(in.int32(), in.flag());
             case 6 -> new Detach(in.int32());
             case 7 -> new Abort(in.flag(), in.int32(), in.list(in::int32), in.text());
             case 8 -> new Left(in.int64());
-            case 9 -> new Inquiry(in.int64());
-            case 10 -> new Report(in.int64(), in.list(() -> new PastCall(in.int64(), in.int64(), in.text())));
+            case 9 -> new StatusRequest(in.int64());
+            case 10 -> new StatusReply(in.int64(), in.list(() -> new PastCall(in.int64(), in.int64(), in.text())));
             case 11 -> new Goodbye(in.flag());
             case 12 -> new Lost(in.uuid(), in.text());
             case 13 ->
                 new Invitation(
                         in.int64(),
                         in.int32(),
-                        in.list(() -> Seat.read(in)),
+                        in.list(() -> RankSlot.read(in)),
                         in.list(() -> MemberRecord.decode(in.bytes())));
             case 14 ->
-                new Ballot(
+                new Promise(
                         in.int32(),
                         in.list(in::int32),
                         in.constant(Purpose.class),
@@ -161,12 +166,12 @@ public record ControlFrame(UUID sender, UUID recipient, int port, int replyPort,
                         in.list(() -> Outcome.read(in)).stream().findFirst().orElse(null));
             case 15 -> new Awaiting(in.int32(), in.list(in::int32));
             case 16 -> new Proposal(in.int32(), in.list(in::int32), Outcome.read(in));
-            case 17 -> new Acceptance(in.int32());
+            case 17 -> new Accepted(in.int32());
             case 18 -> new Decision(in.int32(), Outcome.read(in));
             case 19 -> new Departed(in.uuid());
-            case 20 -> new RecordsWanted(in.int32());
-            case 21 -> new Records(in.int32(), in.int64(), in.list(() -> GroupLog.read(in)));
-            case 22 -> new Summons(in.int64());
+            case 20 -> new FlightRecordRequest(in.int32());
+            case 21 -> new FlightRecordReply(in.int32(), in.int64(), in.list(() -> GroupLog.read(in)));
+            case 22 -> new JobSignal(in.int64());
             default -> new Unknown(kind);
         };
     }

@@ -9,7 +9,7 @@ import java.util.UUID;
  */
 @SuppressWarnings("ArrayRecordComponent") // Messages are never compared.
 public sealed interface ControlMessage
-        permits Deliberation,
+        permits ConsensusMessage,
                 ControlMessage.Open,
                 ControlMessage.Opened,
                 ControlMessage.Closed,
@@ -18,14 +18,14 @@ public sealed interface ControlMessage
                 ControlMessage.Detach,
                 ControlMessage.Abort,
                 ControlMessage.Left,
-                ControlMessage.Inquiry,
-                ControlMessage.Report,
+                ControlMessage.StatusRequest,
+                ControlMessage.StatusReply,
                 ControlMessage.Goodbye,
                 ControlMessage.Lost,
                 ControlMessage.Departed,
-                ControlMessage.RecordsWanted,
-                ControlMessage.Records,
-                ControlMessage.Summons,
+                ControlMessage.FlightRecordRequest,
+                ControlMessage.FlightRecordReply,
+                ControlMessage.JobSignal,
                 ControlMessage.Unknown,
                 ControlMessage.Invitation {
 
@@ -36,7 +36,7 @@ public sealed interface ControlMessage
      * @param ring the ring that the receiver may attach, if there is one
      * @param fallbackReason why there is no ring, if the sender wanted one
      */
-    record Open(int lane, int channel, Mapping ring, int cells, int ringBytes, String noRing)
+    record Open(int trafficClass, int channel, RemoteMemory ring, int cells, int ringBytes, String fallbackReason)
             implements ControlMessage {}
 
     /**
@@ -46,7 +46,7 @@ public sealed interface ControlMessage
      * @param fallbackReason why the channel has no ring, if either rank wanted one
      * @param probe a page of the answering rank. The other rank keeps the ring only if it can map this page
      */
-    record Opened(int channel, int stream, String noRing, Mapping probe) implements ControlMessage {
+    record Opened(int channel, int stream, String fallbackReason, RemoteMemory probe) implements ControlMessage {
         public static final int RING = -1;
         public static final int REFUSED = -2;
     }
@@ -79,10 +79,10 @@ public sealed interface ControlMessage
     }
 
     /** Asks for a {@link StatusReply} about a group's calls up to a sequence number. */
-    record Inquiry(long sequence) implements ControlMessage {}
+    record StatusRequest(long sequence) implements ControlMessage {}
 
     /** Says how many calls the sender has entered, and lists the last few up to the requested one. */
-    record Report(long entered, List<PastCall> calls) implements ControlMessage {}
+    record StatusReply(long entered, List<PastCall> calls) implements ControlMessage {}
 
     /**
      * Says that the sender is closing its world. As an answer, it confirms that the sender has read everything before
@@ -91,27 +91,27 @@ public sealed interface ControlMessage
     record Goodbye(boolean isAnswer) implements ControlMessage {}
 
     /** Says that a process has been declared lost. It may be the receiver itself. */
-    record Lost(UUID token, String reason) implements ControlMessage {}
+    record Lost(UUID incarnationId, String reason) implements ControlMessage {}
 
     /** Says that a third process has said goodbye. */
-    record Departed(UUID token) implements ControlMessage {}
+    record Departed(UUID incarnationId) implements ControlMessage {}
 
     /** Offers a spare a rank in a new epoch. The members are in the order of the slots. */
-    record Invitation(long epoch, int fullSize, List<Seat> seats, List<MemberRecord> members)
+    record Invitation(long epoch, int fullSize, List<RankSlot> slots, List<MemberRecord> members)
             implements ControlMessage {}
 
     /** Asks a process for a {@link FlightRecordReply}. */
-    record RecordsWanted(int id) implements ControlMessage {}
+    record FlightRecordRequest(int id) implements ControlMessage {}
 
     /** Carries the logs of the sender's groups, and the time on its clock when it wrote them. */
-    record Records(int id, long clock, List<GroupLog> groups) implements ControlMessage {}
+    record FlightRecordReply(int id, long clock, List<GroupLog> groups) implements ControlMessage {}
 
     /** Wakes a rank for a round of jobs. */
-    record Summons(long round) implements ControlMessage {}
+    record JobSignal(long round) implements ControlMessage {}
 
     /** Memory that a peer on the same host may attach: its address in the owning process, and UCX's remote key. */
-    record Mapping(long address, byte[] key) {
-        public static final Mapping NONE = new Mapping(0, new byte[0]);
+    record RemoteMemory(long address, byte[] key) {
+        public static final RemoteMemory NONE = new RemoteMemory(0, new byte[0]);
 
         public boolean exists() {
             return key.length > 0;

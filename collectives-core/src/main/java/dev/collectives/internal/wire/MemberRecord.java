@@ -20,36 +20,46 @@ import java.util.zip.CRC32C;
  */
 @SuppressWarnings("ArrayRecordComponent") // Records are compared by incarnation id, never by equals.
 public record MemberRecord(
-        UUID token,
+        UUID incarnationId,
         long pid,
         Placement placement,
-        BeaconAddress beacon,
+        LivenessAddress liveness,
         boolean sharesMemory,
         Map<String, String> agreed,
-        Contact contact,
-        Abilities abilities,
+        UcxAddress ucxAddress,
+        Capabilities capabilities,
         Map<String, Integer> services,
-        byte[] unknown) {
+        byte[] unknownFields) {
     public MemberRecord {
         agreed = Collections.unmodifiableSortedMap(new TreeMap<>(agreed));
         services = Collections.unmodifiableSortedMap(new TreeMap<>(services));
     }
 
     public MemberRecord(
-            UUID token,
+            UUID incarnationId,
             long pid,
             Placement placement,
-            BeaconAddress beacon,
+            LivenessAddress liveness,
             boolean sharesMemory,
             Map<String, String> agreed,
-            Contact contact,
-            Abilities abilities) {
-        this(token, pid, placement, beacon, sharesMemory, agreed, contact, abilities, Map.of(), new byte[0]);
+            UcxAddress ucxAddress,
+            Capabilities capabilities) {
+        this(
+                incarnationId,
+                pid,
+                placement,
+                liveness,
+                sharesMemory,
+                agreed,
+                ucxAddress,
+                capabilities,
+                Map.of(),
+                new byte[0]);
     }
 
     public byte[] encode() {
         WireWriter out = new WireWriter()
-                .uuid(token)
+                .uuid(incarnationId)
                 .int64(pid)
                 .text(placement.hostName())
                 .text(placement.machine())
@@ -58,19 +68,19 @@ public record MemberRecord(
                 .text(placement.cpus())
                 .text(placement.socket())
                 .text(placement.cache())
-                .text(beacon.host())
-                .int32(beacon.port())
-                .text(beacon.network())
+                .text(liveness.host())
+                .int32(liveness.port())
+                .text(liveness.network())
                 .flag(sharesMemory);
         out.list(agreed.entrySet(), setting -> out.text(setting.getKey()).text(setting.getValue()));
-        contact.write(out);
-        abilities.write(out);
+        ucxAddress.write(out);
+        capabilities.write(out);
         out.list(services.entrySet(), service -> out.text(service.getKey()).int32(service.getValue()));
-        byte[] body = out.raw(unknown).toBytes();
+        byte[] body = out.raw(unknownFields).toBytes();
         return new WireWriter()
-                .int32(abilities.oldestWire())
+                .int32(capabilities.oldestWire())
                 .bytes(body)
-                .int32(checksum(abilities.oldestWire(), body))
+                .int32(checksum(capabilities.oldestWire(), body))
                 .toBytes();
     }
 
@@ -90,24 +100,33 @@ public record MemberRecord(
                 in.uuid(),
                 in.int64(),
                 new Placement(in.text(), in.text(), in.text(), in.text(), in.text(), in.text(), in.text()),
-                new BeaconAddress(in.text(), in.int32(), in.text()),
+                new LivenessAddress(in.text(), in.int32(), in.text()),
                 in.flag(),
                 in.map(in::text, in::text),
-                Contact.read(in),
-                Abilities.read(oldestWire, in),
+                UcxAddress.read(in),
+                Capabilities.read(oldestWire, in),
                 in.map(in::text, in::int32),
                 in.rest());
-        Abilities own = Abilities.ofThisRelease("", Map.of());
-        if (own.wireWith(record.abilities).isEmpty()) {
+        Capabilities own = Capabilities.ofThisRelease("", Map.of());
+        if (own.wireWith(record.capabilities).isEmpty()) {
             throw new WireException("The process with %s cannot work with this one: its %s, but this %s"
-                    .formatted(record.process(), record.abilities.describeWire(), own.describeWire()));
+                    .formatted(record.process(), record.capabilities.describeWire(), own.describeWire()));
         }
         return record;
     }
 
-    public MemberRecord offering(Map<String, Integer> ports) {
+    public MemberRecord withServices(Map<String, Integer> ports) {
         return new MemberRecord(
-                token, pid, placement, beacon, sharesMemory, agreed, contact, abilities, ports, unknown);
+                incarnationId,
+                pid,
+                placement,
+                liveness,
+                sharesMemory,
+                agreed,
+                ucxAddress,
+                capabilities,
+                ports,
+                unknownFields);
     }
 
     /** Returns a phrase such as {@code pid 4711 on node7}. */
@@ -117,11 +136,11 @@ public record MemberRecord(
 
     /** Returns the client id that the process's UCX worker gives when it connects to a listener. */
     public long callerId() {
-        return callerId(token);
+        return callerId(incarnationId);
     }
 
-    public static long callerId(UUID token) {
-        return token.getLeastSignificantBits();
+    public static long callerId(UUID incarnationId) {
+        return incarnationId.getLeastSignificantBits();
     }
 
     private static int checksum(int oldestWire, byte[] body) {

@@ -9,7 +9,7 @@ import java.util.List;
  *     filled
  * @param newcomers the records of the processes that were not in the old group
  */
-public record Outcome(Kind kind, List<Seat> seats, List<MemberRecord> newcomers) {
+public record Outcome(Kind kind, List<RankSlot> slots, List<MemberRecord> newcomers) {
     /** The ordinals are on the wire. */
     public enum Kind {
         SHRUNK,
@@ -26,12 +26,14 @@ public record Outcome(Kind kind, List<Seat> seats, List<MemberRecord> newcomers)
 
     WireWriter write(WireWriter out) {
         return out.constant(kind)
-                .list(seats, seat -> seat.write(out))
+                .list(slots, slot -> slot.write(out))
                 .list(newcomers, member -> out.bytes(member.encode()));
     }
 
     static Outcome read(WireReader in) {
         return new Outcome(
-                in.constant(Kind.class), in.list(() -> Seat.read(in)), in.list(() -> MemberRecord.decode(in.bytes())));
+                in.constant(Kind.class),
+                in.list(() -> RankSlot.read(in)),
+                in.list(() -> MemberRecord.decode(in.bytes())));
     }
 }

@@ -26,7 +26,7 @@ public final class Secret {
 
     /** A sealed message's content, and whether it was sealed with this secret. */
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
-    public record Opened(byte[] content, boolean isAuthentic, boolean hasTag) {}
+    public record Unsealed(byte[] content, boolean isAuthentic, boolean hasTag) {}
 
     private Secret(@Nullable SecretKeySpec key) {
         this.key = key;
@@ -45,11 +45,11 @@ public final class Secret {
     }
 
     /** Checks a message's tag. Throws {@link WireException} if the bytes are not a sealed message. */
-    public Opened open(byte[] sealed) {
+    public Unsealed open(byte[] sealed) {
         WireReader in = new WireReader(sealed);
         byte[] tag = in.bytes();
         byte[] content = in.bytes();
-        return new Opened(content, MessageDigest.isEqual(tag(content), tag), tag.length > 0);
+        return new Unsealed(content, MessageDigest.isEqual(tag(content), tag), tag.length > 0);
     }
 
     private byte[] tag(byte[] content) {

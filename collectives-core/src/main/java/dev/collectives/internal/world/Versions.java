@@ -1,7 +1,7 @@
 package dev.collectives.internal.world;
 
 import dev.collectives.CollectiveVersions;
-import dev.collectives.internal.wire.Abilities;
+import dev.collectives.internal.wire.Capabilities;
 import dev.collectives.ucx.BuildVersions;
 import org.jspecify.annotations.Nullable;
 
@@ -11,6 +11,6 @@ public final class Versions {
 
     public static CollectiveVersions withUcx(@Nullable String ucx) {
         return new CollectiveVersions(
-                BuildVersions.library(), Abilities.NEWEST_WIRE, Abilities.OLDEST_WIRE, BuildVersions.jucx(), ucx);
+                BuildVersions.library(), Capabilities.NEWEST_WIRE, Capabilities.OLDEST_WIRE, BuildVersions.jucx(), ucx);
     }
 }

@@ -12,30 +12,30 @@ import dev.collectives.ElasticRunner;
 import dev.collectives.internal.algorithm.PlanCache;
 import dev.collectives.internal.bootstrap.Discovery;
 import dev.collectives.internal.bootstrap.FixedDiscovery;
-import dev.collectives.internal.bootstrap.Roster;
+import dev.collectives.internal.bootstrap.Membership;
 import dev.collectives.internal.config.MembershipSettings;
 import dev.collectives.internal.config.WorldSettings;
-import dev.collectives.internal.elastic.ElasticLoop;
+import dev.collectives.internal.elastic.DefaultElasticRunner;
 import dev.collectives.internal.engine.Engine;
-import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.flight.FailureLog;
-import dev.collectives.internal.flight.FlightDesk;
-import dev.collectives.internal.flight.Testimony;
-import dev.collectives.internal.group.Template;
+import dev.collectives.internal.flight.FlightRecordCollector;
+import dev.collectives.internal.flight.RankSnapshot;
+import dev.collectives.internal.group.DefaultCollectiveTemplate;
 import dev.collectives.internal.jobs.JobCatalog;
 import dev.collectives.internal.jobs.JobService;
-import dev.collectives.internal.recovery.Announcer;
+import dev.collectives.internal.recovery.ClusterEventPublisher;
 import dev.collectives.internal.recovery.Epoch;
 import dev.collectives.internal.recovery.Recovery;
-import dev.collectives.internal.transport.Beacon;
+import dev.collectives.internal.transport.GroupChannels;
+import dev.collectives.internal.transport.LivenessPort;
 import dev.collectives.internal.transport.Peer;
-import dev.collectives.internal.transport.Port;
 import dev.collectives.internal.transport.Transport;
+import dev.collectives.internal.wire.ConsensusMessage.Purpose;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.ControlMessage.Invitation;
-import dev.collectives.internal.wire.Deliberation.Purpose;
 import dev.collectives.internal.wire.MemberRecord;
-import dev.collectives.internal.wire.Seat;
+import dev.collectives.internal.wire.RankSlot;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
@@ -50,14 +50,14 @@ public final class World implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(World.class);
 
     private final WorldSettings settings;
-    private final @Nullable Beacon beacon;
+    private final @Nullable LivenessPort livenessPort;
     private final MemberRecord self;
     private final Engine engine;
-    private final Port firstPort;
-    private final Announcer announcer;
-    private final FlightDesk flightDesk;
+    private final GroupChannels firstChannels;
+    private final ClusterEventPublisher eventPublisher;
+    private final FlightRecordCollector flightRecords;
     private final long timeoutNanos;
-    private final CountDownLatch settled = new CountDownLatch(1);
+    private final CountDownLatch formedOrFailed = new CountDownLatch(1);
     private final CollectiveTemplate template;
 
     private volatile @Nullable Recovery formed;
@@ -70,18 +70,18 @@ public final class World implements AutoCloseable {
 
     private @Nullable Invitation invitation;
 
-    private World(WorldSettings settings, Presence presence) {
+    private World(WorldSettings settings, LocalEndpoint endpoint) {
         this.settings = settings;
-        beacon = presence.beacon();
+        livenessPort = endpoint.livenessPort();
         MembershipSettings membership = settings.membership();
-        announcer = new Announcer(
-                membership.events().andThen(_ -> Optional.ofNullable(jobs).ifPresent(JobService::nudge)));
-        timeoutNanos = Template.nanos(settings.timeout());
-        template = new Template(() -> formed().forTemplates().world(), timeoutNanos);
-        self = presence.self();
-        engine = new Engine(presence.worker(), self, settings.transport(), new Listener());
-        firstPort = engine.transport().newPort();
-        flightDesk = new FlightDesk(engine);
+        eventPublisher = new ClusterEventPublisher(
+                membership.events().andThen(_ -> Optional.ofNullable(jobs).ifPresent(JobService::wake)));
+        timeoutNanos = DefaultCollectiveTemplate.nanos(settings.timeout());
+        template = new DefaultCollectiveTemplate(() -> formed().forTemplates().world(), timeoutNanos);
+        self = endpoint.self();
+        engine = new Engine(endpoint.worker(), self, settings.transport(), new TransportListener());
+        firstChannels = engine.transport().newGroupChannels();
+        flightRecords = new FlightRecordCollector(engine);
         engine.start(new FailureLog(this::flight)::failed);
     }
 
@@ -89,18 +89,18 @@ public final class World implements AutoCloseable {
      * Loads UCX and starts its worker, or throws {@link dev.collectives.ucx.UcxSetupException}. Call {@link #form}
      * next.
      */
-    public static World open(WorldSettings settings, Services services) {
-        return new World(settings, Presence.open(settings, services));
+    public static World open(WorldSettings settings, AdvertisedServices services) {
+        return new World(settings, LocalEndpoint.open(settings, services));
     }
 
     public static World open(WorldSettings settings) {
-        return open(settings, Services.NONE);
+        return open(settings, AdvertisedServices.NONE);
     }
 
     /** Returns a world of one, which is formed at once and needs neither UCX nor discovery. */
-    public static World alone(WorldSettings settings, Services services) {
-        World world = new World(settings, Presence.alone(settings, services));
-        world.form(new FixedDiscovery(self -> new Roster(0, List.of(self))));
+    public static World alone(WorldSettings settings, AdvertisedServices services) {
+        World world = new World(settings, LocalEndpoint.alone(settings, services));
+        world.form(new FixedDiscovery(self -> new Membership(0, List.of(self))));
         return world;
     }
 
@@ -109,11 +109,12 @@ public final class World implements AutoCloseable {
         try {
             engine.runLocked(() -> discovery = source);
             source.onDeparture(engine.transport()::suspectAll);
-            Roster roster = source.join(self);
-            AgreedSettings.require(roster.members());
-            Invitation terms = engine.locked(() -> requireNonNullElse(invitation, founding(roster)));
-            formed = new Recovery(establish(engine.locked(() -> begin(terms))), terms.fullSize(), source, announcer);
-            settled.countDown();
+            Membership membership = source.join(self);
+            AgreedSettings.require(membership.members());
+            Invitation accepted = engine.locked(() -> requireNonNullElse(invitation, firstInvitation(membership)));
+            formed = new Recovery(
+                    establish(engine.locked(() -> begin(accepted))), accepted.fullSize(), source, eventPublisher);
+            formedOrFailed.countDown();
         } catch (RuntimeException | Error e) {
             CollectiveException cause = e instanceof CollectiveException known
                     ? known
@@ -130,24 +131,24 @@ public final class World implements AutoCloseable {
 
     /** Returns the template of one of the settings' named groups. */
     public CollectiveTemplate template(String name) {
-        return new Template(() -> formed().forTemplates().group(name), timeoutNanos);
+        return new DefaultCollectiveTemplate(() -> formed().forTemplates().group(name), timeoutNanos);
     }
 
     public CollectiveVersions versions() {
         return Versions.withUcx(
-                self.abilities().ucx().isEmpty() ? null : self.abilities().ucx());
+                self.capabilities().ucx().isEmpty() ? null : self.capabilities().ucx());
     }
 
     public CollectiveCluster cluster() {
-        return new Cluster();
+        return new DefaultCluster();
     }
 
     public ElasticRunner elasticRunner() {
-        return new ElasticLoop(this::formed, template, timeoutNanos);
+        return new DefaultElasticRunner(this::formed, template, timeoutNanos);
     }
 
     /** Starts the job thread, if the catalog has any jobs. */
-    public JobService serve(JobCatalog catalog) {
+    public JobService startJobs(JobCatalog catalog) {
         JobService service = new JobService(this::formed, settings, catalog);
         jobs = service;
         service.start();
@@ -159,9 +160,9 @@ public final class World implements AutoCloseable {
     }
 
     /** Asks every rank for its last calls, and waits two seconds at most. Returns empty if the world has not formed. */
-    public Optional<List<Testimony>> flight() {
+    public Optional<List<RankSnapshot>> flight() {
         return Optional.ofNullable(formed)
-                .flatMap(state -> flightDesk.gather(state.current().world().members()));
+                .flatMap(state -> flightRecords.gather(state.current().world().members()));
     }
 
     /** Returns empty while the world forms. If forming has failed, the status has rank -1. */
@@ -174,10 +175,10 @@ public final class World implements AutoCloseable {
     }
 
     /** Applies a function to the current world under the engine's lock. It does not wait for the world to form. */
-    public <T> Optional<T> inspect(BiFunction<Members, PlanCache, T> look) {
+    public <T> Optional<T> inspect(BiFunction<GroupMembers, PlanCache, T> inspector) {
         return Optional.ofNullable(formed)
                 .map(state -> state.current().world())
-                .flatMap(world -> engine.peek(() -> look.apply(world.members(), world.plans())));
+                .flatMap(world -> engine.tryInspect(() -> inspector.apply(world.members(), world.plans())));
     }
 
     /** Returns the engine, for reports and tests. */
@@ -190,7 +191,7 @@ public final class World implements AutoCloseable {
     public synchronized void close() {
         closed = true;
         Optional.ofNullable(jobs).ifPresent(JobService::close);
-        try (beacon) {
+        try (livenessPort) {
             engine.close();
         }
         if (formed == null) {
@@ -198,17 +199,18 @@ public final class World implements AutoCloseable {
         }
     }
 
-    private static Invitation founding(Roster roster) {
-        List<MemberRecord> members = roster.members();
-        List<Seat> seats = IntStream.range(0, members.size())
-                .mapToObj(rank -> new Seat(rank, members.get(rank).token(), Transport.FIRST_PORT))
+    private static Invitation firstInvitation(Membership membership) {
+        List<MemberRecord> members = membership.members();
+        List<RankSlot> slots = IntStream.range(0, members.size())
+                .mapToObj(rank -> new RankSlot(rank, members.get(rank).incarnationId(), Transport.FIRST_CONTEXT_ID))
                 .toList();
-        return new Invitation(1, members.size(), seats, members);
+        return new Invitation(1, members.size(), slots, members);
     }
 
-    private Epoch begin(Invitation terms) {
-        Epoch first = Epoch.begin(engine, settings, terms.epoch(), terms.seats(), terms.members(), firstPort);
-        announcer.follow(first);
+    private Epoch begin(Invitation accepted) {
+        Epoch first =
+                Epoch.begin(engine, settings, accepted.epoch(), accepted.slots(), accepted.members(), firstChannels);
+        eventPublisher.setEpoch(first);
         return first;
     }
 
@@ -217,7 +219,7 @@ public final class World implements AutoCloseable {
      * the broken world and can recover with them.
      */
     private Epoch establish(Epoch first) {
-        announcer.joined(first);
+        eventPublisher.joined(first);
         try {
             return first.establish();
         } catch (CollectiveException e) {
@@ -236,7 +238,7 @@ public final class World implements AutoCloseable {
         if (failure == null) {
             failure = cause;
         }
-        settled.countDown();
+        formedOrFailed.countDown();
     }
 
     private Recovery formed() {
@@ -250,7 +252,7 @@ public final class World implements AutoCloseable {
      */
     private Recovery awaitFormed() {
         try {
-            settled.await();
+            formedOrFailed.await();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new CollectiveException("Interrupted while the world was forming", List.of(), e);
@@ -262,33 +264,35 @@ public final class World implements AutoCloseable {
         return state;
     }
 
-    private final class Listener implements Transport.WorldListener {
+    private final class TransportListener implements Transport.WorldListener {
         @Override
         public void invited(Invitation offer) {
-            int rank =
-                    offer.members().stream().map(MemberRecord::token).toList().indexOf(self.token());
-            if (rank >= 0 && discovery != null && discovery.seat(new Roster(rank, offer.members()))) {
+            int rank = offer.members().stream()
+                    .map(MemberRecord::incarnationId)
+                    .toList()
+                    .indexOf(self.incarnationId());
+            if (rank >= 0 && discovery != null && discovery.assignRank(new Membership(rank, offer.members()))) {
                 invitation = offer;
             }
         }
 
         @Override
         public void received(Peer sender, ControlMessage message) {
-            flightDesk.received(sender, message);
+            flightRecords.received(sender, message);
         }
 
         @Override
         public void gone(Peer peer) {
-            announcer.lost(peer);
+            eventPublisher.lost(peer);
         }
 
         @Override
         public void left(Peer peer) {
-            announcer.left(peer);
+            eventPublisher.left(peer);
         }
     }
 
-    private final class Cluster implements CollectiveCluster {
+    private final class DefaultCluster implements CollectiveCluster {
         @Override
         public long epoch() {
             return formed().current().number();
@@ -306,7 +310,7 @@ public final class World implements AutoCloseable {
 
         @Override
         public void recover() {
-            Optional.ofNullable(jobs).ifPresentOrElse(JobService::recover, () -> formed().renew(Purpose.RECOVER));
+            Optional.ofNullable(jobs).ifPresentOrElse(JobService::recover, () -> formed().recover(Purpose.RECOVER));
         }
     }
 }

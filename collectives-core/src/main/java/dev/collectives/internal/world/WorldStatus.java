@@ -2,7 +2,7 @@ package dev.collectives.internal.world;
 
 import dev.collectives.CollectiveException;
 import dev.collectives.PeerFailedException;
-import dev.collectives.internal.engine.Members;
+import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.recovery.Epoch;
 import dev.collectives.internal.recovery.LinkWarnings;
 import dev.collectives.internal.recovery.Recovery;
@@ -50,9 +50,9 @@ public record WorldStatus(
     /** Takes a snapshot without a lock, so it answers while a call is stuck. */
     static WorldStatus of(Recovery recovery) {
         CollectiveException failedRecovery = recovery.lastFailure();
-        boolean recovering = recovery.isUnderWay() && failedRecovery == null;
+        boolean recovering = recovery.isInProgress() && failedRecovery == null;
         Epoch epoch = recovery.current();
-        Members members = epoch.world().members();
+        GroupMembers members = epoch.world().members();
         Map<Integer, String> links = new TreeMap<>();
         members.others()
                 .forEach(rank -> Optional.ofNullable(epoch.world()
@@ -63,7 +63,7 @@ public record WorldStatus(
                         .ifPresent(link -> links.put(rank, link)));
         Map<Integer, String> gone = epoch.gone();
         CollectiveException failure =
-                failedRecovery != null ? failedRecovery : epoch.world().team().failure();
+                failedRecovery != null ? failedRecovery : epoch.world().state().failure();
         if (failure == null && !gone.isEmpty()) {
             failure = new PeerFailedException(
                     "Ranks " + gone.keySet() + " are no longer there", List.copyOf(gone.keySet()));

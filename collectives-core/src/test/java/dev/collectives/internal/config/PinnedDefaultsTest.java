@@ -3,14 +3,14 @@ package dev.collectives.internal.config;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.collectives.Golden;
-import dev.collectives.internal.algorithm.Catalog;
+import dev.collectives.internal.algorithm.AlgorithmCatalog;
 import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.algorithm.CostEstimator;
 import dev.collectives.internal.algorithm.PlanCache;
-import dev.collectives.internal.algorithm.Pricing;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.link.SendKey;
 import dev.collectives.internal.link.Tuning;
-import dev.collectives.internal.link.ucx.UcxLink;
+import dev.collectives.internal.link.ucx.TaggedStreams;
 import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Planner;
@@ -53,8 +53,8 @@ class PinnedDefaultsTest {
         for (GroupShape shape : SHAPES) {
             for (boolean sharedMemory : List.of(true, false)) {
                 PlanCache plans = new PlanCache(
-                        Catalog.BUILT_IN,
-                        new Pricing(Profile.BUILT_IN, sharedMemory, Tuning.DEFAULT.segments()),
+                        AlgorithmCatalog.BUILT_IN,
+                        new CostEstimator(Profile.BUILT_IN, sharedMemory, Tuning.DEFAULT.segments()),
                         shape,
                         0);
                 lines.add("# %d ranks on %d hosts, %s"
@@ -64,7 +64,8 @@ class PinnedDefaultsTest {
                             .map(range -> "%d %s/%dM"
                                     .formatted(
                                             range.from(),
-                                            Catalog.label(range.winner().planner()),
+                                            AlgorithmCatalog.label(
+                                                    range.winner().planner()),
                                             range.winner().segmentBytes() >> 20))
                             .collect(Collectors.joining(", ", operation + ": ", "")));
                 }
@@ -78,7 +79,7 @@ class PinnedDefaultsTest {
     @Test
     void theFragmentsThatAUcxReceiverExpects() throws IOException {
         try (UcxWorker worker = UcxWorker.start(UcxSettings.LOOPBACK)) {
-            UcxLink link = new UcxLink(worker, Tuning.DEFAULT, Profile.BUILT_IN.transfers(), () -> {});
+            TaggedStreams link = new TaggedStreams(worker, Tuning.DEFAULT, Profile.BUILT_IN.transfers(), () -> {});
 
             Golden.assertUnchanged(
                     "ucx-fragments.txt",
@@ -91,7 +92,7 @@ class PinnedDefaultsTest {
     @Test
     void thePlansOfEachRevision() throws IOException {
         Map<String, CRC32C> digests = new TreeMap<>();
-        for (Planner planner : Catalog.BUILT_IN.planners()) {
+        for (Planner planner : AlgorithmCatalog.BUILT_IN.planners()) {
             CRC32C digest = digests.computeIfAbsent(planner.name(), _ -> new CRC32C());
             problems()
                     .filter(planner::appliesTo)
@@ -104,7 +105,7 @@ class PinnedDefaultsTest {
                         .map(digest -> "%s revision %d: %08x"
                                 .formatted(
                                         digest.getKey(),
-                                        Catalog.BUILT_IN.revisions().get(digest.getKey()),
+                                        AlgorithmCatalog.BUILT_IN.revisions().get(digest.getKey()),
                                         digest.getValue().getValue())),
                 "An algorithm that changes needs a new revision");
     }
@@ -121,7 +122,7 @@ class PinnedDefaultsTest {
     }
 
     private static String describe(Planner planner, Problem problem) {
-        return Catalog.label(planner)
+        return AlgorithmCatalog.label(planner)
                 + planner.cost(problem)
                 + IntStream.range(0, problem.size())
                         .mapToObj(rank -> planner.plan(problem, rank).phases())

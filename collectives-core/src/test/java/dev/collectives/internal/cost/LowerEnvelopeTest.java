@@ -31,7 +31,7 @@ class LowerEnvelopeTest {
         Curve curve = switch (random.nextInt(4)) {
             case 0 -> line;
             case 1 -> line.repeatedEvery(sizes.getFirst());
-            case 2 -> line.levelFrom(sizes.getLast()).plus(line);
+            case 2 -> line.constantFrom(sizes.getLast()).plus(line);
             default ->
                 Curve.through(
                         sizes,

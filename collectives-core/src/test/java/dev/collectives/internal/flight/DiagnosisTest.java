@@ -3,12 +3,12 @@ package dev.collectives.internal.flight;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.internal.topology.Placement;
-import dev.collectives.internal.wire.Abilities;
-import dev.collectives.internal.wire.BeaconAddress;
-import dev.collectives.internal.wire.Contact;
+import dev.collectives.internal.wire.Capabilities;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.GroupLog;
+import dev.collectives.internal.wire.LivenessAddress;
 import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.internal.wire.UcxAddress;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -51,25 +51,25 @@ class DiagnosisTest {
                         : List.of());
     }
 
-    private static Testimony rank(int rank, long takenAt, long offset, GroupLog... groups) {
+    private static RankSnapshot rank(int rank, long takenAt, long offset, GroupLog... groups) {
         MemberRecord process = new MemberRecord(
                 new UUID(0, rank),
                 rank,
                 new Placement(String.valueOf((char) ('a' + rank)), "", "", "", "0", "", ""),
-                BeaconAddress.NONE,
+                LivenessAddress.NONE,
                 false,
                 Map.of(),
-                Contact.NONE,
-                Abilities.ofThisRelease("", Map.of()));
-        return new Testimony(rank, process, takenAt, offset, List.of(groups), null);
+                UcxAddress.NONE,
+                Capabilities.ofThisRelease("", Map.of()));
+        return new RankSnapshot(rank, process, takenAt, offset, List.of(groups), null);
     }
 
     @Test
     void aStragglerIsFoundThoughItsClockIsAnHourBehindAndItsAnswerWasSlow() {
         GroupLog own = log(1, "world", 20, 0, 0, GroupLog.State.DONE);
         GroupLog theirs = log(1, "world", 20, 40, -HOUR, GroupLog.State.DONE);
-        long offset = Clocks.offset(
-                new ControlMessage.Records(1, 3000 * MILLI - HOUR, List.of(theirs)),
+        long offset = ClockOffset.estimate(
+                new ControlMessage.FlightRecordReply(1, 3000 * MILLI - HOUR, List.of(theirs)),
                 2900 * MILLI,
                 3500 * MILLI,
                 false,

@@ -8,7 +8,7 @@ import dev.collectives.internal.cost.Estimate;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.cost.TransferCosts;
 import dev.collectives.internal.link.shm.RingWriter;
-import dev.collectives.internal.memory.Memory;
+import dev.collectives.internal.memory.BoundMemory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -44,7 +44,7 @@ class ProtocolSelectorTest {
     }
 
     @Test
-    void underAnyCostsEachSendGetsItsCheapestOffer() {
+    void underAnyCostsEachSendGetsItsCheapestCandidate() {
         SplittableRandom random = new SplittableRandom(1);
         for (int trial = 0; trial < 200; trial++) {
             TransferCosts costs =
@@ -53,8 +53,8 @@ class ProtocolSelectorTest {
             for (SendKey key : SendKey.possible()) {
                 long bytes = random.nextLong(1L << random.nextInt(1, 30));
                 double least = RingWriter.PROTOCOLS.stream()
-                        .flatMap(protocol -> protocol.offers(key, costs, Tuning.DEFAULT).stream())
-                        .mapToDouble(offer -> offer.estimate().time().at(bytes))
+                        .flatMap(protocol -> protocol.candidates(key, costs, Tuning.DEFAULT).stream())
+                        .mapToDouble(candidate -> candidate.estimate().time().at(bytes))
                         .min()
                         .orElseThrow();
 
@@ -66,10 +66,10 @@ class ProtocolSelectorTest {
     }
 
     /** Adds its name to the channel, which is a list, each time it is asked to make progress. */
-    private record Made(Protocol name, Estimate estimate) implements SendProtocol<List<Protocol>> {
+    private record FakeProtocol(Protocol name, Estimate estimate) implements SendProtocol<List<Protocol>> {
         @Override
-        public List<Offer<List<Protocol>>> offers(SendKey key, TransferCosts costs, Tuning tuning) {
-            return List.of(new Offer<>(this, 0, estimate));
+        public List<ProtocolCandidate<List<Protocol>>> candidates(SendKey key, TransferCosts costs, Tuning tuning) {
+            return List.of(new ProtocolCandidate<>(this, 0, estimate));
         }
 
         @Override
@@ -82,14 +82,15 @@ class ProtocolSelectorTest {
     void aProtocolThatTheSelectorHasNeverHeardOfRunsWhereItIsCheapest() {
         var selector = new ProtocolSelector<>(
                 List.of(
-                        new Made(Protocol.COPY, Estimate.of("usual", 0, 1)),
-                        new Made(Protocol.LEND, Estimate.of("new", 100, 0).within(0, 1000))),
+                        new FakeProtocol(Protocol.COPY, Estimate.of("usual", 0, 1)),
+                        new FakeProtocol(
+                                Protocol.LEND, Estimate.of("new", 100, 0).within(0, 1000))),
                 COSTS,
                 Tuning.DEFAULT);
         List<Protocol> turns = new ArrayList<>();
         Transfer transfer = new Transfer();
         for (long length : new long[] {99, 101, 1000, 1001}) {
-            transfer.bind(Memory.BY_ADDRESS, 0, length, 1);
+            transfer.bind(BoundMemory.BY_ADDRESS, 0, length, 1);
             selector.progress(turns, transfer);
         }
 

@@ -24,7 +24,7 @@ class OverlapTest {
             Arena.ofAuto().allocate(BYTES));
 
     /** A view, and the numbers of its bytes among those of all memories. */
-    private record Sample(View view, Set<Integer> bytes) {}
+    private record Sample(BufferView view, Set<Integer> bytes) {}
 
     private Sample strided() {
         int memory = random.nextInt(memories.size());
@@ -36,8 +36,8 @@ class OverlapTest {
         Set<Integer> bytes = new HashSet<>();
         IntStream.range(0, blocks * block)
                 .forEach(i -> bytes.add(memory * BYTES + start + i / block * stride + i % block));
-        Span span = new Span(random.nextInt(4) == 0 ? rest.asReadOnly() : rest, false, null);
-        return new Sample(Strided.of(span, blocks, block, stride), bytes);
+        ContiguousView span = new ContiguousView(random.nextInt(4) == 0 ? rest.asReadOnly() : rest, false, null);
+        return new Sample(StridedView.of(span, blocks, block, stride), bytes);
     }
 
     private Sample joined() {
@@ -45,8 +45,9 @@ class OverlapTest {
                 Stream.generate(this::strided).limit(1 + random.nextInt(3)).toList();
         Set<Integer> bytes = new HashSet<>();
         parts.forEach(part -> bytes.addAll(part.bytes));
-        View view = Joined.of(parts.stream().map(Sample::view).toList());
-        assertThat(view instanceof Joined pieces && pieces.repeats()).isEqualTo(bytes.size() < view.bytes());
+        BufferView view = CompositeView.of(parts.stream().map(Sample::view).toList());
+        assertThat(view instanceof CompositeView pieces && pieces.hasOverlappingParts())
+                .isEqualTo(bytes.size() < view.bytes());
         return new Sample(view, bytes);
     }
 
@@ -69,16 +70,16 @@ class OverlapTest {
     @Test
     void viewsOfTooManyPartsToTryEachPair() {
         int parts = 100_000;
-        Span all = new Span(MemorySegment.ofArray(new byte[2 * parts]), false, null);
-        View even = Joined.of(IntStream.range(0, parts)
-                .<View>mapToObj(i -> all.slice(2L * i, 1))
+        ContiguousView all = new ContiguousView(MemorySegment.ofArray(new byte[2 * parts]), false, null);
+        BufferView even = CompositeView.of(IntStream.range(0, parts)
+                .<BufferView>mapToObj(i -> all.slice(2L * i, 1))
                 .toList());
-        View odd = Joined.of(IntStream.range(0, parts)
-                .<View>mapToObj(i -> all.slice(2L * (parts - i) - 1, 1))
+        BufferView odd = CompositeView.of(IntStream.range(0, parts)
+                .<BufferView>mapToObj(i -> all.slice(2L * (parts - i) - 1, 1))
                 .toList());
 
         assertThat(Overlap.between(even, odd)).isFalse();
-        assertThat(Overlap.between(even, Joined.of(List.of(odd, all.slice(parts, 1)))))
+        assertThat(Overlap.between(even, CompositeView.of(List.of(odd, all.slice(parts, 1)))))
                 .isTrue();
     }
 }

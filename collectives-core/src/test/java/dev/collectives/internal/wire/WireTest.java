@@ -5,32 +5,32 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.collectives.Golden;
 import dev.collectives.internal.topology.Placement;
+import dev.collectives.internal.wire.ConsensusMessage.Accepted;
+import dev.collectives.internal.wire.ConsensusMessage.Awaiting;
+import dev.collectives.internal.wire.ConsensusMessage.Decision;
+import dev.collectives.internal.wire.ConsensusMessage.Promise;
+import dev.collectives.internal.wire.ConsensusMessage.Proposal;
+import dev.collectives.internal.wire.ConsensusMessage.Purpose;
 import dev.collectives.internal.wire.ControlMessage.Abort;
 import dev.collectives.internal.wire.ControlMessage.Attach;
 import dev.collectives.internal.wire.ControlMessage.Attached;
 import dev.collectives.internal.wire.ControlMessage.Closed;
 import dev.collectives.internal.wire.ControlMessage.Departed;
 import dev.collectives.internal.wire.ControlMessage.Detach;
+import dev.collectives.internal.wire.ControlMessage.FlightRecordReply;
+import dev.collectives.internal.wire.ControlMessage.FlightRecordRequest;
 import dev.collectives.internal.wire.ControlMessage.Goodbye;
-import dev.collectives.internal.wire.ControlMessage.Inquiry;
 import dev.collectives.internal.wire.ControlMessage.Invitation;
+import dev.collectives.internal.wire.ControlMessage.JobSignal;
 import dev.collectives.internal.wire.ControlMessage.Left;
 import dev.collectives.internal.wire.ControlMessage.Lost;
-import dev.collectives.internal.wire.ControlMessage.Mapping;
 import dev.collectives.internal.wire.ControlMessage.Open;
 import dev.collectives.internal.wire.ControlMessage.Opened;
 import dev.collectives.internal.wire.ControlMessage.PastCall;
-import dev.collectives.internal.wire.ControlMessage.Records;
-import dev.collectives.internal.wire.ControlMessage.RecordsWanted;
-import dev.collectives.internal.wire.ControlMessage.Report;
-import dev.collectives.internal.wire.ControlMessage.Summons;
+import dev.collectives.internal.wire.ControlMessage.RemoteMemory;
+import dev.collectives.internal.wire.ControlMessage.StatusReply;
+import dev.collectives.internal.wire.ControlMessage.StatusRequest;
 import dev.collectives.internal.wire.ControlMessage.Unknown;
-import dev.collectives.internal.wire.Deliberation.Acceptance;
-import dev.collectives.internal.wire.Deliberation.Awaiting;
-import dev.collectives.internal.wire.Deliberation.Ballot;
-import dev.collectives.internal.wire.Deliberation.Decision;
-import dev.collectives.internal.wire.Deliberation.Proposal;
-import dev.collectives.internal.wire.Deliberation.Purpose;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HexFormat;
@@ -42,22 +42,22 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
 class WireTest {
-    private static final UUID TOKEN = new UUID(1, 2);
+    private static final UUID INCARNATION_ID = new UUID(1, 2);
     private static final MemberRecord RECORD = new MemberRecord(
-                    TOKEN,
+                    INCARNATION_ID,
                     3,
                     new Placement("name", "machine", "memory", "host", "0-1", "socket", "cache"),
-                    new BeaconAddress("127.0.0.1", 6, "network"),
+                    new LivenessAddress("127.0.0.1", 6, "network"),
                     true,
                     Map.of("key", "välue"),
-                    new Contact(new byte[] {4, 5}, "::1", 7, true, false),
-                    new Abilities("0.1.0", 1, 1, "1.22.0", List.of("feature"), Map.of("ring", 2)))
-            .offering(Map.of("console", 8));
-    private static final List<Seat> SEATS = List.of(new Seat(7, TOKEN, 8));
-    private static final Outcome OUTCOME = new Outcome(Outcome.Kind.RENEWED, SEATS, List.of(RECORD));
+                    new UcxAddress(new byte[] {4, 5}, "::1", 7, true, false),
+                    new Capabilities("0.1.0", 1, 1, "1.22.0", List.of("feature"), Map.of("ring", 2)))
+            .withServices(Map.of("console", 8));
+    private static final List<RankSlot> SLOTS = List.of(new RankSlot(7, INCARNATION_ID, 8));
+    private static final Outcome OUTCOME = new Outcome(Outcome.Kind.RENEWED, SLOTS, List.of(RECORD));
     private static final List<ControlMessage> MESSAGES = List.of(
-            new Open(1, 2, new Mapping(3, new byte[] {4}), 5, 6, "why"),
-            new Opened(1, 2, "why", new Mapping(3, new byte[] {4})),
+            new Open(1, 2, new RemoteMemory(3, new byte[] {4}), 5, 6, "why"),
+            new Opened(1, 2, "why", new RemoteMemory(3, new byte[] {4})),
             new Unknown(999),
             new Closed(1, 2),
             new Attach(1, 2, 3, new byte[] {4}),
@@ -65,20 +65,20 @@ class WireTest {
             new Detach(1),
             new Abort(true, 1, List.of(2, 3), "why"),
             new Left(1),
-            new Inquiry(1),
-            new Report(1, List.of(new PastCall(2, 3, "call"))),
+            new StatusRequest(1),
+            new StatusReply(1, List.of(new PastCall(2, 3, "call"))),
             new Goodbye(true),
-            new Lost(TOKEN, "why"),
-            new Invitation(1, 2, SEATS, List.of(RECORD)),
-            new Ballot(1, List.of(2), Purpose.GROW, 3, 4, OUTCOME),
-            new Ballot(1, List.of(), Purpose.SHRINK, 3, -1, null),
+            new Lost(INCARNATION_ID, "why"),
+            new Invitation(1, 2, SLOTS, List.of(RECORD)),
+            new Promise(1, List.of(2), Purpose.GROW, 3, 4, OUTCOME),
+            new Promise(1, List.of(), Purpose.SHRINK, 3, -1, null),
             new Awaiting(1, List.of(2)),
             new Proposal(1, List.of(2), OUTCOME),
-            new Acceptance(1),
-            new Departed(TOKEN),
+            new Accepted(1),
+            new Departed(INCARNATION_ID),
             new Decision(1, OUTCOME),
-            new RecordsWanted(1),
-            new Records(
+            new FlightRecordRequest(1),
+            new FlightRecordReply(
                     1,
                     2,
                     List.of(new GroupLog(
@@ -89,19 +89,19 @@ class WireTest {
                             "why",
                             6,
                             List.of(new GroupLog.Call(7, "barrier", "barrier()", "tree", 8, 9, GroupLog.State.FAILED)),
-                            List.of(new GroupLog.Wait("what", true, 10, List.of(TOKEN)))))),
-            new Summons(1));
+                            List.of(new GroupLog.Wait("what", true, 10, List.of(INCARNATION_ID)))))),
+            new JobSignal(1));
 
     @Test
     void everyKindOfMessageIsReadAsItWasWrittenAndRefusedIfCutShort() {
         assertThat(MESSAGES)
                 .<Class<?>>map(Object::getClass)
-                .containsAll(Stream.of(ControlMessage.class, Deliberation.class)
+                .containsAll(Stream.of(ControlMessage.class, ConsensusMessage.class)
                         .flatMap(type -> Stream.of(type.getPermittedSubclasses()))
                         .filter(Class::isRecord)
                         .toList());
         for (ControlMessage message : MESSAGES) {
-            ControlFrame frame = new ControlFrame(TOKEN, new UUID(9, 10), 11, 12, message);
+            ControlFrame frame = new ControlFrame(INCARNATION_ID, new UUID(9, 10), 11, 12, message);
             byte[] bytes = frame.encode();
 
             assertThat(ControlFrame.decode(bytes)).usingRecursiveComparison().isEqualTo(frame);
@@ -117,7 +117,7 @@ class WireTest {
         HexFormat hex = HexFormat.of();
         Stream<String> messages = MESSAGES.stream()
                 .map(message -> message.getClass().getSimpleName() + " "
-                        + hex.formatHex(new ControlFrame(TOKEN, new UUID(9, 10), 11, 12, message).encode()));
+                        + hex.formatHex(new ControlFrame(INCARNATION_ID, new UUID(9, 10), 11, 12, message).encode()));
 
         Golden.assertUnchanged(
                 "wire-1.txt",
@@ -132,25 +132,25 @@ class WireTest {
     @Test
     void theFieldsOfALaterReleaseAreSkippedInAMessageAndPassedOnInARecord() {
         for (ControlMessage message : MESSAGES) {
-            byte[] bytes = new ControlFrame(TOKEN, TOKEN, 1, 2, message).encode();
+            byte[] bytes = new ControlFrame(INCARNATION_ID, INCARNATION_ID, 1, 2, message).encode();
             assertThat(ControlFrame.decode(Arrays.copyOf(bytes, bytes.length + 5))
                             .encode())
                     .isEqualTo(bytes);
         }
         byte[] later = new MemberRecord(
-                        TOKEN,
+                        INCARNATION_ID,
                         3,
                         RECORD.placement(),
-                        RECORD.beacon(),
+                        RECORD.liveness(),
                         true,
                         RECORD.agreed(),
-                        RECORD.contact(),
-                        RECORD.abilities(),
+                        RECORD.ucxAddress(),
+                        RECORD.capabilities(),
                         RECORD.services(),
                         new byte[] {1, 2, 3})
                 .encode();
 
-        assertThat(MemberRecord.decode(later).abilities()).isEqualTo(RECORD.abilities());
+        assertThat(MemberRecord.decode(later).capabilities()).isEqualTo(RECORD.capabilities());
         assertThat(MemberRecord.decode(later).encode()).isEqualTo(later).hasSize(RECORD.encode().length + 3);
     }
 

@@ -1,7 +1,7 @@
 package dev.collectives.internal.actuate;
 
 import dev.collectives.internal.engine.Counters;
-import dev.collectives.internal.link.Traffic;
+import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.transport.AttachmentCache.Statistics;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.internal.world.World;
@@ -29,7 +29,7 @@ public final class CollectivesMetrics implements MeterBinder {
     @Override
     public void bindTo(MeterRegistry registry) {
         Counters counters = world.engine().counters();
-        counters.watch(calls -> bindCalls(calls, registry));
+        counters.addListener(calls -> bindCalls(calls, registry));
         FunctionCounter.builder("collectives.wait", counters, all -> all.waitNanos() / 1e9)
                 .baseUnit("seconds")
                 .description("Time for which callers have yielded or slept while they waited for other ranks")
@@ -69,14 +69,18 @@ public final class CollectivesMetrics implements MeterBinder {
                 registry);
     }
 
-    private static void bindCalls(Counters.Calls calls, MeterRegistry registry) {
+    private static void bindCalls(Counters.CallCounter calls, MeterRegistry registry) {
         Tags tags = Tags.of("operation", calls.operation(), "algorithm", calls.algorithm());
         FunctionTimer.builder(
-                        "collectives.calls", calls, Counters.Calls::count, Counters.Calls::nanos, TimeUnit.NANOSECONDS)
+                        "collectives.calls",
+                        calls,
+                        Counters.CallCounter::count,
+                        Counters.CallCounter::nanos,
+                        TimeUnit.NANOSECONDS)
                 .tags(tags)
                 .description("Finished calls")
                 .register(registry);
-        FunctionCounter.builder("collectives.data", calls, Counters.Calls::bytes)
+        FunctionCounter.builder("collectives.data", calls, Counters.CallCounter::bytes)
                 .tags(tags)
                 .baseUnit("bytes")
                 .description("The larger buffer of each finished call")
@@ -85,7 +89,7 @@ public final class CollectivesMetrics implements MeterBinder {
 
     private static void bindLinks(Transport transport, MeterRegistry registry) {
         for (boolean ring : List.of(true, false)) {
-            Map<String, ToLongFunction<Traffic>> directions =
+            Map<String, ToLongFunction<TrafficCounters>> directions =
                     Map.of("sent", traffic -> traffic.sent(ring), "received", traffic -> traffic.received(ring));
             directions.forEach((direction, bytes) -> FunctionCounter.builder(
                             "collectives.link",

@@ -20,7 +20,7 @@ public final class Endpoints {
     }
 
     @Endpoint(id = "collectives")
-    public record Collectives(Inspector inspector) {
+    public record CollectivesEndpoint(Inspector inspector) {
         @ReadOperation
         public Object read() {
             return inspector.status();
@@ -28,7 +28,7 @@ public final class Endpoints {
     }
 
     @Endpoint(id = "flightrecorder")
-    public record FlightRecorder(Inspector inspector) {
+    public record FlightRecorderEndpoint(Inspector inspector) {
         /** Returns the flight record, or with the format {@code trace} a timeline for Chrome or Perfetto. */
         @ReadOperation
         public Object read(@Nullable String format) {
@@ -41,7 +41,7 @@ public final class Endpoints {
     }
 
     @Endpoint(id = "lanes")
-    public record Lanes(Inspector inspector) {
+    public record LanesEndpoint(Inspector inspector) {
         @ReadOperation
         public Object read() {
             return orUnavailable(inspector.lanes());
@@ -49,7 +49,7 @@ public final class Endpoints {
     }
 
     @Endpoint(id = "rcache")
-    public record Rcache(Inspector inspector) {
+    public record RcacheEndpoint(Inspector inspector) {
         @ReadOperation
         public Object read() {
             return orUnavailable(inspector.rcache());
@@ -57,7 +57,7 @@ public final class Endpoints {
     }
 
     @Endpoint(id = "topology")
-    public record Topology(Inspector inspector) {
+    public record TopologyEndpoint(Inspector inspector) {
         @ReadOperation
         public Object read() {
             return orUnavailable(inspector.topology());
@@ -65,7 +65,7 @@ public final class Endpoints {
     }
 
     @Endpoint(id = "protocols")
-    public record Protocols(Inspector inspector) {
+    public record ProtocolsEndpoint(Inspector inspector) {
         /** Returns the selection tables, or with {@code bytes} an explanation of the choices at that size. */
         @ReadOperation
         public Object read(@Nullable Long bytes, @Nullable String op, @Nullable String memory) {

@@ -26,8 +26,8 @@ import tools.jackson.databind.node.ObjectNode;
 public final class ProfileFile {
     public static final int VERSION = 1;
 
-    private static final long MOST_BYTES = 16 << 20;
-    private static final double LARGEST_FIGURE = 1e15;
+    private static final long MAX_FILE_BYTES = 16 << 20;
+    private static final double MAX_VALUE = 1e15;
     private static final JsonMapper JSON = JsonMapper.builder()
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .enable(
@@ -41,7 +41,7 @@ public final class ProfileFile {
     /** Throws {@link IllegalArgumentException} with the reason if the file is missing, damaged or too new. */
     public static Profile read(Path file) {
         try {
-            if (Files.size(file) > MOST_BYTES) {
+            if (Files.size(file) > MAX_FILE_BYTES) {
                 throw new IllegalArgumentException("it is too large to be a profile");
             }
             return parse(Files.readAllBytes(file));
@@ -91,7 +91,7 @@ public final class ProfileFile {
 
     private static void requireFigures(String path, JsonNode node) {
         boolean isName = path.endsWith(".operation") || path.endsWith(".algorithm");
-        boolean isFigure = node.isNumber() && node.doubleValue() >= 0 && node.doubleValue() <= LARGEST_FIGURE;
+        boolean isFigure = node.isNumber() && node.doubleValue() >= 0 && node.doubleValue() <= MAX_VALUE;
         require(
                 isName ? node.isString() : node.isContainer() || node.isBoolean() || isFigure,
                 path.replaceFirst("^\\.", "") + " is " + node);

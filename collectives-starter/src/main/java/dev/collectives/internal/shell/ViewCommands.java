@@ -3,8 +3,8 @@ package dev.collectives.internal.shell;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.collectives.internal.inspect.Inspector;
-import dev.collectives.internal.inspect.View;
-import dev.collectives.internal.inspect.ViewRequest;
+import dev.collectives.internal.inspect.ReportKind;
+import dev.collectives.internal.inspect.ReportRequest;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -17,13 +17,13 @@ import org.springframework.shell.core.command.CommandOption;
 import org.springframework.shell.core.command.CommandRegistry;
 import org.springframework.util.unit.DataSize;
 
-/** Makes a Spring Shell command of each {@link View}. */
+/** Makes a Spring Shell command of each {@link ReportKind}. */
 public final class ViewCommands {
     private ViewCommands() {}
 
     /** Registers the commands whose names the application has not taken. */
     public static void register(CommandRegistry registry, Inspector inspector) {
-        for (View view : View.values()) {
+        for (ReportKind view : ReportKind.values()) {
             Function<CommandContext, String> show = context -> {
                 try {
                     return request(view, context).render(inspector).orElse(Inspector.UNAVAILABLE);
@@ -43,7 +43,7 @@ public final class ViewCommands {
         }
     }
 
-    public static List<CommandOption> options(View view) {
+    public static List<CommandOption> options(ReportKind view) {
         return view.options().stream()
                 .map(option -> CommandOption.with()
                         .longName(option.name())
@@ -54,7 +54,7 @@ public final class ViewCommands {
                 .toList();
     }
 
-    public static String usage(View view) {
+    public static String usage(ReportKind view) {
         return view.options().stream()
                 .map(option -> " [--" + option.name()
                         + (option.type() == boolean.class
@@ -64,17 +64,17 @@ public final class ViewCommands {
     }
 
     /** Throws {@link IllegalArgumentException} for a bad value. */
-    public static ViewRequest request(View view, CommandContext context) {
+    public static ReportRequest request(ReportKind view, CommandContext context) {
         Map<String, String> given = new HashMap<>();
         for (CommandOption option : context.parsedInput().options()) {
             view.options().stream()
                     .filter(known -> known.name().equals(option.longName()))
                     .forEach(known -> given.put(known.name(), value(known, requireNonNullElse(option.value(), ""))));
         }
-        return new ViewRequest(view, given);
+        return new ReportRequest(view, given);
     }
 
-    private static String value(View.Option option, String text) {
+    private static String value(ReportKind.Option option, String text) {
         if (option.type() == boolean.class) {
             return String.valueOf(!text.matches("(?i)false|no|off|0"));
         }

@@ -5,12 +5,12 @@ import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.collectives.CollectiveException;
 import dev.collectives.internal.bootstrap.Discovery;
-import dev.collectives.internal.bootstrap.Roster;
+import dev.collectives.internal.bootstrap.Membership;
 import dev.collectives.internal.topology.Placement;
-import dev.collectives.internal.wire.Abilities;
-import dev.collectives.internal.wire.BeaconAddress;
-import dev.collectives.internal.wire.Contact;
+import dev.collectives.internal.wire.Capabilities;
+import dev.collectives.internal.wire.LivenessAddress;
 import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.internal.wire.UcxAddress;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -30,9 +30,9 @@ public final class Joiners implements AutoCloseable {
 
     private final List<Joiner> all = new ArrayList<>();
 
-    public record Joiner(Discovery discovery, MemberRecord self, Thread thread, CompletableFuture<Roster> outcome) {
+    public record Joiner(Discovery discovery, MemberRecord self, Thread thread, CompletableFuture<Membership> outcome) {
 
-        public Roster roster() {
+        public Membership membership() {
             return outcome.join();
         }
 
@@ -51,23 +51,24 @@ public final class Joiners implements AutoCloseable {
                 UUID.randomUUID(),
                 pid,
                 new Placement("here", "m", "h", "h", "0", "", ""),
-                new BeaconAddress("127.0.0.1", CLOSED_PORT, Placement.networkOfThisProcess()),
+                new LivenessAddress("127.0.0.1", CLOSED_PORT, Placement.networkOfThisProcess()),
                 true,
                 Map.of(),
-                new Contact(new byte[] {(byte) pid}, "", 0, false, false),
-                Abilities.ofThisRelease("1.22.0", Map.of()));
+                new UcxAddress(new byte[] {(byte) pid}, "", 0, false, false),
+                Capabilities.ofThisRelease("1.22.0", Map.of()));
     }
 
     /** Asserts that all have the same membership, that each has its own rank in it, and that it has no other member. */
     public static void assertOneWorld(Joiner... joiners) {
-        assertThat(Arrays.stream(joiners).map(joiner -> joiner.roster().rank()))
+        assertThat(Arrays.stream(joiners).map(joiner -> joiner.membership().rank()))
                 .containsExactlyInAnyOrderElementsOf(
                         IntStream.range(0, joiners.length).boxed().toList());
         for (Joiner joiner : joiners) {
-            Roster roster = joiner.roster();
-            assertThat(roster.members()).hasSize(joiners.length);
-            assertThat(roster.fingerprint()).isEqualTo(joiners[0].roster().fingerprint());
-            assertThat(roster.members().get(roster.rank()).encode())
+            Membership membership = joiner.membership();
+            assertThat(membership.members()).hasSize(joiners.length);
+            assertThat(membership.fingerprint())
+                    .isEqualTo(joiners[0].membership().fingerprint());
+            assertThat(membership.members().get(membership.rank()).encode())
                     .isEqualTo(joiner.self().encode());
         }
     }
@@ -78,12 +79,12 @@ public final class Joiners implements AutoCloseable {
 
     public Joiner start(Discovery discovery, Consumer<Discovery> onceJoined) {
         MemberRecord self = record(100 + all.size());
-        CompletableFuture<Roster> outcome = new CompletableFuture<>();
+        CompletableFuture<Membership> outcome = new CompletableFuture<>();
         Thread thread = Thread.ofPlatform().daemon().start(() -> {
             try {
-                Roster roster = discovery.join(self);
+                Membership membership = discovery.join(self);
                 onceJoined.accept(discovery);
-                outcome.complete(roster);
+                outcome.complete(membership);
             } catch (RuntimeException e) {
                 outcome.completeExceptionally(e);
             }

@@ -3,11 +3,10 @@ package dev.collectives.internal.json;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.cost.CostModel;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.cost.TransferCosts;
-import dev.collectives.internal.cost.CostModel;
-import dev.collectives.internal.cost.Line;
-import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.plan.Operation;
 import java.io.IOException;
 import java.nio.charset.Charset;
@@ -84,7 +83,7 @@ class ProfileFileTest {
 
     @ParameterizedTest
     @EnumSource
-    void eachOperationIsKnownByTheNameThatPricingAsksFor(Operation operation) throws IOException {
+    void eachOperationIsKnownByTheNameThatTheEstimatorAsksFor(Operation operation) throws IOException {
         String label = Collective.of(operation).label();
         Path file = Files.writeString(
                 folder.resolve("other"), Files.readString(VERSION_1).replace("allReduce", label));

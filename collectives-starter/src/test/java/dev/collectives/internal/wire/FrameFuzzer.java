@@ -15,7 +15,7 @@ public final class FrameFuzzer {
         if (frame != null) {
             assertThat(ControlFrame.decode(frame.encode()).encode()).isEqualTo(frame.encode());
         }
-        Secret.Opened forged = unlessRefused(() -> SECRET.open(bytes));
+        Secret.Unsealed forged = unlessRefused(() -> SECRET.open(bytes));
         assertThat(forged == null || !forged.isAuthentic()).isTrue();
     }
 

@@ -1,10 +1,10 @@
 package dev.collectives.internal.testing;
 
 import dev.collectives.internal.bootstrap.FixedDiscovery;
-import dev.collectives.internal.bootstrap.Roster;
+import dev.collectives.internal.bootstrap.Membership;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.wire.MemberRecord;
-import dev.collectives.internal.world.Services;
+import dev.collectives.internal.world.AdvertisedServices;
 import dev.collectives.internal.world.World;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -27,7 +27,7 @@ public final class LocalCluster<T extends @Nullable Object> implements RankThrea
      * How long the other ranks have to end after one has failed. Its abort normally releases them with an error that
      * names it.
      */
-    private static final Duration BEFORE_INTERRUPT = Duration.ofSeconds(10);
+    private static final Duration INTERRUPT_DELAY = Duration.ofSeconds(10);
 
     /** The code that each rank runs. */
     @FunctionalInterface
@@ -57,13 +57,13 @@ public final class LocalCluster<T extends @Nullable Object> implements RankThrea
 
     public static <T extends @Nullable Object> List<T> call(
             int ranks, Duration limit, IntFunction<WorldSettings> settings, Body<T> body) {
-        RankThreads<T> threads = new RankThreads<>(ranks, limit, BEFORE_INTERRUPT);
+        RankThreads<T> threads = new RankThreads<>(ranks, limit, INTERRUPT_DELAY);
         List<World> worlds = new ArrayList<>();
         try {
             for (int rank = 0; rank < ranks; rank++) {
                 worlds.add(
                         ranks == 1
-                                ? World.alone(settings.apply(rank), Services.NONE)
+                                ? World.alone(settings.apply(rank), AdvertisedServices.NONE)
                                 : World.open(settings.apply(rank)));
             }
             return threads.call(new LocalCluster<>(worlds, body));
@@ -78,7 +78,7 @@ public final class LocalCluster<T extends @Nullable Object> implements RankThrea
         if (worlds.size() > 1) {
             world.form(new FixedDiscovery(self -> {
                 records.get(rank).complete(self);
-                return new Roster(
+                return new Membership(
                         rank, records.stream().map(CompletableFuture::join).toList());
             }));
         }
@@ -86,7 +86,7 @@ public final class LocalCluster<T extends @Nullable Object> implements RankThrea
     }
 
     @Override
-    public void leave(int rank, @Nullable Throwable failure) throws InterruptedException {
+    public void afterRun(int rank, @Nullable Throwable failure) throws InterruptedException {
         World world = worlds.get(rank);
         bodiesDone.countDown();
         try {

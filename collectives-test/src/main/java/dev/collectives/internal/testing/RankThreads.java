@@ -22,7 +22,7 @@ public final class RankThreads<T extends @Nullable Object> {
     public static final Duration DEFAULT_LIMIT = Duration.ofMinutes(10);
 
     /** How long an interrupted rank has to end. After that its daemon thread is abandoned. */
-    private static final Duration GRACE = Duration.ofSeconds(10);
+    private static final Duration EXIT_TIMEOUT = Duration.ofSeconds(10);
 
     /** The code that each rank runs. */
     @FunctionalInterface
@@ -30,20 +30,20 @@ public final class RankThreads<T extends @Nullable Object> {
         T run(int rank) throws Exception;
 
         /** Runs after the rank's result or failure has been recorded, so it may safely make other ranks fail. */
-        default void leave(int rank, @Nullable Throwable failure) throws Exception {}
+        default void afterRun(int rank, @Nullable Throwable failure) throws Exception {}
     }
 
     private final int ranks;
     private final Duration limit;
-    private final Duration beforeInterrupt;
+    private final Duration interruptDelay;
     private final CountDownLatch running;
     private final Map<Integer, T> results = Collections.synchronizedMap(new TreeMap<>());
 
     /** Completes with the first failure, or with null once all ranks have ended. */
     private final CompletableFuture<@Nullable Throwable> outcome = new CompletableFuture<>();
 
-    /** @param beforeInterrupt how long the other ranks have to end by themselves after one has failed */
-    public RankThreads(int ranks, Duration limit, Duration beforeInterrupt) {
+    /** @param interruptDelay how long the other ranks have to end by themselves after one has failed */
+    public RankThreads(int ranks, Duration limit, Duration interruptDelay) {
         if (ranks < 1) {
             throw new IllegalArgumentException("A world needs at least one rank, but got " + ranks);
         }
@@ -52,7 +52,7 @@ public final class RankThreads<T extends @Nullable Object> {
         }
         this.ranks = ranks;
         this.limit = limit;
-        this.beforeInterrupt = beforeInterrupt;
+        this.interruptDelay = interruptDelay;
         running = new CountDownLatch(ranks);
     }
 
@@ -68,7 +68,7 @@ public final class RankThreads<T extends @Nullable Object> {
                 return Collections.unmodifiableList(new ArrayList<>(results.values()));
             }
             threads.forEach(Thread::interrupt);
-            awaitEnd(GRACE);
+            awaitEnd(EXIT_TIMEOUT);
             if (failure instanceof Error error) {
                 throw error;
             }
@@ -82,7 +82,7 @@ public final class RankThreads<T extends @Nullable Object> {
 
     private void run(int rank, Work<T> work) {
         try {
-            work.leave(rank, attempt(rank, work));
+            work.afterRun(rank, runAndRecord(rank, work));
         } catch (Throwable thrown) {
             fail(rank, thrown);
         } finally {
@@ -93,7 +93,7 @@ public final class RankThreads<T extends @Nullable Object> {
         }
     }
 
-    private @Nullable Throwable attempt(int rank, Work<T> work) {
+    private @Nullable Throwable runAndRecord(int rank, Work<T> work) {
         try {
             results.put(rank, work.run(rank));
             return null;
@@ -113,30 +113,30 @@ public final class RankThreads<T extends @Nullable Object> {
     private @Nullable Throwable awaitOutcome(List<Thread> threads) throws InterruptedException, ExecutionException {
         try {
             Throwable failure = outcome.get(TimeUnit.NANOSECONDS.convert(limit), TimeUnit.NANOSECONDS);
-            awaitEnd(beforeInterrupt);
+            awaitEnd(interruptDelay);
             return failure;
         } catch (TimeoutException e) {
-            return overdue(threads);
+            return timeLimitExceeded(threads);
         }
     }
 
-    private void awaitEnd(Duration patience) throws InterruptedException {
-        boolean _ = running.await(patience.toNanos(), TimeUnit.NANOSECONDS);
+    private void awaitEnd(Duration timeout) throws InterruptedException {
+        boolean _ = running.await(timeout.toNanos(), TimeUnit.NANOSECONDS);
     }
 
     /** Returns an exception with the stack trace of each rank that is still running. */
-    private IllegalStateException overdue(List<Thread> threads) {
-        List<Integer> late = IntStream.range(0, ranks)
+    private IllegalStateException timeLimitExceeded(List<Thread> threads) {
+        List<Integer> unfinished = IntStream.range(0, ranks)
                 .filter(rank -> !results.containsKey(rank))
                 .boxed()
                 .toList();
-        IllegalStateException overdue = new IllegalStateException(
-                "Ranks %s have not ended within %s".formatted(late, DurationText.of(limit.toNanos())));
-        for (int rank : late) {
-            Exception place = new Exception("Rank " + rank + " is here");
-            place.setStackTrace(threads.get(rank).getStackTrace());
-            overdue.addSuppressed(place);
+        IllegalStateException exceeded = new IllegalStateException(
+                "Ranks %s have not ended within %s".formatted(unfinished, DurationText.of(limit.toNanos())));
+        for (int rank : unfinished) {
+            Exception stackTrace = new Exception("Rank " + rank + " is here");
+            stackTrace.setStackTrace(threads.get(rank).getStackTrace());
+            exceeded.addSuppressed(stackTrace);
         }
-        return overdue;
+        return exceeded;
     }
 }

@@ -29,10 +29,11 @@ class AlgorithmProofTest {
                 new TreeBroadcast(7),
                 new TreeGatherScatter(100));
         return Stream.concat(
-                        Catalog.BUILT_IN.planners().stream().filter(planner -> !(planner instanceof Hierarchical)),
+                        AlgorithmCatalog.BUILT_IN.planners().stream()
+                                .filter(planner -> !(planner instanceof HierarchicalAlgorithm)),
                         otherRadices.stream())
                 .map(planner -> Arguments.argumentSet(
-                        planner.getClass().getSimpleName() + " " + Catalog.label(planner), planner));
+                        planner.getClass().getSimpleName() + " " + AlgorithmCatalog.label(planner), planner));
     }
 
     @ParameterizedTest

@@ -20,9 +20,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 class HierarchicalTest {
     static Stream<Arguments> algorithms() {
-        return Catalog.BUILT_IN.planners().stream()
-                .filter(Hierarchical.class::isInstance)
-                .map(planner -> Arguments.argumentSet(Catalog.label(planner), planner));
+        return AlgorithmCatalog.BUILT_IN.planners().stream()
+                .filter(HierarchicalAlgorithm.class::isInstance)
+                .map(planner -> Arguments.argumentSet(AlgorithmCatalog.label(planner), planner));
     }
 
     private static GroupShape hostsOf(int hosts, int each) {
@@ -54,7 +54,10 @@ class HierarchicalTest {
     @EnumSource(names = {"BARRIER", "BROADCAST", "REDUCE", "ALL_REDUCE", "ALL_GATHER"})
     void isChosenByCostForHostsOfManyRanks(Operation operation) {
         PlanCache plans = new PlanCache(
-                Catalog.BUILT_IN, new Pricing(Profile.BUILT_IN, true, Tuning.DEFAULT.segments()), hostsOf(8, 16), 0);
+                AlgorithmCatalog.BUILT_IN,
+                new CostEstimator(Profile.BUILT_IN, true, Tuning.DEFAULT.segments()),
+                hostsOf(8, 16),
+                0);
 
         assertThat(plans.table(operation, 0, Problem.Ordering.ANY)
                         .at(operation == Operation.BARRIER ? 0 : 4096)

@@ -12,12 +12,12 @@ import dev.collectives.Layout;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.bootstrap.FixedDiscovery;
-import dev.collectives.internal.bootstrap.Roster;
+import dev.collectives.internal.bootstrap.Membership;
 import dev.collectives.internal.config.WorldSettings;
-import dev.collectives.internal.group.Template;
+import dev.collectives.internal.group.DefaultCollectiveTemplate;
 import dev.collectives.internal.inspect.Inspector;
 import dev.collectives.internal.testing.LocalCluster;
-import dev.collectives.internal.wire.Abilities;
+import dev.collectives.internal.wire.Capabilities;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.ucx.UcxSettings;
 import java.util.List;
@@ -35,10 +35,10 @@ import org.junit.jupiter.api.Test;
 
 /** Tests worlds in which one rank announces the capabilities of another release. */
 class MixedReleasesTest {
-    private static final WorldSettings SETTINGS = Clusters.Link.SHARED_MEMORY.settings();
+    private static final WorldSettings SETTINGS = Clusters.LinkMode.SHARED_MEMORY.settings();
 
     /** Returns what each rank returns or throws, in a world whose last rank announces other capabilities. */
-    private static List<Object> run(int ranks, UnaryOperator<Abilities> last, Function<World, Object> body) {
+    private static List<Object> run(int ranks, UnaryOperator<Capabilities> last, Function<World, Object> body) {
         List<CompletableFuture<MemberRecord>> records = Stream.generate(CompletableFuture<MemberRecord>::new)
                 .limit(ranks)
                 .toList();
@@ -52,15 +52,15 @@ class MixedReleasesTest {
                                             rank < ranks - 1
                                                     ? self
                                                     : new MemberRecord(
-                                                            self.token(),
+                                                            self.incarnationId(),
                                                             self.pid(),
                                                             self.placement(),
-                                                            self.beacon(),
+                                                            self.liveness(),
                                                             true,
                                                             self.agreed(),
-                                                            self.contact(),
-                                                            last.apply(self.abilities())));
-                            return new Roster(
+                                                            self.ucxAddress(),
+                                                            last.apply(self.capabilities())));
+                            return new Membership(
                                     rank,
                                     records.stream()
                                             .map(CompletableFuture::join)
@@ -82,8 +82,8 @@ class MixedReleasesTest {
                 .toList();
     }
 
-    private static UnaryOperator<Abilities> revising(Predicate<String> changed) {
-        return own -> new Abilities(
+    private static UnaryOperator<Capabilities> revising(Predicate<String> changed) {
+        return own -> new Capabilities(
                 "0.2.0",
                 1,
                 1,
@@ -98,7 +98,7 @@ class MixedReleasesTest {
     @Test
     void aPairUsesTheNewestVersionAndTheFeaturesThatBothHave() {
         List<Object> seen = run(
-                3, own -> new Abilities("0.5.0", 1, 5, own.ucx(), List.of("telepathy"), own.algorithms()), world -> {
+                3, own -> new Capabilities("0.5.0", 1, 5, own.ucx(), List.of("telepathy"), own.algorithms()), world -> {
                     assertThat(world.template().allReduce(1, ReduceOp.SUM)).isEqualTo(3);
                     return new Inspector(world)
                             .lanes().orElseThrow().peers().stream()
@@ -114,7 +114,7 @@ class MixedReleasesTest {
     void aRankFiveVersionsAheadIsRefusedByAll() {
         assertThat(run(
                         3,
-                        own -> new Abilities("0.6.0", 2, 6, own.ucx(), own.features(), own.algorithms()),
+                        own -> new Capabilities("0.6.0", 2, 6, own.ucx(), own.features(), own.algorithms()),
                         world -> world.template().size()))
                 .allSatisfy(refusal -> assertThat((CollectiveMismatchException) refusal)
                         .hasMessageContainingAll(
@@ -127,8 +127,11 @@ class MixedReleasesTest {
             try (CollectiveGroup part = world.template().split(world.template().rank() / 2, 0)) {
                 assertThat(world.template().allReduce(2, ReduceOp.SUM)).isEqualTo(6);
                 return Stream.of(world.template(), part)
-                        .map(group ->
-                                ((Template) group).group().catalog().revisions().containsKey("recursive-doubling"))
+                        .map(group -> ((DefaultCollectiveTemplate) group)
+                                .group()
+                                .catalog()
+                                .revisions()
+                                .containsKey("recursive-doubling"))
                         .toList();
             }
         });

@@ -28,12 +28,12 @@ class WorldStatusTest {
 
     @ParameterizedTest
     @EnumSource
-    void warnsOfTcpWithinAHost(Clusters.Link link) {
+    void warnsOfTcpWithinAHost(Clusters.LinkMode link) {
         Clusters.inWorlds(2, link.settings(), world -> {
             world.template().barrier();
 
             assertThat(world.status().orElseThrow().warnings().stream().filter(warning -> warning.contains("over TCP")))
-                    .hasSize(link == Clusters.Link.TCP ? 1 : 0);
+                    .hasSize(link == Clusters.LinkMode.TCP ? 1 : 0);
         });
     }
 }

@@ -27,7 +27,7 @@ public record BoundPlan(long segments, List<Phase> phases) {
     public record Phase(int number, List<Action> actions) {}
 
     /** The buffer and offset at which an operand starts. */
-    public record Place(Blocks.Buffer buffer, long offset) {}
+    public record Location(Blocks.Buffer buffer, long offset) {}
 
     /** What an action does. */
     public enum Kind {
@@ -52,7 +52,7 @@ public record BoundPlan(long segments, List<Phase> phases) {
      * @param location what a send reads, or what any other action writes; null for an empty message
      * @param operands what else it reads on this rank
      */
-    public record Action(Kind kind, int peer, @Nullable Place place, long bytes, List<Place> operands) {}
+    public record Action(Kind kind, int peer, @Nullable Location location, long bytes, List<Location> operands) {}
 
     /**
      * Binds a plan. A collective that takes layouts gets equal blocks without gaps.
@@ -63,15 +63,15 @@ public record BoundPlan(long segments, List<Phase> phases) {
         Collective collective = Collective.of(problem.operation());
         Layout equal =
                 Layout.of(LongStream.generate(() -> count).limit(problem.size()).toArray());
-        Geometry geometry = new Geometry();
+        SegmentLayout geometry = new SegmentLayout();
         geometry.set(
                 collective,
                 elementBytes,
                 count,
                 count,
-                collective.input(true) == Part.LAID_OUT ? equal : null,
-                collective.output(true) == Part.LAID_OUT ? equal : null,
-                Geometry.APART);
+                collective.input(true) == Part.VARIABLE_BLOCKS ? equal : null,
+                collective.output(true) == Part.VARIABLE_BLOCKS ? equal : null,
+                SegmentLayout.NO_OVERLAP);
         geometry.start(plan.blocks(), segmentBytes);
         Schedule schedule = new Schedule();
         schedule.bind(plan, geometry);
@@ -79,7 +79,7 @@ public record BoundPlan(long segments, List<Phase> phases) {
         List<Phase> phases = new ArrayList<>();
         // A schedule's phase 0 is used only by in-place calls.
         for (int phase = 1; phase < schedule.phaseCount(); phase++) {
-            List<Action> actions = Arrays.stream(schedule.moves(), schedule.start(phase), schedule.end(phase))
+            List<Action> actions = Arrays.stream(schedule.steps(), schedule.start(phase), schedule.end(phase))
                     .map(BoundPlan::action)
                     .toList();
             if (!actions.isEmpty()) {
@@ -93,20 +93,20 @@ public record BoundPlan(long segments, List<Phase> phases) {
         return new BoundPlan(segments, phases);
     }
 
-    private static Action action(Move move) {
-        boolean reduces = move.operand.buffer != null;
-        Kind kind = switch (move.kind) {
+    private static Action action(BoundStep step) {
+        boolean reduces = step.operand.buffer != null;
+        Kind kind = switch (step.kind) {
             case SEND -> Kind.SEND;
             case RECEIVE -> reduces ? Kind.RECEIVE_REDUCE : Kind.RECEIVE;
             case LOCAL -> reduces ? Kind.REDUCE : Kind.COPY;
         };
         // The first is the source of a send, or the target of anything else. The rest are operands.
-        List<Place> places = Stream.of(move.target, move.source, move.operand)
-                .filter(place -> place.buffer != null)
-                .map(place -> new Place(requireNonNull(place.buffer), place.offset))
+        List<Location> places = Stream.of(step.target, step.source, step.operand)
+                .filter(location -> location.buffer != null)
+                .map(location -> new Location(requireNonNull(location.buffer), location.offset))
                 .toList();
-        return move.bytes == 0
-                ? new Action(kind, move.peer, null, 0, List.of())
-                : new Action(kind, move.peer, places.getFirst(), move.bytes, places.subList(1, places.size()));
+        return step.bytes == 0
+                ? new Action(kind, step.peer, null, 0, List.of())
+                : new Action(kind, step.peer, places.getFirst(), step.bytes, places.subList(1, places.size()));
     }
 }

@@ -7,10 +7,10 @@ import dev.collectives.Layout;
 import dev.collectives.ReduceOp;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.engine.Counters;
+import dev.collectives.internal.engine.GroupState;
 import dev.collectives.internal.engine.Task;
-import dev.collectives.internal.engine.Team;
-import dev.collectives.internal.engine.fault.Verdict;
-import dev.collectives.internal.memory.Memory;
+import dev.collectives.internal.engine.fault.GroupFailure;
+import dev.collectives.internal.memory.BoundMemory;
 import dev.collectives.internal.memory.Reduction;
 import dev.collectives.internal.memory.ScratchPool;
 import dev.collectives.plan.Blocks;
@@ -24,24 +24,24 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Call extends Task {
     /** The shift of a call whose input and output do not overlap. */
-    public static final long APART = Geometry.APART;
+    public static final long NO_OVERLAP = SegmentLayout.NO_OVERLAP;
 
     private static final Plan NO_PLAN = Plan.builder(1).build();
 
-    private static final Counters.Calls NO_COUNTER = new Counters.Calls("", "");
+    private static final Counters.CallCounter NO_COUNTER = new Counters.CallCounter("", "");
 
     public final Signature signature = new Signature();
-    private final Team team;
+    private final GroupState group;
     private final boolean blocking;
-    private final Memory input = new Memory();
-    private final Memory output = new Memory();
-    private final Memory scratch = new Memory();
-    private final Geometry geometry = new Geometry();
+    private final BoundMemory input = new BoundMemory();
+    private final BoundMemory output = new BoundMemory();
+    private final BoundMemory scratch = new BoundMemory();
+    private final SegmentLayout segments = new SegmentLayout();
     private final Schedule schedule = new Schedule();
 
     private Plan plan = NO_PLAN;
     private int segmentBytes;
-    private Counters.Calls counter = NO_COUNTER;
+    private Counters.CallCounter counter = NO_COUNTER;
     private @Nullable DataType reducedType;
     private @Nullable ReduceOp op;
     private @Nullable Reduction reduction;
@@ -50,23 +50,23 @@ public final class Call extends Task {
 
     private ScratchPool.@Nullable Chunk chunk;
     private boolean reserved;
-    private boolean stale;
+    private boolean needsRebind;
 
     private long hash;
     private int phase;
-    private int first;
+    private int phaseStart;
     private int end;
 
-    public Call(Team team, boolean blocking) {
-        this.team = team;
+    public Call(GroupState group, boolean blocking) {
+        this.group = group;
         this.blocking = blocking;
     }
 
-    public Memory input() {
+    public BoundMemory input() {
         return input;
     }
 
-    public Memory output() {
+    public BoundMemory output() {
         return output;
     }
 
@@ -91,21 +91,21 @@ public final class Call extends Task {
             @Nullable Layout outLayout,
             long shift) {
         if (op != null && type != null) {
-            reduceBy(type, op);
-            int rank = team.members().rank();
+            setReduction(type, op);
+            int rank = group.members().rank();
             contributors = collective == Collective.SCAN
                     ? rank + 1
                     : collective == Collective.EXCLUSIVE_SCAN
                             ? rank
-                            : team.members().size();
+                            : group.members().size();
         } else if (reduction != null) {
             reduction = null;
             this.op = null;
         }
-        Layout sharedCounts = !collective.hasLayout() || !collective.lengthsAreShared()
+        Layout sharedCounts = !collective.hasLayout() || !collective.allRanksKnowLengths()
                 ? null
                 : inLayout == null ? outLayout : inLayout;
-        boolean sameCount = !collective.hasLayout() && collective.lengthsAreShared();
+        boolean sameCount = !collective.hasLayout() && collective.allRanksKnowLengths();
         signature.set(
                 name,
                 type,
@@ -113,20 +113,20 @@ public final class Call extends Task {
                 sharedCounts,
                 sameCount ? count : Signature.NO_COUNT,
                 collective.isRooted() ? root : Signature.NO_ROOT);
-        geometry.set(collective, type == null ? 1 : (int) type.byteSize(), count, ownCount, inLayout, outLayout, shift);
+        segments.set(collective, type == null ? 1 : (int) type.byteSize(), count, ownCount, inLayout, outLayout, shift);
     }
 
     @SuppressWarnings("ReferenceEquality")
-    public void follow(Plan plan, int segmentBytes, Counters.Calls counter) {
+    public void setPlan(Plan plan, int segmentBytes, Counters.CallCounter counter) {
         this.counter = counter;
         this.segmentBytes = segmentBytes;
         if (plan != this.plan) {
             this.plan = plan;
-            stale = true;
+            needsRebind = true;
         }
     }
 
-    Counters.Calls counter() {
+    Counters.CallCounter counter() {
         return counter;
     }
 
@@ -137,18 +137,18 @@ public final class Call extends Task {
     }
 
     @SuppressWarnings("ReferenceEquality")
-    private void reduceBy(DataType type, ReduceOp op) {
+    private void setReduction(DataType type, ReduceOp op) {
         if (type != reducedType || op != this.op) {
             reduction = Reduction.of(type, op);
             reducedType = type;
             this.op = op;
-            stale = true;
+            needsRebind = true;
         }
     }
 
     @Override
-    public boolean isReachable() {
-        return input.isReachable() && output.isReachable();
+    public boolean buffersAreOpen() {
+        return input.isAccessible() && output.isAccessible();
     }
 
     @Override
@@ -159,7 +159,7 @@ public final class Call extends Task {
     /** Binds the first segment now, and keeps the scratch until {@link #release}. */
     public void reserve() {
         reserved = true;
-        geometry.start(plan.blocks(), segmentBytes);
+        segments.start(plan.blocks(), segmentBytes);
         bindSegment();
     }
 
@@ -176,11 +176,11 @@ public final class Call extends Task {
     /** Starts the first segment. The signature must already have its sequence number. */
     public void begin() {
         hash = signature.hash();
-        geometry.start(plan.blocks(), segmentBytes);
+        segments.start(plan.blocks(), segmentBytes);
         beginSegment();
     }
 
-    public void end(@Nullable Verdict failure) {
+    public void end(@Nullable GroupFailure failure) {
         if (!reserved) {
             returnScratch();
         }
@@ -188,28 +188,28 @@ public final class Call extends Task {
         complete(failure);
     }
 
-    public boolean hasRunOut() {
-        return first == end;
+    public boolean hasNoStepsLeft() {
+        return phaseStart == end;
     }
 
     /** Does all the work that needs no wait, up to the end of a segment. Returns whether it made progress. */
     public boolean advance() {
-        Move[] moves = schedule.moves();
-        boolean moved = false;
+        BoundStep[] steps = schedule.steps();
+        boolean progressed = false;
         while (true) {
             boolean finished = true;
-            for (int i = first; i < end; i++) {
-                Move move = moves[i];
-                if (!move.isFinished()) {
-                    moved |= move.advance();
-                    finished &= move.isFinished();
+            for (int i = phaseStart; i < end; i++) {
+                BoundStep step = steps[i];
+                if (!step.isFinished()) {
+                    progressed |= step.advance();
+                    finished &= step.isFinished();
                 }
             }
             if (!finished) {
-                return moved;
+                return progressed;
             }
-            moved = true;
-            if (!enter(phase + 1)) {
+            progressed = true;
+            if (!startPhase(phase + 1)) {
                 endSegment();
                 return true;
             }
@@ -217,101 +217,102 @@ public final class Call extends Task {
     }
 
     /** Returns the ranks with which the current phase has unfinished transfers. */
-    public int[] awaited() {
-        return Arrays.stream(schedule.moves(), first, end)
-                .filter(move -> move.kind != Move.Kind.LOCAL && !move.isFinished())
-                .mapToInt(move -> move.peer)
+    public int[] awaitedRanks() {
+        return Arrays.stream(schedule.steps(), phaseStart, end)
+                .filter(step -> step.kind != BoundStep.Kind.LOCAL && !step.isFinished())
+                .mapToInt(step -> step.peer)
                 .distinct()
                 .toArray();
     }
 
     private void beginSegment() {
         bindSegment();
-        enter(0);
+        startPhase(0);
     }
 
     /** Completes the segment's reduction, and goes on to the next segment that has steps, if there is one. */
     private void endSegment() {
         do {
             if (reduction != null && output.bytes() > 0) {
-                reduction.complete(output, geometry.resultOffset(), geometry.resultLength(), contributors);
+                reduction.complete(output, segments.resultOffset(), segments.resultLength(), contributors);
             }
-            if (!geometry.nextSegment()) {
+            if (!segments.nextSegment()) {
                 return;
             }
             beginSegment();
-        } while (hasRunOut());
+        } while (hasNoStepsLeft());
     }
 
     /** Starts the first phase from {@code earliest} on that has steps. Returns false if there is none. */
-    private boolean enter(int earliest) {
+    private boolean startPhase(int earliest) {
         for (phase = earliest; phase < schedule.phaseCount(); phase++) {
-            first = schedule.start(phase);
+            phaseStart = schedule.start(phase);
             end = schedule.end(phase);
-            if (first < end) {
-                Move[] moves = schedule.moves();
-                for (int i = first; i < end; i++) {
-                    moves[i].start(hash);
+            if (phaseStart < end) {
+                BoundStep[] steps = schedule.steps();
+                for (int i = phaseStart; i < end; i++) {
+                    steps[i].start(hash);
                 }
                 return true;
             }
         }
-        first = end = 0;
+        phaseStart = end = 0;
         return false;
     }
 
     private void bindSegment() {
-        stale |= geometry.takeChange();
-        if (stale) {
-            schedule.bind(plan, geometry);
+        needsRebind |= segments.getAndClearChanged();
+        if (needsRebind) {
+            schedule.bind(plan, segments);
         }
         if (schedule.scratchBytes() > scratch.bytes()) {
             returnScratch();
-            chunk = team.scratch().borrow(schedule.scratchBytes());
+            chunk = group.scratch().borrow(schedule.scratchBytes());
             scratch.bindAddress(chunk.address(), chunk.bytes());
         }
-        for (int i = 0; stale && i < schedule.moveCount(); i++) {
-            connect(schedule.moves()[i]);
+        for (int i = 0; needsRebind && i < schedule.boundStepCount(); i++) {
+            bindStep(schedule.steps()[i]);
         }
-        stale = false;
+        needsRebind = false;
     }
 
-    private void connect(Move move) {
-        Move.Place place = move.kind == Move.Kind.SEND ? move.source : move.target;
-        move.bind(memoryOf(place, move.bytes), place.offset, move.bytes, geometry.unit());
-        move.serve(reduction != null, blocking);
-        move.outbound = move.kind == Move.Kind.SEND ? team.channels().to(move.peer) : null;
-        move.inbound = move.kind == Move.Kind.RECEIVE ? team.channels().from(move.peer) : null;
-        if (move.kind == Move.Kind.LOCAL) {
-            move.localSource = memoryOf(move.source, move.bytes);
+    private void bindStep(BoundStep step) {
+        BoundStep.Location location = step.kind == BoundStep.Kind.SEND ? step.source : step.target;
+        step.bind(memoryOf(location, step.bytes), location.offset, step.bytes, segments.elementBytes());
+        step.setFlags(reduction != null, blocking);
+        step.outbound = step.kind == BoundStep.Kind.SEND ? group.channels().to(step.peer) : null;
+        step.inbound = step.kind == BoundStep.Kind.RECEIVE ? group.channels().from(step.peer) : null;
+        if (step.kind == BoundStep.Kind.LOCAL) {
+            step.localSource = memoryOf(step.source, step.bytes);
         }
-        if (move.operand.buffer != null) {
-            move.reduceOnArrival(
+        if (step.operand.buffer != null) {
+            step.reduceOnArrival(
                     requireNonNull(reduction),
-                    memoryOf(move.operand, move.bytes),
-                    move.operand.offset,
-                    move.arrivesLeft);
+                    memoryOf(step.operand, step.bytes),
+                    step.operand.offset,
+                    step.incomingIsLeft);
         }
-        if (move.overwritten) {
-            move.markOverwritten();
+        if (step.overwritten) {
+            step.markOverwritten();
         }
     }
 
     /**
      * Checks the bounds here, because the library's memory is accessed by raw address and a user's plan may be wrong.
      */
-    private Memory memoryOf(Move.Place place, long bytes) {
-        Memory memory =
-                place.buffer == Blocks.Buffer.INPUT ? input : place.buffer == Blocks.Buffer.OUTPUT ? output : scratch;
-        if (place.offset < 0 || bytes < 0 || place.offset + bytes > memory.bytes()) {
-            throw new IllegalStateException("The plan reaches past the end of its " + place.buffer);
+    private BoundMemory memoryOf(BoundStep.Location location, long bytes) {
+        BoundMemory memory = location.buffer == Blocks.Buffer.INPUT
+                ? input
+                : location.buffer == Blocks.Buffer.OUTPUT ? output : scratch;
+        if (location.offset < 0 || bytes < 0 || location.offset + bytes > memory.bytes()) {
+            throw new IllegalStateException("The plan reaches past the end of its " + location.buffer);
         }
         return memory;
     }
 
     private void returnScratch() {
         if (chunk != null) {
-            team.scratch().giveBack(chunk);
+            group.scratch().release(chunk);
             chunk = null;
             scratch.unbind();
         }

@@ -5,51 +5,56 @@ import org.jspecify.annotations.Nullable;
 
 /** Finds the steps that touch the same bytes. In an in-place call it treats the input and the output as one memory. */
 final class Hazards {
-    private long shift = Geometry.APART;
+    private long shift = SegmentLayout.NO_OVERLAP;
 
-    void alias(long shift) {
+    void setShift(long shift) {
         this.shift = shift;
     }
 
-    boolean coincide(Move.Place first, Move.Place second) {
+    boolean sameStart(BoundStep.Location first, BoundStep.Location second) {
         return overlap(first, 1, second, 1);
     }
 
     /** Makes each step of a phase depend on the earlier ones that write what it touches, or read what it writes. */
-    void order(Move[] moves, int start, int end) {
+    void addDependencies(BoundStep[] steps, int start, int end) {
         for (int i = start; i < end; i++) {
-            if (moves[i].kind != Move.Kind.SEND) {
-                follow(moves, start, i, moves[i].source, false);
-                follow(moves, start, i, moves[i].operand, false);
-                follow(moves, start, i, moves[i].target, true);
+            if (steps[i].kind != BoundStep.Kind.SEND) {
+                addDependenciesOf(steps, start, i, steps[i].source, false);
+                addDependenciesOf(steps, start, i, steps[i].operand, false);
+                addDependenciesOf(steps, start, i, steps[i].target, true);
             }
         }
     }
 
-    private void follow(Move[] moves, int start, int index, Move.Place place, boolean writes) {
-        Move move = moves[index];
-        for (int i = index - 1; i >= start && place.buffer != null; i--) {
-            Move earlier = moves[i];
-            if (earlier.step == move.step) {
+    private void addDependenciesOf(
+            BoundStep[] steps, int start, int index, BoundStep.Location location, boolean writes) {
+        BoundStep step = steps[index];
+        for (int i = index - 1; i >= start && location.buffer != null; i--) {
+            BoundStep earlier = steps[i];
+            if (earlier.planStep == step.planStep) {
                 continue;
             }
             if (writes) {
-                earlier.overwritten |= trail(move, place, earlier, earlier.source);
-                trail(move, place, earlier, earlier.operand);
+                earlier.overwritten |= dependIfOverlapping(step, location, earlier, earlier.source);
+                dependIfOverlapping(step, location, earlier, earlier.operand);
             }
             // A step that writes exactly these bytes already depends on all earlier steps that touch them.
-            if (trail(move, place, earlier, earlier.target)
-                    && earlier.bytes == move.bytes
-                    && coincide(place, earlier.target)) {
+            if (dependIfOverlapping(step, location, earlier, earlier.target)
+                    && earlier.bytes == step.bytes
+                    && sameStart(location, earlier.target)) {
                 return;
             }
         }
     }
 
-    private boolean trail(Move move, Move.Place place, Move leader, Move.Place leaderPlace) {
-        boolean overlaps = overlap(place, move.bytes, leaderPlace, leader.bytes);
+    private boolean dependIfOverlapping(
+            BoundStep step,
+            BoundStep.Location location,
+            BoundStep predecessor,
+            BoundStep.Location predecessorLocation) {
+        boolean overlaps = overlap(location, step.bytes, predecessorLocation, predecessor.bytes);
         if (overlaps) {
-            move.trail(leader, position(leaderPlace) - position(place));
+            step.dependsOn(predecessor, position(predecessorLocation) - position(location));
         }
         return overlaps;
     }
@@ -59,16 +64,16 @@ final class Hazards {
      * write may wait for a send of exactly its bytes that is first on its channel. Every rank can then send fragment
      * {@code n} once all earlier fragments are consumed, so no cycle of waits can form.
      */
-    boolean endangers(Move[] moves, int index, Move.Place read, int phaseStart, int phaseEnd) {
-        Move reader = moves[index];
-        boolean sends = reader.kind == Move.Kind.SEND;
+    boolean isOverwrittenTooEarly(BoundStep[] steps, int index, BoundStep.Location read, int phaseStart, int phaseEnd) {
+        BoundStep reader = steps[index];
+        boolean sends = reader.kind == BoundStep.Kind.SEND;
         for (int i = 0; i < (sends ? phaseEnd : index + 1); i++) {
-            Move writer = moves[i];
+            BoundStep writer = steps[i];
             if (overlap(read, reader.bytes, writer.target, writer.bytes)) {
-                boolean inStep = writer.bytes == reader.bytes && coincide(read, writer.target);
+                boolean sameRange = writer.bytes == reader.bytes && sameStart(read, writer.target);
                 boolean canWait =
                         sends ? i >= phaseStart && reader.previous == null && writer.previous == null : i == index;
-                if (!inStep || !canWait) {
+                if (!sameRange || !canWait) {
                     return true;
                 }
             }
@@ -76,22 +81,22 @@ final class Hazards {
         return false;
     }
 
-    private boolean overlap(Move.Place first, long firstBytes, Move.Place second, long secondBytes) {
+    private boolean overlap(BoundStep.Location first, long firstBytes, BoundStep.Location second, long secondBytes) {
         return first.buffer != null
                 && memory(first) == memory(second)
                 && Math.max(position(first), position(second))
                         < Math.min(position(first) + firstBytes, position(second) + secondBytes);
     }
 
-    private Blocks.@Nullable Buffer memory(Move.Place place) {
-        return isAliased(place) ? Blocks.Buffer.OUTPUT : place.buffer;
+    private Blocks.@Nullable Buffer memory(BoundStep.Location location) {
+        return isAliased(location) ? Blocks.Buffer.OUTPUT : location.buffer;
     }
 
-    private long position(Move.Place place) {
-        return isAliased(place) ? place.offset + shift : place.offset;
+    private long position(BoundStep.Location location) {
+        return isAliased(location) ? location.offset + shift : location.offset;
     }
 
-    private boolean isAliased(Move.Place place) {
-        return place.buffer == Blocks.Buffer.INPUT && shift != Geometry.APART;
+    private boolean isAliased(BoundStep.Location location) {
+        return location.buffer == Blocks.Buffer.INPUT && shift != SegmentLayout.NO_OVERLAP;
     }
 }

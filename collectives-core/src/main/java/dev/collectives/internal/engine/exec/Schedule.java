@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Schedule {
     private final Hazards hazards = new Hazards();
-    private Move[] moves = {};
-    private int moveCount;
+    private BoundStep[] steps = {};
+    private int boundStepCount;
     /**
      * The start and end index of each phase. Phase 0 saves the input that an in-place call would overwrite too early.
      */
@@ -26,14 +26,14 @@ final class Schedule {
 
     private int phaseCount;
     private long scratchBytes;
-    private int stepCount;
+    private int planStep;
 
-    Move[] moves() {
-        return moves;
+    BoundStep[] steps() {
+        return steps;
     }
 
-    int moveCount() {
-        return moveCount;
+    int boundStepCount() {
+        return boundStepCount;
     }
 
     int phaseCount() {
@@ -52,93 +52,96 @@ final class Schedule {
         return scratchBytes;
     }
 
-    void bind(Plan plan, Geometry geometry) {
+    void bind(Plan plan, SegmentLayout segments) {
         List<Plan.Phase> phases = plan.phases();
         phaseCount = phases.size() + 1;
         if (bounds.length < 2 * phaseCount) {
             bounds = new int[2 * phaseCount];
         }
-        moveCount = 0;
-        stepCount = 0;
+        boundStepCount = 0;
+        planStep = 0;
         scratchBytes = 0;
-        hazards.alias(geometry.shift());
+        hazards.setShift(segments.shift());
         for (int phase = 1; phase < phaseCount; phase++) {
-            bounds[2 * phase] = moveCount;
-            List<Step> steps = phases.get(phase - 1).steps();
-            for (int i = 0; i < steps.size(); i++, stepCount++) {
-                add(steps.get(i), geometry, start(phase));
+            bounds[2 * phase] = boundStepCount;
+            List<Step> planSteps = phases.get(phase - 1).steps();
+            for (int i = 0; i < planSteps.size(); i++, planStep++) {
+                add(planSteps.get(i), segments, start(phase));
             }
-            bounds[2 * phase + 1] = moveCount;
+            bounds[2 * phase + 1] = boundStepCount;
         }
-        bounds[0] = moveCount;
-        if (geometry.shift() != Geometry.APART) {
-            saveEndangeredInput();
+        bounds[0] = boundStepCount;
+        if (segments.shift() != SegmentLayout.NO_OVERLAP) {
+            saveOverwrittenInput();
         }
-        bounds[1] = moveCount;
+        bounds[1] = boundStepCount;
         for (int phase = 1; phase < phaseCount; phase++) {
-            hazards.order(moves, start(phase), end(phase));
+            hazards.addDependencies(steps, start(phase), end(phase));
         }
     }
 
-    private void add(Step step, Geometry geometry, int phaseStart) {
-        int first = moveCount;
+    private void add(Step step, SegmentLayout segments, int phaseStart) {
+        int first = boundStepCount;
         switch (step) {
-            case Step.Send send -> expand(geometry, Move.Kind.SEND, send.peer(), send.source(), null, null);
+            case Step.Send send -> expand(segments, BoundStep.Kind.SEND, send.peer(), send.source(), null, null);
             case Step.Receive receive ->
-                expand(geometry, Move.Kind.RECEIVE, receive.peer(), null, null, receive.target());
+                expand(segments, BoundStep.Kind.RECEIVE, receive.peer(), null, null, receive.target());
             case Step.ReceiveReduce receive ->
-                expand(geometry, Move.Kind.RECEIVE, receive.peer(), null, receive.local(), receive.result());
-            case Step.Copy copy -> expand(geometry, Move.Kind.LOCAL, -1, copy.source(), null, copy.target());
+                expand(segments, BoundStep.Kind.RECEIVE, receive.peer(), null, receive.local(), receive.result());
+            case Step.Copy copy -> expand(segments, BoundStep.Kind.LOCAL, -1, copy.source(), null, copy.target());
             case Step.Reduce reduce ->
-                expand(geometry, Move.Kind.LOCAL, -1, reduce.left(), reduce.right(), reduce.result());
+                expand(segments, BoundStep.Kind.LOCAL, -1, reduce.left(), reduce.right(), reduce.result());
         }
-        for (int i = first; i < moveCount; i++) {
-            Move move = moves[i];
-            move.arrivesLeft = !(step instanceof Step.ReceiveReduce receive) || receive.peerIsLeft();
+        for (int i = first; i < boundStepCount; i++) {
+            BoundStep bound = steps[i];
+            bound.incomingIsLeft = !(step instanceof Step.ReceiveReduce receive) || receive.peerIsLeft();
             for (int earlier = i - 1;
-                    move.kind != Move.Kind.LOCAL && move.previous == null && earlier >= phaseStart;
+                    bound.kind != BoundStep.Kind.LOCAL && bound.previous == null && earlier >= phaseStart;
                     earlier--) {
-                move.previous =
-                        moves[earlier].kind == move.kind && moves[earlier].peer == move.peer ? moves[earlier] : null;
+                bound.previous =
+                        steps[earlier].kind == bound.kind && steps[earlier].peer == bound.peer ? steps[earlier] : null;
             }
         }
     }
 
     /** Adds one bound step for the whole plan step if its blocks are contiguous, and otherwise one for each block. */
     private void expand(
-            Geometry geometry,
-            Move.Kind kind,
+            SegmentLayout segments,
+            BoundStep.Kind kind,
             int peer,
             @Nullable Blocks source,
             @Nullable Blocks operand,
             @Nullable Blocks target) {
         Blocks measured = requireNonNull(target == null ? source : target);
-        boolean whole = measured.count() == 0
-                || (geometry.blocksTouch() && measured.isContiguous() && (source == null || source.isContiguous()));
-        int perMove = whole ? measured.count() : 1;
-        for (int index = 0; index < (whole ? 1 : measured.count()); index++) {
-            Move move = newMove(kind, peer);
-            if (perMove > 0) {
-                int last = measured.block(index + perMove - 1);
-                move.bytes = geometry.offset(measured.buffer(), last)
-                        + geometry.length(measured.buffer(), last)
-                        - geometry.offset(measured.buffer(), measured.block(index));
+        boolean contiguous = measured.count() == 0
+                || (segments.blocksAreContiguous()
+                        && measured.isContiguous()
+                        && (source == null || source.isContiguous()));
+        int blocksPerStep = contiguous ? measured.count() : 1;
+        for (int index = 0; index < (contiguous ? 1 : measured.count()); index++) {
+            BoundStep bound = newStep(kind, peer);
+            if (blocksPerStep > 0) {
+                int last = measured.block(index + blocksPerStep - 1);
+                bound.bytes = segments.offset(measured.buffer(), last)
+                        + segments.length(measured.buffer(), last)
+                        - segments.offset(measured.buffer(), measured.block(index));
             }
-            place(move.source, source, index, move.bytes, geometry);
-            place(move.operand, operand, index, move.bytes, geometry);
-            place(move.target, target, index, move.bytes, geometry);
-            if (kind == Move.Kind.LOCAL
-                    && (move.bytes == 0 || (operand == null && hazards.coincide(move.source, move.target)))) {
-                moveCount--;
+            locate(bound.source, source, index, bound.bytes, segments);
+            locate(bound.operand, operand, index, bound.bytes, segments);
+            locate(bound.target, target, index, bound.bytes, segments);
+            if (kind == BoundStep.Kind.LOCAL
+                    && (bound.bytes == 0 || (operand == null && hazards.sameStart(bound.source, bound.target)))) {
+                boundStepCount--;
             }
         }
     }
 
-    private void place(Move.Place place, @Nullable Blocks blocks, int index, long bytes, Geometry geometry) {
-        place.buffer = blocks == null ? null : blocks.buffer();
-        place.offset = blocks == null || bytes == 0 ? 0 : geometry.offset(blocks.buffer(), blocks.block(index));
-        if (place.buffer == SCRATCH) {
-            scratchBytes = Math.max(scratchBytes, place.offset + bytes);
+    private void locate(
+            BoundStep.Location location, @Nullable Blocks blocks, int index, long bytes, SegmentLayout segments) {
+        location.buffer = blocks == null ? null : blocks.buffer();
+        location.offset = blocks == null || bytes == 0 ? 0 : segments.offset(blocks.buffer(), blocks.block(index));
+        if (location.buffer == SCRATCH) {
+            scratchBytes = Math.max(scratchBytes, location.offset + bytes);
         }
     }
 
@@ -146,21 +149,21 @@ final class Schedule {
      * Redirects reads of input that would be overwritten too early to a copy in scratch. So an in-place call sends the
      * same messages as any other.
      */
-    private void saveEndangeredInput() {
+    private void saveOverwrittenInput() {
         for (int phase = 1; phase < phaseCount; phase++) {
             for (int i = start(phase); i < end(phase); i++) {
-                saveIfEndangered(i, moves[i].source, phase);
-                saveIfEndangered(i, moves[i].operand, phase);
+                saveIfOverwritten(i, steps[i].source, phase);
+                saveIfOverwritten(i, steps[i].operand, phase);
             }
         }
     }
 
-    private void saveIfEndangered(int reader, Move.Place read, int phase) {
-        if (read.buffer != INPUT || !hazards.endangers(moves, reader, read, start(phase), end(phase))) {
+    private void saveIfOverwritten(int reader, BoundStep.Location read, int phase) {
+        if (read.buffer != INPUT || !hazards.isOverwrittenTooEarly(steps, reader, read, start(phase), end(phase))) {
             return;
         }
-        Move save = newMove(Move.Kind.LOCAL, -1);
-        save.bytes = moves[reader].bytes;
+        BoundStep save = newStep(BoundStep.Kind.LOCAL, -1);
+        save.bytes = steps[reader].bytes;
         save.source.buffer = INPUT;
         save.source.offset = read.offset;
         save.operand.buffer = null;
@@ -169,19 +172,19 @@ final class Schedule {
         scratchBytes += save.bytes;
     }
 
-    private Move newMove(Move.Kind kind, int peer) {
-        if (moveCount == moves.length) {
-            moves = Arrays.copyOf(moves, moveCount * 2 + 2);
-            Arrays.setAll(moves, i -> i < moveCount ? moves[i] : new Move());
+    private BoundStep newStep(BoundStep.Kind kind, int peer) {
+        if (boundStepCount == steps.length) {
+            steps = Arrays.copyOf(steps, boundStepCount * 2 + 2);
+            Arrays.setAll(steps, i -> i < boundStepCount ? steps[i] : new BoundStep());
         }
-        Move move = moves[moveCount++];
-        move.kind = kind;
-        move.peer = peer;
-        move.step = stepCount;
-        move.bytes = 0;
-        move.previous = null;
-        move.overwritten = false;
-        move.forgetLeaders();
-        return move;
+        BoundStep bound = steps[boundStepCount++];
+        bound.kind = kind;
+        bound.peer = peer;
+        bound.planStep = planStep;
+        bound.bytes = 0;
+        bound.previous = null;
+        bound.overwritten = false;
+        bound.clearPredecessors();
+        return bound;
     }
 }

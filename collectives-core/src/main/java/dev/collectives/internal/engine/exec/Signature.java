@@ -43,7 +43,7 @@ final class Signature {
             @Nullable Layout counts,
             long count,
             int root) {
-        if (refer(name, type, op, counts)) {
+        if (updateReferences(name, type, op, counts)) {
             long hash = hash(hash(hash(0, name), String.valueOf(type)), String.valueOf(op));
             for (int rank = 0; counts != null && rank < counts.size(); rank++) {
                 hash = mix(hash + counts.count(rank));
@@ -54,15 +54,15 @@ final class Signature {
         this.root = root;
     }
 
-    void copy(Signature other) {
-        refer(other.name, other.type, other.op, other.counts);
+    void copyFrom(Signature other) {
+        updateReferences(other.name, other.type, other.op, other.counts);
         referencesHash = other.referencesHash;
         count = other.count;
         root = other.root;
         sequence = other.sequence;
     }
 
-    public void number(long sequence) {
+    public void setSequence(long sequence) {
         this.sequence = sequence;
     }
 
@@ -104,7 +104,8 @@ final class Signature {
         return (root == NO_ROOT ? arguments : arguments.add("root " + root)).toString();
     }
 
-    private boolean refer(String name, @Nullable DataType type, @Nullable ReduceOp op, @Nullable Layout counts) {
+    private boolean updateReferences(
+            String name, @Nullable DataType type, @Nullable ReduceOp op, @Nullable Layout counts) {
         if (name == this.name && type == this.type && op == this.op && counts == this.counts) {
             return false;
         }

@@ -11,7 +11,7 @@ import jdk.jfr.Timespan;
 
 /** Reports slow calls to a running JDK Flight Recorder. If none runs, it neither starts JFR nor allocates. */
 final class SlowCalls {
-    static final long LEAST_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    static final long THRESHOLD_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
 
     private static final boolean HAS_JFR =
             ModuleLayer.boot().findModule("jdk.jfr").isPresent();

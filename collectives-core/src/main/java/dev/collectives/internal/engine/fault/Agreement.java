@@ -2,13 +2,13 @@ package dev.collectives.internal.engine.fault;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.collectives.internal.wire.Deliberation;
-import dev.collectives.internal.wire.Deliberation.Acceptance;
-import dev.collectives.internal.wire.Deliberation.Awaiting;
-import dev.collectives.internal.wire.Deliberation.Ballot;
-import dev.collectives.internal.wire.Deliberation.Decision;
-import dev.collectives.internal.wire.Deliberation.Proposal;
-import dev.collectives.internal.wire.Deliberation.Purpose;
+import dev.collectives.internal.wire.ConsensusMessage;
+import dev.collectives.internal.wire.ConsensusMessage.Accepted;
+import dev.collectives.internal.wire.ConsensusMessage.Awaiting;
+import dev.collectives.internal.wire.ConsensusMessage.Decision;
+import dev.collectives.internal.wire.ConsensusMessage.Promise;
+import dev.collectives.internal.wire.ConsensusMessage.Proposal;
+import dev.collectives.internal.wire.ConsensusMessage.Purpose;
 import dev.collectives.internal.wire.Outcome;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -40,27 +40,27 @@ public final class Agreement {
     private static final int NOBODY = -1;
 
     /** Chooses an outcome from the promises of all present ranks, by rank. It returns empty to wait longer. */
-    public interface Draft {
-        Optional<Outcome> of(NavigableMap<Integer, Ballot> ballots);
+    public interface OutcomeChooser {
+        Optional<Outcome> choose(NavigableMap<Integer, Promise> promises);
     }
 
-    private final Voters voters;
+    private final MembershipView view;
     private final int round;
-    private final int port;
-    private final NavigableMap<Integer, Ballot> ballots = new TreeMap<>();
+    private final int contextId;
+    private final NavigableMap<Integer, Promise> promises = new TreeMap<>();
     private final BitSet acceptors = new BitSet();
 
-    private int votedWith = NOBODY;
+    private int promisedTo = NOBODY;
     private int acceptedFrom = NOBODY;
     private @Nullable Outcome accepted;
     private @Nullable Outcome decision;
-    private List<Integer> awaited = List.of();
+    private List<Integer> awaitedRanks = List.of();
 
     /** {@code contextId} is this rank's id for the successor group. */
-    public Agreement(Voters voters, int round, int port) {
-        this.voters = voters;
+    public Agreement(MembershipView view, int round, int contextId) {
+        this.view = view;
         this.round = round;
-        this.port = port;
+        this.contextId = contextId;
     }
 
     public Optional<Outcome> decision() {
@@ -68,112 +68,112 @@ public final class Agreement {
     }
 
     /** Returns the ranks that delay the decision, as far as this rank knows. */
-    public List<Integer> awaited() {
-        return awaited;
+    public List<Integer> awaitedRanks() {
+        return awaitedRanks;
     }
 
-    public void received(int sender, Deliberation message) {
-        if (message.round() != round || (voters.isAbsent(sender) && !(message instanceof Decision))) {
+    public void received(int sender, ConsensusMessage message) {
+        if (message.round() != round || (view.isAbsent(sender) && !(message instanceof Decision))) {
             return;
         }
         switch (message) {
-            case Ballot ballot -> {
-                share(ballot.lost(), sender);
-                if (sender > voters.self()) {
-                    ballots.put(sender, ballot);
+            case Promise promise -> {
+                evictAll(promise.lost(), sender);
+                if (sender > view.self()) {
+                    promises.put(sender, promise);
                 } else {
-                    votedWith = NOBODY;
+                    promisedTo = NOBODY;
                 }
             }
             case Proposal proposal -> {
-                share(proposal.lost(), sender);
-                if (sender == chair()) {
+                evictAll(proposal.lost(), sender);
+                if (sender == coordinator()) {
                     accepted = proposal.outcome();
                     acceptedFrom = sender;
-                    voters.send(sender, new Acceptance(round));
+                    view.send(sender, new Accepted(round));
                 }
             }
-            case Awaiting awaiting -> awaited = awaiting.ranks();
-            case Acceptance _ -> acceptors.set(sender);
+            case Awaiting awaiting -> awaitedRanks = awaiting.ranks();
+            case Accepted _ -> acceptors.set(sender);
             case Decision decided -> decision = decided.outcome();
         }
     }
 
     /** Sends what is due. If {@code resend} is set, it also sends again whatever is unanswered. */
-    public void step(Purpose purpose, Draft draft, boolean repeat) {
-        if (decision != null || voters.isAbsent(voters.self())) {
+    public void step(Purpose purpose, OutcomeChooser chooser, boolean resend) {
+        if (decision != null || view.isAbsent(view.self())) {
             return;
         }
-        int chair = chair();
-        if (chair != voters.self()) {
-            if (repeat || chair != votedWith) {
-                awaited = chair == votedWith ? awaited : List.of(chair);
-                votedWith = chair;
-                voters.send(chair, ballot(purpose));
+        int coordinator = coordinator();
+        if (coordinator != view.self()) {
+            if (resend || coordinator != promisedTo) {
+                awaitedRanks = coordinator == promisedTo ? awaitedRanks : List.of(coordinator);
+                promisedTo = coordinator;
+                view.send(coordinator, promise(purpose));
             }
-        } else if (acceptedFrom == chair) {
-            seekAcceptance(repeat);
-        } else if (collect(ballot(purpose), repeat) && voters.haveMajority()) {
-            inherited().or(() -> draft.of(ballots)).ifPresent(this::propose);
+        } else if (acceptedFrom == coordinator) {
+            collectAcceptances(resend);
+        } else if (collectPromises(promise(purpose), resend) && view.hasMajority()) {
+            latestAccepted().or(() -> chooser.choose(promises)).ifPresent(this::propose);
         }
     }
 
-    private boolean collect(Ballot own, boolean repeat) {
-        ballots.put(voters.self(), own);
-        ballots.keySet().removeIf(voters::isAbsent);
-        return heardFromAll(ballots::containsKey, () -> own, repeat);
+    private boolean collectPromises(Promise own, boolean resend) {
+        promises.put(view.self(), own);
+        promises.keySet().removeIf(view::isAbsent);
+        return heardFromAll(promises::containsKey, () -> own, resend);
     }
 
-    private Optional<Outcome> inherited() {
-        return ballots.values().stream()
-                .max(Comparator.comparingInt(Ballot::acceptedFrom))
-                .map(Ballot::accepted);
+    private Optional<Outcome> latestAccepted() {
+        return promises.values().stream()
+                .max(Comparator.comparingInt(Promise::acceptedFrom))
+                .map(Promise::accepted);
     }
 
     private void propose(Outcome outcome) {
         accepted = outcome;
-        acceptedFrom = voters.self();
-        acceptors.set(voters.self());
-        seekAcceptance(true);
+        acceptedFrom = view.self();
+        acceptors.set(view.self());
+        collectAcceptances(true);
     }
 
-    private void seekAcceptance(boolean repeat) {
+    private void collectAcceptances(boolean resend) {
         Outcome outcome = requireNonNull(accepted);
-        if (heardFromAll(acceptors::get, () -> new Proposal(round, voters.lost(), outcome), repeat)
-                && voters.haveMajority()) {
+        if (heardFromAll(acceptors::get, () -> new Proposal(round, view.lost(), outcome), resend)
+                && view.hasMajority()) {
             decision = outcome;
-            others().forEach(rank -> voters.send(rank, new Decision(round, outcome)));
+            others().forEach(rank -> view.send(rank, new Decision(round, outcome)));
         }
     }
 
-    private boolean heardFromAll(IntPredicate heard, Supplier<Deliberation> request, boolean repeat) {
-        awaited = others().filter(heard.negate()).boxed().toList();
-        if (repeat) {
-            Deliberation asking = request.get();
-            others().forEach(rank -> voters.send(rank, heard.test(rank) ? new Awaiting(round, awaited) : asking));
+    private boolean heardFromAll(IntPredicate heard, Supplier<ConsensusMessage> request, boolean resend) {
+        awaitedRanks = others().filter(heard.negate()).boxed().toList();
+        if (resend) {
+            ConsensusMessage asking = request.get();
+            others().forEach(rank -> view.send(rank, heard.test(rank) ? new Awaiting(round, awaitedRanks) : asking));
         }
-        return awaited.isEmpty();
+        return awaitedRanks.isEmpty();
     }
 
     /**
      * Adopts the sender's losses. Two ranks that cannot talk must not both be in the next group, and all must pick the
      * same coordinator until then.
      */
-    private void share(List<Integer> lost, int sender) {
+    private void evictAll(List<Integer> lost, int sender) {
         lost.stream()
-                .filter(rank -> rank >= 0 && rank < voters.size() && rank != voters.self())
-                .forEach(rank -> voters.giveUp(rank, sender));
+                .filter(rank -> rank >= 0 && rank < view.size() && rank != view.self())
+                .forEach(rank -> view.evict(rank, sender));
     }
 
-    private Ballot ballot(Purpose purpose) {
-        return new Ballot(round, voters.lost(), purpose, port, acceptedFrom, accepted);
+    private Promise promise(Purpose purpose) {
+        return new Promise(round, view.lost(), purpose, contextId, acceptedFrom, accepted);
     }
 
-    private int chair() {
-        return voters.present().findFirst().orElse(NOBODY);
+    private int coordinator() {
+        return view.present().findFirst().orElse(NOBODY);
     }
 
     private IntStream others() {
-        return voters.present().filter(rank -> rank != voters.self());
+        return view.present().filter(rank -> rank != view.self());
     }
 }

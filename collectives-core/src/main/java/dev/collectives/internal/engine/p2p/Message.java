@@ -4,15 +4,15 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.DataType;
 import dev.collectives.Envelope;
 import dev.collectives.internal.engine.Task;
-import dev.collectives.internal.engine.fault.Verdict;
-import dev.collectives.internal.memory.Memory;
+import dev.collectives.internal.engine.fault.GroupFailure;
+import dev.collectives.internal.memory.BoundMemory;
 import org.jspecify.annotations.Nullable;
 
 /** One point-to-point send or receive on this rank. It can be posted again once it is done. */
 public final class Message extends Task {
-    private final Memory memory = new Memory();
+    private final BoundMemory memory = new BoundMemory();
     private DataType type = DataType.INT8;
-    private boolean sends;
+    private boolean isSend;
     private int wantedPeer;
     private int wantedTag;
     /** The only thread that may touch the memory, if that is confined. */
@@ -26,21 +26,21 @@ public final class Message extends Task {
     /** Identifies a long message in its RTS, CTS and PAYLOAD headers. */
     long id;
 
-    public Memory memory() {
+    public BoundMemory memory() {
         return memory;
     }
 
     /** Sets the arguments. Bind the memory first. */
-    public void describe(boolean sends, DataType type, int peer, int tag, boolean confined) {
-        this.sends = sends;
+    public void describe(boolean isSend, DataType type, int peer, int tag, boolean confined) {
+        this.isSend = isSend;
         this.type = type;
         wantedPeer = peer;
         wantedTag = tag;
         owner = confined ? Thread.currentThread() : null;
     }
 
-    public boolean sends() {
-        return sends;
+    public boolean isSend() {
+        return isSend;
     }
 
     public Envelope envelope() {
@@ -50,7 +50,7 @@ public final class Message extends Task {
     void posted() {
         peer = wantedPeer;
         tag = wantedTag;
-        length = sends ? memory.bytes() : 0;
+        length = isSend ? memory.bytes() : 0;
         memory.addUsers(1);
     }
 
@@ -65,12 +65,12 @@ public final class Message extends Task {
         length = sentBytes;
     }
 
-    void end(@Nullable Verdict failure) {
+    void end(@Nullable GroupFailure failure) {
         memory.addUsers(-1);
         complete(failure);
     }
 
-    boolean isMovableHere() {
+    boolean isAccessibleByThisThread() {
         return owner == null || owner.equals(Thread.currentThread());
     }
 
@@ -87,8 +87,8 @@ public final class Message extends Task {
     }
 
     @Override
-    public boolean isReachable() {
-        return memory.isReachable();
+    public boolean buffersAreOpen() {
+        return memory.isAccessible();
     }
 
     @Override
@@ -100,10 +100,10 @@ public final class Message extends Task {
     public String toString() {
         return "%s(%d %s, %s, %s)"
                 .formatted(
-                        sends ? "send" : "receive",
+                        isSend ? "send" : "receive",
                         memory.bytes() / type.byteSize(),
                         type,
-                        sends ? "to " + wantedPeer : wantedPeer < 0 ? "from any" : "from " + wantedPeer,
+                        isSend ? "to " + wantedPeer : wantedPeer < 0 ? "from any" : "from " + wantedPeer,
                         wantedTag < 0 ? "any tag" : "tag " + wantedTag);
     }
 }

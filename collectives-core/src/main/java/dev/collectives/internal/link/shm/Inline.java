@@ -17,10 +17,10 @@ record Inline() implements SendProtocol<RingWriter> {
     }
 
     @Override
-    public List<Offer<RingWriter>> offers(SendKey key, TransferCosts costs, Tuning tuning) {
+    public List<ProtocolCandidate<RingWriter>> candidates(SendKey key, TransferCosts costs, Tuning tuning) {
         Estimate estimate = Estimate.sum(
-                "inline", Estimate.of("signal", costs.signal(), 0), key.packing(costs), key.receiving(costs, 0));
-        return List.of(new Offer<>(this, 0, estimate.within(0, Ring.INLINE_BYTES)));
+                "inline", Estimate.of("signal", costs.signal(), 0), key.packCost(costs), key.receiveCost(costs, 0));
+        return List.of(new ProtocolCandidate<>(this, 0, estimate.within(0, RingLayout.INLINE_BYTES)));
     }
 
     @Override
@@ -32,8 +32,8 @@ record Inline() implements SendProtocol<RingWriter> {
         if (bytes > 0) {
             transfer.copyTo(channel.body(), bytes);
         }
-        channel.publish(transfer, Ring.INLINE, bytes, 0);
-        channel.traffic.count(Protocol.INLINE, bytes);
+        channel.publish(transfer, RingLayout.INLINE, bytes, 0);
+        channel.traffic.countSent(Protocol.INLINE, bytes);
         transfer.finish();
         return true;
     }

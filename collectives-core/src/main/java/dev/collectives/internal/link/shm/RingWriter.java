@@ -4,21 +4,22 @@ import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.ProtocolSelector;
 import dev.collectives.internal.link.SendProtocol;
 import dev.collectives.internal.link.Sender;
-import dev.collectives.internal.link.Traffic;
+import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.view.AddressSpace;
 import java.util.List;
 
 /** The sending end of a ring. It tracks the free cells and data, which its protocols fill. */
 public final class RingWriter implements Sender {
-    public static final List<SendProtocol<RingWriter>> PROTOCOLS = List.of(new Inline(), new Copy(), new Lend());
+    public static final List<SendProtocol<RingWriter>> PROTOCOLS =
+            List.of(new Inline(), new BufferedCopy(), new ZeroCopy());
 
-    final Ring ring;
-    final Loans loans;
-    final Traffic traffic;
+    final RingLayout ring;
+    final MappingTable mappings;
+    final TrafficCounters traffic;
 
     /** Whether the last message is a zero-copy message that the receiver has not yet acknowledged. */
-    boolean lent;
+    boolean zeroCopyInFlight;
 
     private final ProtocolSelector<RingWriter> selector;
     private final Runnable release;
@@ -41,10 +42,14 @@ public final class RingWriter implements Sender {
 
     /** Creates a writer that runs {@code release} when it closes, to free the ring. */
     public RingWriter(
-            Ring ring, ProtocolSelector<RingWriter> selector, Loans loans, Traffic traffic, Runnable release) {
+            RingLayout ring,
+            ProtocolSelector<RingWriter> selector,
+            MappingTable mappings,
+            TrafficCounters traffic,
+            Runnable release) {
         this.ring = ring;
         this.selector = selector;
-        this.loans = loans;
+        this.mappings = mappings;
         this.traffic = traffic;
         this.release = release;
         writtenBefore = new long[ring.cells()];
@@ -79,12 +84,12 @@ public final class RingWriter implements Sender {
 
     /** Returns the payload address of the next free cell. */
     long body() {
-        return ring.cell(produced) + Ring.BODY;
+        return ring.cell(produced) + RingLayout.BODY;
     }
 
     /** Copies the transfer's next bytes into the ring and publishes them. Returns false if the ring has no room. */
     boolean copy(Transfer transfer, int bytes) {
-        int padded = (bytes + Ring.CACHE_LINE - 1) & -Ring.CACHE_LINE;
+        int padded = (bytes + RingLayout.CACHE_LINE - 1) & -RingLayout.CACHE_LINE;
         int start = position + padded > ring.dataBytes() ? 0 : position;
         int taken = start == position ? padded : ring.dataBytes() - position + padded;
         if (!hasRoom(taken) && !(refresh() && hasRoom(taken))) {
@@ -92,16 +97,16 @@ public final class RingWriter implements Sender {
         }
         transfer.copyTo(ring.data() + start, bytes);
         AddressSpace.set(body(), start);
-        publish(transfer, Ring.COPY, bytes, taken);
+        publish(transfer, RingLayout.COPY, bytes, taken);
         position = start + padded;
-        traffic.count(Protocol.COPY, bytes);
+        traffic.countSent(Protocol.COPY, bytes);
         return true;
     }
 
     void publish(Transfer transfer, int protocol, long length, int dataTaken) {
         long cell = ring.cell(produced);
         AddressSpace.set(cell, transfer.signature());
-        AddressSpace.setRelease(cell + Ring.HEADER, Ring.header(produced, protocol, length));
+        AddressSpace.setRelease(cell + RingLayout.HEADER, RingLayout.header(produced, protocol, length));
         writtenBefore[(int) produced & (writtenBefore.length - 1)] = written;
         written += dataTaken;
         produced++;

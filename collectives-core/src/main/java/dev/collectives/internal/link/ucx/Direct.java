@@ -17,18 +17,18 @@ record Direct() implements SendProtocol<TaggedWriter> {
     }
 
     @Override
-    public List<Offer<TaggedWriter>> offers(SendKey key, TransferCosts costs, Tuning tuning) {
+    public List<ProtocolCandidate<TaggedWriter>> candidates(SendKey key, TransferCosts costs, Tuning tuning) {
         if (key.memory() == SendKey.MemoryKind.UNPINNED || !key.contiguous()) {
             return List.of();
         }
         Estimate lookup = Estimate.of(
                 "finding its registration", key.memory() == SendKey.MemoryKind.SHARED ? 0 : costs.perFragment(), 0);
-        Estimate receiver = key.receiving(costs, key.reduces() ? costs.perByteCopied() : 0);
-        return UcxLink.fragmentsByLength(costs, tuning).ranges().stream()
-                .map(range -> new Offer<>(
+        Estimate receiver = key.receiveCost(costs, key.reduces() ? costs.perByteCopied() : 0);
+        return TaggedStreams.fragmentsByLength(costs, tuning).ranges().stream()
+                .map(range -> new ProtocolCandidate<>(
                         this,
                         range.winner(),
-                        Estimate.pipeline(range.winner(), lookup, Staged.moving(costs), receiver)
+                        Estimate.pipeline(range.winner(), lookup, Staged.wireCost(costs), receiver)
                                 .named("direct, in fragments of " + range.winner())
                                 .within(range.from(), range.to())))
                 .toList();

@@ -17,9 +17,9 @@ record Staged() implements SendProtocol<TaggedWriter> {
     }
 
     @Override
-    public List<Offer<TaggedWriter>> offers(SendKey key, TransferCosts costs, Tuning tuning) {
-        return UcxLink.fragmentsByLength(costs, tuning).ranges().stream()
-                .map(range -> new Offer<>(
+    public List<ProtocolCandidate<TaggedWriter>> candidates(SendKey key, TransferCosts costs, Tuning tuning) {
+        return TaggedStreams.fragmentsByLength(costs, tuning).ranges().stream()
+                .map(range -> new ProtocolCandidate<>(
                         this,
                         range.winner(),
                         estimate(key, costs, range.winner()).within(range.from(), range.to())))
@@ -33,11 +33,11 @@ record Staged() implements SendProtocol<TaggedWriter> {
 
     static Estimate estimate(SendKey key, TransferCosts costs, int fragment) {
         return Estimate.pipeline(
-                        fragment, key.packing(costs), moving(costs), key.receiving(costs, costs.perByteCopied()))
+                        fragment, key.packCost(costs), wireCost(costs), key.receiveCost(costs, costs.perByteCopied()))
                 .named("staged, in fragments of " + fragment);
     }
 
-    static Estimate moving(TransferCosts costs) {
+    static Estimate wireCost(TransferCosts costs) {
         return Estimate.of("UCX", costs.perUcxMessage(), costs.perUcxByte());
     }
 }

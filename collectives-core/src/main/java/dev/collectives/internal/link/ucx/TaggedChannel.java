@@ -16,24 +16,25 @@ import org.jspecify.annotations.Nullable;
  * complete before it posts the next, so it is never more than two intervals ahead.
  */
 public abstract sealed class TaggedChannel permits TaggedWriter, TaggedReader {
-    private static final long BYTES_PER_MARKER = 2 << 20;
-    private static final long LEAST_COUNTED = 32 << 10;
+    private static final long BYTES_PER_CREDIT = 2 << 20;
+    private static final long MIN_CHARGED_BYTES = 32 << 10;
 
-    final UcxLink link;
+    final TaggedStreams streams;
     final int peerId;
     final UcxEndpoint endpoint;
     final int stream;
-    final ArrayDeque<Fragment> underWay = new ArrayDeque<>();
+    final ArrayDeque<Fragment> inFlight = new ArrayDeque<>();
 
     /** Whether a fragment of the current transfer has been posted. An empty transfer has one fragment too. */
-    boolean begun;
+    boolean started;
 
     /** How many bytes of the current transfer have been posted. */
     long posted;
-    private long sinceMarker;
 
-    TaggedChannel(UcxLink link, int peerId, UcxEndpoint endpoint, int stream) {
-        this.link = link;
+    private long bytesSinceCredit;
+
+    TaggedChannel(TaggedStreams streams, int peerId, UcxEndpoint endpoint, int stream) {
+        this.streams = streams;
         this.peerId = peerId;
         this.endpoint = endpoint;
         this.stream = stream;
@@ -49,31 +50,32 @@ public abstract sealed class TaggedChannel permits TaggedWriter, TaggedReader {
      */
     public final boolean holdsUserMemory() {
         return !endpoint.isClosed()
-                && underWay.stream().anyMatch(fragment -> fragment.direct && !fragment.request.isDone());
+                && inFlight.stream().anyMatch(fragment -> fragment.direct && !fragment.request.isDone());
     }
 
     /** Continues the shutdown of a closed channel, and returns whether it is complete. */
     abstract boolean drain();
 
     final boolean canPost(Transfer transfer) {
-        return (!begun || posted < transfer.length()) && underWay.size() < UcxLink.WINDOW;
+        return (!started || posted < transfer.length()) && inFlight.size() < TaggedStreams.WINDOW;
     }
 
-    final boolean markerIsDue() {
-        return sinceMarker >= BYTES_PER_MARKER;
+    final boolean creditIsDue() {
+        return bytesSinceCredit >= BYTES_PER_CREDIT;
     }
 
-    final void markerPosted() {
-        sinceMarker = 0;
+    final void creditPosted() {
+        bytesSinceCredit = 0;
     }
 
     /** Returns the transfer's next fragment, which the caller must post. */
     final Fragment nextFragment(Transfer transfer, int fragmentBytes, boolean direct) {
-        begun = true;
-        Fragment fragment = link.take((int) transfer.fragment(transfer.length() - posted, fragmentBytes), direct);
+        started = true;
+        Fragment fragment = streams.acquireFragment(
+                (int) transfer.fragmentLength(transfer.length() - posted, fragmentBytes), direct);
         posted += fragment.bytes;
-        sinceMarker += Math.max(LEAST_COUNTED, fragment.bytes);
-        underWay.add(fragment);
+        bytesSinceCredit += Math.max(MIN_CHARGED_BYTES, fragment.bytes);
+        inFlight.add(fragment);
         return fragment;
     }
 
@@ -88,17 +90,17 @@ public abstract sealed class TaggedChannel permits TaggedWriter, TaggedReader {
         if (!fragment.direct) {
             return fragment.registration;
         }
-        return transfer.memory().allocation() instanceof Registered shared ? shared.registration() : null;
+        return transfer.memory().allocation() instanceof RegisteredMemory shared ? shared.registration() : null;
     }
 
     /** Finishes the transfer if all its fragments are complete, and otherwise requests progress from UCX. */
     final void finishOrWait(Transfer transfer) {
-        if (begun && posted == transfer.length() && underWay.isEmpty()) {
-            begun = false;
+        if (started && posted == transfer.length() && inFlight.isEmpty()) {
+            started = false;
             posted = 0;
             transfer.finish();
         } else {
-            link.askForProgress();
+            streams.requestProgress();
         }
     }
 

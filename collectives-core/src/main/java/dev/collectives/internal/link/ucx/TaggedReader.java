@@ -2,9 +2,9 @@ package dev.collectives.internal.link.ucx;
 
 import dev.collectives.internal.link.Receiver;
 import dev.collectives.internal.link.SignatureMismatch;
-import dev.collectives.internal.link.Traffic;
+import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Transfer;
-import dev.collectives.internal.memory.Memory;
+import dev.collectives.internal.memory.BoundMemory;
 import dev.collectives.ucx.UcxEndpoint;
 import dev.collectives.ucx.UcxMemory;
 import dev.collectives.ucx.UcxRequest;
@@ -17,31 +17,31 @@ import org.jspecify.annotations.Nullable;
 public final class TaggedReader extends TaggedChannel implements Receiver {
     private static final long UNKNOWN = Long.MAX_VALUE;
 
-    private final Traffic traffic;
+    private final TrafficCounters traffic;
     private long messages;
     private long lastMessage = UNKNOWN;
     /** How many bytes of the oldest fragment have been delivered. */
-    private int taken;
+    private int delivered;
 
     private boolean direct;
 
-    TaggedReader(UcxLink link, int peerId, UcxEndpoint endpoint, int stream, Traffic traffic) {
-        super(link, peerId, endpoint, stream);
+    TaggedReader(TaggedStreams streams, int peerId, UcxEndpoint endpoint, int stream, TrafficCounters traffic) {
+        super(streams, peerId, endpoint, stream);
         this.traffic = traffic;
     }
 
     @Override
     public boolean pull(Transfer transfer) {
         while (canPost(transfer)) {
-            if (markerIsDue()) {
-                receiveNothing();
-                markerPosted();
+            if (creditIsDue()) {
+                postEmptyReceive();
+                creditPosted();
             }
-            direct = begun ? direct : transfer.isExposable();
-            Fragment fragment = nextFragment(transfer, link.fragmentBytes(transfer.length()), direct);
+            direct = started ? direct : transfer.allowsDirectAccess();
+            Fragment fragment = nextFragment(transfer, streams.fragmentBytes(transfer.length()), direct);
             post(fragment, registrationOf(fragment, transfer), addressOf(fragment, transfer));
         }
-        boolean moved = underWay.element().request.isDone() && deliver(underWay.element(), transfer);
+        boolean moved = inFlight.element().request.isDone() && deliver(inFlight.element(), transfer);
         finishOrWait(transfer);
         return moved;
     }
@@ -53,37 +53,37 @@ public final class TaggedReader extends TaggedChannel implements Receiver {
             throw new SignatureMismatch(peerId, transfer, signature);
         }
         requireSuccess(fragment);
-        int bytes = (int) Math.min(fragment.bytes - taken, transfer.writable());
+        int bytes = (int) Math.min(fragment.bytes - delivered, transfer.writable());
         if (fragment.direct) {
             transfer.advance(bytes);
         } else if (bytes > 0) {
-            transfer.deliver(Memory.BY_ADDRESS, fragment.staging + taken, bytes);
+            transfer.deliver(BoundMemory.BY_ADDRESS, fragment.staging + delivered, bytes);
         }
-        taken += bytes;
+        delivered += bytes;
         traffic.countReceived(false, bytes);
-        if (taken < fragment.bytes) {
+        if (delivered < fragment.bytes) {
             return bytes > 0;
         }
-        taken = 0;
+        delivered = 0;
         messages++;
-        link.giveBack(underWay.remove());
+        streams.releaseFragment(inFlight.remove());
         return true;
     }
 
-    private void receiveNothing() {
-        Fragment fragment = link.take(0, false);
-        underWay.add(fragment);
+    private void postEmptyReceive() {
+        Fragment fragment = streams.acquireFragment(0, false);
+        inFlight.add(fragment);
         post(fragment, null, 0);
     }
 
     private void post(Fragment fragment, @Nullable UcxMemory within, long address) {
-        link.worker()
+        streams.worker()
                 .receive(
                         fragment.request,
                         within,
                         address,
                         fragment.bytes,
-                        UcxLink.tag(stream, 0),
+                        TaggedStreams.tag(stream, 0),
                         ~Transfer.SIGNATURE_MASK);
     }
 
@@ -93,8 +93,8 @@ public final class TaggedReader extends TaggedChannel implements Receiver {
 
     @Override
     public void close() {
-        underWay.forEach(fragment -> fragment.request.cancel());
-        link.closing(this);
+        inFlight.forEach(fragment -> fragment.request.cancel());
+        streams.closing(this);
     }
 
     /**
@@ -104,18 +104,18 @@ public final class TaggedReader extends TaggedChannel implements Receiver {
     @Override
     boolean drain() {
         while (true) {
-            while (!underWay.isEmpty() && underWay.element().request.isDone()) {
-                messages += underWay.element().request.wasCancelled() ? 0 : 1;
-                link.giveBack(underWay.remove());
+            while (!inFlight.isEmpty() && inFlight.element().request.isDone()) {
+                messages += inFlight.element().request.wasCancelled() ? 0 : 1;
+                streams.releaseFragment(inFlight.remove());
             }
             if (messages >= lastMessage || endpoint.isClosed()) {
-                underWay.forEach(fragment -> fragment.request.cancel());
-                return underWay.isEmpty();
+                inFlight.forEach(fragment -> fragment.request.cancel());
+                return inFlight.isEmpty();
             }
-            if (!underWay.isEmpty()) {
+            if (!inFlight.isEmpty()) {
                 return false;
             }
-            receiveNothing();
+            postEmptyReceive();
         }
     }
 }

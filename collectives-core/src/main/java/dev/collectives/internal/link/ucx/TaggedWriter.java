@@ -3,7 +3,7 @@ package dev.collectives.internal.link.ucx;
 import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.Sender;
-import dev.collectives.internal.link.Traffic;
+import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.ucx.UcxEndpoint;
@@ -15,37 +15,37 @@ import org.jspecify.annotations.Nullable;
  * this rank to make progress again.
  */
 public final class TaggedWriter extends TaggedChannel implements Sender {
-    private final Traffic traffic;
-    private final Consumer<ControlMessage> tellPeer;
-    private @Nullable Fragment marker;
+    private final TrafficCounters traffic;
+    private final Consumer<ControlMessage> sendControl;
+    private @Nullable Fragment credit;
     private long messages;
 
     public TaggedWriter(
-            UcxLink link,
+            TaggedStreams streams,
             int peerId,
             UcxEndpoint endpoint,
             int stream,
-            Traffic traffic,
-            Consumer<ControlMessage> tellPeer) {
-        super(link, peerId, endpoint, stream);
+            TrafficCounters traffic,
+            Consumer<ControlMessage> sendControl) {
+        super(streams, peerId, endpoint, stream);
         this.traffic = traffic;
-        this.tellPeer = tellPeer;
+        this.sendControl = sendControl;
     }
 
     @Override
     public boolean push(Transfer transfer) {
-        return link.selector().progress(this, transfer);
+        return streams.selector().progress(this, transfer);
     }
 
     boolean send(Transfer transfer, int fragmentBytes, boolean direct) {
         boolean moved = canPost(transfer) && post(transfer, fragmentBytes, direct);
-        while (!underWay.isEmpty() && underWay.element().request.isDone()) {
-            Fragment sent = underWay.element();
+        while (!inFlight.isEmpty() && inFlight.element().request.isDone()) {
+            Fragment sent = inFlight.element();
             requireSuccess(sent);
             if (sent.direct) {
                 transfer.advance(sent.bytes);
             }
-            link.giveBack(underWay.remove());
+            streams.releaseFragment(inFlight.remove());
             moved = true;
         }
         finishOrWait(transfer);
@@ -56,15 +56,15 @@ public final class TaggedWriter extends TaggedChannel implements Sender {
         if (endpoint.isClosed()) {
             throw new LinkFailure(peerId, "its connection is closed");
         }
-        long tag = UcxLink.tag(stream, transfer.signature());
-        if (markerIsDue()) {
-            if (marker == null) {
-                marker = link.take(0, false);
-            } else if (!marker.request.isDone()) {
+        long tag = TaggedStreams.tag(stream, transfer.signature());
+        if (creditIsDue()) {
+            if (credit == null) {
+                credit = streams.acquireFragment(0, false);
+            } else if (!credit.request.isDone()) {
                 return false;
             }
-            endpoint.sendMarker(marker.request, tag);
-            markerPosted();
+            endpoint.sendCredit(credit.request, tag);
+            creditPosted();
             messages++;
         }
         Fragment fragment = nextFragment(transfer, fragmentBytes, direct);
@@ -77,26 +77,26 @@ public final class TaggedWriter extends TaggedChannel implements Sender {
                 addressOf(fragment, transfer),
                 fragment.bytes,
                 tag);
-        traffic.count(fragment.direct ? Protocol.DIRECT : Protocol.STAGED, fragment.bytes);
+        traffic.countSent(fragment.direct ? Protocol.DIRECT : Protocol.STAGED, fragment.bytes);
         messages++;
         return true;
     }
 
     @Override
     public void close() {
-        link.selector().abort(this);
-        if (marker != null) {
-            underWay.add(marker);
+        streams.selector().abort(this);
+        if (credit != null) {
+            inFlight.add(credit);
         }
-        tellPeer.accept(new ControlMessage.Closed(stream, messages));
-        link.closing(this);
+        sendControl.accept(new ControlMessage.Closed(stream, messages));
+        streams.closing(this);
     }
 
     @Override
     boolean drain() {
-        while (!underWay.isEmpty() && underWay.element().request.isDone()) {
-            link.giveBack(underWay.remove());
+        while (!inFlight.isEmpty() && inFlight.element().request.isDone()) {
+            streams.releaseFragment(inFlight.remove());
         }
-        return underWay.isEmpty();
+        return inFlight.isEmpty();
     }
 }

@@ -2,9 +2,9 @@ package dev.collectives.internal.engine.fault;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.collectives.internal.wire.Deliberation;
+import dev.collectives.internal.wire.ConsensusMessage;
 import dev.collectives.internal.wire.Outcome;
-import dev.collectives.internal.wire.Seat;
+import dev.collectives.internal.wire.RankSlot;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
@@ -20,12 +20,12 @@ import org.junit.jupiter.api.Test;
 class AgreementTest {
     private static final int SEEDS = 3000;
 
-    private record Letter(int from, int to, Deliberation message) {}
+    private record Packet(int from, int to, ConsensusMessage message) {}
 
     private static final class Simulation {
         final Random random;
         final List<Rank> ranks = new ArrayList<>();
-        final List<Letter> underWay = new ArrayList<>();
+        final List<Packet> inFlight = new ArrayList<>();
         final BitSet dead = new BitSet();
         final BitSet cutOff = new BitSet();
 
@@ -48,14 +48,14 @@ class AgreementTest {
                 rank.step(random.nextInt(4) == 0);
             } else if ((dead.get(other) || !reaches) && random.nextInt(3) == 0) {
                 rank.absent.set(other);
-                rank.excused.set(other, reaches);
+                rank.confirmedDead.set(other, reaches);
             } else if (reaches) {
-                underWay.stream()
-                        .filter(letter -> letter.from == other && letter.to == rank.self)
+                inFlight.stream()
+                        .filter(packet -> packet.from == other && packet.to == rank.self)
                         .findFirst()
-                        .ifPresent(letter -> {
-                            underWay.remove(letter);
-                            rank.receive(letter);
+                        .ifPresent(packet -> {
+                            inFlight.remove(packet);
+                            rank.receive(packet);
                         });
             }
         }
@@ -79,45 +79,46 @@ class AgreementTest {
                     .collect(Collectors.toSet());
         }
 
-        final class Rank implements Voters {
+        final class Rank implements MembershipView {
             final int self;
             final BitSet absent = new BitSet();
-            final BitSet excused = new BitSet();
+            final BitSet confirmedDead = new BitSet();
             final Agreement agreement = new Agreement(this, 0, 0);
 
             Rank(int self) {
                 this.self = self;
             }
 
-            void step(boolean repeat) {
+            void step(boolean resend) {
                 // Each outcome contains its coordinator's rank, so no two coordinators choose the same one.
                 agreement.step(
-                        Deliberation.Purpose.SHRINK,
-                        ballots -> Optional.of(new Outcome(
+                        ConsensusMessage.Purpose.SHRINK,
+                        promises -> Optional.of(new Outcome(
                                 Outcome.Kind.SHRUNK,
-                                ballots.keySet().stream()
-                                        .map(voter -> new Seat(voter, new UUID(0, voter), self))
+                                promises.keySet().stream()
+                                        .map(voter -> new RankSlot(voter, new UUID(0, voter), self))
                                         .toList(),
                                 List.of())),
-                        repeat);
+                        resend);
             }
 
             /**
              * As in the engine, a rank that has decided answers with the decision, and messages from absent ranks are
              * dropped.
              */
-            void receive(Letter letter) {
-                if (absent.get(letter.from)) {
+            void receive(Packet packet) {
+                if (absent.get(packet.from)) {
                     return;
                 }
                 if (agreement.decision().isEmpty()) {
-                    agreement.received(letter.from, letter.message);
+                    agreement.received(packet.from, packet.message);
                     step(false);
-                } else if (letter.message instanceof Deliberation.Ballot
-                        || letter.message instanceof Deliberation.Proposal) {
+                } else if (packet.message instanceof ConsensusMessage.Promise
+                        || packet.message instanceof ConsensusMessage.Proposal) {
                     send(
-                            letter.from,
-                            new Deliberation.Decision(0, agreement.decision().orElseThrow()));
+                            packet.from,
+                            new ConsensusMessage.Decision(
+                                    0, agreement.decision().orElseThrow()));
                 }
             }
 
@@ -137,8 +138,8 @@ class AgreementTest {
             }
 
             @Override
-            public boolean isExcused(int rank) {
-                return excused.get(rank);
+            public boolean isConfirmedDead(int rank) {
+                return confirmedDead.get(rank);
             }
 
             @Override
@@ -147,13 +148,13 @@ class AgreementTest {
             }
 
             @Override
-            public void giveUp(int rank, int onTheWordOf) {
+            public void evict(int rank, int reporter) {
                 absent.set(rank);
             }
 
             @Override
-            public void send(int rank, Deliberation message) {
-                underWay.add(new Letter(self, rank, message));
+            public void send(int rank, ConsensusMessage message) {
+                inFlight.add(new Packet(self, rank, message));
             }
         }
     }
@@ -166,11 +167,11 @@ class AgreementTest {
                 group.tick(group.random.nextInt(300));
                 group.dead.set(group.random.nextBoolean() ? group.living().getFirst().self : group.anyRank().self);
             }
-            for (int patience = 1000;
-                    patience > 0
+            for (int attemptsLeft = 1000;
+                    attemptsLeft > 0
                             && group.living().stream()
                                     .anyMatch(rank -> rank.agreement.decision().isEmpty());
-                    patience--) {
+                    attemptsLeft--) {
                 group.tick(50);
             }
 
@@ -178,14 +179,15 @@ class AgreementTest {
                     .as("seed %d", seed)
                     .allMatch(rank -> rank.agreement.decision().isPresent());
             assertThat(group.decisions()).as("seed %d", seed).hasSize(1);
-            assertThat(group.decisions().iterator().next().seats())
-                    .map(Seat::number)
-                    .containsAll(group.living().stream().map(Voters::self).toList());
+            assertThat(group.decisions().iterator().next().slots())
+                    .map(RankSlot::number)
+                    .containsAll(
+                            group.living().stream().map(MembershipView::self).toList());
         }
     }
 
     @Test
-    void atMostOneSideOfAPartitionHasItsWay() {
+    void atMostOneSideOfAPartitionDecides() {
         int decided = 0;
         for (int seed = 0; seed < SEEDS; seed++) {
             Simulation group = new Simulation(seed);

@@ -8,7 +8,7 @@ import dev.collectives.Layout;
 import dev.collectives.ReduceOp;
 import dev.collectives.internal.engine.exec.Signature;
 import dev.collectives.internal.link.Transfer;
-import dev.collectives.internal.view.Carrier;
+import dev.collectives.internal.view.BaseKind;
 import java.io.IOException;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -27,25 +27,25 @@ class HeadersTest {
                         signature("allReduce", DataType.FLOAT64, ReduceOp.SUM, null, 100, -1),
                         signature("reduce", DataType.INT32, ReduceOp.MAX.ordered(), null, 3, 2),
                         signature("allGatherV", DataType.UINT8, null, Layout.of(1, 2), -1, -1),
-                        offer()),
+                        rtsHeader()),
                 "That needs a new wire version");
     }
 
     private static String signature(String name, DataType type, ReduceOp op, Layout counts, long count, int root) {
         Signature signature = new Signature();
         signature.set(name, type, op, counts, count, root);
-        signature.number(41);
+        signature.setSequence(41);
         return "%016x %s".formatted(signature.hash(), signature);
     }
 
-    private static String offer() {
+    private static String rtsHeader() {
         Message message = new Message();
-        message.memory().bind(Carrier.FLOATS, new float[3], 0, 12);
+        message.memory().bind(BaseKind.FLOATS, new float[3], 0, 12);
         message.describe(true, DataType.FLOAT32, 1, 7, false);
         message.posted();
         message.id = 9;
-        Header header = new Header();
-        header.set(Header.OFFER, message);
+        MessageHeader header = new MessageHeader();
+        header.set(MessageHeader.RTS, message);
         Transfer transfer = new Transfer();
         header.bindTo(transfer);
         try (Arena arena = Arena.ofConfined()) {

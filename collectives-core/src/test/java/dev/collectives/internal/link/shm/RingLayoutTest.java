@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.link.ProtocolSelector;
-import dev.collectives.internal.link.Traffic;
+import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.link.Tuning;
-import dev.collectives.internal.memory.Memory;
-import dev.collectives.internal.view.Carrier;
+import dev.collectives.internal.memory.BoundMemory;
+import dev.collectives.internal.view.BaseKind;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Arrays;
@@ -21,16 +21,21 @@ class RingLayoutTest {
     @Test
     void anInlineAndACopiedMessage() {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment memory = arena.allocate(Ring.bytesFor(2, 256), 64);
+            MemorySegment memory = arena.allocate(RingLayout.bytesFor(2, 256), 64);
             RingWriter writer = new RingWriter(
-                    new Ring(memory.address(), 2, 256),
+                    new RingLayout(memory.address(), 2, 256),
                     new ProtocolSelector<>(RingWriter.PROTOCOLS, Profile.BUILT_IN.transfers(), Tuning.DEFAULT),
-                    Loans.NONE,
-                    new Traffic(),
+                    MappingTable.NONE,
+                    new TrafficCounters(),
                     () -> {});
             writer.push(transfer(4));
             writer.push(transfer(100));
-            new RingReader(new Ring(memory.address(), 2, 256), 0, Loans.NONE, new Traffic(), () -> {})
+            new RingReader(
+                            new RingLayout(memory.address(), 2, 256),
+                            0,
+                            MappingTable.NONE,
+                            new TrafficCounters(),
+                            () -> {})
                     .pull(transfer(4));
             writer.close();
 
@@ -45,8 +50,8 @@ class RingLayoutTest {
     private static Transfer transfer(int length) {
         byte[] bytes = new byte[length];
         Arrays.fill(bytes, (byte) 7);
-        Memory memory = new Memory();
-        memory.bind(Carrier.BYTES, bytes, 0, length);
+        BoundMemory memory = new BoundMemory();
+        memory.bind(BaseKind.BYTES, bytes, 0, length);
         Transfer transfer = new Transfer();
         transfer.bind(memory, 0, length, 1);
         transfer.start(0x112233445500L);

@@ -9,7 +9,7 @@ import com.hazelcast.instance.EndpointQualifier;
 import dev.collectives.CollectiveException;
 import dev.collectives.internal.bootstrap.JoinFailure;
 import dev.collectives.internal.config.JoinSettings;
-import dev.collectives.internal.hazelcast.rendezvous.Applicant;
+import dev.collectives.internal.hazelcast.rendezvous.RendezvousProtocol;
 import java.net.BindException;
 import java.util.Arrays;
 import java.util.List;
@@ -17,38 +17,38 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A Hazelcast member that exists only to find the ranks. */
-public final class EmbeddedMember implements Venue {
-    private static final int ATTEMPTS = 5;
+public final class EmbeddedMember implements HazelcastProvider {
+    private static final int START_ATTEMPTS = 5;
 
     private final JoinSettings join;
     private final MemberSettings settings;
-    private final Neighbourhood neighbourhood;
-    private final BlindSpots blindSpots;
+    private final SeedAddresses seeds;
+    private final UnreachableSeeds unreachableSeeds;
     private volatile @Nullable HazelcastInstance instance;
 
     public EmbeddedMember(JoinSettings join, MemberSettings settings) {
         this.join = join;
         this.settings = settings;
-        neighbourhood = new Neighbourhood(settings, join.size());
-        blindSpots = new BlindSpots(neighbourhood);
+        seeds = new SeedAddresses(settings, join.size());
+        unreachableSeeds = new UnreachableSeeds(seeds);
     }
 
     @Override
     public HazelcastInstance open() throws InterruptedException {
-        neighbourhood.requireReachable();
-        MemberLog.silenceStaticLoggers();
+        seeds.requireReachable();
+        MemberLogBridge.silenceStaticLoggers();
         for (int attempt = 1; ; attempt++) {
             try {
                 HazelcastInstance started = Hazelcast.newHazelcastInstance(
-                        MemberConfig.of(join, settings, new MemberFinder(neighbourhood, join.size())));
+                        MemberConfig.of(join, settings, new MemberDiscoveryService(seeds, join.size())));
                 instance = started;
                 return started;
             } catch (IllegalStateException refused) {
                 // A cluster refuses new members while it merges with another.
-                if (attempt == ATTEMPTS) {
+                if (attempt == START_ATTEMPTS) {
                     throw refused;
                 }
-                Thread.sleep(Applicant.LONGEST_PAUSE);
+                Thread.sleep(RendezvousProtocol.MAX_POLL_INTERVAL);
             } catch (HazelcastException e) {
                 throw e.getCause() instanceof BindException cause ? cannotListen(cause) : e;
             }
@@ -57,15 +57,15 @@ public final class EmbeddedMember implements Venue {
 
     @Override
     public String describeSearch() {
-        return neighbourhood.describe();
+        return seeds.describe();
     }
 
     @Override
-    public List<String> blindSpots() throws InterruptedException {
-        if (settings.members().stream().allMatch(neighbourhood::isOnThisHost)) {
+    public List<String> unreachableSeeds() throws InterruptedException {
+        if (settings.members().stream().allMatch(seeds::isOnThisHost)) {
             return List.of();
         }
-        return blindSpots.beside(requireNonNull(instance).getCluster().getMembers().stream()
+        return unreachableSeeds.find(requireNonNull(instance).getCluster().getMembers().stream()
                 .map(member -> member.getSocketAddress(EndpointQualifier.MEMBER))
                 .collect(Collectors.toSet()));
     }

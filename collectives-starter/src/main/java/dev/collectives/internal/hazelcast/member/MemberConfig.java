@@ -18,7 +18,7 @@ public final class MemberConfig {
     static final String THREAD_PREFIX = "hz." + INSTANCE_PREFIX;
 
     /** A shorter timeout would drop a member after a few late heartbeats. */
-    private static final int LEAST_SILENCE_SECONDS = 4;
+    private static final int MIN_HEARTBEAT_TIMEOUT_SECONDS = 4;
 
     /**
      * A member sends this many join requests, one a second, and then calls an election that can block it for ten
@@ -29,7 +29,7 @@ public final class MemberConfig {
 
     private MemberConfig() {}
 
-    public static Config of(JoinSettings join, MemberSettings member, MemberFinder finder) {
+    public static Config of(JoinSettings join, MemberSettings member, MemberDiscoveryService discoveryService) {
         Config config = new Config(INSTANCE_PREFIX + UUID.randomUUID()).setClusterName(join.name());
         // With only a member endpoint, clients are refused, and the 500 classes that would serve them stay unloaded.
         config.getAdvancedNetworkConfig()
@@ -40,19 +40,22 @@ public final class MemberConfig {
         config.setProperty("hazelcast.local.localAddress", member.address().getHostAddress())
                 .setProperty("hazelcast.discovery.enabled", "true")
                 .setProperty("hazelcast.shutdownhook.enabled", "false")
-                .setProperty("hazelcast.logging.type", MemberLog.TYPE)
-                .addListenerConfig(new ListenerConfig(new MemberLog()))
-                .addListenerConfig(new ListenerConfig(finder));
-        config.getAdvancedNetworkConfig().getJoin().getDiscoveryConfig().setDiscoveryServiceProvider(finder::bind);
-        closeOff(config);
-        shrink(config);
-        hurry(config);
-        watch(config, join.failureTimeout());
+                .setProperty("hazelcast.logging.type", MemberLogBridge.TYPE)
+                .addListenerConfig(new ListenerConfig(new MemberLogBridge()))
+                .addListenerConfig(new ListenerConfig(discoveryService));
+        config.getAdvancedNetworkConfig()
+                .getJoin()
+                .getDiscoveryConfig()
+                .setDiscoveryServiceProvider(discoveryService::bind);
+        restrictAccess(config);
+        minimizeFootprint(config);
+        shortenDelays(config);
+        configureFailureDetection(config, join.failureTimeout());
         return config;
     }
 
     /** By default Hazelcast listens everywhere, multicasts, asks cloud metadata services and phones home. */
-    private static void closeOff(Config config) {
+    private static void restrictAccess(Config config) {
         JoinConfig join = config.getAdvancedNetworkConfig().getJoin();
         join.getAutoDetectionConfig().setEnabled(false);
         join.getMulticastConfig().setEnabled(false);
@@ -60,15 +63,16 @@ public final class MemberConfig {
                 .setProperty("hazelcast.socket.server.bind.any", "false")
                 .setProperty("hazelcast.socket.client.bind.any", "false");
 
-        JavaSerializationFilterConfig filter =
-                new JavaSerializationFilterConfig().setDefaultsDisabled(true).setWhitelist(new HarmlessClasses());
+        JavaSerializationFilterConfig filter = new JavaSerializationFilterConfig()
+                .setDefaultsDisabled(true)
+                .setWhitelist(new DeserializationAllowList());
         config.getSerializationConfig()
                 .setJavaSerializationFilterConfig(filter)
                 .getCompactSerializationConfig()
                 .setZeroConfigFilter(filter);
     }
 
-    private static void shrink(Config config) {
+    private static void minimizeFootprint(Config config) {
         config.getJetConfig().setEnabled(false);
         config.getMetricsConfig().setEnabled(false);
         config.setProperty("hazelcast.partition.count", "1")
@@ -89,7 +93,7 @@ public final class MemberConfig {
                 .setStatisticsEnabled(false));
     }
 
-    private static void hurry(Config config) {
+    private static void shortenDelays(Config config) {
         config.getAdvancedNetworkConfig().getJoin().getTcpIpConfig().setConnectionTimeoutSeconds(JOIN_REQUESTS);
         config.setProperty("hazelcast.wait.seconds.before.join", "0")
                 .setProperty("hazelcast.connect.all.wait.seconds", "0")
@@ -103,9 +107,9 @@ public final class MemberConfig {
      * Drops a silent member after the failure timeout. It may own the only partition, and then blocks the store until
      * it is dropped.
      */
-    private static void watch(Config config, Duration failureTimeout) {
-        String seconds = String.valueOf(
-                Math.clamp(Math.ceilDiv(failureTimeout.toMillis(), 1000), LEAST_SILENCE_SECONDS, Integer.MAX_VALUE));
+    private static void configureFailureDetection(Config config, Duration failureTimeout) {
+        String seconds = String.valueOf(Math.clamp(
+                Math.ceilDiv(failureTimeout.toMillis(), 1000), MIN_HEARTBEAT_TIMEOUT_SECONDS, Integer.MAX_VALUE));
         config.setProperty("hazelcast.heartbeat.interval.seconds", "1")
                 .setProperty("hazelcast.max.no.heartbeat.seconds", seconds)
                 .setProperty("hazelcast.mastership.claim.timeout.seconds", seconds);

@@ -6,12 +6,12 @@ import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.CollectiveException;
 import dev.collectives.internal.bootstrap.Discovery;
 import dev.collectives.internal.bootstrap.JoinFailure;
-import dev.collectives.internal.bootstrap.Roster;
+import dev.collectives.internal.bootstrap.Membership;
 import dev.collectives.internal.bootstrap.Spare;
 import dev.collectives.internal.config.JoinSettings;
 import dev.collectives.internal.hazelcast.member.EmbeddedMember;
+import dev.collectives.internal.hazelcast.member.HazelcastProvider;
 import dev.collectives.internal.hazelcast.member.MemberSettings;
-import dev.collectives.internal.hazelcast.member.Venue;
 import dev.collectives.internal.wire.MemberRecord;
 import java.util.List;
 import java.util.concurrent.CancellationException;
@@ -26,15 +26,15 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HazelcastDiscovery implements Discovery {
     private final JoinSettings settings;
-    private final Venue venue;
-    private final Lookout lookout = new Lookout();
-    private final Departures departures = new Departures();
-    private volatile @Nullable Visit visit;
+    private final HazelcastProvider provider;
+    private final SpareWatcher spareWatcher = new SpareWatcher();
+    private final MemberRemovedListener removalListener = new MemberRemovedListener();
+    private volatile @Nullable RendezvousSession session;
     private boolean closed;
 
-    private HazelcastDiscovery(JoinSettings settings, Venue venue) {
+    private HazelcastDiscovery(JoinSettings settings, HazelcastProvider provider) {
         this.settings = settings;
-        this.venue = venue;
+        this.provider = provider;
     }
 
     /** Returns a discovery that starts its own member when it joins, and stops that member when it closes. */
@@ -43,18 +43,19 @@ public final class HazelcastDiscovery implements Discovery {
     }
 
     /** Returns a discovery that uses one map of the given member or client, which it neither closes nor configures. */
-    public static HazelcastDiscovery through(HazelcastInstance hazelcast, JoinSettings settings) {
+    public static HazelcastDiscovery using(HazelcastInstance hazelcast, JoinSettings settings) {
         return new HazelcastDiscovery(settings, () -> hazelcast);
     }
 
     @Override
-    public Roster join(MemberRecord self) {
-        Admission.requireSmallEnough(self, settings);
-        Ticket ticket = Ticket.first(self, settings);
-        Attendance attendance = new Attendance(settings, ticket);
-        Visit started = start(new Visit(venue, settings, ticket, attendance, lookout, departures));
+    public Membership join(MemberRecord self) {
+        JoinValidator.checkRecordSize(self, settings);
+        Registration registration = Registration.initial(self, settings);
+        JoinProgress progress = new JoinProgress(settings, registration);
+        RendezvousSession started =
+                start(new RendezvousSession(provider, settings, registration, progress, spareWatcher, removalListener));
         try {
-            return await(started, attendance);
+            return await(started, progress);
         } catch (CancellationException e) {
             throw closedEarly();
         } catch (ExecutionException e) {
@@ -68,41 +69,41 @@ public final class HazelcastDiscovery implements Discovery {
     }
 
     @Override
-    public boolean seat(Roster roster) {
-        Visit current = visit;
-        return current != null && current.seat(roster);
+    public boolean assignRank(Membership membership) {
+        RendezvousSession current = session;
+        return current != null && current.assignRank(membership);
     }
 
     @Override
     public List<Spare> spares() {
-        return lookout.spares();
+        return spareWatcher.spares();
     }
 
     @Override
-    public void wantSpares(boolean urgently) {
-        boolean sooner = urgently && !lookout.isUrgent();
-        lookout.setUrgent(urgently);
-        Visit current = visit;
+    public void setSparesNeeded(boolean needed) {
+        boolean sooner = needed && !spareWatcher.isUrgent();
+        spareWatcher.setUrgent(needed);
+        RendezvousSession current = session;
         if (sooner && current != null) {
-            current.nudge();
+            current.wakeUp();
         }
     }
 
     @Override
-    public void onDeparture(Runnable hint) {
-        departures.add(hint);
+    public void onDeparture(Runnable callback) {
+        removalListener.add(callback);
     }
 
     @Override
     public void close() {
-        Visit current;
+        RendezvousSession current;
         synchronized (this) {
             closed = true;
-            current = visit;
+            current = session;
         }
         if (current != null) {
-            current.end();
-            current.awaitEnd();
+            current.stop();
+            current.awaitStop();
         }
     }
 
@@ -110,39 +111,39 @@ public final class HazelcastDiscovery implements Discovery {
      * Waits for the join. A rank that arrives just before the timeout or an interrupt still counts, because the world
      * that assigned it has been told that it was accepted.
      */
-    private Roster await(Visit started, Attendance attendance) throws ExecutionException {
-        Future<Roster> roster = started.roster();
-        while (!roster.isDone()) {
+    private Membership await(RendezvousSession started, JoinProgress progress) throws ExecutionException {
+        Future<Membership> membership = started.membership();
+        while (!membership.isDone()) {
             try {
-                return roster.get(NANOSECONDS.convert(attendance.timeLeft()), NANOSECONDS);
+                return membership.get(NANOSECONDS.convert(progress.timeLeft()), NANOSECONDS);
             } catch (TimeoutException e) {
-                if (!attendance.timeLeft().isPositive() && started.giveUp()) {
-                    throw attendance.timeout(venue.describeSearch());
+                if (!progress.timeLeft().isPositive() && started.cancelJoin()) {
+                    throw progress.timeoutException(provider.describeSearch());
                 }
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
-                if (started.giveUp()) {
+                if (started.cancelJoin()) {
                     throw new CollectiveException("Interrupted while joining the world", List.of(), e);
                 }
             }
         }
-        return switch (roster.state()) {
-            case SUCCESS -> roster.resultNow();
-            case FAILED -> throw new ExecutionException(roster.exceptionNow());
+        return switch (membership.state()) {
+            case SUCCESS -> membership.resultNow();
+            case FAILED -> throw new ExecutionException(membership.exceptionNow());
             case CANCELLED, RUNNING -> throw closedEarly();
         };
     }
 
-    private synchronized Visit start(Visit first) {
+    private synchronized RendezvousSession start(RendezvousSession created) {
         if (closed) {
             throw closedEarly();
         }
-        if (visit != null) {
+        if (session != null) {
             throw new IllegalStateException("A discovery joins only once");
         }
-        visit = first;
-        first.start();
-        return first;
+        session = created;
+        created.start();
+        return created;
     }
 
     private static CollectiveException closedEarly() {

@@ -5,10 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.SignatureMismatch;
-import dev.collectives.internal.link.Traffic;
+import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Transfer;
-import dev.collectives.internal.link.shm.Loans;
-import dev.collectives.internal.link.shm.Ring;
+import dev.collectives.internal.link.shm.MappingTable;
+import dev.collectives.internal.link.shm.RingLayout;
 import dev.collectives.internal.link.shm.RingReader;
 import dev.collectives.internal.wire.WireException;
 import java.lang.foreign.Arena;
@@ -19,7 +19,7 @@ public final class HeaderFuzzer {
     private static final int CELLS = 2;
     private static final int DATA_BYTES = 128;
     private static final int FIRST_CELL = 256;
-    private static final MemorySegment MEMORY = Arena.global().allocate(Ring.bytesFor(CELLS, DATA_BYTES), 64);
+    private static final MemorySegment MEMORY = Arena.global().allocate(RingLayout.bytesFor(CELLS, DATA_BYTES), 64);
 
     private HeaderFuzzer() {}
 
@@ -27,20 +27,25 @@ public final class HeaderFuzzer {
         MEMORY.fill((byte) 0);
         MemorySegment.copy(
                 bytes, 0, MEMORY, JAVA_BYTE, FIRST_CELL, (int) Math.min(bytes.length, MEMORY.byteSize() - FIRST_CELL));
-        RingReader reader =
-                new RingReader(new Ring(MEMORY.address(), CELLS, DATA_BYTES), 1, Loans.NONE, new Traffic(), () -> {});
-        Header header = new Header();
+        RingReader reader = new RingReader(
+                new RingLayout(MEMORY.address(), CELLS, DATA_BYTES),
+                1,
+                MappingTable.NONE,
+                new TrafficCounters(),
+                () -> {});
+        MessageHeader header = new MessageHeader();
         Transfer transfer = new Transfer();
         header.bindTo(transfer);
         try {
             for (int cell = 0; cell < CELLS && !transfer.isFinished(); cell++) {
                 reader.pull(transfer);
             }
-            header.requireSound();
+            header.requireValid();
         } catch (WireException | LinkFailure | SignatureMismatch refused) {
             return;
         }
-        assertThat(new EarlyMessages.Early(null, header, 0).payload.bytes()).isLessThanOrEqualTo(Header.EAGER_BYTES);
-        assertThat(header.bytes() / header.unit()).isNotNegative();
+        assertThat(new UnexpectedQueue.UnexpectedMessage(null, header, 0).payload.bytes())
+                .isLessThanOrEqualTo(MessageHeader.EAGER_BYTES);
+        assertThat(header.bytes() / header.elementBytes()).isNotNegative();
     }
 }

@@ -83,7 +83,8 @@ class EmbeddedMemberTest {
         Joiner first = listed(0, 3, LONG);
 
         assertOneWorld(first, middle, last);
-        assertThat(Stream.of(first, middle, last).map(joiner -> joiner.roster().rank()))
+        assertThat(Stream.of(first, middle, last)
+                        .map(joiner -> joiner.membership().rank()))
                 .containsExactly(0, 1, 2);
     }
 
@@ -123,7 +124,7 @@ class EmbeddedMemberTest {
         List<InetSocketAddress> seed = addresses(port + 2, 1);
         Joiner first = start("job", 3, port, seed);
         Joiner second = start("job", 3, port + 1, seed);
-        awaitKnocking();
+        awaitProbing();
 
         assertOneWorld(first, second, start("job", 3, port + 2, seed));
     }
@@ -170,7 +171,7 @@ class EmbeddedMemberTest {
     void closingWhileTheMemberWaitsItsTurnFreesItsPort() throws IOException {
         try (ServerSocket _ = new ServerSocket(port, 50, Loopback.ADDRESS)) {
             Joiner joiner = listed(1, 2, LONG);
-            awaitKnocking();
+            awaitProbing();
 
             joiner.discovery().close();
 
@@ -180,7 +181,7 @@ class EmbeddedMemberTest {
     }
 
     @ConcurrentTest
-    void aMemberIsClosedOffAndRefusesJavaObjects() throws IOException {
+    void aMemberIsRestrictedAndRefusesJavaObjects() throws IOException {
         searching("job", 2);
         awaitMembers(1);
         Config config = members().get(port).getConfig();
@@ -205,12 +206,12 @@ class EmbeddedMemberTest {
 
     private record Plain(int value) {}
 
-    private Joiner searching(String job, int size) {
-        return start(job, size, port, List.of());
+    private Joiner searching(String worldName, int size) {
+        return start(worldName, size, port, List.of());
     }
 
-    private Joiner start(String job, int size, int ownPort, List<InetSocketAddress> members) {
-        return joiners.start(embedded(job, size, ownPort, members));
+    private Joiner start(String worldName, int size, int ownPort, List<InetSocketAddress> members) {
+        return joiners.start(embedded(worldName, size, ownPort, members));
     }
 
     /** Starts a process as the launcher does, with a rank and the list of all addresses. */
@@ -220,9 +221,9 @@ class EmbeddedMemberTest {
                 new MemberSettings(Loopback.ADDRESS, port + rank, addresses(port, size))));
     }
 
-    private static Discovery embedded(String job, int size, int ownPort, List<InetSocketAddress> members) {
+    private static Discovery embedded(String worldName, int size, int ownPort, List<InetSocketAddress> members) {
         return HazelcastDiscovery.embedded(
-                new JoinSettings(job, size, null, LONG), new MemberSettings(Loopback.ADDRESS, ownPort, members));
+                new JoinSettings(worldName, size, null, LONG), new MemberSettings(Loopback.ADDRESS, ownPort, members));
     }
 
     private static List<InetSocketAddress> addresses(int first, int count) {
@@ -231,7 +232,7 @@ class EmbeddedMemberTest {
                 .toList();
     }
 
-    private static void awaitKnocking() {
+    private static void awaitProbing() {
         await().until(() -> Thread.getAllStackTraces().values().stream()
                 .flatMap(Stream::of)
                 .anyMatch(frame -> frame.getMethodName().equals("takeTurn")));

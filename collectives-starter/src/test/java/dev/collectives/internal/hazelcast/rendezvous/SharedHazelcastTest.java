@@ -17,13 +17,13 @@ import com.hazelcast.spi.exception.TargetDisconnectedException;
 import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.ConcurrentTest;
 import dev.collectives.internal.bootstrap.Discovery;
-import dev.collectives.internal.bootstrap.Roster;
+import dev.collectives.internal.bootstrap.Membership;
 import dev.collectives.internal.bootstrap.Spare;
 import dev.collectives.internal.config.JoinSettings;
 import dev.collectives.internal.hazelcast.Joiners;
 import dev.collectives.internal.hazelcast.Joiners.Joiner;
 import dev.collectives.internal.hazelcast.Loopback;
-import dev.collectives.internal.wire.Abilities;
+import dev.collectives.internal.wire.Capabilities;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.Secret;
 import dev.collectives.internal.wire.WireWriter;
@@ -75,11 +75,11 @@ class SharedHazelcastTest {
 
     @ConcurrentTest
     void membersAndClientsFormOneWorldAndLeaveNoTrace() {
-        assertOneWorld(join(3), join(3), joiners.start(HazelcastDiscovery.through(member, settings(3, null, LONG))));
+        assertOneWorld(join(3), join(3), joiners.start(HazelcastDiscovery.using(member, settings(3, null, LONG))));
 
         joiners.close();
 
-        await().until(() -> lobbyMap().keySet().isEmpty());
+        await().until(() -> storeMap().keySet().isEmpty());
         assertThat(member.getLifecycleService().isRunning()).isTrue();
         assertThat(client.getLifecycleService().isRunning()).isTrue();
     }
@@ -91,23 +91,23 @@ class SharedHazelcastTest {
     }
 
     @ConcurrentTest
-    void pinsAreHonouredAndTheRestFillTheGaps() {
+    void requestedRanksAreHonouredAndTheRestFillTheGaps() {
         Joiner last = join(4, 3, LONG);
         Joiner free = join(4);
         Joiner first = join(4, 0, LONG);
 
         assertOneWorld(last, free, first, join(4));
-        assertThat(first.roster().rank()).isZero();
-        assertThat(last.roster().rank()).isEqualTo(3);
+        assertThat(first.membership().rank()).isZero();
+        assertThat(last.membership().rank()).isEqualTo(3);
     }
 
     @ConcurrentTest
     void jobsOfDifferentNamesNeverMix() {
         JoinSettings other = new JoinSettings(job + "-other", 2, null, LONG);
         Joiner ours = join(2);
-        Joiner theirs = joiners.start(HazelcastDiscovery.through(client, other));
+        Joiner theirs = joiners.start(HazelcastDiscovery.using(client, other));
 
-        assertOneWorld(theirs, joiners.start(HazelcastDiscovery.through(client, other)));
+        assertOneWorld(theirs, joiners.start(HazelcastDiscovery.using(client, other)));
         assertThat(ours.outcome()).isNotDone();
         assertOneWorld(ours, join(2));
     }
@@ -115,7 +115,7 @@ class SharedHazelcastTest {
     @ConcurrentTest
     void aRankClaimedTwiceFailsAllWhoWait() {
         Joiner bystander = join(3);
-        awaitTickets(1);
+        awaitRegistrations(1);
         Joiner one = join(3, 1, LONG);
         Joiner another = join(3, 1, LONG);
 
@@ -159,23 +159,23 @@ class SharedHazelcastTest {
     }
 
     @ConcurrentTest
-    void theTicketsOfTheDeadNeitherCountNorConflict() {
-        Lobby lobby = new Lobby(member, settings(2, null, LONG));
-        lobby.post(Ticket.first(Joiners.record(1), settings(2, null, LONG)));
-        lobby.post(Ticket.first(Joiners.record(2), settings(2, 1, LONG)));
-        lobby.post(Ticket.first(Joiners.record(3), settings(5, null, LONG)));
-        lobbyMap().set("damaged", new byte[] {1, 2, 3});
+    void registrationsOfDeadProcessesNeitherCountNorConflict() {
+        RendezvousStore store = new RendezvousStore(member, settings(2, null, LONG));
+        store.register(Registration.initial(Joiners.record(1), settings(2, null, LONG)));
+        store.register(Registration.initial(Joiners.record(2), settings(2, 1, LONG)));
+        store.register(Registration.initial(Joiners.record(3), settings(5, null, LONG)));
+        storeMap().set("damaged", new byte[] {1, 2, 3});
 
         assertOneWorld(join(2, 1, LONG), join(2));
     }
 
     @ConcurrentTest
     void aNewJobFollowsOneThatWasKilled() {
-        Lobby lobby = new Lobby(member, settings(2, null, LONG));
-        Roster dead = new Roster(0, List.of(Joiners.record(1), Joiners.record(2)));
-        lobby.propose(dead.members());
+        RendezvousStore store = new RendezvousStore(member, settings(2, null, LONG));
+        Membership dead = new Membership(0, List.of(Joiners.record(1), Joiners.record(2)));
+        store.propose(dead.members());
         for (MemberRecord rank : dead.members()) {
-            lobby.post(Ticket.first(rank, settings(2, null, LONG)).seatedIn(dead.fingerprint()));
+            store.register(Registration.initial(rank, settings(2, null, LONG)).assignedTo(dead.fingerprint()));
         }
 
         assertOneWorld(join(2), join(2));
@@ -196,18 +196,19 @@ class SharedHazelcastTest {
         assertOneWorld(finished, running);
         finished.discovery().close();
         Joiner free = join(2, null, SHORT);
-        Joiner pinned = join(2, 1, SHORT);
-        Thread.sleep(Lobby.LEASE.plus(SHORT));
+        Joiner requesting = join(2, 1, SHORT);
+        Thread.sleep(RendezvousStore.LEASE.plus(SHORT));
 
         assertThat(free.outcome()).isNotDone();
         assertThat(running.discovery().spares())
-                .extracting(spare -> spare.member().token(), Spare::pin)
+                .extracting(spare -> spare.member().incarnationId(), Spare::requestedRank)
                 .containsExactlyInAnyOrder(
-                        tuple(free.self().token(), null), tuple(pinned.self().token(), 1));
+                        tuple(free.self().incarnationId(), null),
+                        tuple(requesting.self().incarnationId(), 1));
 
-        Roster offer = new Roster(1, List.of(running.self(), pinned.self()));
-        assertThat(pinned.discovery().seat(offer)).isTrue();
-        assertThat(pinned.roster()).isSameAs(offer);
+        Membership offer = new Membership(1, List.of(running.self(), requesting.self()));
+        assertThat(requesting.discovery().assignRank(offer)).isTrue();
+        assertThat(requesting.membership()).isSameAs(offer);
         await().until(() -> running.discovery().spares().size() == 1);
     }
 
@@ -220,19 +221,19 @@ class SharedHazelcastTest {
     }
 
     @ConcurrentTest
-    void aRecordBeyondTheLimitIsNeitherPostedNorRead() {
+    void aRecordBeyondTheLimitIsNeitherWrittenNorRead() {
         JoinSettings tight = new JoinSettings(job, 2, null, SHORT, Secret.NONE, LONG, 10);
-        assertThat(joiners.start(HazelcastDiscovery.through(client, tight)).failure())
+        assertThat(joiners.start(HazelcastDiscovery.using(client, tight)).failure())
                 .hasMessageContaining("collectives.limits.record-size");
 
-        lobbyMap().set("huge", new byte[1 << 20]);
+        storeMap().set("huge", new byte[1 << 20]);
         assertThat(join(2, null, SHORT).failure()).hasMessageContaining("exceed collectives.limits.record-size: 1");
     }
 
     @ConcurrentTest
     void processesWithDifferentSecretsFormNoWorld() {
-        Joiner ours = joiners.start(HazelcastDiscovery.through(
-                client, new JoinSettings(job, 2, null, SHORT, Secret.of("ours"), LONG, 1000)));
+        Joiner ours = joiners.start(
+                HazelcastDiscovery.using(client, new JoinSettings(job, 2, null, SHORT, Secret.of("ours"), LONG, 1000)));
         Joiner theirs = join(2);
 
         assertThat(ours.failure())
@@ -257,10 +258,10 @@ class SharedHazelcastTest {
     }
 
     @ConcurrentTest
-    void lostEntriesArePostedAgain() {
+    void lostEntriesAreWrittenAgain() {
         Joiner waiting = join(2);
-        awaitTickets(1);
-        lobbyMap().clear();
+        awaitRegistrations(1);
+        storeMap().clear();
 
         assertOneWorld(waiting, join(2));
     }
@@ -270,18 +271,18 @@ class SharedHazelcastTest {
         Joiner joiner = join(2);
         MemberRecord ours = Joiners.record(7);
         byte[] record = new MemberRecord(
-                        ours.token(),
+                        ours.incarnationId(),
                         7,
                         ours.placement(),
-                        ours.beacon(),
+                        ours.liveness(),
                         true,
                         Map.of(),
-                        ours.contact(),
-                        new Abilities("9.0.0", 20, 24, "", List.of(), Map.of()))
+                        ours.ucxAddress(),
+                        new Capabilities("9.0.0", 20, 24, "", List.of(), Map.of()))
                 .encode();
 
         await().until(() -> {
-            lobbyMap()
+            storeMap()
                     .set(
                             "newer",
                             Secret.NONE.seal(new WireWriter()
@@ -301,18 +302,18 @@ class SharedHazelcastTest {
     @ConcurrentTest
     void anInterruptEndsTheWaitAndFreesThePlace() {
         Joiner joiner = join(2);
-        awaitTickets(1);
+        awaitRegistrations(1);
 
         joiner.thread().interrupt();
 
         assertThat(joiner.failure()).hasMessageContaining("Interrupted");
-        awaitTickets(0);
+        awaitRegistrations(0);
     }
 
     @ConcurrentTest
     void closingEndsTheWaitAndMayBeRepeated() {
         Joiner joiner = join(2);
-        awaitTickets(1);
+        awaitRegistrations(1);
 
         joiner.discovery().close();
         joiner.discovery().close();
@@ -322,7 +323,7 @@ class SharedHazelcastTest {
 
     @ConcurrentTest
     void aClosedDiscoveryDoesNotJoin() {
-        Discovery discovery = HazelcastDiscovery.through(client, settings(2, null, LONG));
+        Discovery discovery = HazelcastDiscovery.using(client, settings(2, null, LONG));
         discovery.close();
 
         assertThatThrownBy(() -> discovery.join(Joiners.record(1))).hasMessageContaining("Closed before");
@@ -335,7 +336,7 @@ class SharedHazelcastTest {
         try {
             lost.getLifecycleService().terminate();
 
-            assertThat(joiners.start(HazelcastDiscovery.through(orphan, settings(2, null, SHORT)))
+            assertThat(joiners.start(HazelcastDiscovery.using(orphan, settings(2, null, SHORT)))
                             .failure())
                     .isInstanceOf(CollectiveTimeoutException.class)
                     .hasMessageContaining("Hazelcast did not answer within 2 s");
@@ -348,7 +349,7 @@ class SharedHazelcastTest {
     }
 
     @ConcurrentTest
-    void aConnectionThatBreaksAsTheLobbyIsOpenedIsTriedAgain() {
+    void aConnectionThatBreaksAsTheStoreIsOpenedIsTriedAgain() {
         AtomicBoolean broken = new AtomicBoolean();
         HazelcastInstance flaky = (HazelcastInstance) Proxy.newProxyInstance(
                 getClass().getClassLoader(), new Class<?>[] {HazelcastInstance.class}, (_, method, arguments) -> {
@@ -358,15 +359,15 @@ class SharedHazelcastTest {
                     return method.invoke(client, arguments);
                 });
 
-        assertOneWorld(joiners.start(HazelcastDiscovery.through(flaky, settings(2, null, LONG))), join(2));
+        assertOneWorld(joiners.start(HazelcastDiscovery.using(flaky, settings(2, null, LONG))), join(2));
         assertThat(broken).isTrue();
     }
 
     @ConcurrentTest
     void aHazelcastThatShutsDownFailsTheJoin() {
         HazelcastInstance stopping = Loopback.clientOf(member);
-        Joiner joiner = joiners.start(HazelcastDiscovery.through(stopping, settings(2, null, LONG)));
-        awaitTickets(1);
+        Joiner joiner = joiners.start(HazelcastDiscovery.using(stopping, settings(2, null, LONG)));
+        awaitRegistrations(1);
 
         stopping.shutdown();
 
@@ -378,18 +379,18 @@ class SharedHazelcastTest {
     }
 
     private Joiner join(int size, Integer rank, Duration timeout) {
-        return joiners.start(HazelcastDiscovery.through(client, settings(size, rank, timeout)));
+        return joiners.start(HazelcastDiscovery.using(client, settings(size, rank, timeout)));
     }
 
     private JoinSettings settings(int size, Integer rank, Duration timeout) {
         return new JoinSettings(job, size, rank, timeout);
     }
 
-    private IMap<String, byte[]> lobbyMap() {
-        return member.getMap(Lobby.MAP_PREFIX + job);
+    private IMap<String, byte[]> storeMap() {
+        return member.getMap(RendezvousStore.MAP_PREFIX + job);
     }
 
-    private void awaitTickets(int count) {
-        await().until(() -> lobbyMap().keySet().size() == count);
+    private void awaitRegistrations(int count) {
+        await().until(() -> storeMap().keySet().size() == count);
     }
 }

@@ -1,0 +1,111 @@
+package dev.collectives.internal.engine.exec;
+
+import dev.collectives.internal.link.Transfer;
+import dev.collectives.internal.memory.BoundMemory;
+import dev.collectives.internal.transport.InboundChannel;
+import dev.collectives.internal.transport.OutboundChannel;
+import dev.collectives.plan.Blocks;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A step of a plan, or one block of it, bound to byte offsets. It may depend on earlier steps of its phase, and then
+ * advances only over the bytes that they are done with.
+ */
+final class BoundStep extends Transfer {
+    /** Local work is done in chunks, so that transfers can advance in between. */
+    private static final int LOCAL_CHUNK_BYTES = 64 << 10;
+
+    enum Kind {
+        SEND,
+        RECEIVE,
+        LOCAL
+    }
+
+    /** The buffer and offset at which an operand starts. */
+    static final class Location {
+        /** Null if the step has no such operand. */
+        Blocks.@Nullable Buffer buffer;
+
+        long offset;
+    }
+
+    /** The data that is sent or copied, or the left operand of a local reduction. */
+    final Location source = new Location();
+    /** The data that is combined with the source or with what arrives. */
+    final Location operand = new Location();
+
+    final Location target = new Location();
+
+    Kind kind = Kind.LOCAL;
+    int peer;
+    boolean incomingIsLeft;
+    long bytes;
+    /** The index of the plan step that this came from. Bound steps of the same plan step never conflict. */
+    int planStep;
+    /** Whether a later step of the phase writes what this one reads. */
+    boolean overwritten;
+    /** The previous step on the same channel in the same phase. */
+    @Nullable
+    BoundStep previous;
+
+    @Nullable
+    OutboundChannel outbound;
+
+    @Nullable
+    InboundChannel inbound;
+
+    BoundMemory localSource = BoundMemory.BY_ADDRESS;
+
+    private BoundStep[] predecessors = {};
+    private long[] predecessorOffsets = {};
+    private int predecessorCount;
+
+    void clearPredecessors() {
+        predecessorCount = 0;
+    }
+
+    /** Keeps this step behind another, whose bytes start {@code offset} bytes after its own. */
+    void dependsOn(BoundStep predecessor, long offset) {
+        if (predecessorCount == predecessors.length) {
+            predecessors = Arrays.copyOf(predecessors, predecessorCount * 2 + 1);
+            predecessorOffsets = Arrays.copyOf(predecessorOffsets, predecessors.length);
+        }
+        predecessors[predecessorCount] = predecessor;
+        predecessorOffsets[predecessorCount++] = offset;
+    }
+
+    boolean advance() {
+        if (previous != null && !previous.isFinished()) {
+            return false;
+        }
+        if (outbound != null) {
+            return outbound.push(this);
+        }
+        if (predecessorCount > 0) {
+            limitTo(safeBytes());
+        }
+        return inbound != null ? inbound.pull(this) : advanceLocally();
+    }
+
+    private long safeBytes() {
+        long safe = bytes;
+        for (int i = 0; i < predecessorCount; i++) {
+            if (predecessors[i].remaining() > 0) {
+                safe = Math.min(safe, Math.max(0, predecessorOffsets[i] + predecessors[i].done()));
+            }
+        }
+        return safe;
+    }
+
+    private boolean advanceLocally() {
+        int part = (int) fragmentLength(writable(), LOCAL_CHUNK_BYTES);
+        if (part > 0) {
+            deliver(localSource, source.offset + done(), part);
+        }
+        if (remaining() == 0) {
+            finish();
+        }
+        return part > 0;
+    }
+}

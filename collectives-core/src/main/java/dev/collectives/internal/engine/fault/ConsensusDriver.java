@@ -1,0 +1,196 @@
+package dev.collectives.internal.engine.fault;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.internal.engine.GroupMembers;
+import dev.collectives.internal.engine.RankChannels;
+import dev.collectives.internal.engine.Task;
+import dev.collectives.internal.time.DurationText;
+import dev.collectives.internal.transport.GroupChannels;
+import dev.collectives.internal.transport.Transport;
+import dev.collectives.internal.wire.ConsensusMessage;
+import dev.collectives.internal.wire.ConsensusMessage.Purpose;
+import dev.collectives.internal.wire.Outcome;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs a group's {@link Agreement}s: it supplies the clock, resends messages, enforces the deadline, and excludes this
+ * rank if its side has no majority.
+ */
+public final class ConsensusDriver extends Task {
+    private static final long RESEND_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
+
+    /** How long to look for proof that lost ranks are dead, before they count against this side's majority. */
+    private static final long DEATH_PROOF_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(3);
+
+    /** The decision, and the channels that were reserved for the successor group. */
+    public record Result(Outcome outcome, GroupChannels channels) {}
+
+    /**
+     * One Paxos instance. It outlives a call that times out, because what this rank has accepted may have become the
+     * decision.
+     */
+    private record Instance(Agreement agreement, GroupChannels channels) {}
+
+    private record AgreementRequest(String call, Purpose purpose, Agreement.OutcomeChooser chooser) {}
+
+    private final Transport transport;
+    private final GroupMembers members;
+    private final RankChannels channels;
+    private final MembershipView view;
+    private final Watchdog watchdog;
+
+    private int round;
+    private @Nullable Instance instance;
+    private @Nullable AgreementRequest request;
+    private @Nullable Result result;
+    private @Nullable GroupFailure exclusion;
+    private long lastMajorityAt;
+
+    public ConsensusDriver(Transport transport, GroupMembers members, RankChannels channels, Watchdog watchdog) {
+        this.transport = transport;
+        this.members = members;
+        this.channels = channels;
+        this.watchdog = watchdog;
+        view = new GroupMembershipView(transport, members, channels, watchdog);
+    }
+
+    public void start(String call, Purpose purpose, Agreement.OutcomeChooser chooser, long timeoutNanos) {
+        if (exclusion != null) {
+            throw exclusion.toException();
+        }
+        if (instance == null) {
+            GroupChannels nextChannels = transport.newGroupChannels();
+            instance = new Instance(new Agreement(view, round, nextChannels.contextId()), nextChannels);
+        }
+        request = new AgreementRequest(call, purpose, chooser);
+        markPending(timeoutNanos);
+        lastMajorityAt = System.nanoTime();
+        step(lastMajorityAt, true);
+    }
+
+    public Result result() {
+        requireSuccess();
+        return requireNonNull(result);
+    }
+
+    public void received(int sender, ConsensusMessage message) {
+        if (instance != null && request != null) {
+            instance.agreement.received(sender, message);
+            step(System.nanoTime(), false);
+        }
+    }
+
+    public void checkDeadline(long now) {
+        if (request != null && isDueForProbe(waited(now), RESEND_NANOS)) {
+            step(now, true);
+        }
+    }
+
+    /** Steps again, because the coordinator or the majority may have changed. */
+    public void onPeerGone() {
+        if (request != null) {
+            step(System.nanoTime(), false);
+        }
+    }
+
+    /** Fails the pending agreement, if there is one, because of an event on this rank. */
+    public void cancel(String what, @Nullable Throwable cause) {
+        if (request != null) {
+            end(newFailure(
+                    GroupFailure.Kind.ABORTED,
+                    List.of(members.rank()),
+                    members.describe(members.rank()) + " " + what,
+                    cause));
+        }
+    }
+
+    public void close() {
+        if (instance != null) {
+            instance.channels.close();
+        }
+    }
+
+    private void step(long now, boolean resend) {
+        Instance running = requireNonNull(instance);
+        AgreementRequest progressed = requireNonNull(request);
+        if (resend) {
+            members.others().forEach(channels::monitor);
+        }
+        running.agreement.step(progressed.purpose, progressed.chooser, resend);
+        lastMajorityAt = view.hasMajority() ? now : lastMajorityAt;
+        Outcome outcome = running.agreement.decision().orElse(null);
+        if (view.isAbsent(members.rank())) {
+            exclude(List.of(members.rank()), "this rank is out, since the others have given it up");
+        } else if (isObsolete(progressed)) {
+            end(watchdog.agreedFailure());
+        } else if (outcome != null) {
+            channels.groupChannels().remember(new ConsensusMessage.Decision(round++, outcome));
+            result = new Result(outcome, running.channels);
+            instance = null;
+            end(null);
+        } else if (now - lastMajorityAt > DEATH_PROOF_TIMEOUT_NANOS) {
+            excludeAsMinority();
+        } else if (waited(now) >= timeoutNanos()) {
+            List<Integer> late = running.agreement.awaitedRanks();
+            end(newFailure(
+                    GroupFailure.Kind.TIMEOUT,
+                    late,
+                    "after %s, it still waits for %s"
+                            .formatted(
+                                    DurationText.of(timeoutNanos()),
+                                    late.isEmpty() ? "a decision" : members.describe(late)),
+                    null));
+        }
+    }
+
+    /** A job that has failed on one rank can neither finish nor grow. */
+    private boolean isObsolete(AgreementRequest progressed) {
+        GroupFailure groupFailure = watchdog.agreedFailure();
+        return (progressed.purpose == Purpose.FINISH || progressed.purpose == Purpose.GROW)
+                && groupFailure != null
+                && groupFailure.kind() == GroupFailure.Kind.ABORTED;
+    }
+
+    private void excludeAsMinority() {
+        List<Integer> unreachable = members.others()
+                .filter(rank -> view.isAbsent(rank) && !view.isConfirmedDead(rank))
+                .boxed()
+                .toList();
+        exclude(
+                unreachable,
+                "ranks %s have no majority, so this rank is out. The rest may be carrying on elsewhere: %s cannot be reached, but nothing proves a death"
+                        .formatted(view.present().boxed().toList(), members.describe(unreachable)));
+    }
+
+    /**
+     * Exclusion is permanent. On a retry, this rank would count restarted peers as dead, win a majority, and form a
+     * second world.
+     */
+    private void exclude(List<Integer> ranks, String problem) {
+        exclusion = newFailure(GroupFailure.Kind.PEER_FAILED, ranks, problem, null);
+        end(exclusion);
+    }
+
+    private GroupFailure newFailure(
+            GroupFailure.Kind kind, List<Integer> ranks, String problem, @Nullable Throwable cause) {
+        return GroupFailure.of(kind, ranks, members.name(), "at " + requireNonNull(request).call, problem, cause);
+    }
+
+    private void end(@Nullable GroupFailure failure) {
+        request = null;
+        complete(failure);
+    }
+
+    @Override
+    public long bytes() {
+        return 0;
+    }
+
+    @Override
+    public boolean buffersAreOpen() {
+        return true;
+    }
+}

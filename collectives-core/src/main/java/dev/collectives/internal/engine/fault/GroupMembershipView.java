@@ -1,0 +1,55 @@
+package dev.collectives.internal.engine.fault;
+
+import dev.collectives.internal.engine.GroupMembers;
+import dev.collectives.internal.engine.RankChannels;
+import dev.collectives.internal.transport.Peer;
+import dev.collectives.internal.transport.Transport;
+import dev.collectives.internal.wire.ConsensusMessage;
+import java.util.List;
+
+/** The {@link MembershipView} of a real group, from what the transport and the {@link Watchdog} know. */
+record GroupMembershipView(Transport transport, GroupMembers members, RankChannels channels, Watchdog watchdog)
+        implements MembershipView {
+    @Override
+    public int size() {
+        return members.size();
+    }
+
+    @Override
+    public int self() {
+        return members.rank();
+    }
+
+    @Override
+    public boolean isAbsent(int rank) {
+        return watchdog.hasLeft(rank) || isGone(rank);
+    }
+
+    @Override
+    public boolean isConfirmedDead(int rank) {
+        return watchdog.hasLeft(rank) || (isGone(rank) && peer(rank).isKnownDead());
+    }
+
+    @Override
+    public List<Integer> lost() {
+        return members.others().filter(this::isGone).boxed().toList();
+    }
+
+    @Override
+    public void evict(int rank, int reporter) {
+        peer(rank).disconnect(members.describe(reporter) + " cannot reach it");
+    }
+
+    @Override
+    public void send(int rank, ConsensusMessage message) {
+        channels.send(rank, message);
+    }
+
+    private boolean isGone(int rank) {
+        return transport.isGone(members.peerId(rank));
+    }
+
+    private Peer peer(int rank) {
+        return transport.peer(members.peerId(rank));
+    }
+}

@@ -1,0 +1,252 @@
+package dev.collectives.internal.engine.p2p;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.internal.engine.GroupMembers;
+import dev.collectives.internal.engine.RankChannels;
+import dev.collectives.internal.engine.fault.GroupFailure;
+import dev.collectives.internal.engine.fault.Watchdog;
+import dev.collectives.internal.engine.p2p.UnexpectedQueue.UnexpectedMessage;
+import dev.collectives.internal.memory.BoundMemory;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Matches a group's point-to-point messages with its receives, oldest first. It reads from a peer only while a local
+ * operation needs that, so a sender that runs ahead is held back by its channel, and its messages are not stored.
+ */
+public final class MatchingEngine {
+    /** A stalled rank reads unexpected messages from any peer, up to this size. */
+    private static final long UNEXPECTED_BYTES_WHILE_STALLED = 16 << 20;
+
+    /**
+     * A rank reads unexpected messages from a peer that it is writing to, up to this size, so that two ranks that both
+     * send first do not deadlock.
+     */
+    private static final long UNEXPECTED_BYTES_WHILE_SENDING = 2 * UNEXPECTED_BYTES_WHILE_STALLED;
+
+    /**
+     * A rank that has waited this long counts as stalled. It may be waiting for a peer whose sends to it are blocked.
+     */
+    private static final long STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+
+    /** How long a rank keeps reading from every peer after a stall. */
+    private static final long DRAIN_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private final GroupMembers members;
+    private final RankChannels channels;
+    private final Watchdog watchdog;
+    private final List<PeerStream> streams = new ArrayList<>();
+    private @Nullable PeerStream[] byPeer = {};
+
+    private final Set<Message> pending = Collections.newSetFromMap(new IdentityHashMap<>(4));
+    /** The receives that no message has matched, oldest first. */
+    private final List<Message> postedReceives = new ArrayList<>();
+
+    private final UnexpectedQueue unexpected = new UnexpectedQueue();
+    private final List<UnexpectedMessage> matchedUnexpected = new ArrayList<>();
+
+    private long postedCount;
+    private int firstStream;
+    private boolean draining;
+    private long stalledAt;
+
+    public MatchingEngine(GroupMembers members, RankChannels channels, Watchdog watchdog) {
+        this.members = members;
+        this.channels = channels;
+        this.watchdog = watchdog;
+    }
+
+    public boolean isInUse() {
+        return hasWork() || !streams.isEmpty();
+    }
+
+    public boolean hasWork() {
+        return !pending.isEmpty();
+    }
+
+    public boolean isDraining() {
+        return draining;
+    }
+
+    public Set<Message> pending() {
+        return pending;
+    }
+
+    public int pendingCount() {
+        return pending.size();
+    }
+
+    public PeerStream streamOf(int peer) {
+        if (byPeer.length == 0) {
+            byPeer = new PeerStream[members.size()];
+        }
+        PeerStream stream = byPeer[peer];
+        if (stream == null) {
+            stream = new PeerStream(peer, this, channels);
+            byPeer[peer] = stream;
+            streams.add(stream);
+        }
+        return stream;
+    }
+
+    public long postedCount() {
+        return postedCount;
+    }
+
+    public void post(Message message) {
+        postedCount++;
+        message.posted();
+        if (message.peer() == CollectiveTemplate.NO_RANK) {
+            message.matched(CollectiveTemplate.NO_RANK, CollectiveTemplate.ANY_TAG, 0);
+            message.end(null);
+            return;
+        }
+        pending.add(message);
+        if (watchdog.isHalted()) {
+            return;
+        }
+        if (message.isSend()) {
+            streamOf(message.peer()).send(message);
+        } else if (!matchUnexpected(message)) {
+            if (message.peer() >= 0) {
+                streamOf(message.peer());
+            }
+            postedReceives.add(message);
+        }
+    }
+
+    public boolean advance() {
+        boolean progressed = deliverMatched();
+        // Each round starts with another peer, so that a busy peer cannot starve the others of a receive from any
+        // source.
+        firstStream = firstStream >= streams.size() ? 0 : firstStream + 1;
+        for (int i = 0, count = streams.size(); i < count && !watchdog.isHalted(); i++) {
+            PeerStream stream = streams.get((firstStream + i) % count);
+            progressed |= stream.write();
+            if (stream.expectsMore()
+                    || hasReceiveFor(stream.peer)
+                    || (stream.isWriting() && unexpected.bytes() < UNEXPECTED_BYTES_WHILE_SENDING)
+                    || (draining && unexpected.bytes() < UNEXPECTED_BYTES_WHILE_STALLED)) {
+                progressed |= stream.read();
+            }
+        }
+        return progressed;
+    }
+
+    /**
+     * Checks the pending messages, and starts or stops draining.
+     *
+     * @param callWaited how long the group's current collective call has waited, or 0
+     */
+    public void checkDeadlines(long callWaited, long now) {
+        long longestWait = callWaited;
+        for (Message message : pending) {
+            long waited = message.waited(now);
+            longestWait = Math.max(longestWait, waited);
+            watchdog.checkDeadlines(
+                    message,
+                    message.peer() >= 0 && streamOf(message.peer()).isQuiet(now) && waited > PeerStream.QUIET_NANOS,
+                    now);
+        }
+        if (longestWait > STALL_NANOS) {
+            draining = true;
+            stalledAt = now;
+        } else if (now - stalledAt > DRAIN_NANOS) {
+            draining = false;
+        }
+    }
+
+    public void fail(GroupFailure groupFailure) {
+        pending.forEach(message -> message.end(groupFailure));
+        pending.clear();
+        unexpected.clear();
+    }
+
+    void finish(Message message) {
+        pending.remove(message);
+        message.end(null);
+    }
+
+    /** Removes and returns the oldest posted receive that matches an arriving message, or returns null. */
+    @Nullable
+    Message match(int source, MessageHeader header) {
+        for (int i = 0; i < postedReceives.size(); i++) {
+            if (postedReceives.get(i).matches(source, header.tag())) {
+                return accept(postedReceives.get(i), source, header) ? postedReceives.remove(i) : null;
+            }
+        }
+        return null;
+    }
+
+    UnexpectedMessage addUnexpected(PeerStream from, MessageHeader header) {
+        return unexpected.add(from, header);
+    }
+
+    private boolean matchUnexpected(Message receive) {
+        UnexpectedMessage message = unexpected.take(receive);
+        if (message != null && accept(receive, message.from.peer, message.header)) {
+            if (message.header.kind() == MessageHeader.RTS) {
+                message.from.sendCts(receive, message.header.id());
+            } else {
+                message.receive = receive;
+                matchedUnexpected.add(message);
+            }
+        }
+        return message != null;
+    }
+
+    private boolean deliverMatched() {
+        boolean any = false;
+        for (int i = matchedUnexpected.size() - 1; i >= 0; i--) {
+            UnexpectedMessage message = matchedUnexpected.get(i);
+            Message receive = requireNonNull(message.receive);
+            if (message.complete && receive.isAccessibleByThisThread()) {
+                BoundMemory.copy(message.payload, 0, receive.memory(), 0, message.payload.bytes());
+                matchedUnexpected.remove(i);
+                finish(receive);
+                any = true;
+            }
+        }
+        return any;
+    }
+
+    private boolean hasReceiveFor(int peer) {
+        for (int i = 0; i < postedReceives.size(); i++) {
+            if (postedReceives.get(i).peer() == peer || postedReceives.get(i).peer() == CollectiveTemplate.ANY_SOURCE) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Records the match, or fails the group if the message is too long or of another type. */
+    private boolean accept(Message receive, int source, MessageHeader header) {
+        boolean sameType = header.typeHash() == MessageHeader.hash(receive.type());
+        if (sameType && header.bytes() <= receive.bytes()) {
+            receive.matched(source, header.tag(), header.bytes());
+            return true;
+        }
+        String sent = "send(%d %s, to %d, tag %d)"
+                .formatted(
+                        header.bytes() / header.elementBytes(),
+                        sameType ? receive.type() : "of another type, " + header.elementBytes() + " bytes each",
+                        members.rank(),
+                        header.tag());
+        watchdog.fail(
+                GroupFailure.Kind.MISMATCH,
+                Stream.of(source, members.rank()).distinct().sorted().toList(),
+                "at " + receive,
+                "a message does not fit its receive\n  " + sent + " by " + members.describe(source) + "\n  " + receive
+                        + " by " + members.describe(members.rank()),
+                null);
+        return false;
+    }
+}

@@ -1,0 +1,135 @@
+package dev.collectives.internal.group;
+
+import dev.collectives.Layout;
+import dev.collectives.Received;
+import dev.collectives.TypedBuffer;
+import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.memory.Buffers;
+import java.util.Arrays;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Runs calls whose receivers do not know the lengths. It exchanges the counts first, and then receives the data into a
+ * new array.
+ */
+public final class CountExchange {
+    private final Group group;
+    private final long timeoutNanos;
+    private final int rank;
+    private final int size;
+
+    public CountExchange(Group group, long timeoutNanos) {
+        this.group = group;
+        this.timeoutNanos = timeoutNanos;
+        rank = group.members().rank();
+        size = group.members().size();
+    }
+
+    Received allGather(String name, TypedBuffer in) {
+        return allGather(name, in, UnaryOperator.identity());
+    }
+
+    Received allGatherObjects(String name, TypedBuffer in) {
+        return allGather(name, in, this::checkObjectLengths);
+    }
+
+    private Received allGather(String name, TypedBuffer in, UnaryOperator<long[]> checked) {
+        ArgumentBinder.requireUsable(ArgumentBinder.notNull(in, "input"), false, true);
+        return group.exclusively(() -> {
+            long[] counts = new long[size];
+            exchangeCounts(Collective.ALL_GATHER, name, new long[] {in.count()}, counts, 0);
+            return receive(Collective.ALL_GATHER_V, name, in, null, checked.apply(counts), 0);
+        });
+    }
+
+    Received allToAll(TypedBuffer in, Layout inLayout) {
+        ArgumentBinder.requireUsable(ArgumentBinder.notNull(in, "input"), false, true);
+        ArgumentBinder.requireFits(inLayout, in, size, "input");
+        return group.exclusively(() -> {
+            long[] counts = new long[size];
+            exchangeCounts(Collective.ALL_TO_ALL, "allToAllV", countsOf(inLayout), counts, 0);
+            return receive(Collective.ALL_TO_ALL_V, "allToAllV", in, inLayout, counts, 0);
+        });
+    }
+
+    /** Gathers at the root. The other ranks get only empty blocks. */
+    Received gather(String name, TypedBuffer in, int root) {
+        return group.exclusively(() -> {
+            long[] counts = new long[size];
+            exchangeCounts(Collective.GATHER, name, new long[] {in.count()}, counts, root);
+            return receive(Collective.GATHER_V, name, in, null, checkObjectLengths(counts), root);
+        });
+    }
+
+    /** Returns the root's bytes. Those of other ranks are ignored. */
+    public byte[] broadcast(String name, byte[] bytes, int root) {
+        return group.exclusively(() -> {
+            long[] count = {bytes.length};
+            exchangeCounts(Collective.BROADCAST, name, count, count, root);
+            byte[] result = rank == root ? bytes : newObjectBuffer(count);
+            TypedBuffer data = TypedBuffer.of(result);
+            group.run(Collective.BROADCAST, name, data, null, data, null, null, root, timeoutNanos);
+            return result;
+        });
+    }
+
+    /** Returns this rank's block of the root's bytes. The bytes and layouts of other ranks are ignored. */
+    byte[] scatter(String name, byte[] bytes, Layout layout, int root) {
+        return group.exclusively(() -> {
+            long[] count = new long[1];
+            exchangeCounts(Collective.SCATTER, name, countsOf(layout), count, root);
+            byte[] result = newObjectBuffer(count);
+            group.run(
+                    Collective.SCATTER_V,
+                    name,
+                    TypedBuffer.of(bytes),
+                    layout,
+                    TypedBuffer.of(result),
+                    null,
+                    null,
+                    root,
+                    timeoutNanos);
+            return result;
+        });
+    }
+
+    private void exchangeCounts(Collective collective, String name, long[] sent, long[] received, int root) {
+        group.run(
+                collective,
+                "the counts of " + name,
+                TypedBuffer.of(sent),
+                null,
+                TypedBuffer.of(received),
+                null,
+                null,
+                root,
+                timeoutNanos);
+    }
+
+    private Received receive(
+            Collective collective, String name, TypedBuffer in, @Nullable Layout inLayout, long[] counts, int root) {
+        Layout layout = Layout.of(counts);
+        TypedBuffer out = group.callOrAbort(() -> Buffers.onHeap(in.type(), layout.extent()));
+        group.run(collective, name, in, inLayout, out, layout, null, root, timeoutNanos);
+        return new Received(layout, out);
+    }
+
+    /** Checks lengths against this rank's limit on objects, because a sender's limit may be higher. */
+    private long[] checkObjectLengths(long[] counts) {
+        return group.callOrAbort(() -> {
+            Arrays.stream(counts).forEach(group.settings().limits()::requireFit);
+            return counts;
+        });
+    }
+
+    private byte[] newObjectBuffer(long[] count) {
+        int length = (int) checkObjectLengths(count)[0];
+        return group.callOrAbort(() -> new byte[length]);
+    }
+
+    private static long[] countsOf(Layout layout) {
+        return IntStream.range(0, layout.size()).mapToLong(layout::count).toArray();
+    }
+}

@@ -1,0 +1,72 @@
+package dev.collectives.internal.group;
+
+import dev.collectives.Layout;
+import dev.collectives.NeighborGroup;
+import dev.collectives.TypedBuffer;
+import dev.collectives.internal.algorithm.Collective;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** The template of a grid or a graph. */
+final class DefaultNeighborGroup extends DefaultCollectiveGroup implements NeighborGroup {
+    private final @Nullable CartesianGrid grid;
+
+    DefaultNeighborGroup(Group group, long timeoutNanos, @Nullable CartesianGrid grid) {
+        super(group, timeoutNanos);
+        this.grid = grid;
+    }
+
+    @Override
+    public int[] sources() {
+        return group().neighborhood().sources();
+    }
+
+    @Override
+    public int[] destinations() {
+        return group().neighborhood().destinations();
+    }
+
+    @Override
+    public int[] coordinates() {
+        return coordinates(rank());
+    }
+
+    @Override
+    public int[] coordinates(int rank) {
+        group().arguments().checkRank(rank, "rank");
+        return grid == null ? new int[0] : grid.coordinates(rank);
+    }
+
+    @Override
+    public int rankAt(int... coordinates) {
+        if (grid == null) {
+            throw new IllegalStateException("A graph has no coordinates");
+        }
+        return grid.rankAt(ArgumentBinder.notNull(coordinates, "array of coordinates"));
+    }
+
+    @Override
+    public void neighborAllGather(TypedBuffer in, TypedBuffer out) {
+        call(Collective.NEIGHBOR_ALL_GATHER, in, null, out, null, null, 0);
+    }
+
+    @Override
+    public void neighborAllToAll(TypedBuffer in, TypedBuffer out) {
+        call(Collective.NEIGHBOR_ALL_TO_ALL, in, null, out, null, null, 0);
+    }
+
+    @Override
+    public void neighborAllGatherV(TypedBuffer in, TypedBuffer out, Layout outLayout) {
+        call(Collective.NEIGHBOR_ALL_GATHER_V, in, null, out, outLayout, null, 0);
+    }
+
+    @Override
+    public void neighborAllToAllV(TypedBuffer in, Layout inLayout, TypedBuffer out, Layout outLayout) {
+        call(Collective.NEIGHBOR_ALL_TO_ALL_V, in, inLayout, out, outLayout, null, 0);
+    }
+
+    @Override
+    public NeighborGroup withTimeout(Duration timeout) {
+        return new DefaultNeighborGroup(group(), nanos(timeout), grid);
+    }
+}

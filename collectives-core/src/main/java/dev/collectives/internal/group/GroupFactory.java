@@ -1,0 +1,199 @@
+package dev.collectives.internal.group;
+
+import dev.collectives.CollectiveMismatchException;
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.TypedBuffer;
+import dev.collectives.internal.algorithm.Neighborhood;
+import dev.collectives.internal.config.Grouping;
+import dev.collectives.internal.engine.Engine;
+import dev.collectives.internal.engine.GroupMembers;
+import dev.collectives.internal.engine.fault.ConsensusDriver;
+import dev.collectives.internal.topology.Placement;
+import dev.collectives.internal.transport.GroupChannels;
+import dev.collectives.internal.wire.ConsensusMessage.Promise;
+import dev.collectives.internal.wire.ConsensusMessage.Purpose;
+import dev.collectives.internal.wire.Outcome;
+import dev.collectives.internal.wire.RankSlot;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.SplittableRandom;
+import java.util.function.IntToLongFunction;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Creates groups from a parent group. Most come from one allgather of every rank's color, key and context id. A
+ * shrunken group comes from a consensus of the survivors.
+ */
+public final class GroupFactory {
+    private static final int COLOR = 0;
+    private static final int KEY = 1;
+    private static final int CONTEXT_ID = 2;
+    /**
+     * Each rank adds a hash for every outgoing edge and subtracts one for every incoming edge. The sum over all ranks
+     * is 0 if both ends name each edge.
+     */
+    private static final int EDGE_CHECKSUM = 3;
+
+    private static final int FIELDS = 4;
+
+    private final Group parent;
+    private final GroupMembers members;
+    private final long timeoutNanos;
+
+    public GroupFactory(Group parent, long timeoutNanos) {
+        this.parent = parent;
+        this.timeoutNanos = timeoutNanos;
+        members = parent.members();
+    }
+
+    Group duplicate() {
+        return create("duplicate", childName("duplicate"), 0, 0, null, 0);
+    }
+
+    Group split(int color, int key) {
+        if (color < 0) {
+            throw new IllegalArgumentException("A color is 0 or more, but got " + color);
+        }
+        return create("split", childName("split " + color), color, key, null, 0);
+    }
+
+    Group splitByHost() {
+        return create("splitByHost", childName("host"), host(), 0, null, 0);
+    }
+
+    Group shrink() {
+        return parent.engine().locked(() -> {
+            ConsensusDriver.Result result =
+                    parent.state().agree("shrink()", Purpose.SHRINK, this::proposeSurvivors, timeoutNanos);
+            if (result.outcome().kind() != Outcome.Kind.SHRUNK) {
+                result.channels().close();
+                throw shrinkRecoverMismatch();
+            }
+            List<RankSlot> slots = result.outcome().slots();
+            int[] ranks = slots.stream().mapToInt(RankSlot::number).toArray();
+            int[] contextIds = slots.stream().mapToInt(RankSlot::contextId).toArray();
+            return parent.newGroup(result.channels(), members.subgroup(childName("shrink"), ranks, contextIds), null);
+        });
+    }
+
+    public static CollectiveMismatchException shrinkRecoverMismatch() {
+        return new CollectiveMismatchException(
+                "Some ranks called shrink() on the world, and others recover()", List.of());
+    }
+
+    private Optional<Outcome> proposeSurvivors(NavigableMap<Integer, Promise> promises) {
+        if (promises.values().stream().anyMatch(promise -> promise.purpose() != Purpose.SHRINK)) {
+            return Optional.of(Outcome.of(Outcome.Kind.MISMATCH));
+        }
+        List<RankSlot> slots = promises.entrySet().stream()
+                .map(vote -> new RankSlot(
+                        vote.getKey(),
+                        members.process(vote.getKey()).incarnationId(),
+                        vote.getValue().contextId()))
+                .toList();
+        return Optional.of(new Outcome(Outcome.Kind.SHRUNK, slots, List.of()));
+    }
+
+    public Group named(String name, Grouping grouping) {
+        long place = switch (grouping.by()) {
+            case COLOR -> 0;
+            case HOST -> host();
+            case SOCKET -> firstOnSocket();
+        };
+        return create("group '" + name + "'", name, place << Integer.SIZE | grouping.color(), 0, null, 0);
+    }
+
+    Group cartesian(CartesianGrid grid) {
+        return create(
+                "cartesian of " + grid + ": allGather",
+                childName("cartesian"),
+                0,
+                0,
+                grid.neighborhood(members.rank()),
+                0);
+    }
+
+    Group graph(int[] sources, int[] destinations) {
+        int rank = members.rank();
+        long edgeChecksum = edgeSum(
+                        ArgumentBinder.notNull(destinations, "array of destinations"),
+                        "destination",
+                        to -> (long) rank << Integer.SIZE | to)
+                - edgeSum(
+                        ArgumentBinder.notNull(sources, "array of sources"),
+                        "source",
+                        from -> (long) from << Integer.SIZE | rank);
+        if (Arrays.stream(sources).filter(from -> from == rank).count()
+                != Arrays.stream(destinations).filter(to -> to == rank).count()) {
+            throw new IllegalArgumentException(
+                    "An edge from a rank to itself must be among both its sources and its destinations");
+        }
+        return create(
+                "graph", childName("graph"), 0, 0, new Neighborhood(rank, sources, destinations, false), edgeChecksum);
+    }
+
+    private long edgeSum(int[] ends, String role, IntToLongFunction edge) {
+        return Arrays.stream(ends)
+                .filter(end -> end != CollectiveTemplate.NO_RANK)
+                .mapToLong(end -> {
+                    parent.arguments().checkRank(end, role);
+                    return new SplittableRandom(edge.applyAsLong(end)).nextLong();
+                })
+                .sum();
+    }
+
+    private Group create(
+            String call, String name, long color, int key, @Nullable Neighborhood edges, long edgeChecksum) {
+        Engine engine = parent.engine();
+        GroupChannels channels = engine.locked(() -> engine.transport().newGroupChannels());
+        try {
+            long[] all = new long[FIELDS * members.size()];
+            parent.allGather(
+                    call,
+                    TypedBuffer.of(new long[] {color, key, channels.contextId(), edgeChecksum}),
+                    TypedBuffer.of(all),
+                    timeoutNanos);
+            if (IntStream.range(0, members.size())
+                            .mapToLong(rank -> all[rank * FIELDS + EDGE_CHECKSUM])
+                            .sum()
+                    != 0) {
+                throw new IllegalArgumentException(
+                        "The graph's edges do not agree: each must be a destination of its sender and a source of its receiver");
+            }
+            int[] ranks = IntStream.range(0, members.size())
+                    .filter(rank -> all[rank * FIELDS + COLOR] == color)
+                    .boxed()
+                    .sorted(Comparator.comparingLong(rank -> all[rank * FIELDS + KEY]))
+                    .mapToInt(Integer::intValue)
+                    .toArray();
+            int[] contextIds = Arrays.stream(ranks)
+                    .map(rank -> (int) all[rank * FIELDS + CONTEXT_ID])
+                    .toArray();
+            return engine.locked(() -> parent.newGroup(channels, members.subgroup(name, ranks, contextIds), edges));
+        } catch (RuntimeException e) {
+            engine.runLocked(channels::close);
+            throw e;
+        }
+    }
+
+    private int firstOnSocket() {
+        Placement own = members.process(members.rank()).placement();
+        return IntStream.range(0, members.size())
+                .filter(rank -> members.shape().host(rank) == host()
+                        && members.process(rank).placement().socket().equals(own.socket()))
+                .findFirst()
+                .orElseThrow();
+    }
+
+    private int host() {
+        return members.shape().host(members.rank());
+    }
+
+    private String childName(String how) {
+        return members.name() + "/" + how;
+    }
+}

@@ -1,0 +1,201 @@
+package dev.collectives.internal.group;
+
+import dev.collectives.Layout;
+import dev.collectives.NeighborOperations;
+import dev.collectives.ReduceOp;
+import dev.collectives.TypedBuffer;
+import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.engine.Task;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Turns each non-blocking call into a {@link Task}, which a subclass starts at once or keeps for later. */
+abstract class NonBlockingOperations<R> implements NeighborOperations<R> {
+    private final Supplier<Group> source;
+    final long timeoutNanos;
+
+    /** The group is looked up for each call, because a recovery replaces it. */
+    NonBlockingOperations(Supplier<Group> source, long timeoutNanos) {
+        this.source = source;
+        this.timeoutNanos = timeoutNanos;
+    }
+
+    /** Starts or keeps a prepared task. It runs under the engine's lock. */
+    abstract R accept(Group group, Task task);
+
+    private R prepared(Function<Group, Task> prepare) {
+        Group group = source.get();
+        return group.engine().locked(() -> accept(group, prepare.apply(group)));
+    }
+
+    private R call(
+            Collective collective,
+            @Nullable TypedBuffer in,
+            @Nullable Layout inLayout,
+            @Nullable TypedBuffer out,
+            @Nullable Layout outLayout,
+            @Nullable ReduceOp op,
+            int root) {
+        return prepared(group -> group.prepare(collective, in, inLayout, out, outLayout, op, root));
+    }
+
+    @Override
+    public R barrier() {
+        return call(Collective.BARRIER, null, null, null, null, null, 0);
+    }
+
+    @Override
+    public R broadcast(TypedBuffer data, int root) {
+        return call(Collective.BROADCAST, data, null, data, null, null, root);
+    }
+
+    @Override
+    public R reduce(TypedBuffer in, @Nullable TypedBuffer out, ReduceOp op, int root) {
+        return call(Collective.REDUCE, in, null, out, null, op, root);
+    }
+
+    @Override
+    public R allReduce(TypedBuffer in, TypedBuffer out, ReduceOp op) {
+        return call(Collective.ALL_REDUCE, in, null, out, null, op, 0);
+    }
+
+    @Override
+    public R reduceScatter(TypedBuffer in, TypedBuffer out, ReduceOp op) {
+        return call(Collective.REDUCE_SCATTER, in, null, out, null, op, 0);
+    }
+
+    @Override
+    public R scan(TypedBuffer in, TypedBuffer out, ReduceOp op) {
+        return call(Collective.SCAN, in, null, out, null, op, 0);
+    }
+
+    @Override
+    public R exclusiveScan(TypedBuffer in, TypedBuffer out, ReduceOp op) {
+        return call(Collective.EXCLUSIVE_SCAN, in, null, out, null, op, 0);
+    }
+
+    @Override
+    public R gather(TypedBuffer in, @Nullable TypedBuffer out, int root) {
+        return call(Collective.GATHER, in, null, out, null, null, root);
+    }
+
+    @Override
+    public R scatter(@Nullable TypedBuffer in, TypedBuffer out, int root) {
+        return call(Collective.SCATTER, in, null, out, null, null, root);
+    }
+
+    @Override
+    public R allGather(TypedBuffer in, TypedBuffer out) {
+        return call(Collective.ALL_GATHER, in, null, out, null, null, 0);
+    }
+
+    @Override
+    public R allToAll(TypedBuffer in, TypedBuffer out) {
+        return call(Collective.ALL_TO_ALL, in, null, out, null, null, 0);
+    }
+
+    @Override
+    public R gatherV(TypedBuffer in, @Nullable TypedBuffer out, @Nullable Layout outLayout, int root) {
+        return call(Collective.GATHER_V, in, null, out, outLayout, null, root);
+    }
+
+    @Override
+    public R scatterV(@Nullable TypedBuffer in, @Nullable Layout inLayout, TypedBuffer out, int root) {
+        return call(Collective.SCATTER_V, in, inLayout, out, null, null, root);
+    }
+
+    @Override
+    public R allGatherV(TypedBuffer in, TypedBuffer out, Layout outLayout) {
+        return call(Collective.ALL_GATHER_V, in, null, out, outLayout, null, 0);
+    }
+
+    @Override
+    public R allToAllV(TypedBuffer in, Layout inLayout, TypedBuffer out, Layout outLayout) {
+        return call(Collective.ALL_TO_ALL_V, in, inLayout, out, outLayout, null, 0);
+    }
+
+    @Override
+    public R reduceScatterV(TypedBuffer in, Layout inLayout, TypedBuffer out, ReduceOp op) {
+        return call(Collective.REDUCE_SCATTER_V, in, inLayout, out, null, op, 0);
+    }
+
+    @Override
+    public R neighborAllGather(TypedBuffer in, TypedBuffer out) {
+        return call(Collective.NEIGHBOR_ALL_GATHER, in, null, out, null, null, 0);
+    }
+
+    @Override
+    public R neighborAllToAll(TypedBuffer in, TypedBuffer out) {
+        return call(Collective.NEIGHBOR_ALL_TO_ALL, in, null, out, null, null, 0);
+    }
+
+    @Override
+    public R neighborAllGatherV(TypedBuffer in, TypedBuffer out, Layout outLayout) {
+        return call(Collective.NEIGHBOR_ALL_GATHER_V, in, null, out, outLayout, null, 0);
+    }
+
+    @Override
+    public R neighborAllToAllV(TypedBuffer in, Layout inLayout, TypedBuffer out, Layout outLayout) {
+        return call(Collective.NEIGHBOR_ALL_TO_ALL_V, in, inLayout, out, outLayout, null, 0);
+    }
+
+    @Override
+    public R send(TypedBuffer data, int destination, int tag) {
+        return prepared(group -> group.prepare(true, data, destination, tag));
+    }
+
+    @Override
+    public R receive(TypedBuffer data, int source, int tag) {
+        return prepared(group -> group.prepare(false, data, source, tag));
+    }
+
+    @Override
+    public R allReduce(double[] values, ReduceOp op) {
+        return allReduceInPlace(TypedBuffer.of(ArgumentBinder.notNull(values, "array")), op);
+    }
+
+    @Override
+    public R allReduce(float[] values, ReduceOp op) {
+        return allReduceInPlace(TypedBuffer.of(ArgumentBinder.notNull(values, "array")), op);
+    }
+
+    @Override
+    public R allReduce(long[] values, ReduceOp op) {
+        return allReduceInPlace(TypedBuffer.of(ArgumentBinder.notNull(values, "array")), op);
+    }
+
+    @Override
+    public R allReduce(int[] values, ReduceOp op) {
+        return allReduceInPlace(TypedBuffer.of(ArgumentBinder.notNull(values, "array")), op);
+    }
+
+    @Override
+    public R broadcast(double[] values, int root) {
+        return broadcast(TypedBuffer.of(ArgumentBinder.notNull(values, "array")), root);
+    }
+
+    @Override
+    public R broadcast(float[] values, int root) {
+        return broadcast(TypedBuffer.of(ArgumentBinder.notNull(values, "array")), root);
+    }
+
+    @Override
+    public R broadcast(long[] values, int root) {
+        return broadcast(TypedBuffer.of(ArgumentBinder.notNull(values, "array")), root);
+    }
+
+    @Override
+    public R broadcast(int[] values, int root) {
+        return broadcast(TypedBuffer.of(ArgumentBinder.notNull(values, "array")), root);
+    }
+
+    @Override
+    public R broadcast(byte[] values, int root) {
+        return broadcast(TypedBuffer.of(ArgumentBinder.notNull(values, "array")), root);
+    }
+
+    private R allReduceInPlace(TypedBuffer values, ReduceOp op) {
+        return allReduce(values, values, op);
+    }
+}

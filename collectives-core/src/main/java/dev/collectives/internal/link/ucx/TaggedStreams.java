@@ -1,0 +1,155 @@
+package dev.collectives.internal.link.ucx;
+
+import dev.collectives.internal.cost.LowerEnvelope;
+import dev.collectives.internal.cost.TransferCosts;
+import dev.collectives.internal.link.ProtocolSelector;
+import dev.collectives.internal.link.SendKey;
+import dev.collectives.internal.link.TrafficCounters;
+import dev.collectives.internal.link.Transfer;
+import dev.collectives.internal.link.Tuning;
+import dev.collectives.ucx.UcxEndpoint;
+import dev.collectives.ucx.UcxException;
+import dev.collectives.ucx.UcxWorker;
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * The state that all tagged channels of one worker share: the worker, the staging memory, and the channels that are
+ * closing.
+ */
+public final class TaggedStreams implements AutoCloseable {
+    /** How many fragments one channel keeps in flight, so that copying, sending and reducing overlap. */
+    static final int WINDOW = 4;
+
+    private static final int STREAM_SHIFT = Long.bitCount(Transfer.SIGNATURE_MASK);
+    private static final int STREAMS = 1 << (Long.SIZE - STREAM_SHIFT);
+
+    private final UcxWorker worker;
+    private final int maxFragmentBytes;
+    private final LowerEnvelope<Integer> fragments;
+    private final ProtocolSelector<TaggedWriter> selector;
+    private final Runnable countFallback;
+    private final Arena staging = Arena.ofShared();
+    private final ArrayDeque<Fragment> freeFragments = new ArrayDeque<>();
+    private final Map<Integer, TaggedReader> readers = new HashMap<>();
+    private final List<TaggedChannel> closing = new ArrayList<>();
+    private int lastStream;
+    private boolean progressRequested;
+
+    public TaggedStreams(UcxWorker worker, Tuning tuning, TransferCosts costs, Runnable countFallback) {
+        this.worker = worker;
+        this.countFallback = countFallback;
+        maxFragmentBytes = tuning.ucxFragment();
+        fragments = fragmentsByLength(costs, tuning);
+        selector = new ProtocolSelector<>(List.of(new Staged(), new Direct()), costs, tuning);
+    }
+
+    public ProtocolSelector<TaggedWriter> selector() {
+        return selector;
+    }
+
+    /**
+     * A receiver posts its receives before it knows the protocol, so the fragment size depends only on the transfer's
+     * length.
+     */
+    static LowerEnvelope<Integer> fragmentsByLength(TransferCosts costs, Tuning tuning) {
+        SendKey usual = new SendKey(SendKey.MemoryKind.UNPINNED, true, true, true);
+        return new LowerEnvelope<>(
+                Tuning.fragmentsUpTo(tuning.ucxFragment()).boxed().toList(),
+                fragment -> Staged.estimate(usual, costs, fragment));
+    }
+
+    public TaggedReader newReader(int peerId, UcxEndpoint endpoint, TrafficCounters traffic) {
+        do {
+            lastStream = (lastStream + 1) % STREAMS;
+        } while (readers.containsKey(lastStream));
+        TaggedReader reader = new TaggedReader(this, peerId, endpoint, lastStream, traffic);
+        readers.put(lastStream, reader);
+        return reader;
+    }
+
+    /** Notes that the sender has closed a stream, after sending this many messages. */
+    public void streamEnded(int stream, long messages) {
+        TaggedReader reader = readers.get(stream);
+        if (reader != null) {
+            reader.endsAfter(messages);
+        }
+    }
+
+    /** Notes that something waits for UCX. Progress costs a system call, so it is made only on request. */
+    public void requestProgress() {
+        progressRequested = true;
+    }
+
+    public boolean needsProgress() {
+        return progressRequested;
+    }
+
+    public boolean progress() {
+        progressRequested = false;
+        boolean happened = worker.progress();
+        for (int i = closing.size() - 1; i >= 0; i--) {
+            if (closing.get(i).drain() && closing.remove(i) instanceof TaggedReader reader) {
+                readers.remove(reader.stream());
+            }
+        }
+        return happened;
+    }
+
+    /** Returns how many closed channels still wait for UCX or for the peer. */
+    public int closingChannels() {
+        return closing.size();
+    }
+
+    /** Frees the staging memory. Close the worker first. */
+    @Override
+    public void close() {
+        staging.close();
+    }
+
+    static long tag(int stream, long signature) {
+        return (long) stream << STREAM_SHIFT | signature;
+    }
+
+    UcxWorker worker() {
+        return worker;
+    }
+
+    int fragmentBytes(long length) {
+        return fragments.at(length);
+    }
+
+    Fragment acquireFragment(int bytes, boolean direct) {
+        Fragment fragment = freeFragments.isEmpty() ? new Fragment(worker.newRequest()) : freeFragments.pop();
+        if (!direct && bytes > 0 && fragment.staging == 0) {
+            allocateStaging(fragment);
+        }
+        fragment.bytes = bytes;
+        fragment.direct = direct;
+
+        return fragment;
+    }
+
+    private void allocateStaging(Fragment fragment) {
+        MemorySegment memory = staging.allocate(maxFragmentBytes, 4096);
+        fragment.staging = memory.address();
+        try {
+            fragment.registration = worker.register(memory);
+        } catch (UcxException e) {
+            countFallback.run();
+        }
+    }
+
+    void releaseFragment(Fragment fragment) {
+        freeFragments.push(fragment);
+    }
+
+    void closing(TaggedChannel channel) {
+        closing.add(channel);
+    }
+}

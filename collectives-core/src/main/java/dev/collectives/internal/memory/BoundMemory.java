@@ -1,0 +1,155 @@
+package dev.collectives.internal.memory;
+
+import dev.collectives.DataType;
+import dev.collectives.internal.kernel.Copier;
+import dev.collectives.internal.view.Allocation;
+import dev.collectives.internal.view.BaseKind;
+import dev.collectives.internal.view.BufferView;
+import dev.collectives.internal.view.ContiguousView;
+import java.lang.foreign.MemorySegment;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One operand of a call, as the engine accesses it. It is rebound for each call, so that calls allocate nothing. It is
+ * either flat, which kernels access directly, or a view whose runs are gathered and scattered. Offsets are in bytes.
+ */
+public final class BoundMemory {
+    private static final Object NO_BASE = new Object();
+
+    /** The library's own memory, in which an offset is an address. It is shared, so never bind it. */
+    public static final BoundMemory BY_ADDRESS = new BoundMemory();
+
+    BaseKind baseKind = BaseKind.RAW;
+    Object base = NO_BASE;
+    long origin;
+
+    @Nullable
+    IovCopier iov;
+
+    private long bytes;
+    private long address;
+    private boolean stable;
+    private @Nullable Allocation allocation;
+    private @Nullable IovCopier cachedIov;
+
+    /**
+     * Binds a user's buffer.
+     *
+     * @param world the world whose allocations may be accessed by address, because they cannot be closed during its
+     *     calls
+     */
+    public void bind(BufferView view, DataType type, Object world) {
+        if (view instanceof ContiguousView span && (!span.isSwapped() || type.byteSize() == 1)) {
+            Allocation owner = span.allocation();
+            if (owner != null && owner.belongsTo(world)) {
+                bindAddress(span.address(), span.bytes());
+                allocation = owner;
+                stable = true;
+            } else {
+                bind(span.baseKind(), span.base(), span.offsetInBase(), span.bytes());
+                stable = span.isConfined();
+            }
+            address = span.address();
+            return;
+        }
+        if (cachedIov == null) {
+            cachedIov = new IovCopier();
+        }
+        bindAddress(0, view.bytes());
+        iov = cachedIov.bind(view, type, world);
+    }
+
+    public void bind(BaseKind baseKind, Object base, long origin, long bytes) {
+        unbind();
+        this.baseKind = baseKind;
+        this.base = base;
+        this.origin = origin;
+        this.bytes = bytes;
+    }
+
+    public void bindAddress(long address, long bytes) {
+        bind(BaseKind.RAW, NO_BASE, address, bytes);
+    }
+
+    /** Drops the references to the user's memory. */
+    @SuppressWarnings("ReferenceEquality") // Storing a reference costs a write barrier.
+    public void unbind() {
+        if (iov != null) {
+            iov.unbind();
+            iov = null;
+        }
+        if (base != NO_BASE) {
+            base = NO_BASE;
+        }
+        allocation = null;
+        stable = false;
+        bytes = 0;
+    }
+
+    /** Restricts the binding to a part of the memory. */
+    public void narrow(long offset, long length) {
+        origin += offset;
+        address += offset;
+        bytes = length;
+    }
+
+    public long bytes() {
+        return bytes;
+    }
+
+    public boolean isFlat() {
+        return iov == null;
+    }
+
+    /**
+     * Returns whether the memory is native and cannot be freed during the call, so that UCX may use its {@link
+     * #address}.
+     */
+    public boolean isStable() {
+        return stable;
+    }
+
+    public long address() {
+        return address;
+    }
+
+    /**
+     * Returns the library's allocation that holds this memory. It is null for other memory, and if this is not flat.
+     */
+    public @Nullable Allocation allocation() {
+        return allocation;
+    }
+
+    /** Returns whether the memory is still open. Only a persistent call can outlive its memory. */
+    public boolean isAccessible() {
+        if (iov != null) {
+            return iov.isAccessible();
+        }
+        return allocation != null
+                ? allocation.isOpen()
+                : baseKind != BaseKind.NATIVE || baseKind.segment(base).scope().isAlive();
+    }
+
+    /** Tells the allocations that hold this memory that a call starts (1) or ends (-1). */
+    public void addUsers(int change) {
+        if (allocation != null) {
+            allocation.addUsers(change);
+        } else if (iov != null) {
+            iov.addUsers(change);
+        }
+    }
+
+    public static void copy(BoundMemory source, long sourceOffset, BoundMemory target, long targetOffset, long bytes) {
+        if (source.iov == null && target.iov == null) {
+            Copier.between(source.baseKind, target.baseKind)
+                    .copy(source.base, source.origin + sourceOffset, target.base, target.origin + targetOffset, bytes);
+        } else if (bytes > 0) {
+            IovCopier.copy(source, sourceOffset, target, targetOffset, bytes);
+        }
+    }
+
+    /** Returns a part of flat memory as a segment. */
+    MemorySegment segment(long offset, long length) {
+        return baseKind.segment(base).asSlice(origin + offset, length);
+    }
+}

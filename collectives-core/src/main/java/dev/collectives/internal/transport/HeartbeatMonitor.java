@@ -1,0 +1,140 @@
+package dev.collectives.internal.transport;
+
+import dev.collectives.internal.time.DurationText;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Queue;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Detects peers that have fallen silent, and probes them for proof of their death.
+ *
+ * <p>A rank always watches the next two ranks of its world. It watches any other rank only while something waits for
+ * it. So an idle world needs two connections for each rank, not one for each pair. Silence counts only while this
+ * process runs, because a process that was stopped would otherwise resume and declare all its peers lost. The monitor
+ * allocates nothing while all peers answer.
+ */
+final class HeartbeatMonitor {
+    private static final int NEIGHBOURS = 2;
+    private static final long MAX_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
+    private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
+    private static final long LEASE_NANOS = TimeUnit.SECONDS.toNanos(2);
+
+    private final Duration timeout;
+    private final long intervalNanos;
+    private final List<Watch> watches = new ArrayList<>();
+    private final Map<Peer, Watch> byPeer = new HashMap<>();
+    private final Set<Peer> probing = ConcurrentHashMap.newKeySet();
+    private final Queue<Runnable> probeResults = new ConcurrentLinkedQueue<>();
+    private volatile boolean probeAllRequested;
+    private long tickedAt = System.nanoTime();
+
+    private static final class Watch {
+        final Peer peer;
+        long leaseNanos;
+        long silentNanos;
+        long sincePingNanos;
+
+        Watch(Peer peer) {
+            this.peer = peer;
+        }
+    }
+
+    HeartbeatMonitor(Duration timeout) {
+        this.timeout = timeout;
+        intervalNanos = Math.min(MAX_INTERVAL_NANOS, timeout.toNanos() / 8);
+    }
+
+    void watchNeighbours(List<Peer> world, int rank) {
+        watches.forEach(watch -> watch.leaseNanos = 0);
+        for (int next = 1; next <= NEIGHBOURS && next < world.size(); next++) {
+            watch(world.get((rank + next) % world.size()), Long.MAX_VALUE);
+        }
+    }
+
+    /** Watches a peer for a short time. If the peer has already failed, probes it for proof of its death. */
+    void watch(Peer peer) {
+        watch(peer, LEASE_NANOS);
+    }
+
+    boolean isWatching(Peer peer) {
+        return byPeer.containsKey(peer);
+    }
+
+    /** Makes the next tick probe every watched peer. Any thread may call this. */
+    void suspectAll() {
+        probeAllRequested = true;
+    }
+
+    void tick(long now) {
+        if (now - tickedAt < TICK_NANOS) {
+            return;
+        }
+        long passed = Math.min(now - tickedAt, MAX_INTERVAL_NANOS);
+        tickedAt = now;
+        for (Runnable liveness = probeResults.poll(); liveness != null; liveness = probeResults.poll()) {
+            liveness.run();
+        }
+        boolean probeAll = probeAllRequested;
+        probeAllRequested = false;
+        for (int i = watches.size() - 1; i >= 0; i--) {
+            Watch watch = watches.get(i);
+            watch.leaseNanos -= passed;
+            if (watch.leaseNanos < 0 || watch.peer.isDropped() || watch.peer.saidGoodbye()) {
+                byPeer.remove(watches.remove(i).peer);
+            } else {
+                check(watch, passed, probeAll);
+            }
+        }
+    }
+
+    /** Probes the peer's {@link LivenessPort} on another thread, because a probe can block. */
+    void probe(Peer peer) {
+        if (!peer.isKnownDead() && probing.add(peer)) {
+            Thread.startVirtualThread(() -> {
+                LivenessPort.Liveness liveness = LivenessPort.probe(peer.member());
+                probeResults.add(() -> peer.onProbeResult(liveness));
+                probing.remove(peer);
+            });
+        }
+    }
+
+    private void watch(Peer peer, long leaseNanos) {
+        if (peer.isGone()) {
+            probe(peer);
+            return;
+        }
+        Watch watch = byPeer.get(peer);
+        if (watch == null) {
+            watch = new Watch(peer);
+            byPeer.put(peer, watch);
+            watches.add(watch);
+            peer.ping();
+        }
+        watch.leaseNanos = Math.max(watch.leaseNanos, leaseNanos);
+    }
+
+    private void check(Watch watch, long passed, boolean suspected) {
+        Peer peer = watch.peer;
+        watch.silentNanos = peer.checkAndClearAlive() ? 0 : watch.silentNanos + passed;
+        watch.sincePingNanos += passed;
+        if (watch.silentNanos >= timeout.toNanos()) {
+            peer.evict("it was silent for " + DurationText.of(timeout.toNanos()), false);
+            return;
+        }
+        boolean due = watch.sincePingNanos >= intervalNanos;
+        if (due) {
+            watch.sincePingNanos = 0;
+            peer.ping();
+        }
+        if (suspected || (due && watch.silentNanos > 2 * MAX_INTERVAL_NANOS)) {
+            probe(peer);
+        }
+    }
+}

@@ -1,0 +1,48 @@
+package dev.collectives.internal.transport;
+
+import dev.collectives.internal.link.Receiver;
+import dev.collectives.internal.link.Transfer;
+import dev.collectives.internal.link.ucx.TaggedChannel;
+import org.jspecify.annotations.Nullable;
+
+/** A group's channel from one peer. It delivers nothing until that peer has opened it. */
+public final class InboundChannel {
+    private final Runnable requestProgress;
+    private @Nullable Receiver receiver;
+    private boolean closed;
+
+    InboundChannel(Runnable requestProgress) {
+        this.requestProgress = requestProgress;
+    }
+
+    /**
+     * See {@link Receiver#pull}. A failure can close the channel in the middle of a step and unmap its ring, so a
+     * closed channel does nothing.
+     */
+    public boolean pull(Transfer transfer) {
+        if (receiver == null || closed) {
+            requestProgress.run();
+            return false;
+        }
+        return receiver.pull(transfer);
+    }
+
+    /** Sets the receiving end. Before it sends anything, a sender may open the channel again on another link. */
+    void connect(Receiver link) {
+        if (receiver != null) {
+            receiver.close();
+        }
+        receiver = link;
+    }
+
+    boolean holdsUserMemory() {
+        return receiver instanceof TaggedChannel channel && channel.holdsUserMemory();
+    }
+
+    void close() {
+        if (receiver != null && !closed) {
+            receiver.close();
+        }
+        closed = true;
+    }
+}

@@ -1,0 +1,44 @@
+package dev.collectives.internal.transport;
+
+import dev.collectives.internal.link.Sender;
+import dev.collectives.internal.link.Transfer;
+import dev.collectives.internal.link.ucx.TaggedChannel;
+import org.jspecify.annotations.Nullable;
+
+/** A group's channel to one peer. Transfers make no progress until both ends have agreed on a link. */
+public final class OutboundChannel {
+    private final Runnable requestProgress;
+    private @Nullable Sender sender;
+    private boolean closed;
+
+    OutboundChannel(Runnable requestProgress) {
+        this.requestProgress = requestProgress;
+    }
+
+    /** See {@link Sender#push}. */
+    public boolean push(Transfer transfer) {
+        if (sender == null || closed) {
+            requestProgress.run();
+            return false;
+        }
+        return sender.push(transfer);
+    }
+
+    void connect(Sender link) {
+        sender = link;
+        if (closed) {
+            link.close();
+        }
+    }
+
+    boolean holdsUserMemory() {
+        return sender instanceof TaggedChannel channel && channel.holdsUserMemory();
+    }
+
+    void close() {
+        closed = true;
+        if (sender != null) {
+            sender.close();
+        }
+    }
+}

@@ -1,0 +1,188 @@
+package dev.collectives.internal.transport;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.DataType;
+import dev.collectives.SharedBuffer;
+import dev.collectives.internal.link.shm.MappingTable;
+import dev.collectives.internal.memory.Buffers;
+import dev.collectives.internal.view.Allocation;
+import dev.collectives.internal.wire.ControlMessage.Attach;
+import dev.collectives.internal.wire.ControlMessage.Attached;
+import dev.collectives.internal.wire.ControlMessage.Detach;
+import dev.collectives.ucx.UcxEndpoint;
+import dev.collectives.ucx.UcxException;
+import dev.collectives.ucx.UcxMemory;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Manages this rank's shared buffers, and its mappings of its peers' buffers. A buffer is sent by copy until the peer
+ * confirms that it has attached it, so a failure to attach costs only speed.
+ */
+final class SharedBufferRegistry {
+    final int zeroCopyFromUse;
+
+    private final Executor underLock;
+    private final AttachmentCache cache;
+    private final @Nullable ControlPlane controlPlane;
+    private final boolean enabled;
+    private final Map<Integer, SharedRegion> regions = new HashMap<>();
+    private final BitSet slots = new BitSet();
+    private final Map<Peer, PeerMappings> mappings = new HashMap<>();
+
+    SharedBufferRegistry(
+            Executor underLock,
+            @Nullable ControlPlane controlPlane,
+            boolean enabled,
+            AttachmentCache cache,
+            int zeroCopyFromUse) {
+        this.cache = cache;
+        this.zeroCopyFromUse = zeroCopyFromUse;
+        this.underLock = underLock;
+        this.controlPlane = controlPlane;
+        this.enabled = enabled;
+    }
+
+    boolean isEnabled() {
+        return enabled;
+    }
+
+    SharedBuffer allocate(DataType type, long bytes) {
+        UcxMemory memory = null;
+        try {
+            memory = controlPlane == null ? null : controlPlane.worker().allocate(bytes);
+        } catch (UcxException e) {
+            cache.countFallback();
+        }
+        SharedRegion region = new SharedRegion(this, slots.nextClearBit(0), memory, bytes);
+        slots.set(region.slot);
+        regions.put(region.slot, region);
+        return Buffers.shared(type, region.segment, region);
+    }
+
+    void close(SharedRegion region) {
+        underLock.execute(() -> {
+            if (region.isOpen()) {
+                region.invalidate();
+                region.peers(AttachState::wasEverRequested)
+                        .forEach(peer -> requireNonNull(controlPlane).peer(peer).send(new Detach(region.slot)));
+                freeIfUnused(region);
+            }
+        });
+    }
+
+    void closeAll() {
+        List.copyOf(regions.values()).forEach(this::close);
+    }
+
+    PeerMappings mappingsWith(Peer peer) {
+        return mappings.computeIfAbsent(peer, PeerMappings::new);
+    }
+
+    void attach(Peer owner, Attach request) {
+        owner.send(new Attached(request.slot(), mappingsWith(owner).attach(request)));
+    }
+
+    void detach(Peer owner, Detach request) {
+        mappingsWith(owner).detach(request.slot());
+    }
+
+    void attached(Peer peer, Attached answer) {
+        SharedRegion region = regions.get(answer.slot());
+        if (region != null) {
+            if (answer.succeeded()) {
+                region.attachState(peer.id()).attached();
+            } else {
+                region.attachState(peer.id()).detached(region.uses());
+            }
+            freeIfUnused(region);
+        }
+    }
+
+    void gone(Peer peer) {
+        List.copyOf(regions.keySet()).forEach(slot -> attached(peer, new Attached(slot, false)));
+        mappingsWith(peer).detachAll();
+    }
+
+    /** The memory and its slot stay reserved while a peer may be about to attach them. */
+    private void freeIfUnused(SharedRegion region) {
+        if (!region.isOpen()
+                && region.peers(AttachState::awaitsAnswer).findAny().isEmpty()) {
+            regions.remove(region.slot);
+            slots.clear(region.slot);
+            if (region.memory != null) {
+                region.memory.close();
+            }
+        }
+    }
+
+    final class PeerMappings implements MappingTable {
+        private final Peer peer;
+        /** Indexed by slot. */
+        private final List<AttachmentCache.@Nullable Entry> entries = new ArrayList<>();
+
+        PeerMappings(Peer peer) {
+            this.peer = peer;
+        }
+
+        @Override
+        public int slotOf(Allocation own) {
+            SharedRegion region = (SharedRegion) own;
+            AttachState state = region.attachState(peer.id());
+            if (state.isAttached()) {
+                return region.slot;
+            }
+            if (region.memory != null && !peer.isGone() && state.tryRequest(region.uses())) {
+                peer.send(new Attach(
+                        region.slot, region.memory.address(), region.segment.byteSize(), region.memory.key()));
+            }
+            return NOT_ATTACHED;
+        }
+
+        @Override
+        public void refused(Allocation own) {
+            SharedRegion region = (SharedRegion) own;
+            AttachState state = region.attachState(peer.id());
+            // Another group's send may already have been refused, and have asked the peer again.
+            if (state.isAttached()) {
+                state.detached(region.uses());
+            }
+        }
+
+        @Override
+        public @Nullable Mapping acquire(int slot) {
+            return cache.acquire(slot >= 0 && slot < entries.size() ? entries.get(slot) : null);
+        }
+
+        boolean attach(Attach request) {
+            UcxEndpoint endpoint = peer.endpoint();
+            if (endpoint == null || endpoint.isClosed()) {
+                return false;
+            }
+            while (entries.size() <= request.slot()) {
+                entries.add(null);
+            }
+            // The owner may have asked twice, and the first mapping may be in use.
+            AttachmentCache.Entry known = entries.get(request.slot());
+            if (known == null || !known.isMapped()) {
+                entries.set(request.slot(), cache.attach(endpoint, request));
+            }
+            return entries.get(request.slot()) != null;
+        }
+
+        void detach(int slot) {
+            cache.invalidate(slot < entries.size() ? entries.set(slot, null) : null);
+        }
+
+        void detachAll() {
+            IntStream.range(0, entries.size()).forEach(this::detach);
+        }
+    }
+}

@@ -1,0 +1,51 @@
+package dev.collectives.internal.view;
+
+import java.util.List;
+import java.util.function.Predicate;
+
+/** A sequence of bytes that lies in one or more runs, which are contiguous pieces of memory. Views are immutable. */
+public sealed interface BufferView permits ContiguousView, StridedView, CompositeView {
+
+    long bytes();
+
+    BufferView slice(long offset, long length);
+
+    /** Visits, in order, the runs that hold {@code length} bytes from {@code offset}. */
+    void forEachRun(long offset, long length, RunVisitor visitor);
+
+    /** Returns the contiguous views that hold all the runs. They may also hold gaps between runs. */
+    List<ContiguousView> spans();
+
+    /** Returns whether the length of every run is a multiple of {@code unit}. */
+    boolean isMultipleOf(long unit);
+
+    default boolean isReadOnly() {
+        return anySpan(ContiguousView::isReadOnly);
+    }
+
+    default boolean isConfined() {
+        return anySpan(ContiguousView::isConfined);
+    }
+
+    /** Returns whether the current thread can access all of the memory now. */
+    default boolean isAccessible() {
+        return !anySpan(span -> !span.isAccessible());
+    }
+
+    /** Loops by index, because an iterator would be allocated on every call. */
+    private boolean anySpan(Predicate<ContiguousView> test) {
+        List<ContiguousView> spans = spans();
+        for (int i = 0; i < spans.size(); i++) {
+            if (test.test(spans.get(i))) {
+                return true;
+            }
+        }
+        return false;
+    }
+
+    /** Receives the runs of a view, one at a time. */
+    @FunctionalInterface
+    interface RunVisitor {
+        void visit(ContiguousView span, long offset, long length);
+    }
+}

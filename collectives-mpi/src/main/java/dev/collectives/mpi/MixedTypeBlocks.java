@@ -1,0 +1,36 @@
+package dev.collectives.mpi;
+
+import static dev.collectives.mpi.Operands.notNull;
+
+import dev.collectives.DataType;
+import dev.collectives.TypedBuffer;
+import java.lang.foreign.MemorySegment;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** Joins blocks of different types end to end as bytes, without copying them, for {@code allToAllw}. */
+final class MixedTypeBlocks {
+    private record Block(int offset, int count, Datatype type) {
+        TypedBuffer in(MemorySegment memory) {
+            if (count != 0 && (offset < 0 || offset > memory.byteSize())) {
+                throw new IllegalArgumentException(
+                        "A block starts at byte %d, but the buffer has %d".formatted(offset, memory.byteSize()));
+            }
+            return type.items(memory.asSlice(count == 0 ? 0 : offset), count).as(DataType.INT8);
+        }
+    }
+
+    private MixedTypeBlocks() {}
+
+    static BlockBuffer of(@Nullable Object buffer, int ranks, int[] counts, int[] byteOffsets, Datatype[] types) {
+        if (notNull(counts).length < ranks || notNull(byteOffsets).length < ranks || notNull(types).length < ranks) {
+            throw new IllegalArgumentException("Each of the " + ranks + " ranks needs a count, an offset and a type");
+        }
+        MemorySegment memory = Operands.memory(notNull(buffer));
+        return BlockBuffer.concat(
+                IntStream.range(0, ranks)
+                        .mapToObj(rank -> new Block(byteOffsets[rank], counts[rank], notNull(types[rank])))
+                        .toList(),
+                block -> block.in(memory));
+    }
+}

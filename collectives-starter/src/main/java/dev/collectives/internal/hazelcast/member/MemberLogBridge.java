@@ -1,0 +1,60 @@
+package dev.collectives.internal.hazelcast.member;
+
+import static java.util.Objects.requireNonNull;
+import static org.slf4j.event.Level.DEBUG;
+import static org.slf4j.event.Level.WARN;
+
+import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.core.HazelcastInstanceAware;
+import com.hazelcast.core.LifecycleEvent;
+import com.hazelcast.core.LifecycleEvent.LifecycleState;
+import com.hazelcast.core.LifecycleListener;
+import com.hazelcast.logging.LogEvent;
+import com.hazelcast.logging.LoggingService;
+import java.util.logging.Level;
+import java.util.logging.LogRecord;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Passes an embedded member's log to SLF4J: its errors as warnings, and the rest as debug output. Hazelcast warns of
+ * every rank that comes or goes, which is routine here, and whatever stops a join is reported by the join.
+ */
+public final class MemberLogBridge implements HazelcastInstanceAware, LifecycleListener {
+    /**
+     * Turns off Hazelcast's own logging. Its SLF4J adapter keeps the levels, and lowering those would also silence the
+     * application's instance.
+     */
+    static final String TYPE = "none";
+
+    private @Nullable LoggingService logging;
+
+    /**
+     * Turns off Hazelcast's static loggers. The first member does so too, but only after it has printed advice on JVM
+     * flags that we do not need.
+     */
+    public static void silenceStaticLoggers() {
+        com.hazelcast.logging.Logger.newLoggerFactory(TYPE);
+    }
+
+    @Override
+    public void setHazelcastInstance(HazelcastInstance instance) {
+        logging = instance.getLoggingService();
+    }
+
+    @Override
+    public void stateChanged(LifecycleEvent event) {
+        if (event.getState() == LifecycleState.STARTING) {
+            boolean debug = LoggerFactory.getLogger("com.hazelcast").isDebugEnabled();
+            requireNonNull(logging).addLogListener(debug ? Level.INFO : Level.SEVERE, MemberLogBridge::forward);
+        }
+    }
+
+    private static void forward(LogEvent event) {
+        LogRecord entry = event.getLogRecord();
+        LoggerFactory.getLogger(entry.getLoggerName())
+                .atLevel(entry.getLevel().equals(Level.SEVERE) ? WARN : DEBUG)
+                .setCause(entry.getThrown())
+                .log(entry.getMessage());
+    }
+}

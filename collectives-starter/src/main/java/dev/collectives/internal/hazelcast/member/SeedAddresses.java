@@ -1,0 +1,103 @@
+package dev.collectives.internal.hazelcast.member;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.collectives.internal.bootstrap.JoinFailure;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Lists the addresses at which other members may listen, and remembers at which of them a member was seen. */
+public final class SeedAddresses {
+    private final MemberSettings settings;
+    private final int lastPort;
+    private final Set<InetSocketAddress> contacted = ConcurrentHashMap.newKeySet();
+
+    public SeedAddresses(MemberSettings settings, int worldSize) {
+        this.settings = settings;
+        lastPort = settings.lastPort(worldSize);
+    }
+
+    /** Resolves the names on every call, because a pod's name exists only once the pod does. */
+    public List<InetSocketAddress> addresses() {
+        if (settings.members().isEmpty()) {
+            return IntStream.rangeClosed(settings.port(), lastPort)
+                    .mapToObj(port -> new InetSocketAddress(settings.address(), port))
+                    .toList();
+        }
+        return settings.members().stream()
+                .flatMap(this::resolve)
+                .filter(this::isReachable)
+                .distinct()
+                .toList();
+    }
+
+    InetAddress ownAddress() {
+        return settings.address();
+    }
+
+    /** Returns whether the member is on this host, where no partition can cut it off. */
+    boolean isOnThisHost(InetSocketAddress member) {
+        return resolve(member)
+                .allMatch(address -> address.getAddress().isLoopbackAddress()
+                        || address.getAddress().equals(ownAddress()));
+    }
+
+    void contacted(InetSocketAddress member) {
+        contacted.add(member);
+    }
+
+    /**
+     * Throws if this process is bound to loopback and a seed is not. Each host would otherwise wait alone until the
+     * timeout.
+     */
+    void requireReachable() {
+        for (InetSocketAddress member : settings.members()) {
+            List<InetSocketAddress> addresses = resolve(member).toList();
+            if (!addresses.isEmpty() && addresses.stream().noneMatch(this::isReachable)) {
+                throw new JoinFailure(
+                                "The member %s is beyond loopback, but this process is bound to %s."
+                                        .formatted(text(member), ownAddress().getHostAddress()),
+                                "Set collectives.cluster.bind-address to this host's address on the members' network.")
+                        .toException(List.of(), null);
+            }
+        }
+    }
+
+    String describe() {
+        if (settings.members().isEmpty()) {
+            return "With no collectives.cluster.members, only %s was searched, on ports %d to %d."
+                    .formatted(ownAddress().getHostAddress(), settings.port(), lastPort);
+        }
+        String silent = settings.members().stream()
+                .filter(member -> resolve(member).noneMatch(contacted::contains))
+                .map(member -> text(member) + (resolve(member).findAny().isEmpty() ? " (unknown host)" : ""))
+                .collect(joining(", "));
+        return silent.isEmpty()
+                ? "Every address in collectives.cluster.members has answered."
+                : "Nobody came from %s.".formatted(silent);
+    }
+
+    private boolean isReachable(InetSocketAddress address) {
+        return !ownAddress().isLoopbackAddress() || address.getAddress().isLoopbackAddress();
+    }
+
+    private Stream<InetSocketAddress> resolve(InetSocketAddress member) {
+        try {
+            return Arrays.stream(InetAddress.getAllByName(member.getHostString()))
+                    .map(address -> new InetSocketAddress(address, member.getPort()));
+        } catch (UnknownHostException e) {
+            return Stream.empty();
+        }
+    }
+
+    private static String text(InetSocketAddress member) {
+        return member.getHostString() + ":" + member.getPort();
+    }
+}

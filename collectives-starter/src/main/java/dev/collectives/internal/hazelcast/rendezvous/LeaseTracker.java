@@ -1,0 +1,50 @@
+package dev.collectives.internal.hazelcast.rendezvous;
+
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
+
+/**
+ * Finds the entries that were renewed recently. Unlike a {@link LivenessRound}, it does not restart when other entries
+ * come or go.
+ */
+final class LeaseTracker<T> {
+    /** Is long enough for a waiting process to miss one renewal. */
+    private static final Duration RENEWAL_WINDOW =
+            RendezvousProtocol.MAX_POLL_INTERVAL.multipliedBy(5).dividedBy(2);
+
+    private record Renewal(long sequence, long expiresAt) {}
+
+    private final Function<T, Object> owner;
+    private final ToLongFunction<T> sequence;
+    private Map<Object, Renewal> renewals = Map.of();
+
+    LeaseTracker(Function<T, Object> owner, ToLongFunction<T> sequence) {
+        this.owner = owner;
+        this.sequence = sequence;
+    }
+
+    /** Takes all entries of one poll, and returns those whose sequence number changed within the window. */
+    List<T> recentlyRenewed(List<T> entries) {
+        long now = System.nanoTime();
+        Map<Object, Renewal> updated = new HashMap<>();
+        List<T> live = new ArrayList<>();
+        for (T entry : entries) {
+            Renewal renewal = renewals.get(owner.apply(entry));
+            long current = sequence.applyAsLong(entry);
+            if (renewal == null || renewal.sequence() != current) {
+                renewal = new Renewal(current, renewal == null ? now : now + RENEWAL_WINDOW.toNanos());
+            }
+            updated.put(owner.apply(entry), renewal);
+            if (renewal.expiresAt() - now > 0) {
+                live.add(entry);
+            }
+        }
+        renewals = updated;
+        return live;
+    }
+}

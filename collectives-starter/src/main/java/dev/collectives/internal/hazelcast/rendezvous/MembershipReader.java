@@ -1,0 +1,90 @@
+package dev.collectives.internal.hazelcast.rendezvous;
+
+import com.hazelcast.core.Hazelcast;
+import com.hazelcast.core.HazelcastInstance;
+import dev.collectives.CollectiveException;
+import dev.collectives.internal.config.JoinSettings;
+import dev.collectives.internal.hazelcast.member.MemberConfig;
+import dev.collectives.internal.hazelcast.member.MemberDiscoveryService;
+import dev.collectives.internal.hazelcast.member.MemberLogBridge;
+import dev.collectives.internal.hazelcast.member.MemberProbe;
+import dev.collectives.internal.hazelcast.member.MemberSettings;
+import dev.collectives.internal.hazelcast.member.SeedAddresses;
+import dev.collectives.internal.wire.MemberRecord;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** Reads a world's membership without joining the world. It joins the Hazelcast cluster briefly, as a lite member. */
+public final class MembershipReader {
+    private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(2);
+
+    private MembershipReader() {}
+
+    /**
+     * Returns the records of the ranks, followed by those of the waiting processes.
+     *
+     * @throws CollectiveException if no record can be read; the message gives the reason and the fix
+     */
+    public static List<MemberRecord> readMembers(JoinSettings join, MemberSettings member) throws InterruptedException {
+        SeedAddresses seeds = new SeedAddresses(member, 1);
+        if (!MemberProbe.probe(seeds.addresses(), member.address(), _ -> PROBE_TIMEOUT)
+                .containsValue(MemberProbe.ProbeResult.MEMBER)) {
+            throw failure("no node answers at any of these addresses. They are those of collectives.cluster.members");
+        }
+        FutureTask<RendezvousStore.StoreContents> reading = new FutureTask<>(() -> readStore(join, member, seeds));
+        Thread.ofPlatform().daemon().start(reading);
+        try {
+            return processes(reading.get(join.timeout().toMillis(), TimeUnit.MILLISECONDS), join);
+        } catch (ExecutionException | TimeoutException e) {
+            reading.cancel(true);
+            throw new CollectiveException(
+                    "the nodes there are no world named '%s'. Set COLLECTIVES_CLUSTER_NAME as they have it"
+                            .formatted(join.name()),
+                    List.of(),
+                    e);
+        }
+    }
+
+    private static RendezvousStore.StoreContents readStore(
+            JoinSettings join, MemberSettings member, SeedAddresses seeds) {
+        MemberLogBridge.silenceStaticLoggers();
+        HazelcastInstance hazelcast =
+                Hazelcast.newHazelcastInstance(MemberConfig.of(join, member, new MemberDiscoveryService(seeds, 1))
+                        .setLiteMember(true));
+        try {
+            return new RendezvousStore(hazelcast, join).read();
+        } finally {
+            hazelcast.getLifecycleService().terminate();
+        }
+    }
+
+    private static List<MemberRecord> processes(RendezvousStore.StoreContents contents, JoinSettings join) {
+        if (!contents.registrations().isEmpty()) {
+            return contents.registrations().stream()
+                    .sorted(Comparator.comparing(Registration::isWaiting)
+                            .thenComparingInt(Registration::requestedRank)
+                            .thenComparingLong(
+                                    registration -> registration.member().pid()))
+                    .map(Registration::member)
+                    .toList();
+        }
+        if (!contents.unauthenticated().isEmpty()) {
+            throw failure("the secret is %s. Set COLLECTIVES_CLUSTER_SECRET as the nodes have it"
+                    .formatted(join.secret().isSet() ? "wrong" : "missing"));
+        }
+        throw failure(
+                contents.unreadable().isEmpty()
+                        ? "no process of '" + join.name() + "' is there yet"
+                        : String.valueOf(
+                                contents.unreadable().getFirst().cause().getMessage()));
+    }
+
+    private static CollectiveException failure(String problem) {
+        return new CollectiveException(problem, List.of());
+    }
+}

@@ -1,0 +1,229 @@
+package dev.collectives.internal.hazelcast.rendezvous;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import com.hazelcast.core.HazelcastInstance;
+import dev.collectives.internal.bootstrap.JoinFailure;
+import dev.collectives.internal.bootstrap.Membership;
+import dev.collectives.internal.config.JoinSettings;
+import dev.collectives.internal.hazelcast.member.HazelcastProvider;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeoutException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Owns the thread that makes all Hazelcast calls of one process. It opens the instance, runs the {@link
+ * RendezvousProtocol} until it is stopped, and then removes the process's registration.
+ */
+final class RendezvousSession {
+    private static final Logger log = LoggerFactory.getLogger(RendezvousSession.class);
+
+    /** A registration that cannot be removed within this time is left to expire. */
+    private static final Duration DEREGISTER_TIMEOUT = Duration.ofMillis(200);
+
+    private static final Duration SHUTDOWN_TIMEOUT = Duration.ofSeconds(10);
+    private static final Duration EXIT_CHECK_INTERVAL = Duration.ofMillis(250);
+
+    private final HazelcastProvider provider;
+    private final JoinSettings settings;
+    private final String worldName;
+    private final Registration registration;
+    private final JoinProgress progress;
+    private final SpareWatcher spareWatcher;
+    private final MemberRemovedListener removalListener;
+    private final CompletableFuture<Membership> membership = new CompletableFuture<>();
+    private final Semaphore wakeups = new Semaphore(0);
+    private final Thread thread =
+            Thread.ofPlatform().name("collectives-discovery").daemon().unstarted(this::run);
+    private boolean opening = true;
+    private volatile boolean stopping;
+
+    RendezvousSession(
+            HazelcastProvider provider,
+            JoinSettings settings,
+            Registration registration,
+            JoinProgress progress,
+            SpareWatcher spareWatcher,
+            MemberRemovedListener removalListener) {
+        this.provider = provider;
+        this.settings = settings;
+        this.spareWatcher = spareWatcher;
+        this.removalListener = removalListener;
+        worldName = settings.name();
+        this.registration = registration;
+        this.progress = progress;
+    }
+
+    void start() {
+        removalListener.add(this::wakeUp); // The removed member may have stored this process's registration.
+        thread.start();
+    }
+
+    /** Returns the result of the join, which is cancelled if the session stops first. */
+    Future<Membership> membership() {
+        return membership;
+    }
+
+    /** Completes the join with a rank that a running world gave. Returns false if the join has already ended. */
+    boolean assignRank(Membership given) {
+        boolean taken = membership.complete(given);
+        wakeUp();
+        return taken;
+    }
+
+    /** Makes the thread poll now. */
+    void wakeUp() {
+        wakeups.release();
+    }
+
+    /** Cancels the join and stops the session. Returns false, and does neither, if the join has already ended. */
+    boolean cancelJoin() {
+        boolean cancelled = membership.cancel(false);
+        if (cancelled) {
+            stop();
+        }
+        return cancelled;
+    }
+
+    synchronized void stop() {
+        membership.cancel(false);
+        if (opening && !stopping) {
+            thread.interrupt();
+        }
+        stopping = true;
+        wakeUp();
+    }
+
+    void awaitStop() {
+        try {
+            if (!thread.join(RendezvousProtocol.LINGER_TIME.plus(DEREGISTER_TIMEOUT))) {
+                provider.close(); // This fails a call that is stuck on an embedded member.
+                thread.interrupt();
+                if (!thread.join(SHUTDOWN_TIMEOUT)) {
+                    log.warn(
+                            "Hazelcast has not let go within {} s; closing goes on without it",
+                            SHUTDOWN_TIMEOUT.toSeconds());
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void run() {
+        Runnable stopListening = () -> {};
+        try {
+            HazelcastInstance hazelcast = provider.open();
+            stopListening = removalListener.listenTo(hazelcast);
+            progress.beginPolling();
+            RendezvousStore store = openStore(hazelcast);
+            opened();
+            try {
+                pollUntilStopped(
+                        hazelcast,
+                        new RendezvousProtocol(
+                                settings, provider, store, registration, progress, spareWatcher, membership));
+            } finally {
+                deregister(store);
+            }
+        } catch (InterruptedException e) {
+            log.debug("Left the lobby of '{}' in a hurry", worldName);
+        } catch (RuntimeException | LinkageError e) {
+            if (!membership.completeExceptionally(e)) {
+                log.debug("Lost the lobby of '{}'", worldName, e);
+            }
+        } finally {
+            membership.cancel(false);
+            opened();
+            spareWatcher.clear();
+            stopListening.run();
+            provider.close();
+        }
+    }
+
+    /** After this call {@link #stop()} no longer interrupts the thread, which needs to deregister undisturbed. */
+    private synchronized void opened() {
+        opening = false;
+        Thread.interrupted();
+    }
+
+    private void pollUntilStopped(HazelcastInstance hazelcast, RendezvousProtocol protocol)
+            throws InterruptedException {
+        do {
+            step(hazelcast, protocol);
+            protocol.rejection().ifPresent(membership::completeExceptionally);
+        } while (!membership.isCompletedExceptionally() && awaitNextPoll(protocol.pollInterval()));
+
+        long deadline = System.nanoTime() + RendezvousProtocol.LINGER_TIME.toNanos();
+        while (protocol.mustLinger() && System.nanoTime() - deadline < 0) {
+            step(hazelcast, protocol);
+            Thread.sleep(protocol.mustLinger() ? protocol.pollInterval() : Duration.ZERO);
+        }
+    }
+
+    private RendezvousStore openStore(HazelcastInstance hazelcast) throws InterruptedException {
+        while (true) {
+            try {
+                return new RendezvousStore(hazelcast, settings);
+            } catch (RuntimeException e) {
+                if (stopping) {
+                    throw e;
+                }
+                handlePollFailure(hazelcast, e);
+                Thread.sleep(RendezvousProtocol.MAX_POLL_INTERVAL);
+            }
+        }
+    }
+
+    private void step(HazelcastInstance hazelcast, RendezvousProtocol protocol) throws InterruptedException {
+        try {
+            protocol.step();
+        } catch (RuntimeException e) {
+            handlePollFailure(hazelcast, e);
+        }
+    }
+
+    /**
+     * Records the failure so that the call is tried again, since calls fail while members leave, clusters merge or a
+     * client reconnects. Throws if Hazelcast has shut down.
+     */
+    private void handlePollFailure(HazelcastInstance hazelcast, RuntimeException failure) {
+        if (!hazelcast.getLifecycleService().isRunning()) {
+            throw new JoinFailure("Hazelcast has shut down.", "Keep it running for as long as the ranks run.")
+                    .toException(List.of(), failure);
+        }
+        log.debug("Cannot reach the lobby of '{}' just now", worldName, failure);
+        progress.recordPollFailure(failure);
+    }
+
+    /** Waits for the next poll. Returns false if the session should stop. */
+    private boolean awaitNextPoll(Duration interval) throws InterruptedException {
+        for (long left = interval.toNanos(); left > 0; left -= EXIT_CHECK_INTERVAL.toNanos()) {
+            boolean woken = wakeups.tryAcquire(Math.min(left, EXIT_CHECK_INTERVAL.toNanos()), NANOSECONDS);
+            if (woken) {
+                wakeups.drainPermits();
+            }
+            if (stopping || provider.outlivesApplication()) {
+                return false;
+            }
+            if (woken) {
+                break;
+            }
+        }
+        return true;
+    }
+
+    private void deregister(RendezvousStore store) throws InterruptedException {
+        try {
+            store.deregister(registration.incarnationId()).get(DEREGISTER_TIMEOUT.toNanos(), NANOSECONDS);
+        } catch (ExecutionException | TimeoutException | RuntimeException e) {
+            log.debug("The ticket for '{}' is left to lapse", worldName, e);
+        }
+    }
+}

@@ -1,0 +1,60 @@
+package dev.collectives.internal.hazelcast.rendezvous;
+
+import dev.collectives.internal.transport.LivenessPort;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Remembers every rank that a waiting process has seen, until a probe of its liveness port proves that it is dead.
+ *
+ * <p>Registrations also vanish when Hazelcast is split or loses entries. A process that took this for the end of a
+ * world would form a second world beside it.
+ */
+final class SplitBrainGuard {
+    private static final Duration PROBE_INTERVAL = Duration.ofMillis(500);
+
+    private record DeathProbe(CompletableFuture<Boolean> provesGone, long startedAt) {}
+
+    private final Map<UUID, Registration> ranks = new LinkedHashMap<>();
+    private final Map<UUID, DeathProbe> probes = new HashMap<>();
+
+    /** Takes the ranks' registrations from one poll, and returns all ranks that may still run. It does not block. */
+    List<Registration> update(List<Registration> assigned) {
+        for (Registration rank : assigned) {
+            ranks.put(rank.incarnationId(), rank);
+            probes.remove(rank.incarnationId());
+        }
+        List<UUID> present = assigned.stream().map(Registration::incarnationId).toList();
+        ranks.values().removeIf(rank -> !present.contains(rank.incarnationId()) && isGone(rank, assigned.isEmpty()));
+        probes.keySet().retainAll(ranks.keySet());
+        return List.copyOf(ranks.values());
+    }
+
+    /**
+     * Returns whether a probe has proved the rank dead, and starts a probe if one is due. While other ranks of its
+     * world are still registered the answer changes nothing, so the caller then asks for no retry.
+     */
+    private boolean isGone(Registration rank, boolean retry) {
+        DeathProbe probe = probes.get(rank.incarnationId());
+        if (probe != null && probe.provesGone().getNow(false)) {
+            return true;
+        }
+        long now = System.nanoTime();
+        if (probe == null
+                || (retry && probe.provesGone().isDone() && now - probe.startedAt() > PROBE_INTERVAL.toNanos())) {
+            probes.put(
+                    rank.incarnationId(),
+                    new DeathProbe(
+                            CompletableFuture.supplyAsync(
+                                    () -> LivenessPort.probe(rank.member()) == LivenessPort.Liveness.GONE,
+                                    Thread::startVirtualThread),
+                            now));
+        }
+        return false;
+    }
+}

@@ -1,0 +1,35 @@
+package dev.collectives.internal.hazelcast.member;
+
+import static java.net.InetSocketAddress.createUnresolved;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.collectives.internal.hazelcast.Loopback;
+import java.net.InetSocketAddress;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+/** Tests which addresses a member would try. Nothing here opens a socket. */
+class SeedAddressesTest {
+
+    @Test
+    void withoutAListThereIsAPortForEveryRankAndSomeToSpare() {
+        List<InetSocketAddress> addresses = seeds(5701, 300).addresses();
+
+        assertThat(addresses).hasSize(400).startsWith(new InetSocketAddress(Loopback.ADDRESS, 5701));
+        assertThat(seeds(65_530, 4).addresses()).hasSize(6);
+    }
+
+    @Test
+    void aMemberOnLoopbackRefusesAListThatGoesBeyondIt() {
+        SeedAddresses seeds = seeds(5701, 2, createUnresolved("203.0.113.1", 5701));
+
+        assertThat(seeds.addresses()).isEmpty();
+        assertThatThrownBy(seeds::requireReachable)
+                .hasMessageContainingAll("203.0.113.1:5701 is beyond loopback", "collectives.cluster.bind-address");
+    }
+
+    private static SeedAddresses seeds(int port, int size, InetSocketAddress... members) {
+        return new SeedAddresses(new MemberSettings(Loopback.ADDRESS, port, List.of(members)), size);
+    }
+}

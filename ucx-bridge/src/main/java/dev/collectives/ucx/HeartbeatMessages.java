@@ -1,0 +1,35 @@
+package dev.collectives.ucx;
+
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.foreign.ValueLayout;
+import java.lang.invoke.MethodHandles;
+import java.util.function.LongConsumer;
+
+/** Receives heartbeats, which are active messages of one word. Unlike other active messages, they allocate nothing. */
+final class HeartbeatMessages {
+    static final int ID = 1;
+
+    private static final MemorySegment ADDRESS_SPACE = MemorySegment.NULL.reinterpret(Long.MAX_VALUE);
+
+    private LongConsumer handler = _ -> {};
+
+    void listen(long workerHandle, Arena lifetime) {
+        ActiveMessages.register(
+                workerHandle,
+                ID,
+                Downcalls.upcall(MethodHandles.lookup(), this, "arrive", ActiveMessages.CALLBACK, lifetime));
+    }
+
+    void handleWith(LongConsumer handler) {
+        this.handler = handler;
+    }
+
+    @SuppressWarnings("unused") // UCX calls it, with the arguments of ucp_am_recv_callback_t.
+    private byte arrive(long argument, long header, long headerLength, long data, long length, long parameters) {
+        if (length == Long.BYTES) {
+            handler.accept(ADDRESS_SPACE.get(ValueLayout.JAVA_LONG_UNALIGNED, data));
+        }
+        return Ucp.OK;
+    }
+}
