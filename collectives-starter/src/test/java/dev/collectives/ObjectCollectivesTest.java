@@ -149,7 +149,7 @@ class ObjectCollectivesTest {
         };
         WorldSettings plain = new WorldSettings(Duration.ofMinutes(1), true, UcxSettings.LOOPBACK);
         WorldSettings settings = new WorldSettings(
-                plain.timeout(), true, plain.ucx(), plain.catalog(), shouting, Map.of(), plain.tuning());
+                plain.timeouts().call(), true, plain.ucx(), plain.catalog(), shouting, Map.of(), plain.tuning());
         LocalCluster.call(2, _ -> settings, world -> {
             String word = world.template().rank() == 0 ? "" : "hello";
             assertThat(world.template().objects().allGather(word, String.class)).containsExactly("", "HELLO");

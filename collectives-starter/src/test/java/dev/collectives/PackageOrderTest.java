@@ -10,7 +10,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-/** The starter's packages are layers. */
+/** The packages of all four modules are layers. The engine and its subpackages are one layer. */
 class PackageOrderTest {
     private static final List<String> WAYS_IN = named(
             ".internal.actuate",
@@ -22,7 +22,8 @@ class PackageOrderTest {
             ".test");
 
     /** Ground up. The ways in follow these. */
-    private static final List<String> CORE = named(
+    private static final List<String> LAYERS = named(
+            ".internal.time",
             ".internal.view",
             "",
             ".plan",
@@ -36,23 +37,30 @@ class PackageOrderTest {
             ".internal.link",
             ".internal.link.shm",
             ".internal.link.ucx",
-            ".internal.cluster",
-            ".internal.cluster.hazelcast",
             ".internal.transport",
-            ".internal.engine",
+            ".internal.engine..",
             ".internal.flight",
+            ".internal.config",
+            ".internal.bootstrap",
             ".internal.group",
+            ".internal.recovery",
+            ".internal.jobs",
+            ".internal.elastic",
+            ".internal.world",
             ".internal.inspect",
-            ".internal.json");
+            ".internal.testing",
+            ".internal.json",
+            ".internal.hazelcast.member",
+            ".internal.hazelcast.rendezvous");
 
-    private static final JavaClasses STARTER = new ClassFileImporter()
+    private static final JavaClasses CLASSES = new ClassFileImporter()
             .withImportOption(new ImportOption.DoNotIncludeTests())
             .withImportOption(location -> !location.contains("/dev/collectives/ucx/"))
             .importPackages("dev.collectives");
 
     @Test
     void everyPackageHasItsPlace() {
-        assertThat(STARTER.stream().map(type -> type.getPackageName()).distinct())
+        assertThat(CLASSES.stream().map(type -> type.getPackageName().replaceFirst("\\.engine.*", ".engine..")).distinct())
                 .containsExactlyInAnyOrderElementsOf(all());
     }
 
@@ -66,7 +74,7 @@ class PackageOrderTest {
                     .should()
                     .dependOnClassesThat()
                     .resideInAnyPackage(order.subList(i + 1, order.size()).toArray(String[]::new))
-                    .check(STARTER);
+                    .check(CLASSES);
         }
     }
 
@@ -77,7 +85,7 @@ class PackageOrderTest {
 
     @Test
     void onlyDiscoveryAndItsWiringUseHazelcast() {
-        onlyUsedBy("com.hazelcast..", named(".internal.cluster.hazelcast", ".autoconfigure"));
+        onlyUsedBy("com.hazelcast..", named(".internal.hazelcast..", ".autoconfigure"));
     }
 
     private static void onlyUsedBy(String library, List<String> users) {
@@ -87,11 +95,11 @@ class PackageOrderTest {
                 .should()
                 .dependOnClassesThat()
                 .resideInAPackage(library)
-                .check(STARTER);
+                .check(CLASSES);
     }
 
     private static List<String> all() {
-        return Stream.concat(CORE.stream(), WAYS_IN.stream()).toList();
+        return Stream.concat(LAYERS.stream(), WAYS_IN.stream()).toList();
     }
 
     private static List<String> named(String... suffixes) {

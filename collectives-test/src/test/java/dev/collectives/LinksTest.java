@@ -102,7 +102,7 @@ class LinksTest {
         UcxSettings privateMemory = new UcxSettings(null, List.of(), List.of("lo"), "lo", Map.of("ALLOC_PRIO", "mmap"));
 
         List<String> links =
-                LocalCluster.call(2, _ -> new WorldSettings(plain.timeout(), true, privateMemory), world -> {
+                LocalCluster.call(2, _ -> new WorldSettings(plain.timeouts().call(), true, privateMemory), world -> {
                     sumRanks(world.template(), TypedBuffer.of(new double[LENGTH]), TypedBuffer.of(new double[LENGTH]));
                     return world.status()
                             .orElseThrow()

@@ -9,7 +9,6 @@ import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.testing.LocalCluster;
-import dev.collectives.internal.transport.AttachmentCache;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.Collectors;
@@ -33,7 +32,7 @@ class MultiHostTest {
         LocalCluster.call(
                 size,
                 rank -> settings.with(new SelectionSettings(
-                        Profile.BUILT_IN, hosts.substring(rank, rank + 1), AttachmentCache.Limits.DEFAULT)),
+                        Profile.BUILT_IN, hosts.substring(rank, rank + 1), SelectionSettings.DEFAULT.attachments())),
                 process -> {
                     CollectiveTemplate world = process.template();
                     IntFunction<long[]> of = rank ->

@@ -75,7 +75,7 @@ public final class CollectivesAutoConfiguration {
         for (String name : UnknownProperties.in(context.getEnvironment())) {
             LoggerFactory.getLogger(CollectivesProperties.class).warn("Ignoring the unknown property {}", name);
         }
-        Detection.complete(properties.getCluster(), context.getEnvironment()::getProperty);
+        PropertyMapping.detect(properties, context.getEnvironment()::getProperty);
         AdvertisedServices services = new AdvertisedServices(
                 !jobs.names().isEmpty(),
                 ports.stream().collect(Collectors.toMap(ServicePort::name, ServicePort::port)));

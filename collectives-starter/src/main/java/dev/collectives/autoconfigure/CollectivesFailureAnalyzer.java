@@ -2,6 +2,7 @@ package dev.collectives.autoconfigure;
 
 import dev.collectives.CollectiveException;
 import dev.collectives.internal.bootstrap.JoinFailure;
+import dev.collectives.internal.config.InvalidPropertyException;
 import dev.collectives.ucx.UcxSetupException;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.diagnostics.FailureAnalysis;

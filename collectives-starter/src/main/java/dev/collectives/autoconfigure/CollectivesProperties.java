@@ -1,5 +1,7 @@
 package dev.collectives.autoconfigure;
 
+import dev.collectives.internal.config.Property;
+import dev.collectives.internal.config.PropertyValues;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -13,13 +15,15 @@ import org.springframework.util.unit.DataSize;
 /** The {@code collectives.*} properties. */
 @ConfigurationProperties(CollectivesProperties.PREFIX)
 public final class CollectivesProperties {
-    static final String PREFIX = "collectives";
+    static final String PREFIX = Property.PREFIX;
+
+    private static final PropertyValues DEFAULTS = new PropertyValues();
 
     /** Whether to configure a CollectiveTemplate. */
     private boolean enabled = true;
 
     /** Deadline of a call, counted from when its turn comes. */
-    private Duration timeout = Duration.ofMinutes(5);
+    private Duration timeout = DEFAULTS.duration(Property.TIMEOUT);
 
     /** Algorithms to force wherever they apply, by operation, as name or name:radix. Others are chosen by cost. */
     private final Map<String, String> algorithm = new LinkedHashMap<>();
@@ -103,13 +107,16 @@ public final class CollectivesProperties {
         private @Nullable Integer size;
 
         /** Name of the job. Jobs with different names never mix. */
-        private String name = "collectives";
+        private String name = DEFAULTS.text(Property.NAME);
 
         /** Rank of this process, from 0. If unset, it gets a free one. */
         private @Nullable Integer rank;
 
         /** Whether to take what is not set from the variables of Slurm, Open MPI or PMI, or the rank from a pod's name. */
         private boolean detect;
+
+        /** Host and port at which rank 0 listens until the world has formed. If set, the ranks meet there and not in Hazelcast. */
+        private @Nullable String coordinator;
 
         /** Addresses of the embedded Hazelcast members, as host:port. If empty, ranks find each other on this host. */
         private List<String> members = new ArrayList<>();
@@ -118,19 +125,19 @@ public final class CollectivesProperties {
         private HazelcastMode hazelcast = HazelcastMode.AUTO;
 
         /** Address on which the embedded member listens. UCX's TCP lanes use its interface. */
-        private String bindAddress = "127.0.0.1";
+        private String bindAddress = DEFAULTS.text(Property.BIND_ADDRESS);
 
         /** Port on which the embedded member listens. If it is taken, the next free one is used. */
-        private int port = 5701;
+        private int port = DEFAULTS.integer(Property.PORT);
 
         /** How long to wait for all ranks to come, or for replacements. */
-        private Duration joinTimeout = Duration.ofMinutes(2);
+        private Duration joinTimeout = DEFAULTS.duration(Property.JOIN_TIMEOUT);
 
         /** Fewest ranks with which a recovery goes on once the join timeout has passed. If unset, all. */
         private @Nullable Integer minSize;
 
         /** Silence after which a rank counts as lost. */
-        private Duration failureTimeout = Duration.ofSeconds(20);
+        private Duration failureTimeout = DEFAULTS.duration(Property.FAILURE_TIMEOUT);
 
         /** Long random text that every rank knows. Only processes that know it are admitted. */
         private @Nullable String secret;
@@ -165,6 +172,14 @@ public final class CollectivesProperties {
 
         public void setDetect(boolean detect) {
             this.detect = detect;
+        }
+
+        public @Nullable String getCoordinator() {
+            return coordinator;
+        }
+
+        public void setCoordinator(@Nullable String coordinator) {
+            this.coordinator = coordinator;
         }
 
         public List<String> getMembers() {
@@ -251,16 +266,16 @@ public final class CollectivesProperties {
     /** Bounds on what a mistake can make a rank hold. */
     public static final class Limits {
         /** Largest record by which a process makes itself known to the others. */
-        private DataSize recordSize = DataSize.ofKilobytes(64);
+        private DataSize recordSize = DataSize.ofBytes(DEFAULTS.bytes(Property.RECORD_SIZE));
 
         /** Largest encoding of one object, or of one committed state. */
-        private DataSize objectSize = DataSize.ofGigabytes(1);
+        private DataSize objectSize = DataSize.ofBytes(DEFAULTS.bytes(Property.OBJECT_SIZE));
 
         /** Most calls of one group that may wait for their turn, and most messages that may be pending. */
-        private int queuedCalls = 100_000;
+        private int queuedCalls = DEFAULTS.integer(Property.QUEUED_CALLS);
 
         /** Most jobs that may wait on the rank where they were submitted. */
-        private int queuedJobs = 10_000;
+        private int queuedJobs = DEFAULTS.integer(Property.QUEUED_JOBS);
 
         public DataSize getRecordSize() {
             return recordSize;
@@ -298,10 +313,10 @@ public final class CollectivesProperties {
     /** The cache of other ranks' shared buffers that this one has attached. */
     public static final class Rcache {
         /** Most buffers that stay attached. */
-        private int maxCount = 1024;
+        private int maxCount = DEFAULTS.integer(Property.RCACHE_MAX_COUNT);
 
         /** Most bytes that stay attached. They take address space, and no more memory. */
-        private DataSize maxSize = DataSize.ofGigabytes(64);
+        private DataSize maxSize = DataSize.ofBytes(DEFAULTS.bytes(Property.RCACHE_MAX_SIZE));
 
         public int getMaxCount() {
             return maxCount;
@@ -338,7 +353,7 @@ public final class CollectivesProperties {
     public static final class SharedMemory {
 
         /** Whether ranks on one host use shared memory. If false, everything goes through UCX. */
-        private boolean enabled = true;
+        private boolean enabled = DEFAULTS.flag(Property.SHARED_MEMORY);
 
         public boolean isEnabled() {
             return enabled;

@@ -1,6 +1,8 @@
 package dev.collectives.autoconfigure;
 
 import dev.collectives.CollectiveTemplate;
+import dev.collectives.internal.config.InvalidPropertyException;
+import dev.collectives.internal.config.NamedGroups;
 import java.util.Map;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.BeanDefinitionRegistryPostProcessor;

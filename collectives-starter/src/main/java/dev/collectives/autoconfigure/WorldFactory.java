@@ -6,7 +6,11 @@ import dev.collectives.ObjectCodec;
 import dev.collectives.autoconfigure.CollectivesProperties.Cluster;
 import dev.collectives.autoconfigure.CollectivesProperties.HazelcastMode;
 import dev.collectives.internal.bootstrap.Discovery;
+import dev.collectives.internal.config.InvalidPropertyException;
 import dev.collectives.internal.config.JoinSettings;
+import dev.collectives.internal.config.Property;
+import dev.collectives.internal.config.PropertyValues;
+import dev.collectives.internal.config.Settings;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.hazelcast.member.MemberSettings;
 import dev.collectives.internal.hazelcast.rendezvous.HazelcastDiscovery;
@@ -37,10 +41,12 @@ record WorldFactory(
         Cluster cluster = properties.getCluster();
         List<String> instances =
                 List.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, HazelcastInstance.class));
-        JoinSettings join = Settings.join(properties, !instances.isEmpty());
-        MemberSettings member = Settings.member(cluster);
+        PropertyValues values = PropertyMapping.values(properties);
+        requireSize(values, !instances.isEmpty());
+        JoinSettings join = new Settings(values).join();
+        MemberSettings member = MemberSettings.of(values);
         if (join.size() == 1) {
-            return ManagedWorld.alone(settings(join, member.address()), services);
+            return ManagedWorld.alone(settings(member.address()), services);
         }
         if (instances.isEmpty() || cluster.getHazelcast() == HazelcastMode.EMBEDDED) {
             return joining(join, member.address(), HazelcastDiscovery.embedded(join, member));
@@ -82,13 +88,24 @@ record WorldFactory(
                     "This rank listens on {} with no collectives.cluster.secret, so any process that reaches it can join the world",
                     String.join(" and ", exposed));
         }
-        return ManagedWorld.joining(settings(join, address), services, discovery);
+        return ManagedWorld.joining(settings(address), services, discovery);
     }
 
-    private WorldSettings settings(JoinSettings join, InetAddress address) {
+    private WorldSettings settings(InetAddress address) {
         List<Planner> planners = beans.getBeanProvider(Planner.class).stream().toList();
-        return Settings.world(properties, NetworkInterfaces.nameOf(address).orElseThrow(), planners, codec)
-                .with(Settings.membership(properties, join, address, events), Settings.limits(properties))
-                .with(Settings.selection(properties));
+        return new Settings(PropertyMapping.values(properties)).world(address, planners, codec, events);
+    }
+
+    private static void requireSize(PropertyValues values, boolean applicationHasHazelcast) {
+        if (values.isDefault(Property.SIZE)
+                && (applicationHasHazelcast || !values.list(Property.MEMBERS).isEmpty())) {
+            throw new InvalidPropertyException(
+                    "collectives.cluster.size is not set, though %s. Each process would reduce alone."
+                            .formatted(
+                                    applicationHasHazelcast
+                                            ? "the application has a HazelcastInstance"
+                                            : "collectives.cluster.members is"),
+                    "Set collectives.cluster.size to the number of ranks, or to 1 to run alone.");
+        }
     }
 }

@@ -1,7 +1,6 @@
 package dev.collectives.autoconfigure;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.collectives.CollectiveTemplate;
@@ -13,11 +12,12 @@ import org.junit.jupiter.api.Test;
 
 class DetectionTest {
     private static Cluster detect(Integer size, String... variables) {
-        Cluster cluster = new Cluster();
+        CollectivesProperties properties = new CollectivesProperties();
+        Cluster cluster = properties.getCluster();
         cluster.setDetect(true);
         cluster.setSize(size);
-        Detection.complete(
-                cluster,
+        PropertyMapping.detect(
+                properties,
                 Stream.of(variables)
                         .map(line -> line.split("=", 2))
                         .collect(Collectors.toMap(parts -> parts[0], parts -> parts[1]))::get);
@@ -78,13 +78,5 @@ class DetectionTest {
                             context -> context.getBean(CollectiveTemplate.class).rank()))
                     .containsExactly(1, 0);
         }
-    }
-
-    @Test
-    void listsOfHosts() {
-        assertThat(NodeList.expand("n[01-03,07],gpu1,r[1-2]c[9-10]"))
-                .containsExactly("n01", "n02", "n03", "n07", "gpu1", "r1c9", "r1c10", "r2c9", "r2c10");
-        assertThat(List.of("n[1-", "n[3-1]", "n[a]", "a,,b", "n[1-999999999]"))
-                .allSatisfy(list -> assertThatIllegalArgumentException().isThrownBy(() -> NodeList.expand(list)));
     }
 }

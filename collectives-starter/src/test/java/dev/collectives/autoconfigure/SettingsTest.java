@@ -6,10 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.internal.config.Grouping;
 import dev.collectives.internal.config.JoinSettings;
+import dev.collectives.internal.config.Limits;
+import dev.collectives.internal.config.MembershipSettings;
+import dev.collectives.internal.config.Settings;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.hazelcast.Loopback;
 import dev.collectives.internal.hazelcast.member.MemberSettings;
 import dev.collectives.internal.json.JsonCodec;
+import dev.collectives.internal.time.Timeouts;
+import dev.collectives.internal.wire.Secret;
 import dev.collectives.ucx.UcxSettings;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -35,9 +40,9 @@ class SettingsTest {
     void theDefaultsAreAWorldOfOneOnLoopback() {
         CollectivesProperties properties = bind();
 
-        assertThat(Settings.join(properties, false))
+        assertThat(settings(properties).join())
                 .isEqualTo(new JoinSettings("collectives", 1, null, Duration.ofMinutes(2)));
-        assertThat(Settings.member(properties.getCluster()))
+        assertThat(MemberSettings.of(PropertyMapping.values(properties)))
                 .isEqualTo(new MemberSettings(Loopback.ADDRESS, 5701, List.of()));
         assertThat(world(properties))
                 .usingRecursiveComparison()
@@ -63,9 +68,8 @@ class SettingsTest {
                 Map.entry("COLLECTIVES_UCX_PORT_RANGE", "7000-7100"),
                 Map.entry("COLLECTIVES_UCX_CONFIG_TCP_TX_SEG_SIZE", "64K"))));
 
-        assertThat(Settings.join(properties, false))
-                .isEqualTo(new JoinSettings("training", 4, 3, Duration.ofSeconds(10)));
-        assertThat(Settings.member(properties.getCluster()))
+        assertThat(settings(properties).join()).isEqualTo(new JoinSettings("training", 4, 3, Duration.ofSeconds(10)));
+        assertThat(MemberSettings.of(PropertyMapping.values(properties)))
                 .isEqualTo(new MemberSettings(
                         InetAddress.ofLiteral("127.0.0.2"),
                         6000,
@@ -76,14 +80,24 @@ class SettingsTest {
         assertThat(world(properties))
                 .usingRecursiveComparison()
                 .isEqualTo(new WorldSettings(
-                        Duration.ofSeconds(30),
-                        false,
-                        new UcxSettings(
-                                Path.of("/opt/ucx"),
-                                List.of("tcp"),
-                                List.of("eth0", "mlx5_0:1"),
-                                "lo",
-                                Map.of("TCP_PORT_RANGE", "7000-7100", "TCP_TX_SEG_SIZE", "64K"))));
+                                Duration.ofSeconds(30),
+                                false,
+                                new UcxSettings(
+                                        Path.of("/opt/ucx"),
+                                        List.of("tcp"),
+                                        List.of("eth0", "mlx5_0:1"),
+                                        "lo",
+                                        Map.of("TCP_PORT_RANGE", "7000-7100", "TCP_TX_SEG_SIZE", "64K")))
+                        .with(new Timeouts(Duration.ofSeconds(30), Duration.ofSeconds(10), Duration.ofSeconds(20)))
+                        .with(
+                                new MembershipSettings(
+                                        Secret.NONE,
+                                        null,
+                                        Loopback.ADDRESS,
+                                        7000,
+                                        7100,
+                                        MembershipSettings.LOOPBACK.events()),
+                                Limits.DEFAULT));
     }
 
     @Test
@@ -125,7 +139,7 @@ class SettingsTest {
                 "COLLECTIVES_UCX_TRANSPORTS",
                 "")));
 
-        assertThat(Settings.join(properties, false)).isEqualTo(Settings.join(bind(), false));
+        assertThat(settings(properties).join()).isEqualTo(settings(bind()).join());
         assertThat(world(properties)).usingRecursiveComparison().isEqualTo(world(bind()));
     }
 
@@ -196,7 +210,12 @@ class SettingsTest {
     }
 
     private static WorldSettings world(CollectivesProperties properties) {
-        return Settings.world(properties, "lo", List.of(), new JsonCodec());
+        return settings(properties)
+                .world(Loopback.ADDRESS, List.of(), new JsonCodec(), MembershipSettings.LOOPBACK.events());
+    }
+
+    private static Settings settings(CollectivesProperties properties) {
+        return new Settings(PropertyMapping.values(properties));
     }
 
     private static CollectivesProperties bind(PropertySource<?>... sources) {

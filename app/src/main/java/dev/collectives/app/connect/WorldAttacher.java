@@ -8,6 +8,7 @@ import dev.collectives.app.console.ConsoleClient;
 import dev.collectives.app.console.ConsoleServer;
 import dev.collectives.app.process.FreePorts;
 import dev.collectives.autoconfigure.CollectivesProperties.Cluster;
+import dev.collectives.internal.config.HostPort;
 import dev.collectives.internal.config.JoinSettings;
 import dev.collectives.internal.hazelcast.member.MemberSettings;
 import dev.collectives.internal.hazelcast.rendezvous.MembershipReader;
@@ -42,8 +43,8 @@ final class WorldAttacher {
                 null,
                 ATTACH_TIMEOUT,
                 secret,
-                JoinSettings.DEFAULT_FAILURE_TIMEOUT,
-                JoinSettings.DEFAULT_RECORD_BYTES);
+                JoinSettings.DEFAULT.failureTimeout(),
+                JoinSettings.DEFAULT.recordBytes());
         try {
             MemberSettings reader =
                     new MemberSettings(addressTowards(seeds), FreePorts.pick(1).getFirst(), seeds);
@@ -64,7 +65,7 @@ final class WorldAttacher {
     }
 
     private static InetSocketAddress address(String entry, int defaultPort) {
-        return MemberSettings.parse(entry, defaultPort)
+        return HostPort.parse(entry, defaultPort)
                 .orElseThrow(() -> CommandException.wrongUsage(
                         "--members needs host:port entries with commas between them, not '" + entry + "'"));
     }

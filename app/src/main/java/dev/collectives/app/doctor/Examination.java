@@ -1,7 +1,7 @@
 package dev.collectives.app.doctor;
 
 import dev.collectives.autoconfigure.CollectivesProperties;
-import dev.collectives.internal.hazelcast.member.MemberSettings;
+import dev.collectives.internal.config.HostPort;
 import dev.collectives.internal.topology.NetworkInterfaces;
 import dev.collectives.internal.topology.Sysfs;
 import dev.collectives.internal.transport.LivenessPort;
@@ -80,7 +80,7 @@ record Examination(String process, List<Check> checks) {
     }
 
     private static Check probeMember(String member, int defaultPort, boolean boundToLoopback) {
-        InetSocketAddress named = MemberSettings.parse(member, defaultPort).orElse(null);
+        InetSocketAddress named = HostPort.parse(member, defaultPort).orElse(null);
         if (named == null) {
             return Check.failed("reachability", member + " is no host:port", "Correct collectives.cluster.members");
         }

@@ -19,10 +19,9 @@ public record JoinSettings(
         Secret secret,
         Duration failureTimeout,
         int recordBytes) {
-    public static final Duration DEFAULT_FAILURE_TIMEOUT = Duration.ofSeconds(20);
-    public static final int DEFAULT_RECORD_BYTES = 64 * 1024;
+    public static final JoinSettings DEFAULT = Settings.DEFAULT.join();
 
     public JoinSettings(String name, int size, @Nullable Integer rank, Duration timeout) {
-        this(name, size, rank, timeout, Secret.NONE, DEFAULT_FAILURE_TIMEOUT, DEFAULT_RECORD_BYTES);
+        this(name, size, rank, timeout, Secret.NONE, DEFAULT.failureTimeout(), DEFAULT.recordBytes());
     }
 }

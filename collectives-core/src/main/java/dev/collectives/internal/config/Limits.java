@@ -8,7 +8,7 @@ package dev.collectives.internal.config;
  * @param queuedJobs the most jobs that may wait on the rank where they were submitted
  */
 public record Limits(int objectBytes, int queuedCalls, int queuedJobs) {
-    public static final Limits DEFAULT = new Limits(1 << 30, 100_000, 10_000);
+    public static final Limits DEFAULT = Settings.DEFAULT.limits();
 
     /** Throws {@link IllegalArgumentException} if an object's encoding is too long. */
     public byte[] requireFit(byte[] encoded) {

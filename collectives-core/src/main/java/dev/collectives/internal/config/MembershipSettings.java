@@ -3,7 +3,6 @@ package dev.collectives.internal.config;
 import dev.collectives.ClusterEvent;
 import dev.collectives.internal.wire.Secret;
 import java.net.InetAddress;
-import java.time.Duration;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -17,20 +16,12 @@ import org.jspecify.annotations.Nullable;
  */
 public record MembershipSettings(
         Secret secret,
-        Duration failureTimeout,
-        Duration joinTimeout,
+
         @Nullable Integer minSize,
         InetAddress bindAddress,
         int firstPort,
         int lastPort,
         Consumer<ClusterEvent> events) {
-    public static final MembershipSettings LOOPBACK = new MembershipSettings(
-            Secret.NONE,
-            Duration.ofSeconds(20),
-            Duration.ofMinutes(2),
-            null,
-            InetAddress.getLoopbackAddress(),
-            0,
-            0,
-            _ -> {});
+    public static final MembershipSettings LOOPBACK =
+            Settings.DEFAULT.membership(InetAddress.getLoopbackAddress(), _ -> {});
 }

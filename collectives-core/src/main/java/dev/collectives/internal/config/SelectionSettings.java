@@ -10,6 +10,5 @@ import org.jspecify.annotations.Nullable;
  * @param host the identity of this process's host; null to detect it
  */
 public record SelectionSettings(Profile profile, @Nullable String host, AttachmentCache.Limits attachments) {
-    public static final SelectionSettings DEFAULT =
-            new SelectionSettings(Profile.BUILT_IN, null, AttachmentCache.Limits.DEFAULT);
+    public static final SelectionSettings DEFAULT = Settings.DEFAULT.selection();
 }

@@ -4,6 +4,8 @@ import dev.collectives.ObjectCodec;
 import dev.collectives.internal.algorithm.AlgorithmCatalog;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.time.Ticker;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.transport.TransportSettings;
 import dev.collectives.ucx.UcxEnvironment;
 import dev.collectives.ucx.UcxSettings;
@@ -14,12 +16,12 @@ import java.util.TreeMap;
 /**
  * Says how a world runs, once its members are known.
  *
- * @param timeout the deadline of a call
  * @param sharedMemory false sends everything through UCX
  * @param groups the named groups, which are created when the world forms
  */
 public record WorldSettings(
-        Duration timeout,
+        Timeouts timeouts,
+        Ticker ticker,
         boolean sharedMemory,
         UcxSettings ucx,
         AlgorithmCatalog catalog,
@@ -39,7 +41,8 @@ public record WorldSettings(
             Map<String, Grouping> groups,
             Tuning tuning) {
         this(
-                timeout,
+                Settings.DEFAULT.timeouts().withCall(timeout),
+                Ticker.SYSTEM,
                 sharedMemory,
                 ucx,
                 catalog,
@@ -51,7 +54,7 @@ public record WorldSettings(
                 SelectionSettings.DEFAULT);
     }
 
-    /** Creates settings with the built-in algorithms, JSON, and no named groups. */
+    /** Creates settings with the built-in algorithms, the default codec, and no named groups. */
     public WorldSettings(Duration timeout, boolean sharedMemory, UcxSettings ucx) {
         this(
                 timeout,
@@ -65,17 +68,27 @@ public record WorldSettings(
 
     public WorldSettings with(MembershipSettings membership, Limits limits) {
         return new WorldSettings(
-                timeout, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
+                timeouts, ticker, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
     }
 
     public WorldSettings with(SelectionSettings selection) {
         return new WorldSettings(
-                timeout, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
+                timeouts, ticker, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
     }
 
     public WorldSettings with(AlgorithmCatalog catalog) {
         return new WorldSettings(
-                timeout, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
+                timeouts, ticker, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
+    }
+
+    public WorldSettings with(Timeouts timeouts) {
+        return new WorldSettings(
+                timeouts, ticker, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
+    }
+
+    public WorldSettings with(Ticker ticker) {
+        return new WorldSettings(
+                timeouts, ticker, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
     }
 
     public TransportSettings transport() {
@@ -83,7 +96,8 @@ public record WorldSettings(
                 tuning,
                 selection.profile().transfers(),
                 selection.attachments(),
-                membership.failureTimeout(),
+                timeouts,
+                ticker,
                 membership.secret());
     }
 

@@ -48,7 +48,8 @@ final class JobScheduler {
         this.controlGroup = controlGroup;
         this.queue = queue;
         this.catalog = catalog;
-        timeoutNanos = DefaultCollectiveTemplate.nanos(controlGroup.settings().timeout());
+        timeoutNanos = DefaultCollectiveTemplate.nanos(
+                controlGroup.settings().timeouts().call());
     }
 
     boolean isDue() {

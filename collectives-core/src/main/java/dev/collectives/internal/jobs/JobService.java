@@ -44,7 +44,7 @@ public final class JobService implements AutoCloseable {
     public JobService(Supplier<Recovery> formed, WorldSettings settings, JobCatalog catalog) {
         this.formed = formed;
         this.catalog = catalog;
-        joinTimeout = settings.membership().joinTimeout();
+        joinTimeout = settings.timeouts().join();
         queue = new JobQueue(catalog, settings, this::submitted);
     }
 

@@ -76,9 +76,9 @@ public record Epoch(
     public Epoch establish() {
         WorldSettings settings = world.settings();
         long timeoutNanos = DefaultCollectiveTemplate.nanos(Collections.max(List.of(
-                settings.timeout(),
+                settings.timeouts().call(),
                 MIN_SETUP_TIMEOUT,
-                settings.membership().failureTimeout().multipliedBy(2))));
+                settings.timeouts().failure().multipliedBy(2))));
         // The job control group must exist before the barrier, so that no message for it can arrive too early.
         Group jobControl = ranksWithoutJobs().isEmpty() ? world.engine().locked(this::newJobControlGroup) : null;
         // No rank goes on, and perhaps finishes, until all know this world and can reach each other.

@@ -195,7 +195,7 @@ public final class Recovery {
         GroupState groupState = old.world().state();
         long start = System.nanoTime();
         long timeoutNanos = DefaultCollectiveTemplate.nanos(
-                settings.membership().joinTimeout().plus(settings.timeout()));
+                settings.timeouts().join().plus(settings.timeouts().call()));
         try {
             return engine.locked(() -> {
                 groupState.requireClaimable();
@@ -234,7 +234,7 @@ public final class Recovery {
         int enough = purposes.contains(Purpose.RECOVER) ? fullSize : minSize;
         if (assignment.size() < enough
                 && waitedNanos
-                        < DefaultCollectiveTemplate.nanos(settings.membership().joinTimeout())) {
+                        < DefaultCollectiveTemplate.nanos(settings.timeouts().join())) {
             discovery.setSparesNeeded(true);
             return Optional.empty();
         }
@@ -273,7 +273,7 @@ public final class Recovery {
                                     outcome.slots().size(),
                                     fullSize,
                                     DurationText.of(DefaultCollectiveTemplate.nanos(
-                                            settings.membership().joinTimeout())),
+                                            settings.timeouts().join())),
                                     minSize),
                     droppedRanks(old, outcome));
         }

@@ -18,9 +18,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class AttachmentCache {
     /** The most mappings that the cache keeps, and the most bytes that they may cover. */
-    public record Limits(int count, long bytes) {
-        public static final Limits DEFAULT = new Limits(1024, 64L << 30);
-    }
+    public record Limits(int count, long bytes) {}
 
     /**
      * The cache's contents and counters.

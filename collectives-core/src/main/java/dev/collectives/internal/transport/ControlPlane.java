@@ -77,7 +77,7 @@ final class ControlPlane {
         this.listener = listener;
         secret = settings.secret();
         link = new TaggedStreams(worker, settings.tuning(), settings.costs(), cache::countFallback);
-        heartbeats = new HeartbeatMonitor(settings.failureTimeout());
+        heartbeats = new HeartbeatMonitor(settings.timeouts().failure());
         self = addPeer(own);
         worker.onHeartbeat(this::onHeartbeat);
     }

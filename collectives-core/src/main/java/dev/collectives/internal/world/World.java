@@ -76,7 +76,7 @@ public final class World implements AutoCloseable {
         MembershipSettings membership = settings.membership();
         eventPublisher = new ClusterEventPublisher(
                 membership.events().andThen(_ -> Optional.ofNullable(jobs).ifPresent(JobService::wake)));
-        timeoutNanos = DefaultCollectiveTemplate.nanos(settings.timeout());
+        timeoutNanos = DefaultCollectiveTemplate.nanos(settings.timeouts().call());
         template = new DefaultCollectiveTemplate(() -> formed().forTemplates().world(), timeoutNanos);
         self = endpoint.self();
         engine = new Engine(endpoint.worker(), self, settings.transport(), new TransportListener());

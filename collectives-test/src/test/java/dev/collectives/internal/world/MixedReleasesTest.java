@@ -154,7 +154,8 @@ class MixedReleasesTest {
     void ranksThatConnectInDifferentWaysAreRefused() {
         assertThatThrownBy(() -> LocalCluster.call(
                         2,
-                        rank -> new WorldSettings(SETTINGS.timeout(), true, UcxSettings.LOOPBACK.connecting(rank == 1)),
+                        rank -> new WorldSettings(
+                                SETTINGS.timeouts().call(), true, UcxSettings.LOOPBACK.connecting(rank == 1)),
                         world -> world.template().size()))
                 .hasMessageContaining(
                         "collectives.ucx.connect must be the same on all ranks, but it is address on ranks [0], and socket on ranks [1]");

@@ -1,4 +1,4 @@
-package dev.collectives.autoconfigure;
+package dev.collectives.internal.config;
 
 import dev.collectives.internal.algorithm.AlgorithmCatalog;
 import dev.collectives.internal.algorithm.Collective;
@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 
-/** Makes the catalog from the Planner beans and {@code collectives.algorithm}. Throws {@link InvalidPropertyException}. */
+/** Makes the catalog from the user's planners and {@code collectives.algorithm}. Throws {@link InvalidPropertyException}. */
 final class Algorithms {
 
     private Algorithms() {}
@@ -21,7 +21,7 @@ final class Algorithms {
         } catch (IllegalArgumentException e) {
             throw new InvalidPropertyException(
                     e.getMessage() + ".",
-                    "Give each Planner bean a name that no other bean and no built-in algorithm has.");
+                    "Give each Planner a name that no other Planner and no built-in algorithm has.");
         }
         Map<String, String> byOperation = new HashMap<>();
         forced.forEach((key, name) -> byOperation.putIfAbsent(operation(key), algorithm(name.strip(), planners)));
@@ -43,14 +43,14 @@ final class Algorithms {
         return catalog;
     }
 
-    /** Built-in names are in lower case with dashes. A bean's name is taken as it is. */
+    /** Built-in names are in lower case with dashes. The name of a user's planner is taken as it is. */
     private static String algorithm(String name, List<Planner> planners) {
         return planners.stream().anyMatch(planner -> planner.name().equals(name))
                 ? name
                 : name.toLowerCase(Locale.ROOT).replace('_', '-');
     }
 
-    /** Spring binds {@code COLLECTIVES_ALGORITHM_ALL_REDUCE} to the key {@code all.reduce}. */
+    /** The variable {@code COLLECTIVES_ALGORITHM_ALL_REDUCE} has the key {@code all.reduce}. */
     private static String operation(String key) {
         try {
             return Collective.operationNamed(key.replace('.', '-'))

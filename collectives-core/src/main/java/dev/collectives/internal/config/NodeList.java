@@ -1,4 +1,4 @@
-package dev.collectives.autoconfigure;
+package dev.collectives.internal.config;
 
 import java.util.ArrayList;
 import java.util.List;

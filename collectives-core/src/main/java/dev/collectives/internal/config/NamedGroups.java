@@ -1,6 +1,5 @@
-package dev.collectives.autoconfigure;
+package dev.collectives.internal.config;
 
-import dev.collectives.internal.config.Grouping;
 import java.util.HashMap;
 import java.util.Locale;
 import java.util.Map;
@@ -14,14 +13,14 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>The keys are read flat because a group may have no properties at all, which Spring cannot bind to an object.
  */
-final class NamedGroups {
+public final class NamedGroups {
     private static final Pattern KEY = Pattern.compile(
             "(?<name>.+?)(?:\\.(?<splitBy>split[-_.]?by)|\\.(?<color>color))?", Pattern.CASE_INSENSITIVE);
 
     private NamedGroups() {}
 
     /** @param properties by their names below {@code collectives.groups}, those that take precedence first */
-    static Map<String, Grouping> of(Map<String, String> properties) {
+    public static Map<String, Grouping> of(Map<String, String> properties) {
         Map<String, Definition> definitions = new HashMap<>();
         properties.forEach((key, value) -> {
             Matcher parts = KEY.matcher(key);

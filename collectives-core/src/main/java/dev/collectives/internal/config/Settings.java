@@ -1,0 +1,211 @@
+package dev.collectives.internal.config;
+
+import static dev.collectives.internal.config.Property.BIND_ADDRESS;
+import static dev.collectives.internal.config.Property.COORDINATOR;
+import static dev.collectives.internal.config.Property.FAILURE_TIMEOUT;
+import static dev.collectives.internal.config.Property.HOST;
+import static dev.collectives.internal.config.Property.JOIN_TIMEOUT;
+import static dev.collectives.internal.config.Property.MIN_SIZE;
+import static dev.collectives.internal.config.Property.NAME;
+import static dev.collectives.internal.config.Property.OBJECT_SIZE;
+import static dev.collectives.internal.config.Property.PROFILE;
+import static dev.collectives.internal.config.Property.QUEUED_CALLS;
+import static dev.collectives.internal.config.Property.QUEUED_JOBS;
+import static dev.collectives.internal.config.Property.RANK;
+import static dev.collectives.internal.config.Property.RCACHE_MAX_COUNT;
+import static dev.collectives.internal.config.Property.RCACHE_MAX_SIZE;
+import static dev.collectives.internal.config.Property.RECORD_SIZE;
+import static dev.collectives.internal.config.Property.SECRET;
+import static dev.collectives.internal.config.Property.SHARED_MEMORY;
+import static dev.collectives.internal.config.Property.SIZE;
+import static dev.collectives.internal.config.Property.TIMEOUT;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.collectives.ClusterEvent;
+import dev.collectives.ObjectCodec;
+import dev.collectives.internal.config.Property.Section;
+import dev.collectives.internal.cost.Profile;
+import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.time.Ticker;
+import dev.collectives.internal.time.Timeouts;
+import dev.collectives.internal.topology.NetworkInterfaces;
+import dev.collectives.internal.transport.AttachmentCache;
+import dev.collectives.internal.wire.Secret;
+import dev.collectives.plan.Planner;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/** Checks the properties, and turns them into each layer's settings. Every method throws {@link InvalidPropertyException}. */
+public final class Settings {
+    /** Deadlines are kept in nanoseconds, which last for 292 years. */
+    private static final Duration MAX_TIMEOUT = Duration.ofDays(36_500);
+
+    public static final Settings DEFAULT = new Settings(new PropertyValues());
+
+    private final PropertyValues values;
+
+    public Settings(PropertyValues values) {
+        this.values = values.copy();
+    }
+
+    public JoinSettings join() {
+        int size = size();
+        Integer rank = values.integerOrNull(RANK);
+        values.check(
+                RANK,
+                rank == null || (rank >= 0 && rank < size),
+                "a number from 0 to %d, since collectives.cluster.size is %d".formatted(size - 1, size));
+        return new JoinSettings(
+                nonBlank(NAME, "a name for this job"),
+                size,
+                rank,
+                timeout(JOIN_TIMEOUT),
+                secret(),
+                failureTimeout(),
+                arrayBytes(RECORD_SIZE));
+    }
+
+    /** Returns the coordinator's unresolved address, if one is set. */
+    public Optional<InetSocketAddress> coordinator() {
+        return Optional.of(values.text(COORDINATOR))
+                .filter(text -> !text.isEmpty())
+                .map(text -> HostPort.parse(text, 0)
+                        .orElseThrow(() ->
+                                values.refusal(COORDINATOR, "the host of rank 0 and a port, such as node1:29500")));
+    }
+
+    public InetAddress bindAddress() {
+        try {
+            if (!"".equals(values.given(BIND_ADDRESS))) {
+                InetAddress address = InetAddress.getByName(values.text(BIND_ADDRESS));
+                if (NetworkInterfaces.nameOf(address).isPresent()) {
+                    return address;
+                }
+            }
+        } catch (UnknownHostException e) {
+            // An unknown name gets the same message as an address of another host.
+        }
+        throw values.refusal(BIND_ADDRESS, "one of this host's addresses: " + NetworkInterfaces.describe());
+    }
+
+    public boolean hasDefaultBindAddress() {
+        return values.isDefault(BIND_ADDRESS);
+    }
+
+    /** Returns the settings of a world whose rank listens on the given address of this host. */
+    public WorldSettings world(
+            InetAddress address, List<Planner> planners, ObjectCodec codec, Consumer<ClusterEvent> events) {
+        return new WorldSettings(
+                timeouts(),
+                Ticker.SYSTEM,
+                values.flag(SHARED_MEMORY),
+                UcxProperties.settings(values, NetworkInterfaces.nameOf(address).orElseThrow()),
+                Algorithms.catalog(planners, values.entries(Section.ALGORITHM)),
+                codec,
+                NamedGroups.of(values.entries(Section.GROUPS)),
+                Tuning.DEFAULT,
+                membership(address, events),
+                limits(),
+                selection());
+    }
+
+    public Timeouts timeouts() {
+        return new Timeouts(timeout(TIMEOUT), timeout(JOIN_TIMEOUT), failureTimeout());
+    }
+
+    MembershipSettings membership(InetAddress address, Consumer<ClusterEvent> events) {
+        Integer minSize = values.integerOrNull(MIN_SIZE);
+        values.check(
+                MIN_SIZE,
+                minSize == null || (minSize >= 1 && minSize <= size()),
+                "a number from 1 to collectives.cluster.size, which is " + size());
+        UcxProperties.PortRange ports = UcxProperties.portRange(values);
+        return new MembershipSettings(secret(), minSize, address, ports.first(), ports.last(), events);
+    }
+
+    Limits limits() {
+        return new Limits(arrayBytes(OBJECT_SIZE), atLeast(1, QUEUED_CALLS), atLeast(1, QUEUED_JOBS));
+    }
+
+    SelectionSettings selection() {
+        long maxBytes = values.bytes(RCACHE_MAX_SIZE);
+        values.check(RCACHE_MAX_SIZE, maxBytes >= 0, "a size of 0 or more, such as 8GB");
+        String host = nonBlank(HOST, "a name for this host, or remove it");
+        return new SelectionSettings(
+                profile(),
+                host.isEmpty() ? null : host,
+                new AttachmentCache.Limits(atLeast(0, RCACHE_MAX_COUNT), maxBytes));
+    }
+
+    private int size() {
+        int size = requireNonNullElse(values.integerOrNull(SIZE), 1);
+        values.check(SIZE, size >= 1, "the number of ranks, 1 or more");
+        return size;
+    }
+
+    private Profile profile() {
+        Path file = values.pathOrNull(PROFILE);
+        if (file == null) {
+            return Profile.BUILT_IN;
+        }
+        JsonSupport json = JsonSupport.find()
+                .orElseThrow(() -> new InvalidPropertyException(
+                        "The profile %s is JSON, which collectives-core alone cannot read.".formatted(file),
+                        "Add collectives-starter to the class path, or remove collectives.profile."));
+        try {
+            return json.readProfile(file);
+        } catch (IllegalArgumentException e) {
+            throw new InvalidPropertyException(
+                    "The profile %s is refused: %s.".formatted(file, e.getMessage()),
+                    "Write one with this release's ./collectives tune, or remove collectives.profile.");
+        }
+    }
+
+    /** A blank secret is most likely a variable that was not filled in, which must not open the world to all. */
+    private Secret secret() {
+        String text = nonBlank(SECRET, "a long random text, or remove it");
+        return text.isEmpty() ? Secret.NONE : Secret.of(text);
+    }
+
+    private Duration failureTimeout() {
+        values.check(
+                FAILURE_TIMEOUT,
+                values.duration(FAILURE_TIMEOUT).toSeconds() >= 1,
+                "1s or more, and longer than any pause of a healthy rank");
+        return timeout(FAILURE_TIMEOUT);
+    }
+
+    private Duration timeout(Property property) {
+        Duration value = values.duration(property);
+        values.check(
+                property,
+                value.isPositive() && value.compareTo(MAX_TIMEOUT) <= 0,
+                "a time above zero and within 100 years, such as 30s or 5m");
+        return value;
+    }
+
+    /** Returns a size that a byte array can have. */
+    private int arrayBytes(Property property) {
+        long bytes = values.bytes(property);
+        values.check(
+                property, bytes >= 1 && bytes <= Integer.MAX_VALUE, "a size above zero and below 2GB, such as 64MB");
+        return (int) bytes;
+    }
+
+    private int atLeast(int min, Property property) {
+        int value = values.integer(property);
+        values.check(property, value >= min, "a number of %d or more".formatted(min));
+        return value;
+    }
+
+    private String nonBlank(Property property, String expected) {
+        values.check(property, !"".equals(values.given(property)), expected);
+        return values.text(property);
+    }
+}
