@@ -31,6 +31,7 @@ public final class RankProcesses implements AutoCloseable {
 
     private final String name = "launch-" + UUID.randomUUID();
     private final List<Integer> ports;
+    private final int coordinatorPort;
     private final ProcessTree tree;
     private final BlockingQueue<Exit> exits = new LinkedBlockingQueue<>();
     private final List<Thread> relays = new CopyOnWriteArrayList<>();
@@ -41,7 +42,9 @@ public final class RankProcesses implements AutoCloseable {
 
     public RankProcesses(int size) {
         checkSize(size);
-        ports = FreePorts.pick(size);
+        List<Integer> free = FreePorts.pick(size + 1);
+        ports = free.subList(0, size);
+        coordinatorPort = free.getLast();
         tree = new ProcessTree();
         Runtime.getRuntime().addShutdownHook(shutdownHook);
     }
@@ -71,8 +74,8 @@ public final class RankProcesses implements AutoCloseable {
 
     /** Returns one more free port for each rank. */
     public List<Integer> morePorts() {
-        return FreePorts.pick(2 * size()).stream()
-                .filter(port -> !ports.contains(port))
+        return FreePorts.pick(2 * size() + 1).stream()
+                .filter(port -> port != coordinatorPort && !ports.contains(port))
                 .limit(size())
                 .toList();
     }
@@ -86,7 +89,7 @@ public final class RankProcesses implements AutoCloseable {
         CommandException.requireRange("--ranks", ranks, 1, MAX_RANKS);
     }
 
-    /** Starts a rank, with the variables that tell the starter where the others are. */
+    /** Starts a rank, with the variables that tell it where the others are. */
     public Process start(int rank, ProcessBuilder builder, OutputRelay output, OutputRelay errors) {
         if (isWholeWorld) {
             // Spring reads both spellings, so an inherited one must not compete.
@@ -174,6 +177,9 @@ public final class RankProcesses implements AutoCloseable {
                 "COLLECTIVES_CLUSTER_PORT",
                 String.valueOf(ports.get(rank)),
                 "COLLECTIVES_CLUSTER_MEMBERS",
-                ports.stream().map(port -> "127.0.0.1:" + port).collect(joining(",")));
+                ports.stream().map(port -> "127.0.0.1:" + port).collect(joining(",")),
+                // Only CollectiveWorld's builder reads this. As cluster.coordinator, it would also apply to Spring ranks.
+                "COLLECTIVES_LAUNCH_COORDINATOR",
+                "127.0.0.1:" + coordinatorPort);
     }
 }
