@@ -1,4 +1,4 @@
-/** Runs the ranks of a test as threads. */
+/** Runs the ranks of a test as threads, on a clock that the test may control. */
 @NullMarked
 package dev.collectives.internal.testing;
 
