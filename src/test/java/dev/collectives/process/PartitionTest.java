@@ -58,7 +58,7 @@ class PartitionTest {
                 fresh.add(hosts.start(job, 1));
             }
             for (RankProcess process : fresh) {
-                process.awaitLog("Started Puppet");
+                process.awaitLog("Started ScriptedRank");
             }
             Thread.sleep(5000);
             hosts.reconnect();
