@@ -35,8 +35,10 @@
     <spring-shell.version>4.0.3</spring-shell.version>
     <!-- The prefix of the UCX to bundle. ./collectives passes the one that it found. -->
     <ucx.prefix>${maven.multiModuleProjectDirectory}/.toolchain/ucx</ucx.prefix>
-    <!-- The full test run clears this. -->
-    <excludedGroups>slow</excludedGroups>
+    <!-- ./collectives test sets these three from its options. -->
+    <excludedGroups>slow,soak</excludedGroups>
+    <tests.soak>false</tests.soak>
+    <tests.seed>1</tests.seed>
     <errorprone.options>-XepExcludedPaths:.*/target/.*</errorprone.options>
     <nullaway.options>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.collectives -XepOpt:NullAway:JSpecifyMode=true</nullaway.options>
   </properties>
@@ -159,6 +161,10 @@
           <configuration>
             <argLine>-Xms3g -Xmx3g --add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
+            <systemPropertyVariables>
+              <tests.soak>${tests.soak}</tests.soak>
+              <tests.seed>${tests.seed}</tests.seed>
+            </systemPropertyVariables>
             <properties>
               <configurationParameters>
                 junit.jupiter.execution.timeout.default = 2m

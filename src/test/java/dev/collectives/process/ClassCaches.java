@@ -25,7 +25,7 @@ public final class ClassCaches implements BeforeAllCallback {
 
     @Override
     public void beforeAll(ExtensionContext context) throws Exception {
-        if (!made && System.getProperty("tests.left-out", "").isEmpty()) {
+        if (!made && !System.getProperty("tests.left-out", "").contains("slow")) {
             make();
         }
     }
