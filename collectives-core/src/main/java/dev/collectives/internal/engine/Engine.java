@@ -4,6 +4,8 @@ import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
 import dev.collectives.internal.engine.fault.GroupFailure;
 import dev.collectives.internal.memory.ScratchPool;
+import dev.collectives.internal.time.Ticker;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.GroupChannels;
 import dev.collectives.internal.transport.Transport;
@@ -15,7 +17,6 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -32,12 +33,10 @@ public final class Engine implements AutoCloseable {
     /** Asynchronous work below this size is usually awaited before a woken thread could reach it. */
     private static final long URGENT_WAKE_BYTES = 256 << 10;
 
-    private static final long INSPECT_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final long CLOSE_GRACE_NANOS = TimeUnit.SECONDS.toNanos(2);
-
     /** The lock is fair, so a thread that releases it for another thread cannot take it straight back. */
-    private final TicketLock lock = new TicketLock();
+    private final TicketLock lock;
 
+    private final Ticker ticker;
     private final Transport transport;
     private Backoff backoff = new Backoff(false);
     private final ScratchPool scratch = new ScratchPool();
@@ -69,7 +68,8 @@ public final class Engine implements AutoCloseable {
             MemberRecord self,
             TransportSettings settings,
             Transport.WorldListener listener) {
-
+        ticker = settings.ticker();
+        lock = new TicketLock(ticker);
         transport = new Transport(worker, self, settings, this::runReentrantly, listener);
         progressThread = worker == null ? null : new ProgressThread(this, worker);
     }
@@ -108,7 +108,7 @@ public final class Engine implements AutoCloseable {
      * second, as by a slow operator.
      */
     public <T> Optional<T> tryInspect(Supplier<T> inspection) {
-        if (!lock.tryLock(INSPECT_TIMEOUT_NANOS)) {
+        if (!lock.tryLock(Timeouts.INSPECTION.toNanos())) {
             return Optional.empty();
         }
         try {
@@ -140,6 +140,10 @@ public final class Engine implements AutoCloseable {
 
     public boolean isClosing() {
         return closing;
+    }
+
+    public Ticker ticker() {
+        return ticker;
     }
 
     public Transport transport() {
@@ -197,7 +201,7 @@ public final class Engine implements AutoCloseable {
     public void await(GroupState group, Task task) {
         waitCount++;
         if (housekeepingDue && !closed) {
-            housekeeping(null, System.nanoTime());
+            housekeeping(null, ticker.nanos());
         }
         group.advance(task);
         if (!task.isDone()) {
@@ -214,7 +218,7 @@ public final class Engine implements AutoCloseable {
             boolean progressed = group.advance(task);
             task.lastSpinAt = 0;
             if (housekeepingDue && !task.isDone()) {
-                housekeeping(group, System.nanoTime());
+                housekeeping(group, ticker.nanos());
             }
             if (task.isDone()) {
                 break;
@@ -226,7 +230,7 @@ public final class Engine implements AutoCloseable {
             }
             idleRounds = (pollIfNeeded() && !stalled) || progressed ? 0 : idleRounds + 1;
             if (!backoff.spins(idleRounds)) {
-                long now = System.nanoTime();
+                long now = ticker.nanos();
                 idleSince = backoff.justStoppedSpinning(idleRounds) ? now : idleSince;
                 noProgressSince = noProgressSince == 0 ? now : noProgressSince;
                 stalled = backoff.isStalled(now - noProgressSince);
@@ -235,11 +239,11 @@ public final class Engine implements AutoCloseable {
                     group.interrupted();
                 }
                 idle(group, idleRounds % 16 == 0, now, backoff.sleepNanos(now - idleSince));
-                counters.addWait(System.nanoTime() - now);
+                counters.addWait(ticker.nanos() - now);
             } else if (lock.hasQueuedThreads()) {
                 yieldLock(0);
             } else if (backoff.readsClock(idleRounds)) {
-                task.lastSpinAt = System.nanoTime();
+                task.lastSpinAt = ticker.nanos();
             } else {
                 Thread.onSpinWait();
             }
@@ -266,7 +270,7 @@ public final class Engine implements AutoCloseable {
     private void yieldLock(long sleepNanos) {
         parkedWaiters++;
         lock.unlock();
-        LockSupport.parkNanos(sleepNanos);
+        LockSupport.parkNanos(Math.min(sleepNanos, ticker.maxSleepNanos()));
         lock.lock();
         parkedWaiters--;
     }
@@ -301,7 +305,7 @@ public final class Engine implements AutoCloseable {
         if (!lock.isHeldByCurrentThread() && !lock.hasQueuedThreads() && lock.tryLock()) {
             try {
                 if (!closed && !advanceAndPoll()) {
-                    housekeeping(null, System.nanoTime());
+                    housekeeping(null, ticker.nanos());
                 }
             } finally {
                 lock.unlock();
@@ -396,10 +400,10 @@ public final class Engine implements AutoCloseable {
             return false;
         }
         try {
-            long noProgressSince = System.nanoTime();
+            long noProgressSince = ticker.nanos();
             long idleSince = 0;
             for (int idleRounds = 0; !closing && parkedWaiters == 0 && !lock.hasQueuedThreads(); ) {
-                long now = System.nanoTime();
+                long now = ticker.nanos();
                 boolean progressed = advanceActiveGroups();
                 boolean hadEvents = housekeeping(null, now);
                 if (!progressed && !hadEvents && activeGroups.isEmpty() && prepareToSleep.getAsBoolean()) {
@@ -434,7 +438,7 @@ public final class Engine implements AutoCloseable {
             }
             closed = true;
             List.copyOf(groups).forEach(GroupState::close);
-            progressUntilGroupsReleased(CLOSE_GRACE_NANOS);
+            progressUntilGroupsReleased(Timeouts.CLOSE_GRACE.toNanos());
             List.copyOf(groups).forEach(GroupState::leave);
             groups.forEach(this::activate);
             // A failed group disconnects any peer that keeps its buffers too long, so this wait ends.
@@ -445,9 +449,9 @@ public final class Engine implements AutoCloseable {
     }
 
     private void progressUntilGroupsReleased(long timeoutNanos) {
-        for (long start = System.nanoTime(), now = start;
+        for (long start = ticker.nanos(), now = start;
                 !groups.isEmpty() && now - start < timeoutNanos;
-                now = System.nanoTime()) {
+                now = ticker.nanos()) {
             boolean progressed = advanceAndPoll();
             if (!housekeeping(null, now) && !progressed) {
                 yieldLock(100_000);

@@ -12,6 +12,7 @@ import dev.collectives.internal.engine.p2p.Message;
 import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.SignatureMismatch;
 import dev.collectives.internal.memory.ScratchPool;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.transport.GroupChannels;
 import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.wire.ConsensusMessage;
@@ -23,7 +24,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Queue;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,8 +31,6 @@ import org.jspecify.annotations.Nullable;
  * failure.
  */
 public final class GroupState {
-    /** How long a failed call waits for UCX to release its buffers, before it cuts the connection. */
-    private static final long BUFFER_RELEASE_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private final Engine engine;
     private final GroupMembers members;
@@ -74,11 +72,11 @@ public final class GroupState {
         this.engine = engine;
         this.members = members;
         channels = new RankChannels(groupChannels, members);
-        history = new CallHistory(members.name());
+        history = new CallHistory(members.name(), engine.ticker());
         jobWakeup = new JobWakeup(members, channels);
-        watchdog = new Watchdog(members, channels, history);
+        watchdog = new Watchdog(members, channels, history, engine.ticker());
         matching = new MatchingEngine(members, channels, watchdog);
-        consensus = new ConsensusDriver(engine.transport(), members, channels, watchdog);
+        consensus = new ConsensusDriver(engine.transport(), members, channels, watchdog, engine.ticker());
     }
 
     public Engine engine() {
@@ -372,8 +370,8 @@ public final class GroupState {
     private boolean reclaimUserMemory() {
         int[] peers = channels.groupChannels().peersHoldingUserMemory();
         if (brokenSince == 0) {
-            brokenSince = System.nanoTime();
-        } else if (System.nanoTime() - brokenSince > BUFFER_RELEASE_TIMEOUT_NANOS) {
+            brokenSince = engine.ticker().nanos();
+        } else if (engine.ticker().nanos() - brokenSince > Timeouts.BUFFER_RELEASE.toNanos()) {
             Arrays.stream(peers).forEach(peer -> engine.transport().peer(peer).disconnect("it does not answer"));
         }
         return peers.length == 0;

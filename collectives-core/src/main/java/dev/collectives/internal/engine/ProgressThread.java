@@ -1,6 +1,7 @@
 package dev.collectives.internal.engine;
 
 import dev.collectives.ucx.UcxWorker;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
@@ -13,7 +14,7 @@ import org.slf4j.LoggerFactory;
 final class ProgressThread {
     private static final Logger LOG = LoggerFactory.getLogger(ProgressThread.class);
     private static final long TICK_NANOS = 4_000_000;
-    private static final int MAX_SLEEP_MILLIS = 100;
+    private static final long MAX_SLEEP_NANOS = 100_000_000;
 
     private final Engine engine;
     private final UcxWorker worker;
@@ -60,19 +61,20 @@ final class ProgressThread {
     }
 
     private void run() {
+        long maxSleep = Math.min(MAX_SLEEP_NANOS, engine.ticker().maxSleepNanos());
         int seen = engine.waitCount();
         while (!stopping) {
             try {
                 boolean callersAreActive = seen != engine.waitCount();
                 seen = engine.waitCount();
                 if ((!callersAreActive || engine.hasActiveGroups()) && engine.progress(prepareToSleep)) {
-                    worker.awaitEvent(MAX_SLEEP_MILLIS);
+                    worker.awaitEvent((int) TimeUnit.NANOSECONDS.toMillis(maxSleep));
                     asleep = false;
                 } else {
                     engine.requestHousekeeping();
                     LockSupport.parkNanos(
                             !callersAreActive && engine.hasParkedWaiter()
-                                    ? TICK_NANOS * 12
+                                    ? Math.min(TICK_NANOS * 12, maxSleep)
                                     : engine.hasActiveGroups() ? TICK_NANOS / 8 : TICK_NANOS);
                 }
             } catch (RuntimeException e) {

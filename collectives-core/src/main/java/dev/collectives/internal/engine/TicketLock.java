@@ -1,5 +1,6 @@
 package dev.collectives.internal.engine;
 
+import dev.collectives.internal.time.Ticker;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.atomic.AtomicReferenceArray;
@@ -26,6 +27,8 @@ final class TicketLock {
      */
     private final AtomicReferenceArray<@Nullable Thread> waiters = new AtomicReferenceArray<>(WAITER_SLOTS);
 
+    private final Ticker ticker;
+
     private volatile int next;
 
     @SuppressWarnings("UnusedVariable") // Through its handle.
@@ -35,6 +38,10 @@ final class TicketLock {
     private long owner;
 
     private int holds;
+
+    TicketLock(Ticker ticker) {
+        this.ticker = ticker;
+    }
 
     void lock() {
         if (isHeldByCurrentThread()) {
@@ -113,14 +120,15 @@ final class TicketLock {
         }
         Thread self = Thread.currentThread();
         boolean interrupted = false;
-        long start = System.nanoTime();
-        for (long waited = 0; ticket != serving() && waited < timeoutNanos; waited = System.nanoTime() - start) {
+        long maxPark = Math.min(MAX_PARK_NANOS, ticker.maxSleepNanos());
+        long start = ticker.nanos();
+        for (long waited = 0; ticket != serving() && waited < timeoutNanos; waited = ticker.nanos() - start) {
             if (ticket - serving() < WAITER_SLOTS) {
                 waiters.set(ticket & (WAITER_SLOTS - 1), self);
             }
             interrupted |= Thread.interrupted();
             // A thread parks longer when it has waited long or is far back in the queue.
-            LockSupport.parkNanos(this, Math.min(MAX_PARK_NANOS, (ticket - serving()) * (PARK_NANOS + waited / 16)));
+            LockSupport.parkNanos(this, Math.min(maxPark, (ticket - serving()) * (PARK_NANOS + waited / 16)));
         }
         waiters.compareAndSet(ticket & (WAITER_SLOTS - 1), self, null);
         if (interrupted) {

@@ -32,7 +32,7 @@ public final class FailureLog {
 
     /** Runs under the engine's lock. It logs this rank's calls at once, because the process may be about to end. */
     public void failed(GroupState group) {
-        GroupLog log = group.snapshot(LOGGED_CALLS, System.nanoTime());
+        GroupLog log = group.snapshot(LOGGED_CALLS, group.engine().ticker().nanos());
         CollectiveException failure = requireNonNull(group.failure());
         boolean inCall = !log.calls().isEmpty() && log.calls().getLast().state() == GroupLog.State.FAILED;
         boolean isLoss = failure instanceof PeerFailedException;

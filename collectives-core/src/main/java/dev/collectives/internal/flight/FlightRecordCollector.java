@@ -3,6 +3,8 @@ package dev.collectives.internal.flight;
 import dev.collectives.internal.engine.Engine;
 import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.engine.GroupState;
+import dev.collectives.internal.time.Ticker;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.ControlMessage.FlightRecordReply;
@@ -10,7 +12,6 @@ import dev.collectives.internal.wire.ControlMessage.FlightRecordRequest;
 import dev.collectives.internal.wire.Feature;
 import dev.collectives.internal.wire.GroupLog;
 import dev.collectives.internal.wire.MemberRecord;
-import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +27,6 @@ import java.util.stream.IntStream;
  * call does not block them.
  */
 public final class FlightRecordCollector {
-    private static final Duration ANSWER_TIMEOUT = Duration.ofSeconds(2);
     private static final int CALLS_PER_GROUP = 128;
     private static final int MAX_GROUPS = 32;
 
@@ -49,7 +49,7 @@ public final class FlightRecordCollector {
         } else if (message instanceof FlightRecordReply records) {
             Query query = openQueries.get(records.id());
             if (query != null) {
-                query.answers.put(sender, new Answer(records, System.nanoTime()));
+                query.answers.put(sender, new Answer(records, engine.ticker().nanos()));
                 query.arrivals.release();
             }
         }
@@ -61,7 +61,7 @@ public final class FlightRecordCollector {
      */
     public Optional<List<RankSnapshot>> gather(GroupMembers world) {
         int id = lastId.incrementAndGet();
-        Query query = new Query(System.nanoTime(), new ConcurrentHashMap<>(), new Semaphore(0));
+        Query query = new Query(engine.ticker().nanos(), new ConcurrentHashMap<>(), new Semaphore(0));
         openQueries.put(id, query);
         try {
             return engine.tryInspect(() -> ask(world, id))
@@ -86,9 +86,16 @@ public final class FlightRecordCollector {
         return reachable.size();
     }
 
-    private static void await(Query query, int asked) {
+    private void await(Query query, int asked) {
+        Ticker ticker = engine.ticker();
+        long left = Timeouts.FLIGHT_RECORDS.toNanos();
+        long deadline = ticker.nanos() + left;
         try {
-            boolean _ = query.arrivals.tryAcquire(asked, ANSWER_TIMEOUT.toNanos(), TimeUnit.NANOSECONDS);
+            while (left > 0
+                    && !query.arrivals.tryAcquire(
+                            asked, Math.min(left, ticker.maxSleepNanos()), TimeUnit.NANOSECONDS)) {
+                left = deadline - ticker.nanos();
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
@@ -130,7 +137,7 @@ public final class FlightRecordCollector {
      * last.
      */
     private FlightRecordReply ownRecords(int id) {
-        long now = System.nanoTime();
+        long now = engine.ticker().nanos();
         Map<GroupState, Long> idleNanos = new LinkedHashMap<>();
         for (GroupState group : engine.groups()) {
             GroupLog latest = group.snapshot(1, now);

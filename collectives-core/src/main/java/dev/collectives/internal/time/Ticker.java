@@ -7,4 +7,12 @@ public interface Ticker {
 
     /** Returns nanoseconds since an arbitrary origin, so only differences between readings have a meaning. */
     long nanos();
+
+    /**
+     * Returns how long a thread may really sleep before it reads this clock again. Any clock but the system's may jump
+     * ahead, and a sleeping thread must notice that soon.
+     */
+    default long maxSleepNanos() {
+        return equals(SYSTEM) ? Long.MAX_VALUE : 5_000_000;
+    }
 }

@@ -17,6 +17,51 @@ public record Timeouts(Duration call, Duration join, Duration failure) {
 
     // Engine.
 
+    /** How often a waiting call or message asks the ranks that it waits for what they are doing. */
+    public static final Duration STATUS_PROBE_INTERVAL = Duration.ofMillis(500);
+
+    /** A call that has waited this long logs which ranks are late. */
+    public static final Duration SLOW_CALL = Duration.ofSeconds(30);
+
+    /** How long to wait for the ranks' status after a mismatch, or for a slow call's warning. */
+    public static final Duration STATUS_QUERY = Duration.ofSeconds(1);
+
+    /** How long to wait for the ranks' status once a call's deadline has passed. */
+    public static final Duration STATUS_QUERY_AFTER_DEADLINE = Duration.ofMillis(500);
+
+    /** How often an unanswered status query is sent again. */
+    public static final Duration STATUS_RESEND_INTERVAL = Duration.ofMillis(50);
+
+    /** How long a rank waits for another to name the cause of a failure, before it settles on its own. */
+    public static final Duration ABORT_COORDINATOR = Duration.ofMillis(500);
+
+    /** How long a failed call waits for a link to release its buffers, before it cuts the connection. */
+    public static final Duration BUFFER_RELEASE = Duration.ofSeconds(5);
+
+    /** How often an unanswered consensus message is sent again. */
+    public static final Duration CONSENSUS_RESEND_INTERVAL = Duration.ofMillis(200);
+
+    /** How long to look for proof that lost ranks are dead, before they count against this side's majority. */
+    public static final Duration DEATH_PROOF = Duration.ofSeconds(3);
+
+    /** A message to or from a rank that has left fails once their stream has been quiet for this long. */
+    public static final Duration STREAM_QUIET = Duration.ofMillis(250);
+
+    /** A rank that has waited this long reads unexpected messages, because their senders may be blocked. */
+    public static final Duration RECEIVE_STALL = Duration.ofMillis(100);
+
+    /** How long a rank keeps reading unexpected messages after a stall. */
+    public static final Duration RECEIVE_DRAIN = Duration.ofSeconds(1);
+
+    /** How long a report waits for the engine's lock, which a slow operator may hold. */
+    public static final Duration INSPECTION = Duration.ofSeconds(1);
+
+    /** How long to wait for the other ranks' flight records. */
+    public static final Duration FLIGHT_RECORDS = Duration.ofSeconds(2);
+
+    /** How long pending calls may go on when their world closes. */
+    public static final Duration CLOSE_GRACE = Duration.ofSeconds(2);
+
     // Recovery and jobs.
 
     public Timeouts withCall(Duration timeout) {

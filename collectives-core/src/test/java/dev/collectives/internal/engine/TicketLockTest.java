@@ -2,6 +2,7 @@ package dev.collectives.internal.engine;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.collectives.internal.time.Ticker;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
@@ -13,7 +14,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class TicketLockTest {
-    private final TicketLock lock = new TicketLock();
+    private final TicketLock lock = new TicketLock(Ticker.SYSTEM);
     private long counter;
 
     @ParameterizedTest

@@ -1,5 +1,6 @@
 package dev.collectives.internal.engine.exec;
 
+import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.wire.ControlMessage.PastCall;
 import dev.collectives.internal.wire.ControlMessage.StatusReply;
 import dev.collectives.internal.wire.GroupLog;
@@ -24,6 +25,7 @@ public final class CallHistory {
     private static final long SHORT_CALL_BYTES = 4096;
 
     private final String group;
+    private final Ticker ticker;
     private final @Nullable Entry[] entries = new Entry[CAPACITY];
     private long entered;
     private Entry latest = new Entry();
@@ -39,8 +41,9 @@ public final class CallHistory {
         long nanos;
     }
 
-    public CallHistory(String group) {
+    public CallHistory(String group, Ticker ticker) {
         this.group = group;
+        this.ticker = ticker;
     }
 
     /** Records the start of a call, and gives it its sequence number. */
@@ -69,13 +72,13 @@ public final class CallHistory {
     public void startClock() {
         if (!latest.clockStarted) {
             latest.clockStarted = true;
-            latest.enteredAt = System.nanoTime();
+            latest.enteredAt = ticker.nanos();
         }
     }
 
     public void leave(Call call) {
         Entry entry = latest;
-        long now = entry.isShort && entry.clockStarted && call.lastSpinAt != 0 ? call.lastSpinAt : System.nanoTime();
+        long now = entry.isShort && entry.clockStarted && call.lastSpinAt != 0 ? call.lastSpinAt : ticker.nanos();
         entry.enteredAt = entry.clockStarted ? entry.enteredAt : now;
         entry.nanos = now - entry.enteredAt;
         entry.clockStarted = entry.ended = true;
@@ -88,7 +91,7 @@ public final class CallHistory {
     /** Records that the latest call has failed. */
     public void fail() {
         startClock();
-        latest.nanos = System.nanoTime() - latest.enteredAt;
+        latest.nanos = ticker.nanos() - latest.enteredAt;
         latest.ended = latest.failed = true;
     }
 

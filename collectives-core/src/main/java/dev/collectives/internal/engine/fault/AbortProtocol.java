@@ -4,8 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.engine.RankChannels;
+import dev.collectives.internal.time.Ticker;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.wire.ControlMessage;
-import java.util.concurrent.TimeUnit;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -20,11 +21,11 @@ import org.jspecify.annotations.Nullable;
  * that to all, so ranks can then differ.
  */
 final class AbortProtocol {
-    private static final long COORDINATOR_TIMEOUT_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
 
     private final GroupMembers members;
     private final RankChannels channels;
     private final IntPredicate isPresent;
+    private final Ticker ticker;
     private @Nullable GroupFailure failure;
     private boolean settled;
 
@@ -34,10 +35,11 @@ final class AbortProtocol {
     private int coordinator;
     private long proposedAt;
 
-    AbortProtocol(GroupMembers members, RankChannels channels, IntPredicate isPresent) {
+    AbortProtocol(GroupMembers members, RankChannels channels, IntPredicate isPresent, Ticker ticker) {
         this.members = members;
         this.channels = channels;
         this.isPresent = isPresent;
+        this.ticker = ticker;
     }
 
     /** Returns null while the group has not failed. The failure may change until it {@link #isSettled}. */
@@ -64,7 +66,7 @@ final class AbortProtocol {
                         && !(blamesAbsence && proposal.ranks().contains(rank)))
                 .findFirst()
                 .orElse(members.rank());
-        proposedAt = System.nanoTime();
+        proposedAt = ticker.nanos();
         if (coordinator == members.rank()) {
             settle();
         } else {
@@ -81,7 +83,7 @@ final class AbortProtocol {
             failure = fallback;
             provisional = true;
             coordinator = peer;
-            proposedAt = System.nanoTime();
+            proposedAt = ticker.nanos();
             channels.groupChannels().closeChannels();
         }
     }
@@ -116,7 +118,7 @@ final class AbortProtocol {
     }
 
     void checkDeadline(long now) {
-        if (now - proposedAt > COORDINATOR_TIMEOUT_NANOS || !isPresent.test(coordinator)) {
+        if (now - proposedAt > Timeouts.ABORT_COORDINATOR.toNanos() || !isPresent.test(coordinator)) {
             settle();
         }
     }

@@ -6,13 +6,14 @@ import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.engine.RankChannels;
 import dev.collectives.internal.engine.Task;
 import dev.collectives.internal.time.DurationText;
+import dev.collectives.internal.time.Ticker;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.transport.GroupChannels;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.internal.wire.ConsensusMessage;
 import dev.collectives.internal.wire.ConsensusMessage.Purpose;
 import dev.collectives.internal.wire.Outcome;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,10 +21,6 @@ import org.jspecify.annotations.Nullable;
  * rank if its side has no majority.
  */
 public final class ConsensusDriver extends Task {
-    private static final long RESEND_NANOS = TimeUnit.MILLISECONDS.toNanos(200);
-
-    /** How long to look for proof that lost ranks are dead, before they count against this side's majority. */
-    private static final long DEATH_PROOF_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(3);
 
     /** The decision, and the channels that were reserved for the successor group. */
     public record Result(Outcome outcome, GroupChannels channels) {}
@@ -41,6 +38,7 @@ public final class ConsensusDriver extends Task {
     private final RankChannels channels;
     private final MembershipView view;
     private final Watchdog watchdog;
+    private final Ticker ticker;
 
     private int round;
     private @Nullable Instance instance;
@@ -49,11 +47,13 @@ public final class ConsensusDriver extends Task {
     private @Nullable GroupFailure exclusion;
     private long lastMajorityAt;
 
-    public ConsensusDriver(Transport transport, GroupMembers members, RankChannels channels, Watchdog watchdog) {
+    public ConsensusDriver(
+            Transport transport, GroupMembers members, RankChannels channels, Watchdog watchdog, Ticker ticker) {
         this.transport = transport;
         this.members = members;
         this.channels = channels;
         this.watchdog = watchdog;
+        this.ticker = ticker;
         view = new GroupMembershipView(transport, members, channels, watchdog);
     }
 
@@ -67,7 +67,7 @@ public final class ConsensusDriver extends Task {
         }
         request = new AgreementRequest(call, purpose, chooser);
         markPending(timeoutNanos);
-        lastMajorityAt = System.nanoTime();
+        lastMajorityAt = ticker.nanos();
         step(lastMajorityAt, true);
     }
 
@@ -79,12 +79,12 @@ public final class ConsensusDriver extends Task {
     public void received(int sender, ConsensusMessage message) {
         if (instance != null && request != null) {
             instance.agreement.received(sender, message);
-            step(System.nanoTime(), false);
+            step(ticker.nanos(), false);
         }
     }
 
     public void checkDeadline(long now) {
-        if (request != null && isDueForProbe(waited(now), RESEND_NANOS)) {
+        if (request != null && isDueForProbe(waited(now), Timeouts.CONSENSUS_RESEND_INTERVAL.toNanos())) {
             step(now, true);
         }
     }
@@ -92,7 +92,7 @@ public final class ConsensusDriver extends Task {
     /** Steps again, because the coordinator or the majority may have changed. */
     public void onPeerGone() {
         if (request != null) {
-            step(System.nanoTime(), false);
+            step(ticker.nanos(), false);
         }
     }
 
@@ -115,23 +115,23 @@ public final class ConsensusDriver extends Task {
 
     private void step(long now, boolean resend) {
         Instance running = requireNonNull(instance);
-        AgreementRequest progressed = requireNonNull(request);
+        AgreementRequest pending = requireNonNull(request);
         if (resend) {
             members.others().forEach(channels::monitor);
         }
-        running.agreement.step(progressed.purpose, progressed.chooser, resend);
+        running.agreement.step(pending.purpose, pending.chooser, resend);
         lastMajorityAt = view.hasMajority() ? now : lastMajorityAt;
         Outcome outcome = running.agreement.decision().orElse(null);
         if (view.isAbsent(members.rank())) {
             exclude(List.of(members.rank()), "this rank is out, since the others have given it up");
-        } else if (isObsolete(progressed)) {
+        } else if (isObsolete(pending)) {
             end(watchdog.agreedFailure());
         } else if (outcome != null) {
             channels.groupChannels().remember(new ConsensusMessage.Decision(round++, outcome));
             result = new Result(outcome, running.channels);
             instance = null;
             end(null);
-        } else if (now - lastMajorityAt > DEATH_PROOF_TIMEOUT_NANOS) {
+        } else if (now - lastMajorityAt > Timeouts.DEATH_PROOF.toNanos()) {
             excludeAsMinority();
         } else if (waited(now) >= timeoutNanos()) {
             List<Integer> late = running.agreement.awaitedRanks();
@@ -147,9 +147,9 @@ public final class ConsensusDriver extends Task {
     }
 
     /** A job that has failed on one rank can neither finish nor grow. */
-    private boolean isObsolete(AgreementRequest progressed) {
+    private boolean isObsolete(AgreementRequest pending) {
         GroupFailure groupFailure = watchdog.agreedFailure();
-        return (progressed.purpose == Purpose.FINISH || progressed.purpose == Purpose.GROW)
+        return (pending.purpose == Purpose.FINISH || pending.purpose == Purpose.GROW)
                 && groupFailure != null
                 && groupFailure.kind() == GroupFailure.Kind.ABORTED;
     }

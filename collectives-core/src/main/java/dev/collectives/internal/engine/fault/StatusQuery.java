@@ -5,9 +5,11 @@ import static java.util.Objects.requireNonNull;
 import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.engine.RankChannels;
 import dev.collectives.internal.engine.exec.CallHistory;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.ControlMessage.PastCall;
 import dev.collectives.internal.wire.ControlMessage.StatusReply;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -15,7 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
@@ -24,18 +25,17 @@ import java.util.stream.IntStream;
  * until all have answered or its time is up.
  */
 final class StatusQuery {
-    private static final long RESEND_NANOS = TimeUnit.MILLISECONDS.toNanos(50);
 
     /** Why the ranks are asked. That decides how long to wait for their answers. */
     enum Reason {
-        SLOW(1000),
-        TIMEOUT(500),
-        MISMATCH(1000);
+        SLOW(Timeouts.STATUS_QUERY),
+        TIMEOUT(Timeouts.STATUS_QUERY_AFTER_DEADLINE),
+        MISMATCH(Timeouts.STATUS_QUERY);
 
         private final long timeoutNanos;
 
-        Reason(long millis) {
-            timeoutNanos = TimeUnit.MILLISECONDS.toNanos(millis);
+        Reason(Duration timeout) {
+            timeoutNanos = timeout.toNanos();
         }
     }
 
@@ -53,18 +53,24 @@ final class StatusQuery {
     private final RankChannels channels;
     private final IntPredicate isPresent;
     private final Map<Integer, StatusReply> reports = new TreeMap<>();
-    private final long startedAt = System.nanoTime();
+    private final long startedAt;
     private long askedAt;
 
     StatusQuery(
-            Reason reason, CallHistory history, GroupMembers members, RankChannels channels, IntPredicate isPresent) {
+            Reason reason,
+            CallHistory history,
+            GroupMembers members,
+            RankChannels channels,
+            IntPredicate isPresent,
+            long now) {
         this.reason = reason;
         this.members = members;
         this.channels = channels;
         this.isPresent = isPresent;
         sequence = history.entered() - 1;
         reports.put(members.rank(), history.report(sequence));
-        ask(startedAt);
+        startedAt = now;
+        ask(now);
     }
 
     Reason reason() {
@@ -89,7 +95,7 @@ final class StatusQuery {
         if (now - startedAt > reason.timeoutNanos || awaitedRanks().findAny().isEmpty()) {
             return true;
         }
-        if (now - askedAt > RESEND_NANOS) {
+        if (now - askedAt > Timeouts.STATUS_RESEND_INTERVAL.toNanos()) {
             ask(now);
         }
         return false;

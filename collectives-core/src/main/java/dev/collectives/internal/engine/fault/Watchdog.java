@@ -9,13 +9,14 @@ import dev.collectives.internal.engine.fault.GroupFailure.Kind;
 import dev.collectives.internal.engine.p2p.Message;
 import dev.collectives.internal.link.SignatureMismatch;
 import dev.collectives.internal.time.DurationText;
+import dev.collectives.internal.time.Ticker;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.wire.ControlMessage;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -28,12 +29,11 @@ import org.slf4j.LoggerFactory;
  */
 public final class Watchdog {
     private static final Logger LOG = LoggerFactory.getLogger(Watchdog.class);
-    private static final long PROBE_NANOS = TimeUnit.MILLISECONDS.toNanos(500);
-    private static final long SLOW_NANOS = TimeUnit.SECONDS.toNanos(30);
 
     private final GroupMembers members;
     private final RankChannels channels;
     private final CallHistory history;
+    private final Ticker ticker;
     private final AbortProtocol abortProtocol;
     /** The ranks that have left the group or were lost. */
     private final Map<Integer, Departure> departed = new TreeMap<>();
@@ -53,11 +53,12 @@ public final class Watchdog {
      */
     private record Departure(long calls, String how, boolean orderly) {}
 
-    public Watchdog(GroupMembers members, RankChannels channels, CallHistory history) {
+    public Watchdog(GroupMembers members, RankChannels channels, CallHistory history, Ticker ticker) {
         this.members = members;
         this.channels = channels;
         this.history = history;
-        abortProtocol = new AbortProtocol(members, channels, this::isPresent);
+        this.ticker = ticker;
+        abortProtocol = new AbortProtocol(members, channels, this::isPresent, ticker);
     }
 
     /** Returns whether transfers must stop, because the group has failed or is about to. */
@@ -182,7 +183,7 @@ public final class Watchdog {
                     null);
         } else if (quiet && departure != null) {
             fail(Kind.PEER_FAILED, blamed, "at " + message, members.describe(peer) + " " + departure.how, null);
-        } else if (peer >= 0 && message.isDueForProbe(waited, PROBE_NANOS)) {
+        } else if (peer >= 0 && message.isDueForProbe(waited, Timeouts.STATUS_PROBE_INTERVAL.toNanos())) {
             probe(peer, -1);
         }
     }
@@ -195,10 +196,10 @@ public final class Watchdog {
         }
         if (waited >= call.timeoutNanos() && (query == null || query.reason() == StatusQuery.Reason.SLOW)) {
             query = startQuery(StatusQuery.Reason.TIMEOUT);
-        } else if (waited >= SLOW_NANOS && loggedAsSlow != sequence && query == null) {
+        } else if (waited >= Timeouts.SLOW_CALL.toNanos() && loggedAsSlow != sequence && query == null) {
             loggedAsSlow = sequence;
             query = startQuery(StatusQuery.Reason.SLOW);
-        } else if (call.isDueForProbe(waited, PROBE_NANOS)) {
+        } else if (call.isDueForProbe(waited, Timeouts.STATUS_PROBE_INTERVAL.toNanos())) {
             // Ask the awaited ranks: calls that differ may send each other nothing, and a rank that has left may never
             // have connected to this one.
             Arrays.stream(call.awaitedRanks()).forEach(rank -> probe(rank, sequence));
@@ -288,7 +289,7 @@ public final class Watchdog {
     }
 
     private StatusQuery startQuery(StatusQuery.Reason reason) {
-        return new StatusQuery(reason, history, members, channels, this::isPresent);
+        return new StatusQuery(reason, history, members, channels, this::isPresent, ticker.nanos());
     }
 
     /** Returns whether a rank has said that it closed the group. */

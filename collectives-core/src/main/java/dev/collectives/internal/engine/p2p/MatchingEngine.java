@@ -9,12 +9,12 @@ import dev.collectives.internal.engine.fault.GroupFailure;
 import dev.collectives.internal.engine.fault.Watchdog;
 import dev.collectives.internal.engine.p2p.UnexpectedQueue.UnexpectedMessage;
 import dev.collectives.internal.memory.BoundMemory;
+import dev.collectives.internal.time.Timeouts;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -31,14 +31,6 @@ public final class MatchingEngine {
      * send first do not deadlock.
      */
     private static final long UNEXPECTED_BYTES_WHILE_SENDING = 2 * UNEXPECTED_BYTES_WHILE_STALLED;
-
-    /**
-     * A rank that has waited this long counts as stalled. It may be waiting for a peer whose sends to it are blocked.
-     */
-    private static final long STALL_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
-
-    /** How long a rank keeps reading from every peer after a stall. */
-    private static final long DRAIN_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final GroupMembers members;
     private final RankChannels channels;
@@ -153,13 +145,15 @@ public final class MatchingEngine {
             longestWait = Math.max(longestWait, waited);
             watchdog.checkDeadlines(
                     message,
-                    message.peer() >= 0 && streamOf(message.peer()).isQuiet(now) && waited > PeerStream.QUIET_NANOS,
+                    message.peer() >= 0
+                            && streamOf(message.peer()).isQuiet(now)
+                            && waited > Timeouts.STREAM_QUIET.toNanos(),
                     now);
         }
-        if (longestWait > STALL_NANOS) {
+        if (longestWait > Timeouts.RECEIVE_STALL.toNanos()) {
             draining = true;
             stalledAt = now;
-        } else if (now - stalledAt > DRAIN_NANOS) {
+        } else if (now - stalledAt > Timeouts.RECEIVE_DRAIN.toNanos()) {
             draining = false;
         }
     }

@@ -4,6 +4,7 @@ import dev.collectives.internal.engine.RankChannels;
 import dev.collectives.internal.engine.p2p.UnexpectedQueue.UnexpectedMessage;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.memory.BoundMemory;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.transport.GroupChannels;
 import dev.collectives.internal.transport.InboundChannel;
 import dev.collectives.internal.transport.OutboundChannel;
@@ -11,7 +12,6 @@ import dev.collectives.internal.wire.WireException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,8 +22,6 @@ import org.jspecify.annotations.Nullable;
  * it, the receiver answers with a CTS of that id. The sender then writes a PAYLOAD header and the payload.
  */
 final class PeerStream {
-
-    static final long QUIET_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     final int peer;
     private final MatchingEngine matching;
@@ -86,7 +84,7 @@ final class PeerStream {
             progressed = false;
             quietSince = now;
         }
-        return now - quietSince > QUIET_NANOS;
+        return now - quietSince > Timeouts.STREAM_QUIET.toNanos();
     }
 
     boolean write() {
