@@ -5,11 +5,11 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * A request for a report, as a command line gives it.
+ * A request for a report, as a command line gives it. A shell sends it to a node as JSON, so the component names are fixed.
  *
  * @param options the values by the names of {@link ReportKind#options}. A size is in bytes
  */
-public record ReportRequest(ReportKind kind, Map<String, String> options) {
+public record ReportRequest(ReportKind view, Map<String, String> options) {
     /**
      * Throws {@link IllegalArgumentException} for bad options, so that a command can reject them before it joins a
      * world.
@@ -39,7 +39,7 @@ public record ReportRequest(ReportKind kind, Map<String, String> options) {
 
     private Optional<? extends Report> report(Inspector inspector) {
         String bytes = options.get("bytes");
-        return switch (kind) {
+        return switch (view) {
             case STATUS -> Optional.of(inspector.status());
             case GROUPS -> inspector.groups();
             case LANES -> inspector.lanes();

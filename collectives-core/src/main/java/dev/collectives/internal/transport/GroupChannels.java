@@ -23,7 +23,7 @@ public final class GroupChannels {
     private final Map<Route, InboundChannel> inbound = new HashMap<>();
     private final List<Consumer<Listener>> backlog = new ArrayList<>();
     private @Nullable Listener listener;
-    private boolean closeChannels;
+    private boolean channelsClosed;
 
     /** Each class has its own channels, so that traffic of one class never waits behind the other. */
     public enum TrafficClass {
@@ -117,8 +117,8 @@ public final class GroupChannels {
 
     /** Closes the data channels, which must not be used again. Control messages are still delivered. */
     public void closeChannels() {
-        if (!closeChannels) {
-            closeChannels = true;
+        if (!channelsClosed) {
+            channelsClosed = true;
             outbound.values().forEach(OutboundChannel::close);
             inbound.values().forEach(InboundChannel::close);
         }
@@ -130,7 +130,7 @@ public final class GroupChannels {
     }
 
     boolean areChannelsClosed() {
-        return closeChannels;
+        return channelsClosed;
     }
 
     void accept(int sender, TrafficClass trafficClass, Receiver link) {

@@ -112,11 +112,25 @@ class WireTest {
         }
     }
 
+    /** The golden file keeps the names that the messages had when it was written. */
+    private static String labelOf(ControlMessage message) {
+        return switch (message) {
+            case StatusRequest _ -> "Inquiry";
+            case StatusReply _ -> "Report";
+            case Promise _ -> "Ballot";
+            case Accepted _ -> "Acceptance";
+            case FlightRecordRequest _ -> "RecordsWanted";
+            case FlightRecordReply _ -> "Records";
+            case JobSignal _ -> "Summons";
+            default -> message.getClass().getSimpleName();
+        };
+    }
+
     @Test
     void theBytesOfWireVersionOneStayAsTheyAre() throws IOException {
         HexFormat hex = HexFormat.of();
         Stream<String> messages = MESSAGES.stream()
-                .map(message -> message.getClass().getSimpleName() + " "
+                .map(message -> labelOf(message) + " "
                         + hex.formatHex(new ControlFrame(INCARNATION_ID, new UUID(9, 10), 11, 12, message).encode()));
 
         Golden.assertUnchanged(
