@@ -1,5 +1,6 @@
 package dev.collectives.internal.engine;
 
+import dev.collectives.internal.link.ControlLink;
 import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
 import dev.collectives.internal.engine.fault.GroupFailure;
@@ -11,7 +12,6 @@ import dev.collectives.internal.transport.GroupChannels;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.internal.transport.TransportSettings;
 import dev.collectives.internal.wire.MemberRecord;
-import dev.collectives.ucx.UcxWorker;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -62,16 +62,16 @@ public final class Engine implements AutoCloseable {
 
     private boolean closed;
 
-    /** Takes ownership of the worker, which is null in a world of one. */
+    /** Takes ownership of the link, which is null in a world of one. */
     public Engine(
-            @Nullable UcxWorker worker,
+            @Nullable ControlLink link,
             MemberRecord self,
             TransportSettings settings,
             Transport.WorldListener listener) {
         ticker = settings.ticker();
         lock = new TicketLock(ticker);
-        transport = new Transport(worker, self, settings, this::runReentrantly, listener);
-        progressThread = worker == null ? null : new ProgressThread(this, worker);
+        transport = new Transport(link, self, settings, this::runReentrantly, listener);
+        progressThread = link == null ? null : new ProgressThread(this, link);
     }
 
     /** Starts to handle control messages. {@code onFailure} is called under the lock for each group that fails. */

@@ -1,6 +1,6 @@
 package dev.collectives.internal.engine;
 
-import dev.collectives.ucx.UcxWorker;
+import dev.collectives.internal.link.ControlLink;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -17,16 +17,16 @@ final class ProgressThread {
     private static final long MAX_SLEEP_NANOS = 100_000_000;
 
     private final Engine engine;
-    private final UcxWorker worker;
+    private final ControlLink link;
     private final Thread thread =
             Thread.ofPlatform().name("collectives-progress").daemon().unstarted(this::run);
     private final BooleanSupplier prepareToSleep = this::prepareToSleep;
     private volatile boolean asleep;
     private volatile boolean stopping;
 
-    ProgressThread(Engine engine, UcxWorker worker) {
+    ProgressThread(Engine engine, ControlLink link) {
         this.engine = engine;
-        this.worker = worker;
+        this.link = link;
     }
 
     void start() {
@@ -37,7 +37,7 @@ final class ProgressThread {
     void wake(boolean urgent) {
         if (asleep) {
             asleep = false;
-            worker.wake();
+            link.wake();
         } else if (urgent) {
             LockSupport.unpark(thread);
         }
@@ -68,7 +68,7 @@ final class ProgressThread {
                 boolean callersAreActive = seen != engine.waitCount();
                 seen = engine.waitCount();
                 if ((!callersAreActive || engine.hasActiveGroups()) && engine.progress(prepareToSleep)) {
-                    worker.awaitEvent((int) TimeUnit.NANOSECONDS.toMillis(maxSleep));
+                    link.awaitEvent((int) TimeUnit.NANOSECONDS.toMillis(maxSleep));
                     asleep = false;
                 } else {
                     engine.requestHousekeeping();
@@ -85,7 +85,7 @@ final class ProgressThread {
     }
 
     private boolean prepareToSleep() {
-        asleep = !stopping && worker.arm();
+        asleep = !stopping && link.arm();
         return asleep;
     }
 }

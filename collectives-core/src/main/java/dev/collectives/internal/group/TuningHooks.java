@@ -4,7 +4,7 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.internal.algorithm.PlanCache;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.engine.GroupMembers;
-import dev.collectives.internal.transport.Peer;
+import dev.collectives.internal.link.LinkKind;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Planner;
 import dev.collectives.plan.Problem;
@@ -27,8 +27,7 @@ public final class TuningHooks {
 
     /** Returns whether this rank's link to another is shared memory. */
     public boolean sharesMemoryWith(int rank) {
-        return Peer.RING_LINK.equals(
-                world.engine().transport().peer(world.members().peerId(rank)).link());
+        return world.engine().transport().peer(world.members().peerId(rank)).linkKind() == LinkKind.SHARED_MEMORY;
     }
 
     public Problem problem(Operation operation) {

@@ -6,6 +6,7 @@ import dev.collectives.internal.algorithm.AlgorithmCatalog;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.algorithm.PlanCache;
 import dev.collectives.internal.engine.GroupMembers;
+import dev.collectives.internal.link.Link;
 import dev.collectives.internal.link.ProtocolSelector;
 import dev.collectives.internal.link.SendKey;
 import dev.collectives.internal.transport.Transport;
@@ -58,10 +59,9 @@ public record ProtocolsReport(
                             .toList());
         }
         List<ProtocolTable> protocols = new ArrayList<>();
-        transport
-                .selectors()
-                .forEach((link, selector) ->
-                        SendKey.possible().forEach(key -> protocols.add(table(link, selector, key))));
+        for (Link link : transport.links()) {
+            SendKey.possible().forEach(key -> protocols.add(table(link.kind().label(), link.selector(), key)));
+        }
         return new ProtocolsReport(algorithms, protocols, ucxTables(world, transport));
     }
 

@@ -2,8 +2,8 @@ package dev.collectives.internal.inspect;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.transport.AttachmentCache;
-import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.ucx.UcxRcache;
 import java.util.List;
@@ -20,7 +20,7 @@ public record RcacheReport(
     static RcacheReport of(Transport transport) {
         return new RcacheReport(
                 transport.attachments(),
-                transport.selectors().containsKey(Peer.UCX_LINK)
+                transport.links().stream().anyMatch(link -> link.kind() == LinkKind.UCX)
                         ? UcxRcache.read().orElse(null)
                         : null);
     }

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.algorithm.PlanCache;
 import dev.collectives.internal.cost.LowerEnvelope;
+import dev.collectives.internal.link.Link;
 import dev.collectives.internal.link.SendKey;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.plan.Operation;
@@ -36,12 +37,12 @@ public record SelectionReport(List<Decision> decisions, String graphviz) impleme
                 "%s of %s bytes".formatted(collective.label(), carried),
                 plans.table(operation, 0, Problem.Ordering.ANY),
                 collective.selectionBytes(bytes)));
-        transport
-                .selectors()
-                .forEach((link, selector) -> decisions.add(new Decision(
-                        "%s bytes over %s: %s".formatted(carried, link, key.describe()),
-                        selector.table(key),
-                        carried)));
+        for (Link link : transport.links()) {
+            decisions.add(new Decision(
+                    "%s bytes over %s: %s".formatted(carried, link.kind().label(), key.describe()),
+                    link.selector().table(key),
+                    carried));
+        }
         return new SelectionReport(decisions, graph(decisions));
     }
 

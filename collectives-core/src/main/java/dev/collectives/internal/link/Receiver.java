@@ -1,7 +1,7 @@
 package dev.collectives.internal.link;
 
 /** The receiving end of a channel. The caller must finish one transfer before it passes the next. */
-public interface Receiver {
+public interface Receiver extends ChannelEnd {
 
     /**
      * Advances a transfer as far as it can without blocking, and returns whether anything happened.
@@ -9,7 +9,4 @@ public interface Receiver {
      * @throws SignatureMismatch if the next message belongs to another call. The transfer is then left unfinished
      */
     boolean pull(Transfer transfer);
-
-    /** Closes this end, and abandons any transfer in progress. */
-    void close();
 }

@@ -1,40 +1,46 @@
 package dev.collectives.internal.link;
 
-/** Counts the bytes that were sent to one peer, by protocol, and the bytes that were received from it. */
+import java.util.Arrays;
+import java.util.stream.Stream;
+
+/** Counts the payload bytes to and from one peer, by link, and the sent bytes also by protocol. */
 @SuppressWarnings("EnumOrdinal") // A map would box on every message.
 public final class TrafficCounters {
-    private final long[] bytes = new long[Protocol.values().length];
+    private static final int PROTOCOLS = Protocol.values().length;
 
-    private long receivedByRing;
-    private long receivedByUcx;
+    private final long[] sent = new long[LinkKind.values().length * PROTOCOLS];
+    private final long[] received = new long[LinkKind.values().length];
 
-    public void countReceived(boolean byRing, long more) {
-        if (byRing) {
-            receivedByRing += more;
-        } else {
-            receivedByUcx += more;
-        }
+    public void countSent(LinkKind link, Protocol protocol, long bytes) {
+        sent[index(link, protocol)] += bytes;
+    }
+
+    public void countReceived(LinkKind link, long bytes) {
+        received[link.ordinal()] += bytes;
+    }
+
+    public long sent(LinkKind link) {
+        return Stream.of(Protocol.values())
+                .mapToLong(protocol -> sent[index(link, protocol)])
+                .sum();
+    }
+
+    /** Returns the bytes that a protocol has sent, over all links. */
+    public long bytes(Protocol protocol) {
+        return Stream.of(LinkKind.values())
+                .mapToLong(link -> sent[index(link, protocol)])
+                .sum();
+    }
+
+    public long received(LinkKind link) {
+        return received[link.ordinal()];
     }
 
     public long received() {
-        return receivedByRing + receivedByUcx;
+        return Arrays.stream(received).sum();
     }
 
-    public long received(boolean byRing) {
-        return byRing ? receivedByRing : receivedByUcx;
-    }
-
-    public long sent(boolean byRing) {
-        return byRing
-                ? bytes(Protocol.INLINE) + bytes(Protocol.COPY) + bytes(Protocol.LEND)
-                : bytes(Protocol.DIRECT) + bytes(Protocol.STAGED);
-    }
-
-    public void countSent(Protocol protocol, long sent) {
-        bytes[protocol.ordinal()] += sent;
-    }
-
-    public long bytes(Protocol protocol) {
-        return bytes[protocol.ordinal()];
+    private static int index(LinkKind link, Protocol protocol) {
+        return link.ordinal() * PROTOCOLS + protocol.ordinal();
     }
 }

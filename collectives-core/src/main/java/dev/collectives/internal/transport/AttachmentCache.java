@@ -1,9 +1,10 @@
 package dev.collectives.internal.transport;
 
+import dev.collectives.internal.link.LinkPeer;
+import dev.collectives.internal.link.MemoryMapper;
 import dev.collectives.internal.link.shm.MappingTable;
 import dev.collectives.internal.wire.ControlMessage.Attach;
 import dev.collectives.ucx.UcxAttachment;
-import dev.collectives.ucx.UcxEndpoint;
 import dev.collectives.ucx.UcxException;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -52,8 +53,10 @@ public final class AttachmentCache {
         this.limits = limits;
     }
 
-    Statistics statistics() {
-        return new Statistics(entries.size(), bytes, limits, hits, misses, evictions, invalidations, fallbacks);
+    /** The fallbacks include those of the link, which the caller passes. */
+    Statistics statistics(long failedRegistrations) {
+        return new Statistics(
+                entries.size(), bytes, limits, hits, misses, evictions, invalidations, fallbacks + failedRegistrations);
     }
 
     void countFallback() {
@@ -62,11 +65,11 @@ public final class AttachmentCache {
 
     /** Maps a peer's buffer. Returns null if the cache has no room, or if UCX cannot attach it. */
     @Nullable
-    Entry attach(UcxEndpoint owner, Attach request) {
+    Entry attach(MemoryMapper mapper, LinkPeer owner, Attach request) {
         misses++;
         try {
             if (makeRoom(request.bytes())) {
-                return new Entry(owner.attach(request.address(), request.key()), request);
+                return new Entry(mapper.attach(owner, request.address(), request.key()), request);
             }
         } catch (UcxException e) {
             LoggerFactory.getLogger(AttachmentCache.class)

@@ -2,14 +2,13 @@ package dev.collectives.internal.transport;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.collectives.internal.link.ucx.TaggedStreams;
+import dev.collectives.internal.link.ControlLink;
 import dev.collectives.internal.wire.Capabilities;
 import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.Secret;
 import dev.collectives.internal.wire.WireException;
-import dev.collectives.ucx.UcxWorker;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -38,8 +37,7 @@ final class ControlPlane {
     /** A heartbeat is the high half of its sender's incarnation id. This bit is set in a reply and clear in a ping. */
     private static final long REPLY_BIT = 1;
 
-    private final UcxWorker worker;
-    private final TaggedStreams link;
+    private final ControlLink link;
     private final Secret secret;
     private final HeartbeatMonitor heartbeats;
     private final Listener listener;
@@ -71,22 +69,17 @@ final class ControlPlane {
         void left(Peer peer);
     }
 
-    ControlPlane(
-            UcxWorker worker, MemberRecord own, TransportSettings settings, AttachmentCache cache, Listener listener) {
-        this.worker = worker;
+    ControlPlane(ControlLink link, MemberRecord own, TransportSettings settings, Listener listener) {
+        this.link = link;
         this.listener = listener;
         secret = settings.secret();
-        link = new TaggedStreams(worker, settings.tuning(), settings.costs(), cache::countFallback);
+
         heartbeats = new HeartbeatMonitor(settings.timeouts().failure());
         self = addPeer(own);
-        worker.onHeartbeat(this::onHeartbeat);
+        link.onHeartbeat(this::onHeartbeat);
     }
 
-    UcxWorker worker() {
-        return worker;
-    }
-
-    TaggedStreams link() {
+    ControlLink link() {
         return link;
     }
 
@@ -129,10 +122,6 @@ final class ControlPlane {
         return self.member().capabilities();
     }
 
-    boolean sharesHostWith(Peer peer) {
-        return peer.member().placement().sharesMemoryWith(self.member().placement());
-    }
-
     byte[] frame(Peer recipient, int contextId, int replyContextId, ControlMessage message) {
         link.requestProgress();
         return secret.seal(new ControlFrame(
@@ -149,25 +138,25 @@ final class ControlPlane {
         return heartbeatId(self) | (isAnswer ? REPLY_BIT : 0);
     }
 
-    /** Queues the failure for the next poll, because the caller may be inside a UCX callback. */
+    /** Queues the failure for the next poll, because the caller may be inside a callback of the link. */
     void failed(Peer peer) {
         failed.add(peer);
         link.requestProgress();
     }
 
     /**
-     * Drives UCX and handles what has arrived. Messages are handled before failures, because a goodbye or an abort
+     * Drives the link and handles what has arrived. Messages are handled before failures, because a goodbye or an abort
      * explains a connection failure that follows it.
      */
     boolean poll() {
-        boolean happened = link.progress() || worker.hasMessages() || !failed.isEmpty();
+        boolean happened = link.progress() || link.hasMessages() || !failed.isEmpty();
         for (; replayEarlyFrames && !earlyFrames.isEmpty(); earlyFrames.remove()) {
             if (byIncarnationId.containsKey(earlyFrames.element().sender())) {
                 receive(earlyFrames.element());
             }
         }
         replayEarlyFrames = false;
-        for (byte[] bytes = worker.pollMessage(); bytes != null; bytes = worker.pollMessage()) {
+        for (byte[] bytes = link.pollMessage(); bytes != null; bytes = link.pollMessage()) {
             unsealAndReceive(bytes);
         }
         for (Peer peer = pinged.poll(); peer != null; peer = pinged.poll()) {
@@ -179,7 +168,7 @@ final class ControlPlane {
         return happened;
     }
 
-    /** Runs inside a UCX callback, so it only queues the reply. */
+    /** Runs inside a callback of the link, so it only queues the reply. */
     private void onHeartbeat(long word) {
         for (int i = peers.size() - 1; i > 0; i--) {
             Peer peer = peers.get(i);

@@ -1,22 +1,16 @@
 package dev.collectives.internal.transport;
 
-import static java.util.Objects.requireNonNull;
-
-import dev.collectives.internal.link.ProtocolSelector;
+import dev.collectives.internal.link.Connection;
+import dev.collectives.internal.link.ControlLink;
+import dev.collectives.internal.link.Link;
+import dev.collectives.internal.link.LinkFailure;
+import dev.collectives.internal.link.LinkKind;
+import dev.collectives.internal.link.Sender;
 import dev.collectives.internal.link.Tuning;
-import dev.collectives.internal.link.shm.RingLayout;
-import dev.collectives.internal.link.shm.RingReader;
-import dev.collectives.internal.link.shm.RingWriter;
-import dev.collectives.internal.link.ucx.TaggedReader;
-import dev.collectives.internal.link.ucx.TaggedWriter;
+import dev.collectives.internal.transport.GroupChannels.TrafficClass;
 import dev.collectives.internal.wire.ControlMessage.Open;
 import dev.collectives.internal.wire.ControlMessage.Opened;
 import dev.collectives.internal.wire.ControlMessage.RemoteMemory;
-import dev.collectives.internal.wire.Feature;
-import dev.collectives.ucx.UcxAttachment;
-import dev.collectives.ucx.UcxEndpoint;
-import dev.collectives.ucx.UcxException;
-import dev.collectives.ucx.UcxMemory;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -24,60 +18,46 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Opens channels. A channel carries data in one direction.
+ * Opens channels, each on the best {@link Link} that works for its two ranks. A channel carries data in one direction.
  *
- * <p>The sender sends {@code Open}, with a ring if the two ranks can share memory. The receiver attaches the ring if it
- * can, and answers with a probe page of its own memory. Otherwise it answers with a UCX stream. If the sender cannot
- * map the probe, it opens the channel again without a ring.
- *
- * <p>So a pair uses rings only if each rank can map the other's memory, and otherwise uses UCX in both directions. The
- * result does not depend on which rank opens first, and is settled before any transfer starts.
+ * <p>The sender sends {@code Open} with an offer of each link that reaches the receiver. The receiver takes the first that it
+ * can use, and answers with {@code Opened}. If a link fails at either end, the reason travels in these messages, and from then
+ * on both ranks use only the control link with each other. A sender that finds the failure only after the answer opens the
+ * channel again. All this is settled before the channel's first transfer starts.
  */
 @SuppressWarnings("EnumOrdinal") // A traffic class's ordinal is its number on the wire.
 final class Handshakes {
-    private final ControlPlane controlPlane;
-    private final SharedBufferRegistry shared;
+    private final List<Link> links;
+    private final ControlLink control;
     private final Tuning tuning;
-    private final ProtocolSelector<RingWriter> selector;
-    private final RingProbe probe;
     private final Map<Integer, PendingOpen> pending = new HashMap<>();
     private final List<Deferred> deferred = new ArrayList<>();
     private int lastChannel;
 
     /** A request to open a channel to a peer. */
     record OpenRequest(
-            GroupChannels group,
-            Peer peer,
-            int remoteContextId,
-            GroupChannels.TrafficClass trafficClass,
-            OutboundChannel channel) {}
+            GroupChannels group, Peer peer, int remoteContextId, TrafficClass trafficClass, OutboundChannel channel) {}
 
-    /** An {@code Open} that arrived before the endpoint to its sender was ready to attach memory. */
+    /** An {@code Open} that arrived before the connection to its sender was established. */
     private record Deferred(GroupChannels group, Peer peer, Open open) {}
 
+    private record LinkOffer(LinkKind kind, Link.Offer offer) {}
+
     /**
-     * An {@code Open} that awaits its answer. The ring stays allocated until then, even if the channel closes, because
-     * the peer may be attaching it.
+     * An {@code Open} that awaits its answer. The offers stand until then, even if the channel closes, because the peer may be
+     * attaching their memory.
      */
-    private record PendingOpen(
-            OpenRequest request, @Nullable UcxMemory ring) {
+    private record PendingOpen(OpenRequest request, List<LinkOffer> offers) {
         void withdraw() {
-            if (ring != null) {
-                ring.close();
-            }
+            offers.forEach(made -> made.offer.withdraw());
         }
     }
 
-    Handshakes(
-            ControlPlane controlPlane,
-            SharedBufferRegistry shared,
-            Tuning tuning,
-            ProtocolSelector<RingWriter> selector) {
-        this.selector = selector;
-        this.controlPlane = controlPlane;
-        this.shared = shared;
+    /** The links are in order of preference, and end with the control link. */
+    Handshakes(List<Link> links, ControlLink control, Tuning tuning) {
+        this.links = links;
+        this.control = control;
         this.tuning = tuning;
-        probe = new RingProbe(controlPlane.worker());
     }
 
     void open(OpenRequest request) {
@@ -85,73 +65,48 @@ final class Handshakes {
         if (peer.isGone()) {
             return;
         }
-        UcxMemory ring = null;
-        String noRing = peer.fallbackReason();
-        if (noRing.isEmpty()
-                && shared.isEnabled()
-                && peer.member().sharesMemory()
-                && controlPlane.sharesHostWith(peer)) {
+        String problem = peer.fallbackReason();
+        List<LinkOffer> offers = new ArrayList<>();
+        for (Link link : usableLinks(problem)) {
             try {
-                ring = controlPlane.worker().allocate(RingLayout.bytesFor(tuning.ringCells(), tuning.ringBytes()));
-                ringIn(ring).cleared();
-            } catch (UcxException e) {
-                noRing = String.valueOf(e.getMessage());
+                Link.Offer offer = link.offer(peer);
+                if (offer != null) {
+                    offers.add(new LinkOffer(link.kind(), offer));
+                }
+            } catch (LinkFailure e) {
+                problem = e.reason();
             }
         }
-        pending.put(++lastChannel, new PendingOpen(request, ring));
-        RemoteMemory mapping = ring == null ? RemoteMemory.NONE : new RemoteMemory(ring.address(), ring.key());
-        peer.send(
-                request.remoteContextId,
-                request.group.contextId(),
-                new Open(
-                        request.trafficClass.ordinal(),
-                        lastChannel,
-                        mapping,
-                        tuning.ringCells(),
-                        tuning.ringBytes(),
-                        noRing));
+        pending.put(++lastChannel, new PendingOpen(request, offers));
+        Open open = new Open(
+                request.trafficClass.ordinal(),
+                lastChannel,
+                RemoteMemory.NONE,
+                tuning.ringCells(),
+                tuning.ringBytes(),
+                problem);
+        for (LinkOffer made : offers) {
+            open = made.offer.addTo(open);
+        }
+        peer.send(request.remoteContextId, request.group.contextId(), open);
     }
 
     /** Answers a peer's {@code Open}. The group is null if this rank has closed it. */
     void onOpen(@Nullable GroupChannels group, Peer peer, Open open) {
-        UcxEndpoint endpoint = peer.endpoint();
+        Connection connection = peer.connection();
         if (group == null
                 || group.areChannelsClosed()
-                || endpoint == null
-                || endpoint.isClosed()
+                || connection == null
+                || connection.isClosed()
                 || open.trafficClass() < 0
-                || open.trafficClass() >= GroupChannels.TrafficClass.values().length) {
-            peer.send(new Opened(open.channel(), Opened.REFUSED, "", RemoteMemory.NONE));
-            return;
-        }
-        if (!endpoint.isWireupComplete()) {
+                || open.trafficClass() >= TrafficClass.values().length) {
+            refuse(peer, open);
+        } else if (connection.isEstablished()) {
+            accept(group, peer, open);
+        } else {
             deferred.add(new Deferred(group, peer, open));
-            controlPlane.link().requestProgress();
-            return;
+            control.requestProgress();
         }
-        GroupChannels.TrafficClass trafficClass = GroupChannels.TrafficClass.values()[open.trafficClass()];
-        String noRing = open.fallbackReason().isEmpty() ? peer.fallbackReason() : open.fallbackReason();
-        if (noRing.isEmpty() && open.ring().exists() && shared.isEnabled()) {
-            try {
-                RemoteMemory own = peer.shares(Feature.MUTUAL_RINGS) ? probe.own() : RemoteMemory.NONE;
-                UcxAttachment memory =
-                        peer.attach(open.ring().address(), open.ring().key());
-                RingLayout ring = new RingLayout(memory.address(), open.cells(), open.ringBytes());
-                group.accept(
-                        peer.id(),
-                        trafficClass,
-                        new RingReader(ring, peer.id(), shared.mappingsWith(peer), peer.traffic(), memory::close));
-                peer.onChannelOpened(true, "");
-                peer.send(new Opened(open.channel(), Opened.RING, "", own));
-                return;
-            } catch (UcxException e) {
-                noRing = String.valueOf(e.getMessage());
-            }
-        }
-        TaggedReader reader = controlPlane.link().newReader(peer.id(), endpoint, peer.traffic());
-        group.accept(peer.id(), trafficClass, reader);
-        peer.onChannelOpened(false, noRing);
-        peer.send(new Opened(open.channel(), reader.stream(), noRing, RemoteMemory.NONE));
     }
 
     /** Retries the deferred requests, and returns whether it answered any. */
@@ -161,54 +116,67 @@ final class Handshakes {
         }
         List<Deferred> waiting = List.copyOf(deferred);
         deferred.clear();
-        waiting.forEach(offer -> onOpen(offer.group, offer.peer, offer.open));
+        waiting.forEach(request -> onOpen(request.group, request.peer, request.open));
         return deferred.size() < waiting.size();
     }
 
-    void onOpened(Peer peer, Opened answer) {
-        PendingOpen offer = pending.remove(answer.channel());
-        if (offer == null) {
+    void onOpened(Opened answer) {
+        PendingOpen open = pending.remove(answer.channel());
+        if (open == null) {
             return;
         }
-        if (answer.stream() == Opened.RING && offer.ring != null) {
-            takeRing(offer.request, offer.ring, answer.probe());
-            return;
-        }
-        offer.withdraw();
-        if (answer.stream() >= 0) {
-            peer.onChannelOpened(false, answer.fallbackReason());
-            offer.request.channel.connect(new TaggedWriter(
-                    controlPlane.link(),
-                    peer.id(),
-                    requireNonNull(peer.endpoint()),
-                    answer.stream(),
-                    peer.traffic(),
-                    peer::send));
+        for (LinkOffer made : open.offers) {
+            if (made.offer.isChosenBy(answer)) {
+                connect(open.request, made, answer);
+            } else {
+                made.offer.withdraw();
+            }
         }
     }
 
     void gone(Peer peer) {
-        pending.values().stream()
-                .filter(offer -> offer.request.peer.equals(peer))
-                .forEach(PendingOpen::withdraw);
-        pending.values().removeIf(offer -> offer.request.peer.equals(peer));
+        pending.values().stream().filter(open -> open.request.peer.equals(peer)).forEach(PendingOpen::withdraw);
+        pending.values().removeIf(open -> open.request.peer.equals(peer));
     }
 
-    private void takeRing(OpenRequest request, UcxMemory ring, RemoteMemory theirs) {
-        Peer peer = request.peer;
-        // A peer that has left has freed its probe. That does not show that rings fail.
-        String problem = theirs.exists() && !peer.isGone() ? probe.problemWith(peer, theirs) : "";
-        peer.onChannelOpened(problem.isEmpty(), problem);
-        if (problem.isEmpty()) {
-            request.channel.connect(
-                    new RingWriter(ringIn(ring), selector, shared.mappingsWith(peer), peer.traffic(), ring::close));
-        } else {
-            ring.close();
-            open(request);
+    private List<Link> usableLinks(String fallbackReason) {
+        return fallbackReason.isEmpty() ? links : List.of(control);
+    }
+
+    private void accept(GroupChannels group, Peer peer, Open open) {
+        String problem = open.fallbackReason().isEmpty() ? peer.fallbackReason() : open.fallbackReason();
+        for (Link link : usableLinks(problem)) {
+            Link.Acceptance accepted = null;
+            try {
+                accepted = link.accept(peer, open);
+            } catch (LinkFailure e) {
+                problem = e.reason();
+            }
+            if (accepted != null) {
+                group.accept(peer.id(), TrafficClass.values()[open.trafficClass()], accepted.receiver());
+                peer.onChannelOpened(link.kind(), problem);
+                peer.send(accepted.answer().withFallbackReason(problem));
+                return;
+            }
         }
+        refuse(peer, open);
     }
 
-    private RingLayout ringIn(UcxMemory memory) {
-        return new RingLayout(memory.address(), tuning.ringCells(), tuning.ringBytes());
+    private static void refuse(Peer peer, Open open) {
+        peer.send(new Opened(open.channel(), Opened.REFUSED, "", RemoteMemory.NONE));
+    }
+
+    private void connect(OpenRequest request, LinkOffer chosen, Opened answer) {
+        Sender sender;
+        try {
+            sender = chosen.offer.connect(answer);
+        } catch (LinkFailure e) {
+            request.peer.onChannelOpened(control.kind(), e.reason());
+            chosen.offer.withdraw();
+            open(request);
+            return;
+        }
+        request.peer.onChannelOpened(chosen.kind, answer.fallbackReason());
+        request.channel.connect(sender);
     }
 }

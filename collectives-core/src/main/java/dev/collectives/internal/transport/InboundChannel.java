@@ -2,7 +2,6 @@ package dev.collectives.internal.transport;
 
 import dev.collectives.internal.link.Receiver;
 import dev.collectives.internal.link.Transfer;
-import dev.collectives.internal.link.ucx.TaggedChannel;
 import org.jspecify.annotations.Nullable;
 
 /** A group's channel from one peer. It delivers nothing until that peer has opened it. */
@@ -36,7 +35,7 @@ public final class InboundChannel {
     }
 
     boolean holdsUserMemory() {
-        return receiver instanceof TaggedChannel channel && channel.holdsUserMemory();
+        return receiver != null && receiver.holdsUserMemory();
     }
 
     void close() {

@@ -2,7 +2,6 @@ package dev.collectives.internal.transport;
 
 import dev.collectives.internal.link.Sender;
 import dev.collectives.internal.link.Transfer;
-import dev.collectives.internal.link.ucx.TaggedChannel;
 import org.jspecify.annotations.Nullable;
 
 /** A group's channel to one peer. Transfers make no progress until both ends have agreed on a link. */
@@ -32,7 +31,7 @@ public final class OutboundChannel {
     }
 
     boolean holdsUserMemory() {
-        return sender instanceof TaggedChannel channel && channel.holdsUserMemory();
+        return sender != null && sender.holdsUserMemory();
     }
 
     void close() {

@@ -1,30 +1,27 @@
 package dev.collectives.internal.transport;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.collectives.internal.link.Connection;
+import dev.collectives.internal.link.LinkFailure;
+import dev.collectives.internal.link.LinkKind;
+import dev.collectives.internal.link.LinkPeer;
 import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.Feature;
 import dev.collectives.internal.wire.MemberRecord;
-import dev.collectives.ucx.UcxAttachment;
-import dev.collectives.ucx.UcxEndpoint;
 import dev.collectives.ucx.UcxEndpointReport;
-import dev.collectives.ucx.UcxException;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * A process that this one knows. Its id is local to this process, and stays the same across epochs. The endpoint is
+ * A process that this one knows. Its id is local to this process, and stays the same across epochs. The connection is
  * created on first use. A peer that is gone never returns.
  */
-public final class Peer {
-    public static final String RING_LINK = "shared memory";
-    public static final String UCX_LINK = "ucx";
+public final class Peer implements LinkPeer {
 
     private static final Logger LOG = LoggerFactory.getLogger(Peer.class);
 
@@ -33,11 +30,10 @@ public final class Peer {
     private final MemberRecord member;
     private final TrafficCounters traffic = new TrafficCounters();
 
-    private @Nullable UcxEndpoint endpoint;
+    private @Nullable Connection connection;
     private @Nullable String failure;
-    private volatile @Nullable String link;
+    private volatile @Nullable LinkInUse link;
     private volatile boolean overTcp;
-    private String fallbackReason = "";
 
     private boolean heardFrom;
     private boolean heardLately;
@@ -51,16 +47,25 @@ public final class Peer {
     /** Whether this process has sent or received the news that the peer has left or is lost. */
     boolean announced;
 
+    /** The link of the latest channel. If the pair has fallen back from a better link, the reason is not empty. */
+    private record LinkInUse(LinkKind kind, String fallbackReason) {
+        String describe() {
+            return fallbackReason.isEmpty() ? kind.label() : kind.label() + " (" + fallbackReason + ")";
+        }
+    }
+
     Peer(ControlPlane controlPlane, int id, MemberRecord member) {
         this.controlPlane = controlPlane;
         this.id = id;
         this.member = member;
     }
 
+    @Override
     public int id() {
         return id;
     }
 
+    @Override
     public MemberRecord member() {
         return member;
     }
@@ -70,10 +75,12 @@ public final class Peer {
         return controlPlane.capabilities().wireWith(member.capabilities()).orElseThrow();
     }
 
+    @Override
     public boolean shares(Feature feature) {
         return controlPlane.capabilities().shares(feature, member.capabilities());
     }
 
+    @Override
     public TrafficCounters traffic() {
         return traffic;
     }
@@ -83,7 +90,14 @@ public final class Peer {
      * call this.
      */
     public @Nullable String link() {
-        return link;
+        LinkInUse current = link;
+        return current == null ? null : current.describe();
+    }
+
+    /** Returns the kind of link that {@link #link} describes. Any thread may call this. */
+    public @Nullable LinkKind linkKind() {
+        LinkInUse current = link;
+        return current == null ? null : current.kind;
     }
 
     /** Returns whether the data to this peer travels only over TCP. Any thread may call this. */
@@ -91,9 +105,9 @@ public final class Peer {
         return overTcp;
     }
 
-    /** Returns UCX's description of the endpoint, if one is open. This never creates an endpoint. */
+    /** Returns UCX's description of the connection, if one is open. This never connects. */
     public Optional<UcxEndpointReport> report() {
-        return Optional.ofNullable(endpoint).filter(open -> !open.isClosed()).map(UcxEndpoint::report);
+        return Optional.ofNullable(connection).flatMap(Connection::report);
     }
 
     /** Returns why the peer cannot be reached, or null if it has not failed. */
@@ -101,6 +115,7 @@ public final class Peer {
         return failure;
     }
 
+    @Override
     public boolean isGone() {
         return saidGoodbye || failure != null;
     }
@@ -127,7 +142,7 @@ public final class Peer {
     }
 
     /**
-     * Closes the connection at the next poll, which fails all UCX operations with this peer. A UCX callback may call
+     * Closes the connection at the next poll, which fails all that is in flight with this peer. A callback of the link may call
      * this.
      */
     public void disconnect(String reason) {
@@ -143,7 +158,7 @@ public final class Peer {
         if (saidGoodbye || isLost()) {
             return;
         }
-        if (endpoint != null) {
+        if (connection != null) {
             send(new ControlMessage.Lost(member.incarnationId(), reason));
         }
         evicted = true;
@@ -165,12 +180,13 @@ public final class Peer {
 
     /** Drops the message if the peer has failed. The failure is reported separately. */
     void send(int contextId, int replyContextId, ControlMessage message) {
-        UcxEndpoint connected = endpoint();
+        Connection connected = connection();
         if (connected != null && failure == null) {
             connected.sendMessage(controlPlane.frame(this, contextId, replyContextId, message));
         }
     }
 
+    @Override
     public void send(ControlMessage message) {
         send(ControlFrame.NO_CONTEXT, ControlFrame.NO_CONTEXT, message);
     }
@@ -180,58 +196,47 @@ public final class Peer {
     }
 
     void sendHeartbeat(boolean isAnswer) {
-        UcxEndpoint connected = endpoint();
+        Connection connected = connection();
         if (connected != null && failure == null) {
             connected.sendHeartbeat(controlPlane.heartbeat(isAnswer));
         }
     }
 
-    /** Returns the endpoint, which it creates on first use, or null if it could not be created. */
+    /** Returns the connection, which it creates on first use, or null if it could not be created. */
     @Nullable
-    UcxEndpoint endpoint() {
-        if (endpoint == null && failure == null) {
+    Connection connection() {
+        if (connection == null && failure == null) {
             try {
-                endpoint = member.ucxAddress()
-                        .listener()
-                        .map(socket -> controlPlane.worker().connect(socket, this::disconnect))
-                        .orElseGet(() -> controlPlane
-                                .worker()
-                                .connect(member.ucxAddress().workerAddress(), this::disconnect));
-            } catch (UcxException e) {
-                disconnect(String.valueOf(e.getMessage()));
+                connection = controlPlane.link().connect(this, this::disconnect);
+            } catch (LinkFailure e) {
+                disconnect(e.reason());
             }
         }
-        return endpoint;
+        return connection;
     }
 
-    /** Maps some of the peer's memory, or throws {@link UcxException}. */
-    UcxAttachment attach(long address, byte[] key) {
-        return requireNonNull(endpoint).attach(address, key);
-    }
-
-    /** Records the link of a new channel. Once a ring has failed in either direction, the pair uses only UCX. */
-    void onChannelOpened(boolean ring, String problem) {
-        if (fallbackReason.isEmpty() && !problem.isEmpty()) {
-            fallbackReason = problem;
+    /** Records the link of a new channel. Once a link has failed in either direction, the pair uses the control link. */
+    void onChannelOpened(LinkKind kind, String problem) {
+        LinkKind control = controlPlane.link().kind();
+        String reason = fallbackReason();
+        if (reason.isEmpty() && !problem.isEmpty()) {
+            reason = problem;
             LOG.warn(
-                    "The rank with {} is on this host, but is reached through UCX: {}",
+                    "The rank with {} is on this host, but is reached through {}: {}",
                     member.process(),
-                    fallbackReason);
+                    control,
+                    reason);
         }
-        if (!ring && (link == null || RING_LINK.equals(link))) {
-            overTcp = report().stream()
-                    .flatMap(report -> report.lanes().stream())
-                    .map(UcxEndpointReport.Lane::transport)
-                    .distinct()
-                    .toList()
-                    .equals(List.of("tcp"));
+        if (kind == control && linkKind() != control) {
+            overTcp = connection != null && connection.isTcpOnly();
         }
-        link = !fallbackReason.isEmpty() ? UCX_LINK + " (" + fallbackReason + ")" : ring ? RING_LINK : UCX_LINK;
+        link = new LinkInUse(reason.isEmpty() ? kind : control, reason);
     }
 
-    /** Returns why this pair uses no rings, or an empty string if no ring has failed. */
+    /** Returns why this pair uses only the control link, or an empty string if no other link has failed. */
     String fallbackReason() {
-        return fallbackReason;
+        LinkInUse current = link;
+        return current == null ? "" : current.fallbackReason;
     }
 
     void markAlive() {
@@ -264,16 +269,16 @@ public final class Peer {
     }
 
     boolean isConnected() {
-        return endpoint != null && !isGone();
+        return connection != null && !isGone();
     }
 
-    /** Closes the endpoint. All later messages from the peer are ignored. */
+    /** Closes the connection. All later messages from the peer are ignored. */
     void drop() {
         dropped = true;
-        if (endpoint != null) {
-            endpoint.close();
+        if (connection != null) {
+            connection.close();
         }
-        controlPlane.worker().banClient(member.callerId());
+        controlPlane.link().ban(member);
     }
 
     boolean isDropped() {

@@ -4,13 +4,15 @@ import static java.util.Objects.requireNonNull;
 
 import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
+import dev.collectives.internal.link.Connection;
+import dev.collectives.internal.link.LinkPeer;
+import dev.collectives.internal.link.MemoryMapper;
 import dev.collectives.internal.link.shm.MappingTable;
 import dev.collectives.internal.memory.Buffers;
 import dev.collectives.internal.view.Allocation;
 import dev.collectives.internal.wire.ControlMessage.Attach;
 import dev.collectives.internal.wire.ControlMessage.Attached;
 import dev.collectives.internal.wire.ControlMessage.Detach;
-import dev.collectives.ucx.UcxEndpoint;
 import dev.collectives.ucx.UcxException;
 import dev.collectives.ucx.UcxMemory;
 import java.util.ArrayList;
@@ -32,32 +34,28 @@ final class SharedBufferRegistry {
     private final Executor underLock;
     private final AttachmentCache cache;
     private final @Nullable ControlPlane controlPlane;
-    private final boolean enabled;
+    private final @Nullable MemoryMapper mapper;
     private final Map<Integer, SharedRegion> regions = new HashMap<>();
     private final BitSet slots = new BitSet();
-    private final Map<Peer, PeerMappings> mappings = new HashMap<>();
+    private final Map<LinkPeer, PeerMappings> mappings = new HashMap<>();
 
     SharedBufferRegistry(
             Executor underLock,
             @Nullable ControlPlane controlPlane,
-            boolean enabled,
+            @Nullable MemoryMapper mapper,
             AttachmentCache cache,
             int zeroCopyFromUse) {
         this.cache = cache;
         this.zeroCopyFromUse = zeroCopyFromUse;
         this.underLock = underLock;
         this.controlPlane = controlPlane;
-        this.enabled = enabled;
-    }
-
-    boolean isEnabled() {
-        return enabled;
+        this.mapper = mapper;
     }
 
     SharedBuffer allocate(DataType type, long bytes) {
         UcxMemory memory = null;
         try {
-            memory = controlPlane == null ? null : controlPlane.worker().allocate(bytes);
+            memory = mapper == null ? null : mapper.allocate(bytes);
         } catch (UcxException e) {
             cache.countFallback();
         }
@@ -82,12 +80,17 @@ final class SharedBufferRegistry {
         List.copyOf(regions.values()).forEach(this::close);
     }
 
-    PeerMappings mappingsWith(Peer peer) {
+    PeerMappings mappingsWith(LinkPeer peer) {
         return mappings.computeIfAbsent(peer, PeerMappings::new);
     }
 
     void attach(Peer owner, Attach request) {
-        owner.send(new Attached(request.slot(), mappingsWith(owner).attach(request)));
+        Connection connection = owner.connection();
+        boolean attached = mapper != null
+                && connection != null
+                && !connection.isClosed()
+                && mappingsWith(owner).attach(mapper, request);
+        owner.send(new Attached(request.slot(), attached));
     }
 
     void detach(Peer owner, Detach request) {
@@ -124,11 +127,11 @@ final class SharedBufferRegistry {
     }
 
     final class PeerMappings implements MappingTable {
-        private final Peer peer;
+        private final LinkPeer peer;
         /** Indexed by slot. */
         private final List<AttachmentCache.@Nullable Entry> entries = new ArrayList<>();
 
-        PeerMappings(Peer peer) {
+        PeerMappings(LinkPeer peer) {
             this.peer = peer;
         }
 
@@ -161,18 +164,14 @@ final class SharedBufferRegistry {
             return cache.acquire(slot >= 0 && slot < entries.size() ? entries.get(slot) : null);
         }
 
-        boolean attach(Attach request) {
-            UcxEndpoint endpoint = peer.endpoint();
-            if (endpoint == null || endpoint.isClosed()) {
-                return false;
-            }
+        boolean attach(MemoryMapper memory, Attach request) {
             while (entries.size() <= request.slot()) {
                 entries.add(null);
             }
             // The owner may have asked twice, and the first mapping may be in use.
             AttachmentCache.Entry known = entries.get(request.slot());
             if (known == null || !known.isMapped()) {
-                entries.set(request.slot(), cache.attach(endpoint, request));
+                entries.set(request.slot(), cache.attach(memory, peer, request));
             }
             return entries.get(request.slot()) != null;
         }

@@ -4,27 +4,23 @@ import static java.util.Objects.requireNonNull;
 
 import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
-import dev.collectives.internal.link.ProtocolSelector;
+import dev.collectives.internal.link.ControlLink;
+import dev.collectives.internal.link.Link;
+import dev.collectives.internal.link.MemoryMapper;
 import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Tuning;
-import dev.collectives.internal.link.shm.MappingTable;
-import dev.collectives.internal.link.shm.RingLayout;
-import dev.collectives.internal.link.shm.RingReader;
-import dev.collectives.internal.link.shm.RingWriter;
+import dev.collectives.internal.link.shm.SharedMemoryLink;
 import dev.collectives.internal.view.Allocation;
 import dev.collectives.internal.wire.ConsensusMessage;
 import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.MemberRecord;
-import dev.collectives.ucx.UcxWorker;
-import java.lang.foreign.Arena;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SequencedMap;
-import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -38,16 +34,21 @@ public final class Transport implements AutoCloseable {
     public static final int FIRST_CONTEXT_ID = 0;
 
     private static final int REMEMBERED_DECISIONS = 256;
-    private static final int LOOPBACK_BYTES = 128 << 10;
 
-    private final Tuning tuning;
-    /** Both are null in a world of one. */
+    /** In order of preference. */
+    private final List<Link> links;
+
+    private final SharedMemoryLink sharedMemory;
+
+    /** Null in a world of one, as are the control plane and the handshakes. */
+    private final @Nullable ControlLink control;
+
     private final @Nullable ControlPlane controlPlane;
-
     private final @Nullable Handshakes handshakes;
+    private final @Nullable MemoryMapper mapper;
     private final SharedBufferRegistry shared;
     private final AttachmentCache attachments;
-    private final ProtocolSelector<RingWriter> ringSelector;
+
     private final Map<Integer, GroupChannels> groups = new HashMap<>();
     private int nextContextId = FIRST_CONTEXT_ID;
 
@@ -68,21 +69,23 @@ public final class Transport implements AutoCloseable {
         void received(Peer sender, ControlMessage message);
     }
 
-    /** Takes ownership of the worker, which is null in a world of one. */
+    /** Takes ownership of the control link, which is null in a world of one. */
     public Transport(
-            @Nullable UcxWorker worker,
+            @Nullable ControlLink control,
             MemberRecord self,
             TransportSettings settings,
             Executor underLock,
             WorldListener worldListener) {
         this.worldListener = worldListener;
-        tuning = settings.tuning();
+        this.control = control;
+        Tuning tuning = settings.tuning();
+        mapper = control == null ? null : control.memoryMapper();
         attachments = new AttachmentCache(settings.attachments());
-        ringSelector = new ProtocolSelector<>(RingWriter.PROTOCOLS, settings.costs(), tuning);
-        controlPlane = worker == null ? null : new ControlPlane(worker, self, settings, attachments, new Router());
-        shared = new SharedBufferRegistry(
-                underLock, controlPlane, self.sharesMemory(), attachments, tuning.zeroCopyFromUse());
-        handshakes = controlPlane == null ? null : new Handshakes(controlPlane, shared, tuning, ringSelector);
+        controlPlane = control == null ? null : new ControlPlane(control, self, settings, new Router());
+        shared = new SharedBufferRegistry(underLock, controlPlane, mapper, attachments, tuning.zeroCopyFromUse());
+        sharedMemory = new SharedMemoryLink(self, mapper, shared::mappingsWith, tuning, settings.costs());
+        links = control == null ? List.of(sharedMemory) : List.of(sharedMemory, control);
+        handshakes = control == null ? null : new Handshakes(links, control, tuning);
     }
 
     /** Reserves a context id for a new group. Ids are not reused, so a late message cannot reach the wrong group. */
@@ -161,17 +164,17 @@ public final class Transport implements AutoCloseable {
     }
 
     public void requestProgress() {
-        if (controlPlane != null) {
-            controlPlane.link().requestProgress();
+        if (control != null) {
+            control.requestProgress();
         }
     }
 
     public boolean needsProgress() {
-        return controlPlane != null && controlPlane.link().needsProgress();
+        return control != null && control.needsProgress();
     }
 
     /**
-     * Drives UCX and handles control messages. This can close channels, so it must not be called from inside a
+     * Drives the control link and handles control messages. This can close channels, so it must not be called from inside a
      * transfer.
      */
     public boolean poll() {
@@ -180,35 +183,30 @@ public final class Transport implements AutoCloseable {
     }
 
     public AttachmentCache.Statistics attachments() {
-        return attachments.statistics();
+        return attachments.statistics(mapper == null ? 0 : mapper.failedRegistrations());
     }
 
-    /** Returns each link's protocol selector, by the link's name. */
-    public Map<String, ProtocolSelector<?>> selectors() {
-        Map<String, ProtocolSelector<?>> selectors = new TreeMap<>(Map.of(Peer.RING_LINK, ringSelector));
-        if (controlPlane != null) {
-            selectors.put(Peer.UCX_LINK, controlPlane.link().selector());
-        }
-        return selectors;
+    /** Returns this process's links, in order of preference. */
+    public List<Link> links() {
+        return links;
     }
 
-    /** Returns how many groups and UCX channels are not yet fully closed. */
+    /** Returns how many groups and channels are not yet fully closed. */
     public int openResources() {
-        return groups.size() + (controlPlane == null ? 0 : controlPlane.link().closingChannels());
+        return groups.size() + links.stream().mapToInt(Link::closingChannels).sum();
     }
 
-    /** Says goodbye and closes UCX. The caller must close every group's channels first. */
+    /** Says goodbye and closes the control link. The caller must close every group's channels first. */
     @Override
     public void close() {
         shared.closeAll();
         if (controlPlane != null) {
             controlPlane.sayGoodbye();
-            controlPlane.worker().close();
+
             controlPlane.link().close();
         }
     }
 
-    @SuppressWarnings("MustBeClosedChecker") // The reader closes the arena.
     void open(
             GroupChannels channels,
             int peerId,
@@ -220,16 +218,10 @@ public final class Transport implements AutoCloseable {
                     .open(new Handshakes.OpenRequest(channels, peer(peerId), remoteContextId, trafficClass, channel));
             return;
         }
-        Arena arena = Arena.ofShared();
-        long address = arena.allocate(RingLayout.bytesFor(tuning.ringCells(), LOOPBACK_BYTES), 64)
-                .address();
-        RingLayout ring = new RingLayout(address, tuning.ringCells(), LOOPBACK_BYTES);
-        // A group closes its outbound channels first, so the reader is the last to access the ring.
-        channel.connect(new RingWriter(ring, ringSelector, MappingTable.NONE, new TrafficCounters(), () -> {}));
-        channels.accept(
-                peerId,
-                trafficClass,
-                new RingReader(ring, peerId, MappingTable.NONE, new TrafficCounters(), arena::close));
+        // A group closes its outbound channels first, as the loopback needs.
+        SharedMemoryLink.Loopback loopback = sharedMemory.openLoopback(SELF);
+        channel.connect(loopback.sender());
+        channels.accept(SELF, trafficClass, loopback.receiver());
     }
 
     void watch(int peerId) {
@@ -259,16 +251,15 @@ public final class Transport implements AutoCloseable {
             GroupChannels channels = groups.get(frame.contextId());
             switch (frame.message()) {
                 case ControlMessage.Open open -> requireNonNull(handshakes).onOpen(channels, sender, open);
-                case ControlMessage.Opened answer -> requireNonNull(handshakes).onOpened(sender, answer);
-                case ControlMessage.Closed closed ->
-                    requireNonNull(controlPlane).link().streamEnded(closed.stream(), closed.messages());
+                case ControlMessage.Opened answer -> requireNonNull(handshakes).onOpened(answer);
+
                 case ControlMessage.Attach request -> shared.attach(sender, request);
                 case ControlMessage.Attached answer -> shared.attached(sender, answer);
                 case ControlMessage.Detach request -> shared.detach(sender, request);
                 case ControlMessage.FlightRecordRequest _, ControlMessage.FlightRecordReply _ ->
                     worldListener.received(sender, frame.message());
                 default -> {
-                    if (channels != null) {
+                    if (links.stream().noneMatch(link -> link.handle(sender, frame.message())) && channels != null) {
                         channels.dispatch(target -> target.received(sender.id(), frame.message()));
                     }
                 }

@@ -37,7 +37,11 @@ public sealed interface ControlMessage
      * @param fallbackReason why there is no ring, if the sender wanted one
      */
     record Open(int trafficClass, int channel, RemoteMemory ring, int cells, int ringBytes, String fallbackReason)
-            implements ControlMessage {}
+            implements ControlMessage {
+        public Open withRing(RemoteMemory offered) {
+            return new Open(trafficClass, channel, offered, cells, ringBytes, fallbackReason);
+        }
+    }
 
     /**
      * Answers {@link Open}.
@@ -49,6 +53,10 @@ public sealed interface ControlMessage
     record Opened(int channel, int stream, String fallbackReason, RemoteMemory probe) implements ControlMessage {
         public static final int RING = -1;
         public static final int REFUSED = -2;
+
+        public Opened withFallbackReason(String reason) {
+            return new Opened(channel, stream, reason, probe);
+        }
     }
 
     /** Says that the sender has closed a UCX channel, and how many messages it sent there. */

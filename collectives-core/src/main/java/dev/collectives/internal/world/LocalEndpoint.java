@@ -2,8 +2,11 @@ package dev.collectives.internal.world;
 
 import dev.collectives.internal.config.MembershipSettings;
 import dev.collectives.internal.config.WorldSettings;
+import dev.collectives.internal.link.ControlLink;
+import dev.collectives.internal.link.ucx.UcxLink;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.LivenessPort;
+import dev.collectives.internal.transport.TransportSettings;
 import dev.collectives.internal.wire.Capabilities;
 import dev.collectives.internal.wire.Feature;
 import dev.collectives.internal.wire.LivenessAddress;
@@ -26,6 +29,12 @@ record LocalEndpoint(
         MemberRecord self,
         @Nullable UcxWorker worker,
         @Nullable LivenessPort livenessPort) {
+    /** Returns the link that takes over the worker, or null in a world of one. */
+    @Nullable
+    ControlLink newLink(TransportSettings settings) {
+        return worker == null ? null : new UcxLink(worker, settings.tuning(), settings.costs());
+    }
+
     /** Starts the worker and opens the liveness port, or throws {@link UcxSetupException}. */
     static LocalEndpoint open(WorldSettings settings, AdvertisedServices services) {
         UUID incarnationId = UUID.randomUUID();

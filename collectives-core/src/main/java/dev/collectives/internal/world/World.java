@@ -79,7 +79,8 @@ public final class World implements AutoCloseable {
         timeoutNanos = DefaultCollectiveTemplate.nanos(settings.timeouts().call());
         template = new DefaultCollectiveTemplate(() -> formed().forTemplates().world(), timeoutNanos);
         self = endpoint.self();
-        engine = new Engine(endpoint.worker(), self, settings.transport(), new TransportListener());
+        engine =
+                new Engine(endpoint.newLink(settings.transport()), self, settings.transport(), new TransportListener());
         firstChannels = engine.transport().newGroupChannels();
         flightRecords = new FlightRecordCollector(engine);
         engine.start(new FailureLog(this::flight)::failed);

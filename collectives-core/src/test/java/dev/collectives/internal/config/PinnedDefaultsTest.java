@@ -2,6 +2,7 @@ package dev.collectives.internal.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.collectives.internal.link.ucx.UcxLink;
 import dev.collectives.Golden;
 import dev.collectives.internal.algorithm.AlgorithmCatalog;
 import dev.collectives.internal.algorithm.Collective;
@@ -10,7 +11,6 @@ import dev.collectives.internal.algorithm.PlanCache;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.link.SendKey;
 import dev.collectives.internal.link.Tuning;
-import dev.collectives.internal.link.ucx.TaggedStreams;
 import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Planner;
@@ -79,7 +79,7 @@ class PinnedDefaultsTest {
     @Test
     void theFragmentsThatAUcxReceiverExpects() throws IOException {
         try (UcxWorker worker = UcxWorker.start(UcxSettings.LOOPBACK)) {
-            TaggedStreams link = new TaggedStreams(worker, Tuning.DEFAULT, Profile.BUILT_IN.transfers(), () -> {});
+            UcxLink link = new UcxLink(worker, Tuning.DEFAULT, Profile.BUILT_IN.transfers());
 
             Golden.assertUnchanged(
                     "ucx-fragments.txt",

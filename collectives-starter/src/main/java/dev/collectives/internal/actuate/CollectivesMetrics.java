@@ -1,6 +1,7 @@
 package dev.collectives.internal.actuate;
 
 import dev.collectives.internal.engine.Counters;
+import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.transport.AttachmentCache.Statistics;
 import dev.collectives.internal.transport.Transport;
@@ -12,7 +13,6 @@ import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.Tags;
 import io.micrometer.core.instrument.binder.MeterBinder;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.function.ToDoubleFunction;
@@ -88,14 +88,14 @@ public final class CollectivesMetrics implements MeterBinder {
     }
 
     private static void bindLinks(Transport transport, MeterRegistry registry) {
-        for (boolean ring : List.of(true, false)) {
+        for (LinkKind link : LinkKind.values()) {
             Map<String, ToLongFunction<TrafficCounters>> directions =
-                    Map.of("sent", traffic -> traffic.sent(ring), "received", traffic -> traffic.received(ring));
+                    Map.of("sent", traffic -> traffic.sent(link), "received", traffic -> traffic.received(link));
             directions.forEach((direction, bytes) -> FunctionCounter.builder(
                             "collectives.link",
                             transport,
                             all -> all.traffic().stream().mapToLong(bytes).sum())
-                    .tags("link", ring ? "shared-memory" : "ucx", "direction", direction)
+                    .tags("link", link.tag(), "direction", direction)
                     .baseUnit("bytes")
                     .description("Payload to and from other ranks")
                     .register(registry));

@@ -2,6 +2,7 @@ package dev.collectives.internal.link.shm;
 
 import dev.collectives.internal.cost.Estimate;
 import dev.collectives.internal.cost.TransferCosts;
+import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.SendKey;
 import dev.collectives.internal.link.SendProtocol;
@@ -33,7 +34,7 @@ record Inline() implements SendProtocol<RingWriter> {
             transfer.copyTo(channel.body(), bytes);
         }
         channel.publish(transfer, RingLayout.INLINE, bytes, 0);
-        channel.traffic.countSent(Protocol.INLINE, bytes);
+        channel.traffic.countSent(LinkKind.SHARED_MEMORY, Protocol.INLINE, bytes);
         transfer.finish();
         return true;
     }

@@ -1,6 +1,7 @@
 package dev.collectives.internal.link.shm;
 
 import dev.collectives.internal.link.LinkFailure;
+import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.Receiver;
 import dev.collectives.internal.link.SignatureMismatch;
 import dev.collectives.internal.link.TrafficCounters;
@@ -99,7 +100,7 @@ public final class RingReader implements Receiver {
         if (bytes > 0) {
             transfer.deliver(BoundMemory.BY_ADDRESS, address + delivered, bytes);
             delivered += bytes;
-            traffic.countReceived(true, bytes);
+            traffic.countReceived(LinkKind.SHARED_MEMORY, bytes);
         }
         if (delivered < length) {
             return bytes > 0;

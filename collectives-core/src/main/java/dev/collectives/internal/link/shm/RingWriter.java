@@ -1,5 +1,6 @@
 package dev.collectives.internal.link.shm;
 
+import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.ProtocolSelector;
 import dev.collectives.internal.link.SendProtocol;
@@ -99,7 +100,7 @@ public final class RingWriter implements Sender {
         AddressSpace.set(body(), start);
         publish(transfer, RingLayout.COPY, bytes, taken);
         position = start + padded;
-        traffic.countSent(Protocol.COPY, bytes);
+        traffic.countSent(LinkKind.SHARED_MEMORY, Protocol.COPY, bytes);
         return true;
     }
 

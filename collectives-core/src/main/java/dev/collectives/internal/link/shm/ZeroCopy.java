@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.collectives.internal.cost.Estimate;
 import dev.collectives.internal.cost.TransferCosts;
+import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.SendKey;
 import dev.collectives.internal.link.SendProtocol;
@@ -80,7 +81,7 @@ record ZeroCopy() implements SendProtocol<RingWriter> {
             channel.mappings.refused(requireNonNull(transfer.memory().allocation()));
             transfer.fallBackToCopy();
         } else {
-            channel.traffic.countSent(Protocol.LEND, transfer.length());
+            channel.traffic.countSent(LinkKind.SHARED_MEMORY, Protocol.LEND, transfer.length());
             transfer.advance(transfer.length());
             transfer.finish();
         }

@@ -1,5 +1,6 @@
 package dev.collectives.internal.link.ucx;
 
+import dev.collectives.internal.link.ChannelEnd;
 import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.ucx.UcxEndpoint;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * send, which completes only when the receiver has posted the matching receive. The sender waits for each credit to
  * complete before it posts the next, so it is never more than two intervals ahead.
  */
-public abstract sealed class TaggedChannel permits TaggedWriter, TaggedReader {
+abstract sealed class TaggedChannel implements ChannelEnd permits TaggedWriter, TaggedReader {
     private static final long BYTES_PER_CREDIT = 2 << 20;
     private static final long MIN_CHARGED_BYTES = 32 << 10;
 
@@ -40,7 +41,7 @@ public abstract sealed class TaggedChannel permits TaggedWriter, TaggedReader {
         this.stream = stream;
     }
 
-    public final int stream() {
+    final int stream() {
         return stream;
     }
 
@@ -48,6 +49,7 @@ public abstract sealed class TaggedChannel permits TaggedWriter, TaggedReader {
      * Returns whether UCX may still access a user's memory. Only closing the endpoint cancels a message that UCX has
      * matched.
      */
+    @Override
     public final boolean holdsUserMemory() {
         return !endpoint.isClosed()
                 && inFlight.stream().anyMatch(fragment -> fragment.direct && !fragment.request.isDone());

@@ -1,5 +1,6 @@
 package dev.collectives.internal.link.ucx;
 
+import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.Receiver;
 import dev.collectives.internal.link.SignatureMismatch;
 import dev.collectives.internal.link.TrafficCounters;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * The receiving end of a UCX channel. It matches messages by stream only and checks the signature afterwards, so a
  * mismatch is reported and does not hang.
  */
-public final class TaggedReader extends TaggedChannel implements Receiver {
+final class TaggedReader extends TaggedChannel implements Receiver {
     private static final long UNKNOWN = Long.MAX_VALUE;
 
     private final TrafficCounters traffic;
@@ -60,7 +61,7 @@ public final class TaggedReader extends TaggedChannel implements Receiver {
             transfer.deliver(BoundMemory.BY_ADDRESS, fragment.staging + delivered, bytes);
         }
         delivered += bytes;
-        traffic.countReceived(false, bytes);
+        traffic.countReceived(LinkKind.UCX, bytes);
         if (delivered < fragment.bytes) {
             return bytes > 0;
         }

@@ -22,7 +22,7 @@ import java.util.Map;
  * The state that all tagged channels of one worker share: the worker, the staging memory, and the channels that are
  * closing.
  */
-public final class TaggedStreams implements AutoCloseable {
+final class TaggedStreams implements AutoCloseable {
     /** How many fragments one channel keeps in flight, so that copying, sending and reducing overlap. */
     static final int WINDOW = 4;
 
@@ -33,23 +33,24 @@ public final class TaggedStreams implements AutoCloseable {
     private final int maxFragmentBytes;
     private final LowerEnvelope<Integer> fragments;
     private final ProtocolSelector<TaggedWriter> selector;
-    private final Runnable countFallback;
+
     private final Arena staging = Arena.ofShared();
     private final ArrayDeque<Fragment> freeFragments = new ArrayDeque<>();
     private final Map<Integer, TaggedReader> readers = new HashMap<>();
     private final List<TaggedChannel> closing = new ArrayList<>();
     private int lastStream;
+    private long failedRegistrations;
     private boolean progressRequested;
 
-    public TaggedStreams(UcxWorker worker, Tuning tuning, TransferCosts costs, Runnable countFallback) {
+    TaggedStreams(UcxWorker worker, Tuning tuning, TransferCosts costs) {
         this.worker = worker;
-        this.countFallback = countFallback;
+
         maxFragmentBytes = tuning.ucxFragment();
         fragments = fragmentsByLength(costs, tuning);
         selector = new ProtocolSelector<>(List.of(new Staged(), new Direct()), costs, tuning);
     }
 
-    public ProtocolSelector<TaggedWriter> selector() {
+    ProtocolSelector<TaggedWriter> selector() {
         return selector;
     }
 
@@ -64,7 +65,7 @@ public final class TaggedStreams implements AutoCloseable {
                 fragment -> Staged.estimate(usual, costs, fragment));
     }
 
-    public TaggedReader newReader(int peerId, UcxEndpoint endpoint, TrafficCounters traffic) {
+    TaggedReader newReader(int peerId, UcxEndpoint endpoint, TrafficCounters traffic) {
         do {
             lastStream = (lastStream + 1) % STREAMS;
         } while (readers.containsKey(lastStream));
@@ -74,7 +75,7 @@ public final class TaggedStreams implements AutoCloseable {
     }
 
     /** Notes that the sender has closed a stream, after sending this many messages. */
-    public void streamEnded(int stream, long messages) {
+    void streamEnded(int stream, long messages) {
         TaggedReader reader = readers.get(stream);
         if (reader != null) {
             reader.endsAfter(messages);
@@ -82,15 +83,15 @@ public final class TaggedStreams implements AutoCloseable {
     }
 
     /** Notes that something waits for UCX. Progress costs a system call, so it is made only on request. */
-    public void requestProgress() {
+    void requestProgress() {
         progressRequested = true;
     }
 
-    public boolean needsProgress() {
+    boolean needsProgress() {
         return progressRequested;
     }
 
-    public boolean progress() {
+    boolean progress() {
         progressRequested = false;
         boolean happened = worker.progress();
         for (int i = closing.size() - 1; i >= 0; i--) {
@@ -102,8 +103,12 @@ public final class TaggedStreams implements AutoCloseable {
     }
 
     /** Returns how many closed channels still wait for UCX or for the peer. */
-    public int closingChannels() {
+    int closingChannels() {
         return closing.size();
+    }
+
+    long failedRegistrations() {
+        return failedRegistrations;
     }
 
     /** Frees the staging memory. Close the worker first. */
@@ -141,7 +146,7 @@ public final class TaggedStreams implements AutoCloseable {
         try {
             fragment.registration = worker.register(memory);
         } catch (UcxException e) {
-            countFallback.run();
+            failedRegistrations++;
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.collectives.internal.link.ucx;
 
 import dev.collectives.internal.link.LinkFailure;
+import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.Sender;
 import dev.collectives.internal.link.TrafficCounters;
@@ -14,13 +15,13 @@ import org.jspecify.annotations.Nullable;
  * The sending end of a UCX channel. A transfer finishes only when UCX has completed it, so the peer never waits for
  * this rank to make progress again.
  */
-public final class TaggedWriter extends TaggedChannel implements Sender {
+final class TaggedWriter extends TaggedChannel implements Sender {
     private final TrafficCounters traffic;
     private final Consumer<ControlMessage> sendControl;
     private @Nullable Fragment credit;
     private long messages;
 
-    public TaggedWriter(
+    TaggedWriter(
             TaggedStreams streams,
             int peerId,
             UcxEndpoint endpoint,
@@ -77,7 +78,7 @@ public final class TaggedWriter extends TaggedChannel implements Sender {
                 addressOf(fragment, transfer),
                 fragment.bytes,
                 tag);
-        traffic.countSent(fragment.direct ? Protocol.DIRECT : Protocol.STAGED, fragment.bytes);
+        traffic.countSent(LinkKind.UCX, fragment.direct ? Protocol.DIRECT : Protocol.STAGED, fragment.bytes);
         messages++;
         return true;
     }

@@ -1,0 +1,152 @@
+package dev.collectives.internal.link.shm;
+
+import dev.collectives.internal.cost.TransferCosts;
+import dev.collectives.internal.link.Link;
+import dev.collectives.internal.link.LinkFailure;
+import dev.collectives.internal.link.LinkKind;
+import dev.collectives.internal.link.LinkPeer;
+import dev.collectives.internal.link.MemoryMapper;
+import dev.collectives.internal.link.ProtocolSelector;
+import dev.collectives.internal.link.Receiver;
+import dev.collectives.internal.link.Sender;
+import dev.collectives.internal.link.TrafficCounters;
+import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.wire.ControlMessage.Open;
+import dev.collectives.internal.wire.ControlMessage.Opened;
+import dev.collectives.internal.wire.ControlMessage.RemoteMemory;
+import dev.collectives.internal.wire.Feature;
+import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.ucx.UcxAttachment;
+import dev.collectives.ucx.UcxException;
+import dev.collectives.ucx.UcxMemory;
+import java.lang.foreign.Arena;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The link between ranks on one host. Each channel has a ring, which the sender allocates and the receiver attaches.
+ *
+ * <p>The receiver answers with a {@link RingProbe} page of its own memory, and the sender keeps the ring only if it can map
+ * that page. So a pair uses rings only if each rank can map the other's memory, and the result does not depend on which
+ * rank opens a channel first.
+ */
+public final class SharedMemoryLink implements Link {
+    private static final int LOOPBACK_BYTES = 128 << 10;
+
+    private final MemberRecord self;
+    private final Tuning tuning;
+    private final ProtocolSelector<RingWriter> selector;
+    private final Function<LinkPeer, MappingTable> mappings;
+    private final RingProbe probe = new RingProbe();
+
+    /** Null if this process does not share memory. It then has rings only to itself. */
+    private final @Nullable MemoryMapper mapper;
+
+    /** Both ends of a channel from this rank to itself. Close the sender first, because the receiver frees the ring. */
+    public record Loopback(Sender sender, Receiver receiver) {}
+
+    public SharedMemoryLink(
+            MemberRecord self,
+            @Nullable MemoryMapper mapper,
+            Function<LinkPeer, MappingTable> mappings,
+            Tuning tuning,
+            TransferCosts costs) {
+        this.self = self;
+        this.mapper = self.sharesMemory() ? mapper : null;
+        this.mappings = mappings;
+        this.tuning = tuning;
+        selector = new ProtocolSelector<>(RingWriter.PROTOCOLS, costs, tuning);
+    }
+
+    @Override
+    public LinkKind kind() {
+        return LinkKind.SHARED_MEMORY;
+    }
+
+    @Override
+    public ProtocolSelector<?> selector() {
+        return selector;
+    }
+
+    @Override
+    public @Nullable Offer offer(LinkPeer peer) {
+        if (mapper == null
+                || !peer.member().sharesMemory()
+                || !peer.member().placement().sharesMemoryWith(self.placement())) {
+            return null;
+        }
+        try {
+            return new RingOffer(peer, mapper);
+        } catch (UcxException e) {
+            throw new LinkFailure(peer.id(), String.valueOf(e.getMessage()));
+        }
+    }
+
+    @Override
+    public @Nullable Acceptance accept(LinkPeer peer, Open request) {
+        if (mapper == null || !request.ring().exists()) {
+            return null;
+        }
+        try {
+            RemoteMemory page = peer.shares(Feature.MUTUAL_RINGS) ? probe.own(mapper) : RemoteMemory.NONE;
+            UcxAttachment memory =
+                    mapper.attach(peer, request.ring().address(), request.ring().key());
+            RingLayout ring = new RingLayout(memory.address(), request.cells(), request.ringBytes());
+            return new Acceptance(
+                    new RingReader(ring, peer.id(), mappings.apply(peer), peer.traffic(), memory::close),
+                    new Opened(request.channel(), Opened.RING, "", page));
+        } catch (UcxException e) {
+            throw new LinkFailure(peer.id(), String.valueOf(e.getMessage()));
+        }
+    }
+
+    /** Opens a channel from this rank to itself, through a ring in private memory. Its traffic is not counted. */
+    @SuppressWarnings("MustBeClosedChecker") // The reader closes the arena.
+    public Loopback openLoopback(int ownId) {
+        Arena arena = Arena.ofShared();
+        long address = arena.allocate(RingLayout.bytesFor(tuning.ringCells(), LOOPBACK_BYTES), RingLayout.CACHE_LINE)
+                .address();
+        RingLayout ring = new RingLayout(address, tuning.ringCells(), LOOPBACK_BYTES);
+        return new Loopback(
+                new RingWriter(ring, selector, MappingTable.NONE, new TrafficCounters(), () -> {}),
+                new RingReader(ring, ownId, MappingTable.NONE, new TrafficCounters(), arena::close));
+    }
+
+    private final class RingOffer implements Offer {
+        private final LinkPeer peer;
+        private final MemoryMapper owner;
+        private final UcxMemory memory;
+        private final RingLayout ring;
+
+        RingOffer(LinkPeer peer, MemoryMapper owner) {
+            this.peer = peer;
+            this.owner = owner;
+            memory = owner.allocate(RingLayout.bytesFor(tuning.ringCells(), tuning.ringBytes()));
+            ring = new RingLayout(memory.address(), tuning.ringCells(), tuning.ringBytes()).cleared();
+        }
+
+        @Override
+        public Open addTo(Open request) {
+            return request.withRing(new RemoteMemory(memory.address(), memory.key()));
+        }
+
+        @Override
+        public boolean isChosenBy(Opened answer) {
+            return answer.stream() == Opened.RING;
+        }
+
+        @Override
+        public Sender connect(Opened answer) {
+            // A peer that has left has freed its page. That does not show that rings fail.
+            if (answer.probe().exists() && !peer.isGone()) {
+                probe.requireMappable(owner, peer, answer.probe());
+            }
+            return new RingWriter(ring, selector, mappings.apply(peer), peer.traffic(), memory::close);
+        }
+
+        @Override
+        public void withdraw() {
+            memory.close();
+        }
+    }
+}

@@ -1,0 +1,205 @@
+package dev.collectives.internal.link.ucx;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.internal.cost.TransferCosts;
+import dev.collectives.internal.link.Connection;
+import dev.collectives.internal.link.ControlLink;
+import dev.collectives.internal.link.LinkFailure;
+import dev.collectives.internal.link.LinkKind;
+import dev.collectives.internal.link.LinkPeer;
+import dev.collectives.internal.link.MemoryMapper;
+import dev.collectives.internal.link.ProtocolSelector;
+import dev.collectives.internal.link.Sender;
+import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.wire.ControlMessage;
+import dev.collectives.internal.wire.ControlMessage.Open;
+import dev.collectives.internal.wire.ControlMessage.Opened;
+import dev.collectives.internal.wire.ControlMessage.RemoteMemory;
+import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.internal.wire.UcxAddress;
+import dev.collectives.ucx.UcxAttachment;
+import dev.collectives.ucx.UcxEndpoint;
+import dev.collectives.ucx.UcxException;
+import dev.collectives.ucx.UcxMemory;
+import dev.collectives.ucx.UcxWorker;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.LongConsumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The link through one UCX worker. Payload travels as tagged messages, and control messages as active messages. All channels
+ * to one peer share an endpoint.
+ */
+public final class UcxLink implements ControlLink, MemoryMapper {
+    private final UcxWorker worker;
+    private final TaggedStreams streams;
+
+    /** Indexed by peer id. */
+    private final Map<Integer, UcxEndpoint> endpoints = new HashMap<>();
+
+    /** Takes ownership of the worker. */
+    public UcxLink(UcxWorker worker, Tuning tuning, TransferCosts costs) {
+        this.worker = worker;
+        streams = new TaggedStreams(worker, tuning, costs);
+    }
+
+    @Override
+    public LinkKind kind() {
+        return LinkKind.UCX;
+    }
+
+    @Override
+    public ProtocolSelector<?> selector() {
+        return streams.selector();
+    }
+
+    @Override
+    public Offer offer(LinkPeer peer) {
+        return new StreamOffer(peer);
+    }
+
+    @Override
+    public Acceptance accept(LinkPeer peer, Open request) {
+        TaggedReader reader = streams.newReader(peer.id(), endpointTo(peer), peer.traffic());
+        return new Acceptance(reader, new Opened(request.channel(), reader.stream(), "", RemoteMemory.NONE));
+    }
+
+    @Override
+    public boolean handle(LinkPeer sender, ControlMessage message) {
+        if (message instanceof ControlMessage.Closed(int stream, long messages)) {
+            streams.streamEnded(stream, messages);
+            return true;
+        }
+        return false;
+    }
+
+    @Override
+    public int closingChannels() {
+        return streams.closingChannels();
+    }
+
+    @Override
+    public Connection connect(LinkPeer peer, Consumer<String> onFailure) {
+        UcxAddress address = peer.member().ucxAddress();
+        try {
+            UcxEndpoint endpoint = address.listener()
+                    .map(socket -> worker.connect(socket, onFailure))
+                    .orElseGet(() -> worker.connect(address.workerAddress(), onFailure));
+            endpoints.put(peer.id(), endpoint);
+            return new UcxConnection(endpoint);
+        } catch (UcxException e) {
+            throw new LinkFailure(peer.id(), String.valueOf(e.getMessage()));
+        }
+    }
+
+    @Override
+    public void ban(MemberRecord process) {
+        worker.banClient(process.callerId());
+    }
+
+    @Override
+    public void onHeartbeat(LongConsumer handler) {
+        worker.onHeartbeat(handler);
+    }
+
+    @Override
+    public boolean hasMessages() {
+        return worker.hasMessages();
+    }
+
+    @Override
+    public byte @Nullable [] pollMessage() {
+        return worker.pollMessage();
+    }
+
+    @Override
+    public void requestProgress() {
+        streams.requestProgress();
+    }
+
+    @Override
+    public boolean needsProgress() {
+        return streams.needsProgress();
+    }
+
+    @Override
+    public boolean progress() {
+        return streams.progress();
+    }
+
+    @Override
+    public boolean arm() {
+        return worker.arm();
+    }
+
+    @Override
+    public void awaitEvent(int timeoutMillis) {
+        worker.awaitEvent(timeoutMillis);
+    }
+
+    @Override
+    public void wake() {
+        worker.wake();
+    }
+
+    @Override
+    public MemoryMapper memoryMapper() {
+        return this;
+    }
+
+    @Override
+    public UcxMemory allocate(long bytes) {
+        return worker.allocate(bytes);
+    }
+
+    @Override
+    public UcxAttachment attach(LinkPeer owner, long address, byte[] key) {
+        return endpointTo(owner).attach(address, key);
+    }
+
+    @Override
+    public long failedRegistrations() {
+        return streams.failedRegistrations();
+    }
+
+    /** The worker closes first, because UCX may use the staging memory until then. */
+    @Override
+    public void close() {
+        worker.close();
+        streams.close();
+    }
+
+    private UcxEndpoint endpointTo(LinkPeer peer) {
+        return requireNonNull(endpoints.get(peer.id()));
+    }
+
+    /** A UCX channel needs nothing in advance: the receiver chooses the stream, and names it in its answer. */
+    private final class StreamOffer implements Offer {
+        private final LinkPeer peer;
+
+        StreamOffer(LinkPeer peer) {
+            this.peer = peer;
+        }
+
+        @Override
+        public Open addTo(Open request) {
+            return request;
+        }
+
+        @Override
+        public boolean isChosenBy(Opened answer) {
+            return answer.stream() >= 0;
+        }
+
+        @Override
+        public Sender connect(Opened answer) {
+            return new TaggedWriter(streams, peer.id(), endpointTo(peer), answer.stream(), peer.traffic(), peer::send);
+        }
+
+        @Override
+        public void withdraw() {}
+    }
+}
