@@ -1,9 +1,10 @@
 package dev.collectives.internal.engine;
 
-import dev.collectives.internal.link.ControlLink;
 import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
+import dev.collectives.internal.engine.fault.DecisionLog;
 import dev.collectives.internal.engine.fault.GroupFailure;
+import dev.collectives.internal.link.ControlLink;
 import dev.collectives.internal.memory.ScratchPool;
 import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.time.Timeouts;
@@ -38,6 +39,7 @@ public final class Engine implements AutoCloseable {
 
     private final Ticker ticker;
     private final Transport transport;
+    private final DecisionLog decisions = new DecisionLog();
     private Backoff backoff = new Backoff(false);
     private final ScratchPool scratch = new ScratchPool();
     private final Counters counters = new Counters();
@@ -71,6 +73,7 @@ public final class Engine implements AutoCloseable {
         ticker = settings.ticker();
         lock = new TicketLock(ticker);
         transport = new Transport(link, self, settings, this::runReentrantly, listener);
+        transport.addHandler(decisions);
         progressThread = link == null ? null : new ProgressThread(this, link);
     }
 
@@ -148,6 +151,10 @@ public final class Engine implements AutoCloseable {
 
     public Transport transport() {
         return transport;
+    }
+
+    DecisionLog decisions() {
+        return decisions;
     }
 
     public Counters counters() {

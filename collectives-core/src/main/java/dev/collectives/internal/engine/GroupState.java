@@ -76,7 +76,8 @@ public final class GroupState {
         jobWakeup = new JobWakeup(members, channels);
         watchdog = new Watchdog(members, channels, history, engine.ticker());
         matching = new MatchingEngine(members, channels, watchdog);
-        consensus = new ConsensusDriver(engine.transport(), members, channels, watchdog, engine.ticker());
+        consensus = new ConsensusDriver(
+                engine.transport(), engine.decisions(), members, channels, watchdog, engine.ticker());
     }
 
     public Engine engine() {

@@ -5,7 +5,9 @@ import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.engine.GroupState;
 import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.time.Timeouts;
+import dev.collectives.internal.transport.ControlHandler;
 import dev.collectives.internal.transport.Peer;
+import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.ControlMessage.FlightRecordReply;
 import dev.collectives.internal.wire.ControlMessage.FlightRecordRequest;
@@ -26,7 +28,7 @@ import java.util.stream.IntStream;
  * Asks the other ranks for their flight records, and answers their queries. Both travel as control messages, so a stuck
  * call does not block them.
  */
-public final class FlightRecordCollector {
+public final class FlightRecordCollector implements ControlHandler {
     private static final int CALLS_PER_GROUP = 128;
     private static final int MAX_GROUPS = 32;
 
@@ -42,8 +44,9 @@ public final class FlightRecordCollector {
         this.engine = engine;
     }
 
-    /** Runs under the engine's lock. */
-    public void received(Peer sender, ControlMessage message) {
+    @Override
+    public boolean handle(Peer sender, ControlFrame frame) {
+        ControlMessage message = frame.message();
         if (message instanceof FlightRecordRequest(int id)) {
             sender.send(ownRecords(id));
         } else if (message instanceof FlightRecordReply records) {
@@ -52,7 +55,10 @@ public final class FlightRecordCollector {
                 query.answers.put(sender, new Answer(records, engine.ticker().nanos()));
                 query.arrivals.release();
             }
+        } else {
+            return false;
         }
+        return true;
     }
 
     /**

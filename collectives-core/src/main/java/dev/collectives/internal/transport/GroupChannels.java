@@ -1,7 +1,6 @@
 package dev.collectives.internal.transport;
 
 import dev.collectives.internal.link.Receiver;
-import dev.collectives.internal.wire.ConsensusMessage;
 import dev.collectives.internal.wire.ControlMessage;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -89,11 +88,6 @@ public final class GroupChannels {
     /** Watches a peer's heartbeat for a short time, because something waits for that peer. */
     public void watch(int peerId) {
         transport.watch(peerId);
-    }
-
-    /** Keeps the decision for ranks that ask for it later. */
-    public void remember(ConsensusMessage.Decision decision) {
-        transport.remember(this, decision);
     }
 
     /** Returns the ids of the peers that this group has channels with. */

@@ -191,6 +191,11 @@ public final class Peer implements LinkPeer {
         send(ControlFrame.NO_CONTEXT, ControlFrame.NO_CONTEXT, message);
     }
 
+    /** Answers a frame of this peer's, to the group that sent it. */
+    public void reply(ControlFrame request, ControlMessage answer) {
+        send(request.replyContextId(), request.contextId(), answer);
+    }
+
     void ping() {
         sendHeartbeat(false);
     }

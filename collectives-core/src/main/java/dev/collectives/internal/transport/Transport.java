@@ -11,16 +11,14 @@ import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.link.shm.SharedMemoryLink;
 import dev.collectives.internal.view.Allocation;
-import dev.collectives.internal.wire.ConsensusMessage;
 import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.MemberRecord;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SequencedMap;
 import java.util.UUID;
 import java.util.concurrent.Executor;
 import org.jspecify.annotations.Nullable;
@@ -32,8 +30,6 @@ public final class Transport implements AutoCloseable {
 
     /** The context id of a process's first world. */
     public static final int FIRST_CONTEXT_ID = 0;
-
-    private static final int REMEMBERED_DECISIONS = 256;
 
     /** In order of preference. */
     private final List<Link> links;
@@ -52,8 +48,7 @@ public final class Transport implements AutoCloseable {
     private final Map<Integer, GroupChannels> groups = new HashMap<>();
     private int nextContextId = FIRST_CONTEXT_ID;
 
-    /** The decision that ended each group, by context id. A rank that missed it may ask after the group is closed. */
-    private final SequencedMap<Integer, ConsensusMessage.Decision> decisions = new LinkedHashMap<>();
+    private final List<ControlHandler> handlers = new ArrayList<>();
 
     private final WorldListener worldListener;
 
@@ -64,9 +59,6 @@ public final class Transport implements AutoCloseable {
         void gone(Peer peer);
 
         void left(Peer peer);
-
-        /** Called with a request for flight records, or with the reply to one. */
-        void received(Peer sender, ControlMessage message);
     }
 
     /** Takes ownership of the control link, which is null in a world of one. */
@@ -86,6 +78,14 @@ public final class Transport implements AutoCloseable {
         sharedMemory = new SharedMemoryLink(self, mapper, shared::mappingsWith, tuning, settings.costs());
         links = control == null ? List.of(sharedMemory) : List.of(sharedMemory, control);
         handshakes = control == null ? null : new Handshakes(links, control, tuning);
+    }
+
+    /**
+     * Offers each control message to a handler before routing it. Handlers are asked in the order of their addition. Add them
+     * before the first {@link #poll}.
+     */
+    public void addHandler(ControlHandler handler) {
+        handlers.add(handler);
     }
 
     /** Reserves a context id for a new group. Ids are not reused, so a late message cannot reach the wrong group. */
@@ -230,13 +230,6 @@ public final class Transport implements AutoCloseable {
         }
     }
 
-    void remember(GroupChannels channels, ConsensusMessage.Decision decision) {
-        decisions.putLast(channels.contextId(), decision);
-        if (decisions.size() > REMEMBERED_DECISIONS) {
-            decisions.pollFirstEntry();
-        }
-    }
-
     void unregister(GroupChannels channels) {
         groups.remove(channels.contextId());
     }
@@ -245,8 +238,10 @@ public final class Transport implements AutoCloseable {
 
         @Override
         public void received(Peer sender, ControlFrame frame) {
-            if (frame.message() instanceof ConsensusMessage question && answeredFromMemory(sender, frame, question)) {
-                return;
+            for (ControlHandler handler : handlers) {
+                if (handler.handle(sender, frame)) {
+                    return;
+                }
             }
             GroupChannels channels = groups.get(frame.contextId());
             switch (frame.message()) {
@@ -256,31 +251,16 @@ public final class Transport implements AutoCloseable {
                 case ControlMessage.Attach request -> shared.attach(sender, request);
                 case ControlMessage.Attached answer -> shared.attached(sender, answer);
                 case ControlMessage.Detach request -> shared.detach(sender, request);
-                case ControlMessage.FlightRecordRequest _, ControlMessage.FlightRecordReply _ ->
-                    worldListener.received(sender, frame.message());
+
                 default -> {
                     if (links.stream().noneMatch(link -> link.handle(sender, frame.message())) && channels != null) {
                         channels.dispatch(target -> target.received(sender.id(), frame.message()));
                     }
                 }
             }
-            if (channels == null && awaitsAnswer(frame.message())) {
-                sender.send(
-                        frame.replyContextId(),
-                        frame.contextId(),
-                        new ControlMessage.Left(ControlMessage.Left.UNKNOWN));
+            if (channels == null && frame.message().expectsReply()) {
+                sender.reply(frame, new ControlMessage.Left(ControlMessage.Left.UNKNOWN));
             }
-        }
-
-        private boolean answeredFromMemory(Peer sender, ControlFrame frame, ConsensusMessage question) {
-            ConsensusMessage.Decision decision = decisions.get(frame.contextId());
-            if (decision == null || decision.round() != question.round()) {
-                return false;
-            }
-            if (awaitsAnswer(question)) {
-                sender.send(frame.replyContextId(), frame.contextId(), decision);
-            }
-            return true;
         }
 
         @Override
@@ -299,14 +279,6 @@ public final class Transport implements AutoCloseable {
         @Override
         public void left(Peer peer) {
             worldListener.left(peer);
-        }
-
-        private static boolean awaitsAnswer(ControlMessage message) {
-            return message instanceof ControlMessage.Open
-                    || message instanceof ControlMessage.StatusRequest
-                    || message instanceof ConsensusMessage.Promise
-                    || message instanceof ConsensusMessage.Proposal
-                    || (message instanceof ControlMessage.Abort abort && !abort.settled());
         }
     }
 }

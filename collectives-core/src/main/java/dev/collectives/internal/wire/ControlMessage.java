@@ -29,6 +29,15 @@ public sealed interface ControlMessage
                 ControlMessage.Unknown,
                 ControlMessage.Invitation {
 
+    /** Returns whether the sender waits for an answer from a group, and so must be told if that group is closed. */
+    default boolean expectsReply() {
+        return switch (this) {
+            case Open _, StatusRequest _, ConsensusMessage.Promise _, ConsensusMessage.Proposal _ -> true;
+            case Abort abort -> !abort.settled();
+            default -> false;
+        };
+    }
+
     /**
      * Asks to open a channel from the sender to the receiver.
      *

@@ -32,7 +32,6 @@ import dev.collectives.internal.transport.LivenessPort;
 import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.internal.wire.ConsensusMessage.Purpose;
-import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.ControlMessage.Invitation;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.RankSlot;
@@ -83,6 +82,7 @@ public final class World implements AutoCloseable {
                 new Engine(endpoint.newLink(settings.transport()), self, settings.transport(), new TransportListener());
         firstChannels = engine.transport().newGroupChannels();
         flightRecords = new FlightRecordCollector(engine);
+        engine.transport().addHandler(flightRecords);
         engine.start(new FailureLog(this::flight)::failed);
     }
 
@@ -275,11 +275,6 @@ public final class World implements AutoCloseable {
             if (rank >= 0 && discovery != null && discovery.assignRank(new Membership(rank, offer.members()))) {
                 invitation = offer;
             }
-        }
-
-        @Override
-        public void received(Peer sender, ControlMessage message) {
-            flightRecords.received(sender, message);
         }
 
         @Override

@@ -2,7 +2,6 @@ package dev.collectives.internal.config;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.collectives.internal.link.ucx.UcxLink;
 import dev.collectives.Golden;
 import dev.collectives.internal.algorithm.AlgorithmCatalog;
 import dev.collectives.internal.algorithm.Collective;
@@ -11,6 +10,7 @@ import dev.collectives.internal.algorithm.PlanCache;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.link.SendKey;
 import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.link.ucx.UcxLink;
 import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Planner;

@@ -34,6 +34,7 @@ public final class ConsensusDriver extends Task {
     private record AgreementRequest(String call, Purpose purpose, Agreement.OutcomeChooser chooser) {}
 
     private final Transport transport;
+    private final DecisionLog decisions;
     private final GroupMembers members;
     private final RankChannels channels;
     private final MembershipView view;
@@ -48,8 +49,14 @@ public final class ConsensusDriver extends Task {
     private long lastMajorityAt;
 
     public ConsensusDriver(
-            Transport transport, GroupMembers members, RankChannels channels, Watchdog watchdog, Ticker ticker) {
+            Transport transport,
+            DecisionLog decisions,
+            GroupMembers members,
+            RankChannels channels,
+            Watchdog watchdog,
+            Ticker ticker) {
         this.transport = transport;
+        this.decisions = decisions;
         this.members = members;
         this.channels = channels;
         this.watchdog = watchdog;
@@ -127,7 +134,7 @@ public final class ConsensusDriver extends Task {
         } else if (isObsolete(pending)) {
             end(watchdog.agreedFailure());
         } else if (outcome != null) {
-            channels.groupChannels().remember(new ConsensusMessage.Decision(round++, outcome));
+            decisions.add(channels.groupChannels().contextId(), new ConsensusMessage.Decision(round++, outcome));
             result = new Result(outcome, running.channels);
             instance = null;
             end(null);
