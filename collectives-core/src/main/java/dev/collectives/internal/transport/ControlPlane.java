@@ -240,13 +240,13 @@ final class ControlPlane {
      * neighbours, to which it already has connections for heartbeats.
      */
     private void gossipDeparture(@Nullable Peer departed) {
-        if (departed != null && !departed.announced && !leaving) {
-            departed.announced = true;
+        if (departed != null && !departed.isReportedGone() && !leaving) {
+            departed.markReportedGone();
             listener.left(departed);
             int rank = world.indexOf(self);
             IntStream.range(1, world.size())
                     .mapToObj(step -> world.get((rank + step) % world.size()))
-                    .filter(next -> !next.announced && next.isConnected())
+                    .filter(next -> !next.isReportedGone() && next.isConnected())
                     .limit(2)
                     .forEach(next -> next.send(
                             new ControlMessage.Departed(departed.member().incarnationId())));
@@ -259,7 +259,7 @@ final class ControlPlane {
             // Dropping now makes this the first cause of failure, and stops later messages from counting.
             drop(self);
             for (Peer peer : peers) {
-                peer.announced = true;
+                peer.markReportedGone();
                 peer.disconnect("this rank is out");
             }
         } else if (lost != null) {
@@ -272,8 +272,8 @@ final class ControlPlane {
      * to all others.
      */
     private void drop(Peer peer) {
-        if (peer.isLost() && !peer.announced && heartbeats.isWatching(peer)) {
-            peer.announced = true;
+        if (peer.isLost() && !peer.isReportedGone() && heartbeats.isWatching(peer)) {
+            peer.markReportedGone();
             ControlMessage news =
                     new ControlMessage.Lost(peer.member().incarnationId(), requireNonNull(peer.failure()));
             world.stream()

@@ -7,6 +7,8 @@ import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.LinkPeer;
 import dev.collectives.internal.link.TrafficCounters;
+import dev.collectives.internal.transport.LivenessPort.Liveness;
+import dev.collectives.internal.transport.PeerState.Event;
 import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.Feature;
@@ -19,7 +21,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * A process that this one knows. Its id is local to this process, and stays the same across epochs. The connection is
- * created on first use. A peer that is gone never returns.
+ * created on first use. {@link PeerState} shows its life cycle.
  */
 public final class Peer implements LinkPeer {
 
@@ -35,17 +37,33 @@ public final class Peer implements LinkPeer {
     private volatile @Nullable LinkInUse link;
     private volatile boolean overTcp;
 
-    private boolean heardFrom;
+    /** Health checks read it without the lock. */
+    private volatile PeerState state = PeerState.NEW;
+
+    private DeathProof deathProof = DeathProof.NONE;
+
+    /** Whether anything has arrived since the heartbeat monitor last looked. */
     private boolean heardLately;
-    private boolean saidGoodbye;
+
+    /** Whether the peer has answered this process's goodbye. */
     private boolean answeredGoodbye;
-    private boolean evicted;
-    private boolean confirmedDead;
-    private boolean lostBeyondPartition;
+
+    /** Whether the control plane has handled the peer's failure. That can also follow a goodbye. */
     private boolean dropped;
 
     /** Whether this process has sent or received the news that the peer has left or is lost. */
-    boolean announced;
+    private boolean reportedGone;
+
+    /** What the probes of the peer's liveness port have shown. The first finding that is not {@code NONE} is final. */
+    private enum DeathProof {
+        NONE,
+        CONFIRMED,
+        /**
+         * The peer was unreachable after it had failed. It keeps counting toward the quorum after it dies, because it may have
+         * voted on the other side of a partition.
+         */
+        PARTITIONED
+    }
 
     /** The link of the latest channel. If the pair has fallen back from a better link, the reason is not empty. */
     private record LinkInUse(LinkKind kind, String fallbackReason) {
@@ -117,12 +135,16 @@ public final class Peer implements LinkPeer {
 
     @Override
     public boolean isGone() {
-        return saidGoodbye || failure != null;
+        return state.isGone();
     }
 
     /** Returns whether this process has sent or received the news that the peer has left or is lost. */
     public boolean isReportedGone() {
-        return announced;
+        return reportedGone;
+    }
+
+    void markReportedGone() {
+        reportedGone = true;
     }
 
     /**
@@ -130,7 +152,7 @@ public final class Peer implements LinkPeer {
      * may simply have finished.
      */
     public boolean isLost() {
-        return failure != null && (heardFrom || evicted) && !saidGoodbye;
+        return state == PeerState.LOST;
     }
 
     /**
@@ -138,7 +160,7 @@ public final class Peer implements LinkPeer {
      * have closed it.
      */
     public boolean isKnownDead() {
-        return saidGoodbye || confirmedDead;
+        return saidGoodbye() || deathProof == DeathProof.CONFIRMED;
     }
 
     /**
@@ -148,32 +170,34 @@ public final class Peer implements LinkPeer {
     public void disconnect(String reason) {
         if (failure == null) {
             failure = reason;
+            on(Event.CONNECTION_FAILURE);
             controlPlane.failed(this);
         }
     }
 
     /** Declares the peer lost. It may only be stopped, so it gets a message too, which it reads when it resumes. */
     void evict(String reason, boolean isGossip) {
-        announced |= isGossip;
-        if (saidGoodbye || isLost()) {
+        reportedGone |= isGossip;
+        if (saidGoodbye() || isLost()) {
             return;
         }
         if (connection != null) {
             send(new ControlMessage.Lost(member.incarnationId(), reason));
         }
-        evicted = true;
         failure = requireNonNullElse(failure, reason);
+        on(Event.EVICTION);
         controlPlane.failed(this);
     }
 
-    /**
-     * A peer that was ever unreachable after it failed keeps counting toward the quorum after it dies, because it may
-     * have voted on the other side of a partition.
-     */
-    void onProbeResult(LivenessPort.Liveness liveness) {
-        lostBeyondPartition |= liveness == LivenessPort.Liveness.UNREACHABLE && failure != null;
-        if (liveness == LivenessPort.Liveness.GONE) {
-            confirmedDead = !lostBeyondPartition;
+    void onProbeResult(Liveness liveness) {
+        if (deathProof == DeathProof.NONE) {
+            deathProof = switch (liveness) {
+                case GONE -> DeathProof.CONFIRMED;
+                case UNREACHABLE -> failure == null ? DeathProof.NONE : DeathProof.PARTITIONED;
+                case REACHABLE -> DeathProof.NONE;
+            };
+        }
+        if (liveness == Liveness.GONE) {
             disconnect("its process is gone");
         }
     }
@@ -245,7 +269,7 @@ public final class Peer implements LinkPeer {
     }
 
     void markAlive() {
-        heardFrom = true;
+        on(Event.MESSAGE);
         heardLately = true;
     }
 
@@ -257,12 +281,15 @@ public final class Peer implements LinkPeer {
     }
 
     void onGoodbye(boolean isAnswer) {
-        answeredGoodbye |= isAnswer;
-        saidGoodbye |= !isAnswer;
+        if (isAnswer) {
+            answeredGoodbye = true;
+        } else {
+            on(Event.GOODBYE);
+        }
     }
 
     boolean saidGoodbye() {
-        return saidGoodbye;
+        return state == PeerState.LEFT;
     }
 
     /**
@@ -270,7 +297,7 @@ public final class Peer implements LinkPeer {
      * answer.
      */
     boolean awaitsGoodbye() {
-        return isConnected() && !answeredGoodbye && (heardFrom || !announced);
+        return isConnected() && !answeredGoodbye && (state == PeerState.ALIVE || !reportedGone);
     }
 
     boolean isConnected() {
@@ -288,5 +315,9 @@ public final class Peer implements LinkPeer {
 
     boolean isDropped() {
         return dropped;
+    }
+
+    private void on(Event event) {
+        state = state.after(event);
     }
 }
