@@ -15,6 +15,21 @@ public record Timeouts(Duration call, Duration join, Duration failure) {
 
     // Transport.
 
+    /** How often a watched peer is pinged. A short failure timeout makes it an eighth of that timeout. */
+    public static final Duration HEARTBEAT_INTERVAL = Duration.ofMillis(400);
+
+    /** A watched peer that has been silent for longer than this has its liveness port probed. */
+    public static final Duration SILENCE_BEFORE_PROBE = Duration.ofMillis(800);
+
+    /** How long a peer stays watched after something has last waited for it. */
+    public static final Duration WATCH_LEASE = Duration.ofSeconds(2);
+
+    /** How long a liveness probe waits to connect, and then to read. The socket measures this, not the ticker. */
+    public static final Duration LIVENESS_PROBE = Duration.ofSeconds(1);
+
+    /** How long a closing process waits for the answers to its goodbye. */
+    public static final Duration GOODBYE = Duration.ofSeconds(2);
+
     // Engine.
 
     /** How often a waiting call or message asks the ranks that it waits for what they are doing. */

@@ -3,6 +3,8 @@ package dev.collectives.internal.transport;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.internal.link.ControlLink;
+import dev.collectives.internal.time.Ticker;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.wire.Capabilities;
 import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;
@@ -18,7 +20,6 @@ import java.util.Queue;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -31,7 +32,6 @@ import org.slf4j.LoggerFactory;
  */
 final class ControlPlane {
     private static final Logger LOG = LoggerFactory.getLogger(ControlPlane.class);
-    private static final long GOODBYE_TIMEOUT_NANOS = TimeUnit.SECONDS.toNanos(2);
     private static final int MAX_EARLY_FRAMES = 1 << 16;
 
     /** A heartbeat is the high half of its sender's incarnation id. This bit is set in a reply and clear in a ping. */
@@ -39,6 +39,7 @@ final class ControlPlane {
 
     private final ControlLink link;
     private final Secret secret;
+    private final Ticker ticker;
     private final HeartbeatMonitor heartbeats;
     private final Listener listener;
     /** Health checks read this list without the lock. */
@@ -73,8 +74,9 @@ final class ControlPlane {
         this.link = link;
         this.listener = listener;
         secret = settings.secret();
+        ticker = settings.ticker();
 
-        heartbeats = new HeartbeatMonitor(settings.timeouts().failure());
+        heartbeats = new HeartbeatMonitor(settings.timeouts().failure(), ticker.nanos());
         self = addPeer(own);
         link.onHeartbeat(this::onHeartbeat);
     }
@@ -292,8 +294,8 @@ final class ControlPlane {
     void sayGoodbye() {
         leaving = true;
         Set<Peer> told = new HashSet<>();
-        long deadline = System.nanoTime() + GOODBYE_TIMEOUT_NANOS;
-        while (peers.stream().anyMatch(Peer::awaitsGoodbye) && System.nanoTime() - deadline < 0) {
+        long deadline = ticker.nanos() + Timeouts.GOODBYE.toNanos();
+        while (peers.stream().anyMatch(Peer::awaitsGoodbye) && ticker.nanos() - deadline < 0) {
             // Answering a late message connects one more peer, which needs a goodbye too.
             peers.stream()
                     .filter(peer -> peer.awaitsGoodbye() && told.add(peer))

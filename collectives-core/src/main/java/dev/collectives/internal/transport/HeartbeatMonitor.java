@@ -1,6 +1,7 @@
 package dev.collectives.internal.transport;
 
 import dev.collectives.internal.time.DurationText;
+import dev.collectives.internal.time.Timeouts;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -22,9 +23,10 @@ import java.util.concurrent.TimeUnit;
  */
 final class HeartbeatMonitor {
     private static final int NEIGHBOURS = 2;
-    private static final long MAX_INTERVAL_NANOS = TimeUnit.MILLISECONDS.toNanos(400);
+    private static final long MAX_INTERVAL_NANOS = Timeouts.HEARTBEAT_INTERVAL.toNanos();
+    private static final long PROBE_AFTER_NANOS = Timeouts.SILENCE_BEFORE_PROBE.toNanos();
     private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
-    private static final long LEASE_NANOS = TimeUnit.SECONDS.toNanos(2);
+    private static final long LEASE_NANOS = Timeouts.WATCH_LEASE.toNanos();
 
     private final Duration timeout;
     private final long intervalNanos;
@@ -33,7 +35,7 @@ final class HeartbeatMonitor {
     private final Set<Peer> probing = ConcurrentHashMap.newKeySet();
     private final Queue<Runnable> probeResults = new ConcurrentLinkedQueue<>();
     private volatile boolean probeAllRequested;
-    private long tickedAt = System.nanoTime();
+    private long tickedAt;
 
     private static final class Watch {
         final Peer peer;
@@ -46,8 +48,9 @@ final class HeartbeatMonitor {
         }
     }
 
-    HeartbeatMonitor(Duration timeout) {
+    HeartbeatMonitor(Duration timeout, long now) {
         this.timeout = timeout;
+        tickedAt = now;
         intervalNanos = Math.min(MAX_INTERVAL_NANOS, timeout.toNanos() / 8);
     }
 
@@ -78,8 +81,8 @@ final class HeartbeatMonitor {
         }
         long passed = Math.min(now - tickedAt, MAX_INTERVAL_NANOS);
         tickedAt = now;
-        for (Runnable liveness = probeResults.poll(); liveness != null; liveness = probeResults.poll()) {
-            liveness.run();
+        for (Runnable result = probeResults.poll(); result != null; result = probeResults.poll()) {
+            result.run();
         }
         boolean probeAll = probeAllRequested;
         probeAllRequested = false;
@@ -133,7 +136,7 @@ final class HeartbeatMonitor {
             watch.sincePingNanos = 0;
             peer.ping();
         }
-        if (suspected || (due && watch.silentNanos > 2 * MAX_INTERVAL_NANOS)) {
+        if (suspected || (due && watch.silentNanos > PROBE_AFTER_NANOS)) {
             probe(peer);
         }
     }

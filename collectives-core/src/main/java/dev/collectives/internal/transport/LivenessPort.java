@@ -1,5 +1,6 @@
 package dev.collectives.internal.transport;
 
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.wire.LivenessAddress;
 import dev.collectives.internal.wire.MemberRecord;
@@ -25,7 +26,7 @@ import java.util.concurrent.locks.LockSupport;
  * answers there.
  */
 public final class LivenessPort implements AutoCloseable {
-    private static final int PROBE_TIMEOUT_MILLIS = 1000;
+    private static final int PROBE_TIMEOUT_MILLIS = (int) Timeouts.LIVENESS_PROBE.toMillis();
     private static final int BACKLOG = 1024;
     private static final String NETWORK_NAMESPACE = Placement.networkOfThisProcess();
 

@@ -6,9 +6,7 @@ import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.wire.Secret;
 
-/**
- * The settings of a {@link Transport}.
- */
+/** The settings of a {@link Transport}. */
 public record TransportSettings(
         Tuning tuning,
         TransferCosts costs,
