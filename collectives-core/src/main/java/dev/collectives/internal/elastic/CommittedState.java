@@ -1,6 +1,5 @@
 package dev.collectives.internal.elastic;
 
-import dev.collectives.DataType;
 import dev.collectives.ElasticState;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
@@ -102,7 +101,7 @@ final class CommittedState<S> implements ElasticState<S> {
         broadcastState(version + 1, "commit", 0, () -> encode(next));
         Group world = recovery.current().world();
         boolean seesSpare = world.members().rank() == 0 && recovery.canGrow();
-        growing = world.allReduce(seesSpare ? 1 : 0, DataType.INT64, ReduceOp.MAX, timeoutNanos) == 1;
+        growing = world.allReduce(seesSpare ? 1 : 0, ReduceOp.MAX, timeoutNanos) == 1;
         if (growing) {
             throw new GrowSignal();
         }

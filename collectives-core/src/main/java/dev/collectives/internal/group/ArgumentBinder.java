@@ -5,13 +5,13 @@ import static java.util.Objects.requireNonNull;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.DataType;
 import dev.collectives.Layout;
-import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.algorithm.Collective.Part;
 import dev.collectives.internal.algorithm.Neighborhood;
 import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.engine.exec.Call;
+import dev.collectives.internal.engine.exec.CallArgs;
 import dev.collectives.internal.engine.p2p.Message;
 import dev.collectives.internal.memory.Buffers;
 import dev.collectives.internal.view.BaseKind;
@@ -39,25 +39,16 @@ public final class ArgumentBinder {
     }
 
     /** Returns the length in bytes that selects the algorithm, which is the same on every rank. */
-    long bind(
-            Call call,
-            Collective collective,
-            String name,
-            @Nullable TypedBuffer in,
-            @Nullable Layout inLayout,
-            @Nullable TypedBuffer out,
-            @Nullable Layout outLayout,
-            @Nullable ReduceOp op,
-            int root,
-            boolean blocking) {
-        checkOperatorAndRoot(collective, op, root);
-        Part inPart = collective.input(rank == root);
-        Part outPart = collective.output(rank == root);
+    long bind(Call call, CallArgs args, @Nullable TypedBuffer in, @Nullable TypedBuffer out, boolean blocking) {
+        checkOperatorAndRoot(args);
+        Collective collective = args.collective();
+        Part inPart = collective.input(rank == args.root());
+        Part outPart = collective.output(rank == args.root());
         TypedBuffer input = inPart == Part.NONE ? null : notNull(in, "input");
         TypedBuffer output = outPart == Part.NONE ? null : notNull(out, "output");
         TypedBuffer either = input == null ? output : input;
         if (either == null) {
-            call.describe(collective, name, null, null, root, 0, 0, null, null, Call.NO_OVERLAP);
+            call.describe(args);
             return 0;
         }
         DataType type = either.type();
@@ -71,50 +62,43 @@ public final class ArgumentBinder {
             call.output().bind(requireUsable(output, true, blocking), type, allocator);
         }
         if (!collective.isVector()) {
-            Layout from = inPart == Part.VARIABLE_BLOCKS
-                    ? requireFits(inLayout, requireNonNull(input), inputBlocks(collective), "input")
-                    : null;
-            Layout to = outPart == Part.VARIABLE_BLOCKS
-                    ? requireFits(outLayout, requireNonNull(output), outputBlocks(collective), "output")
-                    : null;
-            return bindBlocks(call, collective, name, type, input, from, output, to, op, root);
+            // A layout that this rank does not need, as away from the root, is ignored.
+            args.inLayout(
+                    inPart == Part.VARIABLE_BLOCKS
+                            ? requireFits(args.inLayout(), requireNonNull(input), inputBlocks(collective), "input")
+                            : null);
+            args.outLayout(
+                    outPart == Part.VARIABLE_BLOCKS
+                            ? requireFits(args.outLayout(), requireNonNull(output), outputBlocks(collective), "output")
+                            : null);
+            return bindBlocks(call, args, type, input, output);
         }
-        long shift = Call.NO_OVERLAP;
+        long shift = CallArgs.NO_OVERLAP;
         if (input != null && output != null) {
             requireCount(output, input.count(), "output");
             shift = Overlap.between(Buffers.view(input), Buffers.view(output))
                     ? requireSameMemory(input, output)
-                    : Call.NO_OVERLAP;
+                    : CallArgs.NO_OVERLAP;
         }
-        call.describe(collective, name, type, op, root, either.count(), either.count(), null, null, shift);
+        call.describe(args.type(type).counts(either.count(), either.count()).shift(shift));
         return either.count() * type.byteSize();
     }
 
     /** Binds the first elements of an array for an in-place allreduce or a broadcast, without allocating a buffer. */
-    long bind(
-            Call call, Collective collective, Object array, DataType type, int count, @Nullable ReduceOp op, int root) {
-        checkOperatorAndRoot(collective, op, root);
+    long bindArray(Call call, CallArgs args, Object array, DataType type, int count) {
+        checkOperatorAndRoot(args);
+        Collective collective = args.collective();
         long bytes = count * type.byteSize();
         BaseKind baseKind = BaseKind.ofArray(array);
-        boolean reads = collective.input(rank == root) != Part.NONE;
-        boolean writes = collective.output(rank == root) != Part.NONE;
+        boolean reads = collective.input(rank == args.root()) != Part.NONE;
+        boolean writes = collective.output(rank == args.root()) != Part.NONE;
         if (reads) {
             call.input().bind(baseKind, array, 0, bytes);
         }
         if (writes) {
             call.output().bind(baseKind, array, 0, bytes);
         }
-        call.describe(
-                collective,
-                collective.label(),
-                type,
-                op,
-                root,
-                count,
-                count,
-                null,
-                null,
-                reads && writes ? 0 : Call.NO_OVERLAP);
+        call.describe(args.type(type).counts(count, count).shift(reads && writes ? 0 : CallArgs.NO_OVERLAP));
         return bytes;
     }
 
@@ -178,16 +162,10 @@ public final class ArgumentBinder {
     }
 
     private long bindBlocks(
-            Call call,
-            Collective collective,
-            String name,
-            DataType type,
-            @Nullable TypedBuffer in,
-            @Nullable Layout inLayout,
-            @Nullable TypedBuffer out,
-            @Nullable Layout outLayout,
-            @Nullable ReduceOp op,
-            int root) {
+            Call call, CallArgs args, DataType type, @Nullable TypedBuffer in, @Nullable TypedBuffer out) {
+        Collective collective = args.collective();
+        Layout inLayout = args.inLayout();
+        Layout outLayout = args.outLayout();
         if (outLayout != null && outLayout.overlaps()) {
             throw new IllegalArgumentException("The blocks of an output may not overlap: " + outLayout);
         }
@@ -217,7 +195,7 @@ public final class ArgumentBinder {
             checkOwnBlocks(collective, ownCount, inLayout, outLayout);
         }
 
-        long shift = Call.NO_OVERLAP;
+        long shift = CallArgs.NO_OVERLAP;
         if (overlapping && (own == null || collective.isNeighborhood())) {
             shift = requireSameMemory(requireNonNull(in), requireNonNull(out));
         } else if (overlapping) {
@@ -234,7 +212,7 @@ public final class ArgumentBinder {
             }
             shift = ownIsInput ? offset : -offset;
         }
-        call.describe(collective, name, type, op, root, count, ownCount, inLayout, outLayout, shift);
+        call.describe(args.type(type).counts(count, ownCount).shift(shift));
         return collective.selectionBytes(count * type.byteSize());
     }
 
@@ -265,12 +243,12 @@ public final class ArgumentBinder {
         }
     }
 
-    private void checkOperatorAndRoot(Collective collective, @Nullable ReduceOp op, int root) {
-        if (op == null && collective.reduces()) {
+    private void checkOperatorAndRoot(CallArgs args) {
+        if (args.op() == null && args.collective().reduces()) {
             throw new IllegalArgumentException("The operator is null");
         }
-        if (collective.isRooted()) {
-            checkRank(root, "root");
+        if (args.collective().isRooted()) {
+            checkRank(args.root(), "root");
         }
     }
 

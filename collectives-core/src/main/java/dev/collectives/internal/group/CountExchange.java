@@ -4,11 +4,11 @@ import dev.collectives.Layout;
 import dev.collectives.Received;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.engine.exec.CallArgs;
 import dev.collectives.internal.memory.Buffers;
 import java.util.Arrays;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Runs calls whose receivers do not know the lengths. It exchanges the counts first, and then receives the data into a
@@ -40,7 +40,7 @@ public final class CountExchange {
         return group.exclusively(() -> {
             long[] counts = new long[size];
             exchangeCounts(Collective.ALL_GATHER, name, new long[] {in.count()}, counts, 0);
-            return receive(Collective.ALL_GATHER_V, name, in, null, checked.apply(counts), 0);
+            return receive(new CallArgs(Collective.ALL_GATHER_V, name), in, checked.apply(counts));
         });
     }
 
@@ -50,7 +50,7 @@ public final class CountExchange {
         return group.exclusively(() -> {
             long[] counts = new long[size];
             exchangeCounts(Collective.ALL_TO_ALL, "allToAllV", countsOf(inLayout), counts, 0);
-            return receive(Collective.ALL_TO_ALL_V, "allToAllV", in, inLayout, counts, 0);
+            return receive(new CallArgs(Collective.ALL_TO_ALL_V, "allToAllV").inLayout(inLayout), in, counts);
         });
     }
 
@@ -59,7 +59,7 @@ public final class CountExchange {
         return group.exclusively(() -> {
             long[] counts = new long[size];
             exchangeCounts(Collective.GATHER, name, new long[] {in.count()}, counts, root);
-            return receive(Collective.GATHER_V, name, in, null, checkObjectLengths(counts), root);
+            return receive(new CallArgs(Collective.GATHER_V, name).root(root), in, checkObjectLengths(counts));
         });
     }
 
@@ -70,7 +70,7 @@ public final class CountExchange {
             exchangeCounts(Collective.BROADCAST, name, count, count, root);
             byte[] result = rank == root ? bytes : newObjectBuffer(count);
             TypedBuffer data = TypedBuffer.of(result);
-            group.run(Collective.BROADCAST, name, data, null, data, null, null, root, timeoutNanos);
+            group.run(new CallArgs(Collective.BROADCAST, name).root(root), data, data, timeoutNanos);
             return result;
         });
     }
@@ -81,38 +81,22 @@ public final class CountExchange {
             long[] count = new long[1];
             exchangeCounts(Collective.SCATTER, name, countsOf(layout), count, root);
             byte[] result = newObjectBuffer(count);
-            group.run(
-                    Collective.SCATTER_V,
-                    name,
-                    TypedBuffer.of(bytes),
-                    layout,
-                    TypedBuffer.of(result),
-                    null,
-                    null,
-                    root,
-                    timeoutNanos);
+            CallArgs args =
+                    new CallArgs(Collective.SCATTER_V, name).inLayout(layout).root(root);
+            group.run(args, TypedBuffer.of(bytes), TypedBuffer.of(result), timeoutNanos);
             return result;
         });
     }
 
     private void exchangeCounts(Collective collective, String name, long[] sent, long[] received, int root) {
-        group.run(
-                collective,
-                "the counts of " + name,
-                TypedBuffer.of(sent),
-                null,
-                TypedBuffer.of(received),
-                null,
-                null,
-                root,
-                timeoutNanos);
+        CallArgs args = new CallArgs(collective, "the counts of " + name).root(root);
+        group.run(args, TypedBuffer.of(sent), TypedBuffer.of(received), timeoutNanos);
     }
 
-    private Received receive(
-            Collective collective, String name, TypedBuffer in, @Nullable Layout inLayout, long[] counts, int root) {
+    private Received receive(CallArgs args, TypedBuffer in, long[] counts) {
         Layout layout = Layout.of(counts);
         TypedBuffer out = group.callOrAbort(() -> Buffers.onHeap(in.type(), layout.extent()));
-        group.run(collective, name, in, inLayout, out, layout, null, root, timeoutNanos);
+        group.run(args.outLayout(layout), in, out, timeoutNanos);
         return new Received(layout, out);
     }
 

@@ -18,6 +18,7 @@ import dev.collectives.SharedBuffer;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.engine.Engine;
+import dev.collectives.internal.engine.exec.CallArgs;
 import dev.collectives.internal.memory.Buffers;
 import dev.collectives.internal.view.Overlap;
 import java.nio.ByteOrder;
@@ -32,6 +33,7 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
 
     private final Supplier<Group> source;
     private final long timeoutNanos;
+    private final CallArgsCache argsCache = new CallArgsCache();
 
     public DefaultCollectiveTemplate(Supplier<Group> source, long timeoutNanos) {
         this.source = source;
@@ -53,15 +55,12 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
         return timeoutNanos;
     }
 
-    final void call(
-            Collective collective,
-            @Nullable TypedBuffer in,
-            @Nullable Layout inLayout,
-            @Nullable TypedBuffer out,
-            @Nullable Layout outLayout,
-            @Nullable ReduceOp op,
-            int root) {
-        group().run(collective, collective.label(), in, inLayout, out, outLayout, op, root, timeoutNanos);
+    final CallArgs args(Collective collective) {
+        return argsCache.get(collective);
+    }
+
+    final void call(CallArgs args, @Nullable TypedBuffer in, @Nullable TypedBuffer out) {
+        group().run(args, in, out, timeoutNanos);
     }
 
     @Override
@@ -76,82 +75,82 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
 
     @Override
     public void barrier() {
-        call(Collective.BARRIER, null, null, null, null, null, 0);
+        call(args(Collective.BARRIER), null, null);
     }
 
     @Override
     public void broadcast(TypedBuffer data, int root) {
-        call(Collective.BROADCAST, data, null, data, null, null, root);
+        call(args(Collective.BROADCAST).root(root), data, data);
     }
 
     @Override
     public void reduce(TypedBuffer in, @Nullable TypedBuffer out, ReduceOp op, int root) {
-        call(Collective.REDUCE, in, null, out, null, op, root);
+        call(args(Collective.REDUCE).op(op).root(root), in, out);
     }
 
     @Override
     public void allReduce(TypedBuffer in, TypedBuffer out, ReduceOp op) {
-        call(Collective.ALL_REDUCE, in, null, out, null, op, 0);
+        call(args(Collective.ALL_REDUCE).op(op), in, out);
     }
 
     @Override
     public void reduceScatter(TypedBuffer in, TypedBuffer out, ReduceOp op) {
-        call(Collective.REDUCE_SCATTER, in, null, out, null, op, 0);
+        call(args(Collective.REDUCE_SCATTER).op(op), in, out);
     }
 
     @Override
     public void scan(TypedBuffer in, TypedBuffer out, ReduceOp op) {
-        call(Collective.SCAN, in, null, out, null, op, 0);
+        call(args(Collective.SCAN).op(op), in, out);
     }
 
     @Override
     public void exclusiveScan(TypedBuffer in, TypedBuffer out, ReduceOp op) {
-        call(Collective.EXCLUSIVE_SCAN, in, null, out, null, op, 0);
+        call(args(Collective.EXCLUSIVE_SCAN).op(op), in, out);
     }
 
     @Override
     public void gather(TypedBuffer in, @Nullable TypedBuffer out, int root) {
-        call(Collective.GATHER, in, null, out, null, null, root);
+        call(args(Collective.GATHER).root(root), in, out);
     }
 
     @Override
     public void scatter(@Nullable TypedBuffer in, TypedBuffer out, int root) {
-        call(Collective.SCATTER, in, null, out, null, null, root);
+        call(args(Collective.SCATTER).root(root), in, out);
     }
 
     @Override
     public void allGather(TypedBuffer in, TypedBuffer out) {
-        call(Collective.ALL_GATHER, in, null, out, null, null, 0);
+        call(args(Collective.ALL_GATHER), in, out);
     }
 
     @Override
     public void allToAll(TypedBuffer in, TypedBuffer out) {
-        call(Collective.ALL_TO_ALL, in, null, out, null, null, 0);
+        call(args(Collective.ALL_TO_ALL), in, out);
     }
 
     @Override
     public void gatherV(TypedBuffer in, @Nullable TypedBuffer out, @Nullable Layout outLayout, int root) {
-        call(Collective.GATHER_V, in, null, out, outLayout, null, root);
+        call(args(Collective.GATHER_V).outLayout(outLayout).root(root), in, out);
     }
 
     @Override
     public void scatterV(@Nullable TypedBuffer in, @Nullable Layout inLayout, TypedBuffer out, int root) {
-        call(Collective.SCATTER_V, in, inLayout, out, null, null, root);
+        call(args(Collective.SCATTER_V).inLayout(inLayout).root(root), in, out);
     }
 
     @Override
     public void allGatherV(TypedBuffer in, TypedBuffer out, Layout outLayout) {
-        call(Collective.ALL_GATHER_V, in, null, out, outLayout, null, 0);
+        call(args(Collective.ALL_GATHER_V).outLayout(outLayout), in, out);
     }
 
     @Override
     public void allToAllV(TypedBuffer in, Layout inLayout, TypedBuffer out, Layout outLayout) {
-        call(Collective.ALL_TO_ALL_V, in, inLayout, out, outLayout, null, 0);
+        call(args(Collective.ALL_TO_ALL_V).inLayout(inLayout).outLayout(outLayout), in, out);
     }
 
     @Override
     public void reduceScatterV(TypedBuffer in, Layout inLayout, TypedBuffer out, ReduceOp op) {
-        call(Collective.REDUCE_SCATTER_V, in, inLayout, out, null, op, 0);
+        call(args(Collective.REDUCE_SCATTER_V).inLayout(inLayout).op(op), in, out);
     }
 
     @Override
@@ -189,53 +188,52 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
 
     @Override
     public void allReduce(double[] values, ReduceOp op) {
-        group().run(Collective.ALL_REDUCE, values, DataType.FLOAT64, op, 0, timeoutNanos);
+        group().runOnArray(args(Collective.ALL_REDUCE).op(op), values, DataType.FLOAT64, timeoutNanos);
     }
 
     @Override
     public void allReduce(float[] values, ReduceOp op) {
-        group().run(Collective.ALL_REDUCE, values, DataType.FLOAT32, op, 0, timeoutNanos);
+        group().runOnArray(args(Collective.ALL_REDUCE).op(op), values, DataType.FLOAT32, timeoutNanos);
     }
 
     @Override
     public void allReduce(long[] values, ReduceOp op) {
-        group().run(Collective.ALL_REDUCE, values, DataType.INT64, op, 0, timeoutNanos);
+        group().runOnArray(args(Collective.ALL_REDUCE).op(op), values, DataType.INT64, timeoutNanos);
     }
 
     @Override
     public void allReduce(int[] values, ReduceOp op) {
-        group().run(Collective.ALL_REDUCE, values, DataType.INT32, op, 0, timeoutNanos);
+        group().runOnArray(args(Collective.ALL_REDUCE).op(op), values, DataType.INT32, timeoutNanos);
     }
 
     @Override
     public void broadcast(double[] values, int root) {
-        group().run(Collective.BROADCAST, values, DataType.FLOAT64, null, root, timeoutNanos);
+        group().runOnArray(args(Collective.BROADCAST).root(root), values, DataType.FLOAT64, timeoutNanos);
     }
 
     @Override
     public void broadcast(float[] values, int root) {
-        group().run(Collective.BROADCAST, values, DataType.FLOAT32, null, root, timeoutNanos);
+        group().runOnArray(args(Collective.BROADCAST).root(root), values, DataType.FLOAT32, timeoutNanos);
     }
 
     @Override
     public void broadcast(long[] values, int root) {
-        group().run(Collective.BROADCAST, values, DataType.INT64, null, root, timeoutNanos);
+        group().runOnArray(args(Collective.BROADCAST).root(root), values, DataType.INT64, timeoutNanos);
     }
 
     @Override
     public void broadcast(int[] values, int root) {
-        group().run(Collective.BROADCAST, values, DataType.INT32, null, root, timeoutNanos);
+        group().runOnArray(args(Collective.BROADCAST).root(root), values, DataType.INT32, timeoutNanos);
     }
 
     @Override
     public void broadcast(byte[] values, int root) {
-        group().run(Collective.BROADCAST, values, DataType.INT8, null, root, timeoutNanos);
+        group().runOnArray(args(Collective.BROADCAST).root(root), values, DataType.INT8, timeoutNanos);
     }
 
     @Override
     public double allReduce(double value, ReduceOp op) {
-        return Double.longBitsToDouble(
-                group().allReduce(Double.doubleToRawLongBits(value), DataType.FLOAT64, op, timeoutNanos));
+        return Double.longBitsToDouble(allReduceBits(Double.doubleToRawLongBits(value), DataType.FLOAT64, op));
     }
 
     @Override
@@ -245,7 +243,7 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
 
     @Override
     public long allReduce(long value, ReduceOp op) {
-        return group().allReduce(value, DataType.INT64, op, timeoutNanos);
+        return allReduceBits(value, DataType.INT64, op);
     }
 
     @Override
@@ -253,8 +251,12 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
         return allReduce32Bits(value, DataType.INT32, op);
     }
 
+    private long allReduceBits(long bits, DataType type, ReduceOp op) {
+        return group().runOnScalar(args(Collective.ALL_REDUCE).op(op), bits, type, timeoutNanos);
+    }
+
     private int allReduce32Bits(int bits, DataType type, ReduceOp op) {
-        return (int) (group().allReduce((long) bits << INT_SHIFT, type, op, timeoutNanos) >> INT_SHIFT);
+        return (int) (allReduceBits((long) bits << INT_SHIFT, type, op) >> INT_SHIFT);
     }
 
     @Override

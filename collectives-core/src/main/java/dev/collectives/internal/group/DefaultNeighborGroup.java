@@ -47,22 +47,22 @@ final class DefaultNeighborGroup extends DefaultCollectiveGroup implements Neigh
 
     @Override
     public void neighborAllGather(TypedBuffer in, TypedBuffer out) {
-        call(Collective.NEIGHBOR_ALL_GATHER, in, null, out, null, null, 0);
+        call(args(Collective.NEIGHBOR_ALL_GATHER), in, out);
     }
 
     @Override
     public void neighborAllToAll(TypedBuffer in, TypedBuffer out) {
-        call(Collective.NEIGHBOR_ALL_TO_ALL, in, null, out, null, null, 0);
+        call(args(Collective.NEIGHBOR_ALL_TO_ALL), in, out);
     }
 
     @Override
     public void neighborAllGatherV(TypedBuffer in, TypedBuffer out, Layout outLayout) {
-        call(Collective.NEIGHBOR_ALL_GATHER_V, in, null, out, outLayout, null, 0);
+        call(args(Collective.NEIGHBOR_ALL_GATHER_V).outLayout(outLayout), in, out);
     }
 
     @Override
     public void neighborAllToAllV(TypedBuffer in, Layout inLayout, TypedBuffer out, Layout outLayout) {
-        call(Collective.NEIGHBOR_ALL_TO_ALL_V, in, inLayout, out, outLayout, null, 0);
+        call(args(Collective.NEIGHBOR_ALL_TO_ALL_V).inLayout(inLayout).outLayout(outLayout), in, out);
     }
 
     @Override

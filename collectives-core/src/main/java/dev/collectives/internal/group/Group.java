@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.collectives.CollectiveException;
 import dev.collectives.DataType;
 import dev.collectives.Envelope;
-import dev.collectives.Layout;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.AlgorithmCatalog;
@@ -19,6 +18,7 @@ import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.engine.GroupState;
 import dev.collectives.internal.engine.Task;
 import dev.collectives.internal.engine.exec.Call;
+import dev.collectives.internal.engine.exec.CallArgs;
 import dev.collectives.internal.engine.p2p.Message;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.GroupChannels;
@@ -128,43 +128,33 @@ public final class Group {
         return new Group(engine.newGroup(channels, members), settings, edges, planCaches);
     }
 
-    void run(
-            Collective collective,
-            String name,
-            @Nullable TypedBuffer in,
-            @Nullable Layout inLayout,
-            @Nullable TypedBuffer out,
-            @Nullable Layout outLayout,
-            @Nullable ReduceOp op,
-            int root,
-            long timeoutNanos) {
-        ReusedCall reused = beginCall(collective);
+    /** Runs a blocking call. */
+    void run(CallArgs args, @Nullable TypedBuffer in, @Nullable TypedBuffer out, long timeoutNanos) {
+        ReusedCall reused = beginCall(args.collective());
         try {
-            long bytes = arguments.bind(reused.call, collective, name, in, inLayout, out, outLayout, op, root, true);
-            run(reused, collective, op, root, bytes, timeoutNanos);
+            runBound(reused, args, arguments.bind(reused.call, args, in, out, true), timeoutNanos);
         } finally {
             endCall(reused);
         }
     }
 
-    void run(Collective collective, Object array, DataType type, @Nullable ReduceOp op, int root, long timeoutNanos) {
+    /** Runs a blocking call in place on a whole array. */
+    void runOnArray(CallArgs args, Object array, DataType type, long timeoutNanos) {
         int count = Array.getLength(ArgumentBinder.notNull(array, "array"));
-        ReusedCall reused = beginCall(collective);
+        ReusedCall reused = beginCall(args.collective());
         try {
-            long bytes = arguments.bind(reused.call, collective, array, type, count, op, root);
-            run(reused, collective, op, root, bytes, timeoutNanos);
+            runBound(reused, args, arguments.bindArray(reused.call, args, array, type, count), timeoutNanos);
         } finally {
             endCall(reused);
         }
     }
 
-    /** Reduces one value, which is passed and returned in the first bytes of a long. */
-    public long allReduce(long bits, DataType type, ReduceOp op, long timeoutNanos) {
-        ReusedCall reused = beginCall(Collective.ALL_REDUCE);
+    /** Runs a blocking call on one value, which is passed and returned in the first bytes of a long. */
+    long runOnScalar(CallArgs args, long bits, DataType type, long timeoutNanos) {
+        ReusedCall reused = beginCall(args.collective());
         try {
             scalar[0] = bits;
-            long bytes = arguments.bind(reused.call, Collective.ALL_REDUCE, scalar, type, 1, op, 0);
-            run(reused, Collective.ALL_REDUCE, op, 0, bytes, timeoutNanos);
+            runBound(reused, args, arguments.bindArray(reused.call, args, scalar, type, 1), timeoutNanos);
             return scalar[0];
         } finally {
             endCall(reused);
@@ -172,22 +162,10 @@ public final class Group {
     }
 
     /** Creates and plans an async or persistent call. The caller holds the lock. */
-    Call prepare(
-            Collective collective,
-            @Nullable TypedBuffer in,
-            @Nullable Layout inLayout,
-            @Nullable TypedBuffer out,
-            @Nullable Layout outLayout,
-            @Nullable ReduceOp op,
-            int root) {
+    Call prepare(CallArgs args, @Nullable TypedBuffer in, @Nullable TypedBuffer out) {
         state.requireOpen();
         Call call = state.newCall(false);
-        plan(
-                call,
-                collective,
-                op,
-                root,
-                arguments.bind(call, collective, collective.label(), in, inLayout, out, outLayout, op, root, false));
+        plan(call, args, arguments.bind(call, args, in, out, false));
         return call;
     }
 
@@ -350,11 +328,10 @@ public final class Group {
         return reused;
     }
 
-    private void run(
-            ReusedCall reused, Collective collective, @Nullable ReduceOp op, int root, long bytes, long timeoutNanos) {
-        if (!reused.isPlannedFor(op, root, bytes)) {
-            plan(reused.call, collective, op, root, bytes);
-            reused.plannedFor(op, root, bytes);
+    private void runBound(ReusedCall reused, CallArgs args, long bytes, long timeoutNanos) {
+        if (!reused.isPlannedFor(args.op(), args.root(), bytes)) {
+            plan(reused.call, args, bytes);
+            reused.plannedFor(args.op(), args.root(), bytes);
         }
         state.run(reused.call, timeoutNanos);
     }
@@ -365,15 +342,16 @@ public final class Group {
         engine.unlock();
     }
 
-    private void plan(Call call, Collective collective, @Nullable ReduceOp op, int root, long bytes) {
+    private void plan(Call call, CallArgs args, long bytes) {
+        Collective collective = args.collective();
         if (collective.isNeighborhood()) {
             call.setPlan(
                     neighborhood().plan(collective),
                     Integer.MAX_VALUE,
                     engine.counters().of(collective, "direct"));
         } else {
-            PlanCache.AlgorithmChoice choice =
-                    plans.table(collective.operation(), root, ordering(op)).at(bytes);
+            PlanCache.AlgorithmChoice choice = plans.table(collective.operation(), args.root(), ordering(args.op()))
+                    .at(bytes);
             call.setPlan(
                     choice.plan(),
                     choice.segmentBytes(),
@@ -390,11 +368,16 @@ public final class Group {
 
     /** Runs a barrier for the library itself. Error messages call it by the given name. */
     public void barrier(String name, long timeoutNanos) {
-        run(Collective.BARRIER, name, null, null, null, null, null, 0, timeoutNanos);
+        run(new CallArgs(Collective.BARRIER, name), null, null, timeoutNanos);
     }
 
     /** Runs an allgather for the library itself. Error messages call it by the given name. */
     public void allGather(String name, TypedBuffer in, TypedBuffer out, long timeoutNanos) {
-        run(Collective.ALL_GATHER, name, in, null, out, null, null, 0, timeoutNanos);
+        run(new CallArgs(Collective.ALL_GATHER, name), in, out, timeoutNanos);
+    }
+
+    /** Reduces one value for the library itself. */
+    public long allReduce(long value, ReduceOp op, long timeoutNanos) {
+        return runOnScalar(new CallArgs(Collective.ALL_REDUCE).op(op), value, DataType.INT64, timeoutNanos);
     }
 }

@@ -6,6 +6,7 @@ import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.engine.Task;
+import dev.collectives.internal.engine.exec.CallArgs;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -29,115 +30,113 @@ abstract class NonBlockingOperations<R> implements NeighborOperations<R> {
         return group.engine().locked(() -> accept(group, prepare.apply(group)));
     }
 
-    private R call(
-            Collective collective,
-            @Nullable TypedBuffer in,
-            @Nullable Layout inLayout,
-            @Nullable TypedBuffer out,
-            @Nullable Layout outLayout,
-            @Nullable ReduceOp op,
-            int root) {
-        return prepared(group -> group.prepare(collective, in, inLayout, out, outLayout, op, root));
+    private R call(CallArgs args, @Nullable TypedBuffer in, @Nullable TypedBuffer out) {
+        return prepared(group -> group.prepare(args, in, out));
     }
 
     @Override
     public R barrier() {
-        return call(Collective.BARRIER, null, null, null, null, null, 0);
+        return call(new CallArgs(Collective.BARRIER), null, null);
     }
 
     @Override
     public R broadcast(TypedBuffer data, int root) {
-        return call(Collective.BROADCAST, data, null, data, null, null, root);
+        return call(new CallArgs(Collective.BROADCAST).root(root), data, data);
     }
 
     @Override
     public R reduce(TypedBuffer in, @Nullable TypedBuffer out, ReduceOp op, int root) {
-        return call(Collective.REDUCE, in, null, out, null, op, root);
+        return call(new CallArgs(Collective.REDUCE).op(op).root(root), in, out);
     }
 
     @Override
     public R allReduce(TypedBuffer in, TypedBuffer out, ReduceOp op) {
-        return call(Collective.ALL_REDUCE, in, null, out, null, op, 0);
+        return call(new CallArgs(Collective.ALL_REDUCE).op(op), in, out);
     }
 
     @Override
     public R reduceScatter(TypedBuffer in, TypedBuffer out, ReduceOp op) {
-        return call(Collective.REDUCE_SCATTER, in, null, out, null, op, 0);
+        return call(new CallArgs(Collective.REDUCE_SCATTER).op(op), in, out);
     }
 
     @Override
     public R scan(TypedBuffer in, TypedBuffer out, ReduceOp op) {
-        return call(Collective.SCAN, in, null, out, null, op, 0);
+        return call(new CallArgs(Collective.SCAN).op(op), in, out);
     }
 
     @Override
     public R exclusiveScan(TypedBuffer in, TypedBuffer out, ReduceOp op) {
-        return call(Collective.EXCLUSIVE_SCAN, in, null, out, null, op, 0);
+        return call(new CallArgs(Collective.EXCLUSIVE_SCAN).op(op), in, out);
     }
 
     @Override
     public R gather(TypedBuffer in, @Nullable TypedBuffer out, int root) {
-        return call(Collective.GATHER, in, null, out, null, null, root);
+        return call(new CallArgs(Collective.GATHER).root(root), in, out);
     }
 
     @Override
     public R scatter(@Nullable TypedBuffer in, TypedBuffer out, int root) {
-        return call(Collective.SCATTER, in, null, out, null, null, root);
+        return call(new CallArgs(Collective.SCATTER).root(root), in, out);
     }
 
     @Override
     public R allGather(TypedBuffer in, TypedBuffer out) {
-        return call(Collective.ALL_GATHER, in, null, out, null, null, 0);
+        return call(new CallArgs(Collective.ALL_GATHER), in, out);
     }
 
     @Override
     public R allToAll(TypedBuffer in, TypedBuffer out) {
-        return call(Collective.ALL_TO_ALL, in, null, out, null, null, 0);
+        return call(new CallArgs(Collective.ALL_TO_ALL), in, out);
     }
 
     @Override
     public R gatherV(TypedBuffer in, @Nullable TypedBuffer out, @Nullable Layout outLayout, int root) {
-        return call(Collective.GATHER_V, in, null, out, outLayout, null, root);
+        return call(new CallArgs(Collective.GATHER_V).outLayout(outLayout).root(root), in, out);
     }
 
     @Override
     public R scatterV(@Nullable TypedBuffer in, @Nullable Layout inLayout, TypedBuffer out, int root) {
-        return call(Collective.SCATTER_V, in, inLayout, out, null, null, root);
+        return call(new CallArgs(Collective.SCATTER_V).inLayout(inLayout).root(root), in, out);
     }
 
     @Override
     public R allGatherV(TypedBuffer in, TypedBuffer out, Layout outLayout) {
-        return call(Collective.ALL_GATHER_V, in, null, out, outLayout, null, 0);
+        return call(new CallArgs(Collective.ALL_GATHER_V).outLayout(outLayout), in, out);
     }
 
     @Override
     public R allToAllV(TypedBuffer in, Layout inLayout, TypedBuffer out, Layout outLayout) {
-        return call(Collective.ALL_TO_ALL_V, in, inLayout, out, outLayout, null, 0);
+        return call(new CallArgs(Collective.ALL_TO_ALL_V).inLayout(inLayout).outLayout(outLayout), in, out);
     }
 
     @Override
     public R reduceScatterV(TypedBuffer in, Layout inLayout, TypedBuffer out, ReduceOp op) {
-        return call(Collective.REDUCE_SCATTER_V, in, inLayout, out, null, op, 0);
+        return call(new CallArgs(Collective.REDUCE_SCATTER_V).inLayout(inLayout).op(op), in, out);
     }
 
     @Override
     public R neighborAllGather(TypedBuffer in, TypedBuffer out) {
-        return call(Collective.NEIGHBOR_ALL_GATHER, in, null, out, null, null, 0);
+        return call(new CallArgs(Collective.NEIGHBOR_ALL_GATHER), in, out);
     }
 
     @Override
     public R neighborAllToAll(TypedBuffer in, TypedBuffer out) {
-        return call(Collective.NEIGHBOR_ALL_TO_ALL, in, null, out, null, null, 0);
+        return call(new CallArgs(Collective.NEIGHBOR_ALL_TO_ALL), in, out);
     }
 
     @Override
     public R neighborAllGatherV(TypedBuffer in, TypedBuffer out, Layout outLayout) {
-        return call(Collective.NEIGHBOR_ALL_GATHER_V, in, null, out, outLayout, null, 0);
+        return call(new CallArgs(Collective.NEIGHBOR_ALL_GATHER_V).outLayout(outLayout), in, out);
     }
 
     @Override
     public R neighborAllToAllV(TypedBuffer in, Layout inLayout, TypedBuffer out, Layout outLayout) {
-        return call(Collective.NEIGHBOR_ALL_TO_ALL_V, in, inLayout, out, outLayout, null, 0);
+        return call(
+                new CallArgs(Collective.NEIGHBOR_ALL_TO_ALL_V)
+                        .inLayout(inLayout)
+                        .outLayout(outLayout),
+                in,
+                out);
     }
 
     @Override

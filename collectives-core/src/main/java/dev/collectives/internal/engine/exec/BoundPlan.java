@@ -63,18 +63,15 @@ public record BoundPlan(long segments, List<Phase> phases) {
         Collective collective = Collective.of(problem.operation());
         Layout equal =
                 Layout.of(LongStream.generate(() -> count).limit(problem.size()).toArray());
-        SegmentLayout geometry = new SegmentLayout();
-        geometry.set(
-                collective,
-                elementBytes,
-                count,
-                count,
-                collective.input(true) == Part.VARIABLE_BLOCKS ? equal : null,
-                collective.output(true) == Part.VARIABLE_BLOCKS ? equal : null,
-                SegmentLayout.NO_OVERLAP);
-        geometry.start(plan.blocks(), segmentBytes);
+        CallArgs args = new CallArgs(collective)
+                .counts(count, count)
+                .inLayout(collective.input(true) == Part.VARIABLE_BLOCKS ? equal : null)
+                .outLayout(collective.output(true) == Part.VARIABLE_BLOCKS ? equal : null);
+        SegmentLayout layout = new SegmentLayout();
+        layout.set(args, elementBytes);
+        layout.start(plan.blocks(), segmentBytes);
         Schedule schedule = new Schedule();
-        schedule.bind(plan, geometry);
+        schedule.bind(plan, layout);
 
         List<Phase> phases = new ArrayList<>();
         // A schedule's phase 0 is used only by in-place calls.
@@ -87,7 +84,7 @@ public record BoundPlan(long segments, List<Phase> phases) {
             }
         }
         long segments = 1;
-        while (geometry.nextSegment()) {
+        while (layout.nextSegment()) {
             segments++;
         }
         return new BoundPlan(segments, phases);

@@ -23,9 +23,6 @@ import org.jspecify.annotations.Nullable;
  * calls.
  */
 public final class Call extends Task {
-    /** The shift of a call whose input and output do not overlap. */
-    public static final long NO_OVERLAP = SegmentLayout.NO_OVERLAP;
-
     private static final Plan NO_PLAN = Plan.builder(1).build();
 
     private static final Counters.CallCounter NO_COUNTER = new Counters.CallCounter("", "");
@@ -70,26 +67,11 @@ public final class Call extends Task {
         return output;
     }
 
-    /**
-     * Sets the arguments. Bind the memory first.
-     *
-     * @param name the call's name in messages and in its signature
-     * @param type null for a barrier
-     * @param count the elements of the vector or of each block; with layouts, of the longest block
-     * @param ownCount the elements of the vector or of this rank's own block
-     * @param shift how many bytes after the output the input starts, or {@link #NO_OVERLAP}
-     */
-    public void describe(
-            Collective collective,
-            String name,
-            @Nullable DataType type,
-            @Nullable ReduceOp op,
-            int root,
-            long count,
-            long ownCount,
-            @Nullable Layout inLayout,
-            @Nullable Layout outLayout,
-            long shift) {
+    /** Copies the arguments, so the caller may reuse them. Bind the memory first. */
+    public void describe(CallArgs args) {
+        Collective collective = args.collective();
+        DataType type = args.type();
+        ReduceOp op = args.op();
         if (op != null && type != null) {
             setReduction(type, op);
             int rank = group.members().rank();
@@ -104,16 +86,16 @@ public final class Call extends Task {
         }
         Layout sharedCounts = !collective.hasLayout() || !collective.allRanksKnowLengths()
                 ? null
-                : inLayout == null ? outLayout : inLayout;
+                : args.inLayout() == null ? args.outLayout() : args.inLayout();
         boolean sameCount = !collective.hasLayout() && collective.allRanksKnowLengths();
         signature.set(
-                name,
+                args.name(),
                 type,
                 op,
                 sharedCounts,
-                sameCount ? count : Signature.NO_COUNT,
-                collective.isRooted() ? root : Signature.NO_ROOT);
-        segments.set(collective, type == null ? 1 : (int) type.byteSize(), count, ownCount, inLayout, outLayout, shift);
+                sameCount ? args.count() : Signature.NO_COUNT,
+                collective.isRooted() ? args.root() : Signature.NO_ROOT);
+        segments.set(args, type == null ? 1 : (int) type.byteSize());
     }
 
     @SuppressWarnings("ReferenceEquality")

@@ -40,28 +40,21 @@ final class SegmentLayout {
     private boolean changed;
 
     @SuppressWarnings("ReferenceEquality") // An equal layout that is another object only costs a new binding.
-    void set(
-            Collective collective,
-            int elementBytes,
-            long count,
-            long ownCount,
-            @Nullable Layout inLayout,
-            @Nullable Layout outLayout,
-            long shift) {
-        if (collective != this.collective
+    void set(CallArgs args, int elementBytes) {
+        if (args.collective() != collective
                 || elementBytes != this.elementBytes
-                || count != this.count
-                || ownCount != this.ownCount
-                || inLayout != this.inLayout
-                || outLayout != this.outLayout
-                || shift != this.shift) {
-            this.collective = collective;
+                || args.count() != count
+                || args.ownCount() != ownCount
+                || args.inLayout() != inLayout
+                || args.outLayout() != outLayout
+                || args.shift() != shift) {
+            collective = args.collective();
             this.elementBytes = elementBytes;
-            this.count = count;
-            this.ownCount = ownCount;
-            this.inLayout = inLayout;
-            this.outLayout = outLayout;
-            this.shift = shift;
+            count = args.count();
+            ownCount = args.ownCount();
+            inLayout = args.inLayout();
+            outLayout = args.outLayout();
+            shift = args.shift();
             blocks = 0;
         }
     }

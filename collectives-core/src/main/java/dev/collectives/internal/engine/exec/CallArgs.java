@@ -1,0 +1,137 @@
+package dev.collectives.internal.engine.exec;
+
+import dev.collectives.DataType;
+import dev.collectives.Layout;
+import dev.collectives.ReduceOp;
+import dev.collectives.internal.algorithm.Collective;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The arguments of a collective call, apart from its buffers. The caller sets the operator, root and layouts that the
+ * collective takes. Checking the buffers then adds the type, the counts and the shift.
+ *
+ * <p>One thread can reuse an instance for call after call, because {@link Call#describe} copies what it needs. The
+ * buffers travel beside it, so that it never keeps a user's memory alive. A setter stores a reference only if it has
+ * changed, which spares a repeated call the garbage collector's write barriers.
+ */
+@SuppressWarnings("ReferenceEquality")
+public final class CallArgs {
+    /** The {@link #shift} of a call whose input and output do not overlap. */
+    public static final long NO_OVERLAP = SegmentLayout.NO_OVERLAP;
+
+    private final Collective collective;
+    private final String name;
+
+    private @Nullable ReduceOp op;
+    private int root;
+    private @Nullable Layout inLayout;
+    private @Nullable Layout outLayout;
+
+    private @Nullable DataType type;
+    private long count;
+    private long ownCount;
+    private long shift = NO_OVERLAP;
+
+    public CallArgs(Collective collective) {
+        this(collective, collective.label());
+    }
+
+    /** Creates the arguments of a call that has another name in messages and in its signature. */
+    public CallArgs(Collective collective, String name) {
+        this.collective = collective;
+        this.name = name;
+    }
+
+    public CallArgs op(@Nullable ReduceOp op) {
+        if (op != this.op) {
+            this.op = op;
+        }
+        return this;
+    }
+
+    public @Nullable ReduceOp op() {
+        return op;
+    }
+
+    public CallArgs root(int root) {
+        this.root = root;
+        return this;
+    }
+
+    public int root() {
+        return root;
+    }
+
+    public CallArgs inLayout(@Nullable Layout layout) {
+        if (layout != inLayout) {
+            inLayout = layout;
+        }
+        return this;
+    }
+
+    public @Nullable Layout inLayout() {
+        return inLayout;
+    }
+
+    public CallArgs outLayout(@Nullable Layout layout) {
+        if (layout != outLayout) {
+            outLayout = layout;
+        }
+        return this;
+    }
+
+    public @Nullable Layout outLayout() {
+        return outLayout;
+    }
+
+    public CallArgs type(DataType type) {
+        if (type != this.type) {
+            this.type = type;
+        }
+        return this;
+    }
+
+    /** Returns the type of the elements, or null for a barrier. */
+    @Nullable
+    DataType type() {
+        return type;
+    }
+
+    /**
+     * Sets the lengths.
+     *
+     * @param count the elements of the vector or of each block; with layouts, of the longest block
+     * @param ownCount the elements of the vector or of this rank's own block
+     */
+    public CallArgs counts(long count, long ownCount) {
+        this.count = count;
+        this.ownCount = ownCount;
+        return this;
+    }
+
+    long count() {
+        return count;
+    }
+
+    long ownCount() {
+        return ownCount;
+    }
+
+    /** Sets how many bytes after the output the input starts, or {@link #NO_OVERLAP}. */
+    public CallArgs shift(long shift) {
+        this.shift = shift;
+        return this;
+    }
+
+    long shift() {
+        return shift;
+    }
+
+    public Collective collective() {
+        return collective;
+    }
+
+    String name() {
+        return name;
+    }
+}
