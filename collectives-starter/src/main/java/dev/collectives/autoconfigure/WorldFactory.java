@@ -14,6 +14,7 @@ import dev.collectives.internal.config.Settings;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.hazelcast.member.MemberSettings;
 import dev.collectives.internal.hazelcast.rendezvous.HazelcastDiscovery;
+import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.topology.NetworkInterfaces;
 import dev.collectives.internal.world.AdvertisedServices;
 import dev.collectives.plan.Planner;
@@ -43,7 +44,7 @@ record WorldFactory(
                 List.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, HazelcastInstance.class));
         PropertyValues values = PropertyMapping.values(properties);
         requireSize(values, !instances.isEmpty());
-        JoinSettings join = new Settings(values).join();
+        JoinSettings join = new Settings(values).join().with(ticker());
         MemberSettings member = MemberSettings.of(values);
         if (join.size() == 1) {
             return ManagedWorld.alone(settings(member.address()), services);
@@ -93,7 +94,14 @@ record WorldFactory(
 
     private WorldSettings settings(InetAddress address) {
         List<Planner> planners = beans.getBeanProvider(Planner.class).stream().toList();
-        return new Settings(PropertyMapping.values(properties)).world(address, planners, codec, events);
+        return new Settings(PropertyMapping.values(properties))
+                .world(address, planners, codec, events)
+                .with(ticker());
+    }
+
+    /** Returns the system's clock, unless a test has defined a fake one as a bean. */
+    private Ticker ticker() {
+        return beans.getBeanProvider(Ticker.class).getIfAvailable(() -> Ticker.SYSTEM);
     }
 
     private static void requireSize(PropertyValues values, boolean applicationHasHazelcast) {

@@ -1,5 +1,6 @@
 package dev.collectives.internal.config;
 
+import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.wire.Secret;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param rank the rank that the process requests, below {@code size}; null for any
  * @param failureTimeout how long a rank may be silent before it counts as lost
  * @param recordBytes the size limit of one process's record
+ * @param ticker the clock that measures the timeout
  */
 public record JoinSettings(
         String name,
@@ -18,10 +20,26 @@ public record JoinSettings(
         Duration timeout,
         Secret secret,
         Duration failureTimeout,
-        int recordBytes) {
+        int recordBytes,
+        Ticker ticker) {
     public static final JoinSettings DEFAULT = Settings.DEFAULT.join();
 
     public JoinSettings(String name, int size, @Nullable Integer rank, Duration timeout) {
         this(name, size, rank, timeout, Secret.NONE, DEFAULT.failureTimeout(), DEFAULT.recordBytes());
+    }
+
+    public JoinSettings(
+            String name,
+            int size,
+            @Nullable Integer rank,
+            Duration timeout,
+            Secret secret,
+            Duration failureTimeout,
+            int recordBytes) {
+        this(name, size, rank, timeout, secret, failureTimeout, recordBytes, Ticker.SYSTEM);
+    }
+
+    public JoinSettings with(Ticker ticker) {
+        return new JoinSettings(name, size, rank, timeout, secret, failureTimeout, recordBytes, ticker);
     }
 }

@@ -9,8 +9,8 @@ import com.hazelcast.instance.EndpointQualifier;
 import dev.collectives.CollectiveException;
 import dev.collectives.internal.bootstrap.JoinFailure;
 import dev.collectives.internal.config.JoinSettings;
-import dev.collectives.internal.hazelcast.rendezvous.RendezvousProtocol;
 import java.net.BindException;
+import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Collectors;
@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
 /** A Hazelcast member that exists only to find the ranks. */
 public final class EmbeddedMember implements HazelcastProvider {
     private static final int START_ATTEMPTS = 5;
+    private static final Duration START_RETRY_DELAY = Duration.ofMillis(500);
 
     private final JoinSettings join;
     private final MemberSettings settings;
@@ -30,7 +31,7 @@ public final class EmbeddedMember implements HazelcastProvider {
         this.join = join;
         this.settings = settings;
         seeds = new SeedAddresses(settings, join.size());
-        unreachableSeeds = new UnreachableSeeds(seeds);
+        unreachableSeeds = new UnreachableSeeds(seeds, join.ticker());
     }
 
     @Override
@@ -40,7 +41,7 @@ public final class EmbeddedMember implements HazelcastProvider {
         for (int attempt = 1; ; attempt++) {
             try {
                 HazelcastInstance started = Hazelcast.newHazelcastInstance(
-                        MemberConfig.of(join, settings, new MemberDiscoveryService(seeds, join.size())));
+                        MemberConfig.of(join, settings, new MemberDiscoveryService(seeds, join.size(), join.ticker())));
                 instance = started;
                 return started;
             } catch (IllegalStateException refused) {
@@ -48,7 +49,7 @@ public final class EmbeddedMember implements HazelcastProvider {
                 if (attempt == START_ATTEMPTS) {
                     throw refused;
                 }
-                Thread.sleep(RendezvousProtocol.MAX_POLL_INTERVAL);
+                Thread.sleep(START_RETRY_DELAY);
             } catch (HazelcastException e) {
                 throw e.getCause() instanceof BindException cause ? cannotListen(cause) : e;
             }

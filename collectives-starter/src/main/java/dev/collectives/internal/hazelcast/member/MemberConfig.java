@@ -12,7 +12,7 @@ import java.time.Duration;
 import java.util.UUID;
 
 /** Configures an embedded member so that it accepts only other members, uses few resources and starts quickly. */
-public final class MemberConfig {
+final class MemberConfig {
     private static final String INSTANCE_PREFIX = "collectives-";
 
     static final String THREAD_PREFIX = "hz." + INSTANCE_PREFIX;
@@ -29,7 +29,7 @@ public final class MemberConfig {
 
     private MemberConfig() {}
 
-    public static Config of(JoinSettings join, MemberSettings member, MemberDiscoveryService discoveryService) {
+    static Config of(JoinSettings join, MemberSettings member, MemberDiscoveryService discoveryService) {
         Config config = new Config(INSTANCE_PREFIX + UUID.randomUUID()).setClusterName(join.name());
         // With only a member endpoint, clients are refused, and the 500 classes that would serve them stay unloaded.
         config.getAdvancedNetworkConfig()

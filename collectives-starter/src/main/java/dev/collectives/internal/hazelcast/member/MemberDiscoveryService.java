@@ -12,6 +12,7 @@ import com.hazelcast.spi.discovery.DiscoveryNode;
 import com.hazelcast.spi.discovery.SimpleDiscoveryNode;
 import com.hazelcast.spi.discovery.integration.DiscoveryService;
 import com.hazelcast.spi.discovery.integration.DiscoveryServiceSettings;
+import dev.collectives.internal.time.Ticker;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.Arrays;
@@ -34,7 +35,7 @@ import org.jspecify.annotations.Nullable;
  * cluster at once, and the rest find it. If two clusters start all the same, Hazelcast keeps asking this service for
  * members, and merges the two.
  */
-public final class MemberDiscoveryService implements DiscoveryService, LifecycleListener, MembershipListener {
+final class MemberDiscoveryService implements DiscoveryService, LifecycleListener, MembershipListener {
     /** How long a running member has to answer a probe. */
     private static final Duration PROBE_TIMEOUT = Duration.ofMillis(250);
 
@@ -56,14 +57,16 @@ public final class MemberDiscoveryService implements DiscoveryService, Lifecycle
 
     private final SeedAddresses seeds;
     private final int worldSize;
+    private final Ticker ticker;
     private final Set<InetSocketAddress> members = ConcurrentHashMap.newKeySet();
     private final AtomicInteger searches = new AtomicInteger();
     private volatile @Nullable InetSocketAddress self;
     private volatile @Nullable List<InetSocketAddress> foundAtStart;
 
-    public MemberDiscoveryService(SeedAddresses seeds, int worldSize) {
+    MemberDiscoveryService(SeedAddresses seeds, int worldSize, Ticker ticker) {
         this.seeds = seeds;
         this.worldSize = worldSize;
+        this.ticker = ticker;
     }
 
     /** Hazelcast calls this once the member has bound its port. */
@@ -129,10 +132,10 @@ public final class MemberDiscoveryService implements DiscoveryService, Lifecycle
     }
 
     private List<InetSocketAddress> takeTurn(InetSocketAddress own) throws InterruptedException {
-        long began = System.nanoTime();
+        long began = ticker.nanos();
         List<InetSocketAddress> found =
                 probeSeeds(other -> ADDRESS_ORDER.compare(other, own) < 0 ? STARTUP_TIMEOUT : PROBE_TIMEOUT);
-        if (found.isEmpty() && System.nanoTime() - began > 2 * PROBE_TIMEOUT.toNanos()) {
+        if (found.isEmpty() && ticker.nanos() - began > 2 * PROBE_TIMEOUT.toNanos()) {
             // During this long wait, a member with a higher address may have timed out and started a cluster.
             found = probeSeeds(_ -> PROBE_TIMEOUT);
         }

@@ -20,7 +20,7 @@ import org.slf4j.LoggerFactory;
  * Passes an embedded member's log to SLF4J: its errors as warnings, and the rest as debug output. Hazelcast warns of
  * every rank that comes or goes, which is routine here, and whatever stops a join is reported by the join.
  */
-public final class MemberLogBridge implements HazelcastInstanceAware, LifecycleListener {
+final class MemberLogBridge implements HazelcastInstanceAware, LifecycleListener {
     /**
      * Turns off Hazelcast's own logging. Its SLF4J adapter keeps the levels, and lowering those would also silence the
      * application's instance.
@@ -33,7 +33,7 @@ public final class MemberLogBridge implements HazelcastInstanceAware, LifecycleL
      * Turns off Hazelcast's static loggers. The first member does so too, but only after it has printed advice on JVM
      * flags that we do not need.
      */
-    public static void silenceStaticLoggers() {
+    static void silenceStaticLoggers() {
         com.hazelcast.logging.Logger.newLoggerFactory(TYPE);
     }
 

@@ -20,11 +20,11 @@ import java.util.function.Function;
  * Probes addresses over TCP for running Hazelcast members. A member that is still starting accepts the connection, and
  * answers once it is ready.
  */
-public final class MemberProbe {
+final class MemberProbe {
     /** Each end of a connection between members begins with these bytes. */
     private static final byte[] PROTOCOL_HEADER = "HZC".getBytes(US_ASCII);
 
-    public enum ProbeResult {
+    enum ProbeResult {
         MEMBER,
         /** The host is up, and has no member at that port. */
         NO_MEMBER,
@@ -35,7 +35,7 @@ public final class MemberProbe {
     private MemberProbe() {}
 
     /** Probes all targets at once, each with its own timeout. Returns the results in the targets' order. */
-    public static Map<InetSocketAddress, ProbeResult> probe(
+    static Map<InetSocketAddress, ProbeResult> probe(
             List<InetSocketAddress> targets, InetAddress from, Function<InetSocketAddress, Duration> timeout)
             throws InterruptedException {
         Map<InetSocketAddress, ProbeResult> results = Collections.synchronizedMap(new LinkedHashMap<>());

@@ -14,18 +14,18 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Lists the addresses at which other members may listen, and remembers at which of them a member was seen. */
-public final class SeedAddresses {
+final class SeedAddresses {
     private final MemberSettings settings;
     private final int lastPort;
     private final Set<InetSocketAddress> contacted = ConcurrentHashMap.newKeySet();
 
-    public SeedAddresses(MemberSettings settings, int worldSize) {
+    SeedAddresses(MemberSettings settings, int worldSize) {
         this.settings = settings;
         lastPort = settings.lastPort(worldSize);
     }
 
     /** Resolves the names on every call, because a pod's name exists only once the pod does. */
-    public List<InetSocketAddress> addresses() {
+    List<InetSocketAddress> addresses() {
         if (settings.members().isEmpty()) {
             return IntStream.rangeClosed(settings.port(), lastPort)
                     .mapToObj(port -> new InetSocketAddress(settings.address(), port))

@@ -1,5 +1,7 @@
 package dev.collectives.internal.hazelcast.member;
 
+import dev.collectives.internal.time.Ticker;
+import dev.collectives.internal.time.Timeouts;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.HashMap;
@@ -11,14 +13,13 @@ import java.util.Set;
 final class UnreachableSeeds {
     private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(1);
 
-    /** A member that has not merged with this cluster within this time belongs to another job. */
-    private static final Duration MERGE_TIMEOUT = Duration.ofSeconds(15);
-
     private final SeedAddresses seeds;
+    private final Ticker ticker;
     private final Map<InetSocketAddress, Long> foreignMembersSince = new HashMap<>();
 
-    UnreachableSeeds(SeedAddresses seeds) {
+    UnreachableSeeds(SeedAddresses seeds, Ticker ticker) {
         this.seeds = seeds;
+        this.ticker = ticker;
     }
 
     /**
@@ -47,7 +48,7 @@ final class UnreachableSeeds {
     }
 
     private boolean mayStillMerge(InetSocketAddress address) {
-        long now = System.nanoTime();
-        return now - foreignMembersSince.computeIfAbsent(address, _ -> now) < MERGE_TIMEOUT.toNanos();
+        long now = ticker.nanos();
+        return now - foreignMembersSince.computeIfAbsent(address, _ -> now) < Timeouts.HAZELCAST_MERGE.toNanos();
     }
 }

@@ -2,6 +2,7 @@ package dev.collectives.internal.hazelcast.rendezvous;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.CollectiveException;
 import dev.collectives.internal.bootstrap.Discovery;
@@ -27,14 +28,17 @@ import org.jspecify.annotations.Nullable;
 public final class HazelcastDiscovery implements Discovery {
     private final JoinSettings settings;
     private final HazelcastProvider provider;
-    private final SpareWatcher spareWatcher = new SpareWatcher();
+    private final SpareWatcher spareWatcher;
     private final MemberRemovedListener removalListener = new MemberRemovedListener();
     private volatile @Nullable RendezvousSession session;
+
+    @GuardedBy("this")
     private boolean closed;
 
     private HazelcastDiscovery(JoinSettings settings, HazelcastProvider provider) {
         this.settings = settings;
         this.provider = provider;
+        spareWatcher = new SpareWatcher(settings.ticker());
     }
 
     /** Returns a discovery that starts its own member when it joins, and stops that member when it closes. */
@@ -115,7 +119,10 @@ public final class HazelcastDiscovery implements Discovery {
         Future<Membership> membership = started.membership();
         while (!membership.isDone()) {
             try {
-                return membership.get(NANOSECONDS.convert(progress.timeLeft()), NANOSECONDS);
+                long nanos = Math.min(
+                        NANOSECONDS.convert(progress.timeLeft()),
+                        settings.ticker().maxSleepNanos());
+                return membership.get(nanos, NANOSECONDS);
             } catch (TimeoutException e) {
                 if (!progress.timeLeft().isPositive() && started.cancelJoin()) {
                     throw progress.timeoutException(provider.describeSearch());

@@ -2,11 +2,13 @@ package dev.collectives.internal.hazelcast.rendezvous;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.internal.bootstrap.JoinFailure;
 import dev.collectives.internal.config.JoinSettings;
 import dev.collectives.internal.hazelcast.rendezvous.RendezvousStore.StoreContents;
 import dev.collectives.internal.time.DurationText;
+import dev.collectives.internal.time.Timeouts;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -25,25 +27,36 @@ final class JoinProgress {
     private static final int MAX_UNAUTHENTICATED_NAMED = 8;
 
     private final JoinSettings settings;
+    private final Registration self;
 
     /** Includes processes that have left since, because ranks that started together also time out together. */
+    @GuardedBy("this")
     private final Map<UUID, Registration> seen = new HashMap<>();
 
-    private final Registration self;
+    @GuardedBy("this")
     private final Set<String> unauthenticated = new LinkedHashSet<>();
+
+    @GuardedBy("this")
     private List<Registration> possiblyRunning = List.of();
+
+    @GuardedBy("this")
     private List<String> unreachableSeeds = List.of();
-    private long waitingSince = System.nanoTime();
+
+    @GuardedBy("this")
+    private long waitingSince;
 
     /** Is null from the start of the first poll until that poll returns. */
+    @GuardedBy("this")
     private @Nullable StoreContents latest;
 
+    @GuardedBy("this")
     private @Nullable RuntimeException lastError;
 
     JoinProgress(JoinSettings settings, Registration self) {
         this.settings = settings;
         this.self = self;
         latest = StoreContents.of(self);
+        waitingSince = settings.ticker().nanos();
     }
 
     synchronized void beginPolling() {
@@ -69,7 +82,7 @@ final class JoinProgress {
             seen.clear();
             // The world counts as running until the next poll. Otherwise a timeout shorter than the poll interval would
             // end a spare.
-            waitingSince = System.nanoTime() + RendezvousProtocol.MAX_POLL_INTERVAL.toNanos();
+            waitingSince = settings.ticker().nanos() + Timeouts.RENDEZVOUS_MAX_POLL.toNanos();
         }
         for (UnauthenticatedEntry entry : liveUnauthenticated) {
             if (unauthenticated.size() < MAX_UNAUTHENTICATED_NAMED) {
@@ -80,7 +93,7 @@ final class JoinProgress {
 
     /** Returns the rest of the join timeout, which counts from the start or from when a running world was last seen. */
     synchronized Duration timeLeft() {
-        return settings.timeout().minusNanos(System.nanoTime() - waitingSince);
+        return settings.timeout().minusNanos(settings.ticker().nanos() - waitingSince);
     }
 
     synchronized void recordUnreachableSeeds(List<String> addresses) {
@@ -103,8 +116,8 @@ final class JoinProgress {
             return hazelcastUnresponsive();
         }
         if (!possiblyRunning.isEmpty()) {
-            return possiblePartition(
-                    "These ranks left the lobby, but are not proved gone: " + RankAssigner.processes(possiblyRunning));
+            return possiblePartition("These ranks are no longer registered, but are not proved gone: "
+                    + RankAssigner.processes(possiblyRunning));
         }
         List<Registration> vetoing = latest.registrations().stream()
                 .filter(registration -> registration.vetoesNewWorld()
@@ -122,6 +135,7 @@ final class JoinProgress {
         return missingRanks(latest.registrations(), searched + describeIgnoredEntries(latest));
     }
 
+    @GuardedBy("this")
     private CollectiveTimeoutException hazelcastUnresponsive() {
         return new JoinFailure(
                         "Hazelcast did not answer within %s%s."
@@ -130,6 +144,7 @@ final class JoinProgress {
                 .toTimeout(new RankAssigner(settings.size(), seen.values()).missing());
     }
 
+    @GuardedBy("this")
     private CollectiveTimeoutException possiblePartition(String evidence) {
         return new JoinFailure(
                         "The world '%s' may still run beyond a network partition, so no new one was formed within %s. %s."
@@ -139,6 +154,7 @@ final class JoinProgress {
                 .toTimeout(List.of());
     }
 
+    @GuardedBy("this")
     private String describeIgnoredEntries(StoreContents contents) {
         String notes = "";
         if (!unauthenticated.isEmpty()) {
@@ -152,6 +168,7 @@ final class JoinProgress {
         return notes;
     }
 
+    @GuardedBy("this")
     private CollectiveTimeoutException missingRanks(List<Registration> present, String searched) {
         List<UUID> incarnationIds =
                 present.stream().map(Registration::incarnationId).toList();

@@ -1,6 +1,7 @@
 package dev.collectives.internal.hazelcast.rendezvous;
 
-import java.time.Duration;
+import dev.collectives.internal.time.Ticker;
+import dev.collectives.internal.time.Timeouts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -13,31 +14,29 @@ import java.util.function.ToLongFunction;
  * come or go.
  */
 final class LeaseTracker<T> {
-    /** Is long enough for a waiting process to miss one renewal. */
-    private static final Duration RENEWAL_WINDOW =
-            RendezvousProtocol.MAX_POLL_INTERVAL.multipliedBy(5).dividedBy(2);
-
     private record Renewal(long sequence, long expiresAt) {}
 
+    private final Ticker ticker;
     private final Function<T, Object> owner;
     private final ToLongFunction<T> sequence;
     private Map<Object, Renewal> renewals = Map.of();
 
-    LeaseTracker(Function<T, Object> owner, ToLongFunction<T> sequence) {
+    LeaseTracker(Ticker ticker, Function<T, Object> owner, ToLongFunction<T> sequence) {
+        this.ticker = ticker;
         this.owner = owner;
         this.sequence = sequence;
     }
 
-    /** Takes all entries of one poll, and returns those whose sequence number changed within the window. */
+    /** Takes all entries of one poll, and returns those whose sequence number changed recently. */
     List<T> recentlyRenewed(List<T> entries) {
-        long now = System.nanoTime();
+        long now = ticker.nanos();
         Map<Object, Renewal> updated = new HashMap<>();
         List<T> live = new ArrayList<>();
         for (T entry : entries) {
             Renewal renewal = renewals.get(owner.apply(entry));
             long current = sequence.applyAsLong(entry);
             if (renewal == null || renewal.sequence() != current) {
-                renewal = new Renewal(current, renewal == null ? now : now + RENEWAL_WINDOW.toNanos());
+                renewal = new Renewal(current, renewal == null ? now : now + Timeouts.RENDEZVOUS_LIVENESS.toNanos());
             }
             updated.put(owner.apply(entry), renewal);
             if (renewal.expiresAt() - now > 0) {

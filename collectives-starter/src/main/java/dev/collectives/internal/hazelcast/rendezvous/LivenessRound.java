@@ -2,6 +2,7 @@ package dev.collectives.internal.hazelcast.rendezvous;
 
 import static java.util.stream.Collectors.toMap;
 
+import dev.collectives.internal.time.Ticker;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -12,15 +13,21 @@ import java.util.UUID;
  * clocks are compared between processes.
  */
 final class LivenessRound {
+    private final Ticker ticker;
     private Map<UUID, Long> sequencesAtStart = Map.of();
-    private long startedAt = System.nanoTime();
+    private long startedAt;
+
+    LivenessRound(Ticker ticker) {
+        this.ticker = ticker;
+        startedAt = ticker.nanos();
+    }
 
     List<Registration> renewedThisRound(List<Registration> registrations) {
         Map<UUID, Long> sequences =
                 registrations.stream().collect(toMap(Registration::incarnationId, Registration::sequence));
         if (!sequences.keySet().equals(sequencesAtStart.keySet())) {
             sequencesAtStart = sequences;
-            startedAt = System.nanoTime();
+            startedAt = ticker.nanos();
         }
         return registrations.stream()
                 .filter(registration -> !Long.valueOf(registration.sequence())
@@ -29,6 +36,6 @@ final class LivenessRound {
     }
 
     long nanosSinceStart() {
-        return System.nanoTime() - startedAt;
+        return ticker.nanos() - startedAt;
     }
 }

@@ -1,17 +1,11 @@
 package dev.collectives.internal.hazelcast.rendezvous;
 
-import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.CollectiveException;
 import dev.collectives.internal.config.JoinSettings;
-import dev.collectives.internal.hazelcast.member.MemberConfig;
-import dev.collectives.internal.hazelcast.member.MemberDiscoveryService;
-import dev.collectives.internal.hazelcast.member.MemberLogBridge;
-import dev.collectives.internal.hazelcast.member.MemberProbe;
+import dev.collectives.internal.hazelcast.member.LiteMember;
 import dev.collectives.internal.hazelcast.member.MemberSettings;
-import dev.collectives.internal.hazelcast.member.SeedAddresses;
 import dev.collectives.internal.wire.MemberRecord;
-import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
 import java.util.concurrent.ExecutionException;
@@ -21,8 +15,6 @@ import java.util.concurrent.TimeoutException;
 
 /** Reads a world's membership without joining the world. It joins the Hazelcast cluster briefly, as a lite member. */
 public final class MembershipReader {
-    private static final Duration PROBE_TIMEOUT = Duration.ofSeconds(2);
-
     private MembershipReader() {}
 
     /**
@@ -31,12 +23,11 @@ public final class MembershipReader {
      * @throws CollectiveException if no record can be read; the message gives the reason and the fix
      */
     public static List<MemberRecord> readMembers(JoinSettings join, MemberSettings member) throws InterruptedException {
-        SeedAddresses seeds = new SeedAddresses(member, 1);
-        if (!MemberProbe.probe(seeds.addresses(), member.address(), _ -> PROBE_TIMEOUT)
-                .containsValue(MemberProbe.ProbeResult.MEMBER)) {
+        LiteMember lite = new LiteMember(join, member);
+        if (!lite.anySeedAnswers()) {
             throw failure("no node answers at any of these addresses. They are those of collectives.cluster.members");
         }
-        FutureTask<RendezvousStore.StoreContents> reading = new FutureTask<>(() -> readStore(join, member, seeds));
+        FutureTask<RendezvousStore.StoreContents> reading = new FutureTask<>(() -> readStore(join, lite));
         Thread.ofPlatform().daemon().start(reading);
         try {
             return processes(reading.get(join.timeout().toMillis(), TimeUnit.MILLISECONDS), join);
@@ -50,12 +41,8 @@ public final class MembershipReader {
         }
     }
 
-    private static RendezvousStore.StoreContents readStore(
-            JoinSettings join, MemberSettings member, SeedAddresses seeds) {
-        MemberLogBridge.silenceStaticLoggers();
-        HazelcastInstance hazelcast =
-                Hazelcast.newHazelcastInstance(MemberConfig.of(join, member, new MemberDiscoveryService(seeds, 1))
-                        .setLiteMember(true));
+    private static RendezvousStore.StoreContents readStore(JoinSettings join, LiteMember lite) {
+        HazelcastInstance hazelcast = lite.start();
         try {
             return new RendezvousStore(hazelcast, join).read();
         } finally {

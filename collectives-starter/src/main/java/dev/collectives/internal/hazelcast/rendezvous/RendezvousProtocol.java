@@ -9,6 +9,8 @@ import dev.collectives.internal.config.JoinSettings;
 import dev.collectives.internal.hazelcast.member.HazelcastProvider;
 import dev.collectives.internal.hazelcast.rendezvous.RendezvousStore.StoreContents;
 import dev.collectives.internal.hazelcast.rendezvous.RendezvousStore.UnreadableEntry;
+import dev.collectives.internal.time.Ticker;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.wire.MemberRecord;
 import java.time.Duration;
 import java.util.List;
@@ -37,19 +39,10 @@ import org.slf4j.LoggerFactory;
  * <p>Each step writes again whatever is missing, so the protocol survives the loss of entries when a Hazelcast member
  * dies or two clusters merge.
  */
-public final class RendezvousProtocol {
-    public static final Duration MAX_POLL_INTERVAL = Duration.ofMillis(500);
-
-    /**
-     * How long a process delays leaving so that others can read its entries. The slowest poller reads three times in
-     * it.
-     */
-    static final Duration LINGER_TIME = MAX_POLL_INTERVAL.multipliedBy(3);
-
+final class RendezvousProtocol {
     private static final Logger log = LoggerFactory.getLogger(RendezvousProtocol.class);
     private static final Duration MIN_POLL_INTERVAL = Duration.ofMillis(15);
     private static final Duration URGENT_POLL_INTERVAL = Duration.ofMillis(50);
-    private static final Duration RENEWAL_INTERVAL = RendezvousStore.LEASE.dividedBy(4);
 
     private record PendingRejection(CollectiveException reason, long dueAt) {}
 
@@ -59,14 +52,11 @@ public final class RendezvousProtocol {
     private final JoinProgress progress;
     private final SpareWatcher spareWatcher;
     private final CompletableFuture<Membership> outcome;
-    private final LivenessRound livenessRound = new LivenessRound();
-    private final SplitBrainGuard splitBrainGuard = new SplitBrainGuard();
-    private final LeaseTracker<Registration> rankLeases =
-            new LeaseTracker<>(Registration::incarnationId, Registration::sequence);
-    private final LeaseTracker<UnauthenticatedEntry> unauthenticatedLeases =
-            new LeaseTracker<>(UnauthenticatedEntry::key, UnauthenticatedEntry::sequence);
-    private final LeaseTracker<UnreadableEntry> unreadableLeases =
-            new LeaseTracker<>(UnreadableEntry::key, UnreadableEntry::hash);
+    private final LivenessRound livenessRound;
+    private final SplitBrainGuard splitBrainGuard;
+    private final LeaseTracker<Registration> rankLeases;
+    private final LeaseTracker<UnauthenticatedEntry> unauthenticatedLeases;
+    private final LeaseTracker<UnreadableEntry> unreadableLeases;
     private Registration registration;
     private @Nullable Membership membership;
     private @Nullable PendingRejection rejection;
@@ -93,6 +83,12 @@ public final class RendezvousProtocol {
         this.progress = progress;
         this.spareWatcher = spareWatcher;
         this.outcome = outcome;
+        Ticker ticker = settings.ticker();
+        livenessRound = new LivenessRound(ticker);
+        splitBrainGuard = new SplitBrainGuard(ticker);
+        rankLeases = new LeaseTracker<>(ticker, Registration::incarnationId, Registration::sequence);
+        unauthenticatedLeases = new LeaseTracker<>(ticker, UnauthenticatedEntry::key, UnauthenticatedEntry::sequence);
+        unreadableLeases = new LeaseTracker<>(ticker, UnreadableEntry::key, UnreadableEntry::hash);
     }
 
     void step() throws InterruptedException {
@@ -119,16 +115,17 @@ public final class RendezvousProtocol {
             return URGENT_POLL_INTERVAL;
         }
         if (allRanksAssigned) {
-            return RENEWAL_INTERVAL;
+            return Timeouts.RENDEZVOUS_RENEWAL;
         }
         long millis = NANOSECONDS.toMillis(livenessRound.nanosSinceStart()) / 16;
-        return Duration.ofMillis(Math.clamp(millis, MIN_POLL_INTERVAL.toMillis(), MAX_POLL_INTERVAL.toMillis()));
+        return Duration.ofMillis(
+                Math.clamp(millis, MIN_POLL_INTERVAL.toMillis(), Timeouts.RENDEZVOUS_MAX_POLL.toMillis()));
     }
 
     /** Returns the reason why this process cannot join, once it is due to leave. */
     Optional<CollectiveException> rejection() {
         return Optional.ofNullable(rejection)
-                .filter(due -> System.nanoTime() - due.dueAt() >= 0)
+                .filter(due -> settings.ticker().nanos() - due.dueAt() >= 0)
                 .map(PendingRejection::reason);
     }
 
@@ -185,7 +182,7 @@ public final class RendezvousProtocol {
     private void proposeWorld(RankAssigner assigner, List<UnreadableEntry> liveUnreadable) throws InterruptedException {
         assigner.conflict()
                 .or(() -> liveUnreadable.stream().findFirst().map(RendezvousProtocol::incompatibleRelease))
-                .ifPresent(reason -> reject(reason, LINGER_TIME));
+                .ifPresent(reason -> reject(reason, Timeouts.RENDEZVOUS_LINGER));
         if (rejection == null && assigner.isFull()) {
             List<String> unreachableSeeds = provider.unreachableSeeds();
             progress.recordUnreachableSeeds(unreachableSeeds);
@@ -196,7 +193,7 @@ public final class RendezvousProtocol {
     }
 
     private void reject(CollectiveException reason, Duration after) {
-        rejection = new PendingRejection(reason, System.nanoTime() + after.toNanos());
+        rejection = new PendingRejection(reason, settings.ticker().nanos() + after.toNanos());
     }
 
     private void acceptRank(Membership given) {

@@ -2,11 +2,14 @@ package dev.collectives.internal.hazelcast.rendezvous;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.internal.bootstrap.JoinFailure;
 import dev.collectives.internal.bootstrap.Membership;
 import dev.collectives.internal.config.JoinSettings;
 import dev.collectives.internal.hazelcast.member.HazelcastProvider;
+import dev.collectives.internal.time.Ticker;
+import dev.collectives.internal.time.Timeouts;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -32,6 +35,7 @@ final class RendezvousSession {
 
     private final HazelcastProvider provider;
     private final JoinSettings settings;
+    private final Ticker ticker;
     private final String worldName;
     private final Registration registration;
     private final JoinProgress progress;
@@ -41,7 +45,10 @@ final class RendezvousSession {
     private final Semaphore wakeups = new Semaphore(0);
     private final Thread thread =
             Thread.ofPlatform().name("collectives-discovery").daemon().unstarted(this::run);
+
+    @GuardedBy("this")
     private boolean opening = true;
+
     private volatile boolean stopping;
 
     RendezvousSession(
@@ -55,6 +62,7 @@ final class RendezvousSession {
         this.settings = settings;
         this.spareWatcher = spareWatcher;
         this.removalListener = removalListener;
+        ticker = settings.ticker();
         worldName = settings.name();
         this.registration = registration;
         this.progress = progress;
@@ -102,7 +110,7 @@ final class RendezvousSession {
 
     void awaitStop() {
         try {
-            if (!thread.join(RendezvousProtocol.LINGER_TIME.plus(DEREGISTER_TIMEOUT))) {
+            if (!thread.join(Timeouts.RENDEZVOUS_LINGER.plus(DEREGISTER_TIMEOUT))) {
                 provider.close(); // This fails a call that is stuck on an embedded member.
                 thread.interrupt();
                 if (!thread.join(SHUTDOWN_TIMEOUT)) {
@@ -133,10 +141,10 @@ final class RendezvousSession {
                 deregister(store);
             }
         } catch (InterruptedException e) {
-            log.debug("Left the lobby of '{}' in a hurry", worldName);
+            log.debug("Was interrupted while leaving the rendezvous of '{}'", worldName);
         } catch (RuntimeException | LinkageError e) {
             if (!membership.completeExceptionally(e)) {
-                log.debug("Lost the lobby of '{}'", worldName, e);
+                log.debug("Lost the rendezvous store of '{}'", worldName, e);
             }
         } finally {
             membership.cancel(false);
@@ -160,8 +168,8 @@ final class RendezvousSession {
             protocol.rejection().ifPresent(membership::completeExceptionally);
         } while (!membership.isCompletedExceptionally() && awaitNextPoll(protocol.pollInterval()));
 
-        long deadline = System.nanoTime() + RendezvousProtocol.LINGER_TIME.toNanos();
-        while (protocol.mustLinger() && System.nanoTime() - deadline < 0) {
+        long deadline = ticker.nanos() + Timeouts.RENDEZVOUS_LINGER.toNanos();
+        while (protocol.mustLinger() && ticker.nanos() - deadline < 0) {
             step(hazelcast, protocol);
             Thread.sleep(protocol.mustLinger() ? protocol.pollInterval() : Duration.ZERO);
         }
@@ -176,7 +184,7 @@ final class RendezvousSession {
                     throw e;
                 }
                 handlePollFailure(hazelcast, e);
-                Thread.sleep(RendezvousProtocol.MAX_POLL_INTERVAL);
+                Thread.sleep(Timeouts.RENDEZVOUS_MAX_POLL);
             }
         }
     }
@@ -198,21 +206,23 @@ final class RendezvousSession {
             throw new JoinFailure("Hazelcast has shut down.", "Keep it running for as long as the ranks run.")
                     .toException(List.of(), failure);
         }
-        log.debug("Cannot reach the lobby of '{}' just now", worldName, failure);
+        log.debug("Cannot reach the rendezvous store of '{}' just now", worldName, failure);
         progress.recordPollFailure(failure);
     }
 
-    /** Waits for the next poll. Returns false if the session should stop. */
+    /** Waits for the next poll. Returns false if the session should stop. The wait also ends after the interval in real time, so that a test can stop the ticker and still have its processes meet. */
     private boolean awaitNextPoll(Duration interval) throws InterruptedException {
-        for (long left = interval.toNanos(); left > 0; left -= EXIT_CHECK_INTERVAL.toNanos()) {
-            boolean woken = wakeups.tryAcquire(Math.min(left, EXIT_CHECK_INTERVAL.toNanos()), NANOSECONDS);
+        long due = ticker.nanos() + interval.toNanos();
+        long slice = Math.min(EXIT_CHECK_INTERVAL.toNanos(), ticker.maxSleepNanos());
+        for (long left = interval.toNanos(); left > 0; left -= slice) {
+            boolean woken = wakeups.tryAcquire(Math.min(left, slice), NANOSECONDS);
             if (woken) {
                 wakeups.drainPermits();
             }
             if (stopping || provider.outlivesApplication()) {
                 return false;
             }
-            if (woken) {
+            if (woken || ticker.nanos() - due >= 0) {
                 break;
             }
         }
@@ -223,7 +233,7 @@ final class RendezvousSession {
         try {
             store.deregister(registration.incarnationId()).get(DEREGISTER_TIMEOUT.toNanos(), NANOSECONDS);
         } catch (ExecutionException | TimeoutException | RuntimeException e) {
-            log.debug("The ticket for '{}' is left to lapse", worldName, e);
+            log.debug("The registration for '{}' is left to expire", worldName, e);
         }
     }
 }

@@ -5,12 +5,12 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.map.IMap;
 import dev.collectives.internal.config.JoinSettings;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.Secret;
 import dev.collectives.internal.wire.WireException;
 import dev.collectives.internal.wire.WireReader;
 import dev.collectives.internal.wire.WireWriter;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -28,7 +28,6 @@ import java.util.concurrent.Future;
  */
 final class RendezvousStore {
     static final String MAP_PREFIX = "collectives.lobby.";
-    static final Duration LEASE = Duration.ofSeconds(6);
 
     private static final String PROPOSAL_KEY = "roster";
 
@@ -85,7 +84,7 @@ final class RendezvousStore {
      */
     StoreContents read() {
         List<Registration> registrations = new ArrayList<>();
-        List<MemberRecord> membership = List.of();
+        List<MemberRecord> proposal = List.of();
         List<UnauthenticatedEntry> unauthenticated = new ArrayList<>();
         List<UnreadableEntry> unreadable = new ArrayList<>();
         int oversized = 0;
@@ -105,13 +104,13 @@ final class RendezvousStore {
                     Registration registration = Registration.decode(opened.content());
                     if (!trusted) {
                         unauthenticated.add(UnauthenticatedEntry.of(key, registration, opened.hasTag()));
-                    } else if (key.equals(
-                            registration.incarnationId().toString())) { // A copy would count its owner twice.
+                    } else if (key.equals(registration.incarnationId().toString())) {
+                        // A copy under another key would count its owner twice.
                         registrations.add(registration);
                     }
                 } else if (trusted) {
                     WireReader in = new WireReader(opened.content());
-                    membership = in.list(() -> MemberRecord.decode(in.bytes()));
+                    proposal = in.list(() -> MemberRecord.decode(in.bytes()));
                 }
             } catch (WireException e) {
                 if (trusted) {
@@ -119,14 +118,14 @@ final class RendezvousStore {
                 }
             }
         }
-        return new StoreContents(registrations, membership, unauthenticated, unreadable, oversized);
+        return new StoreContents(registrations, proposal, unauthenticated, unreadable, oversized);
     }
 
     void register(Registration registration) {
         map.set(
                 registration.incarnationId().toString(),
                 secret.seal(registration.encode()),
-                LEASE.toMillis(),
+                Timeouts.RENDEZVOUS_LEASE.toMillis(),
                 MILLISECONDS);
     }
 
@@ -138,7 +137,7 @@ final class RendezvousStore {
     void propose(List<MemberRecord> membership) {
         WireWriter out = new WireWriter();
         out.list(membership, member -> out.bytes(member.encode()));
-        map.putIfAbsent(PROPOSAL_KEY, secret.seal(out.toBytes()), LEASE.toMillis(), MILLISECONDS);
+        map.putIfAbsent(PROPOSAL_KEY, secret.seal(out.toBytes()), Timeouts.RENDEZVOUS_LEASE.toMillis(), MILLISECONDS);
     }
 
     void clearProposal() {

@@ -2,6 +2,7 @@ package dev.collectives.internal.hazelcast.rendezvous;
 
 import dev.collectives.internal.bootstrap.Membership;
 import dev.collectives.internal.bootstrap.Spare;
+import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.wire.MemberRecord;
 import java.util.Comparator;
 import java.util.List;
@@ -14,10 +15,13 @@ import java.util.stream.Collectors;
  * it.
  */
 final class SpareWatcher {
-    private final LeaseTracker<Registration> leases =
-            new LeaseTracker<>(Registration::incarnationId, Registration::sequence);
+    private final LeaseTracker<Registration> leases;
     private volatile List<Spare> spares = List.of();
     private volatile boolean urgent;
+
+    SpareWatcher(Ticker ticker) {
+        leases = new LeaseTracker<>(ticker, Registration::incarnationId, Registration::sequence);
+    }
 
     /**
      * Replaces the list after a poll.

@@ -1,5 +1,6 @@
 package dev.collectives.internal.hazelcast.rendezvous;
 
+import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.transport.LivenessPort;
 import java.time.Duration;
 import java.util.HashMap;
@@ -22,6 +23,11 @@ final class SplitBrainGuard {
 
     private final Map<UUID, Registration> ranks = new LinkedHashMap<>();
     private final Map<UUID, DeathProbe> probes = new HashMap<>();
+    private final Ticker ticker;
+
+    SplitBrainGuard(Ticker ticker) {
+        this.ticker = ticker;
+    }
 
     /** Takes the ranks' registrations from one poll, and returns all ranks that may still run. It does not block. */
     List<Registration> update(List<Registration> assigned) {
@@ -44,7 +50,7 @@ final class SplitBrainGuard {
         if (probe != null && probe.provesGone().getNow(false)) {
             return true;
         }
-        long now = System.nanoTime();
+        long now = ticker.nanos();
         if (probe == null
                 || (retry && probe.provesGone().isDone() && now - probe.startedAt() > PROBE_INTERVAL.toNanos())) {
             probes.put(
