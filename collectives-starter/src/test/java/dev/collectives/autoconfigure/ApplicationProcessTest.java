@@ -1,10 +1,11 @@
 package dev.collectives.autoconfigure;
 
+import static dev.collectives.Polling.await;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
+import dev.collectives.ConcurrentTest;
 import dev.collectives.internal.hazelcast.Loopback;
 import java.io.File;
 import java.io.IOException;
@@ -16,7 +17,6 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Tests what shows only in a separate JVM: what it loads, what it prints, and whether it exits. */
@@ -47,7 +47,7 @@ class ApplicationProcessTest {
         processes.forEach(Process::destroyForcibly);
     }
 
-    @Test
+    @ConcurrentTest
     void aWorldOfOneLoadsNeitherHazelcastNorUcx() throws Exception {
         Path loaded = folder.resolve("loaded.log");
 
@@ -60,7 +60,7 @@ class ApplicationProcessTest {
                 .allMatch(line -> line.matches(".* com\\.hazelcast\\.core\\.HazelcastInstance .*"));
     }
 
-    @Test
+    @ConcurrentTest
     @Tag("slow")
     void aKilledProcessIsReplacedAndAllExitQuietlyByReturningFromMain() throws Exception {
         String three = "-Dcollectives.cluster.size=3";
@@ -80,22 +80,19 @@ class ApplicationProcessTest {
         }
     }
 
-    @Test
+    @ConcurrentTest
     void noUsableUcxGetsOneMessage() throws Exception {
         assertOneMessage(start(TWO, "-Dcollectives.ucx.home=" + folder), "No usable UCX", "collectives.ucx.home");
     }
 
-    @Test
+    @ConcurrentTest
     void anUnknownDeviceGetsOneMessageWithTheValidNames() throws Exception {
         assertOneMessage(start(TWO, "-Dcollectives.ucx.net-devices=nope0"), "'nope0'", "some of: .*\\blo\\b");
     }
 
-    @Test
+    @ConcurrentTest
     void aFailedJoinGetsOneMessage() throws Exception {
-        assertOneMessage(
-                start(TWO, "-Dcollectives.cluster.join-timeout=5s"),
-                "Only 1 of 2 ranks",
-                "Start the missing processes");
+        assertOneMessage(start(TimingOutApplication.class, TWO), "Only 1 of 2 ranks", "Start the missing processes");
     }
 
     private static void assertOneMessage(Run run, String cause, String fixPattern) throws Exception {
@@ -117,16 +114,22 @@ class ApplicationProcessTest {
     }
 
     private Run start(String... options) throws IOException {
+        return start(SummingApplication.class, options);
+    }
+
+    private Run start(Class<?> main, String... options) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
+                "-XX:+UseSerialGC",
+                "-Dspring.backgroundpreinitializer.ignore=true",
                 "--enable-native-access=ALL-UNNAMED",
                 "--sun-misc-unsafe-memory-access=allow",
                 "-Dcollectives.cluster.port=" + port,
                 "-cp",
                 usersClassPath()));
         command.addAll(List.of(options));
-        command.add(SummingApplication.class.getName());
+        command.add(main.getName());
         Path log = folder.resolve(processes.size() + ".log");
         processes.add(new ProcessBuilder(command)
                 .redirectErrorStream(true)

@@ -1,15 +1,19 @@
 package dev.collectives.autoconfigure;
 
-import static org.awaitility.Awaitility.await;
+import static dev.collectives.Polling.await;
 
 import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.ReduceOp;
 import dev.collectives.internal.hazelcast.Loopback;
+import dev.collectives.internal.hazelcast.rendezvous.StoreObserver;
+import dev.collectives.internal.testing.FakeTicker;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
 import org.springframework.boot.autoconfigure.ImportAutoConfiguration;
 import org.springframework.boot.health.contributor.Health;
@@ -22,12 +26,35 @@ import org.springframework.context.support.GenericApplicationContext;
 
 /** Application contexts that stand for the processes of one job. Closing it closes them all. */
 final class Contexts implements AutoCloseable {
+    private static final Duration CLOCK_STEP = Duration.ofMillis(100);
+    private static final int CLOCK_SPEED = 10;
+
     final int port = Loopback.freePorts();
 
+    private final String name = "job-" + UUID.randomUUID();
+
     private final List<GenericApplicationContext> all = new ArrayList<>();
+    private final HazelcastInstance sharedMember;
+    private FakeTicker ticker;
 
     @ImportAutoConfiguration(CollectivesAutoConfiguration.class)
     static final class Starter {}
+
+    /** Suits a test whose contexts all start their own members. */
+    Contexts() {
+        this(null);
+    }
+
+    /** Takes the running member in which the contexts of {@link #startRank} meet. Other jobs may use it too. */
+    Contexts(HazelcastInstance sharedMember) {
+        this.sharedMember = sharedMember;
+    }
+
+    /** Gives the contexts that are prepared from now on a clock that keeps real time until the test advances it. */
+    FakeTicker useFakeTicker() {
+        ticker = FakeTicker.running(1);
+        return ticker;
+    }
 
     /** Returns a context that is not yet refreshed, so that beans can be added. */
     GenericApplicationContext prepare(String... properties) {
@@ -36,17 +63,48 @@ final class Contexts implements AutoCloseable {
                 .and(properties)
                 .applyTo(context);
         context.register(Starter.class);
+        if (ticker != null) {
+            context.getBeanFactory().registerSingleton("ticker", ticker);
+        }
         all.add(context);
         return context;
     }
 
-    /** Gives a prepared context a member that other jobs may use too. */
-    GenericApplicationContext meetIn(HazelcastInstance member, GenericApplicationContext context) {
-        TestPropertyValues.of("collectives.cluster.name=job-" + port).applyTo(context);
-        context.getBeanFactory().registerSingleton("hazelcast", member);
+    /** Like {@link #prepare}, for a rank that meets the others in the shared member and so starts none. */
+    GenericApplicationContext prepareRank(String... properties) {
+        GenericApplicationContext context = prepare(properties);
+        TestPropertyValues.of("collectives.cluster.name=" + name).applyTo(context);
+        context.getBeanFactory().registerSingleton("hazelcast", sharedMember);
         return context;
     }
 
+    GenericApplicationContext startRank(String... properties) {
+        GenericApplicationContext context = prepareRank(properties);
+        context.refresh();
+        return context;
+    }
+
+    /** Waits until this many ranks wait in the shared member, and have seen each other. */
+    void awaitWaiting(int ranks) {
+        new StoreObserver(sharedMember, name).awaitWaiting(ranks);
+    }
+
+    /**
+     * Makes the clock gain {@code time} at ten times its pace, in the background. Small steps let heartbeats keep
+     * up, and let a wait that begins just after this call gain most of it too.
+     */
+    CompletableFuture<Void> fastForward(Duration time) {
+        return CompletableFuture.runAsync(
+                () -> {
+                    for (long step = time.dividedBy(CLOCK_STEP); step > 0; step--) {
+                        LockSupport.parkNanos(CLOCK_STEP.toNanos() / CLOCK_SPEED);
+                        ticker.advance(CLOCK_STEP);
+                    }
+                },
+                task -> new Thread(task).start());
+    }
+
+    /** Returns a context that has no Hazelcast of its own, so that as one of several ranks it starts a member. */
     GenericApplicationContext start(String... properties) {
         GenericApplicationContext context = prepare(properties);
         context.refresh();

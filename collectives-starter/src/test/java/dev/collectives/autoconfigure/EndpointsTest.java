@@ -3,10 +3,13 @@ package dev.collectives.autoconfigure;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.CollectiveCluster;
 import dev.collectives.CollectiveTemplate;
+import dev.collectives.ConcurrentTest;
 import dev.collectives.internal.actuate.Endpoints;
 import dev.collectives.internal.cost.Profile;
+import dev.collectives.internal.hazelcast.Loopback;
 import dev.collectives.internal.json.ProfileFile;
 import dev.collectives.ucx.UcxLibrary;
 import java.io.IOException;
@@ -14,7 +17,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
 import org.springframework.boot.actuate.info.Info;
@@ -27,10 +29,13 @@ class EndpointsTest {
     private static final String[] EXPOSED = {"management.endpoints.web.exposure.include=*", "collectives.cluster.size=2"
     };
 
-    @AutoClose
-    private final Contexts contexts = new Contexts();
+    @AutoClose("shutdown")
+    private static final HazelcastInstance MEMBER = Loopback.startMember();
 
-    @Test
+    @AutoClose
+    private final Contexts contexts = new Contexts(MEMBER);
+
+    @ConcurrentTest
     void theyFollowBootsExposureAndAccessRules() {
         assertThat(contexts.start().getBeanNamesForType(Endpoints.LanesEndpoint.class))
                 .isEmpty();
@@ -42,13 +47,13 @@ class EndpointsTest {
                 .hasSize(1);
     }
 
-    @Test
+    @ConcurrentTest
     void theyAnswerWhileTheWorldFormsAndThenShowItLive() {
-        ApplicationContext first =
-                contexts.start(EXPOSED[0], EXPOSED[1], "collectives.cluster.rank=0", "collectives.topology.host=here");
+        ApplicationContext first = contexts.startRank(
+                EXPOSED[0], EXPOSED[1], "collectives.cluster.rank=0", "collectives.topology.host=here");
         assertThat(json(first.getBean(Endpoints.LanesEndpoint.class).read()).has("unavailable"))
                 .isTrue();
-        contexts.start(EXPOSED[1], "collectives.topology.host=there");
+        contexts.startRank(EXPOSED[1], "collectives.topology.host=there");
         assertThat(contexts.sums()).containsOnly(3);
 
         JsonNode peer =
@@ -87,7 +92,7 @@ class EndpointsTest {
         assertThat(json(rcache.read()).has("unavailable")).isTrue();
     }
 
-    @Test
+    @ConcurrentTest
     void aProfileDecidesAndMustBeTheSameOnAllRanks(@TempDir Path folder) throws IOException {
         Profile plain = Profile.BUILT_IN;
         Path file = folder.resolve("profile.json");
@@ -103,15 +108,15 @@ class EndpointsTest {
                                 List.of(1L << 30),
                                 List.of(1.0)))),
                 file);
-        ApplicationContext first = contexts.start(EXPOSED[0], EXPOSED[1], "collectives.profile=" + file);
-        contexts.start(EXPOSED[1], "collectives.profile=" + file);
+        ApplicationContext first = contexts.startRank(EXPOSED[0], EXPOSED[1], "collectives.profile=" + file);
+        contexts.startRank(EXPOSED[1], "collectives.profile=" + file);
         assertThat(contexts.sums()).containsOnly(3);
 
         assertThat(json(first.getBean(Endpoints.ProtocolsEndpoint.class).read(8L, null, null))
                         .at("/decisions/0/candidates/0/what")
                         .asString())
                 .isEqualTo("chain");
-        assertThatThrownBy(() -> contexts.start(EXPOSED[1])
+        assertThatThrownBy(() -> contexts.startRank(EXPOSED[1])
                         .getBean(CollectiveTemplate.class)
                         .rank())
                 .hasMessageContaining("collectives.profile is built in");
@@ -124,10 +129,10 @@ class EndpointsTest {
         return JsonMapper.shared().valueToTree(report);
     }
 
-    @Test
+    @ConcurrentTest
     void infoHasTheVersionsWhileTheWorldForms() {
         Info.Builder info = new Info.Builder();
-        contexts.start(EXPOSED).getBean(InfoContributor.class).contribute(info);
+        contexts.startRank(EXPOSED).getBean(InfoContributor.class).contribute(info);
 
         assertThat(json(info.build().get("collectives")).get("ucx").asString()).isEqualTo(UcxLibrary.version());
         assertThat(contexts.start().getBean(CollectiveCluster.class).versions().ucx())

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.CollectiveCluster;
 import dev.collectives.CollectiveException;
 import dev.collectives.CollectiveJob;
@@ -15,6 +16,7 @@ import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.ConcurrentTest;
 import dev.collectives.PeerFailedException;
 import dev.collectives.ReduceOp;
+import dev.collectives.internal.hazelcast.Loopback;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -33,8 +35,11 @@ import org.springframework.context.support.GenericApplicationContext;
 class JobsTest {
     private static final String THREE = "collectives.cluster.size=3";
 
+    @AutoClose("shutdown")
+    private static final HazelcastInstance MEMBER = Loopback.startMember();
+
     @AutoClose
-    private final Contexts contexts = new Contexts();
+    private final Contexts contexts = new Contexts(MEMBER);
 
     record Point(int x, int y) {}
 
@@ -78,7 +83,7 @@ class JobsTest {
     }
 
     private GenericApplicationContext start(String... properties) {
-        GenericApplicationContext context = contexts.prepare(properties);
+        GenericApplicationContext context = contexts.prepareRank(properties);
         context.registerBean(Jobs.class);
         context.refresh();
         return context;
@@ -121,7 +126,8 @@ class JobsTest {
     }
 
     @ConcurrentTest
-    void aJobThatThrowsFailsWithThatRanksCauseAndIdleRanksHaveNoDeadline() throws InterruptedException {
+    void aJobThatThrowsFailsWithThatRanksCauseAndIdleRanksHaveNoDeadline() {
+        contexts.useFakeTicker();
         List<GenericApplicationContext> ranks = startThree("collectives.timeout=3s");
         CompletableFuture<Void> elsewhere = jobs(ranks.getFirst()).submit("failOn", 2, Void.class);
         CompletableFuture<Void> here = jobs(ranks.getFirst()).submit("failOn", 0, Void.class);
@@ -131,7 +137,7 @@ class JobsTest {
         assertThat(failure).hasMessageContainingAll("rank 2 on", "IOException: no disk");
         assertThat(failure.ranks()).containsExactly(2);
         assertThatThrownBy(here::join).hasRootCauseInstanceOf(IOException.class);
-        Thread.sleep(4000);
+        contexts.fastForward(Duration.ofSeconds(4)).join();
         assertThat(jobs(ranks.get(1)).submit("sum", 1, Long.class).join()).isEqualTo(4);
         assertThat(ranks.getFirst().getBean(CollectiveCluster.class).epoch()).isOne();
     }
@@ -180,17 +186,22 @@ class JobsTest {
     }
 
     @ConcurrentTest
-    void aRankThatStaysInAFailedJobFailsTheQueueButNotTheWorld() {
+    void aRankThatStaysInAFailedJobFailsTheQueueButNotTheWorld() throws InterruptedException {
+        contexts.useFakeTicker();
         List<GenericApplicationContext> ranks = startThree("collectives.timeout=2s");
         ranks.subList(0, 2).forEach(rank -> rank.getBean(Jobs.class).release.countDown());
         CompletableFuture<Void> late = jobs(ranks.getFirst()).submit("hold", null, Void.class);
         CompletableFuture<Integer> queued = jobs(ranks.getFirst()).submit("sum", 1, Integer.class);
+
+        ranks.getLast().getBean(Jobs.class).holding.await();
+        CompletableFuture<Void> clock = contexts.fastForward(Duration.ofSeconds(4));
 
         assertThatThrownBy(late::join)
                 .cause()
                 .isInstanceOf(CollectiveTimeoutException.class)
                 .hasMessageContaining("rank 2");
         assertThatThrownBy(queued::join).hasMessageContaining("still in a job");
+        clock.join();
         ranks.getLast().getBean(Jobs.class).release.countDown();
         assertThat(jobs(ranks.getFirst()).submit("sum", 1, Integer.class).join())
                 .isEqualTo(3);
@@ -213,7 +224,7 @@ class JobsTest {
 
     @ConcurrentTest
     void mistakesFailAtOnceAndTheQueueIsBounded() throws InterruptedException {
-        GenericApplicationContext alone = start("collectives.limits.queued-jobs=2");
+        GenericApplicationContext alone = start("collectives.cluster.size=1", "collectives.limits.queued-jobs=2");
         CollectiveJobs jobs = jobs(alone);
 
         assertThatIllegalArgumentException()
@@ -248,7 +259,7 @@ class JobsTest {
     @ConcurrentTest
     void aRankWithoutJobsIsNamed() {
         GenericApplicationContext first = start("collectives.cluster.size=2", "collectives.cluster.rank=0");
-        contexts.start("collectives.cluster.size=2");
+        contexts.startRank("collectives.cluster.size=2");
 
         assertThatThrownBy(jobs(first).submit("sum", 1, Integer.class)::join)
                 .hasMessageContaining("Ranks [1] have no CollectiveJob beans");

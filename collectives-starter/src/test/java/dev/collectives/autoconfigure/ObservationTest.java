@@ -1,12 +1,14 @@
 package dev.collectives.autoconfigure;
 
+import static dev.collectives.Polling.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
+import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.ReduceOp;
+import dev.collectives.internal.hazelcast.Loopback;
 import dev.collectives.test.TestCluster;
 import dev.collectives.ucx.UcxSettings;
 import dev.collectives.ucx.UcxWorker;
@@ -38,16 +40,19 @@ import org.springframework.shell.core.command.ParsedInput;
 
 @ExtendWith(OutputCaptureExtension.class)
 class ObservationTest {
+    @AutoClose("shutdown")
+    private static final HazelcastInstance MEMBER = Loopback.startMember();
+
     @AutoClose
-    private final Contexts contexts = new Contexts();
+    private final Contexts contexts = new Contexts(MEMBER);
 
     @Test
     void metersCountCallsBytesAndFailures() {
-        ApplicationContext first = contexts.start("collectives.cluster.size=2");
+        ApplicationContext first = contexts.startRank("collectives.cluster.size=2");
         MeterRegistry meters = new SimpleMeterRegistry();
         first.getBean(MeterBinder.class).bindTo(meters);
         assertThat(meters.get("collectives.whole").gauge().value()).isZero();
-        contexts.start("collectives.cluster.size=2");
+        contexts.startRank("collectives.cluster.size=2");
         contexts.sums();
         contexts.sums();
 

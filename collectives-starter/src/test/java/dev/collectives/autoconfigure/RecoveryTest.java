@@ -1,12 +1,10 @@
 package dev.collectives.autoconfigure;
 
+import static dev.collectives.Polling.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.awaitility.Awaitility.await;
 
-import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.ClusterEvent;
 import dev.collectives.CollectiveCluster;
@@ -32,10 +30,10 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -51,12 +49,13 @@ import org.springframework.context.support.GenericApplicationContext;
 
 /** Recovery between application contexts. A context that closes is a rank that has left. */
 class RecoveryTest {
-    /** Ranks with a short join timeout meet in this member, because starting their own could use up the timeout. */
+    private static final Duration SHORT_JOIN_TIMEOUT = Duration.ofSeconds(5);
+
     @AutoClose("shutdown")
-    private static HazelcastInstance runningMember;
+    private static final HazelcastInstance MEMBER = Loopback.startMember();
 
     @AutoClose
-    private final Contexts contexts = new Contexts();
+    private final Contexts contexts = new Contexts(MEMBER);
 
     private final Map<Integer, List<ClusterEvent>> events = new ConcurrentHashMap<>();
 
@@ -67,17 +66,6 @@ class RecoveryTest {
             return new Progress(
                     step + 1,
                     Stream.concat(sizes.stream(), Stream.of(size)).distinct().toList());
-        }
-    }
-
-    /** A JVM's first join also loads many classes, so one is made beforehand. */
-    @BeforeAll
-    static void startMember() {
-        runningMember = Hazelcast.newHazelcastInstance(Loopback.memberConfig());
-        try (Contexts first = new Contexts()) {
-            refreshed(first.meetIn(runningMember, first.prepare("collectives.cluster.size=2")));
-            refreshed(first.meetIn(runningMember, first.prepare("collectives.cluster.size=2")));
-            first.sums();
         }
     }
 
@@ -116,7 +104,8 @@ class RecoveryTest {
         List<GenericApplicationContext> ranks = startWithShortJoinTimeout(3, minSize);
         ranks.getFirst().close();
 
-        assertThat(contexts.onEach(RecoveryTest::recover)).containsExactly(0, 1);
+        assertThat(pastJoinTimeout(() -> contexts.onEach(RecoveryTest::recover)))
+                .containsExactly(0, 1);
         assertThat(contexts.sums()).containsOnly(3);
 
         startReplacement(3, minSize);
@@ -136,7 +125,7 @@ class RecoveryTest {
         List<GenericApplicationContext> ranks = startWithShortJoinTimeout(2);
         ranks.getFirst().close();
 
-        assertThatThrownBy(cluster(ranks.getLast())::recover)
+        assertThat(pastJoinTimeout(() -> catchThrowable(cluster(ranks.getLast())::recover)))
                 .isInstanceOfSatisfying(
                         CollectiveTimeoutException.class,
                         failure -> assertThat(failure.ranks()).containsExactly(0))
@@ -167,6 +156,7 @@ class RecoveryTest {
 
         await().until(() -> underWay.getCount() == 0);
         ranks.getFirst().close();
+        contexts.fastForward(SHORT_JOIN_TIMEOUT).join();
         await().atMost(Duration.ofMinutes(1)).until(() -> shrunk.getCount() == 0);
         Progress newcomers = run.apply(startReplacement(2, minSize)).join();
 
@@ -238,7 +228,7 @@ class RecoveryTest {
         Function<ApplicationContext, int[]> run =
                 context -> context.getBean(ElasticRunner.class).run(int[].class, () -> new int[1], job);
 
-        assertThat(contexts.onEach(context -> catchThrowable(() -> run.apply(context)))
+        assertThat(pastJoinTimeout(() -> contexts.onEach(context -> catchThrowable(() -> run.apply(context))))
                         .getLast())
                 .isInstanceOf(CollectiveTimeoutException.class)
                 .hasMessageContaining("1 of its 2");
@@ -253,7 +243,10 @@ class RecoveryTest {
 
     @ConcurrentTest
     void everyIdleRankHearsOfOneThatLeaves() {
-        start(7).getFirst().close();
+        // Only the loss of a Hazelcast member tells the ranks that do not watch this one.
+        formed(IntStream.range(0, 7).mapToObj(rank -> startAs(contexts.prepare(), 7, rank)))
+                .getFirst()
+                .close();
 
         await().untilAsserted(() -> assertThat(IntStream.range(1, 7).mapToObj(events::get))
                 .allMatch(heard -> heard.getLast() instanceof ClusterEvent.RankLost lost
@@ -289,7 +282,7 @@ class RecoveryTest {
     }
 
     private List<GenericApplicationContext> start(int size, String... properties) {
-        return formed(IntStream.range(0, size).mapToObj(rank -> refreshed(prepare(size, rank, properties))));
+        return formed(IntStream.range(0, size).mapToObj(rank -> startAs(contexts.prepareRank(properties), size, rank)));
     }
 
     /**
@@ -297,17 +290,27 @@ class RecoveryTest {
      * 0.
      */
     private List<GenericApplicationContext> startWithShortJoinTimeout(int size, String... properties) {
+        contexts.useFakeTicker();
         return formed(IntStream.range(0, size).mapToObj(rank -> {
-            GenericApplicationContext context = contexts.meetIn(runningMember, prepare(size, rank, properties));
+            GenericApplicationContext context = contexts.prepareRank(properties);
             if (rank > 0) {
-                TestPropertyValues.of("collectives.cluster.join-timeout=5s").applyTo(context);
+                TestPropertyValues.of("collectives.cluster.join-timeout=" + SHORT_JOIN_TIMEOUT.toSeconds() + "s")
+                        .applyTo(context);
             }
-            return refreshed(context);
+            return startAs(context, size, rank);
         }));
     }
 
+    /** Runs an action that waits for a replacement until the join timeout, and makes that time pass quickly. */
+    private <T> T pastJoinTimeout(Supplier<T> action) {
+        CompletableFuture<Void> clock = contexts.fastForward(SHORT_JOIN_TIMEOUT);
+        T result = action.get();
+        clock.join();
+        return result;
+    }
+
     private GenericApplicationContext startReplacement(int size, String... properties) {
-        return refreshed(contexts.meetIn(runningMember, prepare(size, 0, properties)));
+        return startAs(contexts.prepareRank(properties), size, 0);
     }
 
     private List<GenericApplicationContext> formed(Stream<GenericApplicationContext> started) {
@@ -316,8 +319,7 @@ class RecoveryTest {
         return ranks;
     }
 
-    private GenericApplicationContext prepare(int size, int rank, String... properties) {
-        GenericApplicationContext context = contexts.prepare(properties);
+    private GenericApplicationContext startAs(GenericApplicationContext context, int size, int rank) {
         TestPropertyValues.of("collectives.cluster.size=" + size, "collectives.cluster.rank=" + rank)
                 .applyTo(context);
         context.addApplicationListener(event -> {
@@ -326,10 +328,6 @@ class RecoveryTest {
                 events.computeIfAbsent(rank, _ -> new CopyOnWriteArrayList<>()).add(change);
             }
         });
-        return context;
-    }
-
-    private static GenericApplicationContext refreshed(GenericApplicationContext context) {
         context.refresh();
         return context;
     }

@@ -5,62 +5,44 @@ import static dev.collectives.autoconfigure.Contexts.health;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.awaitility.Awaitility.await;
 
-import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
-import com.hazelcast.core.LifecycleEvent.LifecycleState;
-import dev.collectives.CollectiveException;
 import dev.collectives.CollectiveMismatchException;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.CollectiveTimeoutException;
+import dev.collectives.ConcurrentTest;
 import dev.collectives.ReduceOp;
 import dev.collectives.internal.hazelcast.Loopback;
+import dev.collectives.internal.testing.FakeTicker;
 import dev.collectives.plan.Cost;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.boot.health.contributor.Status;
 import org.springframework.context.support.GenericApplicationContext;
 
-/** Several contexts as one world, on real Hazelcast and real UCX. */
+/** Tests several contexts as one world, on real Hazelcast and real UCX. */
 class WorldOfContextsTest {
     private static final String TWO = "collectives.cluster.size=2";
 
-    private final Contexts contexts = new Contexts();
+    @AutoClose("shutdown")
+    private static final HazelcastInstance MEMBER = Loopback.startMember();
 
-    @AfterEach
-    void close() {
-        contexts.close();
-        Hazelcast.shutdownAll();
-    }
+    @AutoClose
+    private final Contexts contexts = new Contexts(MEMBER);
 
-    @Test
-    void threeContextsReduceAndLeaveNothingRunning() {
-        for (int i = 0; i < 3; i++) {
-            contexts.start("collectives.cluster.size=3");
-        }
-
-        assertThat(contexts.sums()).containsExactly(6, 6, 6);
-
-        contexts.close();
-        assertThat(Hazelcast.getAllHazelcastInstances()).isEmpty();
-        await().untilAsserted(() -> assertThat(Thread.getAllStackTraces().keySet())
-                .noneMatch(thread -> thread.getName().contains("collectives-")));
-    }
-
-    @Test
+    @ConcurrentTest
     void healthFollowsTheWorldFromFormingToBroken() {
-        GenericApplicationContext first = contexts.start(TWO, "collectives.cluster.rank=1");
+        GenericApplicationContext first = contexts.startRank(TWO, "collectives.cluster.rank=1");
         assertThat(health(first).getStatus()).isEqualTo(Status.OUT_OF_SERVICE);
 
-        GenericApplicationContext second = contexts.start(TWO);
+        GenericApplicationContext second = contexts.startRank(TWO);
         assertThat(contexts.sums()).containsExactly(3, 3);
         assertThat(awaitHealth(first, Status.UP).getDetails())
                 .containsEntry("rank", 1)
@@ -74,19 +56,22 @@ class WorldOfContextsTest {
                         "error", error -> assertThat(error).asString().contains("bad input"));
     }
 
-    @Test
+    @ConcurrentTest
     void ucxPropertiesReachTheLinks() {
         String tcp = "collectives.ucx.transports=tcp";
-        GenericApplicationContext first = contexts.start(TWO, tcp, "collectives.cluster.rank=0");
-        contexts.start(TWO, tcp);
+        GenericApplicationContext first = contexts.startRank(TWO, tcp, "collectives.cluster.rank=0");
+        contexts.startRank(TWO, tcp);
 
         assertThat(contexts.sums()).containsExactly(3, 3);
         assertThat(health(first).getDetails()).containsEntry("links", Map.of(1, "ucx"));
     }
 
-    @Test
+    @ConcurrentTest
     void aJoinThatTimesOutFailsTheFirstUseAndHealth() {
-        GenericApplicationContext alone = contexts.start(TWO, "collectives.cluster.join-timeout=3s");
+        FakeTicker ticker = contexts.useFakeTicker();
+        GenericApplicationContext alone = contexts.startRank(TWO, "collectives.cluster.join-timeout=5m");
+        contexts.awaitWaiting(1);
+        ticker.advance(Duration.ofMinutes(5));
 
         assertThatThrownBy(alone.getBean(CollectiveTemplate.class)::barrier)
                 .isInstanceOf(CollectiveTimeoutException.class)
@@ -94,83 +79,10 @@ class WorldOfContextsTest {
         assertThat(health(alone).getStatus()).isEqualTo(Status.DOWN);
     }
 
-    @Test
-    void closingDuringTheJoinReleasesCallersAndThePort() {
-        GenericApplicationContext alone = contexts.start(TWO);
-        CompletableFuture<Void> call = CompletableFuture.runAsync(alone.getBean(CollectiveTemplate.class)::barrier);
-        await().atMost(Duration.ofMinutes(1))
-                .until(() -> Hazelcast.getAllHazelcastInstances().size() == 1);
-
-        alone.close();
-
-        assertThatThrownBy(call::join).hasCauseInstanceOf(CollectiveException.class);
-        assertThat(Loopback.isFree(contexts.port)).isTrue();
-    }
-
-    @Test
-    void closingAtOnceLeavesNoMember() {
-        contexts.start(TWO).close();
-
-        assertThat(Hazelcast.getAllHazelcastInstances()).isEmpty();
-    }
-
-    @Test
-    void callsEndBeforeHazelcastStops() {
-        GenericApplicationContext first = contexts.start(TWO);
-        await().atMost(Duration.ofMinutes(1))
-                .until(() -> Hazelcast.getAllHazelcastInstances().size() == 1);
-        HazelcastInstance member =
-                Hazelcast.getAllHazelcastInstances().iterator().next();
-        contexts.start(TWO);
-        assertThat(contexts.sums()).containsExactly(3, 3);
-        CompletableFuture<Void> call = CompletableFuture.runAsync(first.getBean(CollectiveTemplate.class)::barrier);
-        CompletableFuture<Throwable> callWhenHazelcastStopped = new CompletableFuture<>();
-        member.getLifecycleService().addLifecycleListener(event -> {
-            if (event.getState() == LifecycleState.SHUTTING_DOWN) {
-                await().until(call::isDone);
-                callWhenHazelcastStopped.complete(call.exceptionNow());
-            }
-        });
-
-        first.close();
-
-        assertThat(callWhenHazelcastStopped.getNow(null)).isInstanceOf(RuntimeException.class);
-    }
-
-    @Test
-    void theApplicationsOwnMemberAndClientAreUsedAndLeftRunning() {
-        HazelcastInstance member = Hazelcast.newHazelcastInstance(Loopback.memberConfig());
-        HazelcastInstance client = Loopback.clientOf(member);
-        try {
-            for (HazelcastInstance own : List.of(member, client)) {
-                assertThat(WorldFactory.addressOf(own)).contains(Loopback.ADDRESS);
-                startWith(own, TWO);
-            }
-
-            assertThat(contexts.sums()).containsExactly(3, 3);
-            assertThat(Hazelcast.getAllHazelcastInstances()).containsExactly(member);
-            contexts.close();
-            assertThat(client.getLifecycleService().isRunning()).isTrue();
-            assertThat(member.getLifecycleService().isRunning()).isTrue();
-        } finally {
-            client.shutdown();
-        }
-    }
-
-    @Test
-    void embeddedModePassesOverTheApplicationsOwn() {
-        HazelcastInstance member = Hazelcast.newHazelcastInstance(Loopback.memberConfig());
-        startWith(member, TWO, "collectives.cluster.hazelcast=embedded");
-        contexts.start(TWO);
-
-        assertThat(contexts.sums()).containsExactly(3, 3);
-        assertThat(member.getDistributedObjects()).isEmpty();
-    }
-
-    @Test
+    @ConcurrentTest
     void namedGroupsDivideTheWorld() {
         for (int rank = 0; rank < 3; rank++) {
-            contexts.start(
+            contexts.startRank(
                     "collectives.cluster.size=3",
                     "collectives.cluster.rank=" + rank,
                     "collectives.groups.parity.color=" + rank % 2,
@@ -184,6 +96,7 @@ class WorldOfContextsTest {
     }
 
     @ParameterizedTest(name = "{0} rounds, forcing ''{1}''")
+    @Execution(ExecutionMode.CONCURRENT)
     @CsvSource({"0, '', true", "100, '', false", "100, star, true", "0, tree, false"})
     void aPlannerBeanRunsWhereItIsCheapestOrForced(int rounds, String forced, boolean runs) {
         StarBroadcast planner = new StarBroadcast("star", new Cost(rounds, rounds, rounds, 0));
@@ -201,10 +114,10 @@ class WorldOfContextsTest {
         assertThat(planner.plannedRanks).isEqualTo(runs ? Set.of(0, 1) : Set.of());
     }
 
-    @Test
+    @ConcurrentTest
     void ranksWithDifferentPlannersAreRefused() {
         startWith(new StarBroadcast("star", Cost.NONE), TWO);
-        contexts.start(TWO);
+        contexts.startRank(TWO);
 
         assertThat(contexts.onEach(context -> catchThrowable(context.getBean(CollectiveTemplate.class)::barrier)))
                 .allSatisfy(refusal -> assertThat(refusal)
@@ -218,7 +131,7 @@ class WorldOfContextsTest {
     }
 
     private void startWith(Object bean, String... properties) {
-        GenericApplicationContext context = contexts.prepare(properties);
+        GenericApplicationContext context = contexts.prepareRank(properties);
         context.getBeanFactory().registerSingleton("own", bean);
         context.refresh();
     }

@@ -4,6 +4,7 @@ import com.hazelcast.client.HazelcastClient;
 import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.config.Config;
 import com.hazelcast.config.JoinConfig;
+import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.internal.hazelcast.member.MemberSettings;
 import java.io.IOException;
@@ -58,17 +59,24 @@ public final class Loopback {
                 .setProperty("hazelcast.local.localAddress", ADDRESS.getHostAddress())
                 .setProperty("hazelcast.socket.bind.any", "false")
                 .setProperty("hazelcast.phone.home.enabled", "false")
-                .setProperty("hazelcast.logging.type", "slf4j");
+                .setProperty("hazelcast.logging.type", "slf4j")
+                .setProperty("hazelcast.partition.count", "7");
+        config.getMetricsConfig().setEnabled(false); // They take long to start.
         JoinConfig join = config.getNetworkConfig().setPort(freePorts()).getJoin();
         join.getAutoDetectionConfig().setEnabled(false);
         join.getMulticastConfig().setEnabled(false);
         return config;
     }
 
+    public static HazelcastInstance startMember() {
+        return Hazelcast.newHazelcastInstance(memberConfig());
+    }
+
     public static HazelcastInstance clientOf(HazelcastInstance member) {
         int port = member.getCluster().getLocalMember().getAddress().getPort();
         ClientConfig config =
                 new ClientConfig().setClusterName("application").setProperty("hazelcast.logging.type", "slf4j");
+        config.getMetricsConfig().setEnabled(false);
         config.getNetworkConfig()
                 .addAddress(ADDRESS.getHostAddress() + ":" + port)
                 .getAutoDetectionConfig()

@@ -1,9 +1,9 @@
 package dev.collectives.internal.hazelcast.member;
 
+import static dev.collectives.Polling.await;
 import static dev.collectives.internal.hazelcast.Joiners.assertOneWorld;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import com.hazelcast.config.Config;
 import com.hazelcast.config.JoinConfig;
@@ -20,6 +20,9 @@ import dev.collectives.internal.hazelcast.Joiners;
 import dev.collectives.internal.hazelcast.Joiners.Joiner;
 import dev.collectives.internal.hazelcast.Loopback;
 import dev.collectives.internal.hazelcast.rendezvous.HazelcastDiscovery;
+import dev.collectives.internal.hazelcast.rendezvous.StoreObserver;
+import dev.collectives.internal.testing.FakeTicker;
+import dev.collectives.internal.time.Ticker;
 import java.io.IOException;
 import java.io.Serializable;
 import java.net.InetAddress;
@@ -62,7 +65,7 @@ class EmbeddedMemberTest {
         assertOneWorld(Stream.generate(() -> searching("job", 4)).limit(4).toArray(Joiner[]::new));
     }
 
-    @Tag("slow")
+    @Tag("soak")
     @RepeatedTest(20)
     @Execution(ExecutionMode.CONCURRENT)
     void fourRanksThatStartTogetherAreAlwaysNumberedOnceEach() {
@@ -76,11 +79,11 @@ class EmbeddedMemberTest {
 
     @ConcurrentTest
     void listedRanksMayStartInReverse() {
-        Joiner last = listed(2, 3, LONG);
+        Joiner last = listed(2, 3);
         awaitMembers(1);
-        Joiner middle = listed(1, 3, LONG);
+        Joiner middle = listed(1, 3);
         awaitMembers(2);
-        Joiner first = listed(0, 3, LONG);
+        Joiner first = listed(0, 3);
 
         assertOneWorld(first, middle, last);
         assertThat(Stream.of(first, middle, last)
@@ -90,15 +93,15 @@ class EmbeddedMemberTest {
 
     @ConcurrentTest
     void theFounderMayBeLostAndReplaced() {
-        Joiner founder = listed(0, 3, LONG);
+        Joiner founder = listed(0, 3);
         awaitMembers(1);
-        Joiner survivor = listed(1, 3, LONG);
+        Joiner survivor = listed(1, 3);
         awaitMembers(2);
 
         members().get(port).getLifecycleService().terminate();
 
         assertThat(founder.failure()).hasMessageContaining("Hazelcast has shut down");
-        assertOneWorld(survivor, listed(2, 3, LONG), listed(0, 3, LONG));
+        assertOneWorld(survivor, listed(2, 3), listed(0, 3));
     }
 
     @ConcurrentTest
@@ -154,11 +157,15 @@ class EmbeddedMemberTest {
         }
     }
 
-    @Test
-    @ResourceLock(Loopback.JVM) // Two members must meet within its timeout.
+    @ConcurrentTest
     void aTimeoutNamesTheAddressThatNobodyCameFrom() {
-        Joiner first = listed(0, 3, Duration.ofSeconds(6));
-        listed(2, 3, LONG);
+        FakeTicker ticker = FakeTicker.running(1);
+        Joiner first = listed(0, 3, ticker);
+        listed(2, 3);
+        awaitMembers(2);
+        new StoreObserver(members().get(port), "job").awaitWaiting(2);
+
+        ticker.advance(LONG);
 
         assertThat(first.failure())
                 .isInstanceOf(CollectiveTimeoutException.class)
@@ -170,7 +177,7 @@ class EmbeddedMemberTest {
     @ResourceLock(Loopback.JVM) // It looks at all threads.
     void closingWhileTheMemberWaitsItsTurnFreesItsPort() throws IOException {
         try (ServerSocket _ = new ServerSocket(port, 50, Loopback.ADDRESS)) {
-            Joiner joiner = listed(1, 2, LONG);
+            Joiner joiner = listed(1, 2);
             awaitProbing();
 
             joiner.discovery().close();
@@ -215,9 +222,13 @@ class EmbeddedMemberTest {
     }
 
     /** Starts a process as the launcher does, with a rank and the list of all addresses. */
-    private Joiner listed(int rank, int size, Duration timeout) {
+    private Joiner listed(int rank, int size) {
+        return listed(rank, size, Ticker.SYSTEM);
+    }
+
+    private Joiner listed(int rank, int size, Ticker ticker) {
         return joiners.start(HazelcastDiscovery.embedded(
-                new JoinSettings("job", size, rank, timeout),
+                new JoinSettings("job", size, rank, LONG).with(ticker),
                 new MemberSettings(Loopback.ADDRESS, port + rank, addresses(port, size))));
     }
 

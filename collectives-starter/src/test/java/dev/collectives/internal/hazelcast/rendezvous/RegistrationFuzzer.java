@@ -8,7 +8,7 @@ import dev.collectives.internal.wire.WireWriter;
 import java.util.List;
 import java.util.zip.CRC32C;
 
-/** Tries the bytes as a ticket, and as the body of a record whose checksum is right. */
+/** Tries the bytes as a registration, and as the body of a record whose checksum is right. */
 public final class RegistrationFuzzer {
     private RegistrationFuzzer() {}
 

@@ -1,11 +1,11 @@
 package dev.collectives.internal.hazelcast.rendezvous;
 
+import static dev.collectives.Polling.await;
 import static dev.collectives.internal.hazelcast.Joiners.assertOneWorld;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
-import static org.awaitility.Awaitility.await;
 
 import com.hazelcast.config.Config;
 import com.hazelcast.config.InMemoryFormat;
@@ -23,27 +23,29 @@ import dev.collectives.internal.config.JoinSettings;
 import dev.collectives.internal.hazelcast.Joiners;
 import dev.collectives.internal.hazelcast.Joiners.Joiner;
 import dev.collectives.internal.hazelcast.Loopback;
+import dev.collectives.internal.testing.FakeTicker;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.wire.Capabilities;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.Secret;
 import dev.collectives.internal.wire.WireWriter;
+import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.ResourceAccessMode;
-import org.junit.jupiter.api.parallel.ResourceLock;
-import org.junit.jupiter.api.parallel.ResourceLockTarget;
+import org.junit.jupiter.api.Tag;
 
-/** Tests the rules of joining, on an application's own long-lived member and its client. */
-@ResourceLock(value = Loopback.JVM, mode = ResourceAccessMode.READ, target = ResourceLockTarget.CHILDREN)
+/** Tests the rules of joining, on an application's own long-lived member and its client. The clock stands still until a test advances it. */
 class SharedHazelcastTest {
     private static final Duration LONG = Duration.ofMinutes(1);
     private static final Duration SHORT = Duration.ofSeconds(2);
@@ -52,6 +54,8 @@ class SharedHazelcastTest {
     private static HazelcastInstance client;
 
     private final String job = UUID.randomUUID().toString();
+    private final FakeTicker ticker = new FakeTicker();
+    private final StoreObserver observer = new StoreObserver(member, job);
 
     @AutoClose
     private final Joiners joiners = new Joiners();
@@ -84,8 +88,7 @@ class SharedHazelcastTest {
         assertThat(client.getLifecycleService().isRunning()).isTrue();
     }
 
-    @Test
-    @ResourceLock(Loopback.JVM) // It would hold up those that have short timeouts.
+    @ConcurrentTest
     void thirtyTwoRanksFormOneWorld() {
         assertOneWorld(Stream.generate(() -> join(32)).limit(32).toArray(Joiner[]::new));
     }
@@ -118,6 +121,7 @@ class SharedHazelcastTest {
         awaitRegistrations(1);
         Joiner one = join(3, 1, LONG);
         Joiner another = join(3, 1, LONG);
+        advanceOnceWaiting(3, Timeouts.RENDEZVOUS_LINGER);
 
         for (Joiner joiner : List.of(bystander, one, another)) {
             assertThat(joiner.failure())
@@ -130,6 +134,7 @@ class SharedHazelcastTest {
     void differingSizesFailBoth() {
         Joiner two = join(2);
         Joiner three = join(3);
+        advanceOnceWaiting(2, Timeouts.RENDEZVOUS_LINGER);
 
         for (Joiner joiner : List.of(two, three)) {
             assertThat(joiner.failure())
@@ -142,6 +147,11 @@ class SharedHazelcastTest {
         Joiner early = join(4, 0, SHORT);
         Joiner late = join(4, 2, SHORT.plusSeconds(1));
 
+        advanceOnceWaiting(2, SHORT);
+        observer.awaitWaiting(1);
+        assertThat(late.outcome()).isNotDone();
+        ticker.advance(Duration.ofSeconds(1));
+
         for (Joiner joiner : List.of(early, late)) {
             assertThat(joiner.failure())
                     .isInstanceOf(CollectiveTimeoutException.class)
@@ -152,8 +162,18 @@ class SharedHazelcastTest {
     }
 
     @ConcurrentTest
+    void aJoinTimesOutOnTheSystemClockToo() {
+        Joiner alone =
+                joiners.start(HazelcastDiscovery.using(client, new JoinSettings(job, 2, null, Duration.ofMillis(100))));
+
+        assertThat(alone.failure()).isInstanceOf(CollectiveTimeoutException.class);
+    }
+
+    @ConcurrentTest
     void aProcessThatGaveUpLosesItsPlace() {
-        assertThat(join(2, 0, SHORT).failure()).isInstanceOf(CollectiveTimeoutException.class);
+        Joiner first = join(2, 0, SHORT);
+        advanceOnceWaiting(1, SHORT);
+        assertThat(first.failure()).isInstanceOf(CollectiveTimeoutException.class);
 
         assertOneWorld(join(2, 0, LONG), join(2));
     }
@@ -171,14 +191,35 @@ class SharedHazelcastTest {
 
     @ConcurrentTest
     void aNewJobFollowsOneThatWasKilled() {
+        registerDeadWorld();
+        List<String> leases = List.copyOf(storeMap().keySet());
+        assertThat(leases)
+                .hasSize(3)
+                .allSatisfy(key -> assertThat(storeMap().getEntryView(key).getTtl())
+                        .isEqualTo(Timeouts.RENDEZVOUS_LEASE.toMillis()));
+        Joiner first = join(2);
+        Joiner second = join(2);
+
+        leases.forEach(storeMap()::delete); // Hazelcast expires entries by its own clock.
+
+        assertOneWorld(first, second);
+    }
+
+    @ConcurrentTest
+    @Tag("slow")
+    void hazelcastExpiresTheLeasesOfAKilledJob() {
+        registerDeadWorld();
+
+        assertOneWorld(join(2), join(2));
+    }
+
+    private void registerDeadWorld() {
         RendezvousStore store = new RendezvousStore(member, settings(2, null, LONG));
         Membership dead = new Membership(0, List.of(Joiners.record(1), Joiners.record(2)));
         store.propose(dead.members());
         for (MemberRecord rank : dead.members()) {
             store.register(Registration.initial(rank, settings(2, null, LONG)).assignedTo(dead.fingerprint()));
         }
-
-        assertOneWorld(join(2), join(2));
     }
 
     @ConcurrentTest
@@ -190,14 +231,28 @@ class SharedHazelcastTest {
     }
 
     @ConcurrentTest
-    void surplusProcessesAreSparesForAsLongAsAnyRankRuns() throws InterruptedException {
+    void surplusProcessesAreSparesForAsLongAsAnyRankRuns() {
+        assertSparesOutlastTheLease(this::advanceInPolls);
+    }
+
+    @ConcurrentTest
+    @Tag("slow")
+    void renewalsKeepHazelcastFromExpiringARunningWorld() {
+        assertSparesOutlastTheLease(time -> {
+            ticker.setSpeed(1);
+            await().atMost(LONG).pollDelay(time).until(() -> true);
+        });
+    }
+
+    private void assertSparesOutlastTheLease(Consumer<Duration> passTime) {
         Joiner finished = join(2);
         Joiner running = join(2);
         assertOneWorld(finished, running);
         finished.discovery().close();
         Joiner free = join(2, null, SHORT);
         Joiner requesting = join(2, 1, SHORT);
-        Thread.sleep(RendezvousStore.LEASE.plus(SHORT));
+        observer.awaitWaiting(2);
+        passTime.accept(Timeouts.RENDEZVOUS_LEASE.plus(SHORT));
 
         assertThat(free.outcome()).isNotDone();
         assertThat(running.discovery().spares())
@@ -209,14 +264,21 @@ class SharedHazelcastTest {
         Membership offer = new Membership(1, List.of(running.self(), requesting.self()));
         assertThat(requesting.discovery().assignRank(offer)).isTrue();
         assertThat(requesting.membership()).isSameAs(offer);
-        await().until(() -> running.discovery().spares().size() == 1);
+        advanceInPollsUntil(() -> running.discovery().spares().size() == 1);
     }
 
     @ConcurrentTest
     void aProcessThatDoesNotFitARunningWorldIsRefused() {
         assertOneWorld(join(2), join(2));
 
-        assertThat(join(3).failure())
+        Joiner larger = join(3);
+        // It is refused only once it has seen a rank renew its registration.
+        await().until(() -> {
+            ticker.advance(Timeouts.RENDEZVOUS_MAX_POLL.dividedBy(5));
+            return larger.outcome().isDone();
+        });
+
+        assertThat(larger.failure())
                 .hasMessageContaining("collectives.cluster.size is 3 here, but 2 in the running world");
     }
 
@@ -227,14 +289,17 @@ class SharedHazelcastTest {
                 .hasMessageContaining("collectives.limits.record-size");
 
         storeMap().set("huge", new byte[1 << 20]);
-        assertThat(join(2, null, SHORT).failure()).hasMessageContaining("exceed collectives.limits.record-size: 1");
+        Joiner reader = join(2, null, SHORT);
+        advanceOnceWaiting(1, SHORT);
+        assertThat(reader.failure()).hasMessageContaining("exceed collectives.limits.record-size: 1");
     }
 
     @ConcurrentTest
     void processesWithDifferentSecretsFormNoWorld() {
-        Joiner ours = joiners.start(
-                HazelcastDiscovery.using(client, new JoinSettings(job, 2, null, SHORT, Secret.of("ours"), LONG, 1000)));
+        Joiner ours = joiners.start(HazelcastDiscovery.using(
+                client, new JoinSettings(job, 2, null, SHORT, Secret.of("ours"), LONG, 1000, ticker)));
         Joiner theirs = join(2);
+        advanceOnceWaiting(2, SHORT);
 
         assertThat(ours.failure())
                 .hasMessageContainingAll("1 of 2", "secret differs from this process's: " + theirs.process());
@@ -246,13 +311,14 @@ class SharedHazelcastTest {
         List<Joiner> five = Stream.generate(() -> join(2, null, SHORT.multipliedBy(2)))
                 .limit(5)
                 .toList();
-        await().until(() ->
+        await().until(() -> storeMap().keySet().size() == 5
+                && five.stream().filter(joiner -> joiner.outcome().isDone()).count() == 2);
+        observer.awaitWaiting(3);
+        advanceInPollsUntil(() ->
                 five.stream().anyMatch(joiner -> joiner.discovery().spares().size() == 3));
-        await().during(SHORT)
-                .until(() -> five.stream()
-                                .filter(joiner -> joiner.outcome().isDone())
-                                .count()
-                        == 2);
+        advanceInPolls(SHORT.multipliedBy(2));
+
+        assertThat(five).filteredOn(joiner -> joiner.outcome().isDone()).hasSize(2);
 
         assertOneWorld(five.stream().filter(joiner -> joiner.outcome().isDone()).toArray(Joiner[]::new));
     }
@@ -282,12 +348,13 @@ class SharedHazelcastTest {
                 .encode();
 
         await().until(() -> {
+            ticker.advance(Duration.ofMillis(100));
             storeMap()
                     .set(
                             "newer",
                             Secret.NONE.seal(new WireWriter()
                                     .bytes(record)
-                                    .int64(System.nanoTime())
+                                    .int64(ticker.nanos())
                                     .toBytes()),
                             5,
                             SECONDS);
@@ -330,14 +397,19 @@ class SharedHazelcastTest {
     }
 
     @ConcurrentTest
-    void theTimeoutHoldsWhileAClientIsCutOff() {
-        HazelcastInstance lost = Hazelcast.newHazelcastInstance(Loopback.memberConfig());
+    void theTimeoutHoldsWhileAClientIsCutOff() throws InterruptedException {
+        HazelcastInstance lost = Loopback.startMember();
         HazelcastInstance orphan = Loopback.clientOf(lost);
         try {
             lost.getLifecycleService().terminate();
 
-            assertThat(joiners.start(HazelcastDiscovery.using(orphan, settings(2, null, SHORT)))
-                            .failure())
+            CountDownLatch asked = new CountDownLatch(1);
+            Joiner joiner = joiners.start(
+                    HazelcastDiscovery.using(beforeGetMap(orphan, asked::countDown), settings(2, null, SHORT)));
+            asked.await();
+            ticker.advance(SHORT);
+
+            assertThat(joiner.failure())
                     .isInstanceOf(CollectiveTimeoutException.class)
                     .hasMessageContaining("Hazelcast did not answer within 2 s");
         } finally {
@@ -351,13 +423,11 @@ class SharedHazelcastTest {
     @ConcurrentTest
     void aConnectionThatBreaksAsTheStoreIsOpenedIsTriedAgain() {
         AtomicBoolean broken = new AtomicBoolean();
-        HazelcastInstance flaky = (HazelcastInstance) Proxy.newProxyInstance(
-                getClass().getClassLoader(), new Class<?>[] {HazelcastInstance.class}, (_, method, arguments) -> {
-                    if (method.getName().equals("getMap") && !broken.getAndSet(true)) {
-                        throw new TargetDisconnectedException("Connection closed by the other side");
-                    }
-                    return method.invoke(client, arguments);
-                });
+        HazelcastInstance flaky = beforeGetMap(client, () -> {
+            if (!broken.getAndSet(true)) {
+                throw new TargetDisconnectedException("Connection closed by the other side");
+            }
+        });
 
         assertOneWorld(joiners.start(HazelcastDiscovery.using(flaky, settings(2, null, LONG))), join(2));
         assertThat(broken).isTrue();
@@ -383,7 +453,41 @@ class SharedHazelcastTest {
     }
 
     private JoinSettings settings(int size, Integer rank, Duration timeout) {
-        return new JoinSettings(job, size, rank, timeout);
+        return new JoinSettings(job, size, rank, timeout).with(ticker);
+    }
+
+    private void advanceOnceWaiting(int processes, Duration time) {
+        observer.awaitWaiting(processes);
+        ticker.advance(time);
+    }
+
+    /** Lets time pass no faster than the waiting processes poll, so that none takes Hazelcast for stuck. */
+    private void advanceInPolls(Duration time) {
+        long end = ticker.nanos() + time.toNanos();
+        advanceInPollsUntil(() -> ticker.nanos() - end >= 0);
+    }
+
+    private void advanceInPollsUntil(BooleanSupplier done) {
+        await().atMost(LONG).until(() -> {
+            observer.awaitRenewalAfter(() -> ticker.advance(Timeouts.RENDEZVOUS_MAX_POLL));
+            return done.getAsBoolean();
+        });
+    }
+
+    private static HazelcastInstance beforeGetMap(HazelcastInstance target, Runnable action) {
+        return (HazelcastInstance) Proxy.newProxyInstance(
+                HazelcastInstance.class.getClassLoader(),
+                new Class<?>[] {HazelcastInstance.class},
+                (_, method, arguments) -> {
+                    if (method.getName().equals("getMap")) {
+                        action.run();
+                    }
+                    try {
+                        return method.invoke(target, arguments);
+                    } catch (InvocationTargetException e) {
+                        throw e.getCause();
+                    }
+                });
     }
 
     private IMap<String, byte[]> storeMap() {
