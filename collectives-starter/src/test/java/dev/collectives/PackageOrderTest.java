@@ -48,6 +48,7 @@ class PackageOrderTest {
             ".internal.elastic",
             ".internal.world",
             ".internal.inspect",
+            ".internal.tooling",
             ".internal.testing",
             ".internal.json",
             ".internal.hazelcast.member",
@@ -60,7 +61,9 @@ class PackageOrderTest {
 
     @Test
     void everyPackageHasItsPlace() {
-        assertThat(CLASSES.stream().map(type -> type.getPackageName().replaceFirst("\\.engine.*", ".engine..")).distinct())
+        assertThat(CLASSES.stream()
+                        .map(type -> type.getPackageName().replaceFirst("\\.engine.*", ".engine.."))
+                        .distinct())
                 .containsExactlyInAnyOrderElementsOf(all());
     }
 

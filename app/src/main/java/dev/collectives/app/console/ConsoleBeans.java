@@ -5,7 +5,7 @@ import dev.collectives.app.cli.CommandException;
 import dev.collectives.autoconfigure.CollectivesProperties;
 import dev.collectives.internal.inspect.Inspector;
 import dev.collectives.internal.inspect.ReportRequest;
-import dev.collectives.internal.world.ServicePort;
+import dev.collectives.internal.tooling.ServicePort;
 import dev.collectives.internal.world.World;
 import java.io.IOException;
 import java.net.InetAddress;

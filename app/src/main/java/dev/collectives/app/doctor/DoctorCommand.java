@@ -7,6 +7,7 @@ import dev.collectives.app.console.ConsoleReply;
 import dev.collectives.app.console.ConsoleRequest;
 import dev.collectives.autoconfigure.CollectivesProperties;
 import dev.collectives.internal.inspect.TextTable;
+import dev.collectives.internal.tooling.Check;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;

@@ -2,6 +2,8 @@ package dev.collectives.app.doctor;
 
 import dev.collectives.autoconfigure.CollectivesProperties;
 import dev.collectives.internal.config.HostPort;
+import dev.collectives.internal.tooling.Check;
+import dev.collectives.internal.tooling.HostChecks;
 import dev.collectives.internal.topology.NetworkInterfaces;
 import dev.collectives.internal.topology.Sysfs;
 import dev.collectives.internal.transport.LivenessPort;

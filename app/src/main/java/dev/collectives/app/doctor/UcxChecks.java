@@ -1,9 +1,10 @@
 package dev.collectives.app.doctor;
 
-import static dev.collectives.app.doctor.Check.Result.FAILED;
-import static dev.collectives.app.doctor.Check.Result.WARNING;
+import static dev.collectives.internal.tooling.Check.Result.FAILED;
+import static dev.collectives.internal.tooling.Check.Result.WARNING;
 
 import dev.collectives.autoconfigure.CollectivesProperties;
+import dev.collectives.internal.tooling.Check;
 import dev.collectives.internal.topology.Sysfs;
 import dev.collectives.ucx.UcxAttachment;
 import dev.collectives.ucx.UcxEndpoint;

@@ -5,6 +5,9 @@ import static dev.collectives.app.cli.CommandException.wrongUsage;
 
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.engine.exec.BoundPlan;
+import dev.collectives.internal.tooling.PlanGraph;
+import dev.collectives.internal.tooling.PlanTable;
+import dev.collectives.internal.tooling.PlannedCall;
 import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Problem;

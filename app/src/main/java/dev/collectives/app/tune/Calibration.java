@@ -11,6 +11,7 @@ import dev.collectives.internal.cost.CostModel;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.cost.TransferCosts;
 import dev.collectives.internal.group.TuningHooks;
+import dev.collectives.internal.tooling.CostModelFit;
 import dev.collectives.plan.Cost;
 import dev.collectives.plan.Planner;
 import java.util.ArrayList;

@@ -12,6 +12,7 @@ import dev.collectives.app.rank.JvmProfile;
 import dev.collectives.app.rank.RankLauncher;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.json.ProfileFile;
+import dev.collectives.internal.tooling.ProfileMerge;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.within;
 import dev.collectives.app.console.ConsoleReply;
 import dev.collectives.internal.cost.CostModel;
 import dev.collectives.internal.cost.Profile;
+import dev.collectives.internal.tooling.CostModelFit;
+import dev.collectives.internal.tooling.ProfileMerge;
 import dev.collectives.plan.Cost;
 import java.util.List;
 import java.util.stream.LongStream;

@@ -1,4 +1,4 @@
-package dev.collectives.app.plan;
+package dev.collectives.internal.tooling;
 
 import dev.collectives.internal.algorithm.AlgorithmCatalog;
 import dev.collectives.internal.algorithm.Collective;
@@ -19,10 +19,10 @@ import org.jspecify.annotations.Nullable;
  *
  * @param bytes the length of the vector, or of each block
  */
-record PlannedCall(Problem problem, long bytes, Planner planner, int segmentBytes) {
+public record PlannedCall(Problem problem, long bytes, Planner planner, int segmentBytes) {
 
     /** Throws {@link IllegalArgumentException} if the operation has no such algorithm. */
-    static PlannedCall of(Problem problem, long bytes, @Nullable String algorithm) {
+    public static PlannedCall of(Problem problem, long bytes, @Nullable String algorithm) {
         Operation operation = problem.operation();
         Collective collective = Collective.of(operation);
         AlgorithmCatalog catalog = algorithm == null
@@ -39,12 +39,12 @@ record PlannedCall(Problem problem, long bytes, Planner planner, int segmentByte
         return new PlannedCall(problem, carried, choice.planner(), choice.segmentBytes());
     }
 
-    BoundPlan planOf(int rank) {
+    public BoundPlan planOf(int rank) {
         return BoundPlan.of(problem, planner.plan(problem, rank), segmentBytes, elementBytes(), bytes / elementBytes());
     }
 
     /** Returns a one-line summary of the call. Any rank's plan will do. */
-    String describe(BoundPlan plan) {
+    public String describe(BoundPlan plan) {
         Collective collective = Collective.of(problem.operation());
         return collective.label() + " by " + AlgorithmCatalog.label(planner) + " on " + problem.size()
                 + (problem.size() == 1 ? " rank" : " ranks")

@@ -1,4 +1,4 @@
-package dev.collectives.app.plan;
+package dev.collectives.internal.tooling;
 
 import static java.util.stream.Collectors.joining;
 
@@ -10,12 +10,12 @@ import java.util.Locale;
 import java.util.StringJoiner;
 
 /** Prints a rank's plan with one action on each line. */
-final class PlanTable {
+public final class PlanTable {
     private static final String ROW = "%5s  %-14s  %5s  %-7s  %10s  %10s  %s";
 
     private PlanTable() {}
 
-    static String of(BoundPlan plan) {
+    public static String of(BoundPlan plan) {
         StringJoiner lines = new StringJoiner("\n");
         lines.add(ROW.formatted("phase", "action", "peer", "buffer", "offset", "length", "reads"));
         for (Phase phase : plan.phases()) {

@@ -1,4 +1,4 @@
-package dev.collectives.app.tune;
+package dev.collectives.internal.tooling;
 
 import dev.collectives.internal.cost.CostModel;
 import dev.collectives.plan.Cost;
@@ -9,7 +9,7 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /** Fits a {@link CostModel} to timings, for the groups that were not measured. */
-final class CostModelFit {
+public final class CostModelFit {
     private static final int ITERATIONS = 20;
 
     /**
@@ -18,7 +18,7 @@ final class CostModelFit {
      */
     private final List<double[]> samples = new ArrayList<>();
 
-    void add(Cost cost, long bytes, double nanos) {
+    public void add(Cost cost, long bytes, double nanos) {
         samples.add(DoubleStream.of(
                         cost.rounds(), cost.messages(), cost.moved() * (double) bytes, cost.reduced() * (double) bytes)
                 .map(amount -> amount / nanos)
@@ -29,7 +29,7 @@ final class CostModelFit {
      * Fits by least squares with multiplicative updates. No coefficient can turn negative, and those that the samples
      * cannot tell apart keep their initial proportions.
      */
-    CostModel from(CostModel start) {
+    public CostModel from(CostModel start) {
         double[] figures = {start.perRound(), start.perMessage(), start.perByteMoved(), start.perByteReduced()};
         for (int iteration = 0; iteration < ITERATIONS; iteration++) {
             double[] before = figures.clone();

@@ -1,4 +1,4 @@
-package dev.collectives.app.plan;
+package dev.collectives.internal.tooling;
 
 import dev.collectives.internal.engine.exec.BoundPlan.Action;
 import dev.collectives.internal.engine.exec.BoundPlan.Kind;
@@ -8,11 +8,11 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** All ranks' plans in Graphviz's DOT language: a node for each rank, and an edge for each message. */
-final class PlanGraph {
+public final class PlanGraph {
 
     private PlanGraph() {}
 
-    static String of(PlannedCall call, @Nullable Integer highlighted) {
+    public static String of(PlannedCall call, @Nullable Integer highlighted) {
         StringJoiner lines = new StringJoiner(";\n  ", "digraph plan {\n  ", ";\n}");
         lines.add("label=\"%s\"".formatted(call.describe(call.planOf(0))));
         lines.add("node [shape=circle]");

@@ -1,4 +1,4 @@
-package dev.collectives.internal.world;
+package dev.collectives.internal.tooling;
 
 /**
  * A port on the bind address that is published in the process's record, for tools to find. The starter collects beans

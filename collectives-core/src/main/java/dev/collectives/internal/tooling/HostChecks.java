@@ -1,14 +1,14 @@
-package dev.collectives.app.doctor;
+package dev.collectives.internal.tooling;
 
-import static dev.collectives.app.doctor.Check.Result.FAILED;
-import static dev.collectives.app.doctor.Check.Result.WARNING;
+import static dev.collectives.internal.tooling.Check.Result.FAILED;
+import static dev.collectives.internal.tooling.Check.Result.WARNING;
 
 import dev.collectives.internal.topology.Sysfs;
 import java.nio.file.Path;
 import java.util.List;
 
 /** Checks this JVM and the limits that Linux sets it. */
-final class HostChecks {
+public final class HostChecks {
     private static final long MIN_OPEN_FILES = 4096;
     private static final long MIN_LOCKED_BYTES = 1L << 30;
     private static final long MIN_FREE_SEGMENTS = 1024;
@@ -16,7 +16,7 @@ final class HostChecks {
 
     private HostChecks() {}
 
-    static List<Check> all(Path proc, Sysfs sysfs) {
+    public static List<Check> all(Path proc, Sysfs sysfs) {
         boolean vectors = ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
         boolean nativeAccess = HostChecks.class.getModule().isNativeAccessEnabled();
         String system = System.getProperty("os.name") + " on " + System.getProperty("os.arch");

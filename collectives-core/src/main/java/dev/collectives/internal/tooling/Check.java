@@ -1,23 +1,23 @@
-package dev.collectives.app.doctor;
+package dev.collectives.internal.tooling;
 
 /** The outcome of one check. The fix is empty if the check passed. */
-record Check(String name, Result result, String found, String fix) {
+public record Check(String name, Result result, String found, String fix) {
     /** A warning means less speed or capacity. A failure means that a world cannot work. */
-    enum Result {
+    public enum Result {
         OK,
         WARNING,
         FAILED
     }
 
-    static Check of(String name, boolean passed, Result otherwise, String found, String fix) {
+    public static Check of(String name, boolean passed, Result otherwise, String found, String fix) {
         return new Check(name, passed ? Result.OK : otherwise, found, passed ? "" : fix);
     }
 
-    static Check ok(String name, String found) {
+    public static Check ok(String name, String found) {
         return new Check(name, Result.OK, found, "");
     }
 
-    static Check failed(String name, String found, String fix) {
+    public static Check failed(String name, String found, String fix) {
         return new Check(name, Result.FAILED, found, fix);
     }
 }

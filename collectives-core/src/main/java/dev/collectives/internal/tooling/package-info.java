@@ -1,0 +1,5 @@
+/** The library's side of the command-line tools. */
+@NullMarked
+package dev.collectives.internal.tooling;
+
+import org.jspecify.annotations.NullMarked;
