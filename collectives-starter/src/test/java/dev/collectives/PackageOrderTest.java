@@ -16,6 +16,7 @@ class PackageOrderTest {
             ".internal.actuate",
             ".internal.shell",
             ".autoconfigure",
+            ".internal.tooling.starter",
             ".internal.mpi",
             ".mpi",
             ".internal.spring",

@@ -111,7 +111,7 @@ final class BenchCommand {
 
     private static List<Measurement> runAsJob(
             ConsoleClient console, IntFunction<BenchRank.Task> taskForSize, PrintWriter out) {
-        int size = Math.max(1, console.status().members().size());
+        int size = Math.max(1, console.status().size());
         BenchRank.Task task = taskForSize.apply(size);
         List<Measurement> measurements =
                 List.of(console.send(ConsoleRequest.job(BenchJob.NAME, new BenchJob.Cases(task.cases(), task.memory())))

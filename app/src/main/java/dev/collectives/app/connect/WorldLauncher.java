@@ -6,7 +6,6 @@ import dev.collectives.app.node.ConsoleRank;
 import dev.collectives.app.process.RankProcesses;
 import dev.collectives.app.rank.JvmProfile;
 import dev.collectives.app.rank.RankLauncher;
-import dev.collectives.internal.wire.Secret;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -41,7 +40,7 @@ final class WorldLauncher {
                             String.valueOf(consoles.get(rank).getPort())),
                     _ -> "");
             // Requests go to rank 0 first, so that views show the world as rank 0 sees it.
-            ConsoleClient first = new ConsoleClient(consoles.subList(0, 1), Secret.of(secret), () -> {});
+            ConsoleClient first = new ConsoleClient(consoles.subList(0, 1), secret, () -> {});
             while (!hasFormed(first)) {
                 world.awaitExit(POLL_INTERVAL).ifPresent(exit -> {
                     throw CommandException.failure(exit.describe());
@@ -51,7 +50,7 @@ final class WorldLauncher {
             if (failure != null) {
                 throw CommandException.failure(failure);
             }
-            return new ConsoleClient(consoles, Secret.of(secret), world::close);
+            return new ConsoleClient(consoles, secret, world::close);
         } catch (RuntimeException | InterruptedException e) {
             world.close();
             throw e;
@@ -60,7 +59,7 @@ final class WorldLauncher {
 
     private static boolean hasFormed(ConsoleClient console) {
         try {
-            return !console.status().state().equals("forming");
+            return !console.status().isForming();
         } catch (CommandException notYetListening) {
             return false;
         }

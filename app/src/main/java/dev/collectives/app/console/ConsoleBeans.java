@@ -3,15 +3,16 @@ package dev.collectives.app.console;
 import dev.collectives.CollectiveJobs;
 import dev.collectives.app.cli.CommandException;
 import dev.collectives.autoconfigure.CollectivesProperties;
-import dev.collectives.internal.inspect.Inspector;
-import dev.collectives.internal.inspect.ReportRequest;
+import dev.collectives.internal.tooling.LocalRank;
+import dev.collectives.internal.tooling.ReportQuery;
 import dev.collectives.internal.tooling.ServicePort;
-import dev.collectives.internal.world.World;
+import dev.collectives.internal.tooling.starter.ToolingBeans;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.concurrent.CompletableFuture;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.annotation.Bean;
+import org.springframework.context.annotation.Import;
 import org.springframework.context.annotation.Lazy;
 import org.springframework.core.env.Environment;
 
@@ -19,6 +20,7 @@ import org.springframework.core.env.Environment;
  * The beans that let a rank answer commands. This is not a {@code @Configuration}, so that the launching process's
  * component scan skips it.
  */
+@Import(ToolingBeans.class)
 public final class ConsoleBeans {
     static final String PORT = "app.console-port";
 
@@ -29,7 +31,7 @@ public final class ConsoleBeans {
         return new ConsoleServer(
                 InetAddress.getByName(properties.getCluster().getBindAddress().strip()),
                 environment.getProperty(PORT, Integer.class, 0),
-                ConsoleClient.secret(properties.getCluster().getSecret()));
+                properties.getCluster().getSecret());
     }
 
     @Bean
@@ -39,16 +41,16 @@ public final class ConsoleBeans {
     }
 
     @Bean
-    static SmartInitializingSingleton consoleStart(World world, ConsoleServer server, CollectiveJobs jobs) {
-        return () -> server.start(
-                request -> request.view() == null ? submit(jobs, request) : show(new Inspector(world), request.view()));
+    static SmartInitializingSingleton consoleStart(LocalRank rank, ConsoleServer server, CollectiveJobs jobs) {
+        return () ->
+                server.start(request -> request.view() == null ? submit(jobs, request) : show(rank, request.view()));
     }
 
-    private static CompletableFuture<ConsoleReply> show(Inspector inspector, ReportRequest view) {
+    private static CompletableFuture<ConsoleReply> show(LocalRank rank, ReportQuery view) {
         return CompletableFuture.supplyAsync(
-                () -> view.render(inspector)
+                () -> rank.render(view)
                         .map(ConsoleReply::of)
-                        .orElseGet(() -> new ConsoleReply(CommandException.FAILED, Inspector.UNAVAILABLE)),
+                        .orElseGet(() -> new ConsoleReply(CommandException.FAILED, LocalRank.UNAVAILABLE)),
                 Thread::startVirtualThread);
     }
 

@@ -1,10 +1,9 @@
 package dev.collectives.app.console;
 
 import dev.collectives.app.cli.CommandException;
-import dev.collectives.internal.inspect.ReportKind;
-import dev.collectives.internal.inspect.ReportRequest;
-import dev.collectives.internal.inspect.StatusReport;
-import dev.collectives.internal.wire.Secret;
+import dev.collectives.internal.tooling.ReportQuery;
+import dev.collectives.internal.tooling.SealedConnection;
+import dev.collectives.internal.tooling.starter.WorldSummary;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
@@ -12,25 +11,18 @@ import java.net.Socket;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Sends requests to the console servers of one world's nodes. */
 public final class ConsoleClient implements AutoCloseable {
-    private static final int MAX_REPLY_BYTES = 1 << 28;
-
     private final Deque<InetSocketAddress> nodes;
-    private final Secret secret;
+    private final @Nullable String secret;
     private final Runnable onClose;
 
-    public ConsoleClient(List<InetSocketAddress> nodes, Secret secret, Runnable onClose) {
+    public ConsoleClient(List<InetSocketAddress> nodes, @Nullable String secret, Runnable onClose) {
         this.nodes = new ArrayDeque<>(nodes);
         this.secret = secret;
         this.onClose = onClose;
-    }
-
-    public static Secret secret(@Nullable String text) {
-        return text == null || text.isBlank() ? Secret.NONE : Secret.of(text.strip());
     }
 
     /**
@@ -42,12 +34,12 @@ public final class ConsoleClient implements AutoCloseable {
             InetSocketAddress node = nodes.element();
             boolean sent = false;
             try (Socket socket = new Socket(Proxy.NO_PROXY)) {
-                socket.connect(node, ConsoleConnection.TIMEOUT_MILLIS);
+                socket.connect(node, SealedConnection.TIMEOUT_MILLIS);
                 ConsoleConnection exchange = new ConsoleConnection(socket, secret);
                 sent = true;
                 exchange.send(request);
-                return exchange.receive(ConsoleReply.class, MAX_REPLY_BYTES);
-            } catch (ConsoleConnection.WrongSecretException e) {
+                return exchange.receiveReply();
+            } catch (SealedConnection.WrongSecretException e) {
                 throw CommandException.failure(
                         "the secret is wrong. Set COLLECTIVES_CLUSTER_SECRET as the nodes have it");
             } catch (IOException e) {
@@ -60,9 +52,8 @@ public final class ConsoleClient implements AutoCloseable {
         throw CommandException.failure("no node answers");
     }
 
-    public StatusReport status() {
-        return send(ConsoleRequest.of(new ReportRequest(ReportKind.STATUS, Map.of("json", "true"))))
-                .as(StatusReport.class);
+    public WorldSummary status() {
+        return WorldSummary.parse(send(ConsoleRequest.of(ReportQuery.STATUS)).orThrow());
     }
 
     /** Stops the world if it was started for this client. A world that the client attached to keeps running. */

@@ -1,7 +1,7 @@
 package dev.collectives.app.console;
 
 import dev.collectives.app.cli.CommandException;
-import dev.collectives.internal.inspect.TextTable;
+import dev.collectives.internal.tooling.TerminalText;
 import tools.jackson.databind.json.JsonMapper;
 
 /** A node's answer: status 0 with the output, or another exit status with a one-line error. */
@@ -20,7 +20,7 @@ public record ConsoleReply(int status, String text) {
 
     public String orThrow() {
         if (status != 0) {
-            throw new CommandException(status, TextTable.sanitize(text.replace('\n', ' ')));
+            throw new CommandException(status, TerminalText.line(text));
         }
         return text;
     }

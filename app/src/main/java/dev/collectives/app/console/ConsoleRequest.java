@@ -1,6 +1,6 @@
 package dev.collectives.app.console;
 
-import dev.collectives.internal.inspect.ReportRequest;
+import dev.collectives.internal.tooling.ReportQuery;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,10 +9,10 @@ import org.jspecify.annotations.Nullable;
  * @param job the name of a job bean that returns a {@link ConsoleReply}
  */
 public record ConsoleRequest(
-        @Nullable ReportRequest view,
+        @Nullable ReportQuery view,
         @Nullable String job,
         @Nullable Object argument) {
-    public static ConsoleRequest of(ReportRequest view) {
+    public static ConsoleRequest of(ReportQuery view) {
         return new ConsoleRequest(view, null, null);
     }
 

@@ -3,7 +3,7 @@ package dev.collectives.app.console;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.collectives.app.cli.CommandException;
-import dev.collectives.internal.wire.Secret;
+import dev.collectives.internal.tooling.SealedConnection;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -16,6 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,14 +25,13 @@ public final class ConsoleServer implements AutoCloseable {
     public static final String SERVICE = "console";
 
     private static final Logger LOG = LoggerFactory.getLogger(ConsoleServer.class);
-    private static final int MAX_REQUEST_BYTES = 1 << 20;
     private static final int MAX_CONNECTIONS = 64;
 
     private final ServerSocket socket;
-    private final Secret secret;
+    private final @Nullable String secret;
     private final Semaphore connectionPermits = new Semaphore(MAX_CONNECTIONS);
 
-    ConsoleServer(InetAddress address, int port, Secret secret) throws IOException {
+    ConsoleServer(InetAddress address, int port, @Nullable String secret) throws IOException {
         socket = new ServerSocket(port, MAX_CONNECTIONS, address);
         this.secret = secret;
     }
@@ -68,14 +68,13 @@ public final class ConsoleServer implements AutoCloseable {
         try (connection) {
             ConsoleConnection exchange = new ConsoleConnection(connection, secret);
             try {
-                CompletableFuture<ConsoleReply> reply =
-                        handler.apply(exchange.receive(ConsoleRequest.class, MAX_REQUEST_BYTES));
+                CompletableFuture<ConsoleReply> reply = handler.apply(exchange.receiveRequest());
                 try {
                     exchange.send(await(reply, exchange));
                 } finally {
                     reply.cancel(false);
                 }
-            } catch (ConsoleConnection.WrongSecretException e) {
+            } catch (SealedConnection.WrongSecretException e) {
                 exchange.send(new ConsoleReply(CommandException.FAILED, "the secret is wrong"));
             }
         } catch (IOException | InterruptedException e) {

@@ -6,13 +6,12 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.TypedBuffer;
 import dev.collectives.app.demo.KMeans.Iteration;
 import dev.collectives.app.rank.RankProgram;
-import dev.collectives.internal.world.World;
+import dev.collectives.internal.tooling.LocalRank;
 import java.io.PrintWriter;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
 import tools.jackson.databind.json.JsonMapper;
 
 /** One rank of the demo. Rank 0 reports. */
@@ -27,11 +26,11 @@ final class DemoRank implements RankProgram<DemoRank.Task> {
     record Result(double inertia, int iterations, List<Long> sizes, List<Long> pids) {}
 
     private final CollectiveTemplate collectives;
-    private final World world;
+    private final LocalRank self;
 
-    DemoRank(CollectiveTemplate collectives, World world) {
+    DemoRank(CollectiveTemplate collectives, LocalRank self) {
         this.collectives = collectives;
-        this.world = world;
+        this.self = self;
     }
 
     @Override
@@ -70,7 +69,7 @@ final class DemoRank implements RankProgram<DemoRank.Task> {
     }
 
     private void showLinks() {
-        Map<Integer, String> links = new TreeMap<>(world.status().orElseThrow().links());
+        Map<Integer, String> links = self.links();
         if (links.isEmpty()) {
             printProgress("link: none, in a world of one");
         }

@@ -6,8 +6,10 @@ import dev.collectives.app.connect.WorldTarget;
 import dev.collectives.app.console.ConsoleReply;
 import dev.collectives.app.console.ConsoleRequest;
 import dev.collectives.autoconfigure.CollectivesProperties;
-import dev.collectives.internal.inspect.TextTable;
 import dev.collectives.internal.tooling.Check;
+import dev.collectives.internal.tooling.TerminalText;
+import dev.collectives.internal.tooling.starter.PropertyChecks;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -44,7 +46,8 @@ final class DoctorCommand {
                 ? List.of(connector
                         .send(target, ConsoleRequest.job(DoctorJob.NAME, null))
                         .as(Examination[].class))
-                : List.of(Examination.of("this host", properties(), List.of()));
+                : List.of(new Examination(
+                        "this host", PropertyChecks.of(properties()).run()));
         context.outputWriter()
                 .println(
                         json
@@ -66,13 +69,13 @@ final class DoctorCommand {
     }
 
     private static String text(Examination examination) {
-        TextTable table = new TextTable(examination.process(), "", "");
+        List<List<String>> rows = new ArrayList<>();
         for (Check check : examination.checks()) {
-            table.row(check.name(), check.result().name().toLowerCase(Locale.ROOT), check.found());
+            rows.add(List.of(check.name(), check.result().name().toLowerCase(Locale.ROOT), check.found()));
             if (!check.fix().isEmpty()) {
-                table.row("", "fix", check.fix());
+                rows.add(List.of("", "fix", check.fix()));
             }
         }
-        return table.toString();
+        return TerminalText.table(List.of(examination.process(), "", ""), rows);
     }
 }

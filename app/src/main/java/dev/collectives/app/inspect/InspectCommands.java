@@ -6,8 +6,7 @@ import dev.collectives.app.cli.ParsedOptions;
 import dev.collectives.app.connect.WorldConnector;
 import dev.collectives.app.connect.WorldTarget;
 import dev.collectives.app.console.ConsoleRequest;
-import dev.collectives.internal.inspect.ReportKind;
-import dev.collectives.internal.shell.ViewCommands;
+import dev.collectives.internal.tooling.starter.ReportCommand;
 import java.util.List;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -27,21 +26,21 @@ final class InspectCommands implements CommandSource {
 
     @Override
     public List<Command> commands() {
-        return Stream.of(ReportKind.values()).map(this::command).toList();
+        return ReportCommand.all().stream().map(this::command).toList();
     }
 
-    private Command command(ReportKind view) {
+    private Command command(ReportCommand view) {
         Function<CommandContext, String> show = context -> show(view, context);
         return Command.builder()
-                .name(view.command())
+                .name(view.name())
                 .description(view.description())
-                .help(view.command() + WorldTarget.USAGE + ViewCommands.usage(view))
-                .options(Stream.concat(WorldTarget.OPTIONS.stream(), ViewCommands.options(view).stream())
+                .help(view.name() + WorldTarget.USAGE + view.usage())
+                .options(Stream.concat(WorldTarget.OPTIONS.stream(), view.options().stream())
                         .toArray(CommandOption[]::new))
                 .execute(show);
     }
 
-    private String show(ReportKind view, CommandContext context) {
+    private String show(ReportCommand view, CommandContext context) {
         WorldTarget target = WorldTarget.of(new ParsedOptions(context));
         ConsoleRequest request = request(view, context);
         boolean isNew = !connector.isRunning(target);
@@ -53,9 +52,9 @@ final class InspectCommands implements CommandSource {
         });
     }
 
-    private static ConsoleRequest request(ReportKind view, CommandContext context) {
+    private static ConsoleRequest request(ReportCommand view, CommandContext context) {
         try {
-            return ConsoleRequest.of(ViewCommands.request(view, context));
+            return ConsoleRequest.of(view.parser().apply(context));
         } catch (IllegalArgumentException e) {
             throw CommandException.wrongUsage(String.valueOf(e.getMessage()));
         }

@@ -8,7 +8,7 @@ import dev.collectives.app.inspect.WarmUpCalls;
 import dev.collectives.app.tune.TuneJob;
 import dev.collectives.app.typed.TypedCall;
 import dev.collectives.autoconfigure.CollectivesProperties;
-import dev.collectives.internal.world.World;
+import dev.collectives.internal.tooling.LocalRank;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.annotation.Bean;
 
@@ -35,7 +35,7 @@ public final class NodeJobs {
     }
 
     @Bean(DoctorJob.NAME)
-    static DoctorJob doctor(CollectivesProperties properties, ObjectProvider<World> world) {
-        return new DoctorJob(properties, world::getObject);
+    static DoctorJob doctor(CollectivesProperties properties, ObjectProvider<LocalRank> rank) {
+        return new DoctorJob(properties, rank::getObject);
     }
 }

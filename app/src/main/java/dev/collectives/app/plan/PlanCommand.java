@@ -3,20 +3,16 @@ package dev.collectives.app.plan;
 import static dev.collectives.app.cli.CommandException.requireRange;
 import static dev.collectives.app.cli.CommandException.wrongUsage;
 
-import dev.collectives.internal.algorithm.Collective;
-import dev.collectives.internal.engine.exec.BoundPlan;
-import dev.collectives.internal.tooling.PlanGraph;
-import dev.collectives.internal.tooling.PlanTable;
+import dev.collectives.internal.tooling.OperationInfo;
 import dev.collectives.internal.tooling.PlannedCall;
-import dev.collectives.plan.GroupShape;
-import dev.collectives.plan.Operation;
-import dev.collectives.plan.Problem;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.shell.core.command.annotation.Argument;
 import org.springframework.shell.core.command.annotation.Command;
 import org.springframework.shell.core.command.annotation.Option;
 import org.springframework.stereotype.Component;
 import org.springframework.util.unit.DataSize;
+import tools.jackson.databind.json.JsonMapper;
 
 @Component
 final class PlanCommand {
@@ -53,8 +49,11 @@ final class PlanCommand {
         }
         PlannedCall call;
         try {
-            call = PlannedCall.of(
-                    problem(Collective.operationNamed(operation), ranks, root),
+            OperationInfo info = OperationInfo.named(operation);
+            call = new PlannedCall(
+                    info.operation(),
+                    ranks,
+                    checkedRoot(info, ranks, root),
                     bytes.toBytes(),
                     radix == null ? algorithm : algorithm + ":" + radix);
         } catch (IllegalArgumentException e) {
@@ -62,26 +61,26 @@ final class PlanCommand {
         }
 
         if (graphviz) {
-            return PlanGraph.of(call, rank);
+            return call.graphviz(rank);
         }
         if (rank == null) {
             throw wrongUsage("plan needs --rank, or --graphviz for all ranks");
         }
-        BoundPlan plan = call.planOf(rank);
         if (json) {
-            System.err.println(call.describe(plan));
-            return PlanJson.of(plan);
+            System.err.println(call.describe());
+            return JsonMapper.shared().writeValueAsString(Map.of("phases", call.transfers(rank)));
         }
-        return "Rank %s: %s\n\n%s".formatted(rank, call.describe(plan), PlanTable.of(plan));
+        return "Rank %s: %s\n\n%s".formatted(rank, call.describe(), call.table(rank));
     }
 
-    private static Problem problem(Operation operation, int ranks, @Nullable Integer root) {
-        if (root != null) {
-            if (!Collective.of(operation).isRooted()) {
-                throw wrongUsage(Collective.of(operation).label() + " has no root");
-            }
-            requireRange("--root", root, 0, ranks - 1);
+    private static int checkedRoot(OperationInfo info, int ranks, @Nullable Integer root) {
+        if (root == null) {
+            return 0;
         }
-        return new Problem(operation, GroupShape.onOneHost(ranks), root == null ? 0 : root, Problem.Ordering.ANY);
+        if (!info.isRooted()) {
+            throw wrongUsage(info.label() + " has no root");
+        }
+        requireRange("--root", root, 0, ranks - 1);
+        return root;
     }
 }

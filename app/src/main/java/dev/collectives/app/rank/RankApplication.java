@@ -7,7 +7,8 @@ import dev.collectives.CollectiveException;
 import dev.collectives.app.cli.CliStartup;
 import dev.collectives.app.cli.CommandException;
 import dev.collectives.autoconfigure.CollectivesAutoConfiguration;
-import dev.collectives.internal.world.World;
+import dev.collectives.internal.tooling.LocalRank;
+import dev.collectives.internal.tooling.starter.ToolingBeans;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
@@ -19,7 +20,7 @@ import org.springframework.core.GenericTypeResolver;
 import tools.jackson.databind.json.JsonMapper;
 
 /** One rank's process. Its argument is the class of a {@link RankProgram}, and its first line of input is the task. */
-@Import(CollectivesAutoConfiguration.class)
+@Import({CollectivesAutoConfiguration.class, ToolingBeans.class})
 public final class RankApplication {
     private RankApplication() {}
 
@@ -41,7 +42,7 @@ public final class RankApplication {
             run((RankProgram<?>) context.getBean(type), task);
             // Closing the world tells the other ranks that this one left. Hazelcast is not closed, because that would
             // start JMX only to find nothing to unregister.
-            context.getBean(World.class).close();
+            context.getBean(LocalRank.class).leave();
             Runtime.getRuntime().halt(0);
         } catch (CollectiveException | CommandException e) {
             System.err.println(e.getMessage());

@@ -6,7 +6,8 @@ import dev.collectives.Layout;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
 import dev.collectives.app.cli.CommandException;
-import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.tooling.OperationInfo;
+import dev.collectives.plan.Operation;
 import java.util.Locale;
 
 /** The operations that can be timed. Buffers are measured in blocks, each the size of one rank's contribution. */
@@ -76,15 +77,15 @@ public enum TimedOperation {
     }
 
     public int inputBlocks(int ranks) {
-        return blocks(Collective.of(planOperation()).input(true), ranks);
+        return info().inputBlocks(ranks);
     }
 
     public int outputBlocks(int ranks) {
-        return blocks(Collective.of(planOperation()).output(true), ranks);
+        return info().outputBlocks(ranks);
     }
 
     boolean givesResultTo(int rank) {
-        return this == BROADCAST || Collective.of(planOperation()).output(rank == ROOT) != Collective.Part.NONE;
+        return this == BROADCAST || info().hasOutput(rank == ROOT);
     }
 
     /**
@@ -100,8 +101,8 @@ public enum TimedOperation {
         };
     }
 
-    public dev.collectives.plan.Operation planOperation() {
-        return dev.collectives.plan.Operation.valueOf(name());
+    public Operation planOperation() {
+        return Operation.valueOf(name());
     }
 
     public String label() {
@@ -111,13 +112,13 @@ public enum TimedOperation {
     /** Parses a name in any spelling, such as {@code allreduce} or {@code all-reduce}. */
     public static TimedOperation named(String name) {
         try {
-            return valueOf(Collective.operationNamed(name).name());
+            return valueOf(OperationInfo.named(name).operation().name());
         } catch (IllegalArgumentException e) {
             throw CommandException.wrongUsage(String.valueOf(e.getMessage()));
         }
     }
 
-    private static int blocks(Collective.Part part, int ranks) {
-        return part == Collective.Part.EQUAL_BLOCKS || part == Collective.Part.VARIABLE_BLOCKS ? ranks : 1;
+    private OperationInfo info() {
+        return new OperationInfo(planOperation());
     }
 }

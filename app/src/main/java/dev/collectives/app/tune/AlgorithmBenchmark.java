@@ -6,18 +6,11 @@ import dev.collectives.app.timing.BufferLocation;
 import dev.collectives.app.timing.CallTimer;
 import dev.collectives.app.timing.JitWarmUp;
 import dev.collectives.app.timing.TimedOperation;
-import dev.collectives.internal.algorithm.AlgorithmCatalog;
-import dev.collectives.internal.group.TuningHooks;
-import dev.collectives.plan.Plan;
-import dev.collectives.plan.Planner;
-import dev.collectives.plan.Problem;
-import java.util.ArrayList;
-import java.util.HashMap;
+import dev.collectives.internal.tooling.Tuner;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.DoubleStream;
-import java.util.stream.IntStream;
 
 /** Times all algorithms of one operation. They run in turns, so that noise affects them equally. */
 final class AlgorithmBenchmark {
@@ -29,28 +22,16 @@ final class AlgorithmBenchmark {
 
     private final CollectiveTemplate world;
     private final TimedOperation operation;
-    private final List<CollectiveTemplate> candidates = new ArrayList<>();
+    private final Map<String, CollectiveTemplate> algorithms;
 
-    /** Maps an algorithm to its index in the candidates. Algorithms whose plans are equal on all ranks share one. */
-    private final Map<String, Integer> candidateIndex = new LinkedHashMap<>();
+    /** Algorithms with equal plans share one view, which is timed once. */
+    private final List<CollectiveTemplate> candidates;
 
-    AlgorithmBenchmark(CollectiveTemplate world, TuningHooks trials, TimedOperation operation) {
+    AlgorithmBenchmark(CollectiveTemplate world, TimedOperation operation) {
         this.world = world;
         this.operation = operation;
-        Problem problem = trials.problem(operation.planOperation());
-        Map<Object, Integer> byPlans = new HashMap<>();
-        for (Planner planner : trials.planners(operation.planOperation())) {
-            Object plans = IntStream.range(0, world.size())
-                    .mapToObj(rank -> planner.plan(problem, rank))
-                    .map(plan -> List.of(
-                            plan.blocks(),
-                            plan.phases().stream().map(Plan.Phase::steps).toList()))
-                    .toList();
-            candidateIndex.put(AlgorithmCatalog.label(planner), byPlans.computeIfAbsent(plans, _ -> {
-                candidates.add(trials.forcing(operation.planOperation(), planner));
-                return candidates.size() - 1;
-            }));
-        }
+        algorithms = new Tuner(world).algorithms(operation.planOperation());
+        candidates = algorithms.values().stream().distinct().toList();
     }
 
     /** Returns each algorithm's time in microseconds. All ranks get the same result. */
@@ -75,7 +56,8 @@ final class AlgorithmBenchmark {
         }
 
         Map<String, Double> micros = new LinkedHashMap<>();
-        candidateIndex.forEach((algorithm, candidate) -> micros.put(algorithm, trimmedGeometricMean(turns[candidate])));
+        algorithms.forEach((algorithm, candidate) ->
+                micros.put(algorithm, trimmedGeometricMean(turns[candidates.indexOf(candidate)])));
         return micros;
     }
 

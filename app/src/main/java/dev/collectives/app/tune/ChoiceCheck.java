@@ -5,8 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.app.timing.JitWarmUp;
 import dev.collectives.app.timing.TimedOperation;
-import dev.collectives.internal.algorithm.AlgorithmCatalog;
-import dev.collectives.internal.group.TuningHooks;
+import dev.collectives.internal.tooling.Tuner;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -25,13 +24,13 @@ record ChoiceCheck(
     /** Checks every operation and size. All ranks get the same result. */
     static List<ChoiceCheck> allOf(CollectiveTemplate world) throws InterruptedException {
         new JitWarmUp(world).runMixedCalls(OPERATIONS);
-        TuningHooks trials = new TuningHooks(world);
+        Tuner tuner = new Tuner(world);
         List<ChoiceCheck> choices = new ArrayList<>();
         for (TimedOperation operation : OPERATIONS) {
-            AlgorithmBenchmark benchmark = new AlgorithmBenchmark(world, trials, operation);
+            AlgorithmBenchmark benchmark = new AlgorithmBenchmark(world, operation);
             for (long bytes : SIZES) {
                 Map<String, Double> micros = benchmark.run(bytes);
-                String chosen = AlgorithmCatalog.label(trials.chosen(operation.planOperation(), bytes));
+                String chosen = tuner.chosen(operation.planOperation(), bytes);
                 Map.Entry<String, Double> best = Collections.min(micros.entrySet(), Map.Entry.comparingByValue());
                 choices.add(new ChoiceCheck(
                         operation.label(),

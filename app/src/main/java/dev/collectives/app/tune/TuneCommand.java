@@ -10,9 +10,7 @@ import dev.collectives.app.console.ConsoleRequest;
 import dev.collectives.app.process.RankProcesses;
 import dev.collectives.app.rank.JvmProfile;
 import dev.collectives.app.rank.RankLauncher;
-import dev.collectives.internal.cost.Profile;
-import dev.collectives.internal.json.ProfileFile;
-import dev.collectives.internal.tooling.ProfileMerge;
+import dev.collectives.internal.tooling.starter.ProfileFiles;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.nio.file.Files;
@@ -88,7 +86,7 @@ final class TuneCommand {
         PrintWriter out = context.outputWriter();
         if (check) {
             if (!live) {
-                read(file);
+                requireProfile(file);
             }
             printChoices(runs, json, out);
         } else {
@@ -122,14 +120,19 @@ final class TuneCommand {
                 throw CommandException.failure(
                         file + " exists. With --join, name a new file, so that all hosts get the same");
             }
-            read(file);
+            requireProfile(file);
         }
         if (!Files.isWritable(requireNonNull(file.getParent()))) {
             throw CommandException.failure("cannot write in " + file.getParent());
         }
         for (TuneRun run : runs) {
-            Profile fresh = run.reply().as(Profile.class);
-            ProfileFile.write(!join && Files.exists(file) ? ProfileMerge.of(read(file), fresh) : fresh, file);
+            String measured = run.reply().orThrow();
+            if (!join && Files.exists(file)) {
+                requireProfile(file);
+                ProfileFiles.merge(measured, file);
+            } else {
+                ProfileFiles.write(measured, file);
+            }
         }
     }
 
@@ -150,12 +153,12 @@ final class TuneCommand {
         }
     }
 
-    private static Profile read(Path file) {
+    private static void requireProfile(Path file) {
         if (!Files.exists(file)) {
             throw CommandException.failure("there is no profile " + file);
         }
         try {
-            return ProfileFile.read(file);
+            ProfileFiles.check(file);
         } catch (IllegalArgumentException e) {
             throw CommandException.failure(file + " is left as it is: " + e.getMessage());
         }

@@ -14,6 +14,6 @@ public final class TuneJob implements CollectiveJob<Boolean, ConsoleReply> {
         if (world.size() == 1) {
             return ConsoleReply.error(CommandException.failure("a world of one has nothing to measure"));
         }
-        return ConsoleReply.json(check ? ChoiceCheck.allOf(world) : Calibration.of(world));
+        return check ? ConsoleReply.json(ChoiceCheck.allOf(world)) : ConsoleReply.of(Calibration.measure(world));
     }
 }

@@ -7,7 +7,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.collectives.DataType;
 import dev.collectives.TypedBuffer;
-import dev.collectives.internal.memory.Buffers;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import java.util.stream.LongStream;
@@ -39,8 +38,17 @@ enum NumberType {
         };
     }
 
+    TypedBuffer allocate(int count) {
+        return switch (this) {
+            case INT -> TypedBuffer.of(new int[count]);
+            case LONG -> TypedBuffer.of(new long[count]);
+            case FLOAT -> TypedBuffer.of(new float[count]);
+            case DOUBLE -> TypedBuffer.of(new double[count]);
+        };
+    }
+
     TypedBuffer buffer(List<String> texts) {
-        TypedBuffer buffer = Buffers.onHeap(type, texts.size());
+        TypedBuffer buffer = allocate(texts.size());
         for (int i = 0; i < texts.size(); i++) {
             Number value = parse(texts.get(i));
             switch (this) {

@@ -7,8 +7,8 @@ import dev.collectives.Layout;
 import dev.collectives.TypedBuffer;
 import dev.collectives.app.cli.CommandException;
 import dev.collectives.app.console.ConsoleReply;
-import dev.collectives.internal.algorithm.Collective;
-import dev.collectives.internal.memory.Buffers;
+import dev.collectives.internal.tooling.OperationInfo;
+import dev.collectives.plan.Operation;
 import java.util.List;
 
 /**
@@ -17,7 +17,7 @@ import java.util.List;
  * @param values a list for each rank. If only the root sends, its list alone is enough
  */
 public record TypedCall(
-        Collective collective, NumberOperator operator, int root, NumberType type, List<List<String>> values) {
+        Operation collective, NumberOperator operator, int root, NumberType type, List<List<String>> values) {
     public static final String JOB = "call";
 
     /** Each rank's output, as text. */
@@ -40,7 +40,7 @@ public record TypedCall(
     }
 
     void check(int ranks) {
-        if (collective == Collective.BARRIER) {
+        if (collective == Operation.BARRIER) {
             return;
         }
         if (values.size() != ranks && !(onlyRootSends() && values.size() == 1)) {
@@ -48,21 +48,20 @@ public record TypedCall(
                     .formatted(ranks, values.size()));
         }
         CommandException.requireRange("--root", root, 0, ranks - 1);
-        boolean mayDiffer = onlyRootSends() || collective == Collective.GATHER || collective == Collective.ALL_GATHER;
+        boolean mayDiffer = onlyRootSends() || collective == Operation.GATHER || collective == Operation.ALL_GATHER;
         if (!mayDiffer
                 && values.stream()
                         .anyMatch(list -> list.size() != values.getFirst().size())) {
             throw wrongUsage("the lists of --values must be equally long");
         }
-        if (collective.input(true) == Collective.Part.EQUAL_BLOCKS
-                && inputOf(root).size() % ranks != 0) {
+        if (inputOf(root).size() % new OperationInfo(collective).inputBlocks(ranks) != 0) {
             throw wrongUsage("a list of %s values does not divide among %s ranks"
                     .formatted(inputOf(root).size(), ranks));
         }
     }
 
     private boolean onlyRootSends() {
-        return collective == Collective.BROADCAST || collective == Collective.SCATTER;
+        return collective == Operation.BROADCAST || collective == Operation.SCATTER;
     }
 
     private List<String> inputOf(int rank) {
@@ -72,13 +71,12 @@ public record TypedCall(
     private TypedBuffer call(CollectiveTemplate world, TypedBuffer in) {
         boolean isRoot = world.rank() == root;
         Layout all = Layout.of(values.stream().mapToLong(List::size).toArray());
-        TypedBuffer out = Buffers.onHeap(
-                type.type,
+        TypedBuffer out = type.allocate(Math.toIntExact(
                 switch (collective) {
                     case GATHER, ALL_GATHER -> all.extent();
                     case SCATTER, REDUCE_SCATTER -> in.count() / world.size();
                     default -> in.count();
-                });
+                }));
         switch (collective) {
             case BROADCAST -> world.broadcast(isRoot ? in : out, root);
             case REDUCE -> world.reduce(in, out, operator.op, root);
@@ -92,8 +90,8 @@ public record TypedCall(
             case ALL_TO_ALL -> world.allToAll(in, out);
             default -> world.barrier();
         }
-        return collective == Collective.BROADCAST && isRoot
+        return collective == Operation.BROADCAST && isRoot
                 ? in
-                : collective.output(isRoot) == Collective.Part.NONE ? out.slice(0, 0) : out;
+                : new OperationInfo(collective).hasOutput(isRoot) ? out : out.slice(0, 0);
     }
 }

@@ -9,9 +9,9 @@ import dev.collectives.app.connect.WorldConnector;
 import dev.collectives.app.connect.WorldTarget;
 import dev.collectives.app.console.ConsoleReply;
 import dev.collectives.app.console.ConsoleRequest;
-import dev.collectives.internal.algorithm.Collective;
-import dev.collectives.internal.inspect.TextTable;
-import dev.collectives.internal.kernel.Arithmetic;
+import dev.collectives.internal.tooling.OperationInfo;
+import dev.collectives.internal.tooling.TerminalText;
+import dev.collectives.plan.Operation;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -35,17 +35,18 @@ final class TypedCommands implements CommandSource {
 
     @Override
     public List<Command> commands() {
-        return Stream.of(Collective.values())
-                .filter(collective -> !collective.hasLayout() && !collective.isNeighborhood())
+        return Stream.of(Operation.values())
+                .map(OperationInfo::new)
+                .filter(info -> !info.hasLayout())
                 .map(this::command)
                 .toList();
     }
 
-    private Command command(Collective collective) {
+    private Command command(OperationInfo collective) {
         String name = collective.label().toLowerCase(Locale.ROOT);
         StringBuilder usage = new StringBuilder(name);
         List<CommandOption> options = new ArrayList<>();
-        if (collective != Collective.BARRIER) {
+        if (collective.operation() != Operation.BARRIER) {
             usage.append(" --values \"1,2;3,4\" [--type int|long|float|double]");
             options.add(option("values", String.class, "A list for each rank, with ; between them")
                     .required(true)
@@ -78,10 +79,10 @@ final class TypedCommands implements CommandSource {
                 .execute(run);
     }
 
-    private String run(Collective collective, ParsedOptions options) {
+    private String run(OperationInfo collective, ParsedOptions options) {
         TypedCall call = parse(collective, options);
         WorldTarget target = WorldTarget.of(options);
-        boolean impliesSize = call.values().size() > 1 || collective.input(false) != Collective.Part.NONE;
+        boolean impliesSize = call.values().size() > 1 || collective.hasInput(false);
         int ranks =
                 requireNonNullElse(target.ranks(), impliesSize ? call.values().size() : WorldConnector.DEFAULT_RANKS);
         if (!connector.isRunning(target)) {
@@ -101,14 +102,16 @@ final class TypedCommands implements CommandSource {
                                     .toList()))
                     .text();
         }
-        TextTable table = new TextTable("rank", "result");
-        IntStream.range(0, results.size())
-                .forEach(rank ->
-                        table.row(rank, results.get(rank).isEmpty() ? "-" : String.join(", ", results.get(rank))));
-        return table.toString();
+        return TerminalText.table(
+                List.of("rank", "result"),
+                IntStream.range(0, results.size())
+                        .mapToObj(rank -> List.of(
+                                String.valueOf(rank),
+                                results.get(rank).isEmpty() ? "-" : String.join(", ", results.get(rank))))
+                        .toList());
     }
 
-    private static TypedCall parse(Collective collective, ParsedOptions options) {
+    private static TypedCall parse(OperationInfo collective, ParsedOptions options) {
         String text = options.get("values", String.class);
         List<List<String>> values = text == null
                 ? List.of()
@@ -135,12 +138,16 @@ final class TypedCommands implements CommandSource {
                         "--values has '%s', which is no %s. Write it like \"1,2;3,4\"".formatted(value, typeName));
             }
         }
-        if (Arithmetic.of(type.type, operator.op).isEmpty()) {
+        if (!OperationInfo.isDefined(operator.op, type.type)) {
             throw wrongUsage("--op %s is not defined on %s. Give another --type"
                     .formatted(operator.name().toLowerCase(Locale.ROOT), typeName));
         }
         return new TypedCall(
-                collective, operator, requireNonNullElse(options.get("root", Integer.class), 0), type, values);
+                collective.operation(),
+                operator,
+                requireNonNullElse(options.get("root", Integer.class), 0),
+                type,
+                values);
     }
 
     private static CommandOption.Builder option(String name, Class<?> type, String description) {

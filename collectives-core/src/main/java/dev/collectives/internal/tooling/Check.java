@@ -9,15 +9,15 @@ public record Check(String name, Result result, String found, String fix) {
         FAILED
     }
 
-    public static Check of(String name, boolean passed, Result otherwise, String found, String fix) {
+    static Check of(String name, boolean passed, Result otherwise, String found, String fix) {
         return new Check(name, passed ? Result.OK : otherwise, found, passed ? "" : fix);
     }
 
-    public static Check ok(String name, String found) {
+    static Check ok(String name, String found) {
         return new Check(name, Result.OK, found, "");
     }
 
-    public static Check failed(String name, String found, String fix) {
+    static Check failed(String name, String found, String fix) {
         return new Check(name, Result.FAILED, found, fix);
     }
 }

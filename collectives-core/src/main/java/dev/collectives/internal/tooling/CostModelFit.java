@@ -9,7 +9,7 @@ import java.util.stream.DoubleStream;
 import java.util.stream.IntStream;
 
 /** Fits a {@link CostModel} to timings, for the groups that were not measured. */
-public final class CostModelFit {
+final class CostModelFit {
     private static final int ITERATIONS = 20;
 
     /**
@@ -18,7 +18,7 @@ public final class CostModelFit {
      */
     private final List<double[]> samples = new ArrayList<>();
 
-    public void add(Cost cost, long bytes, double nanos) {
+    void add(Cost cost, long bytes, double nanos) {
         samples.add(DoubleStream.of(
                         cost.rounds(), cost.messages(), cost.moved() * (double) bytes, cost.reduced() * (double) bytes)
                 .map(amount -> amount / nanos)
@@ -29,7 +29,7 @@ public final class CostModelFit {
      * Fits by least squares with multiplicative updates. No coefficient can turn negative, and those that the samples
      * cannot tell apart keep their initial proportions.
      */
-    public CostModel from(CostModel start) {
+    CostModel from(CostModel start) {
         double[] figures = {start.perRound(), start.perMessage(), start.perByteMoved(), start.perByteReduced()};
         for (int iteration = 0; iteration < ITERATIONS; iteration++) {
             double[] before = figures.clone();

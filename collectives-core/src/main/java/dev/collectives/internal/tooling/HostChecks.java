@@ -8,7 +8,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** Checks this JVM and the limits that Linux sets it. */
-public final class HostChecks {
+final class HostChecks {
     private static final long MIN_OPEN_FILES = 4096;
     private static final long MIN_LOCKED_BYTES = 1L << 30;
     private static final long MIN_FREE_SEGMENTS = 1024;
@@ -16,7 +16,7 @@ public final class HostChecks {
 
     private HostChecks() {}
 
-    public static List<Check> all(Path proc, Sysfs sysfs) {
+    static List<Check> all(Path proc, Sysfs sysfs) {
         boolean vectors = ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
         boolean nativeAccess = HostChecks.class.getModule().isNativeAccessEnabled();
         String system = System.getProperty("os.name") + " on " + System.getProperty("os.arch");

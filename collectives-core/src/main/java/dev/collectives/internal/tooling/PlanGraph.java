@@ -8,15 +8,15 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 
 /** All ranks' plans in Graphviz's DOT language: a node for each rank, and an edge for each message. */
-public final class PlanGraph {
+final class PlanGraph {
 
     private PlanGraph() {}
 
-    public static String of(PlannedCall call, @Nullable Integer highlighted) {
+    static String of(PlannedCall call, int ranks, @Nullable Integer highlighted) {
         StringJoiner lines = new StringJoiner(";\n  ", "digraph plan {\n  ", ";\n}");
-        lines.add("label=\"%s\"".formatted(call.describe(call.planOf(0))));
+        lines.add("label=\"%s\"".formatted(call.describe()));
         lines.add("node [shape=circle]");
-        for (int rank = 0; rank < call.problem().size(); rank++) {
+        for (int rank = 0; rank < ranks; rank++) {
             lines.add(rank + (Objects.equals(highlighted, rank) ? " [style=filled]" : ""));
             for (Phase phase : call.planOf(rank).phases()) {
                 for (Action action : phase.actions()) {

@@ -10,12 +10,12 @@ import java.util.Locale;
 import java.util.StringJoiner;
 
 /** Prints a rank's plan with one action on each line. */
-public final class PlanTable {
+final class PlanTable {
     private static final String ROW = "%5s  %-14s  %5s  %-7s  %10s  %10s  %s";
 
     private PlanTable() {}
 
-    public static String of(BoundPlan plan) {
+    static String of(BoundPlan plan) {
         StringJoiner lines = new StringJoiner("\n");
         lines.add(ROW.formatted("phase", "action", "peer", "buffer", "offset", "length", "reads"));
         for (Phase phase : plan.phases()) {

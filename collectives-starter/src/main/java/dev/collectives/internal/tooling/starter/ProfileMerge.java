@@ -1,4 +1,4 @@
-package dev.collectives.internal.tooling;
+package dev.collectives.internal.tooling.starter;
 
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.cost.TransferCosts;
@@ -6,7 +6,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Adds what {@code tune} has just measured to a profile that holds other worlds. */
-public final class ProfileMerge {
+final class ProfileMerge {
     private ProfileMerge() {}
 
     /**
@@ -14,7 +14,7 @@ public final class ProfileMerge {
      * old one is kept. The models come from the smallest world on each link, whose ranks are least likely to share
      * cores.
      */
-    public static Profile of(Profile old, Profile fresh) {
+    static Profile of(Profile old, Profile fresh) {
         Profile plain = Profile.BUILT_IN;
         Profile.Setting measured = fresh.timings().getFirst().setting();
         List<Profile.Timing> timings = Stream.concat(

@@ -1,10 +1,8 @@
-package dev.collectives.app.doctor;
+package dev.collectives.internal.tooling;
 
 import static dev.collectives.internal.tooling.Check.Result.FAILED;
 import static dev.collectives.internal.tooling.Check.Result.WARNING;
 
-import dev.collectives.autoconfigure.CollectivesProperties;
-import dev.collectives.internal.tooling.Check;
 import dev.collectives.internal.topology.Sysfs;
 import dev.collectives.ucx.UcxAttachment;
 import dev.collectives.ucx.UcxEndpoint;
@@ -24,14 +22,7 @@ final class UcxChecks {
 
     private UcxChecks() {}
 
-    static List<Check> all(CollectivesProperties.Ucx properties, String defaultDevice) {
-        // The settings omit the port range, because this host's ranks may need all of it.
-        UcxSettings settings = new UcxSettings(
-                properties.getHome(),
-                properties.getTransports(),
-                properties.getNetDevices(),
-                defaultDevice,
-                properties.getConfig());
+    static List<Check> all(UcxSettings settings, String defaultDevice) {
         try (UcxWorker first = UcxWorker.start(settings);
                 UcxWorker second = UcxWorker.start(settings)) {
             UcxEndpoint endpoint = first.connect(second.address(), _ -> {});

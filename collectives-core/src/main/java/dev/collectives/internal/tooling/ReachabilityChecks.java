@@ -1,0 +1,76 @@
+package dev.collectives.internal.tooling;
+
+import dev.collectives.internal.config.HostPort;
+import dev.collectives.internal.transport.LivenessPort;
+import dev.collectives.internal.wire.MemberRecord;
+import java.io.IOException;
+import java.net.ConnectException;
+import java.net.InetSocketAddress;
+import java.net.Proxy;
+import java.net.Socket;
+import java.util.Comparator;
+import java.util.List;
+
+/** Checks that this process can reach the others. */
+final class ReachabilityChecks {
+    private static final int CONNECT_TIMEOUT_MILLIS = 2000;
+
+    private ReachabilityChecks() {}
+
+    /** Probes the liveness port of every other rank of a running world. */
+    static Check ofPeers(List<MemberRecord> peers) {
+        List<String> silent = peers.parallelStream()
+                .filter(peer -> LivenessPort.probe(peer) != LivenessPort.Liveness.REACHABLE)
+                .map(MemberRecord::process)
+                .toList();
+        return Check.of(
+                "reachability",
+                silent.isEmpty(),
+                Check.Result.FAILED,
+                silent.isEmpty() ? "every other rank answers" : "no answer from " + silent,
+                "Open collectives.ucx.port-range between the hosts");
+    }
+
+    /** Connects to every configured member, and returns the worst outcome. */
+    static Check ofMembers(List<String> configured, int defaultPort, boolean boundToLoopback) {
+        List<String> members =
+                configured.stream().filter(member -> !member.isBlank()).toList();
+        List<Check> outcomes = members.parallelStream()
+                .map(member -> probeMember(member, defaultPort, boundToLoopback))
+                .toList();
+        return outcomes.stream()
+                .filter(outcome -> outcome.result() != Check.Result.OK)
+                .max(Comparator.comparing(Check::result))
+                .orElseGet(() -> Check.ok(
+                        "reachability",
+                        members.isEmpty()
+                                ? "no members are listed, so ranks meet on this host"
+                                : "every listed member answers"));
+    }
+
+    private static Check probeMember(String member, int defaultPort, boolean boundToLoopback) {
+        InetSocketAddress named = HostPort.parse(member, defaultPort).orElse(null);
+        if (named == null) {
+            return Check.failed("reachability", member + " is no host:port", "Correct collectives.cluster.members");
+        }
+        InetSocketAddress address = new InetSocketAddress(named.getHostString(), named.getPort());
+        if (address.isUnresolved()) {
+            return Check.failed("reachability", member + " is an unknown host", "Correct collectives.cluster.members");
+        }
+        if (boundToLoopback && !address.getAddress().isLoopbackAddress()) {
+            return Check.failed(
+                    "reachability",
+                    member + " is beyond loopback",
+                    "Set collectives.cluster.bind-address to this host's address on that network");
+        }
+        try (Socket socket = new Socket(Proxy.NO_PROXY)) {
+            socket.connect(address, CONNECT_TIMEOUT_MILLIS);
+            return Check.ok("reachability", member);
+        } catch (ConnectException e) {
+            return new Check("reachability", Check.Result.WARNING, "nothing listens at " + member, "Start its process");
+        } catch (IOException e) {
+            return Check.failed(
+                    "reachability", member + " is silent", "Open that port in the firewall, or start the host");
+        }
+    }
+}

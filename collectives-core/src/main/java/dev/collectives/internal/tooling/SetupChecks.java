@@ -1,0 +1,82 @@
+package dev.collectives.internal.tooling;
+
+import dev.collectives.internal.inspect.VersionsReport;
+import dev.collectives.internal.topology.NetworkInterfaces;
+import dev.collectives.internal.topology.Sysfs;
+import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.internal.world.Versions;
+import dev.collectives.ucx.UcxLibrary;
+import dev.collectives.ucx.UcxSettings;
+import dev.collectives.ucx.UcxSetupException;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks whether this process, with these settings, can work as a rank.
+ *
+ * @param members the configured members, which may be malformed
+ * @param port the port of a member that names none
+ * @param ucx gives UCX's settings, given the device of the bind address
+ */
+public record SetupChecks(String bindAddress, List<String> members, int port, Function<String, UcxSettings> ucx) {
+    /** Runs all checks in a process that is not a rank. It probes the configured members. */
+    public List<Check> run() {
+        return run(List.of());
+    }
+
+    /** Runs all checks on a rank. It probes the other ranks, or the configured members in a world of one. */
+    public List<Check> run(LocalRank rank) {
+        return run(rank.peers());
+    }
+
+    /**
+     * Loads UCX, and returns the versions of the library, its wire format, JUCX and UCX.
+     *
+     * @param ucxHome the value of {@code collectives.ucx.home}
+     * @param problems is told why UCX cannot be loaded. The other versions are returned either way
+     */
+    public static String versions(@Nullable Path ucxHome, boolean json, Consumer<String> problems) {
+        String loaded = null;
+        try {
+            UcxLibrary.load(ucxHome);
+            loaded = UcxLibrary.version();
+        } catch (UcxSetupException e) {
+            problems.accept(String.valueOf(e.getMessage()));
+        }
+        VersionsReport report = VersionsReport.of(Versions.withUcx(loaded));
+        return json ? report.json() : report.text();
+    }
+
+    private List<Check> run(List<MemberRecord> peers) {
+        List<Check> checks = new ArrayList<>(HostChecks.all(Path.of("/proc"), Sysfs.LIVE));
+        Optional<String> device = deviceOf(bindAddress);
+        checks.add(Check.of(
+                "bind address",
+                device.isPresent(),
+                Check.Result.FAILED,
+                bindAddress + device.map(" on "::concat).orElse(" is not this host's"),
+                "Set collectives.cluster.bind-address to one of this host's addresses"));
+        String defaultDevice = device.orElse("lo");
+        checks.addAll(UcxChecks.all(ucx.apply(defaultDevice), defaultDevice));
+        checks.add(
+                peers.isEmpty()
+                        ? ReachabilityChecks.ofMembers(members, port, device.equals(Optional.of("lo")))
+                        : ReachabilityChecks.ofPeers(peers));
+        return checks;
+    }
+
+    private static Optional<String> deviceOf(String address) {
+        try {
+            return NetworkInterfaces.nameOf(InetAddress.getByName(address));
+        } catch (IOException e) {
+            return Optional.empty();
+        }
+    }
+}

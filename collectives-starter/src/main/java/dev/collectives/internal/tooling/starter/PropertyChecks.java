@@ -1,0 +1,22 @@
+package dev.collectives.internal.tooling.starter;
+
+import dev.collectives.autoconfigure.CollectivesProperties;
+import dev.collectives.internal.tooling.SetupChecks;
+import dev.collectives.ucx.UcxSettings;
+
+/** Makes {@link SetupChecks} from Spring's properties. It does not validate them, since the checks report what is wrong. */
+public final class PropertyChecks {
+    private PropertyChecks() {}
+
+    public static SetupChecks of(CollectivesProperties properties) {
+        CollectivesProperties.Cluster cluster = properties.getCluster();
+        CollectivesProperties.Ucx ucx = properties.getUcx();
+        // UCX's settings omit the port range, because this host's ranks may need all of it.
+        return new SetupChecks(
+                cluster.getBindAddress().strip(),
+                cluster.getMembers(),
+                cluster.getPort(),
+                device -> new UcxSettings(
+                        ucx.getHome(), ucx.getTransports(), ucx.getNetDevices(), device, ucx.getConfig()));
+    }
+}

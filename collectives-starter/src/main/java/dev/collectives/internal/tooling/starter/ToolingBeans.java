@@ -1,0 +1,13 @@
+package dev.collectives.internal.tooling.starter;
+
+import dev.collectives.internal.tooling.LocalRank;
+import dev.collectives.internal.world.World;
+import org.springframework.context.annotation.Bean;
+
+/** Gives a Spring rank that imports this class its {@link LocalRank}. */
+public final class ToolingBeans {
+    @Bean
+    static LocalRank collectivesLocalRank(World world) {
+        return new LocalRank(world);
+    }
+}
