@@ -36,8 +36,8 @@ public record FlightReport(String verdict, List<String> findings, List<Rank> ran
             double micros,
             String state) {}
 
-    static FlightReport of(List<RankSnapshot> snapshots) {
-        Instant zero = Instant.now().minusNanos(System.nanoTime());
+    static FlightReport of(List<RankSnapshot> snapshots, long now) {
+        Instant zero = Instant.now().minusNanos(now);
         List<String> findings = Diagnosis.of(snapshots);
         return new FlightReport(
                 findings.isEmpty() ? Diagnosis.NO_FINDINGS : findings.getFirst(),

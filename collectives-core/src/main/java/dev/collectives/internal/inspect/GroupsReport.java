@@ -22,8 +22,7 @@ public record GroupsReport(List<Group> groups, List<Pending> inFlight) implement
     /** A call or message in flight. {@code waitsFor} lists the world ranks that it has unfinished transfers with. */
     public record Pending(String group, String call, long millis, List<Integer> waitsFor) {}
 
-    static GroupsReport of(GroupMembers world, List<GroupState> groups) {
-        long now = System.nanoTime();
+    static GroupsReport of(GroupMembers world, List<GroupState> groups, long now) {
         List<GroupLog> logs =
                 groups.stream().map(group -> group.snapshot(0, now)).toList();
         List<UUID> incarnationIds = world.incarnationIds();

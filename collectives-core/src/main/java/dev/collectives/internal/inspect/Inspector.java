@@ -20,12 +20,14 @@ public record Inspector(World world) {
     }
 
     public Optional<GroupsReport> groups() {
-        return world.inspect(
-                (members, _) -> GroupsReport.of(members, world.engine().groups()));
+        return world.inspect((members, _) -> GroupsReport.of(
+                members, world.engine().groups(), world.engine().ticker().nanos()));
     }
 
     public Optional<FlightReport> flight() {
-        return world.flight().map(FlightReport::of);
+        return world.flight()
+                .map(snapshots ->
+                        FlightReport.of(snapshots, world.engine().ticker().nanos()));
     }
 
     public Optional<Timeline> timeline() {
