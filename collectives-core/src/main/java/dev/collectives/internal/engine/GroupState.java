@@ -3,7 +3,7 @@ package dev.collectives.internal.engine;
 import dev.collectives.CollectiveException;
 import dev.collectives.internal.engine.exec.Call;
 import dev.collectives.internal.engine.exec.CallHistory;
-import dev.collectives.internal.engine.fault.Agreement;
+import dev.collectives.internal.engine.fault.AgreementRequest;
 import dev.collectives.internal.engine.fault.ConsensusDriver;
 import dev.collectives.internal.engine.fault.GroupFailure;
 import dev.collectives.internal.engine.fault.Watchdog;
@@ -36,7 +36,7 @@ public final class GroupState {
     private final GroupMembers members;
     private final RankChannels channels;
     private final CallHistory history;
-    private final JobWakeup jobWakeup;
+    private final HandlerSlot handler = new HandlerSlot();
     private final Watchdog watchdog;
     private final MatchingEngine matching;
     private final ConsensusDriver consensus;
@@ -73,7 +73,6 @@ public final class GroupState {
         this.members = members;
         channels = new RankChannels(groupChannels, members);
         history = new CallHistory(members.name(), engine.ticker());
-        jobWakeup = new JobWakeup(members, channels);
         watchdog = new Watchdog(members, channels, history, engine.ticker());
         matching = new MatchingEngine(members, channels, watchdog);
         consensus = new ConsensusDriver(
@@ -94,8 +93,14 @@ public final class GroupState {
         return groupFailure == null ? null : groupFailure.toException();
     }
 
-    public JobWakeup jobWakeup() {
-        return jobWakeup;
+    /** Sets the handler, and passes it the messages that have come so far. */
+    public void setHandler(GroupHandler groupHandler) {
+        handler.set(groupHandler);
+    }
+
+    /** Sends a control message to another rank's {@link GroupHandler}. */
+    public void send(int rank, ControlMessage message) {
+        channels.send(rank, message);
     }
 
     /** Returns a snapshot of the group with its latest {@code calls} calls. */
@@ -152,7 +157,7 @@ public final class GroupState {
         if (claims > 0 && claimingThread != Thread.currentThread().threadId()) {
             throw new IllegalStateException("Another thread is in a call on group '" + members.name()
                     + "', and all ranks must make their calls in one order. Give each thread a duplicate() of the group,"
-                    + " or submit the work through CollectiveJobs");
+                    + " or, with the starter, submit the work through CollectiveJobs");
         }
     }
 
@@ -209,11 +214,10 @@ public final class GroupState {
     }
 
     /** Waits until the survivors have agreed on the group's successor. It also works on a failed group. */
-    public ConsensusDriver.Result agree(
-            String call, ConsensusMessage.Purpose purpose, Agreement.OutcomeChooser chooser, long timeoutNanos) {
+    public ConsensusDriver.Result agree(AgreementRequest request, long timeoutNanos) {
         claim();
         try {
-            consensus.start(call, purpose, chooser, timeoutNanos);
+            consensus.start(request, timeoutNanos);
             engine.await(this, consensus);
             return consensus.result();
         } finally {
@@ -247,7 +251,7 @@ public final class GroupState {
     public void leave() {
         closed = true;
         consensus.cancel("has left", null);
-        jobWakeup.wake();
+        handler.stopped();
         if (hasWork() && !watchdog.isHalted()) {
             watchdog.fail(
                     GroupFailure.Kind.PEER_FAILED,
@@ -360,7 +364,7 @@ public final class GroupState {
             current.end(groupFailure);
         }
         matching.fail(groupFailure);
-        jobWakeup.wake();
+        handler.stopped();
         if (!closed) {
             engine.onGroupFailed(this, groupFailure);
         }
@@ -418,12 +422,10 @@ public final class GroupState {
                 if (rank < 0) {
                     return;
                 }
-                if (message instanceof ConsensusMessage deliberation) {
-                    consensus.received(rank, deliberation);
-                } else if (message instanceof ControlMessage.JobSignal(long round)) {
-                    jobWakeup.received(round);
-                } else {
-                    watchdog.received(rank, message);
+                if (message instanceof ConsensusMessage consensusMessage) {
+                    consensus.received(rank, consensusMessage);
+                } else if (!watchdog.handle(rank, message)) {
+                    handler.received(rank, message);
                 }
                 activateIfHalted();
             }

@@ -7,6 +7,7 @@ import dev.collectives.internal.algorithm.Neighborhood;
 import dev.collectives.internal.config.Grouping;
 import dev.collectives.internal.engine.Engine;
 import dev.collectives.internal.engine.GroupMembers;
+import dev.collectives.internal.engine.fault.AgreementRequest;
 import dev.collectives.internal.engine.fault.ConsensusDriver;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.GroupChannels;
@@ -67,8 +68,10 @@ public final class GroupFactory {
 
     Group shrink() {
         return parent.engine().locked(() -> {
-            ConsensusDriver.Result result =
-                    parent.state().agree("shrink()", Purpose.SHRINK, this::proposeSurvivors, timeoutNanos);
+            ConsensusDriver.Result result = parent.state()
+                    .agree(
+                            new AgreementRequest("shrink()", Purpose.SHRINK, this::proposeSurvivors, false),
+                            timeoutNanos);
             if (result.outcome().kind() != Outcome.Kind.SHRUNK) {
                 result.channels().close();
                 throw shrinkRecoverMismatch();

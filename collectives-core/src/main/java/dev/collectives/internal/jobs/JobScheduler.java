@@ -35,6 +35,7 @@ final class JobScheduler {
     private static final int NEEDS_GROUP = 2;
 
     private final Group controlGroup;
+    private final JobWakeup wakeup;
     private final JobQueue queue;
     private final JobCatalog catalog;
     private final long timeoutNanos;
@@ -44,8 +45,9 @@ final class JobScheduler {
     private volatile long round;
     private int lastSubmitter = -1;
 
-    JobScheduler(Group controlGroup, JobQueue queue, JobCatalog catalog) {
+    JobScheduler(Group controlGroup, JobWakeup wakeup, JobQueue queue, JobCatalog catalog) {
         this.controlGroup = controlGroup;
+        this.wakeup = wakeup;
         this.queue = queue;
         this.catalog = catalog;
         timeoutNanos = DefaultCollectiveTemplate.nanos(
@@ -53,16 +55,14 @@ final class JobScheduler {
     }
 
     boolean isDue() {
-        return !idle || queue.size() > 0 || controlGroup.state().jobWakeup().wasSignalled(round);
+        return !idle || queue.size() > 0 || wakeup.wasSignalled(round);
     }
 
     /** Runs one round. Throws if no more rounds can run in this epoch. */
     @SuppressWarnings("NonAtomicVolatileUpdate") // Only this thread writes it.
     void runRound() {
         if (idle) {
-            controlGroup
-                    .engine()
-                    .runLocked(() -> controlGroup.state().jobWakeup().signal(round));
+            wakeup.signal(round);
         }
         int size = controlGroup.members().size();
         int[] states = new int[size];

@@ -196,8 +196,8 @@ public final class JobService implements AutoCloseable {
         if (controlGroup == null) {
             return;
         }
-        JobScheduler scheduler = new JobScheduler(controlGroup, queue, catalog);
-        controlGroup.state().jobWakeup().setListener(this::wake);
+        JobScheduler scheduler =
+                new JobScheduler(controlGroup, JobWakeup.register(controlGroup.state(), this::wake), queue, catalog);
         try {
             while (!closed
                     && controlGroup.state().failure() == null

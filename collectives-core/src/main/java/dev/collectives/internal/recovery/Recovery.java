@@ -11,6 +11,7 @@ import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.engine.Engine;
 import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.engine.GroupState;
+import dev.collectives.internal.engine.fault.AgreementRequest;
 import dev.collectives.internal.engine.fault.ConsensusDriver;
 import dev.collectives.internal.group.DefaultCollectiveTemplate;
 import dev.collectives.internal.group.GroupFactory;
@@ -205,8 +206,11 @@ public final class Recovery {
                     engine.leaveAllExcept(groupState);
                 }
                 String call = purpose == Purpose.FINISH ? "the end of the job" : "recover()";
-                ConsensusDriver.Result result = groupState.agree(
-                        call, purpose, promises -> propose(old, promises, System.nanoTime() - start), timeoutNanos);
+                // A job that has failed on one rank can neither finish nor grow.
+                boolean endsOnAbort = purpose == Purpose.FINISH || purpose == Purpose.GROW;
+                AgreementRequest request = new AgreementRequest(
+                        call, purpose, promises -> propose(old, promises, System.nanoTime() - start), endsOnAbort);
+                ConsensusDriver.Result result = groupState.agree(request, timeoutNanos);
                 if (result.outcome().kind() != Outcome.Kind.RENEWED) {
                     result.channels().close();
                     requireFinished(old, result.outcome());

@@ -11,7 +11,6 @@ import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.transport.GroupChannels;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.internal.wire.ConsensusMessage;
-import dev.collectives.internal.wire.ConsensusMessage.Purpose;
 import dev.collectives.internal.wire.Outcome;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -30,8 +29,6 @@ public final class ConsensusDriver extends Task {
      * decision.
      */
     private record Instance(Agreement agreement, GroupChannels channels) {}
-
-    private record AgreementRequest(String call, Purpose purpose, Agreement.OutcomeChooser chooser) {}
 
     private final Transport transport;
     private final DecisionLog decisions;
@@ -64,7 +61,7 @@ public final class ConsensusDriver extends Task {
         view = new GroupMembershipView(transport, members, channels, watchdog);
     }
 
-    public void start(String call, Purpose purpose, Agreement.OutcomeChooser chooser, long timeoutNanos) {
+    public void start(AgreementRequest next, long timeoutNanos) {
         if (exclusion != null) {
             throw exclusion.toException();
         }
@@ -72,7 +69,7 @@ public final class ConsensusDriver extends Task {
             GroupChannels nextChannels = transport.newGroupChannels();
             instance = new Instance(new Agreement(view, round, nextChannels.contextId()), nextChannels);
         }
-        request = new AgreementRequest(call, purpose, chooser);
+        request = next;
         markPending(timeoutNanos);
         lastMajorityAt = ticker.nanos();
         step(lastMajorityAt, true);
@@ -126,12 +123,12 @@ public final class ConsensusDriver extends Task {
         if (resend) {
             members.others().forEach(channels::monitor);
         }
-        running.agreement.step(pending.purpose, pending.chooser, resend);
+        running.agreement.step(pending.purpose(), pending.chooser(), resend);
         lastMajorityAt = view.hasMajority() ? now : lastMajorityAt;
         Outcome outcome = running.agreement.decision().orElse(null);
         if (view.isAbsent(members.rank())) {
             exclude(List.of(members.rank()), "this rank is out, since the others have given it up");
-        } else if (isObsolete(pending)) {
+        } else if (pending.endsOnAbort() && isAborted()) {
             end(watchdog.agreedFailure());
         } else if (outcome != null) {
             decisions.add(channels.groupChannels().contextId(), new ConsensusMessage.Decision(round++, outcome));
@@ -153,12 +150,9 @@ public final class ConsensusDriver extends Task {
         }
     }
 
-    /** A job that has failed on one rank can neither finish nor grow. */
-    private boolean isObsolete(AgreementRequest pending) {
-        GroupFailure groupFailure = watchdog.agreedFailure();
-        return (pending.purpose == Purpose.FINISH || pending.purpose == Purpose.GROW)
-                && groupFailure != null
-                && groupFailure.kind() == GroupFailure.Kind.ABORTED;
+    private boolean isAborted() {
+        GroupFailure failure = watchdog.agreedFailure();
+        return failure != null && failure.kind() == GroupFailure.Kind.ABORTED;
     }
 
     private void excludeAsMinority() {
@@ -183,7 +177,8 @@ public final class ConsensusDriver extends Task {
 
     private GroupFailure newFailure(
             GroupFailure.Kind kind, List<Integer> ranks, String problem, @Nullable Throwable cause) {
-        return GroupFailure.of(kind, ranks, members.name(), "at " + requireNonNull(request).call, problem, cause);
+        return GroupFailure.of(
+                kind, ranks, members.name(), "at " + requireNonNull(request).call(), problem, cause);
     }
 
     private void end(@Nullable GroupFailure failure) {

@@ -118,7 +118,8 @@ public final class Watchdog {
         }
     }
 
-    public void received(int sender, ControlMessage message) {
+    /** Returns false if the message is not about failure or status. */
+    public boolean handle(int sender, ControlMessage message) {
         switch (message) {
             case ControlMessage.Abort abort -> {
                 halted = true;
@@ -138,8 +139,11 @@ public final class Watchdog {
                     query.record(sender, report);
                 }
             }
-            default -> LOG.warn("Dropped a control message that is not for a group: {}", message);
+            default -> {
+                return false;
+            }
         }
+        return true;
     }
 
     public void onPeerGone(int rank, Peer peer) {
