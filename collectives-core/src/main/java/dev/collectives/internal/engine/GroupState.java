@@ -4,6 +4,7 @@ import dev.collectives.CollectiveException;
 import dev.collectives.internal.engine.exec.Call;
 import dev.collectives.internal.engine.exec.CallHistory;
 import dev.collectives.internal.engine.fault.AgreementRequest;
+import dev.collectives.internal.engine.fault.BufferReclaimer;
 import dev.collectives.internal.engine.fault.ConsensusDriver;
 import dev.collectives.internal.engine.fault.GroupFailure;
 import dev.collectives.internal.engine.fault.Watchdog;
@@ -12,17 +13,13 @@ import dev.collectives.internal.engine.p2p.Message;
 import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.SignatureMismatch;
 import dev.collectives.internal.memory.ScratchPool;
-import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.transport.GroupChannels;
 import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.wire.ConsensusMessage;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.GroupLog;
-import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Queue;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -40,29 +37,12 @@ public final class GroupState {
     private final Watchdog watchdog;
     private final MatchingEngine matching;
     private final ConsensusDriver consensus;
-    private final Queue<Call> queued = new ArrayDeque<>();
+    private final BufferReclaimer reclaimer;
+    private final CallQueue calls;
+    private final CallerGuard callers;
     private final Set<Call> persistentCalls = new HashSet<>();
 
-    /** The call at the head of the queue. */
-    private @Nullable Call current;
-
-    private boolean currentStarted;
-    /**
-     * The call that a thread is blocked in. Only that thread runs it, because its memory may be confined to that
-     * thread.
-     */
-    private @Nullable Call blocking;
-
-    private long claimingThread;
-    private int claims;
-    private boolean closed;
-    private boolean released;
-
-    /** The failure that all other threads get, once one thread has begun to replace the world. */
-    private @Nullable GroupFailure retirement;
-
-    private long retiringThread;
-    private long brokenSince;
+    private volatile GroupLifecycle lifecycle = GroupLifecycle.OPEN;
     private volatile @Nullable GroupFailure failure;
 
     /** Whether the group is among the engine's active groups, which any thread may advance. */
@@ -77,6 +57,9 @@ public final class GroupState {
         matching = new MatchingEngine(members, channels, watchdog);
         consensus = new ConsensusDriver(
                 engine.transport(), engine.decisions(), members, channels, watchdog, engine.ticker());
+        reclaimer = new BufferReclaimer(engine.transport(), groupChannels, engine.ticker());
+        calls = new CallQueue(history, watchdog);
+        callers = new CallerGuard(members.name());
     }
 
     public Engine engine() {
@@ -103,15 +86,14 @@ public final class GroupState {
         channels.send(rank, message);
     }
 
-    /** Returns a snapshot of the group with its latest {@code calls} calls. */
-    public GroupLog snapshot(int calls, long now) {
-        return new GroupLogWriter(members, history, matching)
-                .write(calls, currentStarted ? current : null, failure, now);
+    /** Returns a snapshot of the group with its latest {@code count} calls. */
+    public GroupLog snapshot(int count, long now) {
+        return new GroupLogWriter(members, history, matching).write(count, calls.running(), failure, now);
     }
 
-    /** Reads without the lock, so the answer may be stale. Ask again after a wake-up. */
+    /** Returns whether the group has been closed or left. It needs no lock. */
     public boolean isClosed() {
-        return closed;
+        return lifecycle.isClosed();
     }
 
     public Call newCall(boolean blocking) {
@@ -122,12 +104,11 @@ public final class GroupState {
      * Makes other threads' calls fail as after the loss of a rank. They would otherwise find the group busy or closed.
      */
     public void retire(List<Integer> lost, String message) {
-        retirement = new GroupFailure(GroupFailure.Kind.PEER_FAILED, lost, message, null);
-        retiringThread = Thread.currentThread().threadId();
+        callers.retire(new GroupFailure(GroupFailure.Kind.PEER_FAILED, lost, message, null));
     }
 
     public void reinstate() {
-        retirement = null;
+        callers.reinstate();
     }
 
     /** Returns how many calls and messages the group has had. */
@@ -136,55 +117,50 @@ public final class GroupState {
     }
 
     public void requireOpen() {
-        if (retirement != null && retiringThread != Thread.currentThread().threadId()) {
-            throw retirement.toException();
-        }
-        if (closed) {
+        callers.requireNotRetired();
+        if (lifecycle.isClosed()) {
             throw new IllegalStateException("Group '" + members.name() + "' is closed");
         }
     }
 
     /** Makes this the only thread that may make collective calls, until {@link #unclaim}. Claims nest. */
     public void claim() {
-        requireClaimable();
-        claimingThread = Thread.currentThread().threadId();
-        claims++;
+        requireOpen();
+        callers.claim();
     }
 
     /** Throws unless this thread could {@link #claim} the group. */
     public void requireClaimable() {
         requireOpen();
-        if (claims > 0 && claimingThread != Thread.currentThread().threadId()) {
-            throw new IllegalStateException("Another thread is in a call on group '" + members.name()
-                    + "', and all ranks must make their calls in one order. Give each thread a duplicate() of the group,"
-                    + " or, with the starter, submit the work through CollectiveJobs");
-        }
+        callers.requireClaimable();
     }
 
     public void unclaim() {
-        claims--;
+        callers.unclaim();
     }
 
     /** Runs a call, after those that are pending, and waits for it. */
     public void run(Call call, long timeoutNanos) {
-        blocking = call;
+        requireNotFailed();
+        calls.setBlocking(call);
         try {
-            submit(call, timeoutNanos);
+            calls.add(call, timeoutNanos);
             engine.await(this, call);
         } finally {
-            blocking = null;
+            calls.setBlocking(null);
         }
         call.requireSuccess();
     }
 
     public void start(Call call, long timeoutNanos) {
-        submit(call, timeoutNanos);
+        requireNotFailed();
+        calls.add(call, timeoutNanos);
         engine.startAsync(this, call);
     }
 
     /** Throws if {@code limit} calls, or as many messages, are already pending. */
     public void requireQueueSpace(int limit) {
-        if (queued.size() >= limit || matching.pendingCount() >= limit) {
+        if (calls.waitingCount() >= limit || matching.pendingCount() >= limit) {
             throw new IllegalStateException(
                     "Group '%s' has %d calls or messages pending, which is all that collectives.limits.queued-calls allows. Await some first"
                             .formatted(members.name(), limit));
@@ -235,7 +211,7 @@ public final class GroupState {
 
     private void abort(GroupFailure.Kind kind, String what, @Nullable Throwable cause) {
         consensus.cancel(what, cause);
-        if (!released) {
+        if (lifecycle != GroupLifecycle.RELEASED) {
             watchdog.fail(kind, List.of(members.rank()), members.describe(members.rank()) + " " + what, cause);
             engine.progressInBackground(this);
         }
@@ -243,13 +219,13 @@ public final class GroupState {
 
     /** Refuses further calls. The group releases its resources once the pending ones are done. */
     public void close() {
-        closed = true;
+        lifecycle = lifecycle.afterClose();
         releaseIfIdle();
     }
 
     /** Closes the group now, and fails whatever is pending. */
     public void leave() {
-        closed = true;
+        lifecycle = lifecycle.afterClose();
         consensus.cancel("has left", null);
         handler.stopped();
         if (hasWork() && !watchdog.isHalted()) {
@@ -261,7 +237,7 @@ public final class GroupState {
         }
         watchdog.settleNow();
         releaseIfIdle();
-        if (!released) {
+        if (lifecycle != GroupLifecycle.RELEASED) {
             engine.progressInBackground(this);
         }
     }
@@ -273,61 +249,28 @@ public final class GroupState {
         }
     }
 
-    private void submit(Call call, long timeoutNanos) {
-        requireNotFailed();
-        call.markPending(timeoutNanos);
-        call.addUsers(1);
-        if (current == null) {
-            current = call;
-        } else {
-            queued.add(call);
-        }
-    }
-
     private boolean hasWork() {
-        return current != null || matching.hasWork();
+        return !calls.isEmpty() || matching.hasWork();
     }
 
     /** Returns whether the group has work that no blocked thread is responsible for. */
-    @SuppressWarnings("ReferenceEquality")
     boolean needsProgress() {
-        return (current != null && current != blocking)
-                || !queued.isEmpty()
-                || matching.hasWork()
-                || (watchdog.isHalted() && failure == null);
+        return calls.needsProgress() || matching.hasWork() || (watchdog.isHalted() && failure == null);
     }
 
     /** Does all the work that needs no wait. {@code awaited} is the task that the calling thread waits for, if any. */
     boolean advance(@Nullable Task awaited) {
         boolean progressed = watchdog.isHalted() ? failPendingWork() : advanceTransfers(awaited);
-        if (closed) {
+        if (lifecycle == GroupLifecycle.CLOSING) {
             releaseIfIdle();
         }
         return progressed;
     }
 
-    @SuppressWarnings("ReferenceEquality")
     private boolean advanceTransfers(@Nullable Task awaited) {
         try {
             boolean progressed = ((active && matching.hasWork()) || matching.isDraining()) && matching.advance();
-            for (Call call = current;
-                    call != null && (call != blocking || call == awaited) && !watchdog.isHalted();
-                    call = current) {
-                if (!currentStarted) {
-                    currentStarted = true;
-                    history.enter(call);
-                    call.begin();
-                }
-                progressed |= call.advance();
-                if (!call.hasNoStepsLeft()) {
-                    history.startClock();
-                    break;
-                }
-                history.leave(call);
-                currentStarted = false;
-                current = queued.poll();
-                call.end(null);
-            }
+            progressed |= calls.advance(awaited);
             return progressed;
         } catch (Throwable thrown) {
             onTransferError(thrown);
@@ -348,43 +291,27 @@ public final class GroupState {
         engine.activate(this);
     }
 
-    /** Fails all pending work, once the ranks have agreed on the failure and UCX has released the user's buffers. */
+    /** Fails all pending work, once the ranks have agreed on the failure and the links have released the user's buffers. */
     private boolean failPendingWork() {
         engine.transport().requestProgress();
         GroupFailure groupFailure = watchdog.agreedFailure();
-        if (groupFailure == null || failure != null || !reclaimUserMemory()) {
+        if (groupFailure == null || failure != null || !reclaimer.poll()) {
             return false;
         }
         failure = groupFailure;
-        if (currentStarted) {
-            history.fail();
-        }
-        currentStarted = false;
-        for (; current != null; current = queued.poll()) {
-            current.end(groupFailure);
-        }
+        calls.failAll(groupFailure);
         matching.fail(groupFailure);
         handler.stopped();
-        if (!closed) {
+        if (lifecycle == GroupLifecycle.OPEN) {
+            lifecycle = GroupLifecycle.FAILED;
             engine.onGroupFailed(this, groupFailure);
         }
         return true;
     }
 
-    /** Returns true once UCX has released the user's buffers. Disconnects a peer that keeps them too long. */
-    private boolean reclaimUserMemory() {
-        int[] peers = channels.groupChannels().peersHoldingUserMemory();
-        if (brokenSince == 0) {
-            brokenSince = engine.ticker().nanos();
-        } else if (engine.ticker().nanos() - brokenSince > Timeouts.BUFFER_RELEASE.toNanos()) {
-            Arrays.stream(peers).forEach(peer -> engine.transport().peer(peer).disconnect("it does not answer"));
-        }
-        return peers.length == 0;
-    }
-
     void checkDeadlines(long now) {
         consensus.checkDeadline(now);
-        Call running = currentStarted ? current : null;
+        Call running = calls.running();
         watchdog.checkDeadlines(running, now);
         if (matching.isInUse() && !watchdog.isHalted()) {
             matching.checkDeadlines(running == null ? 0 : running.waited(now), now);
@@ -392,10 +319,13 @@ public final class GroupState {
     }
 
     private void releaseIfIdle() {
-        if (released || hasWork() || !consensus.isDone() || (watchdog.isHalted() && watchdog.agreedFailure() == null)) {
+        if (lifecycle != GroupLifecycle.CLOSING
+                || hasWork()
+                || !consensus.isDone()
+                || (watchdog.isHalted() && watchdog.agreedFailure() == null)) {
             return;
         }
-        released = true;
+        lifecycle = GroupLifecycle.RELEASED;
         if (!watchdog.isHalted()) {
             channels.sendToConnected(new ControlMessage.Left(history.entered()));
         }
