@@ -12,7 +12,7 @@ import java.util.UUID;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Writes a {@link GroupLog}: a group's latest calls, and what it is waiting for. It needs the engine's lock. */
+/** Writes a {@link GroupLog}: a group's latest calls, and what it is waiting for. */
 record GroupLogWriter(GroupMembers members, CallHistory history, MatchingEngine matching) {
     private static final int MAX_MESSAGES = 16;
 

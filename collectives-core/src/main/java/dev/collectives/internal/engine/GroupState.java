@@ -1,5 +1,6 @@
 package dev.collectives.internal.engine;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.collectives.CollectiveException;
 import dev.collectives.internal.engine.exec.Call;
 import dev.collectives.internal.engine.exec.CallHistory;
@@ -25,31 +26,57 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The engine's state of one group on one rank: its collective calls in order, its point-to-point messages, and its
- * failure.
+ * failure. {@link GroupLifecycle} shows its states.
+ *
+ * <p>Each method needs the {@link Engine}'s lock, unless it says otherwise.
  */
+@SuppressWarnings("GuardedBy") // The checker cannot follow the lock from an engine to its groups, or into a lambda.
 public final class GroupState {
 
     private final Engine engine;
+    private final ProgressLoop loop;
     private final GroupMembers members;
+
+    @GuardedBy("loop.lock")
     private final RankChannels channels;
+
+    @GuardedBy("loop.lock")
     private final CallHistory history;
+
+    @GuardedBy("loop.lock")
     private final HandlerSlot handler = new HandlerSlot();
+
+    @GuardedBy("loop.lock")
     private final Watchdog watchdog;
+
+    @GuardedBy("loop.lock")
     private final MatchingEngine matching;
+
+    @GuardedBy("loop.lock")
     private final ConsensusDriver consensus;
+
+    @GuardedBy("loop.lock")
     private final BufferReclaimer reclaimer;
+
+    @GuardedBy("loop.lock")
     private final CallQueue calls;
+
+    @GuardedBy("loop.lock")
     private final CallerGuard callers;
+
+    @GuardedBy("loop.lock")
     private final Set<Call> persistentCalls = new HashSet<>();
 
     private volatile GroupLifecycle lifecycle = GroupLifecycle.OPEN;
     private volatile @Nullable GroupFailure failure;
 
     /** Whether the group is among the engine's active groups, which any thread may advance. */
+    @GuardedBy("loop.lock")
     boolean active;
 
-    GroupState(Engine engine, GroupChannels groupChannels, GroupMembers members) {
+    GroupState(Engine engine, ProgressLoop loop, GroupChannels groupChannels, GroupMembers members) {
         this.engine = engine;
+        this.loop = loop;
         this.members = members;
         channels = new RankChannels(groupChannels, members);
         history = new CallHistory(members.name(), engine.ticker());
@@ -62,10 +89,12 @@ public final class GroupState {
         callers = new CallerGuard(members.name());
     }
 
+    /** Returns the engine. It needs no lock. */
     public Engine engine() {
         return engine;
     }
 
+    /** Returns the members, which never change. It needs no lock. */
     public GroupMembers members() {
         return members;
     }
@@ -145,7 +174,7 @@ public final class GroupState {
         calls.setBlocking(call);
         try {
             calls.add(call, timeoutNanos);
-            engine.await(this, call);
+            loop.await(this, call);
         } finally {
             calls.setBlocking(null);
         }
@@ -155,7 +184,7 @@ public final class GroupState {
     public void start(Call call, long timeoutNanos) {
         requireNotFailed();
         calls.add(call, timeoutNanos);
-        engine.startAsync(this, call);
+        loop.startAsync(this, call);
     }
 
     /** Throws if {@code limit} calls, or as many messages, are already pending. */
@@ -167,12 +196,27 @@ public final class GroupState {
         }
     }
 
-    /** Posts a send or a receive. Follow it with {@link Engine#await} or {@link Engine#startAsync}. */
+    /** Posts a send or a receive. Follow it with {@link #await} or {@link #startAsync}. */
     public void post(Message message, long timeoutNanos) {
         requireNotFailed();
         message.markPending(timeoutNanos);
         matching.post(message);
-        engine.activate(this);
+        loop.activate(this);
+    }
+
+    /** Waits until a call or message of this group is done. An interrupt fails the group. */
+    public void await(Task task) {
+        loop.await(this, task);
+    }
+
+    /** Advances a posted message as far as it goes now, and leaves the rest to the next thread that makes progress. */
+    public void startAsync(Task task) {
+        loop.startAsync(this, task);
+    }
+
+    /** Wakes the progress thread to take over the group's work at once. */
+    public void progressInBackground() {
+        loop.progressInBackground(this);
     }
 
     /** Binds a persistent call and reserves its scratch, until the call or the group is released. */
@@ -194,7 +238,7 @@ public final class GroupState {
         claim();
         try {
             consensus.start(request, timeoutNanos);
-            engine.await(this, consensus);
+            loop.await(this, consensus);
             return consensus.result();
         } finally {
             unclaim();
@@ -213,7 +257,7 @@ public final class GroupState {
         consensus.cancel(what, cause);
         if (lifecycle != GroupLifecycle.RELEASED) {
             watchdog.fail(kind, List.of(members.rank()), members.describe(members.rank()) + " " + what, cause);
-            engine.progressInBackground(this);
+            loop.progressInBackground(this);
         }
     }
 
@@ -238,7 +282,7 @@ public final class GroupState {
         watchdog.settleNow();
         releaseIfIdle();
         if (lifecycle != GroupLifecycle.RELEASED) {
-            engine.progressInBackground(this);
+            loop.progressInBackground(this);
         }
     }
 
@@ -288,7 +332,7 @@ public final class GroupState {
             }
             default -> abort("failed with " + thrown, thrown);
         }
-        engine.activate(this);
+        loop.activate(this);
     }
 
     /** Fails all pending work, once the ranks have agreed on the failure and the links have released the user's buffers. */
@@ -381,7 +425,7 @@ public final class GroupState {
 
     private void activateIfHalted() {
         if (watchdog.isHalted()) {
-            engine.activate(this);
+            loop.activate(this);
         }
     }
 }

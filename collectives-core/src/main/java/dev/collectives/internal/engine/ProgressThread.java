@@ -1,6 +1,8 @@
 package dev.collectives.internal.engine;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.collectives.internal.link.ControlLink;
+import dev.collectives.internal.time.Ticker;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
@@ -9,31 +11,34 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Makes progress when no caller does. While callers are active it stays off the lock, and only asks them to do the
- * housekeeping. When there is no work it sleeps on UCX's event descriptor.
+ * housekeeping. When there is no work it sleeps until the link has an event.
  */
 final class ProgressThread {
     private static final Logger LOG = LoggerFactory.getLogger(ProgressThread.class);
     private static final long TICK_NANOS = 4_000_000;
     private static final long MAX_SLEEP_NANOS = 100_000_000;
 
-    private final Engine engine;
+    private final ProgressLoop loop;
     private final ControlLink link;
+    private final long maxSleepNanos;
     private final Thread thread =
             Thread.ofPlatform().name("collectives-progress").daemon().unstarted(this::run);
     private final BooleanSupplier prepareToSleep = this::prepareToSleep;
     private volatile boolean asleep;
     private volatile boolean stopping;
 
-    ProgressThread(Engine engine, ControlLink link) {
-        this.engine = engine;
+    ProgressThread(ProgressLoop loop, ControlLink link, Ticker ticker) {
+        this.loop = loop;
         this.link = link;
+        maxSleepNanos = Math.min(MAX_SLEEP_NANOS, ticker.maxSleepNanos());
     }
 
     void start() {
         thread.start();
     }
 
-    /** Ends the thread's sleep on UCX, and if {@code urgent} any other pause too. The caller holds the lock. */
+    /** Ends the thread's sleep on the link, and if {@code urgent} any other pause too. */
+    @GuardedBy("loop.lock")
     void wake(boolean urgent) {
         if (asleep) {
             asleep = false;
@@ -43,10 +48,15 @@ final class ProgressThread {
         }
     }
 
-    /** Returns only once the thread has ended, because UCX must not be closed while the thread uses it. */
+    /** Returns only once the thread has ended, because the link must not be closed while the thread uses it. */
     void stop() {
         stopping = true;
-        engine.runLocked(() -> wake(true));
+        loop.enter();
+        try {
+            wake(true);
+        } finally {
+            loop.lock.unlock();
+        }
         boolean interrupted = false;
         while (thread.isAlive()) {
             try {
@@ -61,21 +71,20 @@ final class ProgressThread {
     }
 
     private void run() {
-        long maxSleep = Math.min(MAX_SLEEP_NANOS, engine.ticker().maxSleepNanos());
-        int seen = engine.waitCount();
+        int seen = loop.waitCount();
         while (!stopping) {
             try {
-                boolean callersAreActive = seen != engine.waitCount();
-                seen = engine.waitCount();
-                if ((!callersAreActive || engine.hasActiveGroups()) && engine.progress(prepareToSleep)) {
-                    link.awaitEvent((int) TimeUnit.NANOSECONDS.toMillis(maxSleep));
+                boolean callersAreActive = seen != loop.waitCount();
+                seen = loop.waitCount();
+                if ((!callersAreActive || loop.hasActiveGroups()) && loop.progress(prepareToSleep)) {
+                    link.awaitEvent((int) TimeUnit.NANOSECONDS.toMillis(maxSleepNanos));
                     asleep = false;
                 } else {
-                    engine.requestHousekeeping();
+                    loop.requestHousekeeping();
                     LockSupport.parkNanos(
-                            !callersAreActive && engine.hasParkedWaiter()
-                                    ? Math.min(TICK_NANOS * 12, maxSleep)
-                                    : engine.hasActiveGroups() ? TICK_NANOS / 8 : TICK_NANOS);
+                            !callersAreActive && loop.hasParkedWaiter()
+                                    ? Math.min(TICK_NANOS * 12, maxSleepNanos)
+                                    : loop.hasActiveGroups() ? TICK_NANOS / 8 : TICK_NANOS);
                 }
             } catch (RuntimeException e) {
                 LOG.error("The progress thread failed, and goes on", e);

@@ -3,7 +3,10 @@ package dev.collectives.internal.engine;
 import dev.collectives.internal.time.Ticker;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReferenceArray;
+import java.util.concurrent.locks.Condition;
+import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -12,8 +15,10 @@ import org.jspecify.annotations.Nullable;
  * release with a fence, which would wait until the ring's last cache line has come from the other core.
  *
  * <p>Without that fence, a release can miss a thread that is just about to park. So parking is always timed.
+ *
+ * <p>It is a {@link Lock} so that Error Prone can check what it guards. No wait for it can be interrupted.
  */
-final class TicketLock {
+final class TicketLock implements Lock {
     private static final int WAITER_SLOTS = 256;
     private static final int SPINS = 64;
     private static final long PARK_NANOS = 200_000;
@@ -43,7 +48,8 @@ final class TicketLock {
         this.ticker = ticker;
     }
 
-    void lock() {
+    @Override
+    public void lock() {
         if (isHeldByCurrentThread()) {
             holds++;
             return;
@@ -56,7 +62,8 @@ final class TicketLock {
     }
 
     /** Takes the lock only if no thread holds it or waits for it. */
-    boolean tryLock() {
+    @Override
+    public boolean tryLock() {
         int ticket = serving();
         if (next != ticket || !NEXT.compareAndSet(this, ticket, ticket + 1)) {
             return false;
@@ -69,13 +76,14 @@ final class TicketLock {
      * Waits for the lock up to a timeout. A ticket cannot be returned, so after a timeout a helper thread waits for its
      * turn and passes it on.
      */
-    boolean tryLock(long timeoutNanos) {
+    @Override
+    public boolean tryLock(long timeout, TimeUnit unit) {
         if (isHeldByCurrentThread()) {
             holds++;
             return true;
         }
         int ticket = (int) NEXT.getAndAdd(this, 1);
-        if (awaitTurn(ticket, timeoutNanos)) {
+        if (awaitTurn(ticket, unit.toNanos(timeout))) {
             becomeOwner();
             return true;
         }
@@ -86,11 +94,22 @@ final class TicketLock {
         return false;
     }
 
-    void unlock() {
+    @Override
+    public void unlock() {
         if (--holds == 0) {
             owner = 0;
             serveNext();
         }
+    }
+
+    @Override
+    public void lockInterruptibly() {
+        throw new UnsupportedOperationException("A ticket cannot be returned");
+    }
+
+    @Override
+    public Condition newCondition() {
+        throw new UnsupportedOperationException("A thread waits by making progress, not on a condition");
     }
 
     boolean isHeldByCurrentThread() {

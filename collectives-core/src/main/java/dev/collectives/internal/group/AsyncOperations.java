@@ -36,7 +36,7 @@ final class AsyncOperations extends NonBlockingOperations<CollectiveRequest> {
         public CompletableFuture<Void> toFuture() {
             return group.engine().locked(() -> {
                 if (!task.isDone()) {
-                    group.engine().progressInBackground(group.state());
+                    group.state().progressInBackground();
                 }
                 return task.future();
             });

@@ -190,7 +190,7 @@ public final class Group {
         } else {
             state.requireOpen();
             state.post((Message) task, timeoutNanos);
-            engine.startAsync(state, task);
+            state.startAsync(task);
         }
     }
 
@@ -198,7 +198,7 @@ public final class Group {
         if (!task.isDone()) {
             engine.lock();
             try {
-                engine.await(state, task);
+                state.await(task);
             } finally {
                 engine.unlock();
             }
@@ -238,13 +238,13 @@ public final class Group {
             }
             if (in != null) {
                 state.post(send, timeoutNanos);
-                engine.await(state, send);
+                state.await(send);
             }
             if (out == null) {
                 send.requireSuccess();
                 return null;
             }
-            engine.await(state, receive);
+            state.await(receive);
             receive.requireSuccess();
             if (in != null) {
                 send.requireSuccess();

@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
@@ -64,10 +65,25 @@ class TicketLockTest {
     @Test
     void aThreadThatGivesUpDoesNotBlockThoseBehindIt() throws Exception {
         lock.lock();
-        assertThat(CompletableFuture.supplyAsync(() -> lock.tryLock(1_000_000)).get())
+        assertThat(CompletableFuture.supplyAsync(() -> lock.tryLock(1, TimeUnit.MILLISECONDS))
+                        .get())
                 .isFalse();
         lock.unlock();
 
-        assertThat(lock.tryLock(TimeUnit.MINUTES.toNanos(1))).isTrue();
+        assertThat(lock.tryLock(1, TimeUnit.MINUTES)).isTrue();
+    }
+
+    @Test
+    void aTimedWaitEndsWhenTheTickerPassesItsDeadline() throws Exception {
+        AtomicLong now = new AtomicLong();
+        TicketLock held = new TicketLock(() -> now.getAndAdd(TimeUnit.HOURS.toNanos(1)));
+        held.lock();
+        try {
+            assertThat(CompletableFuture.supplyAsync(() -> held.tryLock(3, TimeUnit.HOURS))
+                            .get())
+                    .isFalse();
+        } finally {
+            held.unlock();
+        }
     }
 }
