@@ -114,14 +114,15 @@ final class ProgressLoop {
             idleRounds = (pollIfNeeded() && !stalled) || progressed ? 0 : idleRounds + 1;
             if (!backoff.spins(idleRounds)) {
                 long now = ticker.nanos();
-                idleSince = backoff.justStoppedSpinning(idleRounds) ? now : idleSince;
-                noProgressSince = noProgressSince == 0 ? now : noProgressSince;
-                stalled = backoff.isStalled(now - noProgressSince);
+                long realNow = realTime(now);
+                idleSince = backoff.justStoppedSpinning(idleRounds) ? realNow : idleSince;
+                noProgressSince = noProgressSince == 0 ? realNow : noProgressSince;
+                stalled = backoff.isStalled(realNow - noProgressSince);
                 if (Thread.interrupted()) {
                     interrupted = true;
                     group.interrupted();
                 }
-                idle(group, idleRounds % 16 == 0, now, backoff.sleepNanos(now - idleSince));
+                idle(group, idleRounds % 16 == 0, now, backoff.sleepNanos(realNow - idleSince));
                 counters.addWait(ticker.nanos() - now);
             } else if (lock.hasQueuedThreads()) {
                 yieldLock(0);
@@ -134,6 +135,11 @@ final class ProgressLoop {
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    /** The backoff follows real time, or a thread whose ticker stands still would never get to sleep. */
+    private long realTime(long now) {
+        return ticker.equals(Ticker.SYSTEM) ? now : Ticker.SYSTEM.nanos();
     }
 
     @SuppressWarnings("ThreadPriorityCheck") // The rank that is awaited may need this very core.
@@ -286,7 +292,7 @@ final class ProgressLoop {
             return false;
         }
         try {
-            long noProgressSince = ticker.nanos();
+            long noProgressSince = Ticker.SYSTEM.nanos();
             long idleSince = 0;
             for (int idleRounds = 0; !closing && parkedWaiters == 0 && !lock.hasQueuedThreads(); ) {
                 long now = ticker.nanos();
@@ -295,14 +301,16 @@ final class ProgressLoop {
                 if (!progressed && !hadEvents && activeGroups.isEmpty() && prepareToSleep.getAsBoolean()) {
                     return true;
                 }
-                noProgressSince = progressed ? now : noProgressSince;
+                long realNow = realTime(now);
+                noProgressSince = progressed ? realNow : noProgressSince;
                 idleRounds = progressed
-                                || (hadEvents && (activeGroups.isEmpty() || !backoff.isStalled(now - noProgressSince)))
+                                || (hadEvents
+                                        && (activeGroups.isEmpty() || !backoff.isStalled(realNow - noProgressSince)))
                         ? 0
                         : idleRounds + 1;
-                idleSince = idleRounds == 1 ? now : idleSince;
+                idleSince = idleRounds == 1 ? realNow : idleSince;
                 if (idleRounds > 0) {
-                    idle(null, false, now, backoff.sleepNanos(now - idleSince));
+                    idle(null, false, now, backoff.sleepNanos(realNow - idleSince));
                 }
             }
             return false;
