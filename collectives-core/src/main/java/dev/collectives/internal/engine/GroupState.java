@@ -13,7 +13,6 @@ import dev.collectives.internal.engine.p2p.MatchingEngine;
 import dev.collectives.internal.engine.p2p.Message;
 import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.SignatureMismatch;
-import dev.collectives.internal.memory.ScratchPool;
 import dev.collectives.internal.transport.GroupChannels;
 import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.wire.ConsensusMessage;
@@ -126,7 +125,7 @@ public final class GroupState {
     }
 
     public Call newCall(boolean blocking) {
-        return new Call(this, blocking);
+        return new Call(members, channels, engine.scratch(), blocking);
     }
 
     /**
@@ -378,14 +377,6 @@ public final class GroupState {
         persistentCalls.forEach(Call::release);
         persistentCalls.clear();
         engine.remove(this);
-    }
-
-    public RankChannels channels() {
-        return channels;
-    }
-
-    public ScratchPool scratch() {
-        return engine.scratch();
     }
 
     GroupChannels.Listener listener() {

@@ -29,7 +29,7 @@ public abstract class Task {
     private long startedAt;
     private long waitedAtLastProbe;
 
-    public Task() {}
+    protected Task() {}
 
     /** Returns roughly how many bytes the task moves. */
     public abstract long bytes();
@@ -71,7 +71,7 @@ public abstract class Task {
         pending = true;
     }
 
-    public final void complete(@Nullable GroupFailure failure) {
+    protected final void complete(@Nullable GroupFailure failure) {
         this.failure = failure;
         PENDING.setRelease(this, false);
         CompletableFuture<Void> waiting = future;

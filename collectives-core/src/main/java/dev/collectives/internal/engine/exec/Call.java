@@ -7,7 +7,8 @@ import dev.collectives.Layout;
 import dev.collectives.ReduceOp;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.engine.Counters;
-import dev.collectives.internal.engine.GroupState;
+import dev.collectives.internal.engine.GroupMembers;
+import dev.collectives.internal.engine.RankChannels;
 import dev.collectives.internal.engine.Task;
 import dev.collectives.internal.engine.fault.GroupFailure;
 import dev.collectives.internal.memory.BoundMemory;
@@ -28,7 +29,9 @@ public final class Call extends Task {
     private static final Counters.CallCounter NO_COUNTER = new Counters.CallCounter("", "");
 
     public final Signature signature = new Signature();
-    private final GroupState group;
+    private final GroupMembers members;
+    private final RankChannels channels;
+    private final ScratchPool scratchPool;
     private final boolean blocking;
     private final BoundMemory input = new BoundMemory();
     private final BoundMemory output = new BoundMemory();
@@ -52,10 +55,12 @@ public final class Call extends Task {
     private long hash;
     private int phase;
     private int phaseStart;
-    private int end;
+    private int phaseEnd;
 
-    public Call(GroupState group, boolean blocking) {
-        this.group = group;
+    public Call(GroupMembers members, RankChannels channels, ScratchPool scratchPool, boolean blocking) {
+        this.members = members;
+        this.channels = channels;
+        this.scratchPool = scratchPool;
         this.blocking = blocking;
     }
 
@@ -74,12 +79,10 @@ public final class Call extends Task {
         ReduceOp op = args.op();
         if (op != null && type != null) {
             setReduction(type, op);
-            int rank = group.members().rank();
+            int rank = members.rank();
             contributors = collective == Collective.SCAN
                     ? rank + 1
-                    : collective == Collective.EXCLUSIVE_SCAN
-                            ? rank
-                            : group.members().size();
+                    : collective == Collective.EXCLUSIVE_SCAN ? rank : members.size();
         } else if (reduction != null) {
             reduction = null;
             this.op = null;
@@ -171,7 +174,7 @@ public final class Call extends Task {
     }
 
     public boolean hasNoStepsLeft() {
-        return phaseStart == end;
+        return phaseStart == phaseEnd;
     }
 
     /** Does all the work that needs no wait, up to the end of a segment. Returns whether it made progress. */
@@ -180,7 +183,7 @@ public final class Call extends Task {
         boolean progressed = false;
         while (true) {
             boolean finished = true;
-            for (int i = phaseStart; i < end; i++) {
+            for (int i = phaseStart; i < phaseEnd; i++) {
                 BoundStep step = steps[i];
                 if (!step.isFinished()) {
                     progressed |= step.advance();
@@ -200,7 +203,7 @@ public final class Call extends Task {
 
     /** Returns the ranks with which the current phase has unfinished transfers. */
     public int[] awaitedRanks() {
-        return Arrays.stream(schedule.steps(), phaseStart, end)
+        return Arrays.stream(schedule.steps(), phaseStart, phaseEnd)
                 .filter(step -> step.kind != BoundStep.Kind.LOCAL && !step.isFinished())
                 .mapToInt(step -> step.peer)
                 .distinct()
@@ -229,16 +232,16 @@ public final class Call extends Task {
     private boolean startPhase(int earliest) {
         for (phase = earliest; phase < schedule.phaseCount(); phase++) {
             phaseStart = schedule.start(phase);
-            end = schedule.end(phase);
+            phaseEnd = schedule.end(phase);
             if (phaseStart < end) {
                 BoundStep[] steps = schedule.steps();
-                for (int i = phaseStart; i < end; i++) {
+                for (int i = phaseStart; i < phaseEnd; i++) {
                     steps[i].start(hash);
                 }
                 return true;
             }
         }
-        phaseStart = end = 0;
+        phaseStart = phaseEnd = 0;
         return false;
     }
 
@@ -249,7 +252,7 @@ public final class Call extends Task {
         }
         if (schedule.scratchBytes() > scratch.bytes()) {
             returnScratch();
-            chunk = group.scratch().borrow(schedule.scratchBytes());
+            chunk = scratchPool.borrow(schedule.scratchBytes());
             scratch.bindAddress(chunk.address(), chunk.bytes());
         }
         for (int i = 0; needsRebind && i < schedule.boundStepCount(); i++) {
@@ -262,8 +265,8 @@ public final class Call extends Task {
         BoundStep.Location location = step.kind == BoundStep.Kind.SEND ? step.source : step.target;
         step.bind(memoryOf(location, step.bytes), location.offset, step.bytes, segments.elementBytes());
         step.setFlags(reduction != null, blocking);
-        step.outbound = step.kind == BoundStep.Kind.SEND ? group.channels().to(step.peer) : null;
-        step.inbound = step.kind == BoundStep.Kind.RECEIVE ? group.channels().from(step.peer) : null;
+        step.outbound = step.kind == BoundStep.Kind.SEND ? channels.to(step.peer) : null;
+        step.inbound = step.kind == BoundStep.Kind.RECEIVE ? channels.from(step.peer) : null;
         if (step.kind == BoundStep.Kind.LOCAL) {
             step.localSource = memoryOf(step.source, step.bytes);
         }
@@ -294,7 +297,7 @@ public final class Call extends Task {
 
     private void returnScratch() {
         if (chunk != null) {
-            group.scratch().release(chunk);
+            scratchPool.release(chunk);
             chunk = null;
             scratch.unbind();
         }

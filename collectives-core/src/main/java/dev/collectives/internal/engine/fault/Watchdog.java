@@ -2,11 +2,11 @@ package dev.collectives.internal.engine.fault;
 
 import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.engine.RankChannels;
+import dev.collectives.internal.engine.Task;
 import dev.collectives.internal.engine.exec.Call;
 import dev.collectives.internal.engine.exec.CallHistory;
 import dev.collectives.internal.engine.exec.Signature;
 import dev.collectives.internal.engine.fault.GroupFailure.Kind;
-import dev.collectives.internal.engine.p2p.Message;
 import dev.collectives.internal.link.SignatureMismatch;
 import dev.collectives.internal.time.DurationText;
 import dev.collectives.internal.time.Ticker;
@@ -171,8 +171,7 @@ public final class Watchdog {
     }
 
     /** Checks a send or a receive. {@code quiet} means that nothing has passed to or from its peer for a while. */
-    public void checkDeadlines(Message message, boolean quiet, long now) {
-        int peer = message.peer();
+    public void checkMessage(Task message, int peer, boolean quiet, long now) {
         List<Integer> blamed = peer < 0 ? List.of() : List.of(peer);
         long waited = message.waited(now);
         Departure departure = peer < 0 || departed.isEmpty() ? null : departed.get(peer);

@@ -143,8 +143,9 @@ public final class MatchingEngine {
         for (Message message : pending) {
             long waited = message.waited(now);
             longestWait = Math.max(longestWait, waited);
-            watchdog.checkDeadlines(
+            watchdog.checkMessage(
                     message,
+                    message.peer(),
                     message.peer() >= 0
                             && streamOf(message.peer()).isQuiet(now)
                             && waited > Timeouts.STREAM_QUIET.toNanos(),
