@@ -234,13 +234,13 @@ public final class Engine implements AutoCloseable {
             }
             loop.markClosed();
             groups().forEach(GroupState::close);
-            loop.progressUntil(groups::isEmpty, Timeouts.CLOSE_GRACE.toNanos());
+            loop.progressUntil(() -> groups().isEmpty(), Timeouts.CLOSE_GRACE.toNanos());
             groups().forEach(GroupState::leave);
             for (GroupState group : groups) {
                 loop.activate(group);
             }
             // A failed group disconnects any peer that keeps its buffers too long, so this wait ends.
-            loop.progressUntil(groups::isEmpty, Long.MAX_VALUE);
+            loop.progressUntil(() -> groups().isEmpty(), Long.MAX_VALUE);
             transport.close();
             scratch.close();
         } finally {

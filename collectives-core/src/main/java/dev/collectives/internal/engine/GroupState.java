@@ -31,7 +31,6 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("GuardedBy") // The checker cannot follow the lock from an engine to its groups, or into a lambda.
 public final class GroupState {
-
     private final Engine engine;
     private final ProgressLoop loop;
     private final GroupMembers members;
@@ -71,7 +70,7 @@ public final class GroupState {
 
     /** Whether the group is among the engine's active groups, which any thread may advance. */
     @GuardedBy("loop.lock")
-    boolean active;
+    private boolean active;
 
     GroupState(Engine engine, ProgressLoop loop, GroupChannels groupChannels, GroupMembers members) {
         this.engine = engine;
@@ -296,6 +295,14 @@ public final class GroupState {
         return !calls.isEmpty() || matching.hasWork();
     }
 
+    boolean isActive() {
+        return active;
+    }
+
+    void setActive(boolean active) {
+        this.active = active;
+    }
+
     /** Returns whether the group has work that no blocked thread is responsible for. */
     boolean needsProgress() {
         return calls.needsProgress() || matching.hasWork() || (watchdog.isHalted() && failure == null);
@@ -334,7 +341,7 @@ public final class GroupState {
         loop.activate(this);
     }
 
-    /** Fails all pending work, once the ranks have agreed on the failure and the links have released the user's buffers. */
+    /** Fails all pending work, once the ranks have agreed on the failure and the user's buffers are free. */
     private boolean failPendingWork() {
         engine.transport().requestProgress();
         GroupFailure groupFailure = watchdog.agreedFailure();

@@ -214,8 +214,8 @@ final class ProgressLoop {
 
     @GuardedBy("lock")
     void activate(GroupState group) {
-        if (!group.active) {
-            group.active = true;
+        if (!group.isActive()) {
+            group.setActive(true);
             activeGroups.add(group);
         }
     }
@@ -238,7 +238,7 @@ final class ProgressLoop {
             GroupState group = activeGroups.get(i);
             progressed |= group.advance(null);
             if (!group.needsProgress()) {
-                group.active = false;
+                group.setActive(false);
                 activeGroups.remove(i);
             }
         }

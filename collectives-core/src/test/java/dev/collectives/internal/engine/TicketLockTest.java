@@ -14,6 +14,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
+@SuppressWarnings("LockNotBeforeTry") // The tests hold and release the lock step by step.
 class TicketLockTest {
     private final TicketLock lock = new TicketLock(Ticker.SYSTEM);
     private long counter;

@@ -233,7 +233,7 @@ public final class Call extends Task {
         for (phase = earliest; phase < schedule.phaseCount(); phase++) {
             phaseStart = schedule.start(phase);
             phaseEnd = schedule.end(phase);
-            if (phaseStart < end) {
+            if (phaseStart < phaseEnd) {
                 BoundStep[] steps = schedule.steps();
                 for (int i = phaseStart; i < phaseEnd; i++) {
                     steps[i].start(hash);
