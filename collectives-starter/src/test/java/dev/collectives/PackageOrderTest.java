@@ -75,6 +75,9 @@ class PackageOrderTest {
             noClasses()
                     .that()
                     .resideInAPackage(order.get(i))
+                    // Its builder is the one way from the API into the implementation.
+                    .and()
+                    .haveNameNotMatching("dev.collectives.CollectiveWorld(\\$Builder)?")
                     .should()
                     .dependOnClassesThat()
                     .resideInAnyPackage(order.subList(i + 1, order.size()).toArray(String[]::new))

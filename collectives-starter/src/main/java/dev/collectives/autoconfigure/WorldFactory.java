@@ -6,9 +6,9 @@ import dev.collectives.ObjectCodec;
 import dev.collectives.autoconfigure.CollectivesProperties.Cluster;
 import dev.collectives.autoconfigure.CollectivesProperties.HazelcastMode;
 import dev.collectives.internal.bootstrap.Discovery;
+import dev.collectives.internal.bootstrap.StaticRendezvous;
 import dev.collectives.internal.config.InvalidPropertyException;
 import dev.collectives.internal.config.JoinSettings;
-import dev.collectives.internal.config.Property;
 import dev.collectives.internal.config.PropertyValues;
 import dev.collectives.internal.config.Settings;
 import dev.collectives.internal.config.WorldSettings;
@@ -23,13 +23,12 @@ import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.BeanFactoryUtils;
 import org.springframework.beans.factory.ListableBeanFactory;
 
-/** Decides how the ranks meet: not at all, in an embedded member, or in the application's own Hazelcast. */
+/** Decides how the ranks meet: not at all, at a coordinator, in an embedded member, or in the application's own Hazelcast. */
 record WorldFactory(
         CollectivesProperties properties,
         ObjectCodec codec,
@@ -43,14 +42,24 @@ record WorldFactory(
         List<String> instances =
                 List.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, HazelcastInstance.class));
         PropertyValues values = PropertyMapping.values(properties);
-        requireSize(values, !instances.isEmpty());
-        JoinSettings join = new Settings(values).join().with(ticker());
+        Settings settings = new Settings(values);
+        if (!instances.isEmpty()) {
+            settings.requireSize("the application has a HazelcastInstance");
+        }
+        settings.requireSizeIfOthersAreNamed();
+        JoinSettings join = settings.join().with(ticker());
+        Optional<InetSocketAddress> coordinator = settings.coordinator();
+        if (join.size() > 1 && coordinator.isPresent()) {
+            StaticRendezvous rendezvous = StaticRendezvous.at(coordinator.get(), join);
+            return rendezvous.startOrTellOthers(
+                    () -> joining(settings, rendezvous.bindAddress(settings), rendezvous.discovery()));
+        }
         MemberSettings member = MemberSettings.of(values);
         if (join.size() == 1) {
-            return ManagedWorld.alone(settings(member.address()), services);
+            return ManagedWorld.alone(worldSettings(settings, member.address()), services);
         }
         if (instances.isEmpty() || cluster.getHazelcast() == HazelcastMode.EMBEDDED) {
-            return joining(join, member.address(), HazelcastDiscovery.embedded(join, member));
+            return joining(settings, member.address(), HazelcastDiscovery.embedded(join, member));
         }
         HazelcastInstance own = beans.getBeanProvider(HazelcastInstance.class).getIfUnique();
         if (own == null) {
@@ -65,7 +74,7 @@ record WorldFactory(
                             + " choose another.",
                     member.address().getHostAddress());
         }
-        return joining(join, address.orElse(member.address()), HazelcastDiscovery.using(own, join));
+        return joining(settings, address.orElse(member.address()), HazelcastDiscovery.using(own, join));
     }
 
     /** Empty for a client that is not connected, and for a member whose public address is not this host's. */
@@ -76,44 +85,17 @@ record WorldFactory(
                 : Optional.empty();
     }
 
-    private ManagedWorld joining(JoinSettings join, InetAddress address, Discovery discovery) {
-        List<String> exposed = Stream.concat(
-                        Stream.of(address)
-                                .filter(own -> !own.isLoopbackAddress())
-                                .map(InetAddress::getHostAddress),
-                        properties.getUcx().getNetDevices().stream()
-                                .filter(device -> !device.strip().equals("lo")))
-                .toList();
-        if (!exposed.isEmpty() && !join.secret().isSet()) {
-            log.warn(
-                    "This rank listens on {} with no collectives.cluster.secret, so any process that reaches it can join the world",
-                    String.join(" and ", exposed));
-        }
-        return ManagedWorld.joining(settings(address), services, discovery);
+    private ManagedWorld joining(Settings settings, InetAddress address, Discovery discovery) {
+        return ManagedWorld.joining(worldSettings(settings, address), services, discovery);
     }
 
-    private WorldSettings settings(InetAddress address) {
+    private WorldSettings worldSettings(Settings settings, InetAddress address) {
         List<Planner> planners = beans.getBeanProvider(Planner.class).stream().toList();
-        return new Settings(PropertyMapping.values(properties))
-                .world(address, planners, codec, events)
-                .with(ticker());
+        return settings.world(address, planners, codec, events).with(ticker());
     }
 
     /** Returns the system's clock, unless a test has defined a fake one as a bean. */
     private Ticker ticker() {
         return beans.getBeanProvider(Ticker.class).getIfAvailable(() -> Ticker.SYSTEM);
-    }
-
-    private static void requireSize(PropertyValues values, boolean applicationHasHazelcast) {
-        if (values.isDefault(Property.SIZE)
-                && (applicationHasHazelcast || !values.list(Property.MEMBERS).isEmpty())) {
-            throw new InvalidPropertyException(
-                    "collectives.cluster.size is not set, though %s. Each process would reduce alone."
-                            .formatted(
-                                    applicationHasHazelcast
-                                            ? "the application has a HazelcastInstance"
-                                            : "collectives.cluster.members is"),
-                    "Set collectives.cluster.size to the number of ranks, or to 1 to run alone.");
-        }
     }
 }

@@ -19,6 +19,11 @@ public interface Discovery extends AutoCloseable {
      */
     boolean assignRank(Membership membership);
 
+    /** Returns whether a process can ever come as a spare. If none can, a recovery does not wait for one. */
+    default boolean supportsSpares() {
+        return true;
+    }
+
     /** Returns the spares that were alive at the latest poll and that fit this world. It does not block. */
     List<Spare> spares();
 

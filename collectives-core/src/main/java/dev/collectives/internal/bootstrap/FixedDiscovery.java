@@ -17,6 +17,11 @@ public record FixedDiscovery(Function<MemberRecord, Membership> membership) impl
     }
 
     @Override
+    public boolean supportsSpares() {
+        return false;
+    }
+
+    @Override
     public List<Spare> spares() {
         return List.of();
     }

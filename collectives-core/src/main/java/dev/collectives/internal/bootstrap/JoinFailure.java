@@ -21,14 +21,18 @@ public record JoinFailure(String problem, String fix) {
     }
 
     public CollectiveException toException(List<Integer> ranks, @Nullable Throwable cause) {
-        return new CollectiveException(MESSAGE.formatted(problem, fix), ranks, cause);
+        return new CollectiveException(message(), ranks, cause);
     }
 
     public CollectiveMismatchException toMismatch() {
-        return new CollectiveMismatchException(MESSAGE.formatted(problem, fix), List.of());
+        return new CollectiveMismatchException(message(), List.of());
     }
 
     public CollectiveTimeoutException toTimeout(List<Integer> missing) {
-        return new CollectiveTimeoutException(MESSAGE.formatted(problem, fix), missing);
+        return new CollectiveTimeoutException(message(), missing);
+    }
+
+    String message() {
+        return MESSAGE.formatted(problem, fix);
     }
 }

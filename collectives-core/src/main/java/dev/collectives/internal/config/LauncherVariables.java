@@ -1,5 +1,7 @@
 package dev.collectives.internal.config;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.collectives.internal.topology.Placement;
 import java.util.List;
 import java.util.Optional;
@@ -13,6 +15,12 @@ import org.jspecify.annotations.Nullable;
 
 /** Fills in what a launcher's variables say of the world, wherever the user has set nothing. Throws {@link InvalidPropertyException}. */
 public final class LauncherVariables {
+    /** {@code ./collectives launch} sets this and not the property, which would take a Spring rank off Hazelcast. */
+    private static final String LAUNCH_COORDINATOR = "COLLECTIVES_LAUNCH_COORDINATOR";
+
+    private static final int FIRST_COORDINATOR_PORT = 20_000;
+    private static final int COORDINATOR_PORTS = 10_000;
+
     /** An MPI launcher inside a Slurm job leaves its daemon's Slurm variables to the ranks, so it comes first. */
     private static final List<Launcher> LAUNCHERS = List.of(
             new Launcher("OMPI_COMM_WORLD_RANK", List.of("OMPI_COMM_WORLD_SIZE"), List.of("PMIX_NAMESPACE")),
@@ -38,6 +46,44 @@ public final class LauncherVariables {
     /** Completes the values from a launcher's variables, or else from the name of a pod. */
     public void complete(PropertyValues values) {
         launcher().ifPresentOrElse(launcher -> fromLauncher(launcher, values), () -> fromPodName(values));
+    }
+
+    /**
+     * Completes the values for a world that meets at a coordinator. A launcher's variables count unless the user has
+     * turned {@code cluster.detect} off, and the name of a pod only if the user has turned it on.
+     */
+    public void completeWithCoordinator(PropertyValues values) {
+        if (values.flag(Property.DETECT)) {
+            complete(values);
+        } else if (requireNonNullElse(values.given(Property.DETECT), "").isEmpty()) {
+            launcher().ifPresent(launcher -> fromLauncher(launcher, values));
+        }
+        if (values.isDefault(Property.COORDINATOR) && !values.isDefault(Property.SIZE)) {
+            text(List.of(LAUNCH_COORDINATOR))
+                    .or(() -> launcher()
+                            .flatMap(launcher -> hostOfRankZero(launcher, values))
+                            .map(host -> host + ":" + coordinatorPort(values)))
+                    .ifPresent(address -> values.set(Property.COORDINATOR, address));
+        }
+    }
+
+    /** Returns empty if an MPI launcher has spread the ranks over hosts that it does not name. */
+    private Optional<String> hostOfRankZero(Launcher launcher, PropertyValues values) {
+        List<String> hosts = hosts(launcher);
+        Optional<Boolean> isOnOneHost =
+                text(List.of("OMPI_COMM_WORLD_LOCAL_SIZE", "MPI_LOCALNRANKS")).map(values.text(Property.SIZE)::equals);
+        if (isOnOneHost.orElse(hosts.size() <= 1)) {
+            return Optional.of("127.0.0.1");
+        }
+        return hosts.stream().findFirst();
+    }
+
+    /** Jobs that share a host get different ports by their names, below the range that the kernel gives out. */
+    private static int coordinatorPort(PropertyValues values) {
+        return values.isDefault(Property.PORT)
+                ? FIRST_COORDINATOR_PORT
+                        + Math.floorMod(values.text(Property.NAME).hashCode(), COORDINATOR_PORTS)
+                : values.integer(Property.PORT);
     }
 
     private Optional<Launcher> launcher() {

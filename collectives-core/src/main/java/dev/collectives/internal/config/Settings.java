@@ -71,6 +71,25 @@ public final class Settings {
                 arrayBytes(RECORD_SIZE));
     }
 
+    /** Refuses settings that tell where other ranks are but not how many, since each process would reduce alone. */
+    public void requireSizeIfOthersAreNamed() {
+        for (Property property : List.of(Property.MEMBERS, COORDINATOR)) {
+            if (!values.list(property).isEmpty()) {
+                requireSize("collectives." + property.key() + " is");
+            }
+        }
+    }
+
+    /** Refuses a missing size. {@code evidence} says what suggests that there are other ranks. */
+    public void requireSize(String evidence) {
+        if (values.isDefault(SIZE)) {
+            throw new InvalidPropertyException(
+                    "collectives.cluster.size is not set, though %s. Each process would reduce alone."
+                            .formatted(evidence),
+                    "Set collectives.cluster.size to the number of ranks, or to 1 to run alone.");
+        }
+    }
+
     /** Returns the coordinator's unresolved address, if one is set. */
     public Optional<InetSocketAddress> coordinator() {
         return Optional.of(values.text(COORDINATOR))

@@ -237,6 +237,7 @@ public final class Recovery {
                 rank -> requireNonNull(promises.get(rank)).contextId());
         int enough = purposes.contains(Purpose.RECOVER) ? fullSize : minSize;
         if (assignment.size() < enough
+                && discovery.supportsSpares()
                 && waitedNanos
                         < DefaultCollectiveTemplate.nanos(settings.timeouts().join())) {
             discovery.setSparesNeeded(true);
@@ -269,6 +270,13 @@ public final class Recovery {
     }
 
     private void requireFinished(Epoch old, Outcome outcome) {
+        if (outcome.kind() == Outcome.Kind.TOO_FEW && !discovery.supportsSpares()) {
+            throw new CollectiveException(
+                    ("The world cannot recover: only %d of its %d ranks are left, it needs %d, and without Hazelcast it"
+                                    + " cannot get replacements. Lower collectives.cluster.min-size")
+                            .formatted(outcome.slots().size(), fullSize, minSize),
+                    droppedRanks(old, outcome));
+        }
         if (outcome.kind() == Outcome.Kind.TOO_FEW) {
             throw new CollectiveTimeoutException(
                     ("The world cannot recover: only %d of its %d ranks were there within %s, and it needs %d."

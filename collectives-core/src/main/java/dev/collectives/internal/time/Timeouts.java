@@ -13,6 +13,15 @@ import java.time.Duration;
 public record Timeouts(Duration call, Duration join, Duration failure) {
     // Joining.
 
+    /** How long a process that cannot join waits for the others, to tell them why. */
+    public static final Duration JOIN_FAILURE_NOTICE = Duration.ofSeconds(10);
+
+    /** How long one attempt waits for the coordinator to accept a connection, and again for its greeting. */
+    public static final Duration COORDINATOR_GREETING = Duration.ofSeconds(5);
+
+    /** How long the coordinator's account of a failed join may take to arrive. */
+    public static final Duration COORDINATOR_LAST_REPLY = Duration.ofMillis(500);
+
     // Transport.
 
     /** How often a watched peer is pinged. A short failure timeout makes it an eighth of that timeout. */

@@ -17,9 +17,14 @@ import dev.collectives.ucx.UcxLibrary;
 import dev.collectives.ucx.UcxSetupException;
 import dev.collectives.ucx.UcxWorker;
 import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Makes this process reachable. It holds the UCX worker, the liveness port and the record that tells other processes of
@@ -29,6 +34,8 @@ record LocalEndpoint(
         MemberRecord self,
         @Nullable UcxWorker worker,
         @Nullable LivenessPort livenessPort) {
+    private static final Logger LOG = LoggerFactory.getLogger(LocalEndpoint.class);
+
     /** Returns the link that takes over the worker, or null in a world of one. */
     @Nullable
     ControlLink newLink(TransportSettings settings) {
@@ -37,6 +44,7 @@ record LocalEndpoint(
 
     /** Starts the worker and opens the liveness port, or throws {@link UcxSetupException}. */
     static LocalEndpoint open(WorldSettings settings, AdvertisedServices services) {
+        warnIfOpenToAll(settings);
         UUID incarnationId = UUID.randomUUID();
         MembershipSettings membership = settings.membership();
         UcxWorker worker = UcxWorker.start(settings.ucx(), MemberRecord.callerId(incarnationId));
@@ -106,6 +114,20 @@ record LocalEndpoint(
                     e.getMessage() + ": " + e.getCause() + ".",
                     "Widen collectives.ucx.port-range. A rank needs a port for each network device and two more,"
                             + " and those of a killed rank stay taken for a minute.");
+        }
+    }
+
+    private static void warnIfOpenToAll(WorldSettings settings) {
+        List<String> exposed = Stream.concat(
+                        Stream.of(settings.membership().bindAddress())
+                                .filter(own -> !own.isLoopbackAddress())
+                                .map(InetAddress::getHostAddress),
+                        settings.ucx().netDevices().stream().filter(device -> !device.equals("lo")))
+                .toList();
+        if (!exposed.isEmpty() && !settings.membership().secret().isSet()) {
+            LOG.warn(
+                    "This rank listens on {} with no collectives.cluster.secret, so any process that reaches it can join the world",
+                    String.join(" and ", exposed));
         }
     }
 }

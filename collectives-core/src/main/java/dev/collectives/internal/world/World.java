@@ -39,6 +39,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -107,6 +108,11 @@ public final class World implements AutoCloseable {
 
     /** Waits until this process is a rank. It does not throw a failure; each use of a template does. */
     public void form(Discovery source) {
+        form(source, this::logUnlessClosed);
+    }
+
+    /** Does the same, but hands a failure to the caller instead of logging it. */
+    void form(Discovery source, Consumer<CollectiveException> onFailure) {
         try {
             engine.runLocked(() -> discovery = source);
             source.onDeparture(engine.transport()::suspectAll);
@@ -114,13 +120,16 @@ public final class World implements AutoCloseable {
             AgreedSettings.require(membership.members());
             Invitation accepted = engine.locked(() -> requireNonNullElse(invitation, firstInvitation(membership)));
             formed = new Recovery(
-                    establish(engine.locked(() -> begin(accepted))), accepted.fullSize(), source, eventPublisher);
+                    establish(engine.locked(() -> begin(accepted)), onFailure),
+                    accepted.fullSize(),
+                    source,
+                    eventPublisher);
             formedOrFailed.countDown();
         } catch (RuntimeException | Error e) {
             CollectiveException cause = e instanceof CollectiveException known
                     ? known
                     : new CollectiveException("The world could not be formed: " + e, List.of(), e);
-            logUnlessClosed(cause);
+            onFailure.accept(cause);
             fail(cause);
         }
     }
@@ -219,12 +228,12 @@ public final class World implements AutoCloseable {
      * Establishes the first epoch. If that fails, other ranks may still have succeeded, so this rank stays a member of
      * the broken world and can recover with them.
      */
-    private Epoch establish(Epoch first) {
+    private Epoch establish(Epoch first, Consumer<CollectiveException> onFailure) {
         eventPublisher.joined(first);
         try {
             return first.establish();
         } catch (CollectiveException e) {
-            logUnlessClosed(e);
+            onFailure.accept(e);
             return first;
         }
     }

@@ -10,10 +10,11 @@ public interface MpiRuntime extends AutoCloseable {
     /** An MPI program expects its launcher to set up the world, and a rank to wait for as long as its peers live. */
     Map<String, String> DEFAULTS = Map.of("collectives.cluster.detect", "true", "collectives.timeout", "365d");
 
+    /** Returns the starter's runtime if that is on the class path, and otherwise one on the core alone. */
     static MpiRuntime create() {
         return ServiceLoader.load(MpiRuntime.class, MpiRuntime.class.getClassLoader())
                 .findFirst()
-                .orElseThrow();
+                .orElseGet(CoreMpiRuntime::new);
     }
 
     /**

@@ -1,0 +1,20 @@
+package dev.collectives.internal.time;
+
+import java.time.Duration;
+
+/** A moment by a ticker's time. */
+public record Deadline(Ticker ticker, long nanos) {
+    public static Deadline after(Duration timeout, Ticker ticker) {
+        return new Deadline(ticker, ticker.nanos() + timeout.toNanos());
+    }
+
+    public boolean hasPassed() {
+        return ticker.nanos() - nanos >= 0;
+    }
+
+    /** Returns this deadline, or the end of the timeout from now if that is earlier. */
+    public Deadline atMost(Duration timeout) {
+        Deadline other = after(timeout, ticker);
+        return other.nanos - nanos < 0 ? other : this;
+    }
+}
