@@ -8,8 +8,10 @@ import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.ReduceOp;
+import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.hazelcast.Loopback;
-import dev.collectives.test.TestCluster;
+import dev.collectives.internal.testing.FakeTicker;
+import dev.collectives.internal.testing.LocalCluster;
 import dev.collectives.ucx.UcxSettings;
 import dev.collectives.ucx.UcxWorker;
 import io.micrometer.core.instrument.MeterRegistry;
@@ -86,15 +88,22 @@ class ObservationTest {
         try (Recording recording = new Recording()) {
             recording.enable("dev.collectives.SlowCall");
             recording.start();
-            TestCluster.run(2, world -> {
+            FakeTicker ticker = FakeTicker.running(1);
+            WorldSettings settings = new WorldSettings(Duration.ofMinutes(1), true, UcxSettings.LOOPBACK).with(ticker);
+            LocalCluster.call(2, _ -> settings, rank -> {
+                CollectiveTemplate world = rank.template();
                 Thread.sleep(world.rank() * 500L);
                 world.allReduce(1, ReduceOp.MAX);
                 if (world.rank() == 0) {
                     assertThatThrownBy(world.withTimeout(Duration.ofMillis(1500))::barrier)
                             .isInstanceOf(CollectiveTimeoutException.class);
+                } else {
+                    Thread.sleep(50); // If rank 0 has not entered the barrier by then, its timeout passes in real time.
+                    ticker.advance(Duration.ofMillis(1500));
                 }
                 await().until(() ->
                         output.getAll().contains("The flight record after group 'world' failed: rank 1 on host"));
+                return true;
             });
             recording.dump(folder.resolve("calls.jfr"));
         }
