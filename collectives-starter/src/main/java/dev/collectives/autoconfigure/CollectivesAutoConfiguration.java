@@ -8,7 +8,7 @@ import dev.collectives.ElasticRunner;
 import dev.collectives.ObjectCodec;
 import dev.collectives.internal.actuate.CollectivesHealthIndicator;
 import dev.collectives.internal.jobs.JobService;
-import dev.collectives.internal.json.JsonCodec;
+import dev.collectives.internal.json.JacksonSupport;
 import dev.collectives.internal.tooling.ServicePort;
 import dev.collectives.internal.world.AdvertisedServices;
 import dev.collectives.internal.world.World;
@@ -54,7 +54,7 @@ public final class CollectivesAutoConfiguration {
     @Bean
     @ConditionalOnMissingBean
     ObjectCodec collectivesObjectCodec() {
-        return new JsonCodec();
+        return new JacksonSupport().codec();
     }
 
     @Bean

@@ -4,9 +4,14 @@ import dev.collectives.ObjectCodec;
 import java.lang.reflect.Type;
 import org.jspecify.annotations.Nullable;
 
-/** Stands in for the codec of a world that has none, and says how to get one. */
-public enum NoCodec implements ObjectCodec {
-    INSTANCE;
+/**
+ * Stands in for the codec of a world that has none.
+ *
+ * @param message says why there is none, and how to get one
+ */
+public record NoCodec(String message) implements ObjectCodec {
+    public static final NoCodec INSTANCE = new NoCodec("This world has no ObjectCodec, so it cannot send objects. Pass"
+            + " one to CollectiveWorld.Builder.codec, or add collectives-starter, which brings one for JSON.");
 
     @Override
     public byte[] encode(@Nullable Object value, Type type) {
@@ -18,8 +23,7 @@ public enum NoCodec implements ObjectCodec {
         throw refusal();
     }
 
-    public static IllegalStateException refusal() {
-        return new IllegalStateException("This world has no ObjectCodec, so it cannot send objects. Pass one to"
-                + " CollectiveWorld.Builder.codec, or add collectives-starter, which brings one for JSON.");
+    public IllegalStateException refusal() {
+        return new IllegalStateException(message);
     }
 }

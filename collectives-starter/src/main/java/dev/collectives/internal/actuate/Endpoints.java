@@ -6,12 +6,13 @@ import dev.collectives.internal.inspect.Inspector;
 import dev.collectives.internal.inspect.Report;
 import java.util.Map;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 import org.springframework.boot.actuate.endpoint.InvalidEndpointRequestException;
 import org.springframework.boot.actuate.endpoint.annotation.Endpoint;
 import org.springframework.boot.actuate.endpoint.annotation.ReadOperation;
+import org.springframework.lang.Nullable;
 
 /** The read-only Actuator endpoints. */
+@SuppressWarnings("deprecation") // Spring Boot 3.5 takes a parameter for optional only with Spring's own Nullable.
 public final class Endpoints {
     private Endpoints() {}
 

@@ -6,13 +6,19 @@ import com.hazelcast.config.JavaSerializationFilterConfig;
 import com.hazelcast.config.JoinConfig;
 import com.hazelcast.config.ListenerConfig;
 import com.hazelcast.config.MapConfig;
+import com.hazelcast.config.SerializationConfig;
 import com.hazelcast.config.ServerSocketEndpointConfig;
 import dev.collectives.internal.config.JoinSettings;
+import java.net.InetAddress;
 import java.time.Duration;
 import java.util.UUID;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.slf4j.event.Level;
 
 /** Configures an embedded member so that it accepts only other members, uses few resources and starts quickly. */
 final class MemberConfig {
+    private static final Logger log = LoggerFactory.getLogger(MemberConfig.class);
     private static final String INSTANCE_PREFIX = "collectives-";
 
     static final String THREAD_PREFIX = "hz." + INSTANCE_PREFIX;
@@ -48,6 +54,7 @@ final class MemberConfig {
                 .getDiscoveryConfig()
                 .setDiscoveryServiceProvider(discoveryService::bind);
         restrictAccess(config);
+        restrictDeserialization(config.getSerializationConfig(), member.address());
         minimizeFootprint(config);
         shortenDelays(config);
         configureFailureDetection(config, join.failureTimeout());
@@ -62,14 +69,23 @@ final class MemberConfig {
         config.setProperty("hazelcast.phone.home.enabled", "false")
                 .setProperty("hazelcast.socket.server.bind.any", "false")
                 .setProperty("hazelcast.socket.client.bind.any", "false");
+    }
 
+    private static void restrictDeserialization(SerializationConfig serialization, InetAddress address) {
         JavaSerializationFilterConfig filter = new JavaSerializationFilterConfig()
                 .setDefaultsDisabled(true)
                 .setWhitelist(new DeserializationAllowList());
-        config.getSerializationConfig()
-                .setJavaSerializationFilterConfig(filter)
-                .getCompactSerializationConfig()
-                .setZeroConfigFilter(filter);
+        serialization.setJavaSerializationFilterConfig(filter);
+        try {
+            serialization.getCompactSerializationConfig().setZeroConfigFilter(filter);
+        } catch (NoSuchMethodError e) {
+            // The application's Spring Boot parent chooses Hazelcast's version, and older ones have no such filter.
+            log.atLevel(address.isLoopbackAddress() ? Level.DEBUG : Level.WARN)
+                    .log(
+                            "This version of Hazelcast cannot restrict Compact deserialization, so whoever reaches {} can make this process"
+                                    + " instantiate any class. Set hazelcast.version to 5.7.0 or later",
+                            address.getHostAddress());
+        }
     }
 
     private static void minimizeFootprint(Config config) {
