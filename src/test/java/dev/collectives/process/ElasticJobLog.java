@@ -27,6 +27,14 @@ final class ElasticJobLog {
         }
     }
 
+    /** Waits until so many live processes have each committed a few more steps. */
+    void awaitProgress(Job job, int ranks) throws InterruptedException {
+        read(job.started());
+        for (long step = step() + 2; committedAfter(step).size() < ranks; read(job.started())) {
+            Thread.sleep(100);
+        }
+    }
+
     long step() {
         return lastCommitByEpoch.values().stream()
                 .mapToLong(Long::longValue)

@@ -93,26 +93,19 @@ class MixedUcxTest {
             List<RankProcess> ranks = new ArrayList<>(
                     List.of(hosts.start(job, 0, old), hosts.start(job, 0, old), hosts.start(job, 1, old)));
             for (int replaced = 0; replaced < 3; replaced++) {
-                awaitProgress(job, jobLog);
+                jobLog.awaitProgress(job, 3);
                 RankProcess spare =
                         hosts.start(job, replaced / 2, replaced < 2 ? LINK_TO_OLDER_UCX : Job.Link.TCP.property);
                 spare.awaitLog("waits as a spare");
                 ranks.set(replaced, spare).kill();
             }
-            awaitProgress(job, jobLog);
+            jobLog.awaitProgress(job, 3);
             Files.createFile(stop);
             for (RankProcess rank : ranks) {
                 assertThat(rank.awaitExit()).isZero();
             }
             jobLog.read(job.started());
             jobLog.verify();
-        }
-    }
-
-    private static void awaitProgress(Job job, ElasticJobLog jobLog) throws InterruptedException {
-        jobLog.read(job.started());
-        for (long step = jobLog.step() + 2; jobLog.committedAfter(step).size() < 3; jobLog.read(job.started())) {
-            Thread.sleep(100);
         }
     }
 
