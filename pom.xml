@@ -39,6 +39,9 @@
     <excludedGroups>slow,soak</excludedGroups>
     <tests.soak>false</tests.soak>
     <tests.seed>1</tests.seed>
+    <!-- The engine's tests need the optimising compiler and vectors. Modules whose tests mostly start Spring set this to the next. -->
+    <tests.jvm>-Xms3g -Xmx3g --add-modules=jdk.incubator.vector</tests.jvm>
+    <tests.quick-start-jvm>-Xms1g -Xmx3g -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseParallelGC</tests.quick-start-jvm>
     <errorprone.options>-XepExcludedPaths:.*/target/.*</errorprone.options>
     <nullaway.options>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.collectives -XepOpt:NullAway:JSpecifyMode=true</nullaway.options>
   </properties>
@@ -159,7 +162,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
-            <argLine>-Xms3g -Xmx3g --add-modules=jdk.incubator.vector --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
+            <argLine>${tests.jvm} -XX:+UseTransparentHugePages -Xlog:pagesize=off --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
             <redirectTestOutputToFile>true</redirectTestOutputToFile>
             <systemPropertyVariables>
               <tests.soak>${tests.soak}</tests.soak>
@@ -184,7 +187,19 @@
 
   <profiles>
     <profile>
-      <!-- On unless -Dquick is given, as it is when ./collectives builds only in order to run. -->
+      <!-- ./collectives test runs the linters beside the tests, so their output must not go into the tests' target. -->
+      <id>apart</id>
+      <activation>
+        <property>
+          <name>apart</name>
+        </property>
+      </activation>
+      <build>
+        <directory>${maven.multiModuleProjectDirectory}/.toolchain/lint/${project.artifactId}/target</directory>
+      </build>
+    </profile>
+    <profile>
+      <!-- On unless -Dquick is given, as it is when ./collectives builds in order to run or to test. -->
       <id>lint</id>
       <activation>
         <property>

@@ -12,6 +12,10 @@
   <artifactId>collectives-app</artifactId>
   <description>The commands behind ./collectives</description>
 
+  <properties>
+    <tests.jvm>${tests.quick-start-jvm}</tests.jvm>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.collectives</groupId>

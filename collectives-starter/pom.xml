@@ -12,6 +12,10 @@
   <artifactId>collectives-starter</artifactId>
   <description>Spring Boot auto-configuration, discovery through Hazelcast, Actuator, Shell and JSON</description>
 
+  <properties>
+    <tests.jvm>${tests.quick-start-jvm}</tests.jvm>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.collectives</groupId>

@@ -11,10 +11,11 @@
   </parent>
 
   <artifactId>process-tests</artifactId>
-  <description>Tests that start several processes. They run the packaged jars, so use verify and not test</description>
+  <description>Tests that start several processes. They run the packaged jars, so use package and not test</description>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
+    <tests.jvm>${tests.quick-start-jvm}</tests.jvm>
   </properties>
 
   <dependencies>
