@@ -91,6 +91,18 @@
             <junit.jupiter.extensions.autodetection.enabled>true</junit.jupiter.extensions.autodetection.enabled>
             <ucx.prefix>${ucx.prefix}</ucx.prefix>
           </systemPropertyVariables>
+          <properties>
+            <configurationParameters>
+              junit.jupiter.execution.timeout.default = 5m
+              junit.jupiter.execution.timeout.thread.mode.default = SEPARATE_THREAD
+              <!-- Two classes run at a time, so that one computes while the other waits. @Isolated ones run last. -->
+              junit.jupiter.execution.parallel.enabled = true
+              junit.jupiter.execution.parallel.mode.classes.default = concurrent
+              junit.jupiter.execution.parallel.config.strategy = fixed
+              junit.jupiter.execution.parallel.config.fixed.parallelism = 2
+              junit.jupiter.execution.parallel.config.fixed.max-pool-size = 2
+            </configurationParameters>
+          </properties>
         </configuration>
       </plugin>
     </plugins>

@@ -10,10 +10,12 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** The benchmark checks its own results, so it succeeds only if they are right. No test here asserts on speed. */
 @Timeout(600) // Each run warms up until the JIT is quiet, which takes minutes on a busy machine.
 @Tag("slow")
+@Isolated("Its ranks spin on every core")
 class BenchTest {
 
     @Test

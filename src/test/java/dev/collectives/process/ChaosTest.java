@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -49,11 +48,14 @@ class ChaosTest {
     private Job job;
     private Path stop;
 
-    static Stream<Arguments> runs() {
-        int seed = Integer.getInteger("chaos.seed", 1);
-        int faults = Integer.getInteger("chaos.faults", 6);
-        return Stream.of(
-                Arguments.of(Job.Link.SHARED_MEMORY, seed, faults), Arguments.of(Job.Link.TCP, seed + 1, faults));
+    static List<Arguments> runs() {
+        long seed = Long.getLong("chaos.seed", Soak.SEED);
+        int faults = Integer.getInteger("chaos.faults", Soak.ENABLED ? 6 : 4);
+        return Soak.sample(
+                List.of(
+                        Arguments.of(Job.Link.SHARED_MEMORY, seed, faults),
+                        Arguments.of(Job.Link.TCP, seed + 1, faults)),
+                1);
     }
 
     @BeforeEach
@@ -69,7 +71,7 @@ class ChaosTest {
     @ParameterizedTest
     @MethodSource("runs")
     @Timeout(3600)
-    void theResultIsThatOfAnUndisturbedRun(Job.Link link, int seed, int faults) throws Exception {
+    void theResultIsThatOfAnUndisturbedRun(Job.Link link, long seed, int faults) throws Exception {
         Random random = new Random(seed);
         startJob(link);
         for (int left = faults; left > 0; left--) {
@@ -95,7 +97,7 @@ class ChaosTest {
     void everyRankResumesFromOneStepWhenOneIsKilledAsItCommits() throws Exception {
         Random random = new Random(0);
         startJob(Job.Link.SHARED_MEMORY);
-        for (int kill = 0; kill < SIZE; kill++) {
+        for (int kill = 0; kill < (Soak.ENABLED ? SIZE : 2); kill++) {
             inject(awaitWholeWorld().getFirst(), Fault.KILL_IN_COMMIT, random);
         }
         stopAndVerify();

@@ -8,6 +8,7 @@ import java.net.ServerSocket;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -27,6 +28,12 @@ final class Job implements AutoCloseable {
         }
     }
 
+    private static final int FIRST_PORT = 10_000;
+    private static final int BLOCK_SIZE = 120;
+    private static final int BLOCKS = 160;
+    private static final AtomicInteger NEXT_BLOCK =
+            new AtomicInteger(ThreadLocalRandom.current().nextInt(BLOCKS));
+
     private final Class<?> main;
     private final List<String> arguments = new ArrayList<>();
     private final List<RankProcess> started = new ArrayList<>();
@@ -40,11 +47,14 @@ final class Job implements AutoCloseable {
         arguments.addAll(options(properties));
     }
 
-    /** Returns the first of 120 free ports in a row, below the kernel's ephemeral range. */
+    /**
+     * Returns the first of 120 free ports in a row, below the kernel's ephemeral range. Blocks are given out in turn,
+     * because a test that runs at the same time may not have bound its own yet.
+     */
     static int freePorts() {
-        return ThreadLocalRandom.current()
-                .ints(100, 10_000, 30_000)
-                .filter(first -> IntStream.range(first, first + 120).allMatch(Job::isFree))
+        return IntStream.generate(() -> FIRST_PORT + NEXT_BLOCK.getAndIncrement() % BLOCKS * BLOCK_SIZE)
+                .limit(BLOCKS)
+                .filter(first -> IntStream.range(first, first + BLOCK_SIZE).allMatch(Job::isFree))
                 .findFirst()
                 .orElseThrow();
     }

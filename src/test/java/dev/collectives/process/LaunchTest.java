@@ -40,7 +40,8 @@ class LaunchTest {
 
     @Test
     void givesEachRankItsOwnPortOfTheSameList() throws Exception {
-        String script = "echo $COLLECTIVES_CLUSTER_NAME $COLLECTIVES_CLUSTER_MEMBERS $COLLECTIVES_CLUSTER_PORT";
+        String script = "echo $COLLECTIVES_CLUSTER_NAME $COLLECTIVES_CLUSTER_MEMBERS $COLLECTIVES_CLUSTER_PORT"
+                + " $COLLECTIVES_LAUNCH_COORDINATOR";
         List<String[]> ranks = Run.toEnd(launch(3, "sh", "-c", script))
                 .succeeded()
                 .out()
@@ -53,6 +54,9 @@ class LaunchTest {
         assertThat(members).hasSize(3).doesNotHaveDuplicates();
         assertThat(ranks).extracting(words -> words[2]).containsOnly(String.join(",", members));
         assertThat(ranks).extracting(words -> words[1]).containsOnly(ranks.getFirst()[1]);
+        String coordinator = ranks.getFirst()[4];
+        assertThat(coordinator).matches("127\\.0\\.0\\.1:\\d+").isNotIn(members);
+        assertThat(ranks).extracting(words -> words[4]).containsOnly(coordinator);
         assertThat(Run.toEnd(launch(1, "sh", "-c", script)).succeeded().out()).doesNotContain(ranks.getFirst()[1]);
     }
 

@@ -10,19 +10,29 @@ import dev.collectives.process.probe.ScriptedRank;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Kills and stops ranks, and checks how the survivors report it and recover. */
 @Tag("slow")
 @Timeout(300)
 class LostRankTest {
+    /** Each link and each kind of memory always runs. Which goes with which is sampled. */
+    static Stream<Arguments> linksAndMemories() {
+        return Soak.sample(List.of(List.of("heap", "shared"), List.of("shared", "heap")), 1).stream()
+                .flatMap(memories -> Stream.of(
+                        Arguments.of(Job.Link.SHARED_MEMORY, memories.getFirst()),
+                        Arguments.of(Job.Link.TCP, memories.getLast())));
+    }
+
     @ParameterizedTest
-    @CsvSource({"SHARED_MEMORY,heap", "SHARED_MEMORY,shared", "TCP,heap", "TCP,shared"})
+    @MethodSource("linksAndMemories")
     void survivorsNameARankThatIsKilledInsideACallAndTakeInItsReplacement(Job.Link link, String memory)
             throws Exception {
         try (Job job = new Job(ScriptedRank.class, 4, link.property)) {

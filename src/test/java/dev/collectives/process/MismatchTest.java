@@ -10,11 +10,13 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 @Tag("slow")
 @Timeout(300)
+@Isolated("It has a deadline of three seconds")
 class MismatchTest {
     private static final Map<String, List<String>> BOTH_CALLS = Map.of(
             "count", List.of("100 FLOAT32", "200 FLOAT32"),

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -24,12 +25,18 @@ class MixedUcxTest {
     private static final String LINK_TO_OLDER_UCX =
             (Placement.ofThisProcess(null).isInRootIpcNamespace() ? Job.Link.SHARED_MEMORY : Job.Link.TCP).property;
 
+    /** The oldest version differs most from the bundled one, so it always runs. The others are sampled. */
+    static Stream<String> versions() {
+        List<String> all = Supported.ucxVersions();
+        return Stream.concat(Stream.of(all.getFirst()), Soak.sample(all.subList(1, all.size()), 1).stream());
+    }
+
     /**
      * Ranks 0 to 2 share a host, and only rank 2 has the bundled UCX. So each pair of versions meets on one host and
      * across two.
      */
     @ParameterizedTest
-    @MethodSource("dev.collectives.process.Supported#ucxVersions")
+    @MethodSource("versions")
     void eachWorksWithItselfAndWithTheBundledOne(String version) throws Exception {
         String home = Supported.ucxHome(version);
         try (TwoHosts hosts = new TwoHosts(false);

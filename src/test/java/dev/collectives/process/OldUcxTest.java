@@ -3,14 +3,20 @@ package dev.collectives.process;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.process.probe.SignalProbe;
-import org.junit.jupiter.api.RepeatedTest;
 import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 
 /** Up to 1.19, UCX installs signal handlers as it loads, and they kill a JVM that hits a null check meanwhile. */
 @Tag("slow")
 class OldUcxTest {
-    @RepeatedTest(3)
+    @Test
     void theJvmLivesThoughOtherThreadsThrowWhileUcxLoads() throws Exception {
+        for (int repetition = 0; repetition < (Soak.ENABLED ? 3 : 1); repetition++) {
+            loadWhileThrowing();
+        }
+    }
+
+    private static void loadWhileThrowing() throws Exception {
         String property = Supported.ucxHome("1.18.1");
         String home = property.substring(property.indexOf('=') + 1);
 

@@ -48,7 +48,7 @@ class PartitionTest {
             minoritySpare.kill();
             List<RankProcess> fresh = new ArrayList<>();
             while (fresh.size() < size) {
-                fresh.add(hosts.start(job, 1, "collectives.cluster.join-timeout=15s"));
+                fresh.add(hosts.start(job, 1, "collectives.cluster.join-timeout=20s"));
             }
             assertThat(ask(fresh, "place"))
                     .allMatch(failure -> failure.contains("may still run beyond a network partition"));

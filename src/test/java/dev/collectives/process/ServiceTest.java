@@ -22,10 +22,12 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Isolated;
 
 /** Runs three web services as one world, and observes them over HTTP and from a terminal. */
 @Tag("slow")
 @Timeout(900)
+@Isolated("It checks by how many milliseconds a rank is late")
 class ServiceTest {
     private static final List<String> ENDPOINTS = List.of(
             "health",

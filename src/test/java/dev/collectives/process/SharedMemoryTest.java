@@ -9,11 +9,13 @@ import java.util.List;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Isolated;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Compares the link that the ranks report with the loopback traffic that the kernel counts. */
 @Tag("slow")
+@Isolated("It counts all bytes on loopback")
 class SharedMemoryTest {
     @Test
     void ranksOnOneHostKeepTheirDataOffTheNetwork() throws Exception {
