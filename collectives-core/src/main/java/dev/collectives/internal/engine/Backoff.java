@@ -35,7 +35,7 @@ final class Backoff {
     }
 
     /**
-     * Returns whether work has stood still for so long that UCX's events are most likely heartbeats, which are no
+     * Returns whether work has stood still for so long that the link's events are most likely heartbeats, which are no
      * reason to spin.
      */
     boolean isStalled(long sinceWorkNanos) {

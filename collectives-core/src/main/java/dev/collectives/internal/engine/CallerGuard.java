@@ -1,6 +1,5 @@
 package dev.collectives.internal.engine;
 
-import dev.collectives.internal.engine.fault.GroupFailure;
 import org.jspecify.annotations.Nullable;
 
 /** Decides which thread may call a group. All ranks must make their calls in one order, so only one at a time may. */

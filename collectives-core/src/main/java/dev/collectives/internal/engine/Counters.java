@@ -3,7 +3,6 @@ package dev.collectives.internal.engine;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.internal.algorithm.Collective;
-import dev.collectives.internal.engine.fault.GroupFailure;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;

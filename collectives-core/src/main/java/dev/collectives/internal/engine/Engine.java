@@ -4,7 +4,6 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
 import dev.collectives.internal.engine.fault.DecisionLog;
-import dev.collectives.internal.engine.fault.GroupFailure;
 import dev.collectives.internal.link.ControlLink;
 import dev.collectives.internal.memory.ScratchPool;
 import dev.collectives.internal.time.Ticker;

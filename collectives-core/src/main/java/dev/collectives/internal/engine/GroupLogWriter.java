@@ -2,7 +2,6 @@ package dev.collectives.internal.engine;
 
 import dev.collectives.internal.engine.exec.Call;
 import dev.collectives.internal.engine.exec.CallHistory;
-import dev.collectives.internal.engine.fault.GroupFailure;
 import dev.collectives.internal.engine.p2p.MatchingEngine;
 import dev.collectives.internal.wire.GroupLog;
 import java.util.ArrayList;

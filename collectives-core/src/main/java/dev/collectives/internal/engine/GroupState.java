@@ -7,7 +7,6 @@ import dev.collectives.internal.engine.exec.CallHistory;
 import dev.collectives.internal.engine.fault.AgreementRequest;
 import dev.collectives.internal.engine.fault.BufferReclaimer;
 import dev.collectives.internal.engine.fault.ConsensusDriver;
-import dev.collectives.internal.engine.fault.GroupFailure;
 import dev.collectives.internal.engine.fault.Watchdog;
 import dev.collectives.internal.engine.p2p.MatchingEngine;
 import dev.collectives.internal.engine.p2p.Message;

@@ -1,6 +1,5 @@
 package dev.collectives.internal.engine;
 
-import dev.collectives.internal.engine.fault.GroupFailure;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.CompletableFuture;

@@ -2,6 +2,7 @@ package dev.collectives.internal.engine.fault;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.collectives.internal.engine.GroupFailure;
 import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.engine.RankChannels;
 import dev.collectives.internal.time.Ticker;

@@ -1,12 +1,13 @@
 package dev.collectives.internal.engine.fault;
 
+import dev.collectives.internal.engine.GroupFailure;
+import dev.collectives.internal.engine.GroupFailure.Kind;
 import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.engine.RankChannels;
 import dev.collectives.internal.engine.Task;
 import dev.collectives.internal.engine.exec.Call;
 import dev.collectives.internal.engine.exec.CallHistory;
 import dev.collectives.internal.engine.exec.Signature;
-import dev.collectives.internal.engine.fault.GroupFailure.Kind;
 import dev.collectives.internal.link.SignatureMismatch;
 import dev.collectives.internal.time.DurationText;
 import dev.collectives.internal.time.Ticker;

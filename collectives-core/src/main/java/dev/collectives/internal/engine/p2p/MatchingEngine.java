@@ -3,9 +3,9 @@ package dev.collectives.internal.engine.p2p;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.CollectiveTemplate;
+import dev.collectives.internal.engine.GroupFailure;
 import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.engine.RankChannels;
-import dev.collectives.internal.engine.fault.GroupFailure;
 import dev.collectives.internal.engine.fault.Watchdog;
 import dev.collectives.internal.engine.p2p.UnexpectedQueue.UnexpectedMessage;
 import dev.collectives.internal.memory.BoundMemory;

@@ -3,8 +3,8 @@ package dev.collectives.internal.engine.p2p;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.DataType;
 import dev.collectives.Envelope;
+import dev.collectives.internal.engine.GroupFailure;
 import dev.collectives.internal.engine.Task;
-import dev.collectives.internal.engine.fault.GroupFailure;
 import dev.collectives.internal.memory.BoundMemory;
 import org.jspecify.annotations.Nullable;
 

@@ -1,4 +1,4 @@
-package dev.collectives.internal.engine.fault;
+package dev.collectives.internal.engine;
 
 import dev.collectives.CollectiveException;
 import dev.collectives.CollectiveMismatchException;
@@ -29,19 +29,19 @@ public record GroupFailure(
         INTERRUPTED
     }
 
-    static GroupFailure of(
+    public static GroupFailure of(
             Kind kind, List<Integer> ranks, String group, String where, String problem, @Nullable Throwable cause) {
         return new GroupFailure(kind, ranks, "Group '" + group + "' failed " + where + ": " + problem, cause);
     }
 
-    static GroupFailure of(ControlMessage.Abort abort) {
+    public static GroupFailure of(ControlMessage.Abort abort) {
         Kind kind =
                 abort.kind() >= 0 && abort.kind() < Kind.values().length ? Kind.values()[abort.kind()] : Kind.ABORTED;
         return new GroupFailure(kind, abort.ranks(), abort.message(), null);
     }
 
     @SuppressWarnings("EnumOrdinal")
-    ControlMessage.Abort toAbortMessage(boolean settled) {
+    public ControlMessage.Abort toAbortMessage(boolean settled) {
         return new ControlMessage.Abort(settled, kind.ordinal(), ranks, message);
     }
 
