@@ -50,9 +50,10 @@ public final class Engine implements AutoCloseable {
             TransportSettings settings,
             Transport.WorldListener listener) {
         ticker = settings.ticker();
-        transport = new Transport(link, self, settings, this::runReentrantly, listener);
+        TicketLock lock = new TicketLock(ticker);
+        transport = new Transport(link, self, settings, lock, listener);
         transport.addHandler(decisions);
-        loop = new ProgressLoop(transport, link, counters, ticker);
+        loop = new ProgressLoop(lock, transport, link, counters, ticker);
     }
 
     /** Starts to handle control messages. {@code onFailure} is called under the lock for each group that fails. */
@@ -89,7 +90,7 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** Unlike {@link #runLocked}, this allows re-entry, because a user's operator may close a buffer. */
+    /** Unlike {@link #runLocked}, this allows a caller that already holds the lock. */
     private void runReentrantly(Runnable action) {
         loop.lock.lock();
         try {

@@ -51,11 +51,11 @@ final class ProgressLoop {
     private volatile boolean closing;
 
     /** A world of one has no link, and needs no progress thread. */
-    ProgressLoop(Transport transport, @Nullable ControlLink link, Counters counters, Ticker ticker) {
+    ProgressLoop(TicketLock lock, Transport transport, @Nullable ControlLink link, Counters counters, Ticker ticker) {
         this.transport = transport;
         this.counters = counters;
         this.ticker = ticker;
-        lock = new TicketLock(ticker);
+        this.lock = lock;
         progressThread = link == null ? null : new ProgressThread(this, link, ticker);
     }
 

@@ -2,6 +2,7 @@ package dev.collectives.internal.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
 import dev.collectives.internal.link.Connection;
@@ -20,7 +21,7 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.Executor;
+import java.util.concurrent.locks.Lock;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -28,26 +29,33 @@ import org.jspecify.annotations.Nullable;
  * Manages this rank's shared buffers, and its mappings of its peers' buffers. A buffer is sent by copy until the peer
  * confirms that it has attached it, so a failure to attach costs only speed.
  */
+@SuppressWarnings("GuardedBy") // The engine takes the lock, and the checker cannot see that it is the same one.
 final class SharedBufferRegistry {
     final int zeroCopyFromUse;
 
-    private final Executor underLock;
+    private final Lock lock;
     private final AttachmentCache cache;
     private final @Nullable ControlPlane controlPlane;
     private final @Nullable MemoryMapper mapper;
+
+    @GuardedBy("lock")
     private final Map<Integer, SharedRegion> regions = new HashMap<>();
+
+    @GuardedBy("lock")
     private final BitSet slots = new BitSet();
+
+    @GuardedBy("lock")
     private final Map<LinkPeer, PeerMappings> mappings = new HashMap<>();
 
     SharedBufferRegistry(
-            Executor underLock,
+            Lock lock,
             @Nullable ControlPlane controlPlane,
             @Nullable MemoryMapper mapper,
             AttachmentCache cache,
             int zeroCopyFromUse) {
         this.cache = cache;
         this.zeroCopyFromUse = zeroCopyFromUse;
-        this.underLock = underLock;
+        this.lock = lock;
         this.controlPlane = controlPlane;
         this.mapper = mapper;
     }
@@ -65,15 +73,19 @@ final class SharedBufferRegistry {
         return Buffers.shared(type, region.segment, region);
     }
 
+    /** A user may close a buffer from any thread, or from an operator, which already holds the lock. */
     void close(SharedRegion region) {
-        underLock.execute(() -> {
+        lock.lock();
+        try {
             if (region.isOpen()) {
                 region.invalidate();
                 region.peers(AttachState::wasEverRequested)
                         .forEach(peer -> requireNonNull(controlPlane).peer(peer).send(new Detach(region.slot)));
                 freeIfUnused(region);
             }
-        });
+        } finally {
+            lock.unlock();
+        }
     }
 
     void closeAll() {
@@ -115,6 +127,7 @@ final class SharedBufferRegistry {
     }
 
     /** The memory and its slot stay reserved while a peer may be about to attach them. */
+    @GuardedBy("lock")
     private void freeIfUnused(SharedRegion region) {
         if (!region.isOpen()
                 && region.peers(AttachState::awaitsAnswer).findAny().isEmpty()) {

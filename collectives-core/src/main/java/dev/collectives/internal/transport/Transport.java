@@ -2,6 +2,7 @@ package dev.collectives.internal.transport;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
 import dev.collectives.internal.link.ControlLink;
@@ -20,16 +21,23 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.Executor;
+import java.util.concurrent.locks.Lock;
 import org.jspecify.annotations.Nullable;
 
-/** Connects a rank to its peers. It creates each group's channels, and routes each control message to its handler. */
+/**
+ * Connects a rank to its peers. It creates each group's channels, and routes each control message to its handler.
+ *
+ * <p>The engine's lock guards this class, its peers, its channels and its links. Methods that any thread may call say so.
+ */
+@SuppressWarnings("GuardedBy") // The engine takes the lock, and the checker cannot see that it is the same one.
 public final class Transport implements AutoCloseable {
     /** The peer id of this process. */
     public static final int SELF = 0;
 
     /** The context id of a process's first world. */
     public static final int FIRST_CONTEXT_ID = 0;
+
+    private final Lock lock;
 
     /** In order of preference. */
     private final List<Link> links;
@@ -40,12 +48,18 @@ public final class Transport implements AutoCloseable {
     private final @Nullable ControlLink control;
 
     private final @Nullable ControlPlane controlPlane;
+
+    @GuardedBy("lock")
     private final @Nullable Handshakes handshakes;
+
     private final @Nullable MemoryMapper mapper;
     private final SharedBufferRegistry shared;
     private final AttachmentCache attachments;
 
+    @GuardedBy("lock")
     private final Map<Integer, GroupChannels> groups = new HashMap<>();
+
+    @GuardedBy("lock")
     private int nextContextId = FIRST_CONTEXT_ID;
 
     private final List<ControlHandler> handlers = new ArrayList<>();
@@ -61,20 +75,21 @@ public final class Transport implements AutoCloseable {
         void left(Peer peer);
     }
 
-    /** Takes ownership of the control link, which is null in a world of one. */
+    /** Takes ownership of the control link, which is null in a world of one. The lock must be reentrant. */
     public Transport(
             @Nullable ControlLink control,
             MemberRecord self,
             TransportSettings settings,
-            Executor underLock,
+            Lock lock,
             WorldListener worldListener) {
         this.worldListener = worldListener;
         this.control = control;
+        this.lock = lock;
         Tuning tuning = settings.tuning();
         mapper = control == null ? null : control.memoryMapper();
         attachments = new AttachmentCache(settings.attachments());
         controlPlane = control == null ? null : new ControlPlane(control, self, settings, new Router());
-        shared = new SharedBufferRegistry(underLock, controlPlane, mapper, attachments, tuning.zeroCopyFromUse());
+        shared = new SharedBufferRegistry(this.lock, controlPlane, mapper, attachments, tuning.zeroCopyFromUse());
         sharedMemory = new SharedMemoryLink(self, mapper, shared::mappingsWith, tuning, settings.costs());
         links = control == null ? List.of(sharedMemory) : List.of(sharedMemory, control);
         handshakes = control == null ? null : new Handshakes(links, control, tuning);
@@ -82,7 +97,7 @@ public final class Transport implements AutoCloseable {
 
     /**
      * Offers each control message to a handler before routing it. Handlers are asked in the order of their addition. Add them
-     * before the first {@link #poll}.
+     * before the engine starts.
      */
     public void addHandler(ControlHandler handler) {
         handlers.add(handler);
@@ -113,6 +128,7 @@ public final class Transport implements AutoCloseable {
                 : controlPlane.peers().stream().map(Peer::traffic).toList();
     }
 
+    /** Any thread may call this. */
     public Peer peer(int peerId) {
         return requireNonNull(controlPlane).peer(peerId);
     }
@@ -182,6 +198,7 @@ public final class Transport implements AutoCloseable {
         return (handshakes != null && handshakes.retryDeferred()) || happened;
     }
 
+    /** Any thread may call this, but without the lock the counters may be slightly stale. */
     public AttachmentCache.Statistics attachments() {
         return attachments.statistics(mapper == null ? 0 : mapper.failedRegistrations());
     }
@@ -202,7 +219,6 @@ public final class Transport implements AutoCloseable {
         shared.closeAll();
         if (controlPlane != null) {
             controlPlane.sayGoodbye();
-
             controlPlane.link().close();
         }
     }
@@ -235,7 +251,6 @@ public final class Transport implements AutoCloseable {
     }
 
     private final class Router implements ControlPlane.Listener {
-
         @Override
         public void received(Peer sender, ControlFrame frame) {
             for (ControlHandler handler : handlers) {
@@ -247,11 +262,9 @@ public final class Transport implements AutoCloseable {
             switch (frame.message()) {
                 case ControlMessage.Open open -> requireNonNull(handshakes).onOpen(channels, sender, open);
                 case ControlMessage.Opened answer -> requireNonNull(handshakes).onOpened(answer);
-
                 case ControlMessage.Attach request -> shared.attach(sender, request);
                 case ControlMessage.Attached answer -> shared.attached(sender, answer);
                 case ControlMessage.Detach request -> shared.detach(sender, request);
-
                 default -> {
                     if (links.stream().noneMatch(link -> link.handle(sender, frame.message())) && channels != null) {
                         channels.dispatch(target -> target.received(sender.id(), frame.message()));

@@ -1,4 +1,4 @@
-/** Peers, the channels to them, and the control messages that set those up. The caller holds the engine's lock. */
+/** Tracks peers and their failures, opens channels to them, and routes control messages. */
 @NullMarked
 package dev.collectives.internal.transport;
 

@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.UUID;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 
@@ -75,7 +76,7 @@ final class TransportPair implements AutoCloseable {
                 new Timeouts(Duration.ofMinutes(1), Duration.ofMinutes(1), FAILURE_TIMEOUT),
                 () -> now += nanosPerReading,
                 Secret.NONE);
-        Transport transport = new Transport(endpoint.link, self, settings, Runnable::run, new Unconcerned());
+        Transport transport = new Transport(endpoint.link, self, settings, new ReentrantLock(), new Unconcerned());
         return new Side(transport, transport.newGroupChannels(), self, liveness);
     }
 
