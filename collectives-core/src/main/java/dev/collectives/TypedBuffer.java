@@ -1,5 +1,7 @@
 package dev.collectives;
 
+import dev.collectives.internal.view.Allocation;
+import dev.collectives.internal.view.BufferAccess;
 import dev.collectives.internal.view.BufferView;
 import dev.collectives.internal.view.CompositeView;
 import dev.collectives.internal.view.ContiguousView;
@@ -14,6 +16,20 @@ import java.util.Arrays;
  * and pass it to many calls. Offsets and counts are in elements.
  */
 public sealed class TypedBuffer permits SharedBuffer {
+    static {
+        BufferAccess.install(new BufferAccess<TypedBuffer, DataType>() {
+            @Override
+            public BufferView view(TypedBuffer buffer) {
+                return buffer.view;
+            }
+
+            @Override
+            public TypedBuffer newSharedBuffer(DataType type, MemorySegment segment, Allocation allocation) {
+                return new SharedBuffer(type, segment, allocation);
+            }
+        });
+    }
+
     private final DataType type;
     private final BufferView view;
     private final long count;

@@ -8,6 +8,7 @@ import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 import dev.collectives.DataType;
 import dev.collectives.ReduceOp;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -75,16 +76,25 @@ public sealed interface Arithmetic {
     /** Returns the arithmetic, or empty if the operator is not defined on the type. For {@code AVG} it is the sum. */
     static Optional<Arithmetic> of(DataType type, ReduceOp op) {
         String name = op.name();
-        return Optional.ofNullable(
-                switch (type.toString()) {
-                    case "INT8", "INT16", "INT32", "INT64" -> IntegerArithmetic.of(type, name, true);
-                    case "UINT8", "UINT16", "UINT32", "UINT64" -> IntegerArithmetic.of(type, name, false);
-                    case "FLOAT16", "BFLOAT16", "FLOAT32", "FLOAT64" ->
-                        FloatFormat.of(type).arithmetic(name);
-                    case "COMPLEX64", "COMPLEX128" -> PairArithmetic.complex(FloatFormat.of(type), name);
-                    case "FLOAT64_INDEXED" -> PairArithmetic.indexed(name, true);
-                    case "INT64_INDEXED" -> PairArithmetic.indexed(name, false);
-                    default -> null;
-                });
+        if (isOneOf(type, DataType.INT8, DataType.INT16, DataType.INT32, DataType.INT64)) {
+            return Optional.ofNullable(IntegerArithmetic.of(type, name, true));
+        }
+        if (isOneOf(type, DataType.UINT8, DataType.UINT16, DataType.UINT32, DataType.UINT64)) {
+            return Optional.ofNullable(IntegerArithmetic.of(type, name, false));
+        }
+        if (isOneOf(type, DataType.FLOAT16, DataType.BFLOAT16, DataType.FLOAT32, DataType.FLOAT64)) {
+            return Optional.ofNullable(FloatFormat.of(type).arithmetic(name));
+        }
+        if (isOneOf(type, DataType.COMPLEX64, DataType.COMPLEX128)) {
+            return Optional.ofNullable(PairArithmetic.complex(FloatFormat.of(type), name));
+        }
+        if (isOneOf(type, DataType.FLOAT64_INDEXED, DataType.INT64_INDEXED)) {
+            return Optional.ofNullable(PairArithmetic.indexed(name, type.equals(DataType.FLOAT64_INDEXED)));
+        }
+        return Optional.empty();
+    }
+
+    private static boolean isOneOf(DataType type, DataType... candidates) {
+        return List.of(candidates).contains(type);
     }
 }

@@ -1,6 +1,7 @@
 package dev.collectives.internal.kernel;
 
 import dev.collectives.DataType;
+import java.util.Map;
 import java.util.function.DoubleBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -55,6 +56,14 @@ public enum FloatFormat {
         }
     };
 
+    private static final Map<DataType, FloatFormat> BY_TYPE = Map.of(
+            DataType.FLOAT16, HALF,
+            DataType.BFLOAT16, BFLOAT,
+            DataType.FLOAT32, SINGLE,
+            DataType.COMPLEX64, SINGLE,
+            DataType.FLOAT64, DOUBLE,
+            DataType.COMPLEX128, DOUBLE);
+
     private final int width;
     private final @Nullable Class<?> vectorElementType;
 
@@ -65,13 +74,11 @@ public enum FloatFormat {
 
     /** Returns the format of a floating type, or of the parts of a complex one. */
     public static FloatFormat of(DataType type) {
-        return switch (type.toString()) {
-            case "FLOAT16" -> HALF;
-            case "BFLOAT16" -> BFLOAT;
-            case "FLOAT32", "COMPLEX64" -> SINGLE;
-            case "FLOAT64", "COMPLEX128" -> DOUBLE;
-            default -> throw new IllegalArgumentException(type + " is not floating");
-        };
+        FloatFormat format = BY_TYPE.get(type);
+        if (format == null) {
+            throw new IllegalArgumentException(type + " is not floating");
+        }
+        return format;
     }
 
     abstract double decode(long bits);

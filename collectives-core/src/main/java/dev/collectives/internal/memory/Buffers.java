@@ -4,61 +4,29 @@ import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.view.Allocation;
+import dev.collectives.internal.view.BufferAccess;
 import dev.collectives.internal.view.BufferView;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
-import java.lang.invoke.VarHandle;
 
-/** Gives the library access to the members of the API's buffers that are not public. */
+/** Creates the API's buffers for the library, and gives it their views. */
 public final class Buffers {
-    private static final VarHandle VIEW;
-    private static final MethodHandle NEW_SHARED_BUFFER;
-
-    static {
-        try {
-            MethodHandles.Lookup api = MethodHandles.privateLookupIn(TypedBuffer.class, MethodHandles.lookup());
-            VIEW = api.findVarHandle(TypedBuffer.class, "view", BufferView.class);
-            NEW_SHARED_BUFFER = api.findConstructor(
-                    SharedBuffer.class,
-                    MethodType.methodType(void.class, DataType.class, MemorySegment.class, Allocation.class));
-        } catch (ReflectiveOperationException e) {
-            throw new ExceptionInInitializerError(e);
-        }
-    }
+    private static final BufferAccess<TypedBuffer, DataType> ACCESS = BufferAccess.installedBy(TypedBuffer.class);
 
     private Buffers() {}
 
     public static BufferView view(TypedBuffer buffer) {
-        return (BufferView) VIEW.get(buffer);
+        return ACCESS.view(buffer);
     }
 
     public static SharedBuffer shared(DataType type, MemorySegment segment, Allocation allocation) {
-        try {
-            return (SharedBuffer) NEW_SHARED_BUFFER.invokeExact(type, segment, allocation);
-        } catch (Throwable e) {
-            throw new IllegalStateException(e);
-        }
+        return (SharedBuffer) ACCESS.newSharedBuffer(type, segment, allocation);
     }
 
     /**
      * Returns a buffer over a new array of the primitive that {@link dev.collectives.Received} promises for the type.
      */
     public static TypedBuffer onHeap(DataType type, long count) {
-        long bytes = count * type.byteSize();
-        MemorySegment array = switch (type.toString()) {
-            case "FLOAT64", "COMPLEX128" -> MemorySegment.ofArray(new double[arrayLength(bytes / 8)]);
-            case "FLOAT32", "COMPLEX64" -> MemorySegment.ofArray(new float[arrayLength(bytes / 4)]);
-            default ->
-                switch ((int) Math.min(alignment(type), Long.BYTES)) {
-                    case 1 -> MemorySegment.ofArray(new byte[arrayLength(bytes)]);
-                    case 2 -> MemorySegment.ofArray(new short[arrayLength(bytes / 2)]);
-                    case 4 -> MemorySegment.ofArray(new int[arrayLength(bytes / 4)]);
-                    default -> MemorySegment.ofArray(new long[arrayLength(bytes / 8)]);
-                };
-        };
-        return TypedBuffer.of(array, type);
+        return TypedBuffer.of(newArray(type, count * type.byteSize()), type);
     }
 
     public static TypedBuffer copyOnHeap(TypedBuffer buffer) {
@@ -77,6 +45,21 @@ public final class Buffers {
      */
     static long alignment(DataType type) {
         return Math.min(type.layout().byteAlignment(), Long.lowestOneBit(type.byteSize()));
+    }
+
+    private static MemorySegment newArray(DataType type, long bytes) {
+        if (type.equals(DataType.FLOAT64) || type.equals(DataType.COMPLEX128)) {
+            return MemorySegment.ofArray(new double[arrayLength(bytes / 8)]);
+        }
+        if (type.equals(DataType.FLOAT32) || type.equals(DataType.COMPLEX64)) {
+            return MemorySegment.ofArray(new float[arrayLength(bytes / 4)]);
+        }
+        return switch ((int) Math.min(alignment(type), Long.BYTES)) {
+            case 1 -> MemorySegment.ofArray(new byte[arrayLength(bytes)]);
+            case 2 -> MemorySegment.ofArray(new short[arrayLength(bytes / 2)]);
+            case 4 -> MemorySegment.ofArray(new int[arrayLength(bytes / 4)]);
+            default -> MemorySegment.ofArray(new long[arrayLength(bytes / 8)]);
+        };
     }
 
     private static int arrayLength(long length) {
