@@ -17,6 +17,8 @@ public interface ElasticRunner {
      * world, and the others continue.
      *
      * @param initial supplies the state before the first commit. Only rank 0 calls it
+     * @throws IllegalStateException if the world has no {@link ObjectCodec} and the type is not an array of primitives.
+     *     Nothing has been sent, and the world stays usable
      */
     <S> S run(Class<S> type, Supplier<S> initial, ElasticJob<S> job);
 }

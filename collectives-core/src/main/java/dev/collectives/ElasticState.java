@@ -10,7 +10,8 @@ public interface ElasticState<S> {
     /**
      * Makes rank 0's value the state of all ranks, atomically: after a failure, all resume from this state or all from
      * the one before. Every rank calls it, and once it has returned on any rank, the state is safe. An array of numbers
-     * or chars travels as it is, and anything else through the {@link ObjectCodec}.
+     * travels as it is, and anything else through the {@link ObjectCodec}. A world without a codec takes any array of
+     * primitives, such as a {@code double[][]}.
      *
      * <p>If a spare can join a shrunken world, this commits and does not return. The job is then entered again.
      */

@@ -9,6 +9,9 @@ import org.jspecify.annotations.Nullable;
  * Collectives on objects, which travel as the world's {@link ObjectCodec} encodes them. Every rank gets decoded copies,
  * even of its own value, so all hold equal results.
  *
+ * <p>In a world without a codec, every call throws {@link IllegalStateException} before it sends anything, and the
+ * group stays usable.
+ *
  * <p>The {@link Type} forms take generic types, such as {@code List<Point>}. Get one by reflection or from a type
  * token, such as Spring's {@code ParameterizedTypeReference}.
  */

@@ -24,7 +24,7 @@ final class CommittedState<S> implements ElasticState<S> {
     private static final long NONE = -1;
     private static final byte[] NOTHING = {};
 
-    private final Class<S> type;
+    private final StateCodec<S> codec;
     private final Supplier<S> initial;
     private final Recovery recovery;
     private final long timeoutNanos;
@@ -46,8 +46,9 @@ final class CommittedState<S> implements ElasticState<S> {
         }
     }
 
+    /** Throws {@link IllegalStateException} if the type needs a codec and the world has none. */
     CommittedState(Class<S> type, Supplier<S> initial, Recovery recovery, long timeoutNanos) {
-        this.type = type;
+        codec = new StateCodec<>(type, recovery.current().world().settings().codec());
         this.initial = initial;
         this.recovery = recovery;
         this.timeoutNanos = timeoutNanos;
@@ -55,7 +56,7 @@ final class CommittedState<S> implements ElasticState<S> {
 
     /** Takes over what an unfinished run has committed, if its state has the same type. */
     void resume(CommittedState<?> earlier) {
-        if (earlier.type.equals(type)) {
+        if (earlier.codec.type().equals(codec.type())) {
             version = earlier.version;
             encoded = earlier.encoded;
         }
@@ -90,8 +91,7 @@ final class CommittedState<S> implements ElasticState<S> {
     public S get() {
         if (copy == null) {
             Group world = recovery.current().world();
-            copy = world.callOrAbort(
-                    () -> StateCodec.decode(encoded, type, world.settings().codec()));
+            copy = world.callOrAbort(() -> codec.decode(encoded));
         }
         return copy;
     }
@@ -117,10 +117,10 @@ final class CommittedState<S> implements ElasticState<S> {
 
     private byte[] encode(S state) {
         WorldSettings settings = recovery.current().world().settings();
-        return settings.limits().requireFit(StateCodec.encode(state, type, settings.codec()));
+        return settings.limits().requireFit(codec.encode(state));
     }
 
     private String name(String call) {
-        return "ElasticRunner." + call + "<" + type.getTypeName() + ">";
+        return "ElasticRunner." + call + "<" + codec.typeName() + ">";
     }
 }

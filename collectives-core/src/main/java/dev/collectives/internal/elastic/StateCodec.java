@@ -1,46 +1,66 @@
 package dev.collectives.internal.elastic;
 
 import dev.collectives.ObjectCodec;
+import dev.collectives.internal.config.NoCodec;
 import dev.collectives.internal.group.ArgumentBinder;
-import java.lang.foreign.MemorySegment;
-import java.lang.foreign.ValueLayout;
-import java.lang.reflect.Array;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Encodes an elastic job's state. An array of numbers is copied as bytes, and anything else goes through the codec. */
-final class StateCodec {
-    private static final Map<Class<?>, ValueLayout> ELEMENTS = Map.of(
-            byte[].class, ValueLayout.JAVA_BYTE,
-            char[].class, ValueLayout.JAVA_CHAR_UNALIGNED,
-            short[].class, ValueLayout.JAVA_SHORT_UNALIGNED,
-            int[].class, ValueLayout.JAVA_INT_UNALIGNED,
-            long[].class, ValueLayout.JAVA_LONG_UNALIGNED,
-            float[].class, ValueLayout.JAVA_FLOAT_UNALIGNED,
-            double[].class, ValueLayout.JAVA_DOUBLE_UNALIGNED);
+/**
+ * Encodes an elastic job's state. An array of numbers is copied as bytes, and anything else goes through the world's
+ * codec. A world without a codec also takes {@code boolean[]} and nested arrays of primitives.
+ */
+final class StateCodec<S> {
+    private enum Encoding {
+        NUMBERS,
+        NESTED_ARRAYS,
+        CODEC
+    }
 
-    private StateCodec() {}
+    private final Class<S> type;
+    private final ObjectCodec codec;
+    private final Encoding encoding;
 
-    static byte[] encode(@Nullable Object state, Class<?> type, ObjectCodec codec) {
-        ValueLayout element = ELEMENTS.get(type);
-        if (element == null) {
-            return codec.encode(state, type);
+    /** Throws {@link IllegalStateException} if the type needs a codec and the world has none. */
+    StateCodec(Class<S> type, ObjectCodec codec) {
+        this.type = type;
+        this.codec = codec;
+        if (PrimitiveArrays.holdsNumbers(type)) {
+            encoding = Encoding.NUMBERS;
+        } else if (!(codec instanceof NoCodec)) {
+            // This includes nested arrays, which ranks of earlier releases expect from the codec.
+            encoding = Encoding.CODEC;
+        } else if (PrimitiveArrays.holdsPrimitives(type)) {
+            encoding = Encoding.NESTED_ARRAYS;
+        } else {
+            throw NoCodec.refusal();
         }
-        Object array = ArgumentBinder.notNull(state, "state");
-        byte[] bytes = new byte[Math.toIntExact(Array.getLength(array) * element.byteSize())];
-        MemorySegment.copy(array, 0, MemorySegment.ofArray(bytes), element, 0, Array.getLength(array));
-        return bytes;
+    }
+
+    /** Returns the type's name for a call's signature. Ranks that encode it differently thereby get a mismatch. */
+    String typeName() {
+        return type.getTypeName() + (encoding == Encoding.NESTED_ARRAYS ? " without a codec" : "");
+    }
+
+    Class<S> type() {
+        return type;
+    }
+
+    byte[] encode(@Nullable S state) {
+        return switch (encoding) {
+            case NUMBERS -> PrimitiveArrays.encodeNumbers(ArgumentBinder.notNull(state, "state"));
+            case NESTED_ARRAYS -> PrimitiveArrays.encodeNested(state);
+            case CODEC -> codec.encode(state, type);
+        };
     }
 
     @SuppressWarnings("unchecked") // Class.cast would refuse the box of a primitive type.
-    static <S> @Nullable S decode(byte[] bytes, Class<S> type, ObjectCodec codec) {
-        ValueLayout element = ELEMENTS.get(type);
-        if (element == null) {
-            return (S) codec.decode(bytes, type);
-        }
-        int length = (int) (bytes.length / element.byteSize());
-        Object array = Array.newInstance(type.componentType(), length);
-        MemorySegment.copy(MemorySegment.ofArray(bytes), element, 0, array, 0, length);
-        return (S) array;
+    @Nullable
+    S decode(byte[] bytes) {
+        return (S)
+                switch (encoding) {
+                    case NUMBERS -> PrimitiveArrays.decodeNumbers(bytes, type);
+                    case NESTED_ARRAYS -> PrimitiveArrays.decodeNested(bytes, type);
+                    case CODEC -> codec.decode(bytes, type);
+                };
     }
 }

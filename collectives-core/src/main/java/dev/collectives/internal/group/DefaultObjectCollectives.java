@@ -4,6 +4,7 @@ import dev.collectives.Layout;
 import dev.collectives.ObjectCollectives;
 import dev.collectives.Received;
 import dev.collectives.TypedBuffer;
+import dev.collectives.internal.config.NoCodec;
 import java.io.ByteArrayOutputStream;
 import java.lang.reflect.Type;
 import java.util.Arrays;
@@ -30,7 +31,7 @@ final class DefaultObjectCollectives implements ObjectCollectives {
 
     @Override
     public <T> T broadcast(@Nullable T value, Type type, int root) {
-        String name = name("broadcast", type);
+        String name = checkedName("broadcast", type);
         return decode(countExchange().broadcast(name, isRoot(root) ? encode(value, type) : NOTHING, root), type);
     }
 
@@ -41,7 +42,7 @@ final class DefaultObjectCollectives implements ObjectCollectives {
 
     @Override
     public <T> List<T> gather(T value, Type type, int root) {
-        String name = name("gather", type);
+        String name = checkedName("gather", type);
         boolean isRoot = isRoot(root);
         Received all = countExchange().gather(name, TypedBuffer.of(encode(value, type)), root);
         return isRoot ? decodeAll(all, type) : List.of();
@@ -54,7 +55,7 @@ final class DefaultObjectCollectives implements ObjectCollectives {
 
     @Override
     public <T> T scatter(@Nullable List<T> values, Type type, int root) {
-        String name = name("scatter", type);
+        String name = checkedName("scatter", type);
         List<T> sent = isRoot(root) ? ArgumentBinder.notNull(values, "root's list") : List.of();
         if (isRoot(root) && sent.size() != template.size()) {
             throw new IllegalArgumentException(
@@ -100,8 +101,8 @@ final class DefaultObjectCollectives implements ObjectCollectives {
     }
 
     private <T> List<T> gatherFromAll(String operation, T value, Type type) {
-        return decodeAll(
-                countExchange().allGatherObjects(name(operation, type), TypedBuffer.of(encode(value, type))), type);
+        String name = checkedName(operation, type);
+        return decodeAll(countExchange().allGatherObjects(name, TypedBuffer.of(encode(value, type))), type);
     }
 
     private CountExchange countExchange() {
@@ -113,9 +114,16 @@ final class DefaultObjectCollectives implements ObjectCollectives {
         return template.rank() == root;
     }
 
-    private static String name(String operation, Type type) {
-        return "objects()." + operation + "<"
-                + ArgumentBinder.notNull(type, "type").getTypeName() + ">";
+    /**
+     * Returns the name of a call. Every call starts here, so that a world without a codec refuses it on every rank
+     * before anything is sent, and the group stays usable.
+     */
+    private String checkedName(String operation, Type type) {
+        ArgumentBinder.notNull(type, "type");
+        if (template.group().settings().codec() instanceof NoCodec) {
+            throw NoCodec.refusal();
+        }
+        return "objects()." + operation + "<" + type.getTypeName() + ">";
     }
 
     private byte[] encode(@Nullable Object value, Type type) {
