@@ -2,6 +2,7 @@ package dev.collectives.internal.jobs;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.collectives.CollectiveJobs;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.group.ArgumentBinder;
@@ -19,7 +20,11 @@ final class JobQueue implements CollectiveJobs {
     private final JobCatalog catalog;
     private final WorldSettings settings;
     private final Consumer<JobSubmission<?>> onSubmit;
+
+    @GuardedBy("this")
     private final Deque<JobSubmission<?>> waiting = new ArrayDeque<>();
+
+    @GuardedBy("this")
     private @Nullable RuntimeException closeCause;
 
     JobQueue(JobCatalog catalog, WorldSettings settings, Consumer<JobSubmission<?>> onSubmit) {
@@ -67,6 +72,7 @@ final class JobQueue implements CollectiveJobs {
         failAll(closeCause);
     }
 
+    @GuardedBy("this")
     private @Nullable JobSubmission<?> takeAfterCancelled() {
         waiting.removeIf(submission -> submission.future().isDone());
         return waiting.poll();

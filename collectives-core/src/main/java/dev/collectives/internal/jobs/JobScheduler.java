@@ -13,8 +13,6 @@ import dev.collectives.internal.group.GroupFactory;
 import dev.collectives.internal.wire.WireReader;
 import java.util.List;
 import java.util.OptionalInt;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -99,11 +97,9 @@ final class JobScheduler {
         String why = jobGroup == null
                 ? "Some rank has not begun to run jobs"
                 : "Some rank is still in a job that has failed. The flight recorder names it";
-        CompletableFuture.delayedExecutor(timeoutNanos, TimeUnit.NANOSECONDS).execute(() -> {
-            if (round == begun) {
-                queue.failAll(new CollectiveTimeoutException(why, List.of()));
-                failQueueIfStalled(begun);
-            }
+        Deadlines.watch(controlGroup.settings().ticker(), timeoutNanos, () -> round == begun, () -> {
+            queue.failAll(new CollectiveTimeoutException(why, List.of()));
+            failQueueIfStalled(begun);
         });
     }
 

@@ -9,10 +9,11 @@ import dev.collectives.internal.group.DefaultCollectiveTemplate;
 import dev.collectives.internal.group.Group;
 import dev.collectives.internal.recovery.Epoch;
 import dev.collectives.internal.recovery.Recovery;
+import dev.collectives.internal.time.Ticker;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.wire.ConsensusMessage.Purpose;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -24,12 +25,11 @@ import org.slf4j.event.Level;
 /** Runs a process's jobs on a thread of its own, and recovers the world when it has lost a rank. */
 public final class JobService implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(CollectiveJobs.class);
-    private static final Duration RETRY_INTERVAL = Duration.ofMillis(200);
-    private static final Duration STOP_TIMEOUT = Duration.ofSeconds(5);
 
     private final Supplier<Recovery> formed;
     private final JobCatalog catalog;
-    private final Duration joinTimeout;
+    private final Ticker ticker;
+    private final long joinTimeoutNanos;
     private final JobQueue queue;
     private final Semaphore wakeups = new Semaphore(0);
     private final Thread thread =
@@ -44,7 +44,8 @@ public final class JobService implements AutoCloseable {
     public JobService(Supplier<Recovery> formed, WorldSettings settings, JobCatalog catalog) {
         this.formed = formed;
         this.catalog = catalog;
-        joinTimeout = settings.timeouts().join();
+        ticker = settings.ticker();
+        joinTimeoutNanos = DefaultCollectiveTemplate.nanos(settings.timeouts().join());
         queue = new JobQueue(catalog, settings, this::submitted);
     }
 
@@ -82,7 +83,7 @@ public final class JobService implements AutoCloseable {
         try {
             // The job thread may hold the lock for as long as it waits for replacements, so check for its failures
             // meanwhile.
-            while (!recovery.recoveryLock.tryLock(RETRY_INTERVAL.toNanos(), TimeUnit.NANOSECONDS)) {
+            while (!recovery.recoveryLock.tryLock(Timeouts.JOB_RETRY.toNanos(), TimeUnit.NANOSECONDS)) {
                 throwIfFailedSince(earlier, recovery);
             }
         } catch (InterruptedException e) {
@@ -137,9 +138,9 @@ public final class JobService implements AutoCloseable {
         queue.close(new IllegalStateException("The application has closed"));
         try {
             // Interrupt repeatedly, because a job may swallow an interrupt.
-            for (long start = System.nanoTime();
-                    thread.isAlive() && System.nanoTime() - start < STOP_TIMEOUT.toNanos();
-                    thread.join(RETRY_INTERVAL)) {
+            for (long start = ticker.nanos();
+                    thread.isAlive() && ticker.nanos() - start < Timeouts.JOB_STOP.toNanos();
+                    thread.join(Timeouts.JOB_RETRY)) {
                 thread.interrupt();
             }
         } catch (InterruptedException e) {
@@ -152,16 +153,12 @@ public final class JobService implements AutoCloseable {
      */
     private void submitted(JobSubmission<?> submission) {
         wake();
-        if (!isRank) {
-            CompletableFuture.delayedExecutor(DefaultCollectiveTemplate.nanos(joinTimeout), TimeUnit.NANOSECONDS)
-                    .execute(() -> {
-                        if (!isRank) {
-                            submission.fail(new CollectiveTimeoutException(
-                                    "This process has not become a rank within collectives.cluster.join-timeout",
-                                    List.of()));
-                        }
-                    });
-        }
+        Deadlines.watch(
+                ticker,
+                joinTimeoutNanos,
+                () -> !isRank && !submission.future().isDone(),
+                () -> submission.fail(new CollectiveTimeoutException(
+                        "This process has not become a rank within collectives.cluster.join-timeout", List.of())));
     }
 
     private void run() {
@@ -178,7 +175,7 @@ public final class JobService implements AutoCloseable {
                             "Ranks " + epoch.ranksWithoutJobs()
                                     + " have no CollectiveJob beans, or a release that runs none",
                             epoch.ranksWithoutJobs()));
-                    awaitWakeup(RETRY_INTERVAL);
+                    awaitWakeup(Timeouts.JOB_RETRY);
                 }
             }
         } catch (CollectiveException e) {
@@ -216,7 +213,7 @@ public final class JobService implements AutoCloseable {
 
     /** Retries a recovery until a new epoch has begun. Throws if this rank is excluded permanently. */
     private void recoverFrom(Epoch broken, Recovery recovery) throws InterruptedException {
-        long start = System.nanoTime();
+        long start = ticker.nanos();
         while (!closed
                 && recovery.current().number() == broken.number()
                 && !broken.world().engine().isClosing()) {
@@ -227,7 +224,7 @@ public final class JobService implements AutoCloseable {
                     recoveredInBackground = true;
                     return;
                 }
-                if (System.nanoTime() - start > DefaultCollectiveTemplate.nanos(joinTimeout)
+                if (ticker.nanos() - start > joinTimeoutNanos
                         && recovery.current().number() == broken.number()) {
                     queue.failAll(new CollectiveTimeoutException(
                             "The jobs need a recovery, which is left to the running ElasticRunner", List.of()));
@@ -243,7 +240,7 @@ public final class JobService implements AutoCloseable {
             } finally {
                 recovery.recoveryLock.unlock();
             }
-            Thread.sleep(RETRY_INTERVAL);
+            Thread.sleep(Timeouts.JOB_RETRY);
         }
     }
 

@@ -10,12 +10,12 @@ import dev.collectives.internal.flight.Diagnosis;
 import dev.collectives.internal.group.DefaultCollectiveTemplate;
 import dev.collectives.internal.group.Group;
 import dev.collectives.internal.group.GroupFactory;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.transport.GroupChannels;
 import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.wire.Feature;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.RankSlot;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -40,12 +40,6 @@ public record Epoch(
         Map<String, Group> namedGroups,
         @Nullable Group jobControlGroup,
         long activityAtStart) {
-    /**
-     * The shortest deadline for an epoch's first calls. Ranks learn of a new world at different times, so a short call
-     * timeout must not apply.
-     */
-    private static final Duration MIN_SETUP_TIMEOUT = Duration.ofSeconds(30);
-
     /** Creates an epoch. Every slot's process must be among the records. The caller holds the lock. */
     public static Epoch begin(
             Engine engine,
@@ -77,7 +71,7 @@ public record Epoch(
         WorldSettings settings = world.settings();
         long timeoutNanos = DefaultCollectiveTemplate.nanos(Collections.max(List.of(
                 settings.timeouts().call(),
-                MIN_SETUP_TIMEOUT,
+                Timeouts.MIN_EPOCH_SETUP,
                 settings.timeouts().failure().multipliedBy(2))));
         // The job control group must exist before the barrier, so that no message for it can arrive too early.
         Group jobControl = ranksWithoutJobs().isEmpty() ? world.engine().locked(this::newJobControlGroup) : null;

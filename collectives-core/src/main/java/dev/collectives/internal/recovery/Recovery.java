@@ -194,7 +194,7 @@ public final class Recovery {
 
     private ConsensusDriver.Result runConsensus(Epoch old, Purpose purpose) {
         GroupState groupState = old.world().state();
-        long start = System.nanoTime();
+        long start = settings.ticker().nanos();
         long timeoutNanos = DefaultCollectiveTemplate.nanos(
                 settings.timeouts().join().plus(settings.timeouts().call()));
         try {
@@ -209,7 +209,7 @@ public final class Recovery {
                 // A job that has failed on one rank can neither finish nor grow.
                 boolean endsOnAbort = purpose == Purpose.FINISH || purpose == Purpose.GROW;
                 AgreementRequest request = new AgreementRequest(
-                        call, purpose, promises -> propose(old, promises, System.nanoTime() - start), endsOnAbort);
+                        call, purpose, promises -> propose(old, promises, settings.ticker().nanos() - start), endsOnAbort);
                 ConsensusDriver.Result result = groupState.agree(request, timeoutNanos);
                 if (result.outcome().kind() != Outcome.Kind.RENEWED) {
                     result.channels().close();

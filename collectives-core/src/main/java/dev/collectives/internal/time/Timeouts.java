@@ -88,6 +88,21 @@ public record Timeouts(Duration call, Duration join, Duration failure) {
 
     // Recovery and jobs.
 
+    /**
+     * The shortest deadline for an epoch's first calls. Ranks learn of a new world at different times, so a short call
+     * timeout must not apply.
+     */
+    public static final Duration MIN_EPOCH_SETUP = Duration.ofSeconds(30);
+
+    /** The pause before the job thread repeats what has not worked yet, such as a recovery. */
+    public static final Duration JOB_RETRY = Duration.ofMillis(200);
+
+    /** How often the deadlines of queued jobs are checked. */
+    public static final Duration JOB_DEADLINE_POLL = Duration.ofMillis(500);
+
+    /** How long closing waits for an interrupted job to end. */
+    public static final Duration JOB_STOP = Duration.ofSeconds(5);
+
     // Discovery through Hazelcast.
 
     /** How long an entry stays in the rendezvous store unless its owner renews it. */
