@@ -15,6 +15,7 @@ final class AsyncOperations extends NonBlockingOperations<CollectiveRequest> {
     }
 
     @Override
+    @SuppressWarnings("GuardedBy") // The superclass holds the lock.
     CollectiveRequest accept(Group group, Task task) {
         group.start(task, timeoutNanos);
         return new AsyncRequest(group, task);

@@ -2,6 +2,7 @@ package dev.collectives.internal.group;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.collectives.CollectiveException;
 import dev.collectives.DataType;
 import dev.collectives.Envelope;
@@ -31,7 +32,11 @@ import java.util.Map;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One group on this rank. It checks a call's arguments, chooses its plan and hands it to the engine. */
+/**
+ * One group on this rank. It checks a call's arguments, chooses its plan and hands it to the engine. Members that are
+ * guarded by {@code engine} need {@link Engine#lock}.
+ */
+@SuppressWarnings("GuardedBy") // The checker does not know Engine.lock.
 public final class Group {
     private final Engine engine;
     private final GroupState state;
@@ -41,13 +46,20 @@ public final class Group {
     private final ArgumentBinder arguments;
     private final AlgorithmCatalog catalog;
     private final CostEstimator costEstimator;
+
+    @GuardedBy("engine")
     private final SharedPlanCaches planCaches;
+
     private final PlanCache plans;
 
     /** One call object for each kind of blocking collective, so that a repeated call is already planned and bound. */
+    @GuardedBy("engine")
     private final @Nullable ReusedCall[] reusable = new ReusedCall[Collective.values().length];
 
+    @GuardedBy("engine")
     private final ArrayDeque<Message> messagePool = new ArrayDeque<>();
+
+    @GuardedBy("engine")
     private final long[] scalar = new long[1];
 
     public Group(GroupState state, WorldSettings settings, @Nullable Neighborhood neighborhood) {
@@ -123,7 +135,8 @@ public final class Group {
         return new Group(state, settings.with(catalog), neighborhood);
     }
 
-    /** Creates another group of the same world. The caller holds the lock. */
+    /** Creates another group of the same world. */
+    @GuardedBy("engine")
     public Group newGroup(GroupChannels channels, GroupMembers members, @Nullable Neighborhood edges) {
         return new Group(engine.newGroup(channels, members), settings, edges, planCaches);
     }
@@ -161,7 +174,8 @@ public final class Group {
         }
     }
 
-    /** Creates and plans an async or persistent call. The caller holds the lock. */
+    /** Creates and plans an async or persistent call. */
+    @GuardedBy("engine")
     Call prepare(CallArgs args, @Nullable TypedBuffer in, @Nullable TypedBuffer out) {
         state.requireOpen();
         Call call = state.newCall(false);
@@ -169,7 +183,8 @@ public final class Group {
         return call;
     }
 
-    /** Creates an async or persistent send or receive. The caller holds the lock. */
+    /** Creates an async or persistent send or receive. */
+    @GuardedBy("engine")
     Message prepare(boolean sends, TypedBuffer data, int peer, int tag) {
         state.requireOpen();
         Message message = new Message();
@@ -177,7 +192,8 @@ public final class Group {
         return message;
     }
 
-    /** Starts a prepared call or message. The caller holds the lock. */
+    /** Starts a prepared call or message. */
+    @GuardedBy("engine")
     void start(Task task, long timeoutNanos) {
         state.requireQueueSpace(settings.limits().queuedCalls());
         if (task instanceof Call call) {

@@ -66,6 +66,7 @@ public final class GroupFactory {
         return create("splitByHost", childName("host"), host(), 0, null, 0);
     }
 
+    @SuppressWarnings("GuardedBy") // The checker cannot follow the lock into the lambda of Engine.locked.
     Group shrink() {
         return parent.engine().locked(() -> {
             ConsensusDriver.Result result = parent.state()
@@ -149,6 +150,7 @@ public final class GroupFactory {
                 .sum();
     }
 
+    @SuppressWarnings("GuardedBy") // The checker cannot follow the lock into the lambda of Engine.locked.
     private Group create(
             String call, String name, long color, int key, @Nullable Neighborhood edges, long edgeChecksum) {
         Engine engine = parent.engine();

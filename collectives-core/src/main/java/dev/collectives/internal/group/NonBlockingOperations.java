@@ -12,6 +12,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Turns each non-blocking call into a {@link Task}, which a subclass starts at once or keeps for later. */
+@SuppressWarnings("GuardedBy") // The checker cannot follow the lock into the lambda of Engine.locked.
 abstract class NonBlockingOperations<R> implements NeighborOperations<R> {
     private final Supplier<Group> source;
     final long timeoutNanos;

@@ -31,6 +31,7 @@ final class PersistentOperations extends NonBlockingOperations<PersistentCollect
         }
 
         @Override
+        @SuppressWarnings("GuardedBy") // The checker does not know Engine.lock.
         public void start() {
             group.engine().lock();
             try {

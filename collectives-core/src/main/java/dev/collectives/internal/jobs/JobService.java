@@ -35,9 +35,6 @@ public final class JobService implements AutoCloseable {
     private final Thread thread =
             Thread.ofPlatform().name("collectives-jobs").daemon().unstarted(this::run);
 
-    /** Guarded by the recovery lock. */
-    private boolean recoveredInBackground;
-
     private volatile boolean isRank;
     private volatile boolean closed;
 
@@ -92,11 +89,10 @@ public final class JobService implements AutoCloseable {
         }
         try {
             Epoch now = recovery.current();
-            boolean done = recoveredInBackground
+            boolean done = recovery.takeRecoveredInBackground()
                     && (now.number() > seen.number() || recovery.isUnusedByTemplates())
                     && now.world().state().failure() == null
                     && now.gone().isEmpty();
-            recoveredInBackground = false;
             if (!done) {
                 recoverWorld(now, recovery, false);
             }
@@ -221,7 +217,7 @@ public final class JobService implements AutoCloseable {
             try {
                 if (recovery.current().number() == broken.number() && !recovery.isElasticJobRunning()) {
                     recoverWorld(broken, recovery, true);
-                    recoveredInBackground = true;
+                    recovery.markRecoveredInBackground();
                     return;
                 }
                 if (ticker.nanos() - start > joinTimeoutNanos

@@ -2,6 +2,7 @@ package dev.collectives.internal.recovery;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.collectives.ClusterEvent;
 import dev.collectives.CollectiveCluster;
 import dev.collectives.internal.engine.GroupMembers;
@@ -19,26 +20,30 @@ public final class ClusterEventPublisher {
     private static final Logger LOG = LoggerFactory.getLogger(CollectiveCluster.class);
 
     private final Consumer<ClusterEvent> events;
+
+    @GuardedBy("this")
     private final BitSet reportedLost = new BitSet();
+
+    @GuardedBy("this")
     private @Nullable Epoch epoch;
 
     public ClusterEventPublisher(Consumer<ClusterEvent> events) {
         this.events = events;
     }
 
-    /** Reports later losses against this epoch. The caller holds the engine's lock, as it does to report a loss. */
-    public void setEpoch(Epoch next) {
+    /** Reports later losses against this epoch. */
+    public synchronized void setEpoch(Epoch next) {
         epoch = next;
         reportedLost.clear();
     }
 
-    public void lost(Peer peer) {
+    public synchronized void lost(Peer peer) {
         if (epoch != null && peer.isLost()) {
             lost(epoch.world().members().rankOf(peer.id()), requireNonNull(peer.failure()), Level.WARN);
         }
     }
 
-    public void left(Peer peer) {
+    public synchronized void left(Peer peer) {
         if (epoch != null) {
             missing(List.of(epoch.world().members().rankOf(peer.id())));
         }
@@ -64,7 +69,7 @@ public final class ClusterEventPublisher {
         events.accept(new ClusterEvent.NewEpoch(next.number(), members.rank(), next.members()));
     }
 
-    private void lost(int rank, String reason, Level level) {
+    private synchronized void lost(int rank, String reason, Level level) {
         if (epoch != null && rank >= 0 && !reportedLost.get(rank)) {
             reportedLost.set(rank);
             LOG.atLevel(level)

@@ -2,6 +2,7 @@ package dev.collectives.internal.recovery;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.collectives.ClusterMember;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.engine.Engine;
@@ -40,7 +41,7 @@ public record Epoch(
         Map<String, Group> namedGroups,
         @Nullable Group jobControlGroup,
         long activityAtStart) {
-    /** Creates an epoch. Every slot's process must be among the records. The caller holds the lock. */
+    /** Creates an epoch. Every slot's process must be among the records. The caller holds the lock of {@code engine}. */
     public static Epoch begin(
             Engine engine,
             WorldSettings settings,
@@ -67,6 +68,7 @@ public record Epoch(
     /**
      * Waits for the other ranks and creates the named groups. If it throws, the world is broken but can be recovered.
      */
+    @SuppressWarnings("GuardedBy") // The checker cannot follow the lock into the lambda of Engine.locked.
     public Epoch establish() {
         WorldSettings settings = world.settings();
         long timeoutNanos = DefaultCollectiveTemplate.nanos(Collections.max(List.of(
@@ -85,7 +87,8 @@ public record Epoch(
                 number, slotNumbers, world, groups, jobControl, world.state().operationCount());
     }
 
-    /** Returns whether the application has made a call on the world or a named group. The caller holds the lock. */
+    /** Returns whether the application has made a call on the world or a named group. */
+    @GuardedBy("world.engine")
     boolean isUsed() {
         return world.state().operationCount() > activityAtStart
                 || namedGroups.values().stream().anyMatch(group -> group.state().operationCount() > 0);
@@ -115,6 +118,7 @@ public record Epoch(
      * Creates a second group of all ranks. It derives the context ids from the world's, because a call on the world
      * would disturb the application's order of calls.
      */
+    @GuardedBy("world.engine")
     private Group newJobControlGroup() {
         GroupMembers all = world.members();
         int[] ranks = IntStream.range(0, all.size()).toArray();

@@ -3,6 +3,7 @@ package dev.collectives.internal.recovery;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.collectives.CollectiveException;
 import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.PeerFailedException;
@@ -66,6 +67,10 @@ public final class Recovery {
     private volatile @Nullable Epoch templateEpoch;
 
     private volatile @Nullable CollectiveException lastFailure;
+
+    @GuardedBy("recoveryLock")
+    private boolean recoveredInBackground;
+
     private final AtomicInteger activeRecoveries = new AtomicInteger();
     private final AtomicInteger elasticJobs = new AtomicInteger();
 
@@ -119,6 +124,7 @@ public final class Recovery {
      * fail until it calls {@code recover()}. Otherwise some ranks would miss the change, and match their next call with
      * a different call of another rank.
      */
+    @SuppressWarnings("GuardedBy") // The checker cannot follow the lock into the lambda of Engine.locked.
     public void retire(Epoch old) {
         List<Integer> gone = List.copyOf(old.gone().keySet());
         engine.runLocked(() -> {
@@ -134,8 +140,23 @@ public final class Recovery {
     }
 
     /** Returns whether the templates have made no call in the current epoch. */
+    @SuppressWarnings("GuardedBy") // The checker cannot follow the lock into the lambda of Engine.locked.
     public boolean isUnusedByTemplates() {
         return templateEpoch != null || !engine.locked(current::isUsed);
+    }
+
+    /** Notes that the job thread has recovered the world without being asked to. */
+    @GuardedBy("recoveryLock")
+    public void markRecoveredInBackground() {
+        recoveredInBackground = true;
+    }
+
+    /** Returns whether there has been such a recovery since this was last called. */
+    @GuardedBy("recoveryLock")
+    public boolean takeRecoveredInBackground() {
+        boolean recovered = recoveredInBackground;
+        recoveredInBackground = false;
+        return recovered;
     }
 
     public void releaseTemplates() {
