@@ -26,13 +26,13 @@ final class StateCodec<S> {
         this.codec = codec;
         if (PrimitiveArrays.holdsNumbers(type)) {
             encoding = Encoding.NUMBERS;
-        } else if (!(codec instanceof NoCodec)) {
+        } else if (!(codec instanceof NoCodec none)) {
             // This includes nested arrays, which ranks of earlier releases expect from the codec.
             encoding = Encoding.CODEC;
         } else if (PrimitiveArrays.holdsPrimitives(type)) {
             encoding = Encoding.NESTED_ARRAYS;
         } else {
-            throw NoCodec.refusal();
+            throw none.refusal();
         }
     }
 

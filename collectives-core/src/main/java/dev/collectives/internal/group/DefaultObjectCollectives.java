@@ -120,8 +120,8 @@ final class DefaultObjectCollectives implements ObjectCollectives {
      */
     private String checkedName(String operation, Type type) {
         ArgumentBinder.notNull(type, "type");
-        if (template.group().settings().codec() instanceof NoCodec) {
-            throw NoCodec.refusal();
+        if (template.group().settings().codec() instanceof NoCodec none) {
+            throw none.refusal();
         }
         return "objects()." + operation + "<" + type.getTypeName() + ">";
     }

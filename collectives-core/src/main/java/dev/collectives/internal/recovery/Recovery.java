@@ -230,7 +230,10 @@ public final class Recovery {
                 // A job that has failed on one rank can neither finish nor grow.
                 boolean endsOnAbort = purpose == Purpose.FINISH || purpose == Purpose.GROW;
                 AgreementRequest request = new AgreementRequest(
-                        call, purpose, promises -> propose(old, promises, settings.ticker().nanos() - start), endsOnAbort);
+                        call,
+                        purpose,
+                        promises -> propose(old, promises, settings.ticker().nanos() - start),
+                        endsOnAbort);
                 ConsensusDriver.Result result = groupState.agree(request, timeoutNanos);
                 if (result.outcome().kind() != Outcome.Kind.RENEWED) {
                     result.channels().close();
