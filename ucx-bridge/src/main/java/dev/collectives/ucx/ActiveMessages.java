@@ -1,10 +1,15 @@
 package dev.collectives.ucx;
 
+import static dev.collectives.ucx.UcxStructs.AmHandlerParam.UCP_AM_FLAG_WHOLE_MSG;
+import static dev.collectives.ucx.UcxStructs.AmHandlerParam.UCP_AM_HANDLER_PARAM_FIELD_CB;
+import static dev.collectives.ucx.UcxStructs.AmHandlerParam.UCP_AM_HANDLER_PARAM_FIELD_FLAGS;
+import static dev.collectives.ucx.UcxStructs.AmHandlerParam.UCP_AM_HANDLER_PARAM_FIELD_ID;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.collectives.ucx.UcxStructs.AmHandlerParam;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
@@ -21,8 +26,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class ActiveMessages {
     private static final int ID = 0;
-    private static final long FIELDS_ID_FLAGS_AND_CALLBACK = 1 | 1 << 1 | 1 << 2;
-    private static final int WHOLE_MESSAGES = 1;
     static final FunctionDescriptor CALLBACK =
             FunctionDescriptor.of(JAVA_BYTE, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
 
@@ -41,10 +44,13 @@ final class ActiveMessages {
     static void register(long workerHandle, int id, MemorySegment callback) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment parameters = Ucp.struct(arena);
-            parameters.set(JAVA_LONG, 0, FIELDS_ID_FLAGS_AND_CALLBACK);
-            parameters.set(JAVA_INT, 8, id);
-            parameters.set(JAVA_INT, 12, WHOLE_MESSAGES);
-            parameters.set(ADDRESS, 16, callback);
+            parameters.set(
+                    JAVA_LONG,
+                    AmHandlerParam.FIELD_MASK,
+                    UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_FLAGS | UCP_AM_HANDLER_PARAM_FIELD_CB);
+            parameters.set(JAVA_INT, AmHandlerParam.ID, id);
+            parameters.set(JAVA_INT, AmHandlerParam.FLAGS, UCP_AM_FLAG_WHOLE_MSG);
+            parameters.set(ADDRESS, AmHandlerParam.CB, callback);
             Ucp.require("receive active messages", Ucp.SET_AM_HANDLER, workerHandle, parameters);
         }
     }

@@ -1,10 +1,17 @@
 package dev.collectives.ucx;
 
+import static dev.collectives.ucx.UcxStructs.EpParams.UCP_EP_PARAMS_FLAGS_CLIENT_SERVER;
+import static dev.collectives.ucx.UcxStructs.EpParams.UCP_EP_PARAMS_FLAGS_SEND_CLIENT_ID;
+import static dev.collectives.ucx.UcxStructs.EpParams.UCP_EP_PARAM_FIELD_CONN_REQUEST;
+import static dev.collectives.ucx.UcxStructs.EpParams.UCP_EP_PARAM_FIELD_FLAGS;
+import static dev.collectives.ucx.UcxStructs.EpParams.UCP_EP_PARAM_FIELD_REMOTE_ADDRESS;
+import static dev.collectives.ucx.UcxStructs.EpParams.UCP_EP_PARAM_FIELD_SOCK_ADDR;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.collectives.ucx.UcxStructs.EpParams;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetSocketAddress;
@@ -16,35 +23,29 @@ sealed interface EndpointTarget {
 
     @SuppressWarnings("ArrayRecordComponent") // It is never compared.
     record ToWorker(byte[] address) implements EndpointTarget {
-        private static final long FIELD_REMOTE_ADDRESS = 1;
-
         @Override
         public long fill(MemorySegment parameters, Arena arena) {
-            parameters.set(ADDRESS, 8, arena.allocateFrom(JAVA_BYTE, address));
-            return FIELD_REMOTE_ADDRESS;
+            parameters.set(ADDRESS, EpParams.REMOTE_ADDRESS, arena.allocateFrom(JAVA_BYTE, address));
+            return UCP_EP_PARAM_FIELD_REMOTE_ADDRESS;
         }
     }
 
     record ToListener(InetSocketAddress address) implements EndpointTarget {
-        private static final long FIELDS_SOCKET_AND_FLAGS = 1 << 4 | 1 << 5;
-        private static final int AS_CLIENT_WITH_ID = 1 | 1 << 2;
-
         @Override
         public long fill(MemorySegment parameters, Arena arena) {
-            parameters.set(JAVA_INT, 48, AS_CLIENT_WITH_ID);
-            SocketAddresses.set(parameters, 56, address, arena);
-            return FIELDS_SOCKET_AND_FLAGS;
+            parameters.set(
+                    JAVA_INT, EpParams.FLAGS, UCP_EP_PARAMS_FLAGS_CLIENT_SERVER | UCP_EP_PARAMS_FLAGS_SEND_CLIENT_ID);
+            SocketAddresses.set(parameters, EpParams.SOCKADDR, address, arena);
+            return UCP_EP_PARAM_FIELD_SOCK_ADDR | UCP_EP_PARAM_FIELD_FLAGS;
         }
     }
 
     /** The connection request of a client that has reached this worker's listener. */
     record FromClient(long request) implements EndpointTarget {
-        private static final long FIELD_REQUEST = 1 << 6;
-
         @Override
         public long fill(MemorySegment parameters, Arena arena) {
-            parameters.set(JAVA_LONG, 72, request);
-            return FIELD_REQUEST;
+            parameters.set(JAVA_LONG, EpParams.CONN_REQUEST, request);
+            return UCP_EP_PARAM_FIELD_CONN_REQUEST;
         }
     }
 }

@@ -1,10 +1,17 @@
 package dev.collectives.ucx;
 
+import static dev.collectives.ucx.UcxStructs.RequestParam.UCP_AM_SEND_FLAG_EAGER;
+import static dev.collectives.ucx.UcxStructs.RequestParam.UCP_EP_CLOSE_FLAG_FORCE;
+import static dev.collectives.ucx.UcxStructs.RequestParam.UCP_OP_ATTR_FIELD_FLAGS;
+import static dev.collectives.ucx.UcxStructs.RequestParam.UCP_OP_ATTR_FIELD_MEMH;
+import static dev.collectives.ucx.UcxStructs.RequestParam.UCP_OP_ATTR_FIELD_MEMORY_TYPE;
+import static dev.collectives.ucx.UcxStructs.RequestParam.UCP_OP_ATTR_FLAG_NO_IMM_CMPL;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.collectives.ucx.UcxStructs.RequestParam;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
@@ -72,20 +79,12 @@ final class Ucp {
     private static final MethodHandle STATUS_STRING = Downcalls.of(UCP, "ucs_status_string", POINTER, JAVA_BYTE);
     private static final MethodHandle VERSION_STRING = Downcalls.of(UCP, "ucp_get_version_string", POINTER);
 
-    private static final int FIELD_FLAGS = 1 << 4;
-    private static final int FIELD_MEMORY_TYPE = 1 << 6;
-    private static final int FIELD_MEMORY_HANDLE = 1 << 8;
-    private static final long MEMORY_HANDLE = 64;
-    private static final int NEVER_COMPLETE_AT_ONCE = 1 << 16;
-    private static final int AM_EAGER = 1 << 1;
-    private static final int CLOSE_BY_FORCE = 1;
-
     static final long SEND_PARAMETERS = requestParameters(0, 0);
     /** These forbid immediate completion, because a receive that completed at once would not report its tag. */
-    static final long RECEIVE_PARAMETERS = requestParameters(NEVER_COMPLETE_AT_ONCE, 0);
+    static final long RECEIVE_PARAMETERS = requestParameters(UCP_OP_ATTR_FLAG_NO_IMM_CMPL, 0);
 
-    private static final long AM_PARAMETERS = requestParameters(FIELD_FLAGS, AM_EAGER);
-    static final long FORCE_CLOSE_PARAMETERS = requestParameters(FIELD_FLAGS, CLOSE_BY_FORCE);
+    private static final long AM_PARAMETERS = requestParameters(UCP_OP_ATTR_FIELD_FLAGS, UCP_AM_SEND_FLAG_EAGER);
+    static final long FORCE_CLOSE_PARAMETERS = requestParameters(UCP_OP_ATTR_FIELD_FLAGS, UCP_EP_CLOSE_FLAG_FORCE);
 
     private Ucp() {}
 
@@ -97,8 +96,8 @@ final class Ucp {
     /** Allocates a {@code ucp_request_param_t} for good. It must state the memory type, which is HOST (0). */
     private static long requestParameters(int attributes, int flags) {
         MemorySegment parameters = struct(Arena.global());
-        parameters.set(JAVA_INT, 0, attributes | FIELD_MEMORY_TYPE);
-        parameters.set(JAVA_INT, 4, flags);
+        parameters.set(JAVA_INT, RequestParam.OP_ATTR_MASK, attributes | UCP_OP_ATTR_FIELD_MEMORY_TYPE);
+        parameters.set(JAVA_INT, RequestParam.FLAGS, flags);
         return parameters.address();
     }
 
@@ -106,8 +105,11 @@ final class Ucp {
     static MemorySegment withMemoryHandle(long parameters, long memory) {
         MemorySegment copy = Libc.malloc(STRUCT_BYTES);
         copy.copyFrom(Libc.at(parameters, copy.byteSize()));
-        copy.set(JAVA_INT, 0, copy.get(JAVA_INT, 0) | FIELD_MEMORY_HANDLE);
-        copy.set(JAVA_LONG, MEMORY_HANDLE, memory);
+        copy.set(
+                JAVA_INT,
+                RequestParam.OP_ATTR_MASK,
+                copy.get(JAVA_INT, RequestParam.OP_ATTR_MASK) | UCP_OP_ATTR_FIELD_MEMH);
+        copy.set(JAVA_LONG, RequestParam.MEMH, memory);
         return copy;
     }
 

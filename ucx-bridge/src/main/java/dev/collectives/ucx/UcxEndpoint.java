@@ -1,18 +1,20 @@
 package dev.collectives.ucx;
 
+import static dev.collectives.ucx.UcxStructs.EpParams.UCP_EP_PARAM_FIELD_ERR_HANDLER;
+import static dev.collectives.ucx.UcxStructs.EpParams.UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE;
+import static dev.collectives.ucx.UcxStructs.EpParams.UCP_ERR_HANDLING_MODE_PEER;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.collectives.ucx.UcxStructs.EpParams;
+import dev.collectives.ucx.UcxStructs.Handler;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to one peer. It uses UCX's peer error mode, so it reports the peer's death instead of hanging. */
 public final class UcxEndpoint implements AutoCloseable {
-    private static final long FIELDS_MODE_AND_HANDLER = 1 << 1 | 1 << 2;
-    private static final int PEER_ERROR_MODE = 1;
-
     private final UcxWorker worker;
     private final long handle;
     private final UcxRequest wireup;
@@ -26,9 +28,14 @@ public final class UcxEndpoint implements AutoCloseable {
         heartbeatWord = worker.newWord();
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment parameters = Ucp.struct(arena);
-            parameters.set(JAVA_LONG, 0, FIELDS_MODE_AND_HANDLER | target.fill(parameters, arena));
-            parameters.set(JAVA_INT, 16, PEER_ERROR_MODE);
-            parameters.set(ADDRESS, 24, errorCallback);
+            parameters.set(
+                    JAVA_LONG,
+                    EpParams.FIELD_MASK,
+                    UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE
+                            | UCP_EP_PARAM_FIELD_ERR_HANDLER
+                            | target.fill(parameters, arena));
+            parameters.set(JAVA_INT, EpParams.ERR_MODE, UCP_ERR_HANDLING_MODE_PEER);
+            parameters.set(ADDRESS, EpParams.ERR_HANDLER + Handler.CB, errorCallback);
             MemorySegment result = arena.allocate(JAVA_LONG);
             Ucp.require("connect", Ucp.ENDPOINT_CREATE, worker.handle(), parameters, result);
             handle = result.get(JAVA_LONG, 0);

@@ -1,8 +1,16 @@
 package dev.collectives.ucx;
 
+import static dev.collectives.ucx.UcxStructs.ConnRequestAttr.UCP_CONN_REQUEST_ATTR_FIELD_CLIENT_ID;
+import static dev.collectives.ucx.UcxStructs.ListenerAttr.UCP_LISTENER_ATTR_FIELD_SOCKADDR;
+import static dev.collectives.ucx.UcxStructs.ListenerParams.UCP_LISTENER_PARAM_FIELD_CONN_HANDLER;
+import static dev.collectives.ucx.UcxStructs.ListenerParams.UCP_LISTENER_PARAM_FIELD_SOCK_ADDR;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.collectives.ucx.UcxStructs.ConnRequestAttr;
+import dev.collectives.ucx.UcxStructs.Handler;
+import dev.collectives.ucx.UcxStructs.ListenerAttr;
+import dev.collectives.ucx.UcxStructs.ListenerParams;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
@@ -22,11 +30,6 @@ import java.util.Set;
  * tie-break.
  */
 final class UcxListener {
-    private static final long FIELDS_ADDRESS_AND_HANDLER = 1 | 1 << 2;
-    private static final long FIELD_ADDRESS = 1;
-    private static final long FIELD_CLIENT_ID = 1 << 1;
-    private static final long CLIENT_ID = 136;
-
     private final UcxWorker worker;
     private final long handle;
     private final int settingsHash;
@@ -44,12 +47,15 @@ final class UcxListener {
                 MethodHandles.lookup(), this, "called", FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG), lifetime);
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment parameters = Ucp.struct(arena);
-            parameters.set(JAVA_LONG, 0, FIELDS_ADDRESS_AND_HANDLER);
-            parameters.set(ADDRESS, 40, callback);
+            parameters.set(
+                    JAVA_LONG,
+                    ListenerParams.FIELD_MASK,
+                    UCP_LISTENER_PARAM_FIELD_SOCK_ADDR | UCP_LISTENER_PARAM_FIELD_CONN_HANDLER);
+            parameters.set(ADDRESS, ListenerParams.CONN_HANDLER + Handler.CB, callback);
             MemorySegment result = arena.allocate(JAVA_LONG);
             int status = Ucp.BUSY;
             for (int port = firstPort; port <= lastPort && status != Ucp.OK; port++) {
-                SocketAddresses.set(parameters, 8, new InetSocketAddress(host, port), arena);
+                SocketAddresses.set(parameters, ListenerParams.SOCKADDR, new InetSocketAddress(host, port), arena);
                 status = (int) Downcalls.call(Ucp.LISTENER_CREATE, worker.handle(), parameters, result);
             }
             if (status != Ucp.OK) {
@@ -77,9 +83,9 @@ final class UcxListener {
     int port() {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment attributes = Ucp.struct(arena);
-            attributes.set(JAVA_LONG, 0, FIELD_ADDRESS);
+            attributes.set(JAVA_LONG, ListenerAttr.FIELD_MASK, UCP_LISTENER_ATTR_FIELD_SOCKADDR);
             Ucp.require("query its listener", Ucp.LISTENER_QUERY, handle, attributes);
-            return SocketAddresses.port(attributes, 8);
+            return SocketAddresses.port(attributes, ListenerAttr.SOCKADDR);
         }
     }
 
@@ -113,9 +119,9 @@ final class UcxListener {
     private void acceptOrReject(long request) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment attributes = Ucp.struct(arena);
-            attributes.set(JAVA_LONG, 0, FIELD_CLIENT_ID);
+            attributes.set(JAVA_LONG, ConnRequestAttr.FIELD_MASK, UCP_CONN_REQUEST_ATTR_FIELD_CLIENT_ID);
             boolean known = Downcalls.call(Ucp.CONN_REQUEST_QUERY, request, attributes) == Ucp.OK;
-            long id = attributes.get(JAVA_LONG, CLIENT_ID);
+            long id = attributes.get(JAVA_LONG, ConnRequestAttr.CLIENT_ID);
             if (closing || !known || (short) id != (short) settingsHash || banned.contains(id)) {
                 Downcalls.call(Ucp.LISTENER_REJECT, handle, request);
                 return;

@@ -1,9 +1,17 @@
 package dev.collectives.ucx;
 
+import static dev.collectives.ucx.UcxStructs.MemAttr.UCP_MEM_ATTR_FIELD_ADDRESS;
+import static dev.collectives.ucx.UcxStructs.MemMapParams.UCP_MEM_MAP_ALLOCATE;
+import static dev.collectives.ucx.UcxStructs.MemMapParams.UCP_MEM_MAP_PARAM_FIELD_ADDRESS;
+import static dev.collectives.ucx.UcxStructs.MemMapParams.UCP_MEM_MAP_PARAM_FIELD_FLAGS;
+import static dev.collectives.ucx.UcxStructs.MemMapParams.UCP_MEM_MAP_PARAM_FIELD_LENGTH;
+import static dev.collectives.ucx.UcxStructs.MemMapParams.UCP_MEM_MAP_PARAM_FIELD_MEMORY_TYPE;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.collectives.ucx.UcxStructs.MemAttr;
+import dev.collectives.ucx.UcxStructs.MemMapParams;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 
@@ -12,10 +20,6 @@ import java.lang.foreign.MemorySegment;
  * usually attach it.
  */
 public final class UcxMemory implements AutoCloseable {
-    private static final long FIELD_ADDRESS = 1;
-    private static final long FIELDS_LENGTH_FLAGS_AND_TYPE = 1 << 1 | 1 << 2 | 1 << 4;
-    private static final int ALLOCATE = 1 << 1;
-
     private final UcxWorker worker;
     private final long context;
     private final long handle;
@@ -30,10 +34,17 @@ public final class UcxMemory implements AutoCloseable {
         this.context = context;
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment parameters = Ucp.struct(arena);
-            parameters.set(JAVA_LONG, 0, FIELD_ADDRESS | FIELDS_LENGTH_FLAGS_AND_TYPE);
-            parameters.set(JAVA_LONG, 8, existing);
-            parameters.set(JAVA_LONG, 16, Math.max(1, bytes));
-            parameters.set(JAVA_INT, 24, existing == 0 ? ALLOCATE : 0);
+            parameters.set(
+                    JAVA_LONG,
+                    MemMapParams.FIELD_MASK,
+                    UCP_MEM_MAP_PARAM_FIELD_ADDRESS
+                            | UCP_MEM_MAP_PARAM_FIELD_LENGTH
+                            | UCP_MEM_MAP_PARAM_FIELD_FLAGS
+                            | UCP_MEM_MAP_PARAM_FIELD_MEMORY_TYPE);
+            parameters.set(JAVA_LONG, MemMapParams.MEMORY_ADDRESS, existing);
+            parameters.set(JAVA_LONG, MemMapParams.LENGTH, Math.max(1, bytes));
+            parameters.set(JAVA_INT, MemMapParams.FLAGS, existing == 0 ? UCP_MEM_MAP_ALLOCATE : 0);
+            // The memory type stays 0, which is HOST.
             MemorySegment result = arena.allocate(JAVA_LONG);
             Ucp.require(
                     (existing == 0 ? "allocate " : "register ") + bytes + " bytes",
@@ -44,9 +55,9 @@ public final class UcxMemory implements AutoCloseable {
             handle = result.get(JAVA_LONG, 0);
 
             MemorySegment attributes = Ucp.struct(arena);
-            attributes.set(JAVA_LONG, 0, FIELD_ADDRESS);
+            attributes.set(JAVA_LONG, MemAttr.FIELD_MASK, UCP_MEM_ATTR_FIELD_ADDRESS);
             Ucp.require("query its own memory", Ucp.MEM_QUERY, handle, attributes);
-            address = attributes.get(JAVA_LONG, 8);
+            address = attributes.get(JAVA_LONG, MemAttr.MEMORY_ADDRESS);
         }
         sendParameters = Ucp.withMemoryHandle(Ucp.SEND_PARAMETERS, handle);
         receiveParameters = Ucp.withMemoryHandle(Ucp.RECEIVE_PARAMETERS, handle);

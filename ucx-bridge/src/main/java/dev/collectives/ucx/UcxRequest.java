@@ -2,6 +2,7 @@ package dev.collectives.ucx;
 
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
+import dev.collectives.ucx.UcxStructs.TagRecvInfo;
 import java.lang.foreign.MemorySegment;
 
 /** Tracks one send or receive at a time. It is reused, so that a message allocates nothing. */
@@ -31,8 +32,8 @@ public final class UcxRequest {
             return false;
         }
         if (receiving) {
-            tag = info.get(JAVA_LONG, 0);
-            length = info.get(JAVA_LONG, 8);
+            tag = info.get(JAVA_LONG, TagRecvInfo.SENDER_TAG);
+            length = info.get(JAVA_LONG, TagRecvInfo.LENGTH);
         }
         release();
         return true;

@@ -1,10 +1,12 @@
 package dev.collectives.ucx;
 
+import static dev.collectives.ucx.LibcStructs.PollFd.POLLIN;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
+import dev.collectives.ucx.LibcStructs.PollFd;
 import java.lang.foreign.Arena;
 import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
@@ -33,7 +35,6 @@ import org.openucx.jucx.ucp.UcpWorkerParams;
  */
 public final class UcxWorker implements AutoCloseable {
     private static final long CLOSE_NANOS = TimeUnit.SECONDS.toNanos(1);
-    private static final short POLLIN = 1;
 
     private final UcpContext context;
     private final UcpWorker worker;
@@ -43,7 +44,7 @@ public final class UcxWorker implements AutoCloseable {
     private final ActiveMessages messages = new ActiveMessages(this);
     private final HeartbeatMessages heartbeats = new HeartbeatMessages();
     private final MemorySegment receiveInfo = Ucp.struct(Arena.ofAuto());
-    private final MemorySegment pollFd = Ucp.struct(Arena.ofAuto());
+    private final MemorySegment pollFd = Arena.ofAuto().allocate(PollFd.LAYOUT);
     private final List<UcxRequest> requests = new ArrayList<>();
     private final Set<AutoCloseable> owned = new LinkedHashSet<>();
     private final List<UcxRequest> closingEndpoints = new ArrayList<>();
@@ -73,8 +74,8 @@ public final class UcxWorker implements AutoCloseable {
             throw e;
         }
         handle = worker.getNativeId();
-        pollFd.set(JAVA_INT, 0, worker.getEventFD());
-        pollFd.set(JAVA_SHORT, 4, POLLIN);
+        pollFd.set(JAVA_INT, PollFd.FD, worker.getEventFD());
+        pollFd.set(JAVA_SHORT, PollFd.EVENTS, POLLIN);
         messages.listen(handle, callbacks);
         heartbeats.listen(handle, callbacks);
     }
