@@ -38,7 +38,7 @@ final class ActiveMessages {
     }
 
     void listen(long workerHandle, Arena lifetime) {
-        register(workerHandle, ID, Downcalls.upcall(MethodHandles.lookup(), this, "arrive", CALLBACK, lifetime));
+        register(workerHandle, ID, Downcalls.upcall(MethodHandles.lookup(), this, "onMessage", CALLBACK, lifetime));
     }
 
     static void register(long workerHandle, int id, MemorySegment callback) {
@@ -56,7 +56,7 @@ final class ActiveMessages {
     }
 
     @SuppressWarnings("unused") // UCX calls it, with the arguments of ucp_am_recv_callback_t.
-    private byte arrive(long argument, long header, long headerLength, long data, long length, long parameters) {
+    private byte onMessage(long argument, long header, long headerLength, long data, long length, long parameters) {
         arrived.add(Libc.at(data, length).toArray(JAVA_BYTE));
         return Ucp.OK;
     }

@@ -18,7 +18,7 @@ final class HeartbeatMessages {
         ActiveMessages.register(
                 workerHandle,
                 ID,
-                Downcalls.upcall(MethodHandles.lookup(), this, "arrive", ActiveMessages.CALLBACK, lifetime));
+                Downcalls.upcall(MethodHandles.lookup(), this, "onMessage", ActiveMessages.CALLBACK, lifetime));
     }
 
     void handleWith(LongConsumer handler) {
@@ -26,7 +26,7 @@ final class HeartbeatMessages {
     }
 
     @SuppressWarnings("unused") // UCX calls it, with the arguments of ucp_am_recv_callback_t.
-    private byte arrive(long argument, long header, long headerLength, long data, long length, long parameters) {
+    private byte onMessage(long argument, long header, long headerLength, long data, long length, long parameters) {
         if (length == Long.BYTES) {
             handler.accept(ADDRESS_SPACE.get(ValueLayout.JAVA_LONG_UNALIGNED, data));
         }

@@ -44,7 +44,11 @@ final class UcxListener {
         this.worker = worker;
         this.settingsHash = settingsHash;
         MemorySegment callback = Downcalls.upcall(
-                MethodHandles.lookup(), this, "called", FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG), lifetime);
+                MethodHandles.lookup(),
+                this,
+                "onConnectionRequest",
+                FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG),
+                lifetime);
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment parameters = Ucp.struct(arena);
             parameters.set(
@@ -135,7 +139,7 @@ final class UcxListener {
     }
 
     @SuppressWarnings("unused") // UCX calls it, with the arguments of ucp_listener_conn_callback_t.
-    private void called(long request, long argument) {
+    private void onConnectionRequest(long request, long argument) {
         requests.add(request);
     }
 }

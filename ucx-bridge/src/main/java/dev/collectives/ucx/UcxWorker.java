@@ -52,7 +52,7 @@ public final class UcxWorker implements AutoCloseable {
     private final MemorySegment errorCallback = Downcalls.upcall(
             MethodHandles.lookup(),
             this,
-            "endpointFailed",
+            "onEndpointError",
             FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_BYTE),
             callbacks);
     private @Nullable UcxListener listener;
@@ -155,7 +155,7 @@ public final class UcxWorker implements AutoCloseable {
     }
 
     @SuppressWarnings("unused") // UCX calls it, with the arguments of ucp_err_handler_cb_t.
-    private void endpointFailed(long argument, long endpoint, byte status) {
+    private void onEndpointError(long argument, long endpoint, byte status) {
         Consumer<String> handler = failureHandlers.remove(endpoint);
         if (handler != null) {
             handler.accept(Ucp.describe(status));

@@ -29,7 +29,7 @@ final class Vfs {
         names.clear();
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment callback = Downcalls.upcall(
-                    MethodHandles.lookup(), this, "found", FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG), arena);
+                    MethodHandles.lookup(), this, "onEntry", FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG), arena);
             Downcalls.call(
                     Downcalls.of(ucx, "ucs_vfs_path_list_dir", JAVA_BYTE, ADDRESS, ADDRESS, JAVA_LONG),
                     arena.allocateFrom(directory),
@@ -58,7 +58,7 @@ final class Vfs {
     }
 
     @SuppressWarnings("unused") // UCX calls it, with the arguments of ucs_vfs_list_dir_cb_t.
-    private void found(long name, long argument) {
+    private void onEntry(long name, long argument) {
         names.add(Libc.string(name));
     }
 }
