@@ -153,6 +153,8 @@
             <parameters>true</parameters>
             <compilerArgs>
               <arg>--add-modules=jdk.incubator.vector</arg>
+              <!-- By default each concatenation generates classes on its first use, which slows a rank's start. -->
+              <arg>-XDstringConcat=inline</arg>
               <!-- Native access and the Vector API are the point; the rest concern other people's jars. -->
               <arg>-Xlint:all,-restricted,-incubating,-processing,-classfile,-path</arg>
             </compilerArgs>

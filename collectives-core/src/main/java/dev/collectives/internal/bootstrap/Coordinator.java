@@ -39,6 +39,9 @@ record Coordinator(InetSocketAddress address, JoinSettings settings) implements 
     /** Returns the address of this host from which the coordinator is reached. */
     InetAddress localAddress(Deadline deadline) throws InterruptedException {
         return retry(deadline, resolved -> {
+            if (resolved.getAddress().isLoopbackAddress()) {
+                return resolved.getAddress();
+            }
             // Connecting a datagram socket looks up the route, and sends nothing.
             try (DatagramSocket socket = new DatagramSocket(null)) {
                 socket.connect(resolved);
@@ -73,7 +76,7 @@ record Coordinator(InetSocketAddress address, JoinSettings settings) implements 
                 return attempt.run(
                         new InetSocketAddress(InetAddress.getByName(address.getHostString()), address.getPort()));
             } catch (IOException e) {
-                // The cause of an attempt that the deadline itself cut short would say less than this one.
+                // The deadline is checked after the pause, so that no attempt begins beyond it.
                 Thread.sleep(pause);
                 if (deadline.hasPassed()) {
                     throw noCoordinator(e);

@@ -58,7 +58,7 @@ final class UcxProperties {
     private static Map<String, String> config(PropertyValues values) {
         Map<String, String> config = new LinkedHashMap<>();
         PortRange ports = portRange(values);
-        if (!ports.equals(PortRange.ANY)) {
+        if (ports.first != 0) {
             config.put("TCP_PORT_RANGE", ports.first + "-" + ports.last);
         }
         rails(values, UCX_RAILS).ifPresent(count -> config.put("MAX_RNDV_RAILS", count.toString()));

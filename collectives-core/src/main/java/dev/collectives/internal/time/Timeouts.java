@@ -109,17 +109,16 @@ public record Timeouts(Duration call, Duration join, Duration failure) {
     public static final Duration RENDEZVOUS_LEASE = Duration.ofSeconds(6);
 
     /** How often a rank of a running world renews its registration. */
-    public static final Duration RENDEZVOUS_RENEWAL = RENDEZVOUS_LEASE.dividedBy(4);
+    public static final Duration RENDEZVOUS_RENEWAL = Duration.ofMillis(RENDEZVOUS_LEASE.toMillis() / 4);
 
     /** The longest time between two polls of a process that waits. */
     public static final Duration RENDEZVOUS_MAX_POLL = Duration.ofMillis(500);
 
     /** How long a process delays leaving so that others can read its entries. The slowest of them polls three times. */
-    public static final Duration RENDEZVOUS_LINGER = RENDEZVOUS_MAX_POLL.multipliedBy(3);
+    public static final Duration RENDEZVOUS_LINGER = Duration.ofMillis(RENDEZVOUS_MAX_POLL.toMillis() * 3);
 
     /** How long a renewal proves that its process is alive. A waiting process may miss one renewal in this time. */
-    public static final Duration RENDEZVOUS_LIVENESS =
-            RENDEZVOUS_MAX_POLL.multipliedBy(5).dividedBy(2);
+    public static final Duration RENDEZVOUS_LIVENESS = Duration.ofMillis(RENDEZVOUS_MAX_POLL.toMillis() * 5 / 2);
 
     /** A member that has not merged with this process's cluster within this time belongs to another job. */
     public static final Duration HAZELCAST_MERGE = Duration.ofSeconds(15);
