@@ -47,23 +47,40 @@ class EarlierCommitsTest {
                         .stream().map(way -> Arguments.of(commit, way)));
     }
 
+    /**
+     * A world that connects by socket also uses the commit's tuning profile. Ranks compare the fingerprints of their
+     * profiles when they join, so both releases must read the same figures from it.
+     */
     @ParameterizedTest
     @MethodSource("waysToConnect")
     void itsRanksAndOursAreOneWorld(String commit, String way) throws Exception {
-        assertOneWorldOnBothLinks(commit, "collectives.ucx.connect=" + way);
+        EarlierCommit earlier = EarlierCommit.build(commit);
+        String[] properties = way.equals("socket") && releases().contains(commit)
+                ? new String[] {"collectives.ucx.connect=socket", "collectives.profile=" + profileOf(commit)}
+                : new String[] {"collectives.ucx.connect=" + way};
+        try (TwoHosts hosts = new TwoHosts();
+                Job job = new Job(MixedProbe.class, 3, properties)) {
+            // Rank 0 is the old one. It shares a host with rank 1, and reaches rank 2 over TCP.
+            List<RankProcess> ranks = List.of(
+                    hosts.start(job, 0, earlier.running(MixedProbe.class, job.command("collectives.cluster.rank=0"))),
+                    hosts.start(job, 0, "collectives.cluster.rank=1"),
+                    hosts.start(job, 1, "collectives.cluster.rank=2"));
+
+            assertThat(Job.answers(ranks))
+                    .satisfiesExactly(
+                            old -> assertThat(old).endsWith("has {1=shared memory, 2=ucx}"),
+                            near -> assertThat(near).endsWith("has {0=shared memory, 2=ucx}"),
+                            far -> assertThat(far).endsWith("has {0=ucx, 1=ucx}"));
+        }
     }
 
-    /** The ranks compare the fingerprints of their profiles when they join, so both releases must read the same figures. */
     @ParameterizedTest
     @MethodSource("releases")
-    void itsTuningProfileOpensAndMeansTheSame(String commit) throws Exception {
-        Path profile = CHECKOUT.resolve("src/test/profiles/" + commit.substring(0, 7) + ".json");
-        assertThat(profile).as("what that commit's tune command wrote").exists();
-
+    void aWorldChoosesByItsTuningProfile(String commit) throws Exception {
         ProcessBuilder explain = Commands.collectives("protocols", "--bytes", "64KB");
-        explain.environment().put("COLLECTIVES_PROFILE", profile.toString());
+        explain.environment().put("COLLECTIVES_PROFILE", profileOf(commit).toString());
+
         assertThat(Run.toEnd(explain).succeeded().out()).contains("as measured");
-        assertOneWorldOnBothLinks(commit, "collectives.profile=" + profile);
     }
 
     /** The two releases must agree on each loss, and hand the committed state to each other. */
@@ -159,22 +176,9 @@ class EarlierCommitsTest {
                 .isEmpty();
     }
 
-    /** Rank 0 is the old one. It shares a host with rank 1, and reaches rank 2 over TCP. */
-    private static void assertOneWorldOnBothLinks(String commit, String property) throws Exception {
-        EarlierCommit earlier = EarlierCommit.build(commit);
-        try (TwoHosts hosts = new TwoHosts();
-                Job job = new Job(MixedProbe.class, 3, property)) {
-            List<RankProcess> ranks = List.of(
-                    hosts.start(job, 0, earlier.running(MixedProbe.class, job.command("collectives.cluster.rank=0"))),
-                    hosts.start(job, 0, "collectives.cluster.rank=1"),
-                    hosts.start(job, 1, "collectives.cluster.rank=2"));
-
-            assertThat(Job.answers(ranks))
-                    .satisfiesExactly(
-                            old -> assertThat(old).endsWith("has {1=shared memory, 2=ucx}"),
-                            near -> assertThat(near).endsWith("has {0=shared memory, 2=ucx}"),
-                            far -> assertThat(far).endsWith("has {0=ucx, 1=ucx}"));
-        }
+    /** Returns the profile that the commit's own {@code tune} command wrote. */
+    private static Path profileOf(String commit) {
+        return CHECKOUT.resolve("src/test/profiles/" + commit.substring(0, 7) + ".json");
     }
 
     private static ProcessBuilder compiledThenAndRunNow(String commit, Class<?> probe) throws Exception {

@@ -16,7 +16,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Kills and stops ranks, and checks how the survivors report it and recover. */
@@ -116,8 +115,12 @@ class LostRankTest {
         }
     }
 
+    static List<Job.Link> links() {
+        return Soak.sample(List.of(Job.Link.values()), 1);
+    }
+
     @ParameterizedTest
-    @EnumSource
+    @MethodSource("links")
     void aStoppedRankIsEvictedAndLearnsThatItIsOut(Job.Link link) throws Exception {
         try (Job job = new Job(ScriptedRank.class, 3, link.property, "collectives.cluster.failure-timeout=4s")) {
             List<RankProcess> ranks = job.form(3);

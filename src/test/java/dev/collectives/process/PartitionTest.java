@@ -9,18 +9,19 @@ import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 @Tag("slow")
 @Timeout(420)
 class PartitionTest {
+    static List<String> layouts() {
+        return Soak.sample(List.of("1 0 0", "0 1"), 1);
+    }
+
     /** Host 0 has the ranks that must survive: a majority, or the half with the lowest rank. */
     @ParameterizedTest
-    @CsvSource({"1 0 0", "0 1"})
-    @Execution(ExecutionMode.CONCURRENT) // Each case mostly waits, and has its own hosts.
+    @MethodSource("layouts")
     void onlyOneSideGoesOnThoughReplacementsStartOnBoth(String hostOfEachRank) throws Exception {
         String[] layout = hostOfEachRank.split(" ", -1);
         int size = layout.length;

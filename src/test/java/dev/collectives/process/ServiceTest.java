@@ -163,6 +163,8 @@ class ServiceTest {
             } else if (answer.statusCode() != 200 && !(answer.statusCode() == 503 && path.endsWith("health"))) {
                 serverErrors.add(path + " " + answer.statusCode() + " " + answer.body());
             }
+            // Without a pause, the pollers would take the cores from the replacement that is starting.
+            LockSupport.parkNanos(Soak.ENABLED ? 0 : 20_000_000);
         }
     }
 

@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import org.junit.jupiter.api.AfterEach;
@@ -39,7 +40,7 @@ class WaitingTest {
     void aWaitingRankUsesUnderFivePercentOfACore(@TempDir Path folder) throws Exception {
         Path release = folder.resolve("release");
         Map<String, ProcessHandle> ranks = new TreeMap<>();
-        for (Wait wait : Wait.values()) {
+        for (Wait wait : Soak.sample(List.of(Wait.values()), 2)) {
             Run world = new Run(Commands.launch(4, WaitingProbe.class, wait.name(), release.toString()));
             worlds.put(wait, world);
             world.awaitProcesses("process (\\d+) waits", 3).forEach(rank -> ranks.put(wait + " " + rank.pid(), rank));
