@@ -45,6 +45,7 @@ class ServiceTest {
     private final List<RankProcess> ranks = new ArrayList<>();
     private final List<Http> servers = new CopyOnWriteArrayList<>();
     private final Queue<String> serverErrors = new ConcurrentLinkedQueue<>();
+    private volatile boolean stopping;
 
     @AutoClose
     private final Job job = new Job(
@@ -143,6 +144,7 @@ class ServiceTest {
             assertThat(queued.join().body()).isEqualTo("12");
             survivor.await("/actuator/collectives", "\"epoch\":2");
 
+            stopping = true;
             for (RankProcess rank : ranks.subList(1, ranks.size())) {
                 rank.signal("TERM");
                 assertThat(rank.awaitExit()).isEqualTo(128 + 15);
@@ -158,14 +160,19 @@ class ServiceTest {
             String path = "/actuator/" + ENDPOINTS.get(turn % ENDPOINTS.size());
             HttpResponse<String> answer =
                     servers.get(rank).request(path).exceptionally(_ -> null).join();
-            if (answer == null) {
+            if (answer == null || (stopping && isRefusedByTomcat(answer))) {
                 LockSupport.parkNanos(50_000_000);
             } else if (answer.statusCode() != 200 && !(answer.statusCode() == 503 && path.endsWith("health"))) {
-                serverErrors.add(path + " " + answer.statusCode() + " " + answer.body());
+                serverErrors.add("rank " + rank + " " + path + " " + answer.statusCode() + " " + answer.body());
             }
             // Without a pause, the pollers would take the cores from the replacement that is starting.
             LockSupport.parkNanos(Soak.ENABLED ? 0 : 20_000_000);
         }
+    }
+
+    /** Tomcat may refuse a request that races with its shutdown. It then sends its own page, where Spring would send JSON. */
+    private static boolean isRefusedByTomcat(HttpResponse<String> answer) {
+        return answer.statusCode() == 400 && answer.body().contains("<title>HTTP Status 400");
     }
 
     private void startRanks(int... numbers) throws IOException, InterruptedException {
