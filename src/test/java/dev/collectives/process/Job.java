@@ -59,6 +59,11 @@ final class Job implements AutoCloseable {
                 .orElseThrow();
     }
 
+    /** Returns the property by which ranks on loopback meet without Hazelcast. They start sooner, but take no spares. */
+    static String coordinator() {
+        return "collectives.cluster.coordinator=127.0.0.1:" + freePorts();
+    }
+
     /** Sends the command to all processes, and then returns their answers. */
     static List<String> ask(List<RankProcess> members, String command) throws InterruptedException {
         members.forEach(member -> member.send(command));

@@ -149,7 +149,7 @@ class LostRankTest {
 
     @Test
     void survivorsAgreeThoughTheirCoordinatorDiesWhileTheyShrink() throws Exception {
-        try (Job job = new Job(ScriptedRank.class, 4)) {
+        try (Job job = new Job(ScriptedRank.class, 4, Job.coordinator())) {
             List<RankProcess> ranks = job.form(4);
             ranks.removeLast().kill();
             List<RankProcess> early = List.copyOf(ranks.subList(0, 2));

@@ -29,7 +29,7 @@ class MismatchTest {
     @ParameterizedTest
     @EnumSource
     void everyRankSeesBothCallsWithinThreeSeconds(Job.Link link) throws Exception {
-        try (Job job = new Job(ScriptedRank.class, 4, link.property)) {
+        try (Job job = new Job(ScriptedRank.class, 4, link.property, Job.coordinator())) {
             List<RankProcess> ranks = job.form(4);
             for (var difference : new TreeMap<>(BOTH_CALLS).entrySet()) {
                 Instant start = Instant.now();

@@ -40,7 +40,7 @@ class MixedUcxTest {
     void eachWorksWithItselfAndWithTheBundledOne(String version) throws Exception {
         String home = Supported.ucxHome(version);
         try (TwoHosts hosts = new TwoHosts(false);
-                Job job = new Job(MixedProbe.class, 4)) {
+                Job job = new Job(MixedProbe.class, 4, TwoHosts.COORDINATOR)) {
             List<RankProcess> ranks = List.of(
                     hosts.start(job, 0, "collectives.cluster.rank=0", home),
                     hosts.start(job, 0, "collectives.cluster.rank=1", home),

@@ -48,7 +48,8 @@ class NetworkTest {
 
     private static long bytesOnTheWire(String algorithm) throws Exception {
         try (TwoHosts hosts = new TwoHosts();
-                Job job = new Job(ScriptedRank.class, 6, "collectives.algorithm.all-reduce=" + algorithm)) {
+                Job job = new Job(
+                        ScriptedRank.class, 6, TwoHosts.COORDINATOR, "collectives.algorithm.all-reduce=" + algorithm)) {
             List<RankProcess> ranks = new ArrayList<>();
             while (ranks.size() < 6) {
                 ranks.add(hosts.start(job, ranks.size() / 3, "collectives.cluster.rank=" + ranks.size()));

@@ -8,6 +8,9 @@ import java.util.stream.IntStream;
 
 /** Two hosts that are connected by a veth pair, which the tests call a cable. */
 final class TwoHosts implements AutoCloseable {
+    /** The property by which ranks meet without Hazelcast. Each needs a number, and rank 0 must be on host 0. */
+    static final String COORDINATOR = "collectives.cluster.coordinator=" + address(0) + ":5700";
+
     private final List<Host> hosts;
 
     TwoHosts() throws Exception {
