@@ -17,13 +17,14 @@ import java.util.stream.IntStream;
  */
 final class HeatStencil {
     static final int SIDE = 64;
-    static final int STEPS = 500;
     static final double HOT = 100;
+
+    private static final int STEPS = 500;
 
     private HeatStencil() {}
 
     /** Returns this rank's band. */
-    static double[] simulate(CollectiveTemplate world) {
+    static double[] simulate(CollectiveTemplate world, int steps) {
         int rows = SIDE * (world.rank() + 1) / world.size() - SIDE * world.rank() / world.size();
         double[] now = new double[(rows + 2) * SIDE];
         double[] next = now.clone();
@@ -36,7 +37,7 @@ final class HeatStencil {
         try (NeighborGroup line = world.cartesian(new int[] {world.size()}, new boolean[] {false});
                 PersistentCollective exchange = line.persistent()
                         .neighborAllToAllV(band.slice(SIDE, (long) rows * SIDE), edges, halos, Layout.of(SIDE, SIDE))) {
-            for (int step = 0; step < STEPS; step++) {
+            for (int step = 0; step < steps; step++) {
                 exchange.start();
                 IntStream.range(2, rows).forEach(row -> relax(now, next, row));
                 exchange.await();
@@ -59,6 +60,6 @@ final class HeatStencil {
         return String.format(
                 Locale.ROOT,
                 "The mean temperature is %.6f",
-                world.allReduce(DoubleStream.of(simulate(world)).sum(), ReduceOp.SUM) / (SIDE * SIDE));
+                world.allReduce(DoubleStream.of(simulate(world, STEPS)).sum(), ReduceOp.SUM) / (SIDE * SIDE));
     }
 }

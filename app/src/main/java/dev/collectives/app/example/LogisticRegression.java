@@ -18,9 +18,9 @@ import java.util.stream.Stream;
 final class LogisticRegression {
     static final int ROWS = 4000;
     static final int FEATURES = 64;
-    static final int STEPS = 50;
     static final double RATE = 2;
 
+    private static final int STEPS = 50;
     private static final int BUCKET = 16;
 
     private LogisticRegression() {}
@@ -41,14 +41,14 @@ final class LogisticRegression {
                                 .sum()));
     }
 
-    static double[] train(CollectiveTemplate world) {
+    static double[] train(CollectiveTemplate world, int steps) {
         double[][] rows = IntStream.range(0, ROWS)
                 .filter(index -> index % world.size() == world.rank())
                 .mapToObj(LogisticRegression::row)
                 .toArray(double[][]::new);
         double[] weights = new double[FEATURES];
         double[] gradient = new double[FEATURES];
-        for (int step = 0; step < STEPS; step++) {
+        for (int step = 0; step < steps; step++) {
             double[] errors = Stream.of(rows)
                     .mapToDouble(row -> probability(weights, row) - label(row))
                     .toArray();
@@ -68,7 +68,7 @@ final class LogisticRegression {
     }
 
     static String run(CollectiveTemplate world) {
-        double[] weights = train(world);
+        double[] weights = train(world, STEPS);
         long right = IntStream.range(ROWS, ROWS + 1000)
                 .mapToObj(LogisticRegression::row)
                 .filter(row -> Math.round(probability(weights, row)) == label(row))

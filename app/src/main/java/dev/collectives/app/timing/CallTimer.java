@@ -77,11 +77,15 @@ public final class CallTimer implements AutoCloseable {
 
     /** Times the case, checks the results and returns the slowest rank's figures. */
     public Measurement measure() {
-        int rounds = nanos.length;
+        return measure(nanos.length);
+    }
+
+    /** Measures with at most as many rounds as the case has. */
+    Measurement measure(int rounds) {
         run(rounds / 2);
         run(rounds);
         check((source, _) -> (rounds - 1) % INPUT_PERIOD + source);
-        Arrays.sort(nanos);
+        Arrays.sort(nanos, 0, rounds);
         double[] micros = {nanos[rounds / 2] / 1e3, nanos[rounds * 99 / 100] / 1e3};
         world.allReduce(micros, ReduceOp.MAX);
         checkElementPositions();

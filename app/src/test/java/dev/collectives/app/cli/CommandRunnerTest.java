@@ -40,7 +40,7 @@ class CommandRunnerTest {
     }
 
     @AutoClose
-    private final AnnotationConfigApplicationContext context = new AnnotationConfigApplicationContext(
+    private static final AnnotationConfigApplicationContext CONTEXT = new AnnotationConfigApplicationContext(
             Samples.class, OptionConverter.class, CommandRunner.class, CommandRegistryAutoConfiguration.class);
 
     private final StringWriter out = new StringWriter();
@@ -104,6 +104,6 @@ class CommandRunnerTest {
     }
 
     private int run(String... words) {
-        return context.getBean(CommandRunner.class).run(List.of(words), new PrintWriter(out), new PrintWriter(err));
+        return CONTEXT.getBean(CommandRunner.class).run(List.of(words), new PrintWriter(out), new PrintWriter(err));
     }
 }

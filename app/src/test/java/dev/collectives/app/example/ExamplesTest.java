@@ -17,11 +17,12 @@ import org.junit.jupiter.api.Test;
 class ExamplesTest {
     @Test
     void logisticRegression() {
+        int steps = 4;
         double[] weights = new double[LogisticRegression.FEATURES];
         List<double[]> rows = IntStream.range(0, LogisticRegression.ROWS)
                 .mapToObj(LogisticRegression::row)
                 .toList();
-        for (int step = 0; step < LogisticRegression.STEPS; step++) {
+        for (int step = 0; step < steps; step++) {
             double[] before = weights.clone();
             for (double[] row : rows) {
                 double error = LogisticRegression.probability(before, row) - LogisticRegression.label(row);
@@ -29,7 +30,7 @@ class ExamplesTest {
             }
         }
 
-        assertThat(TestCluster.call(3, LogisticRegression::train))
+        assertThat(TestCluster.call(3, world -> LogisticRegression.train(world, steps)))
                 .allSatisfy(trained -> assertThat(trained).containsExactly(weights, Offset.offset(1e-9)));
     }
 
@@ -51,9 +52,10 @@ class ExamplesTest {
     @Test
     void heatStencil() {
         int side = HeatStencil.SIDE;
+        int steps = side + 10; // Heat moves one row a step, so it crosses every border between ranks.
         double[] plate = new double[(side + 2) * side];
         Arrays.fill(plate, 0, side, HeatStencil.HOT);
-        for (int step = 0; step < HeatStencil.STEPS; step++) {
+        for (int step = 0; step < steps; step++) {
             double[] before = plate.clone();
             IntStream.range(side, (side + 1) * side)
                     .filter(cell -> (cell + 1) % side > 1)
@@ -61,7 +63,7 @@ class ExamplesTest {
                             (before[cell - side] + before[cell + side] + before[cell - 1] + before[cell + 1]) / 4);
         }
 
-        assertThat(TestCluster.call(3, HeatStencil::simulate).stream()
+        assertThat(TestCluster.call(3, world -> HeatStencil.simulate(world, steps)).stream()
                         .flatMapToDouble(DoubleStream::of)
                         .toArray())
                 .isEqualTo(Arrays.copyOfRange(plate, side, (side + 1) * side));

@@ -10,6 +10,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** The timer checks its own results, so a measurement means that they were right. No test here asserts on speed. */
 class CallTimerTest {
     private static final int BYTES = 1 << 20;
+    private static final int ROUNDS = 6;
 
     @ParameterizedTest
     @CsvSource({
@@ -21,7 +22,7 @@ class CallTimerTest {
         TestCluster.run(ranks, world -> {
             try (CallTimer timer =
                     new CallTimer(world, new BenchmarkCase(operation, BYTES, ElementType.DOUBLE, form), memory)) {
-                Measurement measured = timer.measure();
+                Measurement measured = timer.measure(ROUNDS);
 
                 assertThat(measured.bytes()).isEqualTo(BYTES);
                 assertThat(measured.medianMicros()).isPositive().isLessThanOrEqualTo(measured.p99Micros());
