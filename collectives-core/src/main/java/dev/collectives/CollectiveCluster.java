@@ -3,8 +3,8 @@ package dev.collectives;
 import java.util.List;
 
 /**
- * The processes that make up the world, which change when it recovers. Inject it, or get it from {@code
- * CollectiveWorld.cluster()}. Each method but {@link #versions} waits until the world has formed.
+ * The processes that make up the world, which change when it recovers. Inject it, or get it from {@link
+ * CollectiveWorld#cluster}. Each method but {@link #versions} waits until the world has formed.
  */
 public interface CollectiveCluster {
     /** Returns 1 for the first world, and one more after each recovery. */

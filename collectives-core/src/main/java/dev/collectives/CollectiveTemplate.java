@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Collective operations on a group of ranks. The group of all ranks is the world. Its template is the starter's primary
- * bean of this type, and what {@code CollectiveWorld.template()} returns.
+ * bean of this type, and what {@link CollectiveWorld#template} returns.
  *
  * <p>All members make a group's collective calls in the same order, one thread at a time. A call blocks until this
  * rank's part is done, and means the same as the MPI call of that name. A call is in place if {@code in} and {@code

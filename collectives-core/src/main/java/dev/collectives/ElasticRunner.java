@@ -3,8 +3,8 @@ package dev.collectives;
 import java.util.function.Supplier;
 
 /**
- * Runs a job that survives the loss of ranks, and takes in new ones. Inject it, or get it from {@code
- * CollectiveWorld.elastic()}.
+ * Runs a job that survives the loss of ranks, and takes in new ones. Inject it, or get it from {@link
+ * CollectiveWorld#elastic}.
  */
 public interface ElasticRunner {
     /**

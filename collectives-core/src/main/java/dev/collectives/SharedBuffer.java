@@ -6,7 +6,7 @@ import java.lang.foreign.MemorySegment;
 
 /**
  * A zeroed buffer that ranks on this host read without a copy, and that UCX sends without one. It lives until it is
- * closed, or until its world is: the {@code CollectiveWorld} or the application context.
+ * closed, or until its world is: the {@link CollectiveWorld} or the application context.
  *
  * @see CollectiveTemplate#allocate
  */
