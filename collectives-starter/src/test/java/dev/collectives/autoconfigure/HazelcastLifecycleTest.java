@@ -9,27 +9,29 @@ import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.core.LifecycleEvent.LifecycleState;
 import dev.collectives.CollectiveException;
 import dev.collectives.CollectiveTemplate;
+import dev.collectives.ConcurrentTest;
 import dev.collectives.internal.hazelcast.Loopback;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.ResourceAccessMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.api.parallel.ResourceLockTarget;
 import org.springframework.context.support.GenericApplicationContext;
 
-/** Tests which Hazelcast a context uses and when it stops it. The tests see all members of the JVM, so each runs alone. */
+/** Tests which Hazelcast a context uses and when it stops it. */
+@ResourceLock(value = Loopback.JVM, mode = ResourceAccessMode.READ, target = ResourceLockTarget.CHILDREN)
 class HazelcastLifecycleTest {
     private static final String TWO = "collectives.cluster.size=2";
 
+    @AutoClose
     private final Contexts contexts = new Contexts();
 
-    @AfterEach
-    void close() {
-        contexts.close();
-        Hazelcast.shutdownAll();
-    }
-
     @Test
+    @ResourceLock(Loopback.JVM) // It looks at all threads.
     void threeContextsReduceAndLeaveNothingRunning() {
         for (int i = 0; i < 3; i++) {
             contexts.start("collectives.cluster.size=3");
@@ -43,12 +45,11 @@ class HazelcastLifecycleTest {
                 .noneMatch(thread -> thread.getName().contains("collectives-")));
     }
 
-    @Test
+    @ConcurrentTest
     void closingDuringTheJoinReleasesCallersAndThePort() {
         GenericApplicationContext alone = contexts.start(TWO);
         CompletableFuture<Void> call = CompletableFuture.runAsync(alone.getBean(CollectiveTemplate.class)::barrier);
-        await().atMost(Duration.ofMinutes(1))
-                .until(() -> Hazelcast.getAllHazelcastInstances().size() == 1);
+        await().atMost(Duration.ofMinutes(1)).until(() -> embeddedMembers().size() == 1);
 
         alone.close();
 
@@ -56,20 +57,18 @@ class HazelcastLifecycleTest {
         assertThat(Loopback.isFree(contexts.port)).isTrue();
     }
 
-    @Test
+    @ConcurrentTest
     void closingAtOnceLeavesNoMember() {
         contexts.start(TWO).close();
 
-        assertThat(Hazelcast.getAllHazelcastInstances()).isEmpty();
+        assertThat(embeddedMembers()).isEmpty();
     }
 
-    @Test
+    @ConcurrentTest
     void callsEndBeforeHazelcastStops() {
         GenericApplicationContext first = contexts.start(TWO);
-        await().atMost(Duration.ofMinutes(1))
-                .until(() -> Hazelcast.getAllHazelcastInstances().size() == 1);
-        HazelcastInstance member =
-                Hazelcast.getAllHazelcastInstances().iterator().next();
+        await().atMost(Duration.ofMinutes(1)).until(() -> embeddedMembers().size() == 1);
+        HazelcastInstance member = embeddedMembers().iterator().next();
         contexts.start(TWO);
         assertThat(contexts.sums()).containsExactly(3, 3);
         CompletableFuture<Void> call = CompletableFuture.runAsync(first.getBean(CollectiveTemplate.class)::barrier);
@@ -86,7 +85,7 @@ class HazelcastLifecycleTest {
         assertThat(callWhenHazelcastStopped.getNow(null)).isInstanceOf(RuntimeException.class);
     }
 
-    @Test
+    @ConcurrentTest
     void theApplicationsOwnMemberAndClientAreUsedAndLeftRunning() {
         HazelcastInstance member = Loopback.startMember();
         HazelcastInstance client = Loopback.clientOf(member);
@@ -97,23 +96,32 @@ class HazelcastLifecycleTest {
             }
 
             assertThat(contexts.sums()).containsExactly(3, 3);
-            assertThat(Hazelcast.getAllHazelcastInstances()).containsExactly(member);
+            assertThat(embeddedMembers()).isEmpty();
             contexts.close();
             assertThat(client.getLifecycleService().isRunning()).isTrue();
             assertThat(member.getLifecycleService().isRunning()).isTrue();
         } finally {
             client.shutdown();
+            member.shutdown();
         }
     }
 
-    @Test
+    @ConcurrentTest
     void embeddedModePassesOverTheApplicationsOwn() {
         HazelcastInstance member = Loopback.startMember();
-        startWith(member, TWO, "collectives.cluster.hazelcast=embedded");
-        contexts.start(TWO);
+        try {
+            startWith(member, TWO, "collectives.cluster.hazelcast=embedded");
+            contexts.start(TWO);
 
-        assertThat(contexts.sums()).containsExactly(3, 3);
-        assertThat(member.getDistributedObjects()).isEmpty();
+            assertThat(contexts.sums()).containsExactly(3, 3);
+            assertThat(member.getDistributedObjects()).isEmpty();
+        } finally {
+            member.shutdown();
+        }
+    }
+
+    private Collection<HazelcastInstance> embeddedMembers() {
+        return Loopback.membersInBlock(contexts.port).values();
     }
 
     private void startWith(Object bean, String... properties) {

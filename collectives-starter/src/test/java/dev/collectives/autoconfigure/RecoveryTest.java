@@ -21,6 +21,7 @@ import dev.collectives.PersistentCollective;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.hazelcast.Loopback;
+import dev.collectives.internal.time.Timeouts;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -42,6 +43,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.boot.actuate.endpoint.SanitizableData;
 import org.springframework.boot.actuate.endpoint.Sanitizer;
 import org.springframework.boot.actuate.endpoint.SanitizingFunction;
+import org.springframework.boot.health.contributor.Status;
 import org.springframework.boot.test.util.TestPropertyValues;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.PayloadApplicationEvent;
@@ -156,9 +158,13 @@ class RecoveryTest {
 
         await().until(() -> underWay.getCount() == 0);
         ranks.getFirst().close();
+        Contexts.awaitHealth(ranks.getLast(), Status.OUT_OF_SERVICE);
         contexts.fastForward(SHORT_JOIN_TIMEOUT).join();
         await().atMost(Duration.ofMinutes(1)).until(() -> shrunk.getCount() == 0);
-        Progress newcomers = run.apply(startReplacement(2, minSize)).join();
+        CompletableFuture<Progress> replacement = run.apply(startReplacement(2, minSize));
+        contexts.fastForward(Timeouts.RENDEZVOUS_RENEWAL.multipliedBy(2))
+                .join(); // A rank needs two polls to see a spare.
+        Progress newcomers = replacement.join();
 
         assertThat(newcomers).isEqualTo(results.getLast().join());
         assertThat(newcomers.sizes()).containsExactly(2, 1);

@@ -1,15 +1,21 @@
 package dev.collectives.internal.hazelcast;
 
+import static dev.collectives.Polling.await;
+
 import com.hazelcast.client.HazelcastClient;
 import com.hazelcast.client.config.ClientConfig;
 import com.hazelcast.config.Config;
 import com.hazelcast.config.JoinConfig;
 import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
+import com.hazelcast.core.HazelcastInstanceNotActiveException;
 import dev.collectives.internal.hazelcast.member.MemberSettings;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
@@ -22,7 +28,7 @@ public final class Loopback {
     public static final String JVM = "jvm";
 
     /** A block has more ports than a small world searches. */
-    public static final int BLOCK = MemberSettings.SPARE_PORTS + 20;
+    private static final int BLOCK = MemberSettings.SPARE_PORTS + 20;
 
     /** The blocks lie below the kernel's ephemeral ports. */
     private static final int FIRST_PORT = 10_000;
@@ -50,6 +56,23 @@ public final class Loopback {
         } catch (IOException e) {
             return false;
         }
+    }
+
+    /** Returns the members of this JVM that listen in the block from {@code port} up, by port. */
+    public static Map<Integer, HazelcastInstance> membersInBlock(int port) {
+        Map<Integer, HazelcastInstance> members = new HashMap<>();
+        // Listing waits for the other tests' members that are starting, and throws if a cluster refuses one.
+        for (HazelcastInstance member : await().atMost(Duration.ofMinutes(1))
+                .ignoreException(IllegalStateException.class)
+                .until(Hazelcast::getAllHazelcastInstances, _ -> true)) {
+            try {
+                members.put(member.getCluster().getLocalMember().getAddress().getPort(), member);
+            } catch (HazelcastInstanceNotActiveException e) {
+                // Another test has just shut it down.
+            }
+        }
+        members.keySet().removeIf(other -> other < port || other >= port + BLOCK);
+        return members;
     }
 
     /** Configures a single member, as an application might configure its own. */

@@ -7,9 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.hazelcast.config.Config;
 import com.hazelcast.config.JoinConfig;
-import com.hazelcast.core.Hazelcast;
 import com.hazelcast.core.HazelcastInstance;
-import com.hazelcast.core.HazelcastInstanceNotActiveException;
 import com.hazelcast.map.IMap;
 import com.hazelcast.spi.exception.PartitionMigratingException;
 import dev.collectives.CollectiveTimeoutException;
@@ -29,7 +27,6 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.PriorityQueue;
@@ -249,22 +246,8 @@ class EmbeddedMemberTest {
                 .anyMatch(frame -> frame.getMethodName().equals("takeTurn")));
     }
 
-    /** Returns this test's members, by port. */
     private Map<Integer, HazelcastInstance> members() {
-        Map<Integer, HazelcastInstance> members = new HashMap<>();
-        // Listing waits for the other tests' members that are starting, and throws if a cluster refuses one.
-        for (HazelcastInstance member : await().atMost(LONG)
-                .pollDelay(Duration.ZERO)
-                .ignoreException(IllegalStateException.class)
-                .until(Hazelcast::getAllHazelcastInstances, _ -> true)) {
-            try {
-                members.put(member.getCluster().getLocalMember().getAddress().getPort(), member);
-            } catch (HazelcastInstanceNotActiveException e) {
-                // Another test has just shut it down.
-            }
-        }
-        members.keySet().removeIf(other -> other < port || other >= port + Loopback.BLOCK);
-        return members;
+        return Loopback.membersInBlock(port);
     }
 
     private void awaitMembers(int count) {

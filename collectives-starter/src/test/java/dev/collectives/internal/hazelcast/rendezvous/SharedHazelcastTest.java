@@ -236,7 +236,7 @@ class SharedHazelcastTest {
     }
 
     @ConcurrentTest
-    @Tag("slow")
+    @Tag("soak")
     void renewalsKeepHazelcastFromExpiringARunningWorld() {
         assertSparesOutlastTheLease(time -> {
             ticker.setSpeed(1);
