@@ -7,7 +7,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -20,7 +19,6 @@ class BootParentsTest {
     private static final String BOOT_3_5 = "3.5.7";
     private static final String BOOT_4_0 = "4.0.0";
     private static final String OUR_BOOT = System.getProperty("spring-boot.version");
-    private static final String RAISED = "raised";
 
     /** The properties that the manual gives for Spring Boot 3.5. */
     private static final String RAISED_VERSIONS =
@@ -37,10 +35,8 @@ class BootParentsTest {
         for (String parent : parents) {
             copyProject(parent, parent, "");
         }
-        copyProject(RAISED, BOOT_3_5, RAISED_VERSIONS);
-        String modules = Stream.concat(parents.stream(), Stream.of(RAISED))
-                .map(name -> "<module>" + name + "</module>")
-                .collect(joining());
+        String modules =
+                parents.stream().map(name -> "<module>" + name + "</module>").collect(joining());
         Files.writeString(folder.resolve("pom.xml"), """
                 <project>
                   <modelVersion>4.0.0</modelVersion>
@@ -63,8 +59,12 @@ class BootParentsTest {
 
     @Test
     @Tag("soak")
+    @Timeout(600)
     void underBoot35LaterVersionsOfJacksonAndHazelcastWork() throws Exception {
-        assertThat(reduceOnTwoRanks(RAISED)).contains("(v" + BOOT_3_5 + ")", "[0] objects [r0, r1]");
+        copyProject("raised", BOOT_3_5, RAISED_VERSIONS);
+        OutsideProject.build(folder.resolve("raised"));
+
+        assertThat(reduceOnTwoRanks("raised")).contains("(v" + BOOT_3_5 + ")", "[0] objects [r0, r1]");
     }
 
     @Test

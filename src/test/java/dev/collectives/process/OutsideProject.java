@@ -25,7 +25,8 @@ final class OutsideProject {
     }
 
     static void build(Path project) throws Exception {
-        ProcessBuilder build = Commands.maven("-Dmaven.repo.local=" + ScratchRepository.withThisBuild(), "package");
+        ProcessBuilder build = Commands.maven(
+                "-Dmaven.repo.local=" + ScratchRepository.withThisBuild(), "-Dmaven.test.skip", "package");
         Run.toEnd(build.directory(project.toFile())).succeeded();
     }
 
