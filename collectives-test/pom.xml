@@ -44,6 +44,30 @@
   <build>
     <plugins>
       <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- Most tests end before the optimising compiler pays off, and it would take a quarter of their processor time. -->
+            <id>default-test</id>
+            <configuration>
+              <argLine>${tests.quick-start-jvm} -Xmn256m -XX:+UseTransparentHugePages -Xlog:pagesize=off --enable-native-access=ALL-UNNAMED --sun-misc-unsafe-memory-access=allow</argLine>
+              <excludedGroups>optimized,slow,soak</excludedGroups>
+            </configuration>
+          </execution>
+          <execution>
+            <!-- These get that compiler and the vector kernels. -->
+            <id>optimized</id>
+            <goals>
+              <goal>test</goal>
+            </goals>
+            <configuration>
+              <groups>optimized,slow,soak</groups>
+              <reportNameSuffix>optimized</reportNameSuffix>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
         <artifactId>maven-source-plugin</artifactId>
       </plugin>
       <plugin>
