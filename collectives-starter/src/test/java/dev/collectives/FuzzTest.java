@@ -25,7 +25,8 @@ import org.junit.jupiter.params.provider.ValueSource;
  */
 @Tag("slow")
 class FuzzTest {
-    private static final int RUNS = Integer.getInteger("fuzz.runs", 300_000);
+    private static final int RUNS =
+            Integer.getInteger("fuzz.runs", Boolean.getBoolean("tests.soak") ? 300_000 : 50_000);
 
     @ParameterizedTest
     @Execution(ExecutionMode.CONCURRENT)

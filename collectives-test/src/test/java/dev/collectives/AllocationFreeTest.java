@@ -7,13 +7,21 @@ import dev.collectives.Clusters.LinkMode;
 import java.lang.management.ManagementFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** Once it is compiled, a repeated call allocates nothing on the calling thread or on any progress thread. */
+@Tag("optimized")
 class AllocationFreeTest {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static final int CALLS = 50;
+
+    @BeforeAll
+    static void closeOtherWorlds() {
+        SharedWorlds.closeAll();
+    }
 
     /**
      * Repeats batches of calls until one allocates nothing, which takes the JIT compiler a while. The metrics' counters
@@ -47,7 +55,7 @@ class AllocationFreeTest {
     @ParameterizedTest
     @CsvSource({"SHARED_MEMORY,1", "SHARED_MEMORY,1001", "SHARED_MEMORY,200000", "UCX,1", "TCP,1001", "TCP,200000"})
     void aWarmAllReduceAllocatesNothing(LinkMode link, int length) {
-        link.run(2, collectives -> {
+        link.runInNewWorld(2, collectives -> {
             double[] values = new double[length];
             TypedBuffer in = TypedBuffer.of(values);
             try (SharedBuffer out = collectives.allocate(DataType.FLOAT64, length);

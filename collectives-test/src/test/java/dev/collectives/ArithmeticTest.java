@@ -6,18 +6,19 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.Clusters.LinkMode;
 import dev.collectives.plan.Operation;
-import dev.collectives.test.TestCluster;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Checks reductions on the values that are easy to get wrong. */
+@Tag("optimized")
 class ArithmeticTest {
     /** An array of this length fills whole vectors and leaves a scalar tail. */
     private static final int LENGTH = 37;
@@ -81,7 +82,7 @@ class ArithmeticTest {
 
     @Test
     void negativeZeroIsLessThanZero() {
-        TestCluster.run(2, collectives -> {
+        LinkMode.SHARED_MEMORY.run(2, collectives -> {
             for (int negative = 0; negative < 2; negative++) {
                 double zero = collectives.rank() == negative ? -0.0 : 0.0;
                 assertReduces(collectives, zero, ReduceOp.MIN, -0.0);
@@ -92,7 +93,7 @@ class ArithmeticTest {
 
     @Test
     void unsignedValuesCompareWithoutASign() {
-        TestCluster.run(3, collectives -> {
+        LinkMode.SHARED_MEMORY.run(3, collectives -> {
             long[] values = new long[LENGTH];
             Arrays.fill(values, new long[] {5, Long.MIN_VALUE, -1}[collectives.rank()]);
             long[] result = new long[LENGTH];
@@ -106,13 +107,14 @@ class ArithmeticTest {
 
     @Test
     void integersWrap() {
-        assertThat(TestCluster.call(2, collectives -> collectives.allReduce(Integer.MAX_VALUE, ReduceOp.SUM)))
+        assertThat(LinkMode.SHARED_MEMORY.call(
+                        2, collectives -> collectives.allReduce(Integer.MAX_VALUE, ReduceOp.SUM)))
                 .containsOnly(-2);
     }
 
     @Test
     void tiesGoToTheLowestIndex() {
-        TestCluster.run(4, collectives -> {
+        LinkMode.SHARED_MEMORY.run(4, collectives -> {
             int rank = collectives.rank();
             TypedBuffer in = TypedBuffer.of(new long[] {rank % 2, 10 - rank}).as(DataType.INT64_INDEXED);
             long[] result = new long[2];
@@ -150,11 +152,9 @@ class ArithmeticTest {
                 float[] values = new float[length];
                 Arrays.fill(values, new float[] {1e8f, 1, -1e8f, 1, 1}[collectives.rank()]);
                 collectives.allReduce(values, ReduceOp.SUM.ordered());
-                assertThat(IntStream.range(0, length)
-                                .mapToDouble(i -> values[i])
-                                .filter(sum -> sum != 2.0)
-                                .findFirst())
-                        .isEmpty();
+                float[] expected = new float[length];
+                Arrays.fill(expected, 2);
+                assertThat(Arrays.mismatch(values, expected)).isEqualTo(-1);
             }
         });
     }
@@ -167,7 +167,7 @@ class ArithmeticTest {
                 result.set(JAVA_INT, at, left.get(JAVA_INT, at) + right.get(JAVA_INT, at));
             }
         });
-        TestCluster.run(3, collectives -> {
+        LinkMode.SHARED_MEMORY.run(3, collectives -> {
             byte[] records = new byte[12 * LENGTH];
             ByteBuffer fields = ByteBuffer.wrap(records).order(ByteOrder.nativeOrder());
             IntStream.range(0, LENGTH).forEach(i -> fields.putInt(12 * i + 8, i));

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.collectives.Clusters.LinkMode;
-import dev.collectives.test.TestCluster;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -17,7 +16,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -28,12 +26,12 @@ class AsyncCallsTest {
     void aCallFinishesWhileItsCallerSleeps(LinkMode link) {
         link.run(3, collectives -> {
             double[] values = new double[2 << 20];
+            double[] sums = new double[values.length];
             Arrays.fill(values, 1);
+            Arrays.fill(sums, 3);
             CollectiveRequest request = collectives.async().allReduce(values, ReduceOp.SUM);
             // Polls the array, because polling the request would make progress on the call.
-            Awaitility.await()
-                    .atMost(Duration.ofMinutes(1))
-                    .until(() -> Arrays.stream(values).allMatch(sum -> sum == 3));
+            Clusters.await().atMost(Duration.ofMinutes(1)).until(() -> Arrays.equals(values, sums));
             request.await();
             assertThat(request.isDone()).isTrue();
         });
@@ -59,7 +57,7 @@ class AsyncCallsTest {
     @Test
     void aStartDoesNotWaitForOtherRanksAndCancellingItsFutureDoesNotStopIt() {
         CountDownLatch cancelled = new CountDownLatch(1);
-        TestCluster.run(2, collectives -> {
+        LinkMode.SHARED_MEMORY.run(2, collectives -> {
             int[] values = {1};
             if (collectives.rank() == 0) {
                 CollectiveRequest request = collectives.async().allReduce(values, ReduceOp.SUM);
@@ -80,7 +78,7 @@ class AsyncCallsTest {
 
     @Test
     void aDependentStageMayMakeTheNextCall() {
-        TestCluster.run(3, collectives -> {
+        LinkMode.SHARED_MEMORY.run(3, collectives -> {
             int[] values = {1};
             CompletableFuture<Void> chain = CompletableFuture.completedFuture(null);
             for (int i = 0; i < 5; i++) {
@@ -95,7 +93,7 @@ class AsyncCallsTest {
 
     @Test
     void manyThreadsMayAwaitOneRequest() {
-        TestCluster.run(2, collectives -> {
+        LinkMode.SHARED_MEMORY.run(2, collectives -> {
             int[] values = IntStream.range(0, 1 << 20).toArray();
             CollectiveRequest request = collectives.async().allReduce(values, ReduceOp.SUM);
             Callable<Integer> last = () -> {

@@ -13,7 +13,6 @@ import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.transport.AttachmentCache;
 import dev.collectives.internal.world.World;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -68,7 +67,7 @@ class AttachmentCacheTest {
                 assertThat(broadcast(process, buffer)).isTrue();
             }
             if (process.template().rank() == 1) {
-                Awaitility.await().until(() -> statistics(process).count() == 0);
+                Clusters.await().until(() -> statistics(process).count() == 0);
                 assertThat(statistics(process))
                         .isEqualTo(new AttachmentCache.Statistics(
                                 0, 0, statistics(process).limits(), 2, 1, 0, 1, 0));
@@ -114,7 +113,7 @@ class AttachmentCacheTest {
             if (process.template().rank() == 1) {
                 Engine engine = process.engine();
                 engine.runLocked(() -> engine.transport().peer(1).disconnect("a test"));
-                Awaitility.await().until(() -> statistics(process).invalidations() == 1);
+                Clusters.await().until(() -> statistics(process).invalidations() == 1);
             }
         });
     }

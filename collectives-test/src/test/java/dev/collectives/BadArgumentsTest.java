@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 
 import dev.collectives.Clusters.LinkMode;
 import dev.collectives.internal.link.Protocol;
+import dev.collectives.internal.link.Tuning;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemoryLayout;
 import java.nio.ByteBuffer;
@@ -33,7 +34,7 @@ class BadArgumentsTest {
     }
 
     private static void onOneRankOfTwo(CallForm form, Consumer<NeighborGroup> badCalls) {
-        Clusters.inWorlds(2, LinkMode.SHARED_MEMORY.settings(), world -> {
+        SharedWorlds.run(LinkMode.SHARED_MEMORY, Tuning.DEFAULT, 2, world -> {
             try (NeighborGroup ring = world.template().cartesian(new int[] {2}, new boolean[] {true})) {
                 assertThat(ring.allReduce(1, SUM)).isEqualTo(2);
                 if (ring.rank() == 0) {

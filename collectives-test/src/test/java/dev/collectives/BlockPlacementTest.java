@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.Clusters.LinkMode;
 import dev.collectives.plan.Operation;
-import dev.collectives.test.TestCluster;
 import java.util.Arrays;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
@@ -78,7 +77,7 @@ class BlockPlacementTest {
 
     @Test
     void oneBufferGivenTwiceHoldsTheOwnBlockInItsPlace() {
-        TestCluster.run(3, collectives -> {
+        LinkMode.SHARED_MEMORY.run(3, collectives -> {
             int rank = collectives.rank();
             int[] values = new int[3];
             TypedBuffer all = TypedBuffer.of(values);

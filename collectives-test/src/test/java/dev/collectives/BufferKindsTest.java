@@ -7,7 +7,6 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.Clusters.LinkMode;
-import dev.collectives.test.TestCluster;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -56,7 +55,7 @@ class BufferKindsTest {
     void eachFieldOfARecordIsSwappedByItself() {
         DataType record = DataType.of(
                 MemoryLayout.structLayout(JAVA_DOUBLE, JAVA_INT, ValueLayout.JAVA_SHORT, JAVA_BYTE, JAVA_BYTE));
-        TestCluster.run(2, collectives -> {
+        LinkMode.SHARED_MEMORY.run(2, collectives -> {
             ByteBuffer bytes = ByteBuffer.allocate(16);
             if (collectives.rank() == 0) {
                 bytes.order(ByteOrder.LITTLE_ENDIAN)
@@ -75,7 +74,7 @@ class BufferKindsTest {
     @ParameterizedTest
     @EnumSource
     void oneColumnOfAMatrixReducesIntoAnother(CallForm form) {
-        TestCluster.run(2, collectives -> {
+        LinkMode.SHARED_MEMORY.run(2, collectives -> {
             int[] matrix = {1, 0, -1, 2, 0, -2, 3, 0, -3};
             TypedBuffer cells = TypedBuffer.of(matrix);
             form.of(collectives)
@@ -87,7 +86,7 @@ class BufferKindsTest {
     @ParameterizedTest
     @EnumSource
     void manyArraysReduceInOneCallHoweverEachRankSplitsThem(CallForm form) {
-        TestCluster.run(3, collectives -> {
+        LinkMode.SHARED_MEMORY.run(3, collectives -> {
             int length = 100 * (collectives.rank() + 1);
             List<long[]> layers = IntStream.range(0, 60_000 / length)
                     .mapToObj(layer -> LongStream.range(0, length)
@@ -104,7 +103,7 @@ class BufferKindsTest {
 
     @Test
     void anInputMayBeAReadOnlyViewOfTheOutput() {
-        TestCluster.run(2, collectives -> {
+        LinkMode.SHARED_MEMORY.run(2, collectives -> {
             int[] values = {1, 2};
             TypedBuffer readOnly = TypedBuffer.of(MemorySegment.ofArray(values).asReadOnly(), DataType.INT32);
             collectives.allReduce(readOnly, TypedBuffer.of(values), ReduceOp.SUM);
@@ -116,7 +115,7 @@ class BufferKindsTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 2})
     void aSharedBufferStartsZeroedEvenIfEmptyOrRecycled(int ranks) {
-        TestCluster.run(ranks, collectives -> {
+        LinkMode.SHARED_MEMORY.run(ranks, collectives -> {
             for (int count : new int[] {0, 1, 5000, 5000}) {
                 try (SharedBuffer buffer = collectives.allocate(DataType.INT64, count)) {
                     collectives.allReduce(buffer, buffer, ReduceOp.BOR);

@@ -9,9 +9,9 @@ import dev.collectives.Clusters.LinkMode;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
+import java.time.Duration;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
@@ -53,10 +53,14 @@ class BufferLifetimeTest {
             System.gc();
             assertThat(input.get()).isNotNull();
             acted.countDown();
-            Awaitility.await().until(() -> {
-                System.gc();
-                return input.get() == null;
-            });
+            // Collecting without a pause would keep the ranks from finishing the call.
+            Clusters.await()
+                    .pollDelay(Duration.ofMillis(50))
+                    .pollInterval(Duration.ofMillis(100))
+                    .until(() -> {
+                        System.gc();
+                        return input.get() == null;
+                    });
             assertDoubled(sums);
         });
     }

@@ -9,8 +9,11 @@ import dev.collectives.internal.world.World;
 import dev.collectives.test.TestCluster;
 import dev.collectives.ucx.UcxSettings;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
 
 /** Runs ranks as threads, with settings that {@code TestCluster} does not offer. */
 public final class Clusters {
@@ -34,12 +37,19 @@ public final class Clusters {
                     Duration.ofSeconds(60), this == SHARED_MEMORY, ucx, catalog, new TestCodec(), Map.of(), tuning);
         }
 
+        /** Runs the body in one of the {@link SharedWorlds}. */
         public void run(int ranks, TestCluster.Body body) {
+            SharedWorlds.run(this, Tuning.DEFAULT, ranks, world -> body.run(world.template()));
+        }
+
+        /** Runs the body in a world of its own, for a test that breaks the world or needs it unused. */
+        public void runInNewWorld(int ranks, TestCluster.Body body) {
             inWorlds(ranks, settings(), world -> body.run(world.template()));
         }
 
+        /** Runs the body in one of the {@link SharedWorlds}, and returns the ranks' results. */
         public <T> List<T> call(int ranks, TestCluster.Computation<T> body) {
-            return LocalCluster.call(ranks, _ -> settings(), world -> body.call(world.template()));
+            return SharedWorlds.call(this, Tuning.DEFAULT, ranks, world -> body.call(world.template()));
         }
     }
 
@@ -50,10 +60,26 @@ public final class Clusters {
 
     private Clusters() {}
 
+    /** Runs the body in a new world. */
     public static void inWorlds(int ranks, WorldSettings settings, WorldBody body) {
         LocalCluster.call(ranks, _ -> settings, world -> {
             body.run(world);
             return true;
+        });
+    }
+
+    /** Returns Awaitility's {@code await()} without its pauses of 100 ms. */
+    public static ConditionFactory await() {
+        return Awaitility.await().pollDelay(Duration.ZERO).pollInterval(Duration.ofMillis(2));
+    }
+
+    /** Returns once the thread has entered its call, and has waited in it for long enough to sleep. */
+    static void awaitAsleepInCall(Thread thread) {
+        await().until(() -> {
+            StackTraceElement[] stack = thread.getStackTrace();
+            return Arrays.stream(stack).anyMatch(frame -> frame.getMethodName().equals("parkNanos"))
+                    && Arrays.stream(stack)
+                            .noneMatch(frame -> frame.getClassName().endsWith("TicketLock"));
         });
     }
 

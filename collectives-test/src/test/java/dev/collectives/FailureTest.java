@@ -3,13 +3,11 @@ package dev.collectives;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
-import static org.awaitility.Awaitility.await;
 
 import dev.collectives.Clusters.LinkMode;
 import dev.collectives.internal.config.Limits;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.testing.LocalCluster;
-import dev.collectives.test.TestCluster;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.time.Duration;
@@ -30,6 +28,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Checks the failures that break a group while all its processes are alive, and the error that each rank gets. */
 class FailureTest {
     private static final int LONG = 4 << 20;
+    private static final MemorySegment ONES =
+            MemorySegment.ofArray(new byte[3 * LONG]).fill((byte) 1);
+    private static final MemorySegment SEVENS =
+            MemorySegment.ofArray(new byte[3 * LONG]).fill((byte) 7);
+
+    /** No test waits this long, because a {@link TimeSkip} jumps over it. */
+    private static final Duration TIMEOUT = Duration.ofSeconds(20);
 
     private static CollectiveException failureOf(ThrowingCallable calls) {
         return catchThrowableOfType(CollectiveException.class, calls);
@@ -45,12 +50,15 @@ class FailureTest {
     @EnumSource
     void aTimeoutNamesTheRanksThatHaveNotEnteredOnEveryRank(LinkMode link) {
         CountDownLatch failed = new CountDownLatch(4);
-        link.run(6, world -> {
+        TimeSkip skip = new TimeSkip(4, TIMEOUT);
+        skip.run(link, 6, world -> {
             boolean late = world.rank() == 3 || world.rank() == 5;
             if (late) {
                 failed.await();
+            } else {
+                skip.beforeWaiting();
             }
-            CollectiveException failure = failureOf(() -> untilBroken(world.withTimeout(Duration.ofSeconds(1))));
+            CollectiveException failure = failureOf(() -> untilBroken(world.withTimeout(TIMEOUT)));
             failed.countDown();
 
             assertThat(failure)
@@ -63,11 +71,14 @@ class FailureTest {
     @ParameterizedTest
     @EnumSource
     void aMismatchIsDetectedWhenBothRanksOnlyReceive(LinkMode link) {
-        link.run(
-                2,
-                world -> assertThat(failureOf(() -> world.broadcast(new int[1], 1 - world.rank())))
-                        .isInstanceOf(CollectiveMismatchException.class)
-                        .hasMessageContainingAll("root 0", "root 1"));
+        // A rank compares its call with its peer's after half a second.
+        TimeSkip skip = new TimeSkip(2, Duration.ofMillis(600));
+        skip.run(link, 2, world -> {
+            skip.beforeWaiting();
+            assertThat(failureOf(() -> world.broadcast(new int[1], 1 - world.rank())))
+                    .isInstanceOf(CollectiveMismatchException.class)
+                    .hasMessageContainingAll("root 0", "root 1");
+        });
     }
 
     @ParameterizedTest
@@ -92,7 +103,7 @@ class FailureTest {
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
     void anInterruptAbortsTheGroupAndStaysSet(boolean virtual) {
-        TestCluster.run(3, world -> {
+        LinkMode.SHARED_MEMORY.runInNewWorld(3, world -> {
             CompletableFuture<CollectiveException> failure = new CompletableFuture<>();
             AtomicBoolean staysSet = new AtomicBoolean();
             Thread waiter = (virtual ? Thread.ofVirtual() : Thread.ofPlatform()).start(() -> {
@@ -114,7 +125,7 @@ class FailureTest {
     @ParameterizedTest
     @EnumSource
     void anOperatorsExceptionReachesEveryRank(LinkMode link) {
-        link.run(4, world -> {
+        link.runInNewWorld(4, world -> {
             ReduceOp faulty = ReduceOp.commutative("faulty", (left, _, result, _) -> {
                 if (world.rank() == 3) {
                     throw new ArithmeticException("overflow");
@@ -175,11 +186,12 @@ class FailureTest {
                         TypedBuffer.of(new byte[3 * LONG]),
                         TypedBuffer.of(confined.allocate(3L * LONG), DataType.INT8),
                         shared);
-                for (int round = 0; round < 18; round++) {
+                for (int round = 0; round < Soak.size(9, 18); round++) {
                     abortAtRandom(world, kinds.get(round % 3), random.nextInt(3), random.nextInt(20_000_000));
                 }
             }
-            await().until(() -> process.engine().locked(process.engine().transport()::openResources) == 1);
+            Clusters.await()
+                    .until(() -> process.engine().locked(process.engine().transport()::openResources) == 1);
             world.barrier();
         });
     }
@@ -187,7 +199,6 @@ class FailureTest {
     private static void abortAtRandom(CollectiveTemplate world, TypedBuffer all, int aborter, long afterNanos)
             throws InterruptedException {
         TypedBuffer own = all.slice((long) world.rank() * LONG, LONG);
-        MemorySegment ones = MemorySegment.ofArray(new byte[3 * LONG]).fill((byte) 1);
         try (CollectiveGroup group = world.duplicate()) {
             own.segment().fill((byte) 1);
             Thread.ofPlatform().start(() -> {
@@ -199,7 +210,7 @@ class FailureTest {
             CollectiveException failure = failureOf(() -> {
                 while (true) {
                     group.allGather(own, all);
-                    assertThat(all.segment().mismatch(ones)).isEqualTo(-1);
+                    assertThat(all.segment().mismatch(ONES)).isEqualTo(-1);
                 }
             });
             all.segment().fill((byte) 7);
@@ -207,14 +218,14 @@ class FailureTest {
             assertThat(failure.ranks()).as(failure.getMessage()).containsExactly(aborter);
             world.barrier();
             Thread.sleep(10);
-            assertThat(all.segment().mismatch(ones.fill((byte) 7))).isEqualTo(-1);
+            assertThat(all.segment().mismatch(SEVENS)).isEqualTo(-1);
         }
     }
 
     @Test
     void aBrokenGroupWithNoLostRankShrinksToAllItsRanksRepeatedly() {
         CyclicBarrier allHaveSummed = new CyclicBarrier(5);
-        TestCluster.run(5, world -> {
+        LinkMode.SHARED_MEMORY.runInNewWorld(5, world -> {
             CollectiveTemplate group = world;
             for (int round = 0; round < 5; round++) {
                 if (world.rank() == round) {
@@ -233,9 +244,11 @@ class FailureTest {
     @Test
     void aShrinkThatARankDoesNotCallNamesItAndCanBeRepeated() {
         CountDownLatch timedOut = new CountDownLatch(2);
-        TestCluster.run(3, world -> {
+        TimeSkip skip = new TimeSkip(2, TIMEOUT);
+        skip.run(LinkMode.SHARED_MEMORY, 3, world -> {
             if (world.rank() < 2) {
-                CollectiveException failure = failureOf(world.withTimeout(Duration.ofSeconds(1))::shrink);
+                skip.beforeWaiting();
+                CollectiveException failure = failureOf(world.withTimeout(TIMEOUT)::shrink);
                 assertThat(failure).isInstanceOf(CollectiveTimeoutException.class);
                 assertThat(failure.ranks()).containsExactly(2);
                 timedOut.countDown();

@@ -5,14 +5,12 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.collectives.Clusters.LinkMode;
 import dev.collectives.internal.engine.Engine;
-import dev.collectives.test.TestCluster;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -51,7 +49,7 @@ class GroupsTest {
         int[] keys = {Integer.MAX_VALUE, 4, Integer.MIN_VALUE, 4, Integer.MIN_VALUE, 0};
         Map<Integer, int[]> expected =
                 Map.of(Integer.MAX_VALUE, new int[] {2, 4, 0}, 0, new int[] {1, 3}, 7, new int[] {5});
-        TestCluster.run(6, world -> {
+        LinkMode.SHARED_MEMORY.run(6, world -> {
             int[] ours = expected.get(colors[world.rank()]);
             CollectiveGroup group = world.split(colors[world.rank()], keys[world.rank()]);
             try (CollectiveGroup nested = group.split(0, 0)) {
@@ -67,7 +65,7 @@ class GroupsTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 3})
     void splitByHostKeepsTheRanksOfOneHostTogether(int ranks) {
-        TestCluster.run(ranks, world -> {
+        LinkMode.SHARED_MEMORY.run(ranks, world -> {
             try (CollectiveGroup host = world.splitByHost()) {
                 assertThat(members(host, world))
                         .isEqualTo(IntStream.range(0, ranks).toArray());
@@ -89,13 +87,13 @@ class GroupsTest {
                 group.sendReceive(token, group.rank(), 1, token, group.rank(), 1);
                 assertThat(open.get()).isGreaterThan(before);
             }
-            Awaitility.await().until(() -> open.get() == before);
+            Clusters.await().until(() -> open.get() == before);
         });
     }
 
     @Test
     void pendingCallsFinishAfterTheClose() {
-        TestCluster.run(2, world -> {
+        LinkMode.SHARED_MEMORY.run(2, world -> {
             CollectiveGroup group = world.duplicate();
             int[] values = new int[100_000];
             Arrays.fill(values, 1);

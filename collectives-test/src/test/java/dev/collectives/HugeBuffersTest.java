@@ -6,18 +6,20 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.collectives.Clusters.LinkMode;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Checks offsets and counts that do not fit in an int. Each test takes up to 6 GiB of native memory. */
 @Tag("slow")
 @Timeout(value = 5, unit = TimeUnit.MINUTES)
 class HugeBuffersTest {
+    private static final List<LinkMode> LINKS = List.of(LinkMode.SHARED_MEMORY, LinkMode.TCP);
     private static final long BYTES = (1L << 31) + 5;
 
     /** The pattern's length is prime, so data that is misplaced by a power of two does not match. */
@@ -25,6 +27,15 @@ class HugeBuffersTest {
 
     static {
         new SplittableRandom(8).nextBytes((byte[]) PATTERN.heapBase().orElseThrow());
+    }
+
+    static List<LinkMode> oneLink() {
+        return Soak.sample(LINKS, 1, "huge buffers");
+    }
+
+    /** Returns the link that {@link #oneLink} leaves out, so that every run uses both. A soak gets both here too. */
+    static List<LinkMode> otherLink() {
+        return Soak.sample(LINKS.reversed(), 1, "huge buffers");
     }
 
     private static MemorySegment patterned(MemorySegment bytes) {
@@ -44,10 +55,10 @@ class HugeBuffersTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"SHARED_MEMORY", "TCP"})
+    @MethodSource("oneLink")
     void gatherVFillsThreeGibibytes(LinkMode link) {
         long count = 1L << 27;
-        link.run(3, collectives -> {
+        link.runInNewWorld(3, collectives -> {
             try (Arena arena = Arena.ofConfined()) {
                 int rank = collectives.rank();
                 MemorySegment own = arena.allocate(JAVA_DOUBLE, count);
@@ -69,9 +80,9 @@ class HugeBuffersTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"SHARED_MEMORY", "TCP"})
+    @MethodSource("otherLink")
     void broadcastMovesMoreElementsThanAnIntCounts(LinkMode link) {
-        link.run(3, collectives -> {
+        link.runInNewWorld(3, collectives -> {
             try (Arena arena = Arena.ofShared()) {
                 MemorySegment bytes = arena.allocate(BYTES);
                 collectives.broadcast(
@@ -82,9 +93,9 @@ class HugeBuffersTest {
     }
 
     @ParameterizedTest
-    @EnumSource(names = {"SHARED_MEMORY", "TCP"})
+    @MethodSource("oneLink")
     void allReduceAndSendMoveMoreElementsThanAnIntCounts(LinkMode link) {
-        link.run(2, collectives -> {
+        link.runInNewWorld(2, collectives -> {
             try (SharedBuffer buffer = collectives.allocate(DataType.INT8, BYTES)) {
                 if (collectives.rank() == 0) {
                     patterned(buffer.segment());

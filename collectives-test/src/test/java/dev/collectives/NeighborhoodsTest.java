@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
 import dev.collectives.Clusters.LinkMode;
-import dev.collectives.test.TestCluster;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -73,7 +72,7 @@ class NeighborhoodsTest {
             {1, NO_RANK, 3, 5},
             {2, NO_RANK, 4, 3}
         };
-        TestCluster.run(6, world -> {
+        LinkMode.SHARED_MEMORY.run(6, world -> {
             try (NeighborGroup grid = form.of(world.cartesian(new int[] {2, 3}, new boolean[] {false, true}))) {
                 int rank = grid.rank();
                 assertThat(grid.coordinates()).containsExactly(rank / 3, rank % 3);
@@ -104,7 +103,7 @@ class NeighborhoodsTest {
     @ParameterizedTest
     @EnumSource
     void aGraphDeliversAlongItsEdgesInTheirOrder(CallForm form) {
-        TestCluster.run(4, world -> {
+        LinkMode.SHARED_MEMORY.run(4, world -> {
             try (NeighborGroup graph = form.of(graph(world))) {
                 int rank = graph.rank();
                 int[] received = unwritten(graph.sources().length);
@@ -124,7 +123,7 @@ class NeighborhoodsTest {
     @ParameterizedTest
     @EnumSource
     void blocksOfAnyLengthLandWhereTheLayoutSays(CallForm form) {
-        TestCluster.run(4, world -> {
+        LinkMode.SHARED_MEMORY.run(4, world -> {
             try (NeighborGroup graph = form.of(graph(world))) {
                 int rank = graph.rank();
                 TypedBuffer sent = TypedBuffer.of(new int[][] {{1, 2, 3}, {}, {21, 22}, {}}[rank]);
@@ -152,7 +151,7 @@ class NeighborhoodsTest {
 
     @Test
     void anEdgeThatOnlyOneEndNamesIsRefusedOnEveryRank() {
-        TestCluster.run(3, world -> {
+        LinkMode.SHARED_MEMORY.run(3, world -> {
             assertThatIllegalArgumentException()
                     .isThrownBy(() -> world.graph(new int[0], world.rank() == 0 ? new int[] {1} : new int[0]))
                     .withMessageContaining("edges do not agree");

@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.collectives.Clusters.LinkMode;
-import dev.collectives.test.TestCluster;
 import java.lang.foreign.Arena;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -20,6 +19,7 @@ class PersistentCallsTest {
     void eachStartRereadsTheBuffersAndJoinsTheCallOrder(LinkMode link, int length) {
         link.run(3, collectives -> {
             long[] values = new long[length];
+            long[] expected = new long[length];
             try (PersistentCollective sum = collectives.persistent().allReduce(values, ReduceOp.SUM);
                     PersistentCollective broadcast = collectives.persistent().broadcast(values, 1)) {
                 for (int round = 1; round <= 5; round++) {
@@ -28,7 +28,8 @@ class PersistentCallsTest {
                     sum.start();
                     sum.await();
                     assertThat(broadcast.isDone()).isTrue();
-                    assertThat(Arrays.stream(values).distinct()).containsExactly(3L * round);
+                    Arrays.fill(expected, 3L * round);
+                    assertThat(values).isEqualTo(expected);
                 }
             }
         });
@@ -36,7 +37,7 @@ class PersistentCallsTest {
 
     @Test
     void preparingAndClosingAreLocalAndCountAsNoCall() {
-        TestCluster.run(2, collectives -> {
+        LinkMode.SHARED_MEMORY.run(2, collectives -> {
             if (collectives.rank() == 0) {
                 PersistentCollective unused = collectives.persistent().allReduce(new int[5], ReduceOp.MAX);
                 assertThat(unused.isDone()).isTrue();
@@ -52,7 +53,7 @@ class PersistentCallsTest {
     @Test
     void aCallUnderWayIsNeitherStartedNorClosed() {
         CountDownLatch tried = new CountDownLatch(1);
-        TestCluster.run(2, collectives -> {
+        LinkMode.SHARED_MEMORY.run(2, collectives -> {
             try (PersistentCollective barrier = collectives.persistent().barrier()) {
                 if (collectives.rank() == 1) {
                     tried.await();
@@ -71,7 +72,7 @@ class PersistentCallsTest {
 
     @Test
     void aCallWhoseMemoryIsGoneDoesNotStart() {
-        TestCluster.run(2, collectives -> {
+        LinkMode.SHARED_MEMORY.run(2, collectives -> {
             List<PersistentCollective> calls = new ArrayList<>();
             try (SharedBuffer shared = collectives.allocate(DataType.INT32, 8);
                     Arena arena = Arena.ofShared()) {

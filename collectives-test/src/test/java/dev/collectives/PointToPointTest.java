@@ -39,7 +39,11 @@ class PointToPointTest {
     }
 
     private static int[] counting(int first, int length) {
-        return IntStream.range(first, first + length).toArray();
+        int[] values = new int[length];
+        for (int i = 0; i < length; i++) {
+            values[i] = first + i;
+        }
+        return values;
     }
 
     private static TypedBuffer ints(int... values) {
@@ -64,7 +68,7 @@ class PointToPointTest {
     @ParameterizedTest
     @ValueSource(ints = {3, 100_000})
     void aMessageThatIsTooLongIsAMismatchAndWritesNothing(int length) {
-        link.run(2, collectives -> {
+        link.runInNewWorld(2, collectives -> {
             int[] memory = new int[length];
             assertThatThrownBy(() -> {
                         if (collectives.rank() == 0) {

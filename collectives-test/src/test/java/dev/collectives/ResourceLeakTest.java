@@ -18,7 +18,7 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.awaitility.Awaitility;
+import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -69,6 +69,11 @@ class ResourceLeakTest {
         }
     }
 
+    @BeforeAll
+    static void closeOtherWorlds() {
+        SharedWorlds.closeAll();
+    }
+
     private static void assertNoGrowth(World world, int rounds, IntConsumer round) throws IOException {
         IntStream.range(0, rounds / 10).forEach(round);
         Footprint warm = measure(world);
@@ -81,7 +86,7 @@ class ResourceLeakTest {
 
     private static Footprint measure(World world) throws IOException {
         Engine engine = world.engine();
-        Awaitility.await().until(() -> engine.locked(engine.transport()::openResources) == 1);
+        Clusters.await().until(() -> engine.locked(engine.transport()::openResources) == 1);
         world.template().barrier();
         // Only one rank measures, because the ranks share one process and measuring takes memory.
         Footprint footprint = world.template().rank() == 0 ? Footprint.now() : null;
@@ -95,7 +100,7 @@ class ResourceLeakTest {
         Clusters.inWorlds(
                 3,
                 link.settings(),
-                world -> assertNoGrowth(world, 70_000, round -> {
+                world -> assertNoGrowth(world, Soak.size(5000, 70_000), round -> {
                     boolean alone = world.template().rank() == round % 4;
                     try (CollectiveGroup group = world.template().split(alone ? 1 : 0, 0)) {
                         assertThat(group.allReduce(round, ReduceOp.SUM))
@@ -110,7 +115,7 @@ class ResourceLeakTest {
         Clusters.inWorlds(2, link.settings(), world -> {
             CollectiveTemplate collectives = world.template();
             int[] sums = new int[8192];
-            assertNoGrowth(world, 10_000, round -> {
+            assertNoGrowth(world, Soak.size(1000, 10_000), round -> {
                 try (SharedBuffer buffer = collectives.allocate(DataType.INT32, sums.length)) {
                     buffer.segment().setAtIndex(JAVA_INT, round % sums.length, round);
                     long before = Clusters.bytesSent(world, 1 - collectives.rank(), withoutACopy);
@@ -130,13 +135,14 @@ class ResourceLeakTest {
     @ParameterizedTest
     @EnumSource
     void aPausedReceiverAppliesBackPressureToTheRoot(LinkMode link) {
+        int calls = Soak.size(25_000, 100_000);
         AtomicInteger sent = new AtomicInteger();
-        link.run(3, collectives -> {
+        link.runInNewWorld(3, collectives -> {
             int[] data = new int[1024];
-            for (int call = 0; call < 100_000; call++) {
-                if (collectives.rank() == 2 && call == 20_000) {
+            for (int call = 0; call < calls; call++) {
+                if (collectives.rank() == 2 && call == calls / 5) {
                     Footprint before = Footprint.now();
-                    Thread.sleep(10_000);
+                    Thread.sleep(Soak.size(1000, 10_000));
                     assertThat(sent.get() - call)
                             .as("calls that the root is ahead")
                             .isLessThan(1000);

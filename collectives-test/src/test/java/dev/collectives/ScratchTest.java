@@ -5,9 +5,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.Clusters.LinkMode;
 import dev.collectives.internal.algorithm.AlgorithmCatalog;
+import dev.collectives.internal.group.TuningHooks;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.world.World;
 import dev.collectives.plan.Operation;
+import dev.collectives.plan.Planner;
 import java.lang.foreign.MemoryLayout;
 import java.util.List;
 import java.util.Map;
@@ -59,10 +61,12 @@ class ScratchTest {
     void noAlgorithmNeedsMoreThanAFewSegments(Operation operation) {
         int segment = 16 << 10;
         Tuning tuning = new Tuning(64, 1 << 20, 32 << 10, 1, 256 << 10, List.of(segment));
-        for (AlgorithmCatalog catalog : ForcedAlgorithms.forcingEachAlgorithm(operation)) {
-            Clusters.inWorlds(RANKS, LinkMode.SHARED_MEMORY.settings(catalog, tuning), world -> {
-                call(world.template(), operation, 8 * segment);
-                assertThat(scratch(world)).as("%s", catalog.agreedSettings()).isLessThanOrEqualTo(8L * segment);
+        for (Planner planner : ForcedAlgorithms.algorithms(operation)) {
+            SharedWorlds.run(LinkMode.SHARED_MEMORY, tuning, RANKS, world -> {
+                // Closing the pool frees what earlier calls have left in it.
+                world.engine().runLocked(world.engine().scratch()::close);
+                call(new TuningHooks(world.template()).forcing(operation, planner), operation, 8 * segment);
+                assertThat(scratch(world)).as(planner.name()).isLessThanOrEqualTo(8L * segment);
             });
         }
     }

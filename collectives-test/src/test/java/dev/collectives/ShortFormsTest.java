@@ -2,7 +2,7 @@ package dev.collectives;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.collectives.test.TestCluster;
+import dev.collectives.Clusters.LinkMode;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -13,7 +13,7 @@ class ShortFormsTest {
     @ParameterizedTest
     @EnumSource
     void arraysReduceInPlace(CallForm form) {
-        TestCluster.run(3, world -> {
+        LinkMode.SHARED_MEMORY.run(3, world -> {
             CollectiveTemplate collectives = form.of(world);
             int rank = collectives.rank();
             double[] doubles = {rank, 0.5};
@@ -34,7 +34,7 @@ class ShortFormsTest {
     @ParameterizedTest
     @EnumSource
     void arraysAreBroadcast(CallForm form) {
-        TestCluster.run(3, world -> {
+        LinkMode.SHARED_MEMORY.run(3, world -> {
             CollectiveTemplate collectives = form.of(world);
             byte rank = (byte) collectives.rank();
             double[] doubles = {rank};
@@ -55,7 +55,7 @@ class ShortFormsTest {
     @ParameterizedTest
     @ValueSource(ints = {1, 3})
     void scalarsKeepTheirTypeAndSign(int ranks) {
-        TestCluster.run(ranks, collectives -> {
+        LinkMode.SHARED_MEMORY.run(ranks, collectives -> {
             assertThat(collectives.allReduce(-0.25, ReduceOp.SUM)).isEqualTo(-0.25 * ranks);
             assertThat(collectives.allReduce(-1.5f, ReduceOp.AVG)).isEqualTo(-1.5f);
             assertThat(collectives.allReduce(-1L << 40, ReduceOp.SUM)).isEqualTo((long) -ranks << 40);
@@ -66,7 +66,7 @@ class ShortFormsTest {
 
     @Test
     void aScalarAnArrayAndABufferAreTheSameCall() {
-        TestCluster.run(3, collectives -> {
+        LinkMode.SHARED_MEMORY.run(3, collectives -> {
             int[] value = {collectives.rank() + 1};
             switch (collectives.rank()) {
                 case 0 -> value[0] = collectives.allReduce(value[0], ReduceOp.SUM);

@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -64,7 +63,7 @@ class SimultaneousConnectTest {
     @Tag("slow")
     @Timeout(600)
     void manyUnequalPairsAgreeOnALink() {
-        for (int seed = 1, pairs = 0; pairs < 1000; seed++) {
+        for (int seed = 1, pairs = 0; pairs < Soak.size(150, 1000); seed++) {
             pairs += connectAllPairs(seed, seed % 4 == 0);
         }
     }
@@ -128,6 +127,10 @@ class SimultaneousConnectTest {
     }
 
     private static long[] message(int sender, int length) {
-        return LongStream.range(0, length).map(i -> i * RANKS + sender).toArray();
+        long[] values = new long[length];
+        for (int i = 0; i < length; i++) {
+            values[i] = (long) i * RANKS + sender;
+        }
+        return values;
     }
 }

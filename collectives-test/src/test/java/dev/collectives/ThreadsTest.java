@@ -14,7 +14,6 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.stream.IntStream;
-import org.awaitility.Awaitility;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -35,11 +34,13 @@ class ThreadsTest {
     }
 
     private static void sumOften(CollectiveTemplate group, int sign) {
-        for (int call = 0; call < 1000; call++) {
+        for (int call = 0; call < Soak.size(300, 1000); call++) {
             int[] values = new int[call % 100 == 0 ? 100_000 : 3];
             Arrays.fill(values, sign * call + group.rank());
             group.allReduce(values, ReduceOp.SUM);
-            assertThat(Arrays.stream(values).distinct()).containsExactly(3 * sign * call + 3);
+            int[] expected = new int[values.length];
+            Arrays.fill(expected, 3 * sign * call + 3);
+            assertThat(values).isEqualTo(expected);
         }
     }
 
@@ -54,9 +55,7 @@ class ThreadsTest {
             }
             try (PersistentCollective prepared = collectives.persistent().barrier()) {
                 Thread first = Thread.ofPlatform().start(collectives::barrier);
-                Awaitility.await()
-                        .until(() -> Arrays.stream(first.getStackTrace())
-                                .anyMatch(frame -> frame.getMethodName().equals("drive")));
+                Clusters.awaitAsleepInCall(first);
                 List<Runnable> calls = List.of(
                         collectives::barrier,
                         collectives::duplicate,

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.collectives.Clusters.LinkMode;
-import dev.collectives.test.TestCluster;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.ValueLayout;
 import java.util.List;
@@ -56,7 +55,7 @@ class UnknownCountsTest {
                         List.of(DataType.INT64, DataType.UINT64, DataType.INT64_INDEXED, DataType.FLOAT64_INDEXED),
                 Received::floats, List.of(DataType.FLOAT32, DataType.COMPLEX64),
                 Received::doubles, List.of(DataType.FLOAT64, DataType.COMPLEX128));
-        TestCluster.run(
+        LinkMode.SHARED_MEMORY.run(
                 1,
                 collectives -> typesByAccessor.forEach((accessor, types) -> types.forEach(type -> {
                     TypedBuffer in = TypedBuffer.of(new long[] {1, -2}).as(type);
@@ -73,7 +72,7 @@ class UnknownCountsTest {
 
     @Test
     void receivedRecordsAreAlignedForTheirFields() {
-        TestCluster.run(2, collectives -> {
+        LinkMode.SHARED_MEMORY.run(2, collectives -> {
             int rank = collectives.rank();
             DataType point = DataType.of(MemoryLayout.structLayout(JAVA_INT, JAVA_FLOAT, JAVA_INT));
             Received points = collectives.allGatherV(

@@ -9,7 +9,6 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.collectives.Clusters.LinkMode;
 import dev.collectives.internal.algorithm.AlgorithmCatalog;
-import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.testing.LocalCluster;
@@ -25,6 +24,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -60,23 +60,27 @@ class UserPlannerTest {
     private static final Planner FLAT = new FlatBroadcast("flat");
     private static final int RANKS = 10;
 
+    @AutoClose
+    private static final LocalCluster UNFORCED = clusterForcing(Map.of());
+
+    private static LocalCluster clusterForcing(Map<String, String> forced) {
+        return new LocalCluster(
+                RANKS,
+                _ -> LinkMode.SHARED_MEMORY.settings(new AlgorithmCatalog(List.of(FLAT), forced), Tuning.DEFAULT));
+    }
+
     /** Returns how many copies of the data the root sends in each broadcast. */
-    private static List<Long> copiesSent(Map<String, String> forced, CallForm form, int... lengths) {
-        WorldSettings settings =
-                LinkMode.SHARED_MEMORY.settings(new AlgorithmCatalog(List.of(FLAT), forced), Tuning.DEFAULT);
-        return LocalCluster.call(
-                        RANKS,
-                        _ -> settings,
-                        world -> Arrays.stream(lengths)
-                                .mapToObj(length -> {
-                                    long before = bytesSent(world);
-                                    byte[] data = new byte[length];
-                                    Arrays.fill(data, (byte) (world.template().rank() + 1));
-                                    form.of(world.template()).broadcast(data, 0);
-                                    assertThat(data).startsWith(1).endsWith(1);
-                                    return (bytesSent(world) - before) / length;
-                                })
-                                .toList())
+    private static List<Long> copiesSent(LocalCluster cluster, CallForm form, int... lengths) {
+        return cluster.run(world -> Arrays.stream(lengths)
+                        .mapToObj(length -> {
+                            long before = bytesSent(world);
+                            byte[] data = new byte[length];
+                            Arrays.fill(data, (byte) (world.template().rank() + 1));
+                            form.of(world.template()).broadcast(data, 0);
+                            assertThat(data).startsWith(1).endsWith(1);
+                            return (bytesSent(world) - before) / length;
+                        })
+                        .toList())
                 .getFirst();
     }
 
@@ -97,15 +101,16 @@ class UserPlannerTest {
     @ParameterizedTest
     @EnumSource
     void itIsChosenOnlyWhereItIsCheapest(CallForm form) {
-        List<Long> copies = copiesSent(Map.of(), form, 8, 1 << 20);
+        List<Long> copies = copiesSent(UNFORCED, form, 8, 1 << 20);
         assertThat(copies.getFirst()).isEqualTo(RANKS - 1);
         assertThat(copies.getLast()).isLessThan(3);
     }
 
     @Test
     void itCanBeForcedByName() {
-        assertThat(copiesSent(Map.of("broadcast", "flat"), CallForm.BLOCKING, 1 << 20))
-                .containsExactly(RANKS - 1L);
+        try (LocalCluster forced = clusterForcing(Map.of("broadcast", "flat"))) {
+            assertThat(copiesSent(forced, CallForm.BLOCKING, 1 << 20)).containsExactly(RANKS - 1L);
+        }
     }
 
     @Test

@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
-import dev.collectives.test.TestCluster;
+import dev.collectives.Clusters.LinkMode;
 import java.lang.foreign.MemoryLayout;
 import java.nio.ByteBuffer;
 import java.util.List;
@@ -21,7 +21,8 @@ class ValueTypesTest {
             TypedBuffer.of(IntStream.range(0, 10).toArray());
 
     private static int[] contents(TypedBuffer buffer) {
-        return TestCluster.call(1, collectives -> collectives.allGatherV(buffer).ints())
+        return LinkMode.SHARED_MEMORY
+                .call(1, collectives -> collectives.allGatherV(buffer).ints())
                 .getFirst();
     }
 

@@ -2,16 +2,21 @@ package dev.collectives.oracle;
 
 import dev.collectives.Clusters;
 import dev.collectives.Clusters.LinkMode;
+import dev.collectives.CollectiveGroup;
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.SharedWorlds;
+import dev.collectives.Soak;
 import dev.collectives.internal.algorithm.AlgorithmCatalog;
-import dev.collectives.internal.config.WorldSettings;
+import dev.collectives.internal.group.TuningHooks;
 import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Planner;
 import dev.collectives.plan.Problem;
-import java.util.HashMap;
+import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -30,27 +35,50 @@ class OracleTest {
     private static final int[] SHORT_BOUNDARIES = {0, 8, 16, 48, 64, 128, 1000, 4096};
     private static final int[] LONG_BOUNDARIES = {32 << 10, 64 << 10, 256 << 10, 1 << 20};
 
-    /** Forces the n-th algorithm of every operation, modulo the number of its algorithms. */
-    private static AlgorithmCatalog forcing(int n) {
-        Map<String, String> forced = new HashMap<>();
+    private static final int MAX_RANKS = 9;
+
+    /** Returns a view of the group for each operation, which forces its n-th algorithm, modulo their number. */
+    private static Function<Operation, CollectiveTemplate> forcing(CollectiveTemplate group, int n) {
+        TuningHooks hooks = new TuningHooks(group);
+        Map<Operation, CollectiveTemplate> views = new EnumMap<>(Operation.class);
         for (Operation operation : Operation.values()) {
             List<Planner> candidates = AlgorithmCatalog.BUILT_IN.candidates(
                     new Problem(operation, GroupShape.onOneHost(2), 0, Problem.Ordering.ANY));
-            forced.put(operation.name(), AlgorithmCatalog.label(candidates.get(n % candidates.size())));
+            views.put(operation, hooks.forcing(operation, candidates.get(n % candidates.size())));
         }
-        return new AlgorithmCatalog(List.of(), forced);
+        return views::get;
     }
 
     private static void compare(
-            int ranks, WorldSettings settings, long seed, int repeats, int[] boundaries, boolean delayed) {
-        Clusters.inWorlds(ranks, settings, world -> {
-            SplittableRandom random = new SplittableRandom(seed);
-            for (int repeat = 0; repeat < repeats; repeat++) {
-                for (Operation operation : Operation.values()) {
-                    if (random.nextInt(ranks) == world.template().rank() && delayed) {
-                        Thread.sleep(3);
-                    }
-                    new RandomCall(world.template(), operation, random.nextLong(), boundaries).run();
+            Function<Operation, CollectiveTemplate> views, long seed, int repeats, int[] boundaries, boolean delayed)
+            throws InterruptedException {
+        SplittableRandom random = new SplittableRandom(seed);
+        for (int repeat = 0; repeat < repeats; repeat++) {
+            for (Operation operation : Operation.values()) {
+                CollectiveTemplate group = views.apply(operation);
+                if (random.nextInt(group.size()) == group.rank() && delayed) {
+                    Thread.sleep(3);
+                }
+                new RandomCall(group, operation, random.nextLong(), boundaries).run();
+            }
+        }
+    }
+
+    private static void compareWithDefaults(int ranks, LinkMode link, long seed, int repeats, int[] boundaries) {
+        link.run(ranks, world -> compare(_ -> world, seed, repeats, boundaries, false));
+    }
+
+    /**
+     * Compares on the first ranks of a shared world. One or two ranks get a world of that size, because a world of one has
+     * no UCX, and two ranks that have a core each wait in another way.
+     */
+    private static void compareWithTinyBuffers(
+            int ranks, LinkMode link, int algorithm, long seed, int repeats, boolean delayed) {
+        SharedWorlds.run(link, Clusters.TINY, ranks <= 2 ? ranks : MAX_RANKS, world -> {
+            boolean takesPart = world.template().rank() < ranks;
+            try (CollectiveGroup group = world.template().split(takesPart ? 0 : 1, 0)) {
+                if (takesPart) {
+                    compare(forcing(group, algorithm), seed, repeats, TINY_BOUNDARIES, delayed);
                 }
             }
         });
@@ -61,43 +89,58 @@ class OracleTest {
         return IntStream.range(0, 36);
     }
 
+    /** Returns nine of the worlds, which have every size and every link among them. */
+    static IntStream oneWorldOfEachSize() {
+        return IntStream.of(0, 4, 5, 10, 15, 20, 25, 30, 35);
+    }
+
+    static IntStream otherWorlds() {
+        return worlds().filter(world -> oneWorldOfEachSize().noneMatch(quick -> quick == world));
+    }
+
+    @Tag("slow")
     @ParameterizedTest
-    @MethodSource("worlds")
+    @MethodSource("otherWorlds")
+    void withEverySizeOnEveryLink(int world) {
+        withOneSlotRingsShortSegmentsAndADelayedRank(world);
+    }
+
+    @ParameterizedTest
+    @MethodSource("oneWorldOfEachSize")
     void withOneSlotRingsShortSegmentsAndADelayedRank(int world) {
         LinkMode link = List.of(LinkMode.SHARED_MEMORY, LinkMode.TCP, LinkMode.SHARED_MEMORY, LinkMode.UCX)
-                .get(world / 9);
-        compare(1 + world % 9, link.settings(forcing(world), Clusters.TINY), world, 2, TINY_BOUNDARIES, true);
+                .get(world / MAX_RANKS);
+        compareWithTinyBuffers(1 + world % MAX_RANKS, link, world, world, 2, true);
     }
 
     @ParameterizedTest
     @CsvSource({"2,SHARED_MEMORY", "3,TCP", "4,UCX", "7,SHARED_MEMORY"})
     void withTheDefaultSettings(int ranks, LinkMode link) {
-        compare(ranks, link.settings(), 100 + ranks, 12, SHORT_BOUNDARIES, false);
+        compareWithDefaults(ranks, link, 100 + ranks, Soak.size(6, 12), SHORT_BOUNDARIES);
     }
 
     @ParameterizedTest
     @CsvSource({"2,SHARED_MEMORY", "3,SHARED_MEMORY", "2,TCP", "3,UCX"})
     @Tag("slow")
     void atTheLongBoundaries(int ranks, LinkMode link) {
-        compare(ranks, link.settings(), 200L + ranks + 10L * link.name().length(), 1, LONG_BOUNDARIES, false);
+        compareWithDefaults(ranks, link, 200L + ranks + 10L * link.name().length(), 1, LONG_BOUNDARIES);
     }
 
     @Test
+    @Tag("slow")
     void on32Ranks() {
-        compare(32, LinkMode.SHARED_MEMORY.settings(), 32, 2, SHORT_BOUNDARIES, false);
+        LinkMode.SHARED_MEMORY.runInNewWorld(32, world -> compare(_ -> world, 32, 2, SHORT_BOUNDARIES, false));
+    }
+
+    static List<Integer> sampledWorlds() {
+        return Soak.sample(worlds().boxed().toList(), 6, "oracle");
     }
 
     @Tag("slow")
     @ParameterizedTest
-    @MethodSource("worlds")
+    @MethodSource("sampledWorlds")
     void withManyRepeats(int world) {
         LinkMode link = List.of(LinkMode.values()).get(world % 3);
-        compare(
-                2 + world % 8,
-                link.settings(forcing(world / 3), Clusters.TINY),
-                1000 + world,
-                12,
-                TINY_BOUNDARIES,
-                false);
+        compareWithTinyBuffers(2 + world % 8, link, world / 3, 1000 + world, 12, false);
     }
 }

@@ -84,16 +84,18 @@ class TestClusterTest {
     @Test
     void aRankThatBlocksOutsideTheLibraryIsShownAndInterruptedAtTheLimit() {
         AtomicBoolean interrupted = new AtomicBoolean();
+        // The first world in a JVM could use up the limit by loading classes.
+        TestCluster.run(2, _ -> {});
 
         IllegalStateException overdue = catchThrowableOfType(
                 IllegalStateException.class,
-                () -> TestCluster.run(2, Duration.ofSeconds(3), collectives -> {
+                () -> TestCluster.run(2, Duration.ofSeconds(1), collectives -> {
                     if (collectives.rank() == 1) {
                         interrupted.set(catchThrowable(new CountDownLatch(1)::await) instanceof InterruptedException);
                     }
                 }));
 
-        assertThat(overdue).hasMessage("Ranks [1] have not ended within 3 s");
+        assertThat(overdue).hasMessage("Ranks [1] have not ended within 1 s");
         assertThat(overdue.getSuppressed()[0])
                 .hasMessage("Rank 1 is here")
                 .hasStackTraceContaining("CountDownLatch.await");

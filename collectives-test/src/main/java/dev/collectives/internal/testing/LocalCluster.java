@@ -6,6 +6,7 @@ import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.world.AdvertisedServices;
 import dev.collectives.internal.world.World;
+import dev.collectives.internal.world.WorldStatus;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,11 +14,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Runs a world whose ranks are threads of this JVM, on the real engine and real UCX. */
-public final class LocalCluster<T extends @Nullable Object> implements RankThreads.Work<T> {
+public final class LocalCluster implements AutoCloseable {
     /**
      * How long a finished rank stays in the world, so that a rank that waits for it gets a timeout and not "has left".
      */
@@ -35,21 +35,26 @@ public final class LocalCluster<T extends @Nullable Object> implements RankThrea
         T run(World world) throws Exception;
     }
 
-    private final List<World> worlds;
-    private final Body<T> body;
-    private final List<CompletableFuture<MemberRecord>> records;
-    private final CountDownLatch bodiesDone;
+    private final List<World> worlds = new ArrayList<>();
+    private final List<CompletableFuture<MemberRecord>> records = new ArrayList<>();
 
-    private LocalCluster(List<World> worlds, Body<T> body) {
-        this.worlds = worlds;
-        this.body = body;
-        records = Stream.generate(CompletableFuture<MemberRecord>::new)
-                .limit(worlds.size())
-                .toList();
-        bodiesDone = new CountDownLatch(worlds.size());
+    /** Opens each rank's world. The worlds form in the first run. */
+    public LocalCluster(int ranks, IntFunction<WorldSettings> settings) {
+        try {
+            for (int rank = 0; rank < ranks; rank++) {
+                records.add(new CompletableFuture<>());
+                worlds.add(
+                        ranks == 1
+                                ? World.alone(settings.apply(rank), AdvertisedServices.NONE)
+                                : World.open(settings.apply(rank)));
+            }
+        } catch (RuntimeException | Error e) {
+            close();
+            throw e;
+        }
     }
 
-    /** Returns each rank's result, or throws what the first rank to fail threw. */
+    /** Runs the body in a new world. Returns each rank's result, or throws what the first rank to fail threw. */
     public static <T extends @Nullable Object> List<T> call(
             int ranks, IntFunction<WorldSettings> settings, Body<T> body) {
         return call(ranks, RankThreads.DEFAULT_LIMIT, settings, body);
@@ -58,54 +63,76 @@ public final class LocalCluster<T extends @Nullable Object> implements RankThrea
     public static <T extends @Nullable Object> List<T> call(
             int ranks, Duration limit, IntFunction<WorldSettings> settings, Body<T> body) {
         RankThreads<T> threads = new RankThreads<>(ranks, limit, INTERRUPT_DELAY);
-        List<World> worlds = new ArrayList<>();
-        try {
-            for (int rank = 0; rank < ranks; rank++) {
-                worlds.add(
-                        ranks == 1
-                                ? World.alone(settings.apply(rank), AdvertisedServices.NONE)
-                                : World.open(settings.apply(rank)));
-            }
-            return threads.call(new LocalCluster<>(worlds, body));
-        } finally {
-            worlds.forEach(World::close);
+        try (LocalCluster cluster = new LocalCluster(ranks, settings)) {
+            return threads.call(cluster.new Run<>(body, true));
         }
+    }
+
+    /** Runs the body like {@link #call}, but the ranks stay in the world, so that another run can follow. */
+    public <T extends @Nullable Object> List<T> run(Body<T> body) {
+        return new RankThreads<T>(worlds.size(), RankThreads.DEFAULT_LIMIT, INTERRUPT_DELAY)
+                .call(new Run<>(body, false));
+    }
+
+    /** Returns whether the world has formed, and no rank knows of a failure. */
+    public boolean isWhole() {
+        return worlds.stream()
+                .allMatch(world -> world.status()
+                        .filter(status -> status.state() == WorldStatus.State.WHOLE)
+                        .isPresent());
     }
 
     @Override
-    public T run(int rank) throws Exception {
-        World world = worlds.get(rank);
-        if (worlds.size() > 1) {
-            world.form(new FixedDiscovery(self -> {
-                records.get(rank).complete(self);
-                return new Membership(
-                        rank, records.stream().map(CompletableFuture::join).toList());
-            }));
-        }
-        return body.run(world);
+    public void close() {
+        worlds.forEach(World::close);
     }
 
-    @Override
-    public void afterRun(int rank, @Nullable Throwable failure) throws InterruptedException {
-        World world = worlds.get(rank);
-        bodiesDone.countDown();
-        try {
-            if (failure == null) {
-                // Clear an interrupt that the body has left behind, so that it does not end this wait.
-                Thread.interrupted();
-                bodiesDone.await(LINGER_SECONDS, TimeUnit.SECONDS);
-            } else if (world.status().filter(status -> status.rank() >= 0).isPresent()) {
-                world.template().abort(failure);
+    private final class Run<T extends @Nullable Object> implements RankThreads.Work<T> {
+        private final Body<T> body;
+        private final boolean leavesWorld;
+        private final CountDownLatch bodiesDone = new CountDownLatch(worlds.size());
+
+        Run(Body<T> body, boolean leavesWorld) {
+            this.body = body;
+            this.leavesWorld = leavesWorld;
+        }
+
+        @Override
+        public T run(int rank) throws Exception {
+            World world = worlds.get(rank);
+            if (worlds.size() > 1 && !records.get(rank).isDone()) {
+                world.form(new FixedDiscovery(self -> {
+                    records.get(rank).complete(self);
+                    return new Membership(
+                            rank, records.stream().map(CompletableFuture::join).toList());
+                }));
             }
-        } finally {
-            close(world);
+            return body.run(world);
         }
-    }
 
-    /**
-     * Closes the worlds one at a time, because each unmapping takes a spin lock of every UCX context in the process.
-     */
-    private synchronized void close(World world) {
-        world.close();
+        @Override
+        public void afterRun(int rank, @Nullable Throwable failure) throws InterruptedException {
+            if (failure == null && !leavesWorld) {
+                return;
+            }
+            World world = worlds.get(rank);
+            bodiesDone.countDown();
+            try {
+                if (failure == null) {
+                    // Clear an interrupt that the body has left behind, so that it does not end this wait.
+                    Thread.interrupted();
+                    bodiesDone.await(LINGER_SECONDS, TimeUnit.SECONDS);
+                } else if (world.status().filter(status -> status.rank() >= 0).isPresent()) {
+                    world.template().abort(failure);
+                }
+            } finally {
+                close(world);
+            }
+        }
+
+        /** Closes one world at a time, because each unmapping takes a spin lock of every UCX context in the process. */
+        private synchronized void close(World world) {
+            world.close();
+        }
     }
 }

@@ -2,6 +2,7 @@ package dev.collectives.internal.algorithm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.collectives.Soak;
 import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Planner;
@@ -18,6 +19,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Proves every flat algorithm with the plan checker. */
+@Tag("optimized")
 class AlgorithmProofTest {
     /** The number of rounds or messages of these algorithms grows linearly with the group's size. */
     private static final Set<String> LINEAR = Set.of("ring", "direct", "pairwise", "scatter-allgather");
@@ -38,20 +40,34 @@ class AlgorithmProofTest {
 
     @ParameterizedTest
     @MethodSource("algorithms")
-    void holdsAtEverySizeUpTo64(Planner planner) {
-        for (int size = 1; size <= 20; size++) {
-            PlanChecker.check(planner, GroupShape.onOneHost(size));
-        }
-        for (int size = 21; size <= 64; size++) {
-            checkSomeRoots(planner, size);
-        }
+    void holdsAtEverySizeAndRootUpTo20(Planner planner) {
+        IntStream.rangeClosed(1, 20).parallel().forEach(size -> PlanChecker.check(planner, GroupShape.onOneHost(size)));
     }
 
     @Tag("slow")
     @ParameterizedTest
     @MethodSource("algorithms")
+    void holdsAtEverySizeUpTo64(Planner planner) {
+        IntStream.rangeClosed(21, 64).forEach(size -> checkSomeRoots(planner, size));
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @MethodSource("algorithms")
+    void holdsAroundAPowerOfTwo(Planner planner) {
+        Soak.sample(List.of(255, 256, 257), 1, AlgorithmCatalog.label(planner))
+                .forEach(size -> checkSomeRoots(planner, size));
+    }
+
+    static List<Arguments> sampledAlgorithms() {
+        return Soak.sample(algorithms().toList(), 6, "large groups");
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @MethodSource("sampledAlgorithms")
     void holdsOnLargeGroups(Planner planner) {
-        IntStream.of(255, 256, 257, 1024).forEach(size -> checkSomeRoots(planner, size));
+        checkSomeRoots(planner, 1024);
         if (!LINEAR.contains(planner.name())) {
             checkSomeRoots(planner, 4097);
         }

@@ -2,6 +2,7 @@ package dev.collectives.internal.algorithm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.collectives.Soak;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.plan.GroupShape;
@@ -9,6 +10,7 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Planner;
 import dev.collectives.plan.Problem;
 import dev.collectives.test.PlanChecker;
+import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -18,6 +20,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
+@Tag("optimized")
 class HierarchicalTest {
     static Stream<Arguments> algorithms() {
         return AlgorithmCatalog.BUILT_IN.planners().stream()
@@ -33,7 +36,18 @@ class HierarchicalTest {
     @ParameterizedTest
     @MethodSource("algorithms")
     void holdsOnRaggedHostsWhoseRanksAreNotAdjacent(Planner planner) {
-        IntStream.range(0, 120).parallel().forEach(seed -> {
+        checkRaggedHosts(planner, IntStream.range(0, 20));
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @MethodSource("algorithms")
+    void holdsOnMoreRaggedHosts(Planner planner) {
+        checkRaggedHosts(planner, IntStream.range(20, 120));
+    }
+
+    private static void checkRaggedHosts(Planner planner, IntStream seeds) {
+        seeds.parallel().forEach(seed -> {
             SplittableRandom random = new SplittableRandom(seed);
             int hosts = random.nextInt(1, 10);
             IntStream places = IntStream.generate(() -> random.nextInt(1 + random.nextInt(hosts)))
@@ -42,9 +56,13 @@ class HierarchicalTest {
         });
     }
 
+    static List<Arguments> sampledAlgorithms() {
+        return Soak.sample(algorithms().toList(), 11, "many hosts");
+    }
+
     @Tag("slow")
     @ParameterizedTest
-    @MethodSource("algorithms")
+    @MethodSource("sampledAlgorithms")
     void holdsOnManyHostsAndOnOneLargeHost(Planner planner) {
         AlgorithmProofTest.checkSomeRoots(planner, hostsOf(256, 4));
         AlgorithmProofTest.checkSomeRoots(planner, hostsOf(1, 256));
