@@ -128,7 +128,7 @@ class CollectivesAutoConfigurationTest {
     @Test
     void aPlannerMayNotTakeABuiltInName() {
         runner.withBean(Planner.class, () -> new StarBroadcast("tree", Cost.NONE))
-                .run(context -> assertAnalysis(context, "named 'tree'", "Planner bean"));
+                .run(context -> assertAnalysis(context, "named 'tree'", "Give each Planner a name"));
     }
 
     @Test

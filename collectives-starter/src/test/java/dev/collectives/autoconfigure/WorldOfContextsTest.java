@@ -122,7 +122,7 @@ class WorldOfContextsTest {
         assertThat(contexts.onEach(context -> catchThrowable(context.getBean(CollectiveTemplate.class)::barrier)))
                 .allSatisfy(refusal -> assertThat(refusal)
                         .isInstanceOf(CollectiveMismatchException.class)
-                        .hasMessageContainingAll("Planner beans", "[star]"));
+                        .hasMessageContainingAll("added Planners", "[star]"));
     }
 
     private List<Integer> sumsOfWorldRanksIn(String group) {

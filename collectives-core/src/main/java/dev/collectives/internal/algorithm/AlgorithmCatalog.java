@@ -19,6 +19,9 @@ import java.util.stream.Stream;
 
 /** The algorithms that a world chooses from, and those that its settings force. It is immutable. */
 public final class AlgorithmCatalog {
+    /** The key under which ranks compare the planners that their users added. Its text is on the wire. */
+    public static final String PLANNERS_SETTING = "Planner beans";
+
     private static final List<Integer> DEFAULT_RADICES = List.of(2, 3, 4, 8);
 
     public static final AlgorithmCatalog BUILT_IN = new AlgorithmCatalog(List.of(), Map.of());
@@ -210,7 +213,7 @@ public final class AlgorithmCatalog {
     public Map<String, String> agreedSettings() {
         Map<String, String> agreed = new TreeMap<>();
         agreed.put(
-                "Planner beans",
+                PLANNERS_SETTING,
                 userPlanners.stream().map(Planner::name).toList().toString());
         forcedNames.forEach((operation, name) -> agreed.put(
                 "collectives.algorithm." + Collective.of(operation).label(),

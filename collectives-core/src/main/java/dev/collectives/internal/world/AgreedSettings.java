@@ -1,6 +1,7 @@
 package dev.collectives.internal.world;
 
 import dev.collectives.CollectiveMismatchException;
+import dev.collectives.internal.algorithm.AlgorithmCatalog;
 import dev.collectives.internal.wire.Compatibility;
 import dev.collectives.internal.wire.MemberRecord;
 import java.util.Collections;
@@ -61,7 +62,7 @@ final class AgreedSettings {
         if (ranksByValue.size() > 1) {
             List<Integer> most = Collections.max(ranksByValue.values(), Comparator.comparingInt(List::size));
             throw new CollectiveMismatchException(
-                    setting + " must be the same on all ranks, but it is "
+                    describe(setting) + " must be the same on all ranks, but it is "
                             + ranksByValue.entrySet().stream()
                                     .map(value -> value.getKey() + " on ranks " + value.getValue())
                                     .collect(Collectors.joining(", and ")),
@@ -70,5 +71,9 @@ final class AgreedSettings {
                             .boxed()
                             .toList());
         }
+    }
+
+    private static String describe(String setting) {
+        return setting.equals(AlgorithmCatalog.PLANNERS_SETTING) ? "The list of added Planners" : setting;
     }
 }
