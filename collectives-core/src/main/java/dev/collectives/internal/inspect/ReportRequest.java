@@ -5,7 +5,8 @@ import java.util.Map;
 import java.util.Optional;
 
 /**
- * A request for a report, as a command line gives it. A shell sends it to a node as JSON, so the component names are fixed.
+ * A request for a report, as a command line gives it. A shell sends it to a node as JSON, so the component names are
+ * fixed.
  *
  * @param options the values by the names of {@link ReportKind#options}. A size is in bytes
  */

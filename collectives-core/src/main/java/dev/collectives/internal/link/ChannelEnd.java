@@ -3,8 +3,8 @@ package dev.collectives.internal.link;
 /** What the sending and the receiving end of a channel have in common. */
 public interface ChannelEnd {
     /**
-     * Closes this end, and abandons any transfer in progress. Once a sending end has closed, the peer accepts no read of
-     * that transfer's memory.
+     * Closes this end, and abandons any transfer in progress. Once a sending end has closed, the peer accepts no read
+     * of that transfer's memory.
      */
     void close();
 

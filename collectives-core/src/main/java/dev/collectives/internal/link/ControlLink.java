@@ -6,8 +6,8 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The link that reaches every peer. Besides payload, it carries the control messages and the heartbeats, and the progress
- * thread sleeps on it. A process has exactly one, unless it is alone in its world.
+ * The link that reaches every peer. Besides payload, it carries the control messages and the heartbeats, and the
+ * progress thread sleeps on it. A process has exactly one, unless it is alone in its world.
  */
 public interface ControlLink extends Link, AutoCloseable {
     /**
@@ -22,7 +22,9 @@ public interface ControlLink extends Link, AutoCloseable {
     /** Closes any connection that a process has made to this one, and refuses its later ones. */
     void ban(MemberRecord process);
 
-    /** Sets the handler of the heartbeats that arrive. It runs inside a call of this link, and must not use the link. */
+    /**
+     * Sets the handler of the heartbeats that arrive. It runs inside a call of this link, and must not use the link.
+     */
     void onHeartbeat(LongConsumer handler);
 
     boolean hasMessages();
@@ -30,7 +32,10 @@ public interface ControlLink extends Link, AutoCloseable {
     /** Removes and returns the oldest control message that has arrived, or null if there is none. */
     byte @Nullable [] pollMessage();
 
-    /** Notes that something waits for this link. Progress can cost a system call, so a busy rank makes it only on request. */
+    /**
+     * Notes that something waits for this link. Progress can cost a system call, so a busy rank makes it only on
+     * request.
+     */
     void requestProgress();
 
     boolean needsProgress();

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>The sending rank connects the offer that the answer chose, and withdraws the others.
  * </ol>
  *
- * <p>A link that should work for a pair but does not throws {@link LinkFailure} in any of these steps. The pair then uses
- * its {@link ControlLink}, which reaches every peer.
+ * <p>A link that should work for a pair but does not throws {@link LinkFailure} in any of these steps. The pair then
+ * uses its {@link ControlLink}, which reaches every peer.
  */
 public interface Link {
     LinkKind kind();
@@ -51,7 +51,10 @@ public interface Link {
 
         boolean isChosenBy(Opened answer);
 
-        /** Creates the sending end, which takes over what the offer reserved. If this throws, the offer still holds that. */
+        /**
+         * Creates the sending end, which takes over what the offer reserved. If this throws, the offer still holds
+         * that.
+         */
         Sender connect(Opened answer);
 
         /** Frees what the offer reserved. */

@@ -1,6 +1,9 @@
 package dev.collectives.internal.link;
 
-/** Thrown when a channel cannot be opened or a transfer cannot continue, because the peer or the connection to it has failed. */
+/**
+ * Thrown when a channel cannot be opened or a transfer cannot continue, because the peer or the connection to it has
+ * failed.
+ */
 public final class LinkFailure extends RuntimeException {
     private static final long serialVersionUID = 1;
 

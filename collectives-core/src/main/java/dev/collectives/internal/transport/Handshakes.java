@@ -20,10 +20,10 @@ import org.jspecify.annotations.Nullable;
 /**
  * Opens channels, each on the best {@link Link} that works for its two ranks. A channel carries data in one direction.
  *
- * <p>The sender sends {@code Open} with an offer of each link that reaches the receiver. The receiver takes the first that it
- * can use, and answers with {@code Opened}. If a link fails at either end, the reason travels in these messages, and from then
- * on both ranks use only the control link with each other. A sender that finds the failure only after the answer opens the
- * channel again. All this is settled before the channel's first transfer starts.
+ * <p>The sender sends {@code Open} with an offer of each link that reaches the receiver. The receiver takes the first
+ * that it can use, and answers with {@code Opened}. If a link fails at either end, the reason travels in these
+ * messages, and from then on both ranks use only the control link with each other. A sender that finds the failure only
+ * after the answer opens the channel again. All this is settled before the channel's first transfer starts.
  */
 @SuppressWarnings("EnumOrdinal") // A traffic class's ordinal is its number on the wire.
 final class Handshakes {
@@ -44,8 +44,8 @@ final class Handshakes {
     private record LinkOffer(LinkKind kind, Link.Offer offer) {}
 
     /**
-     * An {@code Open} that awaits its answer. The offers stand until then, even if the channel closes, because the peer may be
-     * attaching their memory.
+     * An {@code Open} that awaits its answer. The offers stand until then, even if the channel closes, because the peer
+     * may be attaching their memory.
      */
     private record PendingOpen(OpenRequest request, List<LinkOffer> offers) {
         void withdraw() {

@@ -24,7 +24,6 @@ import org.slf4j.LoggerFactory;
  * created on first use. {@link PeerState} shows its life cycle.
  */
 public final class Peer implements LinkPeer {
-
     private static final Logger LOG = LoggerFactory.getLogger(Peer.class);
 
     private final ControlPlane controlPlane;
@@ -59,8 +58,8 @@ public final class Peer implements LinkPeer {
         NONE,
         CONFIRMED,
         /**
-         * The peer was unreachable after it had failed. It keeps counting toward the quorum after it dies, because it may have
-         * voted on the other side of a partition.
+         * The peer was unreachable after it had failed. It keeps counting toward the quorum after it dies, because it
+         * may have voted on the other side of a partition.
          */
         PARTITIONED
     }
@@ -164,8 +163,8 @@ public final class Peer implements LinkPeer {
     }
 
     /**
-     * Closes the connection at the next poll, which fails all that is in flight with this peer. A callback of the link may call
-     * this.
+     * Closes the connection at the next poll, which fails all that is in flight with this peer. A callback of the link
+     * may call this.
      */
     public void disconnect(String reason) {
         if (failure == null) {
@@ -244,7 +243,9 @@ public final class Peer implements LinkPeer {
         return connection;
     }
 
-    /** Records the link of a new channel. Once a link has failed in either direction, the pair uses the control link. */
+    /**
+     * Records the link of a new channel. Once a link has failed in either direction, the pair uses the control link.
+     */
     void onChannelOpened(LinkKind kind, String problem) {
         LinkKind control = controlPlane.link().kind();
         String reason = fallbackReason();

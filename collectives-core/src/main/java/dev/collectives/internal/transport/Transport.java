@@ -27,7 +27,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * Connects a rank to its peers. It creates each group's channels, and routes each control message to its handler.
  *
- * <p>The engine's lock guards this class, its peers, its channels and its links. Methods that any thread may call say so.
+ * <p>The engine's lock guards this class, its peers, its channels and its links. Methods that any thread may call say
+ * so.
  */
 @SuppressWarnings("GuardedBy") // The engine takes the lock, and the checker cannot see that it is the same one.
 public final class Transport implements AutoCloseable {
@@ -96,8 +97,8 @@ public final class Transport implements AutoCloseable {
     }
 
     /**
-     * Offers each control message to a handler before routing it. Handlers are asked in the order of their addition. Add them
-     * before the engine starts.
+     * Offers each control message to a handler before routing it. Handlers are asked in the order of their addition.
+     * Add them before the engine starts.
      */
     public void addHandler(ControlHandler handler) {
         handlers.add(handler);
@@ -190,8 +191,8 @@ public final class Transport implements AutoCloseable {
     }
 
     /**
-     * Drives the control link and handles control messages. This can close channels, so it must not be called from inside a
-     * transfer.
+     * Drives the control link and handles control messages. This can close channels, so it must not be called from
+     * inside a transfer.
      */
     public boolean poll() {
         boolean happened = controlPlane != null && controlPlane.poll();

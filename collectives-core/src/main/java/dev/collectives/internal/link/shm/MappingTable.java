@@ -19,7 +19,7 @@ public interface MappingTable {
 
         @Override
         public void refused(Allocation own) {
-            throw new IllegalStateException("Nothing was lent");
+            throw new IllegalStateException("No buffer was sent by zero copy");
         }
 
         @Override

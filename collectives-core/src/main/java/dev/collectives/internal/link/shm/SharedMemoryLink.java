@@ -26,9 +26,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * The link between ranks on one host. Each channel has a ring, which the sender allocates and the receiver attaches.
  *
- * <p>The receiver answers with a {@link RingProbe} page of its own memory, and the sender keeps the ring only if it can map
- * that page. So a pair uses rings only if each rank can map the other's memory, and the result does not depend on which
- * rank opens a channel first.
+ * <p>The receiver answers with a {@link RingProbe} page of its own memory, and the sender keeps the ring only if it can
+ * map that page. So a pair uses rings only if each rank can map the other's memory, and the result does not depend on
+ * which rank opens a channel first.
  */
 public final class SharedMemoryLink implements Link {
     private static final int LOOPBACK_BYTES = 128 << 10;

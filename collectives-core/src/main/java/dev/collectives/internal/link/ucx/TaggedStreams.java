@@ -33,7 +33,6 @@ final class TaggedStreams implements AutoCloseable {
     private final int maxFragmentBytes;
     private final LowerEnvelope<Integer> fragments;
     private final ProtocolSelector<TaggedWriter> selector;
-
     private final Arena staging = Arena.ofShared();
     private final ArrayDeque<Fragment> freeFragments = new ArrayDeque<>();
     private final Map<Integer, TaggedReader> readers = new HashMap<>();
@@ -44,7 +43,6 @@ final class TaggedStreams implements AutoCloseable {
 
     TaggedStreams(UcxWorker worker, Tuning tuning, TransferCosts costs) {
         this.worker = worker;
-
         maxFragmentBytes = tuning.ucxFragment();
         fragments = fragmentsByLength(costs, tuning);
         selector = new ProtocolSelector<>(List.of(new Staged(), new Direct()), costs, tuning);

@@ -30,8 +30,8 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The link through one UCX worker. Payload travels as tagged messages, and control messages as active messages. All channels
- * to one peer share an endpoint.
+ * The link through one UCX worker. Payload travels as tagged messages, and control messages as active messages. All
+ * channels to one peer share an endpoint.
  */
 public final class UcxLink implements ControlLink, MemoryMapper {
     private final UcxWorker worker;
