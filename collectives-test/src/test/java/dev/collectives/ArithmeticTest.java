@@ -12,13 +12,12 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.stream.IntStream;
-import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 
 /** Checks reductions on the values that are easy to get wrong. */
-@Tag("optimized")
+@Optimized
 class ArithmeticTest {
     /** An array of this length fills whole vectors and leaves a scalar tail. */
     private static final int LENGTH = 37;

@@ -23,6 +23,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 class AsyncCallsTest {
     @ParameterizedTest
     @EnumSource
+    @Optimized
     void aCallFinishesWhileItsCallerSleeps(LinkMode link) {
         link.run(3, collectives -> {
             double[] values = new double[2 << 20];

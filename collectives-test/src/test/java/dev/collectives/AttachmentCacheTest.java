@@ -114,6 +114,8 @@ class AttachmentCacheTest {
                 Engine engine = process.engine();
                 engine.runLocked(() -> engine.transport().peer(1).disconnect("a test"));
                 Clusters.await().until(() -> statistics(process).invalidations() == 1);
+                // If rank 0 closed first, it would wait in vain for an answer to its goodbye.
+                process.close();
             }
         });
     }

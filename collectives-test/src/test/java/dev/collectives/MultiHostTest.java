@@ -22,6 +22,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class MultiHostTest {
     @ParameterizedTest
     @CsvSource({"aabbb,1,true", "abacab,3000,true", "abab,300000,false", "abcca,0,false"})
+    @Optimized
     void hierarchicalCallsAreRight(String hosts, int length, boolean tiny) {
         AlgorithmCatalog forced = new AlgorithmCatalog(
                 List.of(),

@@ -16,6 +16,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class PersistentCallsTest {
     @ParameterizedTest
     @CsvSource({"SHARED_MEMORY,1", "SHARED_MEMORY,300001", "TCP,1", "TCP,300001"})
+    @Optimized
     void eachStartRereadsTheBuffersAndJoinsTheCallOrder(LinkMode link, int length) {
         link.run(3, collectives -> {
             long[] values = new long[length];

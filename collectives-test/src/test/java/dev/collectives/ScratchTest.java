@@ -58,6 +58,7 @@ class ScratchTest {
 
     @ParameterizedTest
     @EnumSource
+    @Optimized
     void noAlgorithmNeedsMoreThanAFewSegments(Operation operation) {
         int segment = 16 << 10;
         Tuning tuning = new Tuning(64, 1 << 20, 32 << 10, 1, 256 << 10, List.of(segment));

@@ -2,6 +2,7 @@ package dev.collectives.internal.algorithm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.collectives.Optimized;
 import dev.collectives.Soak;
 import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Operation;
@@ -19,7 +20,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Proves every flat algorithm with the plan checker. */
-@Tag("optimized")
+@Optimized
 class AlgorithmProofTest {
     /** The number of rounds or messages of these algorithms grows linearly with the group's size. */
     private static final Set<String> LINEAR = Set.of("ring", "direct", "pairwise", "scatter-allgather");

@@ -2,6 +2,7 @@ package dev.collectives.internal.algorithm;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.collectives.Optimized;
 import dev.collectives.Soak;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.link.Tuning;
@@ -20,7 +21,7 @@ import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-@Tag("optimized")
+@Optimized
 class HierarchicalTest {
     static Stream<Arguments> algorithms() {
         return AlgorithmCatalog.BUILT_IN.planners().stream()
