@@ -11,9 +11,7 @@ import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import dev.collectives.ucx.UcxStructs.AmHandlerParam;
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandles;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,8 +24,6 @@ import org.jspecify.annotations.Nullable;
  */
 final class ActiveMessages {
     private static final int ID = 0;
-    static final FunctionDescriptor CALLBACK =
-            FunctionDescriptor.of(JAVA_BYTE, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG, JAVA_LONG);
 
     private final Queue<byte[]> arrived = new ArrayDeque<>();
     private final List<OutgoingMessage> sending = new ArrayList<>();
@@ -38,10 +34,16 @@ final class ActiveMessages {
     }
 
     void listen(long workerHandle, Arena lifetime) {
-        register(workerHandle, ID, Downcalls.upcall(MethodHandles.lookup(), this, "onMessage", CALLBACK, lifetime));
+        register(workerHandle, ID, lifetime, this::onMessage);
     }
 
-    static void register(long workerHandle, int id, MemorySegment callback) {
+    /** Has UCX pass the messages with this id to the receiver. */
+    static void register(long workerHandle, int id, Arena lifetime, Receiver receiver) {
+        // The arguments are those of ucp_am_recv_callback_t.
+        MemorySegment callback = CCallback.pointerTo(lifetime, (_, _, _, data, length, _, _) -> {
+            receiver.onMessage(data, length);
+            return Ucp.OK;
+        });
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment parameters = Ucp.struct(arena);
             parameters.set(
@@ -51,14 +53,12 @@ final class ActiveMessages {
             parameters.set(JAVA_INT, AmHandlerParam.ID, id);
             parameters.set(JAVA_INT, AmHandlerParam.FLAGS, UCP_AM_FLAG_WHOLE_MSG);
             parameters.set(ADDRESS, AmHandlerParam.CB, callback);
-            Ucp.require("receive active messages", Ucp.SET_AM_HANDLER, workerHandle, parameters);
+            Ucp.require("receive active messages", Ucp.SET_AM_HANDLER, workerHandle, parameters.address());
         }
     }
 
-    @SuppressWarnings("unused") // UCX calls it, with the arguments of ucp_am_recv_callback_t.
-    private byte onMessage(long argument, long header, long headerLength, long data, long length, long parameters) {
+    private void onMessage(long data, long length) {
         arrived.add(Libc.at(data, length).toArray(JAVA_BYTE));
-        return Ucp.OK;
     }
 
     void send(long endpoint, byte[] message) {
@@ -93,6 +93,11 @@ final class ActiveMessages {
     void abandon() {
         sending.forEach(unfinished -> unfinished.request.abandon());
         sending.clear();
+    }
+
+    /** Reads a message, whose memory is valid only during the call. */
+    interface Receiver {
+        void onMessage(long data, long length);
     }
 
     private record OutgoingMessage(UcxRequest request, MemorySegment memory) {}

@@ -3,7 +3,6 @@ package dev.collectives.ucx;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
-import java.lang.invoke.MethodHandles;
 import java.util.function.LongConsumer;
 
 /** Receives heartbeats, which are active messages of one word. Unlike other active messages, they allocate nothing. */
@@ -15,21 +14,16 @@ final class HeartbeatMessages {
     private LongConsumer handler = _ -> {};
 
     void listen(long workerHandle, Arena lifetime) {
-        ActiveMessages.register(
-                workerHandle,
-                ID,
-                Downcalls.upcall(MethodHandles.lookup(), this, "onMessage", ActiveMessages.CALLBACK, lifetime));
+        ActiveMessages.register(workerHandle, ID, lifetime, this::onMessage);
     }
 
     void handleWith(LongConsumer handler) {
         this.handler = handler;
     }
 
-    @SuppressWarnings("unused") // UCX calls it, with the arguments of ucp_am_recv_callback_t.
-    private byte onMessage(long argument, long header, long headerLength, long data, long length, long parameters) {
+    private void onMessage(long data, long length) {
         if (length == Long.BYTES) {
             handler.accept(ADDRESS_SPACE.get(ValueLayout.JAVA_LONG_UNALIGNED, data));
         }
-        return Ucp.OK;
     }
 }

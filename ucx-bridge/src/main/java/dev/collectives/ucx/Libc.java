@@ -1,27 +1,23 @@
 package dev.collectives.ucx;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
-import java.lang.invoke.MethodHandle;
 import java.util.function.LongConsumer;
 
 /** Binds the few functions of the C library that the JDK does not offer. */
 final class Libc {
     private static final SymbolLookup LIBC = Linker.nativeLinker().defaultLookup();
-    private static final MethodHandle DLSYM = Downcalls.of(LIBC, "dlsym", JAVA_LONG, JAVA_LONG, ADDRESS);
-    private static final MethodHandle MALLOC = Downcalls.of(LIBC, "malloc", JAVA_LONG, JAVA_LONG);
-    private static final MethodHandle FREE = Downcalls.of(LIBC, "free", null, JAVA_LONG);
-    private static final MethodHandle POLL = Downcalls.of(LIBC, "poll", JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_INT);
+    private static final CFunction DLSYM = CFunction.of(LIBC, "dlsym");
+    private static final CFunction MALLOC = CFunction.of(LIBC, "malloc");
+    private static final CFunction FREE = CFunction.of(LIBC, "free");
+    private static final CFunction POLL = CFunction.of(LIBC, "poll");
 
-    private static final MethodHandle OPEN_MEMSTREAM =
-            Downcalls.of(LIBC, "open_memstream", JAVA_LONG, ADDRESS, ADDRESS);
-    private static final MethodHandle FCLOSE = Downcalls.of(LIBC, "fclose", JAVA_INT, JAVA_LONG);
+    private static final CFunction OPEN_MEMSTREAM = CFunction.of(LIBC, "open_memstream");
+    private static final CFunction FCLOSE = CFunction.of(LIBC, "fclose");
 
     private Libc() {}
 
@@ -31,7 +27,7 @@ final class Libc {
      */
     static MemorySegment variable(String name, long bytes) {
         try (Arena arena = Arena.ofConfined()) {
-            long address = Downcalls.call(DLSYM, 0L, arena.allocateFrom(name));
+            long address = DLSYM.call(0L, arena.allocateFrom(name).address());
             if (address == 0) {
                 throw new UnsatisfiedLinkError("The C library has no " + name);
             }
@@ -40,7 +36,7 @@ final class Libc {
     }
 
     static MemorySegment malloc(long bytes) {
-        long address = Downcalls.call(MALLOC, Math.max(1, bytes));
+        long address = MALLOC.call(Math.max(1, bytes));
         if (address == 0) {
             throw new OutOfMemoryError("No native memory for " + bytes + " bytes");
         }
@@ -48,7 +44,7 @@ final class Libc {
     }
 
     static void free(MemorySegment memory) {
-        Downcalls.call(FREE, memory.address());
+        FREE.call(memory.address());
     }
 
     static MemorySegment at(long address, long bytes) {
@@ -63,24 +59,21 @@ final class Libc {
     static String captureOutput(LongConsumer print) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment buffer = arena.allocate(JAVA_LONG);
-            long stream = Downcalls.call(OPEN_MEMSTREAM, buffer, arena.allocate(JAVA_LONG));
+            long stream = OPEN_MEMSTREAM.call(
+                    buffer.address(), arena.allocate(JAVA_LONG).address());
             if (stream == 0) {
                 throw new OutOfMemoryError("No native memory for a stream");
             }
             print.accept(stream);
-            Downcalls.call(FCLOSE, stream);
+            FCLOSE.call(stream);
             String text = string(buffer.get(JAVA_LONG, 0));
-            Downcalls.call(FREE, buffer.get(JAVA_LONG, 0));
+            FREE.call(buffer.get(JAVA_LONG, 0));
             return text;
         }
     }
 
     /** Waits on the {@code struct pollfd} at this address. Returns true if its descriptor became ready. */
     static boolean poll(long descriptor, int timeoutMillis) {
-        try {
-            return (int) POLL.invokeExact(descriptor, 1L, timeoutMillis) > 0;
-        } catch (Throwable thrown) {
-            throw Downcalls.unchecked(thrown);
-        }
+        return (int) POLL.invoke(descriptor, 1L, timeoutMillis, 0, 0, 0, 0) > 0;
     }
 }

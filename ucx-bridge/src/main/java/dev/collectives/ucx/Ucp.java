@@ -6,8 +6,6 @@ import static dev.collectives.ucx.UcxStructs.RequestParam.UCP_OP_ATTR_FIELD_FLAG
 import static dev.collectives.ucx.UcxStructs.RequestParam.UCP_OP_ATTR_FIELD_MEMH;
 import static dev.collectives.ucx.UcxStructs.RequestParam.UCP_OP_ATTR_FIELD_MEMORY_TYPE;
 import static dev.collectives.ucx.UcxStructs.RequestParam.UCP_OP_ATTR_FLAG_NO_IMM_CMPL;
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -15,8 +13,6 @@ import dev.collectives.ucx.UcxStructs.RequestParam;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
-import java.lang.foreign.ValueLayout;
-import java.lang.invoke.MethodHandle;
 
 /** Binds UCX's C functions. Use this class only after {@link UcxLibrary#load}. */
 final class Ucp {
@@ -29,55 +25,43 @@ final class Ucp {
     static final int CANCELLED = -16;
 
     private static final SymbolLookup UCP = UcxLibrary.symbols();
-    private static final ValueLayout POINTER = JAVA_LONG;
 
-    private static final MethodHandle AM_SEND = Downcalls.of(
-            UCP, "ucp_am_send_nbx", POINTER, POINTER, JAVA_INT, POINTER, JAVA_LONG, POINTER, JAVA_LONG, POINTER);
-    static final MethodHandle SET_AM_HANDLER =
-            Downcalls.of(UCP, "ucp_worker_set_am_recv_handler", JAVA_BYTE, POINTER, ADDRESS);
-    static final MethodHandle REQUEST_CANCEL = Downcalls.of(UCP, "ucp_request_cancel", null, POINTER, POINTER);
+    private static final CFunction AM_SEND = CFunction.of(UCP, "ucp_am_send_nbx");
+    static final CFunction SET_AM_HANDLER = CFunction.of(UCP, "ucp_worker_set_am_recv_handler");
+    static final CFunction REQUEST_CANCEL = CFunction.of(UCP, "ucp_request_cancel");
 
     // Endpoints and listeners do not use JUCX. Its error callback crashes when UCX calls it during a downcall, as
     // happens when a send fails, because it then looks for its classes in the JDK's class loader.
-    static final MethodHandle ENDPOINT_CREATE =
-            Downcalls.of(UCP, "ucp_ep_create", JAVA_BYTE, POINTER, ADDRESS, ADDRESS);
-    static final MethodHandle ENDPOINT_CLOSE = Downcalls.of(UCP, "ucp_ep_close_nbx", POINTER, POINTER, POINTER);
+    static final CFunction ENDPOINT_CREATE = CFunction.of(UCP, "ucp_ep_create");
+    static final CFunction ENDPOINT_CLOSE = CFunction.of(UCP, "ucp_ep_close_nbx");
 
-    static final MethodHandle LISTENER_CREATE =
-            Downcalls.of(UCP, "ucp_listener_create", JAVA_BYTE, POINTER, ADDRESS, ADDRESS);
-    static final MethodHandle LISTENER_QUERY = Downcalls.of(UCP, "ucp_listener_query", JAVA_BYTE, POINTER, ADDRESS);
-    static final MethodHandle LISTENER_REJECT = Downcalls.of(UCP, "ucp_listener_reject", JAVA_BYTE, POINTER, POINTER);
-    static final MethodHandle LISTENER_DESTROY = Downcalls.of(UCP, "ucp_listener_destroy", null, POINTER);
-    static final MethodHandle CONN_REQUEST_QUERY =
-            Downcalls.of(UCP, "ucp_conn_request_query", JAVA_BYTE, POINTER, ADDRESS);
-    static final MethodHandle ENDPOINT_FLUSH = Downcalls.of(UCP, "ucp_ep_flush_nbx", POINTER, POINTER, POINTER);
-    static final MethodHandle ENDPOINT_PRINT = Downcalls.of(UCP, "ucp_ep_print_info", null, POINTER, POINTER);
+    static final CFunction LISTENER_CREATE = CFunction.of(UCP, "ucp_listener_create");
+    static final CFunction LISTENER_QUERY = CFunction.of(UCP, "ucp_listener_query");
+    static final CFunction LISTENER_REJECT = CFunction.of(UCP, "ucp_listener_reject");
+    static final CFunction LISTENER_DESTROY = CFunction.of(UCP, "ucp_listener_destroy");
+    static final CFunction CONN_REQUEST_QUERY = CFunction.of(UCP, "ucp_conn_request_query");
+    static final CFunction ENDPOINT_FLUSH = CFunction.of(UCP, "ucp_ep_flush_nbx");
+    static final CFunction ENDPOINT_PRINT = CFunction.of(UCP, "ucp_ep_print_info");
     // Memory does not use JUCX either. Its memoryMap uses the handle even after ucp_mem_map has failed, and crashes.
-    static final MethodHandle MEM_MAP = Downcalls.of(UCP, "ucp_mem_map", JAVA_BYTE, POINTER, ADDRESS, ADDRESS);
-    static final MethodHandle MEM_QUERY = Downcalls.of(UCP, "ucp_mem_query", JAVA_BYTE, POINTER, ADDRESS);
-    static final MethodHandle MEM_UNMAP = Downcalls.of(UCP, "ucp_mem_unmap", JAVA_BYTE, POINTER, POINTER);
-    static final MethodHandle RKEY_PACK =
-            Downcalls.of(UCP, "ucp_rkey_pack", JAVA_BYTE, POINTER, POINTER, ADDRESS, ADDRESS);
-    static final MethodHandle RKEY_BUFFER_RELEASE = Downcalls.of(UCP, "ucp_rkey_buffer_release", null, POINTER);
-    static final MethodHandle RKEY_UNPACK =
-            Downcalls.of(UCP, "ucp_ep_rkey_unpack", JAVA_BYTE, POINTER, ADDRESS, ADDRESS);
-    static final MethodHandle RKEY_PTR = Downcalls.of(UCP, "ucp_rkey_ptr", JAVA_BYTE, POINTER, JAVA_LONG, ADDRESS);
-    static final MethodHandle RKEY_DESTROY = Downcalls.of(UCP, "ucp_rkey_destroy", null, POINTER);
+    static final CFunction MEM_MAP = CFunction.of(UCP, "ucp_mem_map");
+    static final CFunction MEM_QUERY = CFunction.of(UCP, "ucp_mem_query");
+    static final CFunction MEM_UNMAP = CFunction.of(UCP, "ucp_mem_unmap");
+    static final CFunction RKEY_PACK = CFunction.of(UCP, "ucp_rkey_pack");
+    static final CFunction RKEY_BUFFER_RELEASE = CFunction.of(UCP, "ucp_rkey_buffer_release");
+    static final CFunction RKEY_UNPACK = CFunction.of(UCP, "ucp_ep_rkey_unpack");
+    static final CFunction RKEY_PTR = CFunction.of(UCP, "ucp_rkey_ptr");
+    static final CFunction RKEY_DESTROY = CFunction.of(UCP, "ucp_rkey_destroy");
 
-    private static final MethodHandle TAG_SEND =
-            Downcalls.of(UCP, "ucp_tag_send_nbx", POINTER, POINTER, POINTER, JAVA_LONG, JAVA_LONG, POINTER);
-    private static final MethodHandle TAG_SEND_SYNC =
-            Downcalls.of(UCP, "ucp_tag_send_sync_nbx", POINTER, POINTER, POINTER, JAVA_LONG, JAVA_LONG, POINTER);
-    private static final MethodHandle TAG_RECEIVE =
-            Downcalls.of(UCP, "ucp_tag_recv_nbx", POINTER, POINTER, POINTER, JAVA_LONG, JAVA_LONG, JAVA_LONG, POINTER);
-    private static final MethodHandle CHECK_STATUS = Downcalls.of(UCP, "ucp_request_check_status", JAVA_BYTE, POINTER);
-    private static final MethodHandle TEST_RECEIVE =
-            Downcalls.of(UCP, "ucp_tag_recv_request_test", JAVA_BYTE, POINTER, POINTER);
-    private static final MethodHandle REQUEST_FREE = Downcalls.of(UCP, "ucp_request_free", null, POINTER);
-    private static final MethodHandle PROGRESS = Downcalls.of(UCP, "ucp_worker_progress", JAVA_INT, POINTER);
-    private static final MethodHandle ARM = Downcalls.of(UCP, "ucp_worker_arm", JAVA_BYTE, POINTER);
-    private static final MethodHandle STATUS_STRING = Downcalls.of(UCP, "ucs_status_string", POINTER, JAVA_BYTE);
-    private static final MethodHandle VERSION_STRING = Downcalls.of(UCP, "ucp_get_version_string", POINTER);
+    private static final CFunction TAG_SEND = CFunction.of(UCP, "ucp_tag_send_nbx");
+    private static final CFunction TAG_SEND_SYNC = CFunction.of(UCP, "ucp_tag_send_sync_nbx");
+    private static final CFunction TAG_RECEIVE = CFunction.of(UCP, "ucp_tag_recv_nbx");
+    private static final CFunction CHECK_STATUS = CFunction.of(UCP, "ucp_request_check_status");
+    private static final CFunction TEST_RECEIVE = CFunction.of(UCP, "ucp_tag_recv_request_test");
+    private static final CFunction REQUEST_FREE = CFunction.of(UCP, "ucp_request_free");
+    private static final CFunction PROGRESS = CFunction.of(UCP, "ucp_worker_progress");
+    private static final CFunction ARM = CFunction.of(UCP, "ucp_worker_arm");
+    private static final CFunction STATUS_STRING = CFunction.of(UCP, "ucs_status_string");
+    private static final CFunction VERSION_STRING = CFunction.of(UCP, "ucp_get_version_string");
 
     static final long SEND_PARAMETERS = requestParameters(0, 0);
     /** These forbid immediate completion, because a receive that completed at once would not report its tag. */
@@ -114,29 +98,17 @@ final class Ucp {
     }
 
     static long send(long endpoint, long address, long bytes, long tag, long parameters, boolean synchronous) {
-        try {
-            return synchronous
-                    ? (long) TAG_SEND_SYNC.invokeExact(endpoint, address, bytes, tag, parameters)
-                    : (long) TAG_SEND.invokeExact(endpoint, address, bytes, tag, parameters);
-        } catch (Throwable thrown) {
-            throw Downcalls.unchecked(thrown);
-        }
+        return synchronous
+                ? TAG_SEND_SYNC.invoke(endpoint, address, bytes, tag, parameters, 0, 0)
+                : TAG_SEND.invoke(endpoint, address, bytes, tag, parameters, 0, 0);
     }
 
     static long sendMessage(long endpoint, int id, long address, long bytes) {
-        try {
-            return (long) AM_SEND.invokeExact(endpoint, id, 0L, 0L, address, bytes, AM_PARAMETERS);
-        } catch (Throwable thrown) {
-            throw Downcalls.unchecked(thrown);
-        }
+        return AM_SEND.invoke(endpoint, id, 0L, 0L, address, bytes, AM_PARAMETERS);
     }
 
     static long receive(long worker, long address, long bytes, long tag, long mask, long parameters) {
-        try {
-            return (long) TAG_RECEIVE.invokeExact(worker, address, bytes, tag, mask, parameters);
-        } catch (Throwable thrown) {
-            throw Downcalls.unchecked(thrown);
-        }
+        return TAG_RECEIVE.invoke(worker, address, bytes, tag, mask, parameters, 0);
     }
 
     /**
@@ -144,52 +116,36 @@ final class Ucp {
      * otherwise.
      */
     static int status(long request, long info) {
-        try {
-            return info == 0
-                    ? (byte) CHECK_STATUS.invokeExact(request)
-                    : (byte) TEST_RECEIVE.invokeExact(request, info);
-        } catch (Throwable thrown) {
-            throw Downcalls.unchecked(thrown);
-        }
+        return info == 0
+                ? (byte) CHECK_STATUS.invoke(request, 0, 0, 0, 0, 0, 0)
+                : (byte) TEST_RECEIVE.invoke(request, info, 0, 0, 0, 0, 0);
     }
 
     static void free(long request) {
-        try {
-            REQUEST_FREE.invokeExact(request);
-        } catch (Throwable thrown) {
-            throw Downcalls.unchecked(thrown);
-        }
+        REQUEST_FREE.invoke(request, 0, 0, 0, 0, 0, 0);
     }
 
     static int progress(long worker) {
-        try {
-            return (int) PROGRESS.invokeExact(worker);
-        } catch (Throwable thrown) {
-            throw Downcalls.unchecked(thrown);
-        }
+        return (int) PROGRESS.invoke(worker, 0, 0, 0, 0, 0, 0);
     }
 
     static int arm(long worker) {
-        try {
-            return (byte) ARM.invokeExact(worker);
-        } catch (Throwable thrown) {
-            throw Downcalls.unchecked(thrown);
-        }
+        return (byte) ARM.invoke(worker, 0, 0, 0, 0, 0, 0);
     }
 
     /** Calls a function that returns a status, and throws unless that is OK. */
-    static void require(String what, MethodHandle function, Object... arguments) {
-        int status = (int) Downcalls.call(function, arguments);
+    static void require(String what, CFunction function, long... arguments) {
+        int status = function.callForStatus(arguments);
         if (status != OK) {
             throw new UcxException("UCX cannot " + what + ": " + describe(status));
         }
     }
 
     static String describe(int status) {
-        return Libc.string(Downcalls.call(STATUS_STRING, (byte) status));
+        return Libc.string(STATUS_STRING.call(status));
     }
 
     static String version() {
-        return Libc.string(Downcalls.call(VERSION_STRING));
+        return Libc.string(VERSION_STRING.call());
     }
 }

@@ -17,12 +17,16 @@ public final class UcxAttachment implements AutoCloseable {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment result = arena.allocate(JAVA_LONG);
             Ucp.require(
-                    "unpack a memory key", Ucp.RKEY_UNPACK, endpoint, arena.allocateFrom(JAVA_BYTE, packedKey), result);
+                    "unpack a memory key",
+                    Ucp.RKEY_UNPACK,
+                    endpoint,
+                    arena.allocateFrom(JAVA_BYTE, packedKey).address(),
+                    result.address());
             key = result.get(JAVA_LONG, 0);
             try {
-                Ucp.require("map the peer's memory", Ucp.RKEY_PTR, key, remoteAddress, result);
+                Ucp.require("map the peer's memory", Ucp.RKEY_PTR, key, remoteAddress, result.address());
             } catch (UcxException e) {
-                Downcalls.call(Ucp.RKEY_DESTROY, key);
+                Ucp.RKEY_DESTROY.call(key);
                 throw e;
             }
             address = result.get(JAVA_LONG, 0);
@@ -38,7 +42,7 @@ public final class UcxAttachment implements AutoCloseable {
     @Override
     public void close() {
         if (worker.disown(this)) {
-            Downcalls.call(Ucp.RKEY_DESTROY, key);
+            Ucp.RKEY_DESTROY.call(key);
         }
     }
 }

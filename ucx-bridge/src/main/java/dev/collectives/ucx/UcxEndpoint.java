@@ -37,12 +37,12 @@ public final class UcxEndpoint implements AutoCloseable {
             parameters.set(JAVA_INT, EpParams.ERR_MODE, UCP_ERR_HANDLING_MODE_PEER);
             parameters.set(ADDRESS, EpParams.ERR_HANDLER + Handler.CB, errorCallback);
             MemorySegment result = arena.allocate(JAVA_LONG);
-            Ucp.require("connect", Ucp.ENDPOINT_CREATE, worker.handle(), parameters, result);
+            Ucp.require("connect", Ucp.ENDPOINT_CREATE, worker.handle(), parameters.address(), result.address());
             handle = result.get(JAVA_LONG, 0);
         }
         wireup = new UcxRequest(worker);
         if (target instanceof EndpointTarget.ToListener) {
-            wireup.started(Downcalls.call(Ucp.ENDPOINT_FLUSH, handle, Ucp.SEND_PARAMETERS), false);
+            wireup.started(Ucp.ENDPOINT_FLUSH.call(handle, Ucp.SEND_PARAMETERS), false);
         }
     }
 
@@ -97,7 +97,7 @@ public final class UcxEndpoint implements AutoCloseable {
     /** Returns UCX's description of this endpoint's lanes and protocols. */
     public UcxEndpointReport report() {
         long open = handle();
-        return UcxEndpointReport.parse(Libc.captureOutput(stream -> Downcalls.call(Ucp.ENDPOINT_PRINT, open, stream)));
+        return UcxEndpointReport.parse(Libc.captureOutput(stream -> Ucp.ENDPOINT_PRINT.call(open, stream)));
     }
 
     public boolean isClosed() {
@@ -111,7 +111,7 @@ public final class UcxEndpoint implements AutoCloseable {
             closed = true;
             heartbeat.abandon();
             wireup.abandon();
-            worker.trackClose(handle, Downcalls.call(Ucp.ENDPOINT_CLOSE, handle, Ucp.FORCE_CLOSE_PARAMETERS));
+            worker.trackClose(handle, Ucp.ENDPOINT_CLOSE.call(handle, Ucp.FORCE_CLOSE_PARAMETERS));
         }
     }
 

@@ -12,9 +12,7 @@ import dev.collectives.ucx.UcxStructs.Handler;
 import dev.collectives.ucx.UcxStructs.ListenerAttr;
 import dev.collectives.ucx.UcxStructs.ListenerParams;
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandles;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
@@ -43,12 +41,11 @@ final class UcxListener {
     UcxListener(UcxWorker worker, int settingsHash, InetAddress host, int firstPort, int lastPort, Arena lifetime) {
         this.worker = worker;
         this.settingsHash = settingsHash;
-        MemorySegment callback = Downcalls.upcall(
-                MethodHandles.lookup(),
-                this,
-                "onConnectionRequest",
-                FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG),
-                lifetime);
+        // The arguments are those of ucp_listener_conn_callback_t.
+        MemorySegment callback = CCallback.pointerTo(lifetime, (request, _, _, _, _, _, _) -> {
+            requests.add(request);
+            return 0;
+        });
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment parameters = Ucp.struct(arena);
             parameters.set(
@@ -60,7 +57,7 @@ final class UcxListener {
             int status = Ucp.BUSY;
             for (int port = firstPort; port <= lastPort && status != Ucp.OK; port++) {
                 SocketAddresses.set(parameters, ListenerParams.SOCKADDR, new InetSocketAddress(host, port), arena);
-                status = (int) Downcalls.call(Ucp.LISTENER_CREATE, worker.handle(), parameters, result);
+                status = Ucp.LISTENER_CREATE.callForStatus(worker.handle(), parameters.address(), result.address());
             }
             if (status != Ucp.OK) {
                 throw new UcxSetupException(
@@ -88,7 +85,7 @@ final class UcxListener {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment attributes = Ucp.struct(arena);
             attributes.set(JAVA_LONG, ListenerAttr.FIELD_MASK, UCP_LISTENER_ATTR_FIELD_SOCKADDR);
-            Ucp.require("query its listener", Ucp.LISTENER_QUERY, handle, attributes);
+            Ucp.require("query its listener", Ucp.LISTENER_QUERY, handle, attributes.address());
             return SocketAddresses.port(attributes, ListenerAttr.SOCKADDR);
         }
     }
@@ -116,18 +113,18 @@ final class UcxListener {
     }
 
     void close() {
-        requests.forEach(request -> Downcalls.call(Ucp.LISTENER_REJECT, handle, request));
-        Downcalls.call(Ucp.LISTENER_DESTROY, handle);
+        requests.forEach(request -> Ucp.LISTENER_REJECT.call(handle, request));
+        Ucp.LISTENER_DESTROY.call(handle);
     }
 
     private void acceptOrReject(long request) {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment attributes = Ucp.struct(arena);
             attributes.set(JAVA_LONG, ConnRequestAttr.FIELD_MASK, UCP_CONN_REQUEST_ATTR_FIELD_CLIENT_ID);
-            boolean known = Downcalls.call(Ucp.CONN_REQUEST_QUERY, request, attributes) == Ucp.OK;
+            boolean known = Ucp.CONN_REQUEST_QUERY.callForStatus(request, attributes.address()) == Ucp.OK;
             long id = attributes.get(JAVA_LONG, ConnRequestAttr.CLIENT_ID);
             if (closing || !known || (short) id != (short) settingsHash || banned.contains(id)) {
-                Downcalls.call(Ucp.LISTENER_REJECT, handle, request);
+                Ucp.LISTENER_REJECT.call(handle, request);
                 return;
             }
             UcxEndpoint endpoint = worker.endpoint(new EndpointTarget.FromClient(request));
@@ -136,10 +133,5 @@ final class UcxListener {
         } catch (UcxException clientHasGone) {
             // UCX has rejected the request, and tells the client if that is still alive.
         }
-    }
-
-    @SuppressWarnings("unused") // UCX calls it, with the arguments of ucp_listener_conn_callback_t.
-    private void onConnectionRequest(long request, long argument) {
-        requests.add(request);
     }
 }

@@ -1,16 +1,9 @@
 package dev.collectives.ucx;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.Linker;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandles;
 import java.util.List;
 import java.util.Optional;
 import org.slf4j.Logger;
@@ -31,8 +24,7 @@ final class UcxLog {
     private static final int PASS_ON = 1;
 
     private static final SymbolLookup LIBC = Linker.nativeLinker().defaultLookup();
-    private static final MethodHandle FORMAT =
-            Downcalls.of(LIBC, "vsnprintf", JAVA_INT, ADDRESS, JAVA_LONG, JAVA_LONG, JAVA_LONG);
+    private static final CFunction FORMAT = CFunction.of(LIBC, "vsnprintf");
 
     private UcxLog() {}
 
@@ -51,22 +43,21 @@ final class UcxLog {
         }
         // UCX logs while the process exits, when a call into Java would abort it. So an exit handler removes the log
         // handler. A shutdown hook would not run on Runtime.halt.
-        Downcalls.call(Downcalls.of(LIBC, "__cxa_atexit", JAVA_INT, ADDRESS, JAVA_LONG, JAVA_LONG), pop.get(), 0L, 0L);
-        FunctionDescriptor handler = FunctionDescriptor.of(
-                JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_INT, JAVA_LONG, JAVA_LONG, JAVA_LONG);
-        Downcalls.call(
-                Downcalls.of(ucx, "ucs_log_push_handler", null, ADDRESS),
-                Downcalls.upcall(MethodHandles.lookup(), new UcxLog(), "log", handler, Arena.global()));
+        CFunction.of(LIBC, "__cxa_atexit").call(pop.get().address(), 0L, 0L);
+        // The arguments are those of ucs_log_func_t.
+        MemorySegment handler = CCallback.pointerTo(
+                Arena.global(),
+                (file, line, _, level, _, format, arguments) -> log(file, (int) line, (int) level, format, arguments));
+        CFunction.of(ucx, "ucs_log_push_handler").call(handler.address());
     }
 
-    @SuppressWarnings("unused") // UCX calls it, with the arguments of ucs_log_func_t.
-    private int log(long file, int line, long function, int level, long component, long format, long arguments) {
+    private static int log(long file, int line, int level, long format, long arguments) {
         if (level <= 0 || level >= LEVELS.size()) {
             return PASS_ON;
         }
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment buffer = arena.allocate(LONGEST_LINE);
-            Downcalls.call(FORMAT, buffer, (long) LONGEST_LINE, format, arguments);
+            FORMAT.call(buffer.address(), LONGEST_LINE, format, arguments);
             String message = buffer.getString(0);
             LOG.atLevel(UcxQuirks.isHarmless(message) ? Level.DEBUG : LEVELS.get(level))
                     .log("{} ({}:{})", message, Libc.string(file).replaceFirst(".*/", ""), line);

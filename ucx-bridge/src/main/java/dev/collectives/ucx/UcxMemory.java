@@ -50,13 +50,13 @@ public final class UcxMemory implements AutoCloseable {
                     (existing == 0 ? "allocate " : "register ") + bytes + " bytes",
                     Ucp.MEM_MAP,
                     context,
-                    parameters,
-                    result);
+                    parameters.address(),
+                    result.address());
             handle = result.get(JAVA_LONG, 0);
 
             MemorySegment attributes = Ucp.struct(arena);
             attributes.set(JAVA_LONG, MemAttr.FIELD_MASK, UCP_MEM_ATTR_FIELD_ADDRESS);
-            Ucp.require("query its own memory", Ucp.MEM_QUERY, handle, attributes);
+            Ucp.require("query its own memory", Ucp.MEM_QUERY, handle, attributes.address());
             address = attributes.get(JAVA_LONG, MemAttr.MEMORY_ADDRESS);
         }
         sendParameters = Ucp.withMemoryHandle(Ucp.SEND_PARAMETERS, handle);
@@ -74,10 +74,10 @@ public final class UcxMemory implements AutoCloseable {
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment buffer = arena.allocate(JAVA_LONG);
             MemorySegment size = arena.allocate(JAVA_LONG);
-            Ucp.require("pack a memory key", Ucp.RKEY_PACK, context, handle, buffer, size);
+            Ucp.require("pack a memory key", Ucp.RKEY_PACK, context, handle, buffer.address(), size.address());
             byte[] key =
                     Libc.at(buffer.get(JAVA_LONG, 0), size.get(JAVA_LONG, 0)).toArray(JAVA_BYTE);
-            Downcalls.call(Ucp.RKEY_BUFFER_RELEASE, buffer.get(JAVA_LONG, 0));
+            Ucp.RKEY_BUFFER_RELEASE.call(buffer.get(JAVA_LONG, 0));
             return key;
         }
     }
@@ -87,7 +87,7 @@ public final class UcxMemory implements AutoCloseable {
     public void close() {
         if (worker.disown(this)) {
             closed = true;
-            Downcalls.call(Ucp.MEM_UNMAP, context, handle);
+            Ucp.MEM_UNMAP.call(context, handle);
             Libc.free(sendParameters);
             Libc.free(receiveParameters);
         }

@@ -71,7 +71,7 @@ public final class UcxRequest {
     /** Cancels a receive that no message has matched. Any other request continues, so wait for {@link #isDone}. */
     public void cancel() {
         if (pointer != 0 && receiving) {
-            Downcalls.call(Ucp.REQUEST_CANCEL, worker.handle(), pointer);
+            Ucp.REQUEST_CANCEL.call(worker.handle(), pointer);
         }
     }
 

@@ -1,16 +1,13 @@
 package dev.collectives.ucx;
 
 import static dev.collectives.ucx.LibcStructs.PollFd.POLLIN;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import dev.collectives.ucx.LibcStructs.PollFd;
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
-import java.lang.invoke.MethodHandles;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
@@ -49,12 +46,13 @@ public final class UcxWorker implements AutoCloseable {
     private final Set<AutoCloseable> owned = new LinkedHashSet<>();
     private final List<UcxRequest> closingEndpoints = new ArrayList<>();
     private final Map<Long, Consumer<String>> failureHandlers = new HashMap<>();
-    private final MemorySegment errorCallback = Downcalls.upcall(
-            MethodHandles.lookup(),
-            this,
-            "onEndpointError",
-            FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG, JAVA_BYTE),
-            callbacks);
+
+    // The arguments are those of ucp_err_handler_cb_t.
+    private final MemorySegment errorCallback = CCallback.pointerTo(callbacks, (_, endpoint, status, _, _, _, _) -> {
+        onEndpointError(endpoint, (byte) status);
+        return 0;
+    });
+
     private @Nullable UcxListener listener;
     private boolean closed;
 
@@ -154,8 +152,7 @@ public final class UcxWorker implements AutoCloseable {
         return endpoint;
     }
 
-    @SuppressWarnings("unused") // UCX calls it, with the arguments of ucp_err_handler_cb_t.
-    private void onEndpointError(long argument, long endpoint, byte status) {
+    private void onEndpointError(long endpoint, byte status) {
         Consumer<String> handler = failureHandlers.remove(endpoint);
         if (handler != null) {
             handler.accept(Ucp.describe(status));

@@ -1,14 +1,8 @@
 package dev.collectives.ucx;
 
-import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
-
 import java.lang.foreign.Arena;
-import java.lang.foreign.FunctionDescriptor;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SymbolLookup;
-import java.lang.invoke.MethodHandles;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -28,13 +22,13 @@ final class Vfs {
     List<String> list(String directory) {
         names.clear();
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment callback = Downcalls.upcall(
-                    MethodHandles.lookup(), this, "onEntry", FunctionDescriptor.ofVoid(JAVA_LONG, JAVA_LONG), arena);
-            Downcalls.call(
-                    Downcalls.of(ucx, "ucs_vfs_path_list_dir", JAVA_BYTE, ADDRESS, ADDRESS, JAVA_LONG),
-                    arena.allocateFrom(directory),
-                    callback,
-                    0L);
+            // The arguments are those of ucs_vfs_list_dir_cb_t.
+            MemorySegment callback = CCallback.pointerTo(arena, (name, _, _, _, _, _, _) -> {
+                names.add(Libc.string(name));
+                return 0;
+            });
+            CFunction.of(ucx, "ucs_vfs_path_list_dir")
+                    .call(arena.allocateFrom(directory).address(), callback.address(), 0L);
         }
         return List.copyOf(names);
     }
@@ -43,22 +37,15 @@ final class Vfs {
     @Nullable
     Long number(String file) {
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment buffer = Ucp.struct(arena);
-            Downcalls.call(Downcalls.of(ucx, "ucs_string_buffer_init", null, ADDRESS), buffer);
-            Downcalls.call(
-                    Downcalls.of(ucx, "ucs_vfs_path_read_file", JAVA_BYTE, ADDRESS, ADDRESS),
-                    arena.allocateFrom(file),
-                    buffer);
+            long buffer = Ucp.struct(arena).address();
+            CFunction.of(ucx, "ucs_string_buffer_init").call(buffer);
+            CFunction.of(ucx, "ucs_vfs_path_read_file")
+                    .call(arena.allocateFrom(file).address(), buffer);
             String text = Libc.string(
-                            Downcalls.call(Downcalls.of(ucx, "ucs_string_buffer_cstr", JAVA_LONG, ADDRESS), buffer))
+                            CFunction.of(ucx, "ucs_string_buffer_cstr").call(buffer))
                     .strip();
-            Downcalls.call(Downcalls.of(ucx, "ucs_string_buffer_cleanup", null, ADDRESS), buffer);
+            CFunction.of(ucx, "ucs_string_buffer_cleanup").call(buffer);
             return text.matches("\\d{1,18}") ? Long.valueOf(text) : null;
         }
-    }
-
-    @SuppressWarnings("unused") // UCX calls it, with the arguments of ucs_vfs_list_dir_cb_t.
-    private void onEntry(long name, long argument) {
-        names.add(Libc.string(name));
     }
 }
