@@ -23,26 +23,31 @@ final class NativeEnvironment {
     private NativeEnvironment() {}
 
     static Optional<String> get(String name) {
-        return entries(list()).stream()
-                .map(Libc::string)
-                .filter(entry -> entry.startsWith(name + "="))
-                .map(entry -> entry.substring(name.length() + 1))
-                .findFirst();
+        for (long entry : entries(list())) {
+            String[] parts = Libc.string(entry).split("=", 2);
+            if (parts.length == 2 && parts[0].equals(name)) {
+                return Optional.of(parts[1]);
+            }
+        }
+        return Optional.empty();
     }
 
     /** Removes some variables and sets others, in one atomic step. */
     static synchronized void change(Set<String> removed, Map<String, String> set) {
-        List<Long> entries = entries(list());
-        entries.removeIf(entry -> {
+        List<Long> old = entries(list());
+        // The array starts zeroed, so a null pointer follows its last entry.
+        MemorySegment list = Arena.global().allocate(JAVA_LONG, old.size() + set.size() + 1L);
+        int count = 0;
+        for (long entry : old) {
             String name = Libc.string(entry).split("=", 2)[0];
-            return removed.contains(name) || set.containsKey(name);
-        });
-        set.forEach((name, value) ->
-                entries.add(Arena.global().allocateFrom(name + "=" + value).address()));
-        entries.add(0L);
-        MemorySegment list = Arena.global()
-                .allocateFrom(
-                        JAVA_LONG, entries.stream().mapToLong(Long::longValue).toArray());
+            if (!removed.contains(name) && !set.containsKey(name)) {
+                list.setAtIndex(JAVA_LONG, count++, entry);
+            }
+        }
+        for (Map.Entry<String, String> variable : set.entrySet()) {
+            MemorySegment entry = Arena.global().allocateFrom(variable.getKey() + "=" + variable.getValue());
+            list.setAtIndex(JAVA_LONG, count++, entry.address());
+        }
         JAVA_LONG.varHandle().setVolatile(ENVIRON, 0L, list.address());
     }
 

@@ -3,11 +3,11 @@ package dev.collectives.ucx;
 import java.io.File;
 import java.net.NetworkInterface;
 import java.net.SocketException;
-import java.util.Arrays;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 import java.util.TreeSet;
-import java.util.stream.Stream;
 
 /** Checks the names of network devices. UCX only warns of a wrong name, and later fails to reach its peers. */
 final class NetDevices {
@@ -47,23 +47,28 @@ final class NetDevices {
 
     private static List<String> interfaces() {
         try {
-            return NetworkInterface.networkInterfaces()
-                    .map(NetworkInterface::getName)
-                    .toList();
+            List<String> names = new ArrayList<>();
+            for (NetworkInterface device : Collections.list(NetworkInterface.getNetworkInterfaces())) {
+                names.add(device.getName());
+            }
+            return names;
         } catch (SocketException none) {
             return List.of();
         }
     }
 
     private static List<String> rdmaPorts() {
-        return entries("/sys/class/infiniband")
-                .flatMap(device ->
-                        entries("/sys/class/infiniband/" + device + "/ports").map(port -> device + ":" + port))
-                .toList();
+        List<String> ports = new ArrayList<>();
+        for (String device : entries("/sys/class/infiniband")) {
+            for (String port : entries("/sys/class/infiniband/" + device + "/ports")) {
+                ports.add(device + ":" + port);
+            }
+        }
+        return ports;
     }
 
-    private static Stream<String> entries(String directory) {
+    private static List<String> entries(String directory) {
         String[] names = new File(directory).list();
-        return names == null ? Stream.empty() : Arrays.stream(names);
+        return names == null ? List.of() : List.of(names);
     }
 }

@@ -1,6 +1,6 @@
 package dev.collectives.ucx;
 
-import java.util.Arrays;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -10,7 +10,6 @@ import java.util.TreeMap;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 
 /**
  * The settings that UCX starts with. The user's settings override the process's {@code UCX_*} variables, which override
@@ -54,11 +53,11 @@ public final class UcxEnvironment {
             values.put("TCP_CM_REUSEADDR", "y");
         }
         values.put("NET_DEVICES", settings.defaultNetDevice());
-        variables.forEach((name, value) -> {
-            if (name.startsWith(PREFIX)) {
-                values.put(name.substring(PREFIX.length()), value);
+        for (Map.Entry<String, String> variable : variables.entrySet()) {
+            if (variable.getKey().startsWith(PREFIX)) {
+                values.put(variable.getKey().substring(PREFIX.length()), variable.getValue());
             }
-        });
+        }
         values.putAll(settings.config());
         if (!settings.transports().isEmpty()) {
             values.put("TLS", String.join(",", settings.transports()));
@@ -86,10 +85,13 @@ public final class UcxEnvironment {
 
     /** Returns the settings that must be equal on all ranks. */
     public Map<String, String> agreedSettings() {
-        return values.entrySet().stream()
-                .filter(setting -> AGREED.matcher(setting.getKey()).matches())
-                .collect(Collectors.toMap(
-                        setting -> PREFIX + setting.getKey(), setting -> canonical(setting.getValue())));
+        Map<String, String> agreed = new HashMap<>();
+        for (Map.Entry<String, String> setting : values.entrySet()) {
+            if (AGREED.matcher(setting.getKey()).matches()) {
+                agreed.put(PREFIX + setting.getKey(), canonical(setting.getValue()));
+            }
+        }
+        return agreed;
     }
 
     /**
@@ -123,16 +125,17 @@ public final class UcxEnvironment {
 
     /** Returns whether TCP is the only transport allowed. */
     public boolean isTcpOnly() {
-        return list("TLS").stream()
-                .filter(name -> !name.equals("self"))
-                .toList()
-                .equals(List.of("tcp"));
+        List<String> transports = list("TLS");
+        transports.removeAll(List.of("self"));
+        return transports.equals(List.of("tcp"));
     }
 
     List<String> list(String name) {
-        return Arrays.stream(values.getOrDefault(name, "all").split(",", -1))
-                .map(String::strip)
-                .toList();
+        List<String> items = new ArrayList<>();
+        for (String item : values.getOrDefault(name, "all").split(",", -1)) {
+            items.add(item.strip());
+        }
+        return items;
     }
 
     /**
@@ -141,7 +144,9 @@ public final class UcxEnvironment {
      */
     <T> T apply(Supplier<T> start) {
         Map<String, String> wanted = new HashMap<>();
-        values.forEach((name, value) -> wanted.put(PREFIX + name, value));
+        for (Map.Entry<String, String> setting : values.entrySet()) {
+            wanted.put(PREFIX + setting.getKey(), setting.getValue());
+        }
         Set<String> names = Set.copyOf(wanted.keySet());
         if (isTcpOnly()) {
             // UCX would warn that the shared memory settings were not used.

@@ -1,11 +1,11 @@
 package dev.collectives.ucx;
 
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,12 +32,13 @@ public record UcxSettings(
     public static final UcxSettings LOOPBACK = new UcxSettings(null, List.of(), List.of("lo"), "lo", Map.of());
 
     public UcxSettings {
-        transports =
-                entries(transports).map(name -> name.toLowerCase(Locale.ROOT)).toList();
-        netDevices = entries(netDevices).toList();
-        config = config.entrySet().stream()
-                .collect(Collectors.toUnmodifiableMap(
-                        setting -> name(setting.getKey()), setting -> value(setting.getValue()), (first, _) -> first));
+        transports = entries(transports, true);
+        netDevices = entries(netDevices, false);
+        Map<String, String> normalized = new HashMap<>();
+        for (Map.Entry<String, String> setting : config.entrySet()) {
+            normalized.putIfAbsent(name(setting.getKey()), value(setting.getValue()));
+        }
+        config = Map.copyOf(normalized);
     }
 
     /** Creates settings with which peers connect by worker address. */
@@ -58,8 +59,14 @@ public record UcxSettings(
         return new UcxSettings(home, List.of(names), netDevices, defaultNetDevice, config, bySocket);
     }
 
-    private static Stream<String> entries(List<String> list) {
-        return list.stream().map(String::strip).filter(entry -> !entry.isEmpty());
+    private static List<String> entries(List<String> list, boolean toLowerCase) {
+        List<String> entries = new ArrayList<>();
+        for (String entry : list) {
+            if (!entry.isBlank()) {
+                entries.add(toLowerCase ? entry.strip().toLowerCase(Locale.ROOT) : entry.strip());
+            }
+        }
+        return List.copyOf(entries);
     }
 
     /**
@@ -72,10 +79,11 @@ public record UcxSettings(
 
     /** YAML reads {@code yes} and {@code on} as {@code true}, which UCX does not know. */
     private static String value(String text) {
-        return switch (text.strip()) {
+        String value = text.strip();
+        return switch (value) {
             case "true" -> "y";
             case "false" -> "n";
-            case String other -> other;
+            default -> value;
         };
     }
 }

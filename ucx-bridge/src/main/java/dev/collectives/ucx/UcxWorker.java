@@ -242,7 +242,9 @@ public final class UcxWorker implements AutoCloseable {
         if (listener != null) {
             listener.rejectNewClients();
         }
-        requests.forEach(UcxRequest::cancel);
+        for (UcxRequest request : requests) {
+            request.cancel();
+        }
         closeAll(UcxAttachment.class, UcxAttachment::close);
         closeAll(UcxEndpoint.class, UcxEndpoint::close);
         // The wait is bounded, because some versions of UCX never finish a receive whose sender is gone.
@@ -250,8 +252,12 @@ public final class UcxWorker implements AutoCloseable {
         while (isBusy() && System.nanoTime() - deadline < 0) {
             progress();
         }
-        requests.forEach(UcxRequest::abandon);
-        closingEndpoints.forEach(UcxRequest::abandon);
+        for (UcxRequest request : requests) {
+            request.abandon();
+        }
+        for (UcxRequest request : closingEndpoints) {
+            request.abandon();
+        }
         messages.abandon();
         // The listener closes as late as possible. UCX would call a freed listener about a client whose socket it has
         // accepted, but whose request it has not yet read.
@@ -266,13 +272,24 @@ public final class UcxWorker implements AutoCloseable {
     }
 
     private boolean isBusy() {
-        return messages.isSending()
-                || !closingEndpoints.stream().allMatch(UcxRequest::isDone)
-                || !requests.stream().allMatch(UcxRequest::isDone);
+        return messages.isSending() || !allDone(closingEndpoints) || !allDone(requests);
+    }
+
+    private static boolean allDone(List<UcxRequest> requests) {
+        for (UcxRequest request : requests) {
+            if (!request.isDone()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private <T> void closeAll(Class<T> kind, Consumer<T> close) {
-        owned.stream().filter(kind::isInstance).map(kind::cast).toList().forEach(close);
+        for (AutoCloseable resource : List.copyOf(owned)) {
+            if (kind.isInstance(resource)) {
+                close.accept(kind.cast(resource));
+            }
+        }
     }
 
     long handle() {

@@ -46,7 +46,10 @@ public final class AlgorithmCatalog {
                 .sorted(Comparator.comparing(Planner::name))
                 .toList();
         List<Planner> builtIn = builtIn(DEFAULT_RADICES);
-        Set<String> names = builtIn.stream().map(Planner::name).collect(Collectors.toCollection(HashSet::new));
+        Set<String> names = new HashSet<>();
+        for (Planner planner : builtIn) {
+            names.add(planner.name());
+        }
         for (Planner planner : this.userPlanners) {
             if (!names.add(planner.name())) {
                 throw new IllegalArgumentException("Two planners are named '" + planner.name() + "'");

@@ -1,9 +1,9 @@
 package dev.collectives.internal.algorithm;
 
 import dev.collectives.plan.Planner;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 
 /**
  * Holds the revision of each algorithm. Ranks of different releases use an algorithm only if they have it in the same
@@ -27,9 +27,10 @@ final class AlgorithmRevisions {
     }
 
     static Map<String, Integer> of(List<Planner> planners) {
-        return planners.stream()
-                .map(Planner::name)
-                .distinct()
-                .collect(Collectors.toUnmodifiableMap(name -> name, name -> RAISED.getOrDefault(name, FIRST)));
+        Map<String, Integer> revisions = new HashMap<>();
+        for (Planner planner : planners) {
+            revisions.put(planner.name(), RAISED.getOrDefault(planner.name(), FIRST));
+        }
+        return Map.copyOf(revisions);
     }
 }

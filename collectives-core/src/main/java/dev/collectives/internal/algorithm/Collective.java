@@ -55,7 +55,9 @@ public enum Collective {
     private static final Map<Operation, Collective> BY_OPERATION = new EnumMap<>(Operation.class);
 
     static {
-        Arrays.stream(Operation.values()).forEach(operation -> BY_OPERATION.put(operation, valueOf(operation.name())));
+        for (Operation operation : Operation.values()) {
+            BY_OPERATION.put(operation, valueOf(operation.name()));
+        }
     }
 
     private final String label;

@@ -6,7 +6,6 @@ import static dev.collectives.plan.Blocks.Buffer.OUTPUT;
 import dev.collectives.plan.Blocks;
 import dev.collectives.plan.Cost;
 import dev.collectives.plan.Plan;
-import java.util.stream.IntStream;
 
 /**
  * Recursive halving and recursive doubling.
@@ -41,9 +40,11 @@ record Hypercube(NonPowerOfTwoAdapter adapter, EvenPartition parts) {
 
     /** Returns the cost of one pass of halving, doubling or gathering. */
     Cost cost(double blockSize, boolean reducing) {
-        return IntStream.range(0, dimensions())
-                .mapToObj(dimension -> AbstractPlanner.round(1, parts.start(1 << dimension) * blockSize, reducing))
-                .reduce(Cost.NONE, Cost::plus);
+        Cost cost = Cost.NONE;
+        for (int dimension = 0; dimension < dimensions(); dimension++) {
+            cost = cost.plus(AbstractPlanner.round(1, parts.start(1 << dimension) * blockSize, reducing));
+        }
+        return cost;
     }
 
     /**

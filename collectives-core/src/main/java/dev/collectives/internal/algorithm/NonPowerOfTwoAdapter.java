@@ -3,7 +3,6 @@ package dev.collectives.internal.algorithm;
 import dev.collectives.plan.Blocks;
 import dev.collectives.plan.Cost;
 import dev.collectives.plan.Plan;
-import java.util.stream.IntStream;
 
 /**
  * Adapts a group of any size to an algorithm that needs a power of two, or of another radix.
@@ -42,9 +41,11 @@ record NonPowerOfTwoAdapter(RelativeRanks ranks, EvenPartition subgroups) {
     /** Returns the other ranks of a leader's subgroup, or none if the rank is not a leader. */
     int[] followers(int rank) {
         int subgroup = subgroupOf(rank);
-        return IntStream.range(1, isLeader(rank) ? subgroups.length(subgroup) : 0)
-                .map(i -> ranks.rank(subgroups.start(subgroup) + i))
-                .toArray();
+        int[] followers = new int[isLeader(rank) ? subgroups.length(subgroup) - 1 : 0];
+        for (int i = 0; i < followers.length; i++) {
+            followers[i] = ranks.rank(subgroups.start(subgroup) + 1 + i);
+        }
+        return followers;
     }
 
     /** Returns the cost of one exchange between the leaders and their followers. */

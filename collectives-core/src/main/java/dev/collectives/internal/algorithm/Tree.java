@@ -5,7 +5,6 @@ import dev.collectives.plan.Cost;
 import dev.collectives.plan.Plan;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * A balanced tree over the relative ranks, in which a node has at most {@code radix} children.
@@ -67,16 +66,20 @@ record Tree(RelativeRanks ranks, int radix) {
 
     /** Returns the cost of one pass up or down in which every message has the same size. */
     Cost cost(double size, boolean reducing) {
-        return leftmostPath().stream()
-                .map(node -> AbstractPlanner.round(children(node).size(), size, reducing))
-                .reduce(Cost.NONE, Cost::plus);
+        Cost cost = Cost.NONE;
+        for (Node node : leftmostPath()) {
+            cost = cost.plus(AbstractPlanner.round(children(node).size(), size, reducing));
+        }
+        return cost;
     }
 
     /** Returns the cost of one pass in which each message holds a block for every rank of a subtree. */
     Cost subtreeCost(double blockSize) {
-        return leftmostPath().stream()
-                .map(node -> new Cost(1, children(node).size(), (node.size - 1) * blockSize, 0))
-                .reduce(Cost.NONE, Cost::plus);
+        Cost cost = Cost.NONE;
+        for (Node node : leftmostPath()) {
+            cost = cost.plus(new Cost(1, children(node).size(), (node.size - 1) * blockSize, 0));
+        }
+        return cost;
     }
 
     /** Passes the root's data down to every rank. */
@@ -103,8 +106,10 @@ record Tree(RelativeRanks ranks, int radix) {
 
     /** Returns the inner nodes on the path through the first children. Each is the busiest node of its depth. */
     private List<Node> leftmostPath() {
-        return Stream.iterate(
-                        root(), node -> node.size > 1, node -> children(node).getFirst())
-                .toList();
+        List<Node> path = new ArrayList<>();
+        for (Node node = root(); node.size > 1; node = children(node).getFirst()) {
+            path.add(node);
+        }
+        return path;
     }
 }
