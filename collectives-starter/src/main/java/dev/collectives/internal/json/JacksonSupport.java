@@ -10,7 +10,7 @@ import tools.jackson.databind.json.JsonMapper;
 /** Gives the core its JSON features. The core finds this class with {@link java.util.ServiceLoader}. */
 public final class JacksonSupport implements JsonSupport {
     private static final String CANNOT_START =
-            "Jackson 3 cannot start with the jackson-annotations on the class path, as under" + " Spring Boot 3.5";
+            "Jackson 3 cannot start with the jackson-annotations on the class path, as under Spring Boot 3.5";
     private static final String FIX = "the Maven property jackson-bom.version to 2.21.0 or later";
 
     /** Returns the JSON codec, or one that refuses every object and says why if Jackson cannot start. */

@@ -27,6 +27,7 @@ import java.util.concurrent.Future;
  * whose HMAC is wrong.
  */
 final class RendezvousStore {
+    /** The map's name and the proposal's key are part of the wire format, which ranks of other releases share. */
     static final String MAP_PREFIX = "collectives.lobby.";
 
     private static final String PROPOSAL_KEY = "roster";
