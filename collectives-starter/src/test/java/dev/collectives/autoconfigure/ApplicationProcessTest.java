@@ -21,6 +21,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Tests what shows only in a separate JVM: what it loads, what it prints, and whether it exits. */
 class ApplicationProcessTest {
+    private static final String TEST_JARS =
+            "spring-boot-(hazelcast|health|test)|spring-test|jazzer|archunit|junit|assertj|byte-buddy";
+    private static final String OPTIONAL_JARS = "spring-boot-actuator|micrometer-core|spring-shell";
     private static final String TWO = "-Dcollectives.cluster.size=2";
 
     private final int port = Loopback.freePorts();
@@ -51,7 +54,8 @@ class ApplicationProcessTest {
     void aWorldOfOneLoadsNeitherHazelcastNorUcx() throws Exception {
         Path loaded = folder.resolve("loaded.log");
 
-        String output = start("-Xlog:class+load,library:file=" + loaded).outputAfterExit(0);
+        String output = start(SummingApplication.class, TEST_JARS, "-Xlog:class+load,library:file=" + loaded)
+                .outputAfterExit(0);
 
         assertThat(output).contains("rank 0 has 1");
         assertThat(Files.readAllLines(loaded))
@@ -92,7 +96,10 @@ class ApplicationProcessTest {
 
     @ConcurrentTest
     void aFailedJoinGetsOneMessage() throws Exception {
-        assertOneMessage(start(TimingOutApplication.class, TWO), "Only 1 of 2 ranks", "Start the missing processes");
+        assertOneMessage(
+                start(TimingOutApplication.class, TEST_JARS + "|" + OPTIONAL_JARS, TWO),
+                "Only 1 of 2 ranks",
+                "Start the missing processes");
     }
 
     private static void assertOneMessage(Run run, String cause, String fixPattern) throws Exception {
@@ -106,18 +113,18 @@ class ApplicationProcessTest {
         await().atMost(Duration.ofMinutes(1)).until(() -> run.output().contains(text));
     }
 
-    /** Returns the class path without the optional and test-only modules of Spring Boot. */
-    private static String usersClassPath() {
+    /** Returns this JVM's class path without the jars whose artifact names start with a match of the pattern. */
+    private static String classPathWithout(String artifacts) {
         return Stream.of(System.getProperty("java.class.path").split(File.pathSeparator))
-                .filter(entry -> !entry.matches(".*/spring-boot-(hazelcast|health|test)-[^/]*"))
+                .filter(entry -> !entry.matches(".*/(" + artifacts + ")[^/]*\\.jar"))
                 .collect(joining(File.pathSeparator));
     }
 
     private Run start(String... options) throws IOException {
-        return start(SummingApplication.class, options);
+        return start(SummingApplication.class, TEST_JARS + "|" + OPTIONAL_JARS, options);
     }
 
-    private Run start(Class<?> main, String... options) throws IOException {
+    private Run start(Class<?> main, String jarsLeftOut, String... options) throws IOException {
         List<String> command = new ArrayList<>(List.of(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
                 "-XX:TieredStopAtLevel=1",
@@ -127,7 +134,7 @@ class ApplicationProcessTest {
                 "--sun-misc-unsafe-memory-access=allow",
                 "-Dcollectives.cluster.port=" + port,
                 "-cp",
-                usersClassPath()));
+                classPathWithout(jarsLeftOut)));
         command.addAll(List.of(options));
         command.add(main.getName());
         Path log = folder.resolve(processes.size() + ".log");

@@ -93,8 +93,12 @@ public final class Joiners implements AutoCloseable {
         return all.getLast();
     }
 
+    /** All leave at once, because each may wait for a call to a member that has just left. */
     @Override
     public void close() {
-        all.forEach(joiner -> joiner.discovery().close());
+        all.stream()
+                .map(joiner -> CompletableFuture.runAsync(joiner.discovery()::close, task -> new Thread(task).start()))
+                .toList()
+                .forEach(CompletableFuture::join);
     }
 }
