@@ -178,7 +178,8 @@ public final class RankProcesses implements AutoCloseable {
                 String.valueOf(ports.get(rank)),
                 "COLLECTIVES_CLUSTER_MEMBERS",
                 ports.stream().map(port -> "127.0.0.1:" + port).collect(joining(",")),
-                // Only CollectiveWorld's builder reads this. As cluster.coordinator, it would also apply to Spring ranks.
+                // Only CollectiveWorld's builder reads this. As cluster.coordinator, it would also apply to Spring
+                // ranks.
                 "COLLECTIVES_LAUNCH_COORDINATOR",
                 "127.0.0.1:" + coordinatorPort);
     }

@@ -19,7 +19,11 @@ public final class NamedGroups {
 
     private NamedGroups() {}
 
-    /** @param properties by their names below {@code collectives.groups}, those that take precedence first */
+    /**
+     * Returns the groups that the properties define, by name.
+     *
+     * @param properties by their names below {@code collectives.groups}, those that take precedence first
+     */
     public static Map<String, Grouping> of(Map<String, String> properties) {
         Map<String, Definition> definitions = new HashMap<>();
         properties.forEach((key, value) -> {

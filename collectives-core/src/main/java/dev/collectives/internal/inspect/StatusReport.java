@@ -26,7 +26,7 @@ public record StatusReport(
         @Nullable List<GroupsReport.Group> groups,
         @Nullable List<GroupsReport.Pending> inFlight)
         implements Report {
-    /** One member of the world. Its state is {@code up}, {@code left} or {@code lost}. */
+    /** One member of the world. Its state is "up", "left" or "lost". */
     public record Member(int rank, String host, long pid, String release, int wire, String ucx, String state) {}
 
     static StatusReport of(Optional<WorldStatus> status, int queuedJobs, Optional<GroupsReport> groups) {
