@@ -63,7 +63,10 @@ public final class MPI {
     public static final Op BXOR = new Op(ReduceOp.BXOR);
 
     private static @Nullable MpiRuntime runtime;
-    private static volatile boolean finalizing;
+
+    /** True from the end of a successful Init until Finalize begins. */
+    private static volatile boolean running;
+
     private static boolean finalized;
 
     private MPI() {}
@@ -76,17 +79,18 @@ public final class MPI {
         Map<Boolean, List<String>> isSetting =
                 Stream.of(args).collect(Collectors.partitioningBy(word -> word.startsWith("--collectives.")));
         MpiRuntime starting = MpiRuntime.create();
-        CollectiveTemplate world = MPIException.wrap(
-                () -> starting.start(requireNonNull(isSetting.get(true)), MPI::abortUnlessFinalizing));
+        CollectiveTemplate world =
+                MPIException.wrap(() -> starting.start(requireNonNull(isSetting.get(true)), MPI::abortIfRunning));
         runtime = starting;
         COMM_WORLD.setGroup(world);
         COMM_WORLD.getSize();
+        running = true;
         return requireNonNull(isSetting.get(false)).toArray(String[]::new);
     }
 
-    /** Without the abort the process would leave in good order, and a receive from any rank would go on waiting. */
-    private static void abortUnlessFinalizing() {
-        if (!finalizing) {
+    /** Without the abort the process would leave in good order, and a receive from any rank would go on waiting. An abort while the world still forms would wait for it, and hold up the exit. */
+    private static void abortIfRunning() {
+        if (running) {
             Communicator.abortAll(new MPIException("The process ended without MPI.Finalize"));
         }
     }
@@ -99,7 +103,7 @@ public final class MPI {
 
     /** Waits for all ranks, and leaves the world. */
     public static synchronized void Finalize() throws MPIException {
-        finalizing = runtime != null;
+        running = false;
         try (MpiRuntime _ = runtime) {
             COMM_WORLD.barrier();
         } finally {

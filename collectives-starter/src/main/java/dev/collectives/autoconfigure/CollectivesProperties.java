@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
@@ -20,7 +21,7 @@ public final class CollectivesProperties {
     private static final PropertyValues DEFAULTS = new PropertyValues();
 
     /** Whether to configure a CollectiveTemplate. */
-    private boolean enabled = true;
+    private boolean enabled = DEFAULTS.flag(Property.ENABLED);
 
     /** Deadline of a call, counted from when its turn comes. */
     private Duration timeout = DEFAULTS.duration(Property.TIMEOUT);
@@ -122,10 +123,11 @@ public final class CollectivesProperties {
         private List<String> members = new ArrayList<>();
 
         /** Which Hazelcast the ranks meet in. */
-        private HazelcastMode hazelcast = HazelcastMode.AUTO;
+        private HazelcastMode hazelcast =
+                HazelcastMode.valueOf(DEFAULTS.text(Property.HAZELCAST).toUpperCase(Locale.ROOT));
 
         /** Address on which the embedded member listens. UCX's TCP lanes use its interface. */
-        private String bindAddress = DEFAULTS.text(Property.BIND_ADDRESS);
+        private @Nullable String bindAddress;
 
         /** Port on which the embedded member listens. If it is taken, the next free one is used. */
         private int port = DEFAULTS.integer(Property.PORT);
@@ -199,6 +201,12 @@ public final class CollectivesProperties {
         }
 
         public String getBindAddress() {
+            return bindAddress != null ? bindAddress : DEFAULTS.text(Property.BIND_ADDRESS);
+        }
+
+        /** Returns null unless the address was set, since a coordinator then determines it. */
+        @Nullable
+        String givenBindAddress() {
             return bindAddress;
         }
 
@@ -377,7 +385,8 @@ public final class CollectivesProperties {
         private List<String> netDevices = new ArrayList<>();
 
         /** How ranks connect to each other. It must be the same on all. */
-        private ConnectMode connect = ConnectMode.ADDRESS;
+        private ConnectMode connect =
+                ConnectMode.valueOf(DEFAULTS.text(Property.UCX_CONNECT).toUpperCase(Locale.ROOT));
 
         /** TCP ports on which UCX may listen, such as 7000-7100. If unset, any. */
         private @Nullable String portRange;

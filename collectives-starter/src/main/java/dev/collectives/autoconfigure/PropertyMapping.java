@@ -32,7 +32,7 @@ final class PropertyMapping {
                 .set(Property.COORDINATOR, cluster.getCoordinator())
                 .set(Property.MEMBERS, String.join(",", cluster.getMembers()))
                 .set(Property.HAZELCAST, cluster.getHazelcast())
-                .set(Property.BIND_ADDRESS, cluster.getBindAddress())
+                .set(Property.BIND_ADDRESS, cluster.givenBindAddress())
                 .set(Property.PORT, cluster.getPort())
                 .set(Property.JOIN_TIMEOUT, cluster.getJoinTimeout())
                 .set(Property.MIN_SIZE, cluster.getMinSize())

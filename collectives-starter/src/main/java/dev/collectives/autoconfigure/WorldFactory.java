@@ -9,7 +9,6 @@ import dev.collectives.internal.bootstrap.Discovery;
 import dev.collectives.internal.bootstrap.StaticRendezvous;
 import dev.collectives.internal.config.InvalidPropertyException;
 import dev.collectives.internal.config.JoinSettings;
-import dev.collectives.internal.config.PropertyValues;
 import dev.collectives.internal.config.Settings;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.hazelcast.member.MemberSettings;
@@ -41,20 +40,19 @@ record WorldFactory(
         Cluster cluster = properties.getCluster();
         List<String> instances =
                 List.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, HazelcastInstance.class));
-        PropertyValues values = PropertyMapping.values(properties);
-        Settings settings = new Settings(values);
+        Settings settings = new Settings(PropertyMapping.values(properties));
         if (!instances.isEmpty()) {
             settings.requireSize("the application has a HazelcastInstance");
         }
         settings.requireSizeIfOthersAreNamed();
-        JoinSettings join = settings.join().with(ticker());
+        JoinSettings join = settings.joinDespiteBadValues().with(ticker());
         Optional<InetSocketAddress> coordinator = settings.coordinator();
         if (join.size() > 1 && coordinator.isPresent()) {
             StaticRendezvous rendezvous = StaticRendezvous.at(coordinator.get(), join);
             return rendezvous.startOrTellOthers(
                     () -> joining(settings, rendezvous.bindAddress(settings), rendezvous.discovery()));
         }
-        MemberSettings member = MemberSettings.of(values);
+        MemberSettings member = MemberSettings.of(settings);
         if (join.size() == 1) {
             return ManagedWorld.alone(worldSettings(settings, member.address()), services);
         }

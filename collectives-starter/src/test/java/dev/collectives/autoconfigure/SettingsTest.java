@@ -42,7 +42,7 @@ class SettingsTest {
 
         assertThat(settings(properties).join())
                 .isEqualTo(new JoinSettings("collectives", 1, null, Duration.ofMinutes(2)));
-        assertThat(MemberSettings.of(PropertyMapping.values(properties)))
+        assertThat(MemberSettings.of(settings(properties)))
                 .isEqualTo(new MemberSettings(Loopback.ADDRESS, 5701, List.of()));
         assertThat(world(properties))
                 .usingRecursiveComparison()
@@ -69,7 +69,7 @@ class SettingsTest {
                 Map.entry("COLLECTIVES_UCX_CONFIG_TCP_TX_SEG_SIZE", "64K"))));
 
         assertThat(settings(properties).join()).isEqualTo(new JoinSettings("training", 4, 3, Duration.ofSeconds(10)));
-        assertThat(MemberSettings.of(PropertyMapping.values(properties)))
+        assertThat(MemberSettings.of(settings(properties)))
                 .isEqualTo(new MemberSettings(
                         InetAddress.ofLiteral("127.0.0.2"),
                         6000,

@@ -72,7 +72,7 @@ final class CoordinatorClient {
                     .formatted(greeting.job(), settings.name()));
         }
         connection.send(CoordinatorFrames.request(settings.secret(), greeting.nonce(), fitting(own, greeting)));
-        long maxBytes = settings.size() * ((long) greeting.recordBytes() + JoinEntry.MAX_OVERHEAD_BYTES);
+        long maxBytes = settings.size() * ((long) settings.recordBytes() + JoinEntry.MAX_OVERHEAD_BYTES);
         byte[] reply = receive(connection, maxBytes, deadline);
         if (reply == null) {
             // The coordinator answers a withdrawal with the ranks that are missing.

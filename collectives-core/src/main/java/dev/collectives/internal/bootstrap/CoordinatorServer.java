@@ -39,7 +39,7 @@ final class CoordinatorServer implements AutoCloseable {
     private static final int BACKLOG = 4096;
 
     /** Beyond the ranks, this many connections may be silent at once. A further one displaces the oldest. */
-    private static final int MAX_STRANGERS = 128;
+    private static final int MAX_SILENT_CONNECTIONS = 128;
 
     private static final int MAX_LISTED_RANKS = 32;
 
@@ -55,7 +55,13 @@ final class CoordinatorServer implements AutoCloseable {
     private final Set<Client> answered = new HashSet<>();
 
     private @Nullable JoinRefusal refusal;
-    private int refusedRanks;
+
+    /** The ranks that have sent an authentic entry, even if they have left since. */
+    private final Set<Integer> seenRanks = new HashSet<>();
+
+    /** The largest size that any rank expects, since rank 0's own may be the wrong one. */
+    private int largestSize;
+
     private boolean hasSeenOtherSecret;
 
     private static final class Client {
@@ -85,6 +91,8 @@ final class CoordinatorServer implements AutoCloseable {
 
     List<JoinEntry> gather(JoinEntry own, Deadline deadline) throws IOException, InterruptedException {
         entries.put(0, own);
+        seenRanks.add(0);
+        largestSize = settings.size();
         own.conflictWith(settings).ifPresent(this::refuseAll);
         while (refusal == null && entries.size() < settings.size() && !deadline.hasPassed()) {
             serve();
@@ -99,7 +107,7 @@ final class CoordinatorServer implements AutoCloseable {
         JoinRefusal cause = refusal != null ? refusal : missingRanks();
         refuseAll(cause);
         Deadline notice = deadline.atMost(Timeouts.JOIN_FAILURE_NOTICE);
-        while (refusedRanks < settings.size() - 1 && !notice.hasPassed()) {
+        while (seenRanks.size() < largestSize && !notice.hasPassed()) {
             serve();
         }
         finish(Deadline.after(Timeouts.COORDINATOR_LAST_REPLY, deadline.ticker()));
@@ -138,7 +146,7 @@ final class CoordinatorServer implements AutoCloseable {
         if (channel == null) {
             return;
         }
-        if (greeted.size() - settings.size() >= MAX_STRANGERS) {
+        if (greeted.size() - settings.size() >= MAX_SILENT_CONNECTIONS) {
             drop(greeted.getFirst());
         }
         try {
@@ -182,6 +190,8 @@ final class CoordinatorServer implements AutoCloseable {
         if (entry.rank() < 0 || entry.rank() >= entry.size()) {
             throw new WireException("A request has a rank outside its world");
         }
+        seenRanks.add(entry.rank());
+        largestSize = Math.max(largestSize, entry.size());
         if (refusal == null) {
             entry.conflictWith(settings)
                     .or(() -> Optional.of(entry.rank())
@@ -190,7 +200,6 @@ final class CoordinatorServer implements AutoCloseable {
                     .ifPresent(this::refuseAll);
         }
         if (refusal != null) {
-            refusedRanks++;
             answer(client, refusal);
             return;
         }
@@ -212,7 +221,6 @@ final class CoordinatorServer implements AutoCloseable {
 
     private void refuseAll(JoinRefusal cause) {
         refusal = cause;
-        refusedRanks += registered.size();
         List.copyOf(registered).forEach(client -> answer(client, cause));
     }
 
@@ -236,22 +244,30 @@ final class CoordinatorServer implements AutoCloseable {
         client.connection.close();
     }
 
+    /** Ranks that started earlier have given up by now, so they are blamed only if no rank is missing altogether. */
     private JoinRefusal missingRanks() {
+        Set<Integer> came = seenRanks.size() < settings.size() ? seenRanks : entries.keySet();
         List<Integer> missing = IntStream.range(0, settings.size())
-                .filter(rank -> !entries.containsKey(rank))
+                .filter(rank -> !came.contains(rank))
                 .limit(MAX_LISTED_RANKS)
                 .boxed()
                 .toList();
+        String problem = "Only %d of %d ranks came to the coordinator at %s within the join timeout, which is %s there."
+                .formatted(
+                        came.size(),
+                        settings.size(),
+                        HostPort.format(address),
+                        DurationText.of(settings.timeout().toNanos()));
+        problem += " Ranks %s%s are missing."
+                .formatted(missing, settings.size() - came.size() > missing.size() ? " and more" : "");
+        if (hasSeenOtherSecret) {
+            problem += " A process with another secret was refused.";
+        }
+        if (address.getAddress().isLoopbackAddress()) {
+            problem += " On rank 0 that address is loopback, which other hosts cannot reach.";
+        }
         return JoinRefusal.timeout(
-                "Only %d of %d ranks came to the coordinator at %s within the join timeout, which is %s there. Ranks %s%s are missing.%s"
-                        .formatted(
-                                entries.size(),
-                                settings.size(),
-                                HostPort.format(address),
-                                DurationText.of(settings.timeout().toNanos()),
-                                missing,
-                                settings.size() - entries.size() > missing.size() ? " and more" : "",
-                                hasSeenOtherSecret ? " A process with another secret was refused." : ""),
+                problem,
                 "Check collectives.cluster.size, and that those ranks have started and can reach that address.",
                 missing);
     }

@@ -13,7 +13,9 @@ import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.wire.MemberRecord;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Supplier;
 
@@ -50,7 +52,7 @@ public final class StaticRendezvous {
     /** Returns the address on which this rank listens: the one that is set, or else the one that reaches the coordinator. */
     public InetAddress bindAddress(Settings properties) {
         try {
-            return properties.hasDefaultBindAddress() && exchange instanceof Coordinator coordinator
+            return !properties.hasBindAddress() && exchange instanceof Coordinator coordinator
                     ? coordinator.localAddress(deadline)
                     : properties.bindAddress();
         } catch (InterruptedException e) {
@@ -69,7 +71,7 @@ public final class StaticRendezvous {
     }
 
     /** Sends a failure as this rank's entry. The wait is short, because the user should see the failure soon. */
-    public void tellOthers(Throwable failure) {
+    private void tellOthers(Throwable failure) {
         String reason = requireNonNullElse(failure.getMessage(), "");
         JoinEntry entry =
                 new JoinEntry(rank, settings.size(), new byte[0], reason.isBlank() ? failure.toString() : reason);
@@ -80,6 +82,16 @@ public final class StaticRendezvous {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    /** Makes the exchange of a world of one, which shows if the others expect a larger one. */
+    public void confirmAlone() {
+        exchange(new JoinEntry(rank, 1, new byte[0], ""));
+    }
+
+    /** Returns the time that the ranks have to reach each other after the exchange. */
+    public Duration timeLeft() {
+        return Collections.max(List.of(deadline.remaining(), Timeouts.MIN_JOIN_BARRIER));
     }
 
     public Discovery discovery() {
@@ -94,12 +106,7 @@ public final class StaticRendezvous {
             tellOthers(failure);
             throw failure;
         }
-        List<JoinEntry> entries;
-        try {
-            entries = exchange.allGather(own, deadline);
-        } catch (InterruptedException e) {
-            throw interrupted(e);
-        }
+        List<JoinEntry> entries = exchange(own);
         entries.forEach(entry -> entry.conflictWith(settings).ifPresent(refusal -> {
             throw refusal.toException();
         }));
@@ -113,6 +120,14 @@ public final class StaticRendezvous {
                 entries.stream()
                         .map(entry -> MemberRecord.decode(entry.record()))
                         .toList());
+    }
+
+    private List<JoinEntry> exchange(JoinEntry own) {
+        try {
+            return exchange.allGather(own, deadline);
+        } catch (InterruptedException e) {
+            throw interrupted(e);
+        }
     }
 
     private static CollectiveException interrupted(InterruptedException cause) {

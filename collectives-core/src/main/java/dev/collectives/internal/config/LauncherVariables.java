@@ -1,7 +1,5 @@
 package dev.collectives.internal.config;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.collectives.internal.topology.Placement;
 import java.util.List;
 import java.util.Optional;
@@ -43,9 +41,10 @@ public final class LauncherVariables {
         this.variables = variables;
     }
 
-    /** Completes the values from a launcher's variables, or else from the name of a pod. */
+    /** Completes the values for a world that meets in Hazelcast. */
     public void complete(PropertyValues values) {
-        launcher().ifPresentOrElse(launcher -> fromLauncher(launcher, values), () -> fromPodName(values));
+        completeIdentity(values);
+        launcher().ifPresent(launcher -> completeMembers(launcher, values));
     }
 
     /**
@@ -54,8 +53,8 @@ public final class LauncherVariables {
      */
     public void completeWithCoordinator(PropertyValues values) {
         if (values.flag(Property.DETECT)) {
-            complete(values);
-        } else if (requireNonNullElse(values.given(Property.DETECT), "").isEmpty()) {
+            completeIdentity(values);
+        } else if (!values.isSet(Property.DETECT)) {
             launcher().ifPresent(launcher -> fromLauncher(launcher, values));
         }
         if (values.isDefault(Property.COORDINATOR) && !values.isDefault(Property.SIZE)) {
@@ -80,16 +79,20 @@ public final class LauncherVariables {
 
     /** Jobs that share a host get different ports by their names, below the range that the kernel gives out. */
     private static int coordinatorPort(PropertyValues values) {
-        return values.isDefault(Property.PORT)
+        return !values.isSet(Property.PORT)
                 ? FIRST_COORDINATOR_PORT
                         + Math.floorMod(values.text(Property.NAME).hashCode(), COORDINATOR_PORTS)
-                : values.integer(Property.PORT);
+                : new Settings(values).port();
     }
 
     private Optional<Launcher> launcher() {
         return LAUNCHERS.stream()
                 .filter(launcher -> text(List.of(launcher.rank)).isPresent())
                 .findFirst();
+    }
+
+    private void completeIdentity(PropertyValues values) {
+        launcher().ifPresentOrElse(launcher -> fromLauncher(launcher, values), () -> fromPodName(values));
     }
 
     private void fromLauncher(Launcher launcher, PropertyValues values) {
@@ -104,6 +107,9 @@ public final class LauncherVariables {
                     text(launcher.ofStepOrJob("SLURM_STEP_ID")).map("."::concat).orElse("");
             text(launcher.job).ifPresent(job -> values.set(Property.NAME, "job-" + job + step));
         }
+    }
+
+    private void completeMembers(Launcher launcher, PropertyValues values) {
         List<String> hosts = hosts(launcher);
         if (hosts.size() > 1 && values.list(Property.MEMBERS).isEmpty()) {
             // Ranks on one host take the ports from the first up.

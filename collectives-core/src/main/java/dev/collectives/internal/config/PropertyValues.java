@@ -53,6 +53,10 @@ public final class PropertyValues {
         return text.isEmpty() ? property.defaultText() : text;
     }
 
+    boolean isSet(Property property) {
+        return !given.getOrDefault(property, "").isEmpty();
+    }
+
     public boolean isDefault(Property property) {
         return text(property).equals(property.defaultText());
     }

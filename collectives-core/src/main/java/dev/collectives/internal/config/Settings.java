@@ -71,6 +71,22 @@ public final class Settings {
                 arrayBytes(RECORD_SIZE));
     }
 
+    /**
+     * Returns the join settings with the default in place of each bad value, so that a rank can still reach the others
+     * and tell them what {@link #world} throws. A bad rank or size is refused here, since no default can stand in.
+     */
+    public JoinSettings joinDespiteBadValues() {
+        PropertyValues usable = values.copy();
+        for (Property property : List.of(NAME, JOIN_TIMEOUT, SECRET, FAILURE_TIMEOUT, RECORD_SIZE)) {
+            try {
+                new Settings(new PropertyValues().set(property, values.given(property))).join();
+            } catch (InvalidPropertyException e) {
+                usable.set(property, null);
+            }
+        }
+        return new Settings(usable).join();
+    }
+
     /** Refuses settings that tell where other ranks are but not how many, since each process would reduce alone. */
     public void requireSizeIfOthersAreNamed() {
         for (Property property : List.of(Property.MEMBERS, COORDINATOR)) {
@@ -113,13 +129,32 @@ public final class Settings {
         throw values.refusal(BIND_ADDRESS, "one of this host's addresses: " + NetworkInterfaces.describe());
     }
 
-    public boolean hasDefaultBindAddress() {
-        return values.isDefault(BIND_ADDRESS);
+    public boolean hasBindAddress() {
+        return values.given(BIND_ADDRESS) != null;
+    }
+
+    public int port() {
+        int port = values.integer(Property.PORT);
+        values.check(Property.PORT, HostPort.isPort(port), "a port from 1 to " + HostPort.MAX_PORT);
+        return port;
+    }
+
+    /** Returns the unresolved addresses of the embedded Hazelcast members. */
+    public List<InetSocketAddress> members() {
+        int port = port();
+        return values.list(Property.MEMBERS).stream()
+                .map(text -> HostPort.parse(text, port)
+                        .orElseThrow(() -> InvalidPropertyException.of(
+                                Property.MEMBERS.key(),
+                                text,
+                                "host:port entries with commas between them, such as a:5701,b:5701")))
+                .toList();
     }
 
     /** Returns the settings of a world whose rank listens on the given address of this host. */
     public WorldSettings world(
             InetAddress address, List<Planner> planners, ObjectCodec codec, Consumer<ClusterEvent> events) {
+        checkDiscovery();
         return new WorldSettings(
                 timeouts(),
                 Ticker.SYSTEM,
@@ -160,6 +195,19 @@ public final class Settings {
                 profile(),
                 host.isEmpty() ? null : host,
                 new AttachmentCache.Limits(atLeast(0, RCACHE_MAX_COUNT), maxBytes));
+    }
+
+    /** A bad value is refused even where the ranks meet in a way that does not use it. */
+    private void checkDiscovery() {
+        join();
+        members();
+        coordinator();
+        values.flag(Property.ENABLED);
+        String mode = values.text(Property.HAZELCAST);
+        values.check(
+                Property.HAZELCAST,
+                mode.equalsIgnoreCase("auto") || mode.equalsIgnoreCase("embedded"),
+                "auto or embedded");
     }
 
     private int size() {

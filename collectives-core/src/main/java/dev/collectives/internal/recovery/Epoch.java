@@ -17,6 +17,7 @@ import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.wire.Feature;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.RankSlot;
+import java.time.Duration;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
@@ -68,13 +69,17 @@ public record Epoch(
     /**
      * Waits for the other ranks and creates the named groups. If it throws, the world is broken but can be recovered.
      */
-    @SuppressWarnings("GuardedBy") // The checker cannot follow the lock into the lambda of Engine.locked.
     public Epoch establish() {
+        Timeouts timeouts = world.settings().timeouts();
+        return establish(Collections.max(List.of(
+                timeouts.call(), Timeouts.MIN_EPOCH_SETUP, timeouts.failure().multipliedBy(2))));
+    }
+
+    /** Does the same with the given timeout for each of its calls. */
+    @SuppressWarnings("GuardedBy") // The checker cannot follow the lock into the lambda of Engine.locked.
+    public Epoch establish(Duration timeout) {
         WorldSettings settings = world.settings();
-        long timeoutNanos = DefaultCollectiveTemplate.nanos(Collections.max(List.of(
-                settings.timeouts().call(),
-                Timeouts.MIN_EPOCH_SETUP,
-                settings.timeouts().failure().multipliedBy(2))));
+        long timeoutNanos = DefaultCollectiveTemplate.nanos(timeout);
         // The job control group must exist before the barrier, so that no message for it can arrive too early.
         Group jobControl = ranksWithoutJobs().isEmpty() ? world.engine().locked(this::newJobControlGroup) : null;
         // No rank goes on, and perhaps finishes, until all know this world and can reach each other.

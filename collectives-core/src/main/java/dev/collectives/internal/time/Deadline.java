@@ -12,6 +12,11 @@ public record Deadline(Ticker ticker, long nanos) {
         return ticker.nanos() - nanos >= 0;
     }
 
+    /** Returns the time that is left, which is negative once the deadline has passed. */
+    public Duration remaining() {
+        return Duration.ofNanos(nanos - ticker.nanos());
+    }
+
     /** Returns this deadline, or the end of the timeout from now if that is earlier. */
     public Deadline atMost(Duration timeout) {
         Deadline other = after(timeout, ticker);

@@ -51,7 +51,7 @@ public final class LivenessPort implements AutoCloseable {
             try {
                 LivenessPort liveness = new LivenessPort(new ServerSocket(port, BACKLOG, address));
                 Thread.ofPlatform()
-                        .name("collectives-beacon")
+                        .name("collectives-liveness")
                         .daemon()
                         .start(() -> liveness.acceptLoop(greeting(incarnationId)));
                 return liveness;

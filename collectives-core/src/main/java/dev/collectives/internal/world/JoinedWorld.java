@@ -9,8 +9,12 @@ import dev.collectives.ElasticRunner;
 final class JoinedWorld implements CollectiveWorld {
     private final World world;
 
+    /** There is only one, because it keeps the state of a run that was suspended. */
+    private final ElasticRunner elastic;
+
     JoinedWorld(World world) {
         this.world = world;
+        elastic = world.elasticRunner();
     }
 
     @Override
@@ -25,7 +29,7 @@ final class JoinedWorld implements CollectiveWorld {
 
     @Override
     public ElasticRunner elastic() {
-        return world.elasticRunner();
+        return elastic;
     }
 
     @Override

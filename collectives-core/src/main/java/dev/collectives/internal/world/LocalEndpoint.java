@@ -64,9 +64,18 @@ record LocalEndpoint(
                             .withServices(services.ports()),
                     worker,
                     livenessPort);
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             worker.close();
             throw e;
+        }
+    }
+
+    /** Releases an endpoint that no world has taken over. */
+    void close() {
+        try (livenessPort) {
+            if (worker != null) {
+                worker.close();
+            }
         }
     }
 

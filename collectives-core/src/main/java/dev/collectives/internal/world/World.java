@@ -40,6 +40,7 @@ import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -92,7 +93,13 @@ public final class World implements AutoCloseable {
      * next.
      */
     public static World open(WorldSettings settings, AdvertisedServices services) {
-        return new World(settings, LocalEndpoint.open(settings, services));
+        LocalEndpoint endpoint = LocalEndpoint.open(settings, services);
+        try {
+            return new World(settings, endpoint);
+        } catch (RuntimeException | Error e) {
+            endpoint.close();
+            throw e;
+        }
     }
 
     public static World open(WorldSettings settings) {
@@ -108,11 +115,11 @@ public final class World implements AutoCloseable {
 
     /** Waits until this process is a rank. It does not throw a failure; each use of a template does. */
     public void form(Discovery source) {
-        form(source, this::logUnlessClosed);
+        form(source, Epoch::establish, this::logUnlessClosed);
     }
 
-    /** Does the same, but hands a failure to the caller instead of logging it. */
-    void form(Discovery source, Consumer<CollectiveException> onFailure) {
+    /** Does the same, but lets the caller establish the first epoch, and hands it a failure instead of logging it. */
+    void form(Discovery source, UnaryOperator<Epoch> setUp, Consumer<CollectiveException> onFailure) {
         try {
             engine.runLocked(() -> discovery = source);
             source.onDeparture(engine.transport()::suspectAll);
@@ -120,7 +127,7 @@ public final class World implements AutoCloseable {
             AgreedSettings.require(membership.members());
             Invitation accepted = engine.locked(() -> requireNonNullElse(invitation, firstInvitation(membership)));
             formed = new Recovery(
-                    establish(engine.locked(() -> begin(accepted)), onFailure),
+                    establish(engine.locked(() -> begin(accepted)), setUp, onFailure),
                     accepted.fullSize(),
                     source,
                     eventPublisher);
@@ -228,10 +235,10 @@ public final class World implements AutoCloseable {
      * Establishes the first epoch. If that fails, other ranks may still have succeeded, so this rank stays a member of
      * the broken world and can recover with them.
      */
-    private Epoch establish(Epoch first, Consumer<CollectiveException> onFailure) {
+    private Epoch establish(Epoch first, UnaryOperator<Epoch> setUp, Consumer<CollectiveException> onFailure) {
         eventPublisher.joined(first);
         try {
-            return first.establish();
+            return setUp.apply(first);
         } catch (CollectiveException e) {
             onFailure.accept(e);
             return first;

@@ -88,7 +88,7 @@ public final class WorldBuilder implements CollectiveWorld.Builder {
         launcher.completeWithCoordinator(values);
         Settings settings = new Settings(values);
         settings.requireSizeIfOthersAreNamed();
-        JoinSettings join = settings.join().with(ticker);
+        JoinSettings join = settings.joinDespiteBadValues().with(ticker);
         if (join.size() == 1) {
             return alone(settings);
         }
@@ -109,23 +109,16 @@ public final class WorldBuilder implements CollectiveWorld.Builder {
                             .formatted(rank, size));
         }
         Settings settings = new Settings(given.copy().set(Property.RANK, rank).set(Property.SIZE, size));
+        StaticRendezvous rendezvous = StaticRendezvous.through(
+                bootstrap, settings.joinDespiteBadValues().with(ticker));
         if (size == 1) {
+            rendezvous.confirmAlone();
             return alone(settings);
         }
-        JoinSettings join;
-        try {
-            join = settings.join().with(ticker);
-        } catch (InvalidPropertyException e) {
-            JoinSettings defaults =
-                    new JoinSettings(JoinSettings.DEFAULT.name(), size, rank, JoinSettings.DEFAULT.timeout());
-            StaticRendezvous.through(bootstrap, defaults.with(ticker)).tellOthers(e);
-            throw e;
-        }
-        return form(settings, StaticRendezvous.through(bootstrap, join));
+        return form(settings, rendezvous);
     }
 
     private CollectiveWorld alone(Settings settings) {
-        settings.join();
         return new JoinedWorld(World.alone(worldSettings(settings, settings.bindAddress()), AdvertisedServices.NONE));
     }
 
@@ -133,7 +126,7 @@ public final class WorldBuilder implements CollectiveWorld.Builder {
         World world =
                 rendezvous.startOrTellOthers(() -> open(worldSettings(settings, rendezvous.bindAddress(settings))));
         List<CollectiveException> failures = new ArrayList<>();
-        world.form(rendezvous.discovery(), failures::add);
+        world.form(rendezvous.discovery(), first -> first.establish(rendezvous.timeLeft()), failures::add);
         if (!failures.isEmpty()) {
             world.close();
             throw failures.getFirst();

@@ -2,6 +2,7 @@ package dev.collectives.internal.bootstrap;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.collectives.CollectiveException;
 import dev.collectives.Golden;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -57,26 +59,10 @@ class CoordinatorProtocolTest {
 
     @Test
     void aRankThatGivesUpLearnsWhoIsMissingAndFreesItsRank() throws Exception {
-        InetSocketAddress address;
-        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-            address = (InetSocketAddress) free.getLocalSocketAddress();
-        }
+        InetSocketAddress address = freeAddress();
         try (CoordinatorServer server = new CoordinatorServer(address, settings(0))) {
             FutureTask<List<JoinEntry>> first = start(() -> server.gather(entry(0), NEVER));
-            try (Socket socket = new Socket(address.getAddress(), address.getPort())) {
-                DataInputStream in = new DataInputStream(socket.getInputStream());
-                UUID nonce = Greeting.decode(in.readNBytes(in.readInt())).nonce();
-                socket.getOutputStream()
-                        .write(new WireWriter()
-                                .bytes(CoordinatorFrames.request(Secret.NONE, nonce, entry(1)))
-                                .toBytes());
-                socket.shutdownOutput();
-
-                assertThatThrownBy(() -> CoordinatorFrames.readReply(Secret.NONE, in.readNBytes(in.readInt())))
-                        .isInstanceOfSatisfying(
-                                CollectiveException.class,
-                                e -> assertThat(e.ranks()).containsExactly(2));
-            }
+            assertThat(registerAndGiveUp(address, 1).ranks()).containsExactly(2);
             FutureTask<List<JoinEntry>> second =
                     start(() -> CoordinatorClient.register(address, settings(1), entry(1), NEVER));
 
@@ -86,6 +72,40 @@ class CoordinatorProtocolTest {
                             first.get()))
                     .allSatisfy(
                             entries -> assertThat(entries).map(JoinEntry::rank).containsExactly(0, 1, 2));
+        }
+    }
+
+    @Test
+    void aRankThatCameAndGaveUpIsNotBlamedForOneThatNeverCame() throws Exception {
+        InetSocketAddress address = freeAddress();
+        AtomicLong clock = new AtomicLong();
+        Deadline deadline = Deadline.after(Duration.ofSeconds(1), clock::get);
+        try (CoordinatorServer server = new CoordinatorServer(address, settings(0))) {
+            FutureTask<List<JoinEntry>> first = start(() -> server.gather(entry(0), deadline));
+            registerAndGiveUp(address, 1);
+            clock.set(deadline.nanos());
+
+            assertThatThrownBy(first::get).hasMessageContainingAll("Only 2 of 3 ranks", "Ranks [2] are missing");
+        }
+    }
+
+    private static CollectiveException registerAndGiveUp(InetSocketAddress address, int rank) throws IOException {
+        try (Socket socket = new Socket(address.getAddress(), address.getPort())) {
+            DataInputStream in = new DataInputStream(socket.getInputStream());
+            UUID nonce = Greeting.decode(in.readNBytes(in.readInt())).nonce();
+            socket.getOutputStream()
+                    .write(new WireWriter()
+                            .bytes(CoordinatorFrames.request(Secret.NONE, nonce, entry(rank)))
+                            .toBytes());
+            socket.shutdownOutput();
+            byte[] reply = in.readNBytes(in.readInt());
+            return assertThrows(CollectiveException.class, () -> CoordinatorFrames.readReply(Secret.NONE, reply));
+        }
+    }
+
+    private static InetSocketAddress freeAddress() throws IOException {
+        try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+            return (InetSocketAddress) free.getLocalSocketAddress();
         }
     }
 

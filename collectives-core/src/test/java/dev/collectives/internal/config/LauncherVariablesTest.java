@@ -15,7 +15,7 @@ class LauncherVariablesTest {
 
         assertThat(coordinator(step)).matches("n09:2\\d{4}");
         assertThat(coordinator(with(step, "SLURM_STEP_ID=0"))).isNotEqualTo(coordinator(with(step, "SLURM_STEP_ID=1")));
-        assertThat(coordinator(with(step, "COLLECTIVES_CLUSTER_PORT=12000"))).isEqualTo("n09:12000");
+        assertThat(coordinator(with(step, "COLLECTIVES_CLUSTER_PORT=5701"))).isEqualTo("n09:5701");
         assertThat(coordinator(with(step, "COLLECTIVES_CLUSTER_COORDINATOR=other:1")))
                 .isEqualTo("other:1");
         assertThat(coordinator(with(step, "COLLECTIVES_LAUNCH_COORDINATOR=127.0.0.1:2")))

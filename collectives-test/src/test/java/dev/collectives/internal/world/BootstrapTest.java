@@ -55,6 +55,37 @@ class BootstrapTest {
     }
 
     @Test
+    void aWorldOfOneCallsItToo() {
+        assertThatThrownBy(() -> joins.builder().join(0, 1, mine -> List.of(mine, mine)))
+                .hasMessageContaining("returned 2 entries, but the size is 1");
+    }
+
+    @Test
+    void aRankThatStopsAfterTheExchangeDoesNotHoldTheJoinBeyondItsDeadline() {
+        List<Bootstrap> places = Joins.exchange(2);
+        CountDownLatch resume = new CountDownLatch(1);
+        Future<Integer> stopped = sum(() -> new Joins().builder().join(1, 2, mine -> {
+            places.get(1).allGather(mine);
+            resume.await();
+            throw new IOException("stopped");
+        }));
+        Future<Integer> waiting = sum(() -> joins.builder()
+                .property("collectives.timeout", "365d")
+                .property("collectives.cluster.failure-timeout", "100d")
+                .join(0, 2, mine -> {
+                    List<byte[]> all = places.get(0).allGather(mine);
+                    joins.ticker.setSpeed(500);
+                    return all;
+                }));
+
+        assertThat(failure(waiting))
+                .isInstanceOf(CollectiveTimeoutException.class)
+                .hasMessageContaining("joining");
+        resume.countDown();
+        assertThat(failure(stopped)).hasMessageContaining("stopped");
+    }
+
+    @Test
     void entriesOutOfOrderAreNamed() {
         List<Bootstrap> places = Joins.exchange(2);
 

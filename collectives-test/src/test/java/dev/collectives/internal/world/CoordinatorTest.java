@@ -12,6 +12,7 @@ import dev.collectives.CollectiveMismatchException;
 import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.CollectiveWorld;
 import dev.collectives.ReduceOp;
+import dev.collectives.internal.time.Timeouts;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -112,18 +113,22 @@ class CoordinatorTest {
     @ParameterizedTest
     @ValueSource(ints = {0, 1})
     void allNameARankThatTwoProcessesHave(int twice) {
-        assertThat(IntStream.of(0, 1, twice)
+        assertThat(refusals(IntStream.of(0, 1, twice)
                         .mapToObj(rank -> sum(joins.atCoordinator(rank, 3)::join))
-                        .toList())
-                .allSatisfy(rank -> assertThat(failure(rank))
+                        .toList()))
+                .allSatisfy(failure -> assertThat(failure)
                         .isInstanceOf(CollectiveMismatchException.class)
                         .hasMessageContaining("Two processes have rank " + twice));
     }
 
     @Test
-    void allNameAWrongSize() {
-        assertThat(List.of(sum(joins.atCoordinator(0, 2)::join), sum(joins.atCoordinator(1, 3)::join)))
-                .allSatisfy(rank -> assertThat(failure(rank))
+    void allNameAWrongSizeEvenIfTheyComeLateAndRankZeroHasIt() {
+        Future<Integer> first = sum(joins.atCoordinator(0, 2)::join);
+        Throwable second = failure(sum(joins.atCoordinator(1, 3)::join));
+        Throwable late = failure(sum(joins.atCoordinator(2, 3)::join));
+
+        assertThat(List.of(failure(first), second, late))
+                .allSatisfy(failure -> assertThat(failure)
                         .isInstanceOf(CollectiveMismatchException.class)
                         .hasMessageContaining("collectives.cluster.size is 3 on rank 1, but 2 on rank 0"));
     }
@@ -133,12 +138,12 @@ class CoordinatorTest {
     void allSayWhyOneRankFailedToStart(int failing) {
         List<Future<Integer>> ranks = IntStream.range(0, 3)
                 .mapToObj(rank -> sum(joins.atCoordinator(rank, 3)
-                        .property("collectives.timeout", rank == failing ? "soon" : "1m")::join))
+                        .property("collectives.cluster.failure-timeout", rank == failing ? "soon" : "1m")::join))
                 .toList();
 
         assertThat(ranks)
-                .allSatisfy(rank ->
-                        assertThat(failure(rank)).hasMessageContaining("'soon' is not a valid collectives.timeout"));
+                .allSatisfy(rank -> assertThat(failure(rank))
+                        .hasMessageContaining("'soon' is not a valid collectives.cluster.failure-timeout"));
         assertThat(failure(ranks.get(failing))).isInstanceOf(IllegalArgumentException.class);
         assertThat(((CollectiveException) failure(ranks.get(2))).ranks()).containsExactly(failing);
     }
@@ -214,6 +219,14 @@ class CoordinatorTest {
                 }))
                 .toList();
         return results(ranks).subList(0, 2);
+    }
+
+    /** The coordinator waits a while for the rank that never comes, so the clock moves once the others have ended. */
+    private List<Throwable> refusals(List<Future<Integer>> ranks) {
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> ranks.stream().filter(rank -> !rank.isDone()).count() == 1);
+        joins.ticker.advance(Timeouts.JOIN_FAILURE_NOTICE);
+        return ranks.stream().map(Joins::failure).toList();
     }
 
     private CollectiveTimeoutException timedOut(Future<Integer> rank) {

@@ -24,6 +24,7 @@ class WorldBuilderTest {
                 .join()) {
             assertThat(world.template().size()).isOne();
             assertThat(world.cluster().members()).hasSize(1);
+            assertThat(world.elastic()).isSameAs(world.elastic());
             assertThat(world.elastic().run(int[].class, () -> new int[] {4}, (_, state) -> state.get()))
                     .containsExactly(4);
         }
@@ -83,6 +84,9 @@ class WorldBuilderTest {
         "ucx.connect, pigeon, not a valid collectives.ucx.connect",
         "algorithm.all-reduce, fastest, not a valid collectives.algorithm.all-reduce",
         "groups.node.split-by, rack, not a valid collectives.groups.node.split-by",
+        "cluster.port, 99999, not a valid collectives.cluster.port",
+        "cluster.hazelcast, other, not a valid collectives.cluster.hazelcast",
+        "cluster.name, ' ', not a valid collectives.cluster.name",
         "profile, profile.json, Add collectives-starter"
     })
     void aBadValueIsNamed(String key, String value, String cause) {

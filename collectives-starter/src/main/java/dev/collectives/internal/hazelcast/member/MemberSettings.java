@@ -1,9 +1,6 @@
 package dev.collectives.internal.hazelcast.member;
 
 import dev.collectives.internal.config.HostPort;
-import dev.collectives.internal.config.InvalidPropertyException;
-import dev.collectives.internal.config.Property;
-import dev.collectives.internal.config.PropertyValues;
 import dev.collectives.internal.config.Settings;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -25,18 +22,8 @@ public record MemberSettings(InetAddress address, int port, List<InetSocketAddre
         members = List.copyOf(members);
     }
 
-    /** Checks the properties that only an embedded member uses. Throws {@link InvalidPropertyException}. */
-    public static MemberSettings of(PropertyValues values) {
-        int port = values.integer(Property.PORT);
-        values.check(Property.PORT, HostPort.isPort(port), "a port from 1 to " + HostPort.MAX_PORT);
-        List<InetSocketAddress> members = values.list(Property.MEMBERS).stream()
-                .map(text -> HostPort.parse(text, port)
-                        .orElseThrow(() -> InvalidPropertyException.of(
-                                Property.MEMBERS.key(),
-                                text,
-                                "host:port entries with commas between them, such as a:5701,b:5701")))
-                .toList();
-        return new MemberSettings(new Settings(values).bindAddress(), port, members);
+    public static MemberSettings of(Settings settings) {
+        return new MemberSettings(settings.bindAddress(), settings.port(), settings.members());
     }
 
     int lastPort(int worldSize) {
