@@ -159,6 +159,11 @@ class EarlierCommitsTest {
                 .compare(
                         archives(EarlierCommit.build(commit).jars(), commit),
                         archives(EarlierCommit.jarsOf(CHECKOUT), "now"));
+        // japicmp reports a removed package-private constructor whatever the access option says. No user can call one.
+        classes.forEach(type -> type.getConstructors()
+                .removeIf(constructor ->
+                        constructor.getAccessModifier().getOldModifier().orElse(null)
+                                == AccessModifier.PACKAGE_PROTECTED));
 
         assertThat(classes)
                 .extracting(JApiClass::getFullyQualifiedName)
