@@ -16,7 +16,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.Arguments;
+import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.json.JsonMapper;
 
 class DemoTest {
@@ -34,9 +35,18 @@ class DemoTest {
         agreesWithASequentialKMeans(3, false, ": shared memory");
     }
 
+    static List<Arguments> worlds() {
+        return Soak.sample(
+                List.of(
+                        Arguments.of(1, false, "link: none"),
+                        Arguments.of(4, false, ": shared memory"),
+                        Arguments.of(3, true, ": ucx")),
+                1);
+    }
+
     @Tag("slow")
     @ParameterizedTest
-    @CsvSource({"1, false, link: none", "4, false, : shared memory", "3, true, : ucx"})
+    @MethodSource("worlds")
     void agreesWithASequentialKMeans(int ranks, boolean tcp, String link) throws Exception {
         Random random = new Random(7);
         List<double[]> rows = Stream.generate(

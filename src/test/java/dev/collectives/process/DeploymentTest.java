@@ -20,6 +20,8 @@ import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 import tools.jackson.databind.JsonNode;
 import tools.jackson.databind.json.JsonMapper;
 
@@ -59,8 +61,22 @@ class DeploymentTest {
         }
     }
 
-    @Test
-    void compose() throws Exception {
+    /** The Kubernetes profile always runs. The others are sampled. */
+    static List<String> otherProfiles() {
+        return Soak.sample(List.of("compose", "hazelcast", "slurm"), 1);
+    }
+
+    @ParameterizedTest
+    @MethodSource("otherProfiles")
+    void theProfileFormsOneWorld(String profile) throws Exception {
+        switch (profile) {
+            case "compose" -> compose();
+            case "hazelcast" -> anExistingHazelcastCluster();
+            default -> slurm();
+        }
+    }
+
+    private void compose() throws Exception {
         List<JsonNode> services = Manifests.read("docker/compose.yaml")
                 .required("services")
                 .valueStream()
@@ -108,8 +124,7 @@ class DeploymentTest {
         }
     }
 
-    @Test
-    void anExistingHazelcastCluster() throws Exception {
+    private void anExistingHazelcastCluster() throws Exception {
         List<String> pods = connectPods();
         Files.writeString(folder.resolve("hosts"), address(SIZE) + " hazelcast\n", StandardOpenOption.APPEND);
         Path settings = Files.writeString(folder.resolve("member.yaml"), """
@@ -140,8 +155,7 @@ class DeploymentTest {
     }
 
     /** Ranks 2 and 3 have the variables of an MPI launcher that runs inside the job. */
-    @Test
-    void slurm() throws Exception {
+    private void slurm() throws Exception {
         List<String> nodes = List.of("n01", "n02", "n03", "n07");
         List<Map<String, String>> launchers = List.of(
                 Map.of("SLURM_PROCID", "0", "SLURM_NTASKS", "4"),

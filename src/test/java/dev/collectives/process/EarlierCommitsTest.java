@@ -38,13 +38,9 @@ class EarlierCommitsTest {
                 .toList();
     }
 
-    /** The latest commit connects in both ways. For each older one, a way is sampled. */
     static Stream<Arguments> waysToConnect() {
-        List<String> ways = List.of("address", "socket");
-        List<String> commits = Supported.commits();
-        return commits.stream()
-                .flatMap(commit -> (commit.equals(commits.getLast()) ? ways : Soak.sample(ways, 1))
-                        .stream().map(way -> Arguments.of(commit, way)));
+        return Supported.commits().stream()
+                .flatMap(commit -> Stream.of("address", "socket").map(way -> Arguments.of(commit, way)));
     }
 
     /**

@@ -19,8 +19,10 @@ final class Supported {
         return listed("ucx-versions.txt");
     }
 
+    /** Returns the latest listed commit, or all of them in a soak run. */
     static List<String> commits() {
-        return listed("earlier-commits.txt");
+        List<String> all = listed("earlier-commits.txt");
+        return Soak.ENABLED ? all : List.of(all.getLast());
     }
 
     /** Returns the property that loads this version of UCX, which {@code ./collectives test --all} provides. */
