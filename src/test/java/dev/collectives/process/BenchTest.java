@@ -49,6 +49,7 @@ class BenchTest {
     }
 
     @Test
+    @Tag("soak") // Its warm-up is long, and it times Hazelcast rather than the library.
     void timesAnAllReduceOnPlainHazelcast() throws Exception {
         ProcessBuilder bench =
                 withShortWarmUp("bench", "--form=hazelcast", "--bytes=8200", "--format=csv", "--no-vectors");

@@ -91,6 +91,7 @@ class MixedUcxTest {
     }
 
     @Test
+    @Tag("soak") // EarlierCommitsTest replaces the ranks of a running job in CI.
     void anElasticJobIsMovedToAnotherUcxARankAtATime(@TempDir Path folder) throws Exception {
         Path stop = folder.resolve("stop");
         String old = Supported.ucxHome("1.16.0");

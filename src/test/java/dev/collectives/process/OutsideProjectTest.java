@@ -9,7 +9,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
 
-@Tag("slow")
+@Tag("soak") // BootParentsTest builds and launches an outside application in CI.
 class OutsideProjectTest {
     @TempDir
     Path project;
