@@ -36,7 +36,6 @@ class InspectTest {
     }
 
     @Test
-    @Tag("soak") // It times every algorithm at every size, on both cores.
     void tuneWritesAProfileThatAWorldChoosesBy(@TempDir Path folder) throws Exception {
         Path file = folder.resolve("profile.json");
         assertThat(out("tune", "--ranks", "2", "--output", file.toString()).strip())
