@@ -24,6 +24,7 @@ class PackageOrderTest {
 
     /** Ground up. The ways in follow these. */
     private static final List<String> LAYERS = named(
+            ".internal.concurrent",
             ".internal.time",
             ".internal.view",
             "",

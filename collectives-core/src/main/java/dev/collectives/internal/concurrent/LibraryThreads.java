@@ -1,0 +1,84 @@
+package dev.collectives.internal.concurrent;
+
+import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Creates every thread of the library. They are platform threads, because the application can keep all carriers of
+ * virtual threads busy, and the common pool too.
+ */
+public final class LibraryThreads {
+    private static final Logger LOG = LoggerFactory.getLogger(LibraryThreads.class);
+
+    /** An allocation in a full heap costs a full collection, so what has failed is not repeated at once. */
+    public static final long PAUSE_AFTER_ERROR_NANOS = 50_000_000;
+
+    private static final Executor POOL = new ThreadPoolExecutor(
+            0,
+            Integer.MAX_VALUE,
+            1,
+            TimeUnit.SECONDS,
+            new SynchronousQueue<>(),
+            worker -> unstarted("collectives-worker", worker));
+
+    private LibraryThreads() {}
+
+    /** Returns a daemon thread that logs whatever its body throws. A thread that must go on uses {@link #repeat}. */
+    public static Thread unstarted(String name, Runnable body) {
+        return Thread.ofPlatform()
+                .name(name)
+                .daemon()
+                .inheritInheritableThreadLocals(false)
+                .unstarted(() -> attempt(body));
+    }
+
+    public static Thread start(String name, Runnable body) {
+        Thread thread = unstarted(name, body);
+        thread.start();
+        return thread;
+    }
+
+    /** Runs a task on a pooled thread. It never waits behind another, so a task may block. */
+    public static void execute(Runnable task) {
+        POOL.execute(() -> attempt(task));
+    }
+
+    /** Runs round after round on this thread while the condition holds, whatever a round throws. */
+    public static void repeat(BooleanSupplier condition, Runnable round) {
+        while (condition.getAsBoolean()) {
+            if (!attempt(round)) {
+                LockSupport.parkNanos(PAUSE_AFTER_ERROR_NANOS);
+            }
+        }
+    }
+
+    /** Runs an action, and logs whatever it throws. Returns whether it ended normally. */
+    public static boolean attempt(Runnable action) {
+        try {
+            action.run();
+            return true;
+        } catch (Throwable thrown) {
+            report(thrown);
+            return false;
+        }
+    }
+
+    /** Logs an error that nobody else can take. It never throws. */
+    public static void report(Throwable thrown) {
+        // A full heap is the application's to report, and a log line would need more of it.
+        if (thrown instanceof OutOfMemoryError) {
+            return;
+        }
+        try {
+            LOG.error("A thread of the library has met an error", thrown);
+        } catch (Throwable fromTheLog) {
+            // There is nowhere left to report it.
+        }
+    }
+}

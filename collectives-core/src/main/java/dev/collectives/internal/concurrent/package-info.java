@@ -1,0 +1,5 @@
+/** The library's own threads, and how they sleep. */
+@NullMarked
+package dev.collectives.internal.concurrent;
+
+import org.jspecify.annotations.NullMarked;
