@@ -285,6 +285,17 @@ public final class CollectivesProperties {
         /** Most jobs that may wait on the rank where they were submitted. */
         private int queuedJobs = DEFAULTS.integer(Property.QUEUED_JOBS);
 
+        /** Shared memory that a rank sets aside for the channels of all its groups. Only the pages in use take memory. */
+        private DataSize sharedMemory = DataSize.ofBytes(DEFAULTS.bytes(Property.SHARED_MEMORY_SIZE));
+
+        public DataSize getSharedMemory() {
+            return sharedMemory;
+        }
+
+        public void setSharedMemory(DataSize sharedMemory) {
+            this.sharedMemory = sharedMemory;
+        }
+
         public DataSize getRecordSize() {
             return recordSize;
         }

@@ -50,6 +50,7 @@ final class PropertyMapping {
                 .set(Property.OBJECT_SIZE, limits.getObjectSize())
                 .set(Property.QUEUED_CALLS, limits.getQueuedCalls())
                 .set(Property.QUEUED_JOBS, limits.getQueuedJobs())
+                .set(Property.SHARED_MEMORY_SIZE, limits.getSharedMemory())
                 .set(Property.RCACHE_MAX_COUNT, properties.getRcache().getMaxCount())
                 .set(Property.RCACHE_MAX_SIZE, properties.getRcache().getMaxSize())
                 .set(Property.HOST, properties.getTopology().getHost());

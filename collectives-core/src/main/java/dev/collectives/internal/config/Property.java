@@ -33,6 +33,7 @@ public enum Property {
     OBJECT_SIZE("limits.object-size", "1GB"),
     QUEUED_CALLS("limits.queued-calls", "100000"),
     QUEUED_JOBS("limits.queued-jobs", "10000"),
+    SHARED_MEMORY_SIZE("limits.shared-memory", "128MB"),
     RCACHE_MAX_COUNT("rcache.max-count", "1024"),
     RCACHE_MAX_SIZE("rcache.max-size", "64GB"),
     HOST("topology.host", "");

@@ -17,6 +17,7 @@ import static dev.collectives.internal.config.Property.RCACHE_MAX_SIZE;
 import static dev.collectives.internal.config.Property.RECORD_SIZE;
 import static dev.collectives.internal.config.Property.SECRET;
 import static dev.collectives.internal.config.Property.SHARED_MEMORY;
+import static dev.collectives.internal.config.Property.SHARED_MEMORY_SIZE;
 import static dev.collectives.internal.config.Property.SIZE;
 import static dev.collectives.internal.config.Property.TIMEOUT;
 import static java.util.Objects.requireNonNullElse;
@@ -184,7 +185,9 @@ public final class Settings {
     }
 
     Limits limits() {
-        return new Limits(arrayBytes(OBJECT_SIZE), atLeast(1, QUEUED_CALLS), atLeast(1, QUEUED_JOBS));
+        long sharedMemory = values.bytes(SHARED_MEMORY_SIZE);
+        values.check(SHARED_MEMORY_SIZE, sharedMemory >= 8 << 20 && sharedMemory <= 1 << 30, "a size from 8MB to 1GB");
+        return new Limits(arrayBytes(OBJECT_SIZE), atLeast(1, QUEUED_CALLS), atLeast(1, QUEUED_JOBS), sharedMemory);
     }
 
     SelectionSettings selection() {

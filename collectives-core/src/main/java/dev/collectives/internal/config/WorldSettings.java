@@ -98,7 +98,8 @@ public record WorldSettings(
                 selection.attachments(),
                 timeouts,
                 ticker,
-                membership.secret());
+                membership.secret(),
+                limits.sharedMemoryBytes());
     }
 
     /** Returns the settings that must be equal on all ranks. */

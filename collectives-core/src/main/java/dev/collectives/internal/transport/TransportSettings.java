@@ -13,4 +13,5 @@ public record TransportSettings(
         AttachmentCache.Limits attachments,
         Timeouts timeouts,
         Ticker ticker,
-        Secret secret) {}
+        Secret secret,
+        long sharedMemoryBytes) {}

@@ -75,7 +75,8 @@ final class TransportPair implements AutoCloseable {
                 new AttachmentCache.Limits(16, 1 << 20),
                 new Timeouts(Duration.ofMinutes(1), Duration.ofMinutes(1), FAILURE_TIMEOUT),
                 () -> now += nanosPerReading,
-                Secret.NONE);
+                Secret.NONE,
+                8 << 20);
         Transport transport = new Transport(endpoint.link, self, settings, new ReentrantLock(), new Unconcerned());
         return new Side(transport, transport.newGroupChannels(), self, liveness);
     }

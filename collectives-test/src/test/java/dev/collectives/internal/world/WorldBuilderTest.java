@@ -78,6 +78,8 @@ class WorldBuilderTest {
         "cluster.size, two, not a valid collectives.cluster.size",
         "cluster.size, 2, collectives.cluster.coordinator is not set",
         "cluster.coordinator, localhost:1, collectives.cluster.size is not set",
+        "limits.shared-memory, 8191KB, a size from 8MB to 1GB",
+        "limits.shared-memory, 1025MB, a size from 8MB to 1GB",
         "limits.object_size, 4GB, not a valid collectives.limits.object-size",
         "rcache.max-size, 1XB, not a valid collectives.rcache.max-size",
         "shared-memory.enabled, maybe, not a valid collectives.shared-memory.enabled",
