@@ -24,7 +24,7 @@ import java.util.concurrent.TimeUnit;
 /** A JVM on the test's class path, which a test drives by lines of text and by signals. */
 public final class RankJvm implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
-    private static final int TRANSCRIPT_LENGTH = 20_000;
+    private static final int TRANSCRIPT_LENGTH = 40_000;
 
     public enum Collector {
         SERIAL("-XX:+UseSerialGC"),
@@ -37,6 +37,18 @@ public final class RankJvm implements AutoCloseable {
         }
     }
 
+    /** The link that carries a world's payload. */
+    public enum Link {
+        SHARED_MEMORY,
+        TCP;
+
+        public Map<String, String> settings() {
+            return this == TCP
+                    ? Map.of("collectives.shared-memory.enabled", "false", "collectives.ucx.transports", "tcp")
+                    : Map.of();
+        }
+    }
+
     /** Collects the command line. A later flag or property overrides an earlier one. */
     public static final class Builder {
         private final Class<?> main;
@@ -46,6 +58,7 @@ public final class RankJvm implements AutoCloseable {
                 "-XX:TieredStopAtLevel=1",
                 "-XX:-UsePerfData",
                 "-XX:-CreateCoredumpOnCrash",
+                "-XX:ErrorFile=target/hs_err_pid%p.log",
                 "--enable-native-access=ALL-UNNAMED",
                 "-Dcollectives.ucx.net-devices=lo"));
         private Collector collector = Collector.SERIAL;
@@ -89,17 +102,19 @@ public final class RankJvm implements AutoCloseable {
             command.addAll(List.of("-cp", System.getProperty("java.class.path"), main.getName()));
             command.addAll(List.of(arguments));
             return new RankJvm(
-                    new ProcessBuilder(command).redirectErrorStream(true).start());
+                    new ProcessBuilder(command).redirectErrorStream(true).start(), !prefix.isEmpty());
         }
     }
 
     private final Process process;
+    private final boolean mayFork;
     private final StringBuilder transcript = new StringBuilder();
 
     /** An empty element marks the end of the output. */
     private final BlockingQueue<Optional<String>> unread = new LinkedBlockingQueue<>();
 
-    private RankJvm(Process process) {
+    private RankJvm(Process process, boolean mayFork) {
+        this.mayFork = mayFork;
         this.process = process;
         Thread.ofPlatform().daemon().name("output-of-" + process.pid()).start(this::readOutput);
     }
@@ -134,6 +149,10 @@ public final class RankJvm implements AutoCloseable {
     /** With a prefix that forks, this is the id of the prefix's process. */
     public long pid() {
         return process.pid();
+    }
+
+    public boolean isAlive() {
+        return process.isAlive();
     }
 
     /** Skips to the next line that starts with the prefix, and returns the rest of it. */
@@ -187,7 +206,9 @@ public final class RankJvm implements AutoCloseable {
 
     /** Sends SIGKILL, also to what a prefix has forked, and waits for the end. It may be called again. */
     public void kill() {
-        process.descendants().forEach(ProcessHandle::destroyForcibly);
+        if (mayFork) {
+            process.descendants().forEach(ProcessHandle::destroyForcibly);
+        }
         process.destroyForcibly();
         process.onExit().orTimeout(PATIENCE.toSeconds(), TimeUnit.SECONDS).join();
     }
@@ -201,6 +222,13 @@ public final class RankJvm implements AutoCloseable {
     public String output() {
         synchronized (transcript) {
             return transcript.toString();
+        }
+    }
+
+    /** Empties {@link #output}. Lines that have not been awaited stay. */
+    public void forgetOutput() {
+        synchronized (transcript) {
+            transcript.setLength(0);
         }
     }
 
