@@ -5,7 +5,6 @@ import static dev.collectives.ucx.UcxStructs.AmHandlerParam.UCP_AM_HANDLER_PARAM
 import static dev.collectives.ucx.UcxStructs.AmHandlerParam.UCP_AM_HANDLER_PARAM_FIELD_FLAGS;
 import static dev.collectives.ucx.UcxStructs.AmHandlerParam.UCP_AM_HANDLER_PARAM_FIELD_ID;
 import static java.lang.foreign.ValueLayout.ADDRESS;
-import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
@@ -13,8 +12,6 @@ import dev.collectives.ucx.UcxStructs.AmHandlerParam;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
@@ -25,22 +22,25 @@ import org.jspecify.annotations.Nullable;
 final class ActiveMessages {
     private static final int ID = 0;
 
-    private final Queue<byte[]> arrived = new ArrayDeque<>();
-    private final List<OutgoingMessage> sending = new ArrayList<>();
+    /** A round looks at only this many unfinished sends, so that a backlog does not slow every send. */
+    private static final int MAX_UNFINISHED_CHECKS = 4;
+
+    private final NativeQueue arrived = new NativeQueue();
+    private final Queue<OutgoingMessage> sending = new ArrayDeque<>();
     private final UcxWorker worker;
 
     ActiveMessages(UcxWorker worker) {
         this.worker = worker;
     }
 
-    void listen(long workerHandle, Arena lifetime) {
-        register(workerHandle, ID, lifetime, this::onMessage);
+    void listen() {
+        register(worker, ID, arrived::add);
     }
 
     /** Has UCX pass the messages with this id to the receiver. */
-    static void register(long workerHandle, int id, Arena lifetime, Receiver receiver) {
+    static void register(UcxWorker worker, int id, Receiver receiver) {
         // The arguments are those of ucp_am_recv_callback_t.
-        MemorySegment callback = CCallback.pointerTo(lifetime, (_, _, _, data, length, _, _) -> {
+        MemorySegment callback = worker.callback((_, _, _, data, length, _, _) -> {
             receiver.onMessage(data, length);
             return Ucp.OK;
         });
@@ -53,19 +53,15 @@ final class ActiveMessages {
             parameters.set(JAVA_INT, AmHandlerParam.ID, id);
             parameters.set(JAVA_INT, AmHandlerParam.FLAGS, UCP_AM_FLAG_WHOLE_MSG);
             parameters.set(ADDRESS, AmHandlerParam.CB, callback);
-            Ucp.require("receive active messages", Ucp.SET_AM_HANDLER, workerHandle, parameters.address());
+            Ucp.require("receive active messages", Ucp.SET_AM_HANDLER, worker.handle(), parameters.address());
         }
-    }
-
-    private void onMessage(long data, long length) {
-        arrived.add(Libc.at(data, length).toArray(JAVA_BYTE));
     }
 
     void send(long endpoint, byte[] message) {
         MemorySegment copy = Libc.malloc(message.length).copyFrom(MemorySegment.ofArray(message));
         UcxRequest request = new UcxRequest(worker);
-        request.started(Ucp.sendMessage(endpoint, ID, copy.address(), copy.byteSize()), false);
         sending.add(new OutgoingMessage(request, copy));
+        request.started(Ucp.sendMessage(endpoint, ID, copy.address(), copy.byteSize()), false);
         freeCompleted();
     }
 
@@ -82,9 +78,12 @@ final class ActiveMessages {
     }
 
     void freeCompleted() {
-        for (int i = sending.size() - 1; i >= 0; i--) {
-            if (sending.get(i).request.isDone()) {
-                Libc.free(sending.remove(i).memory);
+        for (int checks = Math.min(sending.size(), MAX_UNFINISHED_CHECKS); checks > 0 && !sending.isEmpty(); ) {
+            if (sending.element().request.isDone()) {
+                Libc.free(sending.remove().memory);
+            } else {
+                sending.add(sending.remove());
+                checks--;
             }
         }
     }
@@ -93,6 +92,7 @@ final class ActiveMessages {
     void abandon() {
         sending.forEach(unfinished -> unfinished.request.abandon());
         sending.clear();
+        arrived.clear();
     }
 
     /** Reads a message, whose memory is valid only during the call. */

@@ -36,15 +36,24 @@ final class Libc {
     }
 
     static MemorySegment malloc(long bytes) {
-        long address = MALLOC.call(Math.max(1, bytes));
+        return at(mallocAddress(bytes), bytes);
+    }
+
+    /** Takes nothing from the Java heap. */
+    static long mallocAddress(long bytes) {
+        long address = MALLOC.invoke(Math.max(1, bytes), 0, 0, 0, 0, 0, 0);
         if (address == 0) {
             throw new OutOfMemoryError("No native memory for " + bytes + " bytes");
         }
-        return at(address, bytes);
+        return address;
     }
 
     static void free(MemorySegment memory) {
-        FREE.call(memory.address());
+        free(memory.address());
+    }
+
+    static void free(long address) {
+        FREE.invoke(address, 0, 0, 0, 0, 0, 0);
     }
 
     static MemorySegment at(long address, long bytes) {

@@ -11,6 +11,7 @@ import dev.collectives.ucx.UcxStructs.EpParams;
 import dev.collectives.ucx.UcxStructs.Handler;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A connection to one peer. It uses UCX's peer error mode, so it reports the peer's death instead of hanging. */
@@ -19,13 +20,17 @@ public final class UcxEndpoint implements AutoCloseable {
     private final long handle;
     private final UcxRequest wireup;
     private final UcxRequest heartbeat;
-    private final MemorySegment heartbeatWord;
+    private Consumer<String> failureHandler = _ -> {};
+
+    /** The error that UCX has reported, until the handler has taken it. */
+    private int failure = Ucp.OK;
+
     private boolean closed;
 
     UcxEndpoint(UcxWorker worker, EndpointTarget target, MemorySegment errorCallback) {
         this.worker = worker;
         heartbeat = new UcxRequest(worker);
-        heartbeatWord = worker.newWord();
+
         try (Arena arena = Arena.ofConfined()) {
             MemorySegment parameters = Ucp.struct(arena);
             parameters.set(
@@ -75,9 +80,11 @@ public final class UcxEndpoint implements AutoCloseable {
     /** Sends one word as an active message, unless the previous heartbeat is still pending. It allocates nothing. */
     public void sendHeartbeat(long word) {
         if (heartbeat.isDone()) {
-            heartbeatWord.set(JAVA_LONG, 0, word);
+
             heartbeat.started(
-                    Ucp.sendMessage(handle(), HeartbeatMessages.ID, heartbeatWord.address(), Long.BYTES), false);
+                    Ucp.sendMessage(
+                            handle(), HeartbeatMessages.ID, worker.heartbeats().addressOf(word), Long.BYTES),
+                    false);
         }
     }
 
@@ -108,10 +115,28 @@ public final class UcxEndpoint implements AutoCloseable {
     @Override
     public void close() {
         if (worker.disown(this)) {
+            worker.forget(this);
             closed = true;
             heartbeat.abandon();
             wireup.abandon();
-            worker.trackClose(handle, Ucp.ENDPOINT_CLOSE.call(handle, Ucp.FORCE_CLOSE_PARAMETERS));
+            worker.trackClose(Ucp.ENDPOINT_CLOSE.call(handle, Ucp.FORCE_CLOSE_PARAMETERS));
+        }
+    }
+
+    UcxEndpoint onFailure(Consumer<String> handler) {
+        failureHandler = handler;
+        return this;
+    }
+
+    void failed(int status) {
+        failure = status;
+    }
+
+    /** Passes a failure to the handler. If that throws, the next call passes it again. */
+    void reportFailure() {
+        if (failure != Ucp.OK) {
+            failureHandler.accept(Ucp.describe(failure));
+            failure = Ucp.OK;
         }
     }
 

@@ -17,10 +17,10 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.ArrayDeque;
 import java.util.HashMap;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.Map;
 import java.util.Queue;
-import java.util.Set;
+import java.util.SequencedSet;
 
 /**
  * A worker's listening socket, and the endpoints of the clients that it has accepted. Those endpoints only receive.
@@ -28,22 +28,25 @@ import java.util.Set;
  * tie-break.
  */
 final class UcxListener {
+    /** A process that was banned this many bans ago has long ended. */
+    private static final int MAX_BANNED = 1024;
+
     private final UcxWorker worker;
     private final long handle;
     private final int settingsHash;
-    private final Queue<Long> requests = new ArrayDeque<>();
+    private final NativeQueue requests = new NativeQueue();
     private final Map<UcxEndpoint, Long> clients = new HashMap<>();
     private final Queue<UcxEndpoint> failed = new ArrayDeque<>();
-    private final Set<Long> banned = new HashSet<>();
+    private final SequencedSet<Long> banned = new LinkedHashSet<>();
     private boolean closing;
 
     /** Listens on the first free port of a range, or on any port if the range is 0 to 0. */
-    UcxListener(UcxWorker worker, int settingsHash, InetAddress host, int firstPort, int lastPort, Arena lifetime) {
+    UcxListener(UcxWorker worker, int settingsHash, InetAddress host, int firstPort, int lastPort) {
         this.worker = worker;
         this.settingsHash = settingsHash;
         // The arguments are those of ucp_listener_conn_callback_t.
-        MemorySegment callback = CCallback.pointerTo(lifetime, (request, _, _, _, _, _, _) -> {
-            requests.add(request);
+        MemorySegment callback = worker.callback((request, _, _, _, _, _, _) -> {
+            requests.addWord(request);
             return 0;
         });
         try (Arena arena = Arena.ofConfined()) {
@@ -92,8 +95,8 @@ final class UcxListener {
 
     /** Handles the events that the callbacks have queued. The callbacks cannot, because they must not call into UCX. */
     void progress() {
-        for (Long request = requests.poll(); request != null; request = requests.poll()) {
-            acceptOrReject(request);
+        while (!requests.isEmpty()) {
+            acceptOrReject(requests.removeWord());
         }
         for (UcxEndpoint endpoint = failed.poll(); endpoint != null; endpoint = failed.poll()) {
             clients.remove(endpoint);
@@ -104,6 +107,9 @@ final class UcxListener {
     void banClient(long clientId) {
         long id = withSettingsHash(clientId, settingsHash);
         banned.add(id);
+        if (banned.size() > MAX_BANNED) {
+            banned.removeFirst();
+        }
         clients.forEach((endpoint, client) -> {
             if (client == id) {
                 failed.add(endpoint);
@@ -113,7 +119,9 @@ final class UcxListener {
     }
 
     void close() {
-        requests.forEach(request -> Ucp.LISTENER_REJECT.call(handle, request));
+        while (!requests.isEmpty()) {
+            Ucp.LISTENER_REJECT.call(handle, requests.removeWord());
+        }
         Ucp.LISTENER_DESTROY.call(handle);
     }
 
@@ -129,7 +137,7 @@ final class UcxListener {
             }
             UcxEndpoint endpoint = worker.endpoint(new EndpointTarget.FromClient(request));
             clients.put(endpoint, id);
-            worker.onFailure(endpoint, _ -> failed.add(endpoint));
+            endpoint.onFailure(_ -> failed.add(endpoint));
         } catch (UcxException clientHasGone) {
             // UCX has rejected the request, and tells the client if that is still alive.
         }

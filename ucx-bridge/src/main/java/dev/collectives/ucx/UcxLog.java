@@ -44,9 +44,10 @@ final class UcxLog {
         // UCX logs while the process exits, when a call into Java would abort it. So an exit handler removes the log
         // handler. A shutdown hook would not run on Runtime.halt.
         CFunction.of(LIBC, "__cxa_atexit").call(pop.get().address(), 0L, 0L);
-        // The arguments are those of ucs_log_func_t.
-        MemorySegment handler = CCallback.pointerTo(
+        // The arguments are those of ucs_log_func_t. If the log itself fails, there is nowhere left to report that.
+        MemorySegment handler = Upcall.pointerTo(
                 Arena.global(),
+                _ -> {},
                 (file, line, _, level, _, format, arguments) -> log(file, (int) line, (int) level, format, arguments));
         CFunction.of(ucx, "ucs_log_push_handler").call(handler.address());
     }
@@ -61,8 +62,6 @@ final class UcxLog {
             String message = buffer.getString(0);
             LOG.atLevel(UcxQuirks.isHarmless(message) ? Level.DEBUG : LEVELS.get(level))
                     .log("{} ({}:{})", message, Libc.string(file).replaceFirst(".*/", ""), line);
-        } catch (Throwable wouldEndTheProcess) {
-            // There is nowhere left to report it.
         }
         return HANDLED;
     }

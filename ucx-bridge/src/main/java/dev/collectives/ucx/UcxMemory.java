@@ -27,6 +27,7 @@ public final class UcxMemory implements AutoCloseable {
     private final MemorySegment sendParameters;
     private final MemorySegment receiveParameters;
     private boolean closed;
+    private boolean outlivesWorker;
 
     /** Registers the memory at {@code existing}. If that address is 0, UCX allocates the memory. */
     UcxMemory(UcxWorker worker, long context, long existing, long bytes) {
@@ -90,6 +91,18 @@ public final class UcxMemory implements AutoCloseable {
             Ucp.MEM_UNMAP.call(context, handle);
             Libc.free(sendParameters);
             Libc.free(receiveParameters);
+            worker.closeContextIfUnused();
+        }
+    }
+
+    /** Keeps the memory mapped when its worker closes, until it is closed itself. */
+    public void outliveWorker() {
+        outlivesWorker = true;
+    }
+
+    void closeWithWorker() {
+        if (!outlivesWorker) {
+            close();
         }
     }
 

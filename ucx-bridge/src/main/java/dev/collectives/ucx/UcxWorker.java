@@ -2,7 +2,6 @@ package dev.collectives.ucx;
 
 import static dev.collectives.ucx.LibcStructs.PollFd.POLLIN;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
 import dev.collectives.ucx.LibcStructs.PollFd;
@@ -12,10 +11,8 @@ import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -45,16 +42,19 @@ public final class UcxWorker implements AutoCloseable {
     private final List<UcxRequest> requests = new ArrayList<>();
     private final Set<AutoCloseable> owned = new LinkedHashSet<>();
     private final List<UcxRequest> closingEndpoints = new ArrayList<>();
-    private final Map<Long, Consumer<String>> failureHandlers = new HashMap<>();
+    private final List<UcxEndpoint> endpoints = new ArrayList<>();
+    private boolean hasFailedEndpoint;
+    private @Nullable Throwable callbackError;
 
     // The arguments are those of ucp_err_handler_cb_t.
-    private final MemorySegment errorCallback = CCallback.pointerTo(callbacks, (_, endpoint, status, _, _, _, _) -> {
+    private final MemorySegment errorCallback = callback((_, endpoint, status, _, _, _, _) -> {
         onEndpointError(endpoint, (byte) status);
         return 0;
     });
 
     private @Nullable UcxListener listener;
     private boolean closed;
+    private boolean contextClosed;
 
     private UcxWorker(long clientId, int settingsHash) {
         this.settingsHash = settingsHash;
@@ -74,8 +74,8 @@ public final class UcxWorker implements AutoCloseable {
         handle = worker.getNativeId();
         pollFd.set(JAVA_INT, PollFd.FD, worker.getEventFD());
         pollFd.set(JAVA_SHORT, PollFd.EVENTS, POLLIN);
-        messages.listen(handle, callbacks);
-        heartbeats.listen(handle, callbacks);
+        messages.listen();
+        heartbeats.listen(this);
     }
 
     /** Loads UCX if necessary, and starts a worker. Throws {@link UcxSetupException} if either step fails. */
@@ -116,20 +116,20 @@ public final class UcxWorker implements AutoCloseable {
      * Connects to a peer by its worker address.
      *
      * @param address must be intact, because UCX aborts the JVM on a corrupt address
-     * @param onFailure receives UCX's reason. It may run inside any call of this worker, and must not use this worker
+     * @param onFailure receives UCX's reason. It runs inside {@link #progress}, and must not use this worker
      */
     public UcxEndpoint connect(byte[] address, Consumer<String> onFailure) {
-        return onFailure(endpoint(new EndpointTarget.ToWorker(address)), onFailure);
+        return endpoint(new EndpointTarget.ToWorker(address)).onFailure(onFailure);
     }
 
     /** Connects to a peer's listener. {@code onFailure} has the same rules as for a connection by worker address. */
     public UcxEndpoint connect(InetSocketAddress address, Consumer<String> onFailure) {
-        return onFailure(endpoint(new EndpointTarget.ToListener(address)), onFailure);
+        return endpoint(new EndpointTarget.ToListener(address)).onFailure(onFailure);
     }
 
     /** Listens on the first free port of a range, or on any port if the range is 0 to 0. Returns the port. */
     public int listen(InetAddress host, int firstPort, int lastPort) {
-        listener = new UcxListener(this, settingsHash, host, firstPort, lastPort, callbacks);
+        listener = new UcxListener(this, settingsHash, host, firstPort, lastPort);
         return listener.port();
     }
 
@@ -144,18 +144,22 @@ public final class UcxWorker implements AutoCloseable {
     }
 
     UcxEndpoint endpoint(EndpointTarget target) {
-        return own(new UcxEndpoint(this, target, errorCallback));
+        endpoints.add(own(new UcxEndpoint(this, target, errorCallback)));
+        return endpoints.getLast();
     }
 
-    UcxEndpoint onFailure(UcxEndpoint endpoint, Consumer<String> handler) {
-        failureHandlers.put(endpoint.handle(), handler);
-        return endpoint;
+    /** Returns a function pointer that lives as long as this worker. The next {@link #progress} throws what it has thrown. */
+    MemorySegment callback(CCallback callback) {
+        return Upcall.pointerTo(callbacks, thrown -> callbackError = thrown, callback);
     }
 
+    /** Only notes the error, because the heap may have no room for its description. */
     private void onEndpointError(long endpoint, byte status) {
-        Consumer<String> handler = failureHandlers.remove(endpoint);
-        if (handler != null) {
-            handler.accept(Ucp.describe(status));
+        for (int i = 0; i < endpoints.size(); i++) {
+            if (endpoints.get(i).handle() == endpoint) {
+                endpoints.get(i).failed(status);
+                hasFailedEndpoint = true;
+            }
         }
     }
 
@@ -192,10 +196,19 @@ public final class UcxWorker implements AutoCloseable {
 
     /** Drives all communication. Returns whether anything happened. */
     public boolean progress() {
-        boolean happened = Ucp.progress(handle()) > 0;
+        boolean happened = Ucp.progress(handle()) > 0 || hasFailedEndpoint;
         messages.freeCompleted();
+        if (hasFailedEndpoint) {
+            endpoints.forEach(UcxEndpoint::reportFailure);
+            hasFailedEndpoint = false;
+        }
         if (listener != null) {
             listener.progress();
+        }
+        Throwable thrown = callbackError;
+        if (thrown != null) {
+            callbackError = null;
+            throw new IllegalStateException("A callback of UCX has failed", thrown);
         }
         return happened;
     }
@@ -210,7 +223,7 @@ public final class UcxWorker implements AutoCloseable {
     }
 
     /**
-     * Sets the handler of heartbeats. It runs inside a call of this worker, and must neither use this worker nor throw.
+     * Sets the handler of heartbeats. It runs inside a call of this worker, and must not use this worker.
      */
     public void onHeartbeat(LongConsumer handler) {
         heartbeats.handleWith(handler);
@@ -220,7 +233,7 @@ public final class UcxWorker implements AutoCloseable {
      * Prepares for {@link #awaitEvent}. Returns false if work is pending: then call {@link #progress} and try again.
      */
     public boolean arm() {
-        return Ucp.arm(handle()) == Ucp.OK;
+        return Ucp.arm(handle()) == Ucp.OK && !hasFailedEndpoint;
     }
 
     /** Sleeps until an armed worker has work. Call it without the lock, from one thread. */
@@ -250,6 +263,7 @@ public final class UcxWorker implements AutoCloseable {
         // The wait is bounded, because some versions of UCX never finish a receive whose sender is gone.
         long deadline = System.nanoTime() + CLOSE_NANOS;
         while (isBusy() && System.nanoTime() - deadline < 0) {
+            callbackError = null;
             progress();
         }
         for (UcxRequest request : requests) {
@@ -266,9 +280,17 @@ public final class UcxWorker implements AutoCloseable {
         }
         closed = true;
         worker.close();
-        closeAll(UcxMemory.class, UcxMemory::close);
-        context.close();
         callbacks.close();
+        closeAll(UcxMemory.class, UcxMemory::closeWithWorker);
+        closeContextIfUnused();
+    }
+
+    /** The context outlives the worker for as long as any of its memory does. */
+    void closeContextIfUnused() {
+        if (closed && owned.isEmpty() && !contextClosed) {
+            contextClosed = true;
+            context.close();
+        }
     }
 
     private boolean isBusy() {
@@ -301,17 +323,19 @@ public final class UcxWorker implements AutoCloseable {
         return receiveInfo;
     }
 
-    /** Allocates a word that stays valid for as long as UCX may read it. */
-    MemorySegment newWord() {
-        return callbacks.allocate(JAVA_LONG);
+    HeartbeatMessages heartbeats() {
+        return heartbeats;
     }
 
     ActiveMessages messages() {
         return messages;
     }
 
-    void trackClose(long endpoint, long request) {
-        failureHandlers.remove(endpoint);
+    void forget(UcxEndpoint endpoint) {
+        endpoints.remove(endpoint);
+    }
+
+    void trackClose(long request) {
         closingEndpoints.removeIf(UcxRequest::isDone);
         closingEndpoints.add(new UcxRequest(this));
         closingEndpoints.getLast().started(request, false);

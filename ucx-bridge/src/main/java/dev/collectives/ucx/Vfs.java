@@ -13,6 +13,8 @@ final class Vfs {
     private final SymbolLookup ucx = UcxLibrary.symbols();
     private final List<String> names = new ArrayList<>();
 
+    private @Nullable Throwable error;
+
     private Vfs() {}
 
     static Optional<Vfs> open() {
@@ -23,12 +25,15 @@ final class Vfs {
         names.clear();
         try (Arena arena = Arena.ofConfined()) {
             // The arguments are those of ucs_vfs_list_dir_cb_t.
-            MemorySegment callback = CCallback.pointerTo(arena, (name, _, _, _, _, _, _) -> {
+            MemorySegment callback = Upcall.pointerTo(arena, thrown -> error = thrown, (name, _, _, _, _, _, _) -> {
                 names.add(Libc.string(name));
                 return 0;
             });
             CFunction.of(ucx, "ucs_vfs_path_list_dir")
                     .call(arena.allocateFrom(directory).address(), callback.address(), 0L);
+        }
+        if (error != null) {
+            throw new IllegalStateException("Cannot list " + directory, error);
         }
         return List.copyOf(names);
     }
