@@ -79,7 +79,7 @@ public final class Clusters {
             StackTraceElement[] stack = thread.getStackTrace();
             return Arrays.stream(stack).anyMatch(frame -> frame.getMethodName().equals("parkNanos"))
                     && Arrays.stream(stack)
-                            .noneMatch(frame -> frame.getClassName().endsWith("TicketLock"));
+                            .noneMatch(frame -> frame.getClassName().endsWith("EngineLock"));
         });
     }
 

@@ -20,7 +20,7 @@ final class Backoff {
     }
 
     /** Returns whether to spin after this many rounds without progress. */
-    boolean spins(int idleRounds) {
+    boolean spins(long idleRounds) {
         return idleRounds <= spins;
     }
 

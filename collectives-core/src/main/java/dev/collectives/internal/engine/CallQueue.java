@@ -26,18 +26,22 @@ final class CallQueue {
     }
 
     void add(Call call, long timeoutNanos) {
-        call.markPending(timeoutNanos);
-        call.addUsers(1);
         if (head == null) {
             head = call;
         } else {
             behindHead.add(call);
         }
+        call.markPending(timeoutNanos);
+        call.addUsers(1);
     }
 
     /** Sets the call that a thread is blocked in. Only that thread runs it, because its memory may be confined. */
     void setBlocking(@Nullable Call call) {
         blocking = call;
+    }
+
+    boolean isBlocking(Call call) {
+        return call == blocking;
     }
 
     boolean isEmpty() {
@@ -78,8 +82,8 @@ final class CallQueue {
             }
             history.leave(call);
             headStarted = false;
-            head = behindHead.poll();
             call.end(null);
+            head = behindHead.poll();
         }
         return progressed;
     }

@@ -1,15 +1,18 @@
 package dev.collectives.internal.engine;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
 import dev.collectives.internal.engine.fault.DecisionLog;
-import dev.collectives.internal.link.ControlLink;
 import dev.collectives.internal.memory.ScratchPool;
+import dev.collectives.internal.time.DurationText;
 import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.time.Timeouts;
+import dev.collectives.internal.topology.AvailableMemory;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.GroupChannels;
+import dev.collectives.internal.transport.Network;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.internal.transport.TransportSettings;
 import dev.collectives.internal.wire.MemberRecord;
@@ -22,6 +25,8 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Owns one rank's groups, its transport and its scratch memory, and the one lock that guards them. The
@@ -30,8 +35,12 @@ import org.jspecify.annotations.Nullable;
  * <p>Any thread may call this class. It must hold the lock, through {@link #locked} or {@link #lock}, to use a
  * {@link GroupState}, the {@link #transport()} or the {@link #scratch()}.
  */
+@SuppressWarnings("GuardedBy") // The checker cannot follow the lock into the lambda of locked.
 public final class Engine implements AutoCloseable {
+    private static final Logger LOG = LoggerFactory.getLogger(Engine.class);
+
     private final Ticker ticker;
+    private final long callTimeoutNanos;
     private final Transport transport;
     private final ProgressLoop loop;
     private final DecisionLog decisions = new DecisionLog();
@@ -41,19 +50,26 @@ public final class Engine implements AutoCloseable {
     @GuardedBy("loop.lock")
     private final Set<GroupState> groups = new LinkedHashSet<>();
 
+    @GuardedBy("loop.lock")
+    private boolean closed;
+
+    /** Whether closing has given up waiting for the lock. */
+    private volatile boolean abandoned;
+
     private volatile Consumer<GroupState> failureListener = _ -> {};
 
-    /** Takes ownership of the link, which is null in a world of one. */
+    /** Takes ownership of the network's link. A world of one has no network. */
     public Engine(
-            @Nullable ControlLink link,
+            @Nullable Network network,
             MemberRecord self,
             TransportSettings settings,
             Transport.WorldListener listener) {
         ticker = settings.ticker();
-        TicketLock lock = new TicketLock(ticker);
-        transport = new Transport(link, self, settings, lock, listener);
+        callTimeoutNanos = TimeUnit.NANOSECONDS.convert(settings.timeouts().call());
+        EngineLock lock = new EngineLock(ticker.scheduler());
+        transport = new Transport(network, self, settings, lock, listener);
         transport.addHandler(decisions);
-        loop = new ProgressLoop(lock, transport, link, counters, ticker);
+        loop = new ProgressLoop(lock, transport, network == null ? null : network.link(), counters, ticker);
     }
 
     /** Starts to handle control messages. {@code onFailure} is called under the lock for each group that fails. */
@@ -62,9 +78,40 @@ public final class Engine implements AutoCloseable {
         loop.startProgressThread();
     }
 
-    /** Takes the lock. Throws if this thread already holds it, as it does inside an operator or a planner. */
+    /**
+     * Takes the lock. Throws if this thread already holds it, as it does inside an operator or a planner. If the lock
+     * stays taken for the world's timeout, this throws and all groups fail.
+     */
     public void lock() {
-        loop.enter();
+        lock(null, callTimeoutNanos);
+    }
+
+    /** A call that has not started cannot be skipped, because the other ranks would match the next one in its place. */
+    void lock(@Nullable GroupState group, long timeoutNanos) {
+        if (loop.lock.tryLockUncontended()) {
+            return;
+        }
+        requireOutsideUserCode();
+        long waitNanos = Math.max(timeoutNanos, Timeouts.MIN_LOCK_WAIT.toNanos());
+        for (long left = waitNanos; left > 0; left -= Timeouts.INSPECTION.toNanos()) {
+            if (abandoned) {
+                throw new IllegalStateException("The world is closed");
+            }
+            if (loop.lock.tryLock(Math.min(left, Timeouts.INSPECTION.toNanos()), TimeUnit.NANOSECONDS)) {
+                return;
+            }
+        }
+        String what = "has been held up in an operator or a planner for " + DurationText.of(waitNanos);
+        loop.defer(() -> (group == null ? groups() : List.of(group)).forEach(late -> late.timedOut(what)));
+        throw new CollectiveTimeoutException(
+                "Another thread of this rank " + what,
+                group == null ? List.of() : List.of(group.members().rank()));
+    }
+
+    private void requireOutsideUserCode() {
+        if (loop.lock.isHeldByCurrentThread()) {
+            throw new IllegalStateException("An operator or a planner may not call the library");
+        }
     }
 
     public void unlock() {
@@ -90,14 +137,9 @@ public final class Engine implements AutoCloseable {
         }
     }
 
-    /** Unlike {@link #runLocked}, this allows a caller that already holds the lock. */
-    private void runReentrantly(Runnable action) {
-        loop.lock.lock();
-        try {
-            action.run();
-        } finally {
-            loop.lock.unlock();
-        }
+    /** Unlike {@link #locked}, this allows a caller that already holds the lock. */
+    private <T> T reentrantly(Supplier<T> action) {
+        return loop.lock.isHeldByCurrentThread() ? action.get() : locked(action);
     }
 
     /**
@@ -109,7 +151,7 @@ public final class Engine implements AutoCloseable {
             return Optional.empty();
         }
         try {
-            return loop.isClosed() ? Optional.empty() : Optional.of(inspection.get());
+            return closed ? Optional.empty() : Optional.of(inspection.get());
         } finally {
             loop.lock.unlock();
         }
@@ -136,6 +178,10 @@ public final class Engine implements AutoCloseable {
         return decisions;
     }
 
+    public Completions completions() {
+        return loop.completions;
+    }
+
     public Counters counters() {
         return counters;
     }
@@ -144,19 +190,18 @@ public final class Engine implements AutoCloseable {
         return scratch;
     }
 
+    /** Allocates a buffer. Only reserving it needs the lock, since zeroing can take seconds. */
     public SharedBuffer allocate(DataType type, long bytes) {
-        loop.lock.lock();
-        try {
-            requireOpen();
-            return transport.allocate(type, bytes);
-        } finally {
-            loop.lock.unlock();
-        }
+        AvailableMemory.require(bytes);
+        return locked(() -> {
+                    requireOpen();
+                    return transport.reserve(bytes);
+                })
+                .toBuffer(type);
     }
 
     public GroupState newGroup(GroupChannels channels, GroupMembers members) {
-        loop.lock.lock();
-        try {
+        return reentrantly(() -> {
             requireOpen();
             GroupState group = new GroupState(this, loop, channels, members);
             groups.add(group);
@@ -167,47 +212,35 @@ public final class Engine implements AutoCloseable {
                     .filter(transport::isGone)
                     .forEach(id -> listener.gone(transport.peer(id)));
             return group;
-        } finally {
-            loop.lock.unlock();
-        }
+        });
     }
 
     /** Sets the members of the world, at the start of an epoch. */
+    @GuardedBy("loop.lock")
     public void enterWorld(GroupMembers world) {
-        loop.lock.lock();
-        try {
-            requireOpen();
-            transport.setWorld(
-                    IntStream.range(0, world.size()).map(world::peerId).toArray());
-            List<Placement> placements =
-                    world.processes().stream().map(MemberRecord::placement).toList();
-            loop.setOversubscribed(placements
-                    .get(world.rank())
-                    .isOversubscribed(placements, Runtime.getRuntime().availableProcessors()));
-        } finally {
-            loop.lock.unlock();
-        }
+        requireOpen();
+        transport.setWorld(IntStream.range(0, world.size()).map(world::peerId).toArray());
+        List<Placement> placements =
+                world.processes().stream().map(MemberRecord::placement).toList();
+        loop.setOversubscribed(placements
+                .get(world.rank())
+                .isOversubscribed(placements, Runtime.getRuntime().availableProcessors()));
     }
 
     /** Returns a copy, so that the caller can close groups while it iterates. */
     public List<GroupState> groups() {
-        loop.lock.lock();
-        try {
-            return List.copyOf(groups);
-        } finally {
-            loop.lock.unlock();
-        }
+        return reentrantly(() -> List.copyOf(groups));
     }
 
     /** Closes every other group now, and fails whatever is pending there. */
+    @GuardedBy("loop.lock")
     public void leaveAllExcept(GroupState kept) {
-        runReentrantly(
-                () -> groups().stream().filter(group -> !group.equals(kept)).forEach(GroupState::leave));
+        groups().stream().filter(group -> !group.equals(kept)).forEach(GroupState::leave);
     }
 
     @GuardedBy("loop.lock")
     private void requireOpen() {
-        if (loop.isClosed()) {
+        if (closed) {
             throw new IllegalStateException("The world is closed");
         }
     }
@@ -223,28 +256,54 @@ public final class Engine implements AutoCloseable {
         groups.remove(group);
     }
 
-    /** Gives pending calls a moment to finish, fails the rest, says goodbye to the peers, and closes the links. */
+    /**
+     * Gives pending calls a moment to finish, fails the rest, says goodbye to the peers, and closes the links. If the
+     * user's code keeps the lock, all that happens once it has returned, since it may be reading the links' memory.
+     */
     @Override
     public void close() {
-        loop.stopProgressThread();
-        loop.enter();
+        requireOutsideUserCode();
+        loop.beginClosing();
+        if (abandoned) {
+            return;
+        }
+        if (loop.lock.tryLock(Timeouts.CLOSE_LOCK_WAIT.toNanos(), TimeUnit.NANOSECONDS)) {
+            closeAndUnlock();
+            return;
+        }
+        abandoned = true;
+        // The others will take this rank for dead, so it must not vote again.
+        loop.defer(() -> groups().forEach(GroupState::leave));
+        LOG.warn("An operator or a planner has not returned. The world's memory is released when it does");
+        ticker.scheduler().execute(() -> {
+            loop.lock.lock();
+            closeAndUnlock();
+        });
+    }
+
+    private void closeAndUnlock() {
         try {
-            if (loop.isClosed()) {
+            if (closed) {
+                transport.closeBuffers();
                 return;
             }
-            loop.markClosed();
-            groups().forEach(GroupState::close);
-            loop.progressUntil(() -> groups().isEmpty(), Timeouts.CLOSE_GRACE.toNanos());
-            groups().forEach(GroupState::leave);
-            for (GroupState group : groups) {
-                loop.activate(group);
+            closed = true;
+            loop.awaitProgressThread();
+            try (transport;
+                    scratch) {
+                closeGroups();
             }
-            // A failed group disconnects any peer that keeps its buffers too long, so this wait ends.
-            loop.progressUntil(() -> groups().isEmpty(), Long.MAX_VALUE);
-            transport.close();
-            scratch.close();
         } finally {
             loop.lock.unlock();
         }
+    }
+
+    private void closeGroups() {
+        groups().forEach(GroupState::close);
+        loop.progressUntil(groups::isEmpty, Timeouts.CLOSE_GRACE);
+        groups().forEach(GroupState::leave);
+        // A failed group disconnects any peer that keeps its buffers too long.
+        loop.progressUntil(groups::isEmpty, Timeouts.BUFFER_RELEASE.plus(Timeouts.CLOSE_GRACE));
+        groups().forEach(GroupState::abandonWork);
     }
 }

@@ -40,6 +40,13 @@ public record GroupFailure(
         return new GroupFailure(kind, abort.ranks(), abort.message(), null);
     }
 
+    /** Adds this rank's call to the message, if the rank that named the cause was somewhere else. */
+    GroupFailure seenIn(String call) {
+        return kind == Kind.MISMATCH || message.contains(" " + call + ":")
+                ? this
+                : new GroupFailure(kind, ranks, message + ". This rank was in " + call, cause);
+    }
+
     @SuppressWarnings("EnumOrdinal")
     public ControlMessage.Abort toAbortMessage(boolean settled) {
         return new ControlMessage.Abort(settled, kind.ordinal(), ranks, message);

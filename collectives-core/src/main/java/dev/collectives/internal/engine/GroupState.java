@@ -30,6 +30,13 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("GuardedBy") // The checker cannot follow the lock from an engine to its groups, or into a lambda.
 public final class GroupState {
+    /** It exists in advance, because the heap may be full when it is needed. */
+    private static final GroupFailure ABANDONED = new GroupFailure(
+            GroupFailure.Kind.ABORTED,
+            List.of(),
+            "The group has failed on this rank, which has run out of memory or met another lasting error",
+            null);
+
     private final Engine engine;
     private final ProgressLoop loop;
     private final GroupMembers members;
@@ -89,6 +96,11 @@ public final class GroupState {
     /** Returns the engine. It needs no lock. */
     public Engine engine() {
         return engine;
+    }
+
+    /** Takes the engine's lock for a call with this timeout. If that passes first, this throws and the group fails. */
+    public void lock(long timeoutNanos) {
+        engine.lock(this, timeoutNanos);
     }
 
     /** Returns the members, which never change. It needs no lock. */
@@ -171,7 +183,7 @@ public final class GroupState {
         calls.setBlocking(call);
         try {
             calls.add(call, timeoutNanos);
-            loop.await(this, call);
+            loop.waiters.await(this, call);
         } finally {
             calls.setBlocking(null);
         }
@@ -196,14 +208,19 @@ public final class GroupState {
     /** Posts a send or a receive. Follow it with {@link #await} or {@link #startAsync}. */
     public void post(Message message, long timeoutNanos) {
         requireNotFailed();
-        message.markPending(timeoutNanos);
-        matching.post(message);
         loop.activate(this);
+        message.markPending(timeoutNanos);
+        try {
+            matching.post(message);
+        } catch (Throwable thrown) {
+            halt(thrown);
+            throw thrown;
+        }
     }
 
     /** Waits until a call or message of this group is done. An interrupt fails the group. */
     public void await(Task task) {
-        loop.await(this, task);
+        loop.waiters.await(this, task);
     }
 
     /** Advances a posted message as far as it goes now, and leaves the rest to the next thread that makes progress. */
@@ -232,10 +249,13 @@ public final class GroupState {
 
     /** Waits until the survivors have agreed on the group's successor. It also works on a failed group. */
     public ConsensusDriver.Result agree(AgreementRequest request, long timeoutNanos) {
+        if (loop.isClosing()) {
+            throw new IllegalStateException("The world is closed");
+        }
         claim();
         try {
             consensus.start(request, timeoutNanos);
-            loop.await(this, consensus);
+            loop.waiters.await(this, consensus);
             return consensus.result();
         } finally {
             unclaim();
@@ -248,6 +268,29 @@ public final class GroupState {
 
     void interrupted() {
         abort(GroupFailure.Kind.INTERRUPTED, "was interrupted", new InterruptedException());
+    }
+
+    void timedOut(String what) {
+        abort(GroupFailure.Kind.TIMEOUT, what, null);
+    }
+
+    /** Stops all transfers after an error. It allocates nothing, and a later round tells the other ranks. */
+    void halt(Throwable error) {
+        watchdog.halt(error);
+    }
+
+    /** Fails the pending work at once, when errors keep the group from failing in order. The group must be halted. */
+    void abandonWork() {
+        reclaimer.reclaimNow();
+        consensus.abandon(ABANDONED);
+        calls.failAll(ABANDONED);
+        matching.fail(ABANDONED);
+        loop.activate(this);
+    }
+
+    /** Returns whether the task goes on while its own thread sleeps. */
+    boolean anyThreadAdvances(Task task) {
+        return task instanceof Message || (task instanceof Call call && !calls.isBlocking(call));
     }
 
     private void abort(GroupFailure.Kind kind, String what, @Nullable Throwable cause) {
@@ -322,7 +365,12 @@ public final class GroupState {
             progressed |= calls.advance(awaited);
             return progressed;
         } catch (Throwable thrown) {
-            onTransferError(thrown);
+            try {
+                onTransferError(thrown);
+            } finally {
+                halt(thrown);
+                loop.activate(this);
+            }
             return true;
         }
     }
@@ -337,16 +385,18 @@ public final class GroupState {
             }
             default -> abort("failed with " + thrown, thrown);
         }
-        loop.activate(this);
     }
 
     /** Fails all pending work, once the ranks have agreed on the failure and the user's buffers are free. */
     private boolean failPendingWork() {
         engine.transport().requestProgress();
-        GroupFailure groupFailure = watchdog.agreedFailure();
-        if (groupFailure == null || failure != null || !reclaimer.poll()) {
+        watchdog.proposeErrorIfNoCause();
+        GroupFailure agreed = watchdog.agreedFailure();
+        if (agreed == null || (failure != null && !hasWork()) || !reclaimer.poll()) {
             return false;
         }
+        Call running = calls.running();
+        GroupFailure groupFailure = running == null ? agreed : agreed.seenIn(running.signature.title());
         failure = groupFailure;
         calls.failAll(groupFailure);
         matching.fail(groupFailure);

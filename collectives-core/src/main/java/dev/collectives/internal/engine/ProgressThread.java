@@ -1,100 +1,145 @@
 package dev.collectives.internal.engine;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.link.ControlLink;
+import dev.collectives.internal.time.Deadline;
 import dev.collectives.internal.time.Ticker;
+import dev.collectives.internal.time.Timeouts;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Makes progress when no caller does. While callers are active it stays off the lock, and only asks them to do the
- * housekeeping. When there is no work it sleeps until the link has an event.
+ * Makes progress when no caller does. While callers show signs of life it stays off the lock, and only asks them to do
+ * the housekeeping. A caller that merely waits is not enough, because it may be a virtual thread without a carrier. When
+ * there is no work the thread sleeps until the link has an event.
  */
+@SuppressWarnings("GuardedBy") // The checker cannot tell that the loop has this lock.
 final class ProgressThread {
-    private static final Logger LOG = LoggerFactory.getLogger(ProgressThread.class);
     private static final long TICK_NANOS = 4_000_000;
+
+    /** It is longer than any sleep of a driver. */
+    private static final long STANDBY_NANOS = 64_000_000;
+
     private static final long MAX_SLEEP_NANOS = 100_000_000;
 
     private final ProgressLoop loop;
+    private final EngineLock lock;
+    private final Waiters waiters;
+    private final Ticker ticker;
     private final ControlLink link;
-    private final long maxSleepNanos;
-    private final Thread thread =
-            Thread.ofPlatform().name("collectives-progress").daemon().unstarted(this::run);
-    private final BooleanSupplier prepareToSleep = this::prepareToSleep;
-    private volatile boolean asleep;
-    private volatile boolean stopping;
+    private final Thread thread;
+    private int seenWaits;
+    private int seenWakeUps;
+    private volatile boolean asleepOnLink;
+    private volatile boolean onStandby;
 
-    ProgressThread(ProgressLoop loop, ControlLink link, Ticker ticker) {
+    ProgressThread(ProgressLoop loop, ControlLink link) {
         this.loop = loop;
         this.link = link;
-        maxSleepNanos = Math.min(MAX_SLEEP_NANOS, ticker.maxSleepNanos());
+        lock = loop.lock;
+        waiters = loop.waiters;
+        ticker = loop.ticker;
+        thread = ticker.scheduler().unstarted("collectives-progress", this::run);
     }
 
     void start() {
         thread.start();
     }
 
-    /** Ends the thread's sleep on the link, and if {@code urgent} any other pause too. */
-    @GuardedBy("loop.lock")
+    /** Ends the thread's long sleeps, and if {@code urgent} a short one too. */
+    @GuardedBy("lock")
     void wake(boolean urgent) {
-        if (asleep) {
-            asleep = false;
+        if (asleepOnLink) {
+            asleepOnLink = false;
             link.wake();
-        } else if (urgent) {
+        } else if (urgent || onStandby) {
             LockSupport.unpark(thread);
         }
     }
 
-    /** Returns only once the thread has ended, because the link must not be closed while the thread uses it. */
-    void stop() {
-        stopping = true;
-        loop.enter();
-        try {
-            wake(true);
-        } finally {
-            loop.lock.unlock();
-        }
-        boolean interrupted = false;
-        while (thread.isAlive()) {
-            try {
-                thread.join();
-            } catch (InterruptedException e) {
-                interrupted = true;
-            }
-        }
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+    /** The thread never waits for the lock, so it can end while the caller holds that. */
+    @GuardedBy("lock")
+    void awaitEnd() {
+        wake(true);
+        Deadline deadline = Deadline.after(Timeouts.CLOSE_GRACE, ticker.scheduler()::nanos);
+        while (thread.isAlive() && !deadline.hasPassed()) {
+            ticker.park(100_000);
         }
     }
 
     private void run() {
-        int seen = loop.waitCount();
-        while (!stopping) {
+        while (!loop.isClosing()) {
             try {
-                boolean callersAreActive = seen != loop.waitCount();
-                seen = loop.waitCount();
-                if ((!callersAreActive || loop.hasActiveGroups()) && loop.progress(prepareToSleep)) {
-                    link.awaitEvent((int) TimeUnit.NANOSECONDS.toMillis(maxSleepNanos));
-                    asleep = false;
-                } else {
-                    loop.requestHousekeeping();
-                    LockSupport.parkNanos(
-                            !callersAreActive && loop.hasParkedWaiter()
-                                    ? Math.min(TICK_NANOS * 12, maxSleepNanos)
-                                    : loop.hasActiveGroups() ? TICK_NANOS / 8 : TICK_NANOS);
-                }
-            } catch (RuntimeException e) {
-                LOG.error("The progress thread failed, and goes on", e);
-                LockSupport.parkNanos(TICK_NANOS);
+                runOnce();
+            } catch (Throwable thrown) {
+                ticker.scheduler().report(thrown);
+                loop.requestHousekeeping();
+                ticker.scheduler().park(LibraryThreads.PAUSE_AFTER_ERROR_NANOS);
             }
+            // An operator may have interrupted this thread, which would end every sleep at once.
+            Thread.interrupted();
         }
     }
 
-    private boolean prepareToSleep() {
-        asleep = !stopping && link.arm();
-        return asleep;
+    private void runOnce() {
+        boolean newCalls = seenWaits != waiters.waits();
+        boolean callersAreAlive = newCalls || seenWakeUps != waiters.wakeUps();
+        seenWaits = waiters.waits();
+        seenWakeUps = waiters.wakeUps();
+        boolean isNeeded = !callersAreAlive || (loop.hasActiveGroups() && !waiters.allDrive());
+        if (isNeeded && progressUntilArmed()) {
+            link.awaitEvent((int) TimeUnit.NANOSECONDS.toMillis(Math.min(MAX_SLEEP_NANOS, ticker.maxSleepNanos())));
+            asleepOnLink = false;
+            return;
+        }
+        loop.requestHousekeeping();
+        onStandby = !newCalls && waiters.allDrive();
+        ticker.park(onStandby ? STANDBY_NANOS : loop.hasActiveGroups() ? TICK_NANOS / 8 : TICK_NANOS);
+        onStandby = false;
+    }
+
+    /** Returns true once no work is left and the link is armed, or false as soon as a caller takes over. */
+    private boolean progressUntilArmed() {
+        long noProgressSince = ticker.scheduler().nanos();
+        long idleSince = 0;
+        for (int idleRounds = 0; lock.tryLock(); ) {
+            long sleepNanos;
+            try {
+                if (loop.isClosing()) {
+                    return false;
+                }
+                long now = ticker.nanos();
+                boolean progressed;
+                boolean hadEvents;
+                try {
+                    progressed = loop.advanceActiveGroups();
+                } finally {
+                    hadEvents = loop.housekeeping(null, now);
+                }
+                if (!progressed && !hadEvents && !loop.hasActiveGroups() && link.arm()) {
+                    asleepOnLink = true;
+                    return true;
+                }
+                long backoffNow = loop.backoffTime(now);
+                noProgressSince = progressed ? backoffNow : noProgressSince;
+                boolean eventsCount =
+                        !loop.hasActiveGroups() || !loop.backoff().isStalled(backoffNow - noProgressSince);
+                idleRounds = progressed || (hadEvents && eventsCount) ? 0 : idleRounds + 1;
+                idleSince = idleRounds <= 1 ? backoffNow : idleSince;
+                sleepNanos = loop.backoff().sleepNanos(backoffNow - idleSince);
+            } finally {
+                lock.unlock();
+            }
+            if (sleepNanos > 0) {
+                ticker.park(sleepNanos);
+            } else if (idleRounds > 0) {
+                ticker.scheduler().yieldCore();
+            }
+            if (lock.isWanted() || seenWaits != waiters.waits()) {
+                return false;
+            }
+        }
+        return false;
     }
 }

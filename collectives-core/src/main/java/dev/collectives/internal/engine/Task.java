@@ -3,6 +3,7 @@ package dev.collectives.internal.engine;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** An operation that a caller can wait for: a collective call, a message or an agreement. */
@@ -22,7 +23,12 @@ public abstract class Task {
 
     private boolean pending;
     private @Nullable GroupFailure failure;
-    private @Nullable CompletableFuture<Void> future;
+    private Completions.@Nullable Completion completion;
+
+    /** The thread that sleeps until this task is done. */
+    @Nullable
+    Thread follower;
+
     private long timeoutNanos;
     private boolean clockStarted;
     private long startedAt;
@@ -47,20 +53,15 @@ public abstract class Task {
         }
     }
 
-    /**
-     * Returns a future of the current run. It is completed on a new thread, because dependent actions are the user's
-     * code.
-     */
-    public final CompletableFuture<Void> future() {
+    /** Returns a new future of the current run. */
+    public final CompletableFuture<Void> future(Completions completions) {
         if (!pending) {
             return failure == null
                     ? CompletableFuture.completedFuture(null)
                     : CompletableFuture.failedFuture(failure.toException());
         }
-        if (future == null) {
-            future = new CompletableFuture<>();
-        }
-        return future.copy();
+        completion = completions.new Completion(completion);
+        return completion.future;
     }
 
     public final void markPending(long timeoutNanos) {
@@ -73,16 +74,13 @@ public abstract class Task {
     protected final void complete(@Nullable GroupFailure failure) {
         this.failure = failure;
         PENDING.setRelease(this, false);
-        CompletableFuture<Void> waiting = future;
+        Completions.Completion waiting = completion;
         if (waiting != null) {
-            future = null;
-            Thread.startVirtualThread(() -> {
-                if (failure == null) {
-                    waiting.complete(null);
-                } else {
-                    waiting.completeExceptionally(failure.toException());
-                }
-            });
+            completion = null;
+            waiting.queue(failure);
+        }
+        if (follower != null) {
+            LockSupport.unpark(follower);
         }
     }
 

@@ -55,7 +55,7 @@ public final class FailureLog {
                 && IntStream.range(0, log.rank()).allMatch(atFault::contains)
                 && !atFault.contains(log.rank())
                 && gathering.compareAndSet(false, true)) {
-            Thread.startVirtualThread(() -> logDiagnosis(log));
+            group.engine().ticker().scheduler().execute(() -> logDiagnosis(log));
         }
     }
 

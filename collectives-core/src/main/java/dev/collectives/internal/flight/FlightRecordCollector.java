@@ -3,7 +3,7 @@ package dev.collectives.internal.flight;
 import dev.collectives.internal.engine.Engine;
 import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.engine.GroupState;
-import dev.collectives.internal.time.Ticker;
+import dev.collectives.internal.time.Deadline;
 import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.transport.ControlHandler;
 import dev.collectives.internal.transport.Peer;
@@ -19,9 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.Semaphore;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 
 /**
@@ -38,7 +37,7 @@ public final class FlightRecordCollector implements ControlHandler {
 
     private record Answer(FlightRecordReply records, long at) {}
 
-    private record Query(long askedAt, Map<Peer, Answer> answers, Semaphore arrivals) {}
+    private record Query(long askedAt, Map<Peer, Answer> answers, Thread asker) {}
 
     public FlightRecordCollector(Engine engine) {
         this.engine = engine;
@@ -53,7 +52,7 @@ public final class FlightRecordCollector implements ControlHandler {
             Query query = openQueries.get(records.id());
             if (query != null) {
                 query.answers.put(sender, new Answer(records, engine.ticker().nanos()));
-                query.arrivals.release();
+                LockSupport.unpark(query.asker);
             }
         } else {
             return false;
@@ -67,7 +66,7 @@ public final class FlightRecordCollector implements ControlHandler {
      */
     public Optional<List<RankSnapshot>> gather(GroupMembers world) {
         int id = lastId.incrementAndGet();
-        Query query = new Query(engine.ticker().nanos(), new ConcurrentHashMap<>(), new Semaphore(0));
+        Query query = new Query(engine.ticker().nanos(), new ConcurrentHashMap<>(), Thread.currentThread());
         openQueries.put(id, query);
         try {
             return engine.tryInspect(() -> ask(world, id))
@@ -93,17 +92,12 @@ public final class FlightRecordCollector implements ControlHandler {
     }
 
     private void await(Query query, int asked) {
-        Ticker ticker = engine.ticker();
-        long left = Timeouts.FLIGHT_RECORDS.toNanos();
-        long deadline = ticker.nanos() + left;
-        try {
-            while (left > 0
-                    && !query.arrivals.tryAcquire(
-                            asked, Math.min(left, ticker.maxSleepNanos()), TimeUnit.NANOSECONDS)) {
-                left = deadline - ticker.nanos();
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        Deadline deadline = Deadline.after(Timeouts.FLIGHT_RECORDS, engine.ticker());
+        while (query.answers.size() < asked
+                && !deadline.hasPassed()
+                && !engine.isClosing()
+                && !Thread.currentThread().isInterrupted()) {
+            engine.ticker().park(deadline.remaining().toNanos());
         }
     }
 

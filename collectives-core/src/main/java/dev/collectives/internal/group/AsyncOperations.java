@@ -39,7 +39,7 @@ final class AsyncOperations extends NonBlockingOperations<CollectiveRequest> {
                 if (!task.isDone()) {
                     group.state().progressInBackground();
                 }
-                return task.future();
+                return task.future(group.engine().completions());
             });
         }
 

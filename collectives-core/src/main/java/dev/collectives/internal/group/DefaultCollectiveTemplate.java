@@ -17,7 +17,6 @@ import dev.collectives.ReduceOp;
 import dev.collectives.SharedBuffer;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Collective;
-import dev.collectives.internal.engine.Engine;
 import dev.collectives.internal.engine.exec.CallArgs;
 import dev.collectives.internal.memory.Buffers;
 import dev.collectives.internal.view.Overlap;
@@ -49,6 +48,10 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
 
     public final Group group() {
         return source.get();
+    }
+
+    final Supplier<Group> source() {
+        return source;
     }
 
     final long timeoutNanos() {
@@ -280,8 +283,7 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
                 || count > Long.MAX_VALUE / ArgumentBinder.notNull(type, "type").byteSize()) {
             throw new IllegalArgumentException("Cannot allocate " + count + " elements of " + type);
         }
-        Engine engine = group().engine();
-        return engine.locked(() -> engine.allocate(type, count * type.byteSize()));
+        return group().engine().allocate(type, count * type.byteSize());
     }
 
     @Override

@@ -5,6 +5,7 @@ import dev.collectives.NeighborGroup;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Collective;
 import java.time.Duration;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The template of a grid or a graph. */
@@ -12,7 +13,11 @@ final class DefaultNeighborGroup extends DefaultCollectiveGroup implements Neigh
     private final @Nullable CartesianGrid grid;
 
     DefaultNeighborGroup(Group group, long timeoutNanos, @Nullable CartesianGrid grid) {
-        super(group, timeoutNanos);
+        this(tracked(group), timeoutNanos, grid);
+    }
+
+    private DefaultNeighborGroup(Supplier<Group> source, long timeoutNanos, @Nullable CartesianGrid grid) {
+        super(source, timeoutNanos);
         this.grid = grid;
     }
 
@@ -67,6 +72,6 @@ final class DefaultNeighborGroup extends DefaultCollectiveGroup implements Neigh
 
     @Override
     public NeighborGroup withTimeout(Duration timeout) {
-        return new DefaultNeighborGroup(group(), nanos(timeout), grid);
+        return new DefaultNeighborGroup(source(), nanos(timeout), grid);
     }
 }

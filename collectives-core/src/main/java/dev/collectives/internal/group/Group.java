@@ -143,7 +143,7 @@ public final class Group {
 
     /** Runs a blocking call. */
     void run(CallArgs args, @Nullable TypedBuffer in, @Nullable TypedBuffer out, long timeoutNanos) {
-        ReusedCall reused = beginCall(args.collective());
+        ReusedCall reused = beginCall(args.collective(), timeoutNanos);
         try {
             runBound(reused, args, arguments.bind(reused.call, args, in, out, true), timeoutNanos);
         } finally {
@@ -154,7 +154,7 @@ public final class Group {
     /** Runs a blocking call in place on a whole array. */
     void runOnArray(CallArgs args, Object array, DataType type, long timeoutNanos) {
         int count = Array.getLength(ArgumentBinder.notNull(array, "array"));
-        ReusedCall reused = beginCall(args.collective());
+        ReusedCall reused = beginCall(args.collective(), timeoutNanos);
         try {
             runBound(reused, args, arguments.bindArray(reused.call, args, array, type, count), timeoutNanos);
         } finally {
@@ -164,7 +164,7 @@ public final class Group {
 
     /** Runs a blocking call on one value, which is passed and returned in the first bytes of a long. */
     long runOnScalar(CallArgs args, long bits, DataType type, long timeoutNanos) {
-        ReusedCall reused = beginCall(args.collective());
+        ReusedCall reused = beginCall(args.collective(), timeoutNanos);
         try {
             scalar[0] = bits;
             runBound(reused, args, arguments.bindArray(reused.call, args, scalar, type, 1), timeoutNanos);
@@ -212,7 +212,7 @@ public final class Group {
 
     void await(Task task) {
         if (!task.isDone()) {
-            engine.lock();
+            state.lock(task.timeoutNanos());
             try {
                 state.await(task);
             } finally {
@@ -240,10 +240,12 @@ public final class Group {
             int source,
             int receiveTag,
             long timeoutNanos) {
-        engine.lock();
-        Message send = takeMessage();
-        Message receive = takeMessage();
+        state.lock(timeoutNanos);
+        Message send = null;
+        Message receive = null;
         try {
+            send = takeMessage();
+            receive = takeMessage();
             state.requireOpen();
             if (in != null) {
                 arguments.bind(send, true, in, destination, sendTag, true);
@@ -267,9 +269,12 @@ public final class Group {
             }
             return receive.envelope();
         } finally {
-            recycle(receive);
-            recycle(send);
-            engine.unlock();
+            try {
+                recycle(receive);
+                recycle(send);
+            } finally {
+                engine.unlock();
+            }
         }
     }
 
@@ -322,26 +327,29 @@ public final class Group {
         return messagePool.isEmpty() ? new Message() : messagePool.pop();
     }
 
-    private void recycle(Message message) {
-        message.memory().unbind();
-        messagePool.push(message);
+    /** A message that an error has left pending stays with its halted group. */
+    private void recycle(@Nullable Message message) {
+        if (message != null && message.isDone()) {
+            message.memory().unbind();
+            messagePool.push(message);
+        }
     }
 
     @SuppressWarnings("EnumOrdinal") // A map would check the key's class on every call.
-    private ReusedCall beginCall(Collective collective) {
-        engine.lock();
+    private ReusedCall beginCall(Collective collective, long timeoutNanos) {
+        state.lock(timeoutNanos);
         try {
+            ReusedCall reused = reusable[collective.ordinal()];
+            if (reused == null) {
+                reused = new ReusedCall(state.newCall(true));
+                reusable[collective.ordinal()] = reused;
+            }
             state.claim();
-        } catch (RuntimeException e) {
+            return reused;
+        } catch (Throwable thrown) {
             engine.unlock();
-            throw e;
+            throw thrown;
         }
-        ReusedCall reused = reusable[collective.ordinal()];
-        if (reused == null) {
-            reused = new ReusedCall(state.newCall(true));
-            reusable[collective.ordinal()] = reused;
-        }
-        return reused;
     }
 
     private void runBound(ReusedCall reused, CallArgs args, long bytes, long timeoutNanos) {

@@ -179,7 +179,7 @@ public final class GroupFactory {
                     .map(rank -> (int) all[rank * FIELDS + CONTEXT_ID])
                     .toArray();
             return engine.locked(() -> parent.newGroup(channels, members.subgroup(name, ranks, contextIds), edges));
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             engine.runLocked(channels::close);
             throw e;
         }

@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Turns each non-blocking call into a {@link Task}, which a subclass starts at once or keeps for later. */
-@SuppressWarnings("GuardedBy") // The checker cannot follow the lock into the lambda of Engine.locked.
+@SuppressWarnings("GuardedBy") // The checker does not know GroupState.lock.
 abstract class NonBlockingOperations<R> implements NeighborOperations<R> {
     private final Supplier<Group> source;
     final long timeoutNanos;
@@ -28,7 +28,12 @@ abstract class NonBlockingOperations<R> implements NeighborOperations<R> {
 
     private R prepared(Function<Group, Task> prepare) {
         Group group = source.get();
-        return group.engine().locked(() -> accept(group, prepare.apply(group)));
+        group.state().lock(timeoutNanos);
+        try {
+            return accept(group, prepare.apply(group));
+        } finally {
+            group.engine().unlock();
+        }
     }
 
     private R call(CallArgs args, @Nullable TypedBuffer in, @Nullable TypedBuffer out) {

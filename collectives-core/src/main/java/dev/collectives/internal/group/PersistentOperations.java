@@ -3,6 +3,8 @@ package dev.collectives.internal.group;
 import dev.collectives.PersistentCollective;
 import dev.collectives.internal.engine.Task;
 import dev.collectives.internal.engine.exec.Call;
+import dev.collectives.internal.memory.LeakDetector;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /** Implements {@code persistent()}, which keeps each call for repeated starts. */
@@ -17,15 +19,22 @@ final class PersistentOperations extends NonBlockingOperations<PersistentCollect
         if (task instanceof Call call) {
             group.state().reserve(call);
         }
-        return new PersistentRequest(group, task);
+        AtomicBoolean closed = new AtomicBoolean();
+        PersistentRequest request = new PersistentRequest(group, task, closed);
+        LeakDetector.track(
+                request,
+                "A persistent call of group '" + group.members().name() + "'",
+                () -> !closed.get() && !group.state().isClosed());
+        return request;
     }
 
     private final class PersistentRequest implements PersistentCollective {
         private final Group group;
         private final Task task;
-        private boolean closed;
+        private final AtomicBoolean closed;
 
-        PersistentRequest(Group group, Task task) {
+        PersistentRequest(Group group, Task task, AtomicBoolean closed) {
+            this.closed = closed;
             this.group = group;
             this.task = task;
         }
@@ -33,9 +42,9 @@ final class PersistentOperations extends NonBlockingOperations<PersistentCollect
         @Override
         @SuppressWarnings("GuardedBy") // The checker does not know Engine.lock.
         public void start() {
-            group.engine().lock();
+            group.state().lock(timeoutNanos);
             try {
-                if (closed) {
+                if (closed.get()) {
                     throw new IllegalStateException("This persistent call is closed");
                 }
                 requireDone();
@@ -62,7 +71,7 @@ final class PersistentOperations extends NonBlockingOperations<PersistentCollect
         public void close() {
             group.engine().runLocked(() -> {
                 requireDone();
-                closed = true;
+                closed.set(true);
                 if (task instanceof Call call) {
                     group.state().release(call);
                 }

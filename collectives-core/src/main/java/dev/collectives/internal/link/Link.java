@@ -39,6 +39,12 @@ public interface Link {
         return false;
     }
 
+    /** Releases what this link keeps for a peer that has left or failed, once its channels are closed. */
+    default void gone(LinkPeer peer) {}
+
+    /** Drops all record of a peer that has been gone for long. */
+    default void forget(LinkPeer peer) {}
+
     /** Returns how many closed channels still wait for the network or for the peer. */
     default int closingChannels() {
         return 0;
@@ -57,8 +63,13 @@ public interface Link {
          */
         Sender connect(Opened answer);
 
-        /** Frees what the offer reserved. */
+        /** Frees what the offer reserved. The peer may have accepted it, or may still do so. */
         void withdraw();
+
+        /** Frees what the offer reserved, which the peer has chosen not to use. */
+        default void declined() {
+            withdraw();
+        }
     }
 
     /** The receiving end of a new channel, and the answer that tells the sending rank of it. */

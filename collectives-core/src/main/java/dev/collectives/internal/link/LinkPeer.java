@@ -19,6 +19,9 @@ public interface LinkPeer {
     /** Returns whether the peer has left or failed. */
     boolean isGone();
 
+    /** Returns whether the peer has certainly stopped touching this process's memory. One that is gone may be only paused. */
+    boolean hasStopped();
+
     /** Sends a control message that concerns no group. */
     void send(ControlMessage message);
 }

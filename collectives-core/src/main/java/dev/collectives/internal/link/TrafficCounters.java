@@ -19,6 +19,11 @@ public final class TrafficCounters {
         received[link.ordinal()] += bytes;
     }
 
+    public void add(TrafficCounters other) {
+        Arrays.setAll(sent, i -> sent[i] + other.sent[i]);
+        Arrays.setAll(received, i -> received[i] + other.received[i]);
+    }
+
     public long sent(LinkKind link) {
         return Stream.of(Protocol.values())
                 .mapToLong(protocol -> sent[index(link, protocol)])

@@ -8,6 +8,15 @@ public record Deadline(Ticker ticker, long nanos) {
         return new Deadline(ticker, ticker.nanos() + timeout.toNanos());
     }
 
+    /** Returns a deadline that also passes while the ticker stands still, so that closing a world always ends. */
+    public static Deadline forClosing(Duration timeout, Ticker ticker) {
+        long start = ticker.nanos();
+        long schedulerStart = ticker.scheduler().nanos();
+        return after(
+                timeout,
+                () -> Math.max(ticker.nanos() - start, ticker.scheduler().nanos() - schedulerStart));
+    }
+
     public boolean hasPassed() {
         return ticker.nanos() - nanos >= 0;
     }

@@ -1,5 +1,7 @@
 package dev.collectives.internal.time;
 
+import dev.collectives.internal.concurrent.Scheduler;
+
 /** The clock by which a world measures its timeouts. A test supplies one that it can advance, and so need not wait. */
 @FunctionalInterface
 public interface Ticker {
@@ -14,5 +16,14 @@ public interface Ticker {
      */
     default long maxSleepNanos() {
         return equals(SYSTEM) ? Long.MAX_VALUE : 5_000_000;
+    }
+
+    default Scheduler scheduler() {
+        return Scheduler.SYSTEM;
+    }
+
+    /** Sleeps for at most this long, and not so long that this clock could jump unnoticed. */
+    default void park(long nanos) {
+        scheduler().park(Math.min(nanos, maxSleepNanos()));
     }
 }

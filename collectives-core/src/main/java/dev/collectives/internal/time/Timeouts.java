@@ -30,7 +30,7 @@ public record Timeouts(Duration call, Duration join, Duration failure) {
     /** How often a watched peer is pinged. A short failure timeout makes it an eighth of that timeout. */
     public static final Duration HEARTBEAT_INTERVAL = Duration.ofMillis(400);
 
-    /** A watched peer that has been silent for longer than this has its liveness port probed. */
+    /** A watched peer that has been silent for longer than this, or a third of the failure timeout, is probed. */
     public static final Duration SILENCE_BEFORE_PROBE = Duration.ofMillis(800);
 
     /** How long a peer stays watched after something has last waited for it. */
@@ -82,6 +82,15 @@ public record Timeouts(Duration call, Duration join, Duration failure) {
 
     /** How long a report waits for the engine's lock, which a slow operator may hold. */
     public static final Duration INSPECTION = Duration.ofSeconds(1);
+
+    /** The least time that a call waits for the engine's lock, however short its own timeout is. */
+    public static final Duration MIN_LOCK_WAIT = Duration.ofSeconds(2);
+
+    /** How long closing waits for the engine's lock, before it leaves the rest to the background. */
+    public static final Duration CLOSE_LOCK_WAIT = Duration.ofSeconds(5);
+
+    /** How long a call that has met an error tries to abort its group in order, before it just returns the error. */
+    public static final Duration ABORT_AFTER_ERROR = Duration.ofSeconds(1);
 
     /** How long to wait for the other ranks' flight records. */
     public static final Duration FLIGHT_RECORDS = Duration.ofSeconds(2);

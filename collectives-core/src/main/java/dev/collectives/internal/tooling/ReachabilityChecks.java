@@ -2,6 +2,7 @@ package dev.collectives.internal.tooling;
 
 import dev.collectives.internal.config.HostPort;
 import dev.collectives.internal.transport.LivenessPort;
+import dev.collectives.internal.transport.LivenessService;
 import dev.collectives.internal.wire.MemberRecord;
 import java.io.IOException;
 import java.net.ConnectException;
@@ -20,7 +21,7 @@ final class ReachabilityChecks {
     /** Probes the liveness port of every other rank of a running world. */
     static Check ofPeers(List<MemberRecord> peers) {
         List<String> silent = peers.parallelStream()
-                .filter(peer -> LivenessPort.probe(peer) != LivenessPort.Liveness.REACHABLE)
+                .filter(peer -> LivenessPort.probe(peer) != LivenessService.Liveness.REACHABLE)
                 .map(MemberRecord::process)
                 .toList();
         return Check.of(

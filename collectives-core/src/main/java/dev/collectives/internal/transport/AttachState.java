@@ -10,13 +10,15 @@ final class AttachState {
         ATTACHED
     }
 
+    final int peerId;
     private final int firstUse;
     private State state = State.DETACHED;
     private long requestAtUse;
     private int failures;
     private boolean everRequested;
 
-    AttachState(int firstUse) {
+    AttachState(int peerId, int firstUse) {
+        this.peerId = peerId;
         this.firstUse = firstUse;
         requestAtUse = firstUse;
     }

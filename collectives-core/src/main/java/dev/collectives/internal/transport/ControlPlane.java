@@ -3,6 +3,7 @@ package dev.collectives.internal.transport;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.internal.link.ControlLink;
+import dev.collectives.internal.time.Deadline;
 import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.wire.Capabilities;
@@ -12,15 +13,11 @@ import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.Secret;
 import dev.collectives.internal.wire.WireException;
 import java.util.ArrayDeque;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Queue;
 import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -42,13 +39,17 @@ final class ControlPlane {
     private final Ticker ticker;
     private final HeartbeatMonitor heartbeats;
     private final Listener listener;
-    /** Health checks read this list without the lock. */
-    private final List<Peer> peers = new CopyOnWriteArrayList<>();
-
-    private final Map<UUID, Peer> byIncarnationId = new HashMap<>();
+    private final LivenessMonitor liveness;
+    private final PeerTable table = new PeerTable();
+    private final List<Peer> peers = table.all();
     private final Peer self;
-    private final Queue<Peer> failed = new ArrayDeque<>();
-    private final Queue<Peer> pinged = new ArrayDeque<>();
+
+    // The peers themselves hold what is to be done, so that noting it allocates nothing.
+    private boolean anyPeerHasFailed;
+    private boolean anyPeerHasPinged;
+
+    /** The message that is being handled. It is kept until that has succeeded, in case the heap is full. */
+    private byte @Nullable [] current;
 
     /** Frames from members of a world that this process has not entered yet. */
     private final Queue<ControlFrame> earlyFrames = new ArrayDeque<>();
@@ -68,16 +69,20 @@ final class ControlPlane {
 
         /** Called once when a peer has said goodbye, to this process or to another. */
         void left(Peer peer);
+
+        /** Called when a former member is removed from the table of peers. */
+        void forgotten(Peer peer);
     }
 
-    ControlPlane(ControlLink link, MemberRecord own, TransportSettings settings, Listener listener) {
-        this.link = link;
+    ControlPlane(Network network, MemberRecord own, TransportSettings settings, Listener listener) {
+        link = network.link();
         this.listener = listener;
         secret = settings.secret();
         ticker = settings.ticker();
 
-        heartbeats = new HeartbeatMonitor(settings.timeouts().failure(), ticker.nanos());
         self = addPeer(own);
+        liveness = new LivenessMonitor(network.liveness(), settings, peers, this::onStatus);
+        heartbeats = new HeartbeatMonitor(settings.timeouts().failure(), liveness, ticker.nanos());
         link.onHeartbeat(this::onHeartbeat);
     }
 
@@ -89,24 +94,16 @@ final class ControlPlane {
         return heartbeats;
     }
 
-    List<Peer> peers() {
-        return peers;
+    PeerTable table() {
+        return table;
     }
 
     Peer peer(int id) {
-        return peers.get(id);
-    }
-
-    @Nullable
-    Peer peer(UUID incarnationId) {
-        return byIncarnationId.get(incarnationId);
+        return requireNonNull(table.get(id));
     }
 
     Peer addPeer(MemberRecord member) {
-        return byIncarnationId.computeIfAbsent(member.incarnationId(), _ -> {
-            peers.add(new Peer(this, peers.size(), member));
-            return peers.getLast();
-        });
+        return table.add(this, member);
     }
 
     /**
@@ -115,6 +112,12 @@ final class ControlPlane {
      */
     void setWorld(List<Peer> members) {
         world = members;
+        for (Peer old : table.enterWorld(members)) {
+            old.drop();
+            listener.forgotten(old);
+        }
+        // Memory that a lost peer could touch is reused only once that peer is known to have stopped.
+        peers.stream().filter(Peer::isDropped).forEach(liveness::probe);
         replayEarlyFrames = true;
         heartbeats.watchNeighbours(members, members.indexOf(self));
         link.requestProgress();
@@ -141,8 +144,8 @@ final class ControlPlane {
     }
 
     /** Queues the failure for the next poll, because the caller may be inside a callback of the link. */
-    void failed(Peer peer) {
-        failed.add(peer);
+    void onPeerFailure() {
+        anyPeerHasFailed = true;
         link.requestProgress();
     }
 
@@ -151,23 +154,70 @@ final class ControlPlane {
      * explains a connection failure that follows it.
      */
     boolean poll() {
-        boolean happened = link.progress() || link.hasMessages() || !failed.isEmpty();
+        boolean happened = link.progress() || link.hasMessages();
+        if (anyPeerHasPinged) {
+            answerPings();
+        }
         for (; replayEarlyFrames && !earlyFrames.isEmpty(); earlyFrames.remove()) {
-            if (byIncarnationId.containsKey(earlyFrames.element().sender())) {
+            if (table.get(earlyFrames.element().sender()) != null) {
                 receive(earlyFrames.element());
             }
         }
         replayEarlyFrames = false;
-        for (byte[] bytes = link.pollMessage(); bytes != null; bytes = link.pollMessage()) {
-            unsealAndReceive(bytes);
+        receiveAll();
+        return (anyPeerHasFailed && dropFailed()) || happened;
+    }
+
+    private void answerPings() {
+        anyPeerHasPinged = false;
+        for (int i = 1; i < peers.size(); i++) {
+            Peer peer = peers.get(i);
+            if (peer.awaitsHeartbeatReply) {
+                peer.awaitsHeartbeatReply = false;
+                peer.sendHeartbeat(true);
+            }
         }
-        for (Peer peer = pinged.poll(); peer != null; peer = pinged.poll()) {
-            peer.sendHeartbeat(true);
+    }
+
+    /** A message that finds the heap full is handled again later. One that meets any other error is not. */
+    private void receiveAll() {
+        for (byte[] bytes = current != null ? current : link.pollMessage(); bytes != null; bytes = link.pollMessage()) {
+            current = null;
+            try {
+                unsealAndReceive(bytes);
+            } catch (OutOfMemoryError e) {
+                current = bytes;
+                throw e;
+            }
         }
-        for (Peer peer = failed.poll(); peer != null; peer = failed.poll()) {
-            drop(peer);
+    }
+
+    /** Returns whether it dropped any peer. One that is in doubt has to wait for its probe. */
+    private boolean dropFailed() {
+        liveness.running(ticker.nanos());
+        boolean any = false;
+        boolean anyLeft = false;
+        for (int i = 0; i < peers.size(); i++) {
+            Peer peer = peers.get(i);
+            if (peer.failureIsNew() && (!peer.isInDoubt() || self.isGone())) {
+                drop(peer);
+                peer.markFailureHandled();
+                any = true;
+            }
+            anyLeft |= peer.failureIsNew();
         }
-        return happened;
+        // A drop can fail further peers.
+        anyPeerHasFailed = any || anyLeft;
+        return any;
+    }
+
+    private void onStatus(Peer peer, LivenessService.ProcessStatus status) {
+        if (status.heldUp() && !peer.isGone()) {
+            peer.markAlive();
+        }
+        if (!peer.isDropped() && status.lost().contains(self.member().callerId())) {
+            onLossReported(self, "it did not answer them");
+        }
     }
 
     /** Runs inside a callback of the link, so it only queues the reply. */
@@ -177,7 +227,8 @@ final class ControlPlane {
             if (heartbeatId(peer) == (word & ~REPLY_BIT) && !peer.isGone()) {
                 peer.markAlive();
                 if ((word & REPLY_BIT) == 0) {
-                    pinged.add(peer);
+                    peer.awaitsHeartbeatReply = true;
+                    anyPeerHasPinged = true;
                 }
                 return;
             }
@@ -207,7 +258,7 @@ final class ControlPlane {
     }
 
     private void receive(ControlFrame frame) {
-        Peer sender = byIncarnationId.get(frame.sender());
+        Peer sender = table.get(frame.sender());
         if (world.isEmpty() || sender == null) {
             if (world.isEmpty() && frame.message() instanceof ControlMessage.Invitation invitation) {
                 listener.invited(invitation);
@@ -219,8 +270,8 @@ final class ControlPlane {
             switch (frame.message()) {
                 case ControlMessage.Goodbye(boolean isAnswer) -> onGoodbye(sender, isAnswer);
                 case ControlMessage.Lost(UUID incarnationId, String reason) ->
-                    onLossReported(byIncarnationId.get(incarnationId), reason);
-                case ControlMessage.Departed(UUID incarnationId) -> gossipDeparture(byIncarnationId.get(incarnationId));
+                    onLossReported(table.get(incarnationId), reason);
+                case ControlMessage.Departed(UUID incarnationId) -> gossipDeparture(table.get(incarnationId));
                 case ControlMessage.Unknown(int kind) -> LOG.debug("Skipped a control message of kind {}", kind);
                 case ControlMessage.Invitation _ -> LOG.debug("Dropped an invitation: this process has a world");
                 default -> listener.received(sender, frame);
@@ -275,15 +326,15 @@ final class ControlPlane {
      */
     private void drop(Peer peer) {
         if (peer.isLost() && !peer.isReportedGone() && heartbeats.isWatching(peer)) {
-            peer.markReportedGone();
             ControlMessage news =
                     new ControlMessage.Lost(peer.member().incarnationId(), requireNonNull(peer.failure()));
             world.stream()
                     .filter(other -> !other.equals(self) && !other.isGone())
                     .forEach(other -> other.send(news));
+            peer.markReportedGone();
         }
         peer.drop();
-        heartbeats.probe(peer);
+        liveness.probe(peer);
         listener.gone(peer);
     }
 
@@ -294,14 +345,14 @@ final class ControlPlane {
     void sayGoodbye() {
         leaving = true;
         Set<Peer> told = new HashSet<>();
-        long deadline = ticker.nanos() + Timeouts.GOODBYE.toNanos();
-        while (peers.stream().anyMatch(Peer::awaitsGoodbye) && ticker.nanos() - deadline < 0) {
+        Deadline deadline = Deadline.forClosing(Timeouts.GOODBYE, ticker);
+        while (peers.stream().anyMatch(Peer::awaitsGoodbye) && !deadline.hasPassed()) {
             // Answering a late message connects one more peer, which needs a goodbye too.
             peers.stream()
                     .filter(peer -> peer.awaitsGoodbye() && told.add(peer))
                     .forEach(peer -> peer.send(new ControlMessage.Goodbye(false)));
             if (!poll()) {
-                LockSupport.parkNanos(100_000);
+                ticker.park(100_000);
             }
         }
     }

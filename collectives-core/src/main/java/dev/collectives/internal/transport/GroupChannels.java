@@ -1,9 +1,10 @@
 package dev.collectives.internal.transport;
 
+import dev.collectives.internal.link.ChannelEnd;
 import dev.collectives.internal.link.Receiver;
 import dev.collectives.internal.wire.ControlMessage;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -18,11 +19,14 @@ import org.jspecify.annotations.Nullable;
 public final class GroupChannels {
     private final Transport transport;
     private final int contextId;
-    private final Map<Route, OutboundChannel> outbound = new HashMap<>();
-    private final Map<Route, InboundChannel> inbound = new HashMap<>();
+    private final Map<Route, OutboundChannel> outbound = new LinkedHashMap<>();
+    private final Map<Route, InboundChannel> inbound = new LinkedHashMap<>();
     private final List<Consumer<Listener>> backlog = new ArrayList<>();
     private @Nullable Listener listener;
     private boolean channelsClosed;
+
+    /** Every channel's end again, in a list that can be visited without allocating. */
+    private final List<ChannelEnd> ends = new ArrayList<>();
 
     /** Each class has its own channels, so that traffic of one class never waits behind the other. */
     public enum TrafficClass {
@@ -70,15 +74,20 @@ public final class GroupChannels {
         OutboundChannel channel = outbound.get(route);
         if (channel == null) {
             channel = new OutboundChannel(transport::requestProgress);
-            outbound.put(route, channel);
+            // A loopback's sending end must close before its receiving end.
+            ends.addFirst(channel);
             transport.open(this, peerId, remoteContextId, trafficClass, channel);
+            outbound.put(route, channel);
         }
         return channel;
     }
 
     public InboundChannel from(int peerId, TrafficClass trafficClass) {
-        return inbound.computeIfAbsent(
-                new Route(peerId, trafficClass), _ -> new InboundChannel(transport::requestProgress));
+        return inbound.computeIfAbsent(new Route(peerId, trafficClass), _ -> {
+            InboundChannel channel = new InboundChannel(transport::requestProgress);
+            ends.add(channel);
+            return channel;
+        });
     }
 
     public void send(int peerId, int remoteContextId, ControlMessage message) {
@@ -111,11 +120,20 @@ public final class GroupChannels {
 
     /** Closes the data channels, which must not be used again. Control messages are still delivered. */
     public void closeChannels() {
-        if (!channelsClosed) {
-            channelsClosed = true;
-            outbound.values().forEach(OutboundChannel::close);
-            inbound.values().forEach(InboundChannel::close);
+        channelsClosed = true;
+        for (int i = 0; i < ends.size(); i++) {
+            ends.get(i).close();
         }
+    }
+
+    /** Returns whether any channel lets UCX access a user's memory. It allocates nothing. */
+    public boolean holdsUserMemory() {
+        for (int i = 0; i < ends.size(); i++) {
+            if (ends.get(i).holdsUserMemory()) {
+                return true;
+            }
+        }
+        return false;
     }
 
     public void close() {

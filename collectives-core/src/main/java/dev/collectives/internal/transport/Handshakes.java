@@ -121,17 +121,20 @@ final class Handshakes {
     }
 
     void onOpened(Opened answer) {
-        PendingOpen open = pending.remove(answer.channel());
+        PendingOpen open = pending.get(answer.channel());
         if (open == null) {
             return;
         }
-        for (LinkOffer made : open.offers) {
+        // An offer leaves the list once it is settled, so that this can be repeated after an error.
+        for (List<LinkOffer> offers = open.offers; !offers.isEmpty(); offers.removeFirst()) {
+            LinkOffer made = offers.getFirst();
             if (made.offer.isChosenBy(answer)) {
                 connect(open.request, made, answer);
             } else {
-                made.offer.withdraw();
+                made.offer.declined();
             }
         }
+        pending.remove(answer.channel());
     }
 
     void gone(Peer peer) {

@@ -7,14 +7,11 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Queue;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Detects peers that have fallen silent, and probes them for proof of their death.
+ * Detects peers that have fallen silent. A silent peer is probed, which may prove its death, or show that it runs and
+ * is only held up by its application.
  *
  * <p>A rank always watches the next two ranks of its world. It watches any other rank only while something waits for
  * it. So an idle world needs two connections for each rank, not one for each pair. Silence counts only while this
@@ -24,7 +21,7 @@ import java.util.concurrent.TimeUnit;
 final class HeartbeatMonitor {
     private static final int NEIGHBOURS = 2;
     private static final long MAX_INTERVAL_NANOS = Timeouts.HEARTBEAT_INTERVAL.toNanos();
-    private static final long PROBE_AFTER_NANOS = Timeouts.SILENCE_BEFORE_PROBE.toNanos();
+
     private static final long TICK_NANOS = TimeUnit.MILLISECONDS.toNanos(20);
     private static final long LEASE_NANOS = Timeouts.WATCH_LEASE.toNanos();
 
@@ -32,8 +29,8 @@ final class HeartbeatMonitor {
     private final long intervalNanos;
     private final List<Watch> watches = new ArrayList<>();
     private final Map<Peer, Watch> byPeer = new HashMap<>();
-    private final Set<Peer> probing = ConcurrentHashMap.newKeySet();
-    private final Queue<Runnable> probeResults = new ConcurrentLinkedQueue<>();
+    private final long probeAfterNanos;
+    private final LivenessMonitor liveness;
     private volatile boolean probeAllRequested;
     private long tickedAt;
 
@@ -48,7 +45,9 @@ final class HeartbeatMonitor {
         }
     }
 
-    HeartbeatMonitor(Duration timeout, long now) {
+    HeartbeatMonitor(Duration timeout, LivenessMonitor liveness, long now) {
+        this.liveness = liveness;
+        probeAfterNanos = Math.min(Timeouts.SILENCE_BEFORE_PROBE.toNanos(), timeout.toNanos() / 3);
         this.timeout = timeout;
         tickedAt = now;
         intervalNanos = Math.min(MAX_INTERVAL_NANOS, timeout.toNanos() / 8);
@@ -81,9 +80,15 @@ final class HeartbeatMonitor {
         }
         long passed = Math.min(now - tickedAt, MAX_INTERVAL_NANOS);
         tickedAt = now;
-        for (Runnable result = probeResults.poll(); result != null; result = probeResults.poll()) {
-            result.run();
+        liveness.running(now);
+        try {
+            liveness.poll();
+        } finally {
+            checkAll(passed);
         }
+    }
+
+    private void checkAll(long passed) {
         boolean probeAll = probeAllRequested;
         probeAllRequested = false;
         for (int i = watches.size() - 1; i >= 0; i--) {
@@ -97,27 +102,16 @@ final class HeartbeatMonitor {
         }
     }
 
-    /** Probes the peer's {@link LivenessPort} on another thread, because a probe can block. */
-    void probe(Peer peer) {
-        if (!peer.isKnownDead() && probing.add(peer)) {
-            Thread.startVirtualThread(() -> {
-                LivenessPort.Liveness liveness = LivenessPort.probe(peer.member());
-                probeResults.add(() -> peer.onProbeResult(liveness));
-                probing.remove(peer);
-            });
-        }
-    }
-
     private void watch(Peer peer, long leaseNanos) {
         if (peer.isGone()) {
-            probe(peer);
+            liveness.probe(peer);
             return;
         }
         Watch watch = byPeer.get(peer);
         if (watch == null) {
             watch = new Watch(peer);
-            byPeer.put(peer, watch);
             watches.add(watch);
+            byPeer.put(peer, watch);
             peer.ping();
         }
         watch.leaseNanos = Math.max(watch.leaseNanos, leaseNanos);
@@ -136,8 +130,8 @@ final class HeartbeatMonitor {
             watch.sincePingNanos = 0;
             peer.ping();
         }
-        if (suspected || (due && watch.silentNanos > PROBE_AFTER_NANOS)) {
-            probe(peer);
+        if (suspected || (due && watch.silentNanos > probeAfterNanos)) {
+            liveness.probe(peer);
         }
     }
 }

@@ -1,11 +1,12 @@
 package dev.collectives.internal.transport;
 
+import dev.collectives.internal.link.ChannelEnd;
 import dev.collectives.internal.link.Receiver;
 import dev.collectives.internal.link.Transfer;
 import org.jspecify.annotations.Nullable;
 
 /** A group's channel from one peer. It delivers nothing until that peer has opened it. */
-public final class InboundChannel {
+public final class InboundChannel implements ChannelEnd {
     private final Runnable requestProgress;
     private @Nullable Receiver receiver;
     private boolean closed;
@@ -34,14 +35,17 @@ public final class InboundChannel {
         receiver = link;
     }
 
-    boolean holdsUserMemory() {
+    @Override
+    public boolean holdsUserMemory() {
         return receiver != null && receiver.holdsUserMemory();
     }
 
-    void close() {
-        if (receiver != null && !closed) {
+    @Override
+    public void close() {
+        boolean wasOpen = !closed;
+        closed = true;
+        if (receiver != null && wasOpen) {
             receiver.close();
         }
-        closed = true;
     }
 }

@@ -1,9 +1,16 @@
 package dev.collectives.internal.transport;
 
+import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.topology.Placement;
+import dev.collectives.internal.transport.LivenessService.Liveness;
+import dev.collectives.internal.transport.LivenessService.ProbeResult;
+import dev.collectives.internal.transport.LivenessService.ProcessStatus;
 import dev.collectives.internal.wire.LivenessAddress;
 import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.internal.wire.Secret;
+import dev.collectives.internal.wire.WireException;
+import dev.collectives.internal.wire.WireReader;
 import dev.collectives.internal.wire.WireWriter;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -17,6 +24,7 @@ import java.net.Socket;
 import java.util.Arrays;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Supplier;
 
 /**
  * A TCP port that a process keeps open while it lives, so that other processes can tell its death from its silence.
@@ -24,36 +32,37 @@ import java.util.concurrent.locks.LockSupport;
  * <p>UCX reports the same error for a dead peer, an unreachable peer and a peer that has closed the connection. A probe
  * of this port tells them apart. The process is gone only if its host refuses the connection, or if another process
  * answers there.
+ *
+ * <p>The port answers with a greeting, and then with the process's sealed status.
  */
-public final class LivenessPort implements AutoCloseable {
+public final class LivenessPort implements LivenessService, AutoCloseable {
     private static final int PROBE_TIMEOUT_MILLIS = (int) Timeouts.LIVENESS_PROBE.toMillis();
     private static final int BACKLOG = 1024;
+    private static final int MAX_STATUS_BYTES = 16 << 10;
+    private static final int MAX_LISTED_LOSSES = 1024;
     private static final String NETWORK_NAMESPACE = Placement.networkOfThisProcess();
 
     private final ServerSocket socket;
 
-    /** The result of a probe. */
-    public enum Liveness {
-        GONE,
-        /** The port is open. The process exists, though it may be stopped. */
-        REACHABLE,
-        /** The host does not answer. The process may still run on the other side of a partition. */
-        UNREACHABLE
-    }
+    private final Secret secret;
+    private volatile Supplier<ProcessStatus> status = () -> ProcessStatus.NONE;
 
-    private LivenessPort(ServerSocket socket) {
+    private LivenessPort(ServerSocket socket, Secret secret) {
+        this.secret = secret;
         this.socket = socket;
     }
 
     /** Listens on the first free port of a range. The range 0 to 0 means any port. */
-    public static LivenessPort open(UUID incarnationId, InetAddress address, int firstPort, int lastPort) {
+    public static LivenessPort open(
+            UUID incarnationId, InetAddress address, int firstPort, int lastPort, Secret secret) {
         for (int port = firstPort; ; port++) {
             try {
-                LivenessPort liveness = new LivenessPort(new ServerSocket(port, BACKLOG, address));
-                Thread.ofPlatform()
-                        .name("collectives-liveness")
-                        .daemon()
-                        .start(() -> liveness.acceptLoop(greeting(incarnationId)));
+                LivenessPort liveness = new LivenessPort(new ServerSocket(port, BACKLOG, address), secret);
+                byte[] greeting = greeting(incarnationId);
+                LibraryThreads.start(
+                        "collectives-liveness",
+                        () -> LibraryThreads.repeat(
+                                () -> !liveness.socket.isClosed(), () -> liveness.answer(greeting)));
                 return liveness;
             } catch (IOException e) {
                 if (!(e instanceof BindException) || port >= lastPort) {
@@ -73,38 +82,69 @@ public final class LivenessPort implements AutoCloseable {
                 NETWORK_NAMESPACE);
     }
 
-    /** Connects to a process's port and compares the greeting. This can block for two seconds. */
+    @Override
+    public void answerWith(Supplier<ProcessStatus> source) {
+        status = source;
+    }
+
+    @Override
+    public ProbeResult ask(MemberRecord process) {
+        return ask(process, secret);
+    }
+
+    /** Connects to a process's port and compares the greeting. This can block for a few seconds. */
     public static Liveness probe(MemberRecord process) {
+        return ask(process, Secret.NONE).liveness();
+    }
+
+    private static ProbeResult ask(MemberRecord process, Secret secret) {
         LivenessAddress liveness = process.liveness();
-        boolean connected = false;
+        Liveness ifItFails = Liveness.UNKNOWN;
         try (Socket probe = new Socket(Proxy.NO_PROXY)) {
+            // This creates the descriptor, the lack of which says nothing about the other process.
+            probe.setSoTimeout(PROBE_TIMEOUT_MILLIS);
+            ifItFails = Liveness.UNREACHABLE;
             InetAddress host = InetAddress.ofLiteral(liveness.host());
             if (host.isLoopbackAddress() && !liveness.network().equals(NETWORK_NAMESPACE)) {
-                return Liveness.UNREACHABLE;
+                return new ProbeResult(Liveness.UNREACHABLE);
             }
             probe.connect(new InetSocketAddress(host, liveness.port()), PROBE_TIMEOUT_MILLIS);
-            connected = true;
-            probe.setSoTimeout(PROBE_TIMEOUT_MILLIS);
+            ifItFails = Liveness.REACHABLE;
             byte[] expected = greeting(process.incarnationId());
             byte[] answer = probe.getInputStream().readNBytes(expected.length);
-            return answer.length == expected.length && !Arrays.equals(answer, expected)
-                    ? Liveness.GONE
-                    : Liveness.REACHABLE;
+            if (answer.length == expected.length && !Arrays.equals(answer, expected)) {
+                return new ProbeResult(Liveness.GONE);
+            }
+            return new ProbeResult(
+                    Liveness.REACHABLE, decode(probe.getInputStream().readNBytes(MAX_STATUS_BYTES), process, secret));
         } catch (ConnectException refused) {
-            return Liveness.GONE;
-        } catch (IOException | IllegalArgumentException e) {
-            return connected ? Liveness.REACHABLE : Liveness.UNREACHABLE;
+            return new ProbeResult(Liveness.GONE);
+        } catch (IOException | IllegalArgumentException | WireException e) {
+            return new ProbeResult(ifItFails);
         }
     }
 
-    private void acceptLoop(byte[] incarnationId) {
-        while (!socket.isClosed()) {
-            try (Socket probe = socket.accept()) {
-                probe.getOutputStream().write(incarnationId);
-            } catch (IOException e) {
-                // The prober has disconnected, or this process has run out of file descriptors for the moment.
-                LockSupport.parkNanos(1_000_000);
-            }
+    private static ProcessStatus decode(byte[] sealed, MemberRecord process, Secret secret) {
+        Secret.Unsealed opened = secret.open(sealed);
+        WireReader in = new WireReader(opened.content());
+        return opened.isAuthentic() && in.int64() == process.callerId()
+                ? new ProcessStatus(in.flag(), in.list(in::int64))
+                : ProcessStatus.NONE;
+    }
+
+    private void answer(byte[] greeting) {
+        try (Socket probe = socket.accept()) {
+            ProcessStatus now = status.get();
+            WireWriter content = new WireWriter().raw(greeting).flag(now.heldUp());
+            content.list(now.lost().reversed().stream().limit(MAX_LISTED_LOSSES).toList(), content::int64);
+            probe.getOutputStream()
+                    .write(new WireWriter()
+                            .raw(greeting)
+                            .raw(secret.seal(content.toBytes()))
+                            .toBytes());
+        } catch (IOException e) {
+            // The prober has disconnected, or this process has run out of file descriptors for the moment.
+            LockSupport.parkNanos(1_000_000);
         }
     }
 

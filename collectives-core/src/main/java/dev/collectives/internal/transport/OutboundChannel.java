@@ -1,11 +1,12 @@
 package dev.collectives.internal.transport;
 
+import dev.collectives.internal.link.ChannelEnd;
 import dev.collectives.internal.link.Sender;
 import dev.collectives.internal.link.Transfer;
 import org.jspecify.annotations.Nullable;
 
 /** A group's channel to one peer. Transfers make no progress until both ends have agreed on a link. */
-public final class OutboundChannel {
+public final class OutboundChannel implements ChannelEnd {
     private final Runnable requestProgress;
     private @Nullable Sender sender;
     private boolean closed;
@@ -30,13 +31,16 @@ public final class OutboundChannel {
         }
     }
 
-    boolean holdsUserMemory() {
+    @Override
+    public boolean holdsUserMemory() {
         return sender != null && sender.holdsUserMemory();
     }
 
-    void close() {
+    @Override
+    public void close() {
+        boolean wasOpen = !closed;
         closed = true;
-        if (sender != null) {
+        if (sender != null && wasOpen) {
             sender.close();
         }
     }

@@ -7,7 +7,7 @@ import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.LinkPeer;
 import dev.collectives.internal.link.TrafficCounters;
-import dev.collectives.internal.transport.LivenessPort.Liveness;
+import dev.collectives.internal.transport.LivenessService.Liveness;
 import dev.collectives.internal.transport.PeerState.Event;
 import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;
@@ -48,7 +48,23 @@ public final class Peer implements LinkPeer {
     private boolean answeredGoodbye;
 
     /** Whether the control plane has handled the peer's failure. That can also follow a goodbye. */
-    private boolean dropped;
+    private volatile boolean dropped;
+
+    /** Whether the control plane has yet to handle the peer's latest failure. */
+    private boolean failureIsNew;
+
+    /** Whether this process has been paused since it last probed the peer. */
+    private boolean inDoubt;
+
+    /** Whether a probe has found the peer's process gone, whatever that means for a quorum. */
+    private boolean processIsGone;
+
+    boolean isBeingProbed;
+
+    /** The number of the latest world of this process that had the peer as a member. */
+    int lastWorld;
+
+    boolean awaitsHeartbeatReply;
 
     /** Whether this process has sent or received the news that the peer has left or is lost. */
     private boolean reportedGone;
@@ -58,7 +74,7 @@ public final class Peer implements LinkPeer {
         NONE,
         CONFIRMED,
         /**
-         * The peer was unreachable after it had failed. It keeps counting toward the quorum after it dies, because it
+         * The peer was unreachable after it had failed, or it died while this process was paused. It keeps counting toward the quorum after it dies, because it
          * may have voted on the other side of a partition.
          */
         PARTITIONED
@@ -170,8 +186,47 @@ public final class Peer implements LinkPeer {
         if (failure == null) {
             failure = reason;
             on(Event.CONNECTION_FAILURE);
-            controlPlane.failed(this);
+            queueFailure();
         }
+    }
+
+    /** Closes the connection at once, so that the link no longer touches any memory for this peer. */
+    public void disconnectNow(String reason) {
+        disconnect(reason);
+        if (connection != null) {
+            connection.close();
+        }
+    }
+
+    private void queueFailure() {
+        failureIsNew = true;
+        controlPlane.onPeerFailure();
+    }
+
+    boolean failureIsNew() {
+        return failureIsNew;
+    }
+
+    void markFailureHandled() {
+        failureIsNew = false;
+    }
+
+    @Override
+    public boolean hasStopped() {
+        return processIsGone || saidGoodbye();
+    }
+
+    /** Returns whether this process has declared the peer lost, and ignores it for good. Any thread may call this. */
+    boolean wasGivenUp() {
+        return dropped && isLost();
+    }
+
+    void doubt() {
+        inDoubt = !dropped;
+    }
+
+    boolean isInDoubt() {
+        return inDoubt && !hasStopped();
     }
 
     /** Declares the peer lost. It may only be stopped, so it gets a message too, which it reads when it resumes. */
@@ -185,18 +240,20 @@ public final class Peer implements LinkPeer {
         }
         failure = requireNonNullElse(failure, reason);
         on(Event.EVICTION);
-        controlPlane.failed(this);
+        queueFailure();
     }
 
     void onProbeResult(Liveness liveness) {
+        boolean mayHaveVoted =
+                liveness == Liveness.GONE ? inDoubt : liveness == Liveness.UNREACHABLE && failure != null;
         if (deathProof == DeathProof.NONE) {
-            deathProof = switch (liveness) {
-                case GONE -> DeathProof.CONFIRMED;
-                case UNREACHABLE -> failure == null ? DeathProof.NONE : DeathProof.PARTITIONED;
-                case REACHABLE -> DeathProof.NONE;
-            };
+            deathProof = mayHaveVoted
+                    ? DeathProof.PARTITIONED
+                    : liveness == Liveness.GONE ? DeathProof.CONFIRMED : DeathProof.NONE;
         }
+        inDoubt = false;
         if (liveness == Liveness.GONE) {
+            processIsGone = true;
             disconnect("its process is gone");
         }
     }
@@ -204,7 +261,7 @@ public final class Peer implements LinkPeer {
     /** Drops the message if the peer has failed. The failure is reported separately. */
     void send(int contextId, int replyContextId, ControlMessage message) {
         Connection connected = connection();
-        if (connected != null && failure == null) {
+        if (connected != null && failure == null && !dropped) {
             connected.sendMessage(controlPlane.frame(this, contextId, replyContextId, message));
         }
     }
@@ -225,7 +282,7 @@ public final class Peer implements LinkPeer {
 
     void sendHeartbeat(boolean isAnswer) {
         Connection connected = connection();
-        if (connected != null && failure == null) {
+        if (connected != null && failure == null && !dropped) {
             connected.sendHeartbeat(controlPlane.heartbeat(isAnswer));
         }
     }
@@ -233,7 +290,7 @@ public final class Peer implements LinkPeer {
     /** Returns the connection, which it creates on first use, or null if it could not be created. */
     @Nullable
     Connection connection() {
-        if (connection == null && failure == null) {
+        if (connection == null && failure == null && !dropped) {
             try {
                 connection = controlPlane.link().connect(this, this::disconnect);
             } catch (LinkFailure e) {

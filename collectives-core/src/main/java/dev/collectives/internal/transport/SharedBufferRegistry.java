@@ -3,27 +3,33 @@ package dev.collectives.internal.transport;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.collectives.DataType;
+import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.SharedBuffer;
 import dev.collectives.internal.link.Connection;
 import dev.collectives.internal.link.LinkPeer;
 import dev.collectives.internal.link.MemoryMapper;
 import dev.collectives.internal.link.shm.MappingTable;
-import dev.collectives.internal.memory.Buffers;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.view.Allocation;
 import dev.collectives.internal.wire.ControlMessage.Attach;
 import dev.collectives.internal.wire.ControlMessage.Attached;
 import dev.collectives.internal.wire.ControlMessage.Detach;
 import dev.collectives.ucx.UcxException;
 import dev.collectives.ucx.UcxMemory;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.Lock;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Manages this rank's shared buffers, and its mappings of its peers' buffers. A buffer is sent by copy until the peer
@@ -31,7 +37,10 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("GuardedBy") // The engine takes the lock, and the checker cannot see that it is the same one.
 final class SharedBufferRegistry {
+    private static final Logger LOG = LoggerFactory.getLogger(SharedBuffer.class);
+
     final int zeroCopyFromUse;
+    private final Duration lockTimeout;
 
     private final Lock lock;
     private final AttachmentCache cache;
@@ -47,20 +56,24 @@ final class SharedBufferRegistry {
     @GuardedBy("lock")
     private final Map<LinkPeer, PeerMappings> mappings = new HashMap<>();
 
+    @GuardedBy("lock")
+    private boolean connected = true;
+
     SharedBufferRegistry(
             Lock lock,
             @Nullable ControlPlane controlPlane,
             @Nullable MemoryMapper mapper,
             AttachmentCache cache,
-            int zeroCopyFromUse) {
+            TransportSettings settings) {
         this.cache = cache;
-        this.zeroCopyFromUse = zeroCopyFromUse;
+        zeroCopyFromUse = settings.tuning().zeroCopyFromUse();
+        lockTimeout = Collections.max(List.of(settings.timeouts().call(), Timeouts.MIN_LOCK_WAIT));
         this.lock = lock;
         this.controlPlane = controlPlane;
         this.mapper = mapper;
     }
 
-    SharedBuffer allocate(DataType type, long bytes) {
+    SharedRegion reserve(long bytes) {
         UcxMemory memory = null;
         try {
             memory = mapper == null ? null : mapper.allocate(bytes);
@@ -70,15 +83,21 @@ final class SharedBufferRegistry {
         SharedRegion region = new SharedRegion(this, slots.nextClearBit(0), memory, bytes);
         slots.set(region.slot);
         regions.put(region.slot, region);
-        return Buffers.shared(type, region.segment, region);
+        return region;
     }
 
     /** A user may close a buffer from any thread, or from an operator, which already holds the lock. */
     void close(SharedRegion region) {
-        lock.lock();
+        if (!region.isOpen()) {
+            return;
+        }
+        acquireLock();
         try {
             if (region.isOpen()) {
                 region.invalidate();
+                if (!connected) {
+                    region.forgetPeers();
+                }
                 region.peers(AttachState::wasEverRequested)
                         .forEach(peer -> requireNonNull(controlPlane).peer(peer).send(new Detach(region.slot)));
                 freeIfUnused(region);
@@ -88,8 +107,35 @@ final class SharedBufferRegistry {
         }
     }
 
+    /** Closes every buffer that it can. One that the user's own I/O still holds stays mapped until it is closed again. */
     void closeAll() {
-        List.copyOf(regions.values()).forEach(this::close);
+        for (SharedRegion region : List.copyOf(regions.values())) {
+            try {
+                close(region);
+            } catch (IllegalStateException inUse) {
+                LOG.warn(
+                        "A SharedBuffer of {} bytes is still in use, so it outlives its world until it is closed",
+                        region.bytes);
+                Optional.ofNullable(region.memory).ifPresent(UcxMemory::outliveWorker);
+            }
+        }
+    }
+
+    /** From now on no peer is told of a buffer or waited for. */
+    void disconnect() {
+        connected = false;
+    }
+
+    private void acquireLock() {
+        try {
+            if (!lock.tryLock(TimeUnit.NANOSECONDS.convert(lockTimeout), TimeUnit.NANOSECONDS)) {
+                throw new CollectiveTimeoutException(
+                        "The buffer stays open, because another thread is held up in an operator or a planner",
+                        List.of());
+            }
+        } catch (InterruptedException e) {
+            throw new IllegalStateException("The engine's lock ignores interrupts", e);
+        }
     }
 
     PeerMappings mappingsWith(LinkPeer peer) {
@@ -126,6 +172,11 @@ final class SharedBufferRegistry {
         mappingsWith(peer).detachAll();
     }
 
+    void forget(Peer peer) {
+        mappings.remove(peer);
+        regions.values().forEach(region -> region.forget(peer.id()));
+    }
+
     /** The memory and its slot stay reserved while a peer may be about to attach them. */
     @GuardedBy("lock")
     private void freeIfUnused(SharedRegion region) {
@@ -156,8 +207,7 @@ final class SharedBufferRegistry {
                 return region.slot;
             }
             if (region.memory != null && !peer.isGone() && state.tryRequest(region.uses())) {
-                peer.send(new Attach(
-                        region.slot, region.memory.address(), region.segment.byteSize(), region.memory.key()));
+                peer.send(new Attach(region.slot, region.memory.address(), region.bytes, region.memory.key()));
             }
             return NOT_ATTACHED;
         }

@@ -1,7 +1,10 @@
 package dev.collectives.internal.transport;
 
+import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
 import dev.collectives.internal.link.ucx.RegisteredMemory;
+import dev.collectives.internal.memory.Buffers;
+import dev.collectives.internal.memory.LeakDetector;
 import dev.collectives.internal.view.Allocation;
 import dev.collectives.ucx.UcxMemory;
 import java.lang.foreign.Arena;
@@ -13,29 +16,50 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The memory of a {@link SharedBuffer}. */
-final class SharedRegion implements Allocation, RegisteredMemory {
+public final class SharedRegion implements Allocation, RegisteredMemory {
+    /** Zeroing goes in steps, because the JVM cannot pause a thread in the middle of one. */
+    private static final long ZEROED_AT_ONCE = 4 << 20;
+
     final int slot;
     /** The memory as UCX allocated it. If that failed, this is null and the buffer is always copied. */
     final @Nullable UcxMemory memory;
 
-    final MemorySegment segment;
+    final long bytes;
     private final SharedBufferRegistry owner;
     private final Arena arena = Arena.ofShared();
     private int users;
     private long uses;
 
-    /** Indexed by peer id. */
     private final List<AttachState> attachStates = new ArrayList<>();
+
+    private final long address;
 
     SharedRegion(SharedBufferRegistry owner, int slot, @Nullable UcxMemory memory, long bytes) {
         this.owner = owner;
         this.slot = slot;
         this.memory = memory;
-        segment = memory == null
-                ? arena.allocate(bytes, 64)
-                : MemorySegment.ofAddress(memory.address())
-                        .reinterpret(bytes, arena, null)
-                        .fill((byte) 0);
+        this.bytes = bytes;
+        address = memory == null ? 0 : memory.address();
+    }
+
+    /** Zeroes the memory, and hands it to the user. It runs without the engine's lock. */
+    public SharedBuffer toBuffer(DataType type) {
+        try {
+            SharedBuffer buffer = Buffers.shared(type, memory == null ? arena.allocate(bytes, 64) : zeroed(), this);
+            LeakDetector.track(buffer, "A SharedBuffer of " + bytes + " bytes", this::isOpen);
+            return buffer;
+        } catch (Throwable thrown) {
+            close();
+            throw thrown;
+        }
+    }
+
+    private MemorySegment zeroed() {
+        MemorySegment segment = MemorySegment.ofAddress(address).reinterpret(bytes, arena, null);
+        for (long from = 0; from < bytes; from += ZEROED_AT_ONCE) {
+            segment.asSlice(from, Math.min(ZEROED_AT_ONCE, bytes - from)).fill((byte) 0);
+        }
+        return segment;
     }
 
     @Override
@@ -61,15 +85,26 @@ final class SharedRegion implements Allocation, RegisteredMemory {
     }
 
     AttachState attachState(int peerId) {
-        while (attachStates.size() <= peerId) {
-            attachStates.add(new AttachState(owner.zeroCopyFromUse));
+        for (int i = 0; i < attachStates.size(); i++) {
+            if (attachStates.get(i).peerId == peerId) {
+                return attachStates.get(i);
+            }
         }
-        return attachStates.get(peerId);
+        attachStates.add(new AttachState(peerId, owner.zeroCopyFromUse));
+        return attachStates.getLast();
+    }
+
+    void forgetPeers() {
+        attachStates.clear();
+    }
+
+    void forget(int peerId) {
+        attachStates.removeIf(state -> state.peerId == peerId);
     }
 
     /** Returns the ids of the peers whose attach state matches. */
     IntStream peers(Predicate<AttachState> wanted) {
-        return IntStream.range(0, attachStates.size()).filter(peer -> wanted.test(attachStates.get(peer)));
+        return attachStates.stream().filter(wanted).mapToInt(state -> state.peerId);
     }
 
     @Override

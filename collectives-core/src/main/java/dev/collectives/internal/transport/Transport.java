@@ -3,8 +3,6 @@ package dev.collectives.internal.transport;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.collectives.DataType;
-import dev.collectives.SharedBuffer;
 import dev.collectives.internal.link.ControlLink;
 import dev.collectives.internal.link.Link;
 import dev.collectives.internal.link.MemoryMapper;
@@ -76,22 +74,23 @@ public final class Transport implements AutoCloseable {
         void left(Peer peer);
     }
 
-    /** Takes ownership of the control link, which is null in a world of one. The lock must be reentrant. */
+    /** Takes ownership of the network's link. A world of one has no network. The lock must be reentrant. */
     public Transport(
-            @Nullable ControlLink control,
+            @Nullable Network network,
             MemberRecord self,
             TransportSettings settings,
             Lock lock,
             WorldListener worldListener) {
         this.worldListener = worldListener;
-        this.control = control;
+        control = network == null ? null : network.link();
         this.lock = lock;
         Tuning tuning = settings.tuning();
         mapper = control == null ? null : control.memoryMapper();
         attachments = new AttachmentCache(settings.attachments());
-        controlPlane = control == null ? null : new ControlPlane(control, self, settings, new Router());
-        shared = new SharedBufferRegistry(this.lock, controlPlane, mapper, attachments, tuning.zeroCopyFromUse());
-        sharedMemory = new SharedMemoryLink(self, mapper, shared::mappingsWith, tuning, settings.costs());
+        controlPlane = network == null ? null : new ControlPlane(network, self, settings, new Router());
+        shared = new SharedBufferRegistry(this.lock, controlPlane, mapper, attachments, settings);
+        sharedMemory = new SharedMemoryLink(
+                self, mapper, shared::mappingsWith, tuning, settings.costs(), settings.sharedMemoryBytes());
         links = control == null ? List.of(sharedMemory) : List.of(sharedMemory, control);
         handshakes = control == null ? null : new Handshakes(links, control, tuning);
     }
@@ -122,11 +121,9 @@ public final class Transport implements AutoCloseable {
         return channels;
     }
 
-    /** Returns the counters of every peer that this process has known. Any thread may call this. */
+    /** Returns counters whose sum is the traffic with all peers, past and present. Any thread may call this. */
     public List<TrafficCounters> traffic() {
-        return controlPlane == null
-                ? List.of()
-                : controlPlane.peers().stream().map(Peer::traffic).toList();
+        return controlPlane == null ? List.of() : controlPlane.table().traffic();
     }
 
     /** Any thread may call this. */
@@ -141,7 +138,7 @@ public final class Transport implements AutoCloseable {
 
     /** Returns whether a process is known and has left or failed. */
     public boolean isGone(UUID incarnationId) {
-        Peer peer = controlPlane == null ? null : controlPlane.peer(incarnationId);
+        Peer peer = controlPlane == null ? null : controlPlane.table().get(incarnationId);
         return peer != null && peer.isGone();
     }
 
@@ -171,8 +168,18 @@ public final class Transport implements AutoCloseable {
         }
     }
 
-    public SharedBuffer allocate(DataType type, long bytes) {
-        return shared.allocate(type, bytes);
+    public SharedRegion reserve(long bytes) {
+        return shared.reserve(bytes);
+    }
+
+    /** Closes the buffers that were still in use when this transport closed. */
+    public void closeBuffers() {
+        shared.closeAll();
+    }
+
+    /** Returns how many processes this one knows, itself included. */
+    public int peerCount() {
+        return controlPlane == null ? 1 : controlPlane.table().all().size();
     }
 
     /** Returns the object that owns this world's {@link Allocation}s. */
@@ -217,10 +224,13 @@ public final class Transport implements AutoCloseable {
     /** Says goodbye and closes the control link. The caller must close every group's channels first. */
     @Override
     public void close() {
-        shared.closeAll();
-        if (controlPlane != null) {
-            controlPlane.sayGoodbye();
-            controlPlane.link().close();
+        try (control) {
+            shared.closeAll();
+            if (controlPlane != null) {
+                controlPlane.sayGoodbye();
+            }
+        } finally {
+            shared.disconnect();
         }
     }
 
@@ -287,12 +297,21 @@ public final class Transport implements AutoCloseable {
             worldListener.gone(peer);
             requireNonNull(handshakes).gone(peer);
             shared.gone(peer);
+            links.forEach(link -> link.gone(peer));
             List.copyOf(groups.values()).forEach(channels -> channels.dispatch(target -> target.gone(peer)));
         }
 
         @Override
         public void left(Peer peer) {
             worldListener.left(peer);
+        }
+
+        @Override
+        public void forgotten(Peer peer) {
+            requireNonNull(handshakes).gone(peer);
+            shared.gone(peer);
+            shared.forget(peer);
+            links.forEach(link -> link.forget(peer));
         }
     }
 }

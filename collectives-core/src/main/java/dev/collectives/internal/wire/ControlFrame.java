@@ -53,7 +53,8 @@ public record ControlFrame(UUID sender, UUID recipient, int contextId, int reply
                                 .bytes(m.ring().key())
                                 .int32(m.cells())
                                 .int32(m.ringBytes())
-                                .text(m.fallbackReason());
+                                .text(m.fallbackReason())
+                                .raw(encode(m.place()));
                     case Opened m ->
                         out.int32(2)
                                 .int32(m.channel())
@@ -138,7 +139,8 @@ public record ControlFrame(UUID sender, UUID recipient, int contextId, int reply
                         new RemoteMemory(in.int64(), in.bytes()),
                         in.int32(),
                         in.int32(),
-                        in.text());
+                        in.text(),
+                        decodePlace(in.rest()));
             case 2 -> new Opened(in.int32(), in.int32(), in.text(), new RemoteMemory(in.int64(), in.bytes()));
             case 3 -> new Closed(in.int32(), in.int64());
             case 4 -> new Attach(in.int32(), in.int64(), in.int64(), in.bytes());
@@ -174,5 +176,21 @@ public record ControlFrame(UUID sender, UUID recipient, int contextId, int reply
             case 22 -> new JobSignal(in.int64());
             default -> new Unknown(kind);
         };
+    }
+
+    private static byte[] encode(ControlMessage.PoolPlace place) {
+        return place.exists()
+                ? new WireWriter()
+                        .int64(place.poolBytes())
+                        .int64(place.offset())
+                        .toBytes()
+                : new byte[0];
+    }
+
+    private static ControlMessage.PoolPlace decodePlace(byte[] appended) {
+        WireReader in = new WireReader(appended);
+        return appended.length < 2 * Long.BYTES
+                ? ControlMessage.PoolPlace.NONE
+                : new ControlMessage.PoolPlace(in.int64(), in.int64());
     }
 }

@@ -42,13 +42,34 @@ public sealed interface ControlMessage
      * Asks to open a channel from the sender to the receiver.
      *
      * @param channel the sender's number for the channel
-     * @param ring the ring that the receiver may attach, if there is one
+     * @param ring the memory that the receiver may attach, if there is any: a ring, or the pool that holds it
      * @param fallbackReason why there is no ring, if the sender wanted one
      */
-    record Open(int trafficClass, int channel, RemoteMemory ring, int cells, int ringBytes, String fallbackReason)
+    record Open(
+            int trafficClass,
+            int channel,
+            RemoteMemory ring,
+            int cells,
+            int ringBytes,
+            String fallbackReason,
+            PoolPlace place)
             implements ControlMessage {
-        public Open withRing(RemoteMemory offered) {
-            return new Open(trafficClass, channel, offered, cells, ringBytes, fallbackReason);
+        public Open(int trafficClass, int channel, RemoteMemory ring, int cells, int ringBytes, String fallbackReason) {
+            this(trafficClass, channel, ring, cells, ringBytes, fallbackReason, PoolPlace.NONE);
+        }
+
+        public Open withRing(RemoteMemory offered, PoolPlace within) {
+            return new Open(trafficClass, channel, offered, cells, ringBytes, fallbackReason, within);
+        }
+    }
+
+    /** Where a ring lies in its sender's pool. */
+    record PoolPlace(long poolBytes, long offset) {
+        /** The ring has memory of its own. */
+        public static final PoolPlace NONE = new PoolPlace(0, 0);
+
+        public boolean exists() {
+            return poolBytes > 0;
         }
     }
 

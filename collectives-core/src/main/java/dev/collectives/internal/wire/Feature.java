@@ -10,7 +10,10 @@ public enum Feature {
     /** The process answers requests for the logs of its latest calls. */
     FLIGHT_RECORDS("flight-records"),
     /** The process takes part in rounds of jobs. Only a process that has jobs announces this. */
-    JOBS("jobs");
+    JOBS("jobs"),
+
+    /** A sender's rings lie in one segment, and borrow their data areas from it. */
+    POOLED_RINGS("pooled-rings");
 
     private final String label;
 

@@ -1,11 +1,13 @@
 package dev.collectives.internal.world;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.collectives.internal.config.MembershipSettings;
 import dev.collectives.internal.config.WorldSettings;
-import dev.collectives.internal.link.ControlLink;
 import dev.collectives.internal.link.ucx.UcxLink;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.LivenessPort;
+import dev.collectives.internal.transport.Network;
 import dev.collectives.internal.transport.TransportSettings;
 import dev.collectives.internal.wire.Capabilities;
 import dev.collectives.internal.wire.Feature;
@@ -36,10 +38,12 @@ record LocalEndpoint(
         @Nullable LivenessPort livenessPort) {
     private static final Logger LOG = LoggerFactory.getLogger(LocalEndpoint.class);
 
-    /** Returns the link that takes over the worker, or null in a world of one. */
+    /** Returns the network, whose link takes over the worker, or null in a world of one. */
     @Nullable
-    ControlLink newLink(TransportSettings settings) {
-        return worker == null ? null : new UcxLink(worker, settings.tuning(), settings.costs());
+    Network newNetwork(TransportSettings settings) {
+        return worker == null
+                ? null
+                : new Network(new UcxLink(worker, settings.tuning(), settings.costs()), requireNonNull(livenessPort));
     }
 
     /** Starts the worker and opens the liveness port, or throws {@link UcxSetupException}. */
@@ -117,7 +121,11 @@ record LocalEndpoint(
     private static LivenessPort openLivenessPort(UUID incarnationId, MembershipSettings membership) {
         try {
             return LivenessPort.open(
-                    incarnationId, membership.bindAddress(), membership.firstPort(), membership.lastPort());
+                    incarnationId,
+                    membership.bindAddress(),
+                    membership.firstPort(),
+                    membership.lastPort(),
+                    membership.secret());
         } catch (UncheckedIOException e) {
             throw new UcxSetupException(
                     e.getMessage() + ": " + e.getCause() + ".",

@@ -1,7 +1,7 @@
 package dev.collectives.internal.world;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.Objects.requireNonNullElseGet;
 
 import dev.collectives.ClusterMember;
 import dev.collectives.CollectiveCluster;
@@ -29,6 +29,7 @@ import dev.collectives.internal.recovery.Epoch;
 import dev.collectives.internal.recovery.Recovery;
 import dev.collectives.internal.transport.GroupChannels;
 import dev.collectives.internal.transport.LivenessPort;
+import dev.collectives.internal.transport.Network;
 import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.internal.wire.ConsensusMessage.Purpose;
@@ -38,6 +39,7 @@ import dev.collectives.internal.wire.RankSlot;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -72,16 +74,20 @@ public final class World implements AutoCloseable {
     private @Nullable Invitation invitation;
 
     private World(WorldSettings settings, LocalEndpoint endpoint) {
+        this(settings, endpoint.self(), endpoint.newNetwork(settings.transport()), endpoint.livenessPort());
+    }
+
+    private World(
+            WorldSettings settings, MemberRecord self, @Nullable Network network, @Nullable LivenessPort livenessPort) {
         this.settings = settings;
-        livenessPort = endpoint.livenessPort();
+        this.livenessPort = livenessPort;
         MembershipSettings membership = settings.membership();
         eventPublisher = new ClusterEventPublisher(
                 membership.events().andThen(_ -> Optional.ofNullable(jobs).ifPresent(JobService::wake)));
         timeoutNanos = DefaultCollectiveTemplate.nanos(settings.timeouts().call());
         template = new DefaultCollectiveTemplate(() -> formed().forTemplates().world(), timeoutNanos);
-        self = endpoint.self();
-        engine =
-                new Engine(endpoint.newLink(settings.transport()), self, settings.transport(), new TransportListener());
+        this.self = self;
+        engine = new Engine(network, self, settings.transport(), new TransportListener());
         firstChannels = engine.transport().newGroupChannels();
         flightRecords = new FlightRecordCollector(engine);
         engine.transport().addHandler(flightRecords);
@@ -104,6 +110,11 @@ public final class World implements AutoCloseable {
 
     public static World open(WorldSettings settings) {
         return open(settings, AdvertisedServices.NONE);
+    }
+
+    /** Returns a world that reaches its peers through the given network. Call {@link #form} next. */
+    public static World on(Network network, MemberRecord self, WorldSettings settings) {
+        return new World(settings, self, network, null);
     }
 
     /** Returns a world of one, which is formed at once and needs neither UCX nor discovery. */
@@ -207,12 +218,13 @@ public final class World implements AutoCloseable {
     @Override
     public synchronized void close() {
         closed = true;
-        Optional.ofNullable(jobs).ifPresent(JobService::close);
-        try (livenessPort) {
-            engine.close();
-        }
-        if (formed == null) {
-            fail(new CollectiveException("The application closed before its world had formed", List.of()));
+        try (livenessPort;
+                engine) {
+            Optional.ofNullable(jobs).ifPresent(JobService::close);
+        } finally {
+            if (formed == null) {
+                fail(closedEarly());
+            }
         }
     }
 
@@ -245,6 +257,10 @@ public final class World implements AutoCloseable {
         }
     }
 
+    private static CollectiveException closedEarly() {
+        return new CollectiveException("The application closed before its world had formed", List.of());
+    }
+
     private void logUnlessClosed(CollectiveException cause) {
         if (!closed) {
             LOG.error("{}", cause.getMessage(), cause.getCause());
@@ -264,19 +280,21 @@ public final class World implements AutoCloseable {
     }
 
     /**
-     * Waits until the world has formed or failed to. The join's deadline bounds the wait, unless this process is a
-     * spare.
+     * Waits until the world has formed or failed to. The join's deadline bounds the wait, unless this process is a spare.
+     * Then closing ends it.
      */
     private Recovery awaitFormed() {
         try {
-            formedOrFailed.await();
+            while (!formedOrFailed.await(1, TimeUnit.SECONDS) && !closed) {
+                LOG.trace("The world has not formed yet");
+            }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw new CollectiveException("Interrupted while the world was forming", List.of(), e);
         }
         Recovery state = formed;
         if (state == null) {
-            throw requireNonNull(failure);
+            throw requireNonNullElseGet(failure, World::closedEarly);
         }
         return state;
     }

@@ -10,6 +10,9 @@ import dev.collectives.internal.memory.BoundMemory;
 import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.GroupChannels.TrafficClass;
+import dev.collectives.internal.transport.LivenessService.Liveness;
+import dev.collectives.internal.transport.LivenessService.ProbeResult;
+import dev.collectives.internal.transport.LivenessService.ProcessStatus;
 import dev.collectives.internal.view.BaseKind;
 import dev.collectives.internal.wire.Capabilities;
 import dev.collectives.internal.wire.ControlMessage;
@@ -25,6 +28,7 @@ import java.util.UUID;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** Two transports in one world, which the test's thread drives on a clock of its own. */
 final class TransportPair implements AutoCloseable {
@@ -59,7 +63,7 @@ final class TransportPair implements AutoCloseable {
     private Side open(Function<UUID, Endpoint> endpoints) {
         UUID id = UUID.randomUUID();
         Endpoint endpoint = endpoints.apply(id);
-        LivenessPort liveness = LivenessPort.open(id, InetAddress.getLoopbackAddress(), 0, 0);
+        LivenessPort liveness = LivenessPort.open(id, InetAddress.getLoopbackAddress(), 0, 0, Secret.NONE);
         MemberRecord self = new MemberRecord(
                 id,
                 ProcessHandle.current().pid(),
@@ -77,7 +81,8 @@ final class TransportPair implements AutoCloseable {
                 () -> now += nanosPerReading,
                 Secret.NONE,
                 8 << 20);
-        Transport transport = new Transport(endpoint.link, self, settings, new ReentrantLock(), new Unconcerned());
+        Transport transport = new Transport(
+                new Network(endpoint.link, new Stopped()), self, settings, new ReentrantLock(), new Unconcerned());
         return new Side(transport, transport.newGroupChannels(), self, liveness);
     }
 
@@ -143,6 +148,17 @@ final class TransportPair implements AutoCloseable {
             side.transport.close();
             side.liveness.close();
         }
+    }
+
+    /** A side that the test does not drive is like a stopped process, whose port is open and says nothing. */
+    private static final class Stopped implements LivenessService {
+        @Override
+        public ProbeResult ask(MemberRecord process) {
+            return new ProbeResult(Liveness.REACHABLE);
+        }
+
+        @Override
+        public void answerWith(Supplier<ProcessStatus> status) {}
     }
 
     private static final class Unconcerned implements Transport.WorldListener {

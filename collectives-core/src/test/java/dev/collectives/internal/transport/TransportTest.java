@@ -4,7 +4,7 @@ import static dev.collectives.internal.transport.TransportPair.FAILURE_TIMEOUT;
 import static dev.collectives.internal.transport.TransportPair.OTHER;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.collectives.internal.transport.LivenessPort.Liveness;
+import dev.collectives.internal.transport.LivenessService.Liveness;
 import dev.collectives.internal.transport.TransportPair.Endpoint;
 import dev.collectives.internal.transport.TransportPair.Side;
 import dev.collectives.internal.wire.ControlMessage;

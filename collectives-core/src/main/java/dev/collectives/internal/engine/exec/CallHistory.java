@@ -95,6 +95,11 @@ public final class CallHistory {
         latest.ended = latest.failed = true;
     }
 
+    /** Returns whether the latest call has started and not ended. */
+    public boolean isInCall() {
+        return entered > 0 && !latest.ended;
+    }
+
     public long entered() {
         return entered;
     }

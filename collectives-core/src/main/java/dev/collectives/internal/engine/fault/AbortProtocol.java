@@ -53,12 +53,13 @@ final class AbortProtocol {
         return settled;
     }
 
-    /** Stops all transfers and proposes a cause. Only the first proposal counts. */
+    /** Stops all transfers and proposes a cause. Only the first proposal counts, and it replaces a fallback. */
     void propose(GroupFailure proposal) {
-        if (failure != null) {
+        if (settled || (failure != null && !provisional)) {
             return;
         }
         failure = proposal;
+        provisional = false;
         channels.groupChannels().closeChannels();
         boolean blamesAbsence =
                 proposal.kind() == GroupFailure.Kind.TIMEOUT || proposal.kind() == GroupFailure.Kind.PEER_FAILED;

@@ -21,6 +21,7 @@ public final class BufferReclaimer {
 
     /** Returns true once the links have released all buffers. Disconnects a peer that keeps one too long. */
     public boolean poll() {
+        channels.closeChannels();
         int[] peers = channels.peersHoldingUserMemory();
         if (!started) {
             started = true;
@@ -31,5 +32,15 @@ public final class BufferReclaimer {
             }
         }
         return peers.length == 0;
+    }
+
+    /** Closes the connections that hold a buffer, without waiting. If there are none, it allocates nothing. */
+    public void reclaimNow() {
+        if (channels.holdsUserMemory()) {
+            channels.closeChannels();
+            for (int peer : channels.peersHoldingUserMemory()) {
+                transport.peer(peer).disconnectNow("this rank has met a lasting error");
+            }
+        }
     }
 }

@@ -73,7 +73,12 @@ public final class ConsensusDriver extends Task {
         request = next;
         markPending(timeoutNanos);
         lastMajorityAt = ticker.nanos();
-        step(lastMajorityAt, true);
+        try {
+            step(lastMajorityAt, true);
+        } catch (Throwable thrown) {
+            end(null);
+            throw thrown;
+        }
     }
 
     public Result result() {
@@ -112,6 +117,13 @@ public final class ConsensusDriver extends Task {
         }
     }
 
+    /** Fails the pending agreement, if there is one, without allocating. */
+    public void abandon(GroupFailure failure) {
+        if (request != null) {
+            end(failure);
+        }
+    }
+
     public void close() {
         if (instance != null) {
             instance.channels.close();
@@ -132,8 +144,9 @@ public final class ConsensusDriver extends Task {
         } else if (pending.endsOnAbort() && isAborted()) {
             end(watchdog.agreedFailure());
         } else if (outcome != null) {
-            decisions.add(channels.groupChannels().contextId(), new ConsensusMessage.Decision(round++, outcome));
             result = new Result(outcome, running.channels);
+            decisions.add(channels.groupChannels().contextId(), new ConsensusMessage.Decision(round, outcome));
+            round++;
             instance = null;
             end(null);
         } else if (now - lastMajorityAt > Timeouts.DEATH_PROOF.toNanos()) {

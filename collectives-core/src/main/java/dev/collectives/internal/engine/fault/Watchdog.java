@@ -45,6 +45,9 @@ public final class Watchdog {
     private long loggedAsSlow = -1;
     private boolean halted;
 
+    /** What has halted the group, in case no cause gets proposed. */
+    private @Nullable Throwable error;
+
     /**
      * How a rank went.
      *
@@ -72,7 +75,24 @@ public final class Watchdog {
         return abortProtocol.isSettled() ? abortProtocol.failure() : null;
     }
 
-    /** Fails the group in its latest call. */
+    /** Halts the group without allocating. */
+    public void halt(Throwable thrown) {
+        halted = true;
+        error = error == null ? thrown : error;
+    }
+
+    /** Proposes a cause for a group that has halted without one, as it does when the heap has no room for a message. */
+    public void proposeErrorIfNoCause() {
+        if (halted && query == null && abortProtocol.failure() == null) {
+            fail(
+                    Kind.ABORTED,
+                    List.of(members.rank()),
+                    members.describe(members.rank()) + " failed with " + (error == null ? "an error" : error),
+                    error);
+        }
+    }
+
+    /** Fails the group in or after its latest call. */
     public void fail(Kind kind, List<Integer> ranks, String problem, @Nullable Throwable cause) {
         fail(kind, ranks, latestCall(), problem, cause);
     }
@@ -187,9 +207,12 @@ public final class Watchdog {
                     null);
         } else if (quiet && departure != null) {
             fail(Kind.PEER_FAILED, blamed, "at " + message, members.describe(peer) + " " + departure.how, null);
-        } else if (peer >= 0 && message.isDueForProbe(waited, Timeouts.STATUS_PROBE_INTERVAL.toNanos())) {
-            probe(peer, -1);
         }
+    }
+
+    /** Asks a rank that a message waits for whether it is still in the group. */
+    public void probe(int rank) {
+        probe(rank, -1);
     }
 
     private void checkCall(Call call, long now) {
@@ -289,7 +312,7 @@ public final class Watchdog {
 
     private String latestCall() {
         Signature latest = history.call(history.entered() - 1);
-        return latest == null ? "before its first call" : "at " + latest.title();
+        return latest == null ? "before its first call" : (history.isInCall() ? "at " : "after ") + latest.title();
     }
 
     private StatusQuery startQuery(StatusQuery.Reason reason) {

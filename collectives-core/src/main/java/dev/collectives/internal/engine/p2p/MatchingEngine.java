@@ -11,10 +11,7 @@ import dev.collectives.internal.engine.p2p.UnexpectedQueue.UnexpectedMessage;
 import dev.collectives.internal.memory.BoundMemory;
 import dev.collectives.internal.time.Timeouts;
 import java.util.ArrayList;
-import java.util.Collections;
-import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,15 +29,19 @@ public final class MatchingEngine {
      */
     private static final long UNEXPECTED_BYTES_WHILE_SENDING = 2 * UNEXPECTED_BYTES_WHILE_STALLED;
 
+    /** A check of the deadlines visits every pending message, so the pause after it grows with their number. */
+    private static final int MESSAGES_PER_PAUSE = 64;
+
+    private static final long PAUSE_NANOS = 128_000;
+
     private final GroupMembers members;
     private final RankChannels channels;
     private final Watchdog watchdog;
     private final List<PeerStream> streams = new ArrayList<>();
     private @Nullable PeerStream[] byPeer = {};
 
-    private final Set<Message> pending = Collections.newSetFromMap(new IdentityHashMap<>(4));
-    /** The receives that no message has matched, oldest first. */
-    private final List<Message> postedReceives = new ArrayList<>();
+    private final List<Message> pending = new ArrayList<>();
+    private final PostedReceives postedReceives;
 
     private final UnexpectedQueue unexpected = new UnexpectedQueue();
     private final List<UnexpectedMessage> matchedUnexpected = new ArrayList<>();
@@ -49,11 +50,13 @@ public final class MatchingEngine {
     private int firstStream;
     private boolean draining;
     private long stalledAt;
+    private long checkedAt;
 
     public MatchingEngine(GroupMembers members, RankChannels channels, Watchdog watchdog) {
         this.members = members;
         this.channels = channels;
         this.watchdog = watchdog;
+        postedReceives = new PostedReceives(members.size());
     }
 
     public boolean isInUse() {
@@ -68,7 +71,7 @@ public final class MatchingEngine {
         return draining;
     }
 
-    public Set<Message> pending() {
+    public List<Message> pending() {
         return pending;
     }
 
@@ -94,14 +97,15 @@ public final class MatchingEngine {
     }
 
     public void post(Message message) {
-        postedCount++;
+        message.order = postedCount++;
+        message.index = pending.size();
+        pending.add(message);
         message.posted();
         if (message.peer() == CollectiveTemplate.NO_RANK) {
             message.matched(CollectiveTemplate.NO_RANK, CollectiveTemplate.ANY_TAG, 0);
-            message.end(null);
+            finish(message);
             return;
         }
-        pending.add(message);
         if (watchdog.isHalted()) {
             return;
         }
@@ -124,7 +128,7 @@ public final class MatchingEngine {
             PeerStream stream = streams.get((firstStream + i) % count);
             progressed |= stream.write();
             if (stream.expectsMore()
-                    || hasReceiveFor(stream.peer)
+                    || postedReceives.awaits(stream.peer)
                     || (stream.isWriting() && unexpected.bytes() < UNEXPECTED_BYTES_WHILE_SENDING)
                     || (draining && unexpected.bytes() < UNEXPECTED_BYTES_WHILE_STALLED)) {
                 progressed |= stream.read();
@@ -139,17 +143,13 @@ public final class MatchingEngine {
      * @param callWaited how long the group's current collective call has waited, or 0
      */
     public void checkDeadlines(long callWaited, long now) {
+        if (Math.abs(now - checkedAt) < pending.size() / MESSAGES_PER_PAUSE * PAUSE_NANOS) {
+            return;
+        }
+        checkedAt = now;
         long longestWait = callWaited;
-        for (Message message : pending) {
-            long waited = message.waited(now);
-            longestWait = Math.max(longestWait, waited);
-            watchdog.checkMessage(
-                    message,
-                    message.peer(),
-                    message.peer() >= 0
-                            && streamOf(message.peer()).isQuiet(now)
-                            && waited > Timeouts.STREAM_QUIET.toNanos(),
-                    now);
+        for (int i = 0; i < pending.size() && !watchdog.isHalted(); i++) {
+            longestWait = Math.max(longestWait, check(pending.get(i), now));
         }
         if (longestWait > Timeouts.RECEIVE_STALL.toNanos()) {
             draining = true;
@@ -159,26 +159,41 @@ public final class MatchingEngine {
         }
     }
 
+    /** Returns how long the message has waited. */
+    private long check(Message message, long now) {
+        long waited = message.waited(now);
+        PeerStream stream = message.peer() >= 0 ? streamOf(message.peer()) : null;
+        boolean quiet = stream != null && stream.isQuiet(now) && waited > Timeouts.STREAM_QUIET.toNanos();
+        watchdog.checkMessage(message, message.peer(), quiet, now);
+        if (stream != null && stream.isDueForProbe(waited, now)) {
+            watchdog.probe(stream.peer);
+        }
+        return waited;
+    }
+
     public void fail(GroupFailure groupFailure) {
-        pending.forEach(message -> message.end(groupFailure));
-        pending.clear();
+        while (!pending.isEmpty()) {
+            pending.removeLast().end(groupFailure);
+        }
+        postedReceives.clear();
         unexpected.clear();
+        matchedUnexpected.clear();
     }
 
     void finish(Message message) {
-        pending.remove(message);
+        Message last = pending.removeLast();
+        if (message.index < pending.size()) {
+            pending.set(message.index, last);
+            last.index = message.index;
+        }
         message.end(null);
     }
 
     /** Removes and returns the oldest posted receive that matches an arriving message, or returns null. */
     @Nullable
     Message match(int source, MessageHeader header) {
-        for (int i = 0; i < postedReceives.size(); i++) {
-            if (postedReceives.get(i).matches(source, header.tag())) {
-                return accept(postedReceives.get(i), source, header) ? postedReceives.remove(i) : null;
-            }
-        }
-        return null;
+        Message receive = postedReceives.take(source, header.tag());
+        return receive != null && accept(receive, source, header) ? receive : null;
     }
 
     UnexpectedMessage addUnexpected(PeerStream from, MessageHeader header) {
@@ -203,7 +218,7 @@ public final class MatchingEngine {
         for (int i = matchedUnexpected.size() - 1; i >= 0; i--) {
             UnexpectedMessage message = matchedUnexpected.get(i);
             Message receive = requireNonNull(message.receive);
-            if (message.complete && receive.isAccessibleByThisThread()) {
+            if (message.complete && receive.claimOrWakeOwner()) {
                 BoundMemory.copy(message.payload, 0, receive.memory(), 0, message.payload.bytes());
                 matchedUnexpected.remove(i);
                 finish(receive);
@@ -213,19 +228,10 @@ public final class MatchingEngine {
         return any;
     }
 
-    private boolean hasReceiveFor(int peer) {
-        for (int i = 0; i < postedReceives.size(); i++) {
-            if (postedReceives.get(i).peer() == peer || postedReceives.get(i).peer() == CollectiveTemplate.ANY_SOURCE) {
-                return true;
-            }
-        }
-        return false;
-    }
-
-    /** Records the match, or fails the group if the message is too long or of another type. */
+    /** Records the match, or fails the group if the message is too long or of another type. An empty one has no type. */
     private boolean accept(Message receive, int source, MessageHeader header) {
         boolean sameType = header.typeHash() == MessageHeader.hash(receive.type());
-        if (sameType && header.bytes() <= receive.bytes()) {
+        if (header.bytes() == 0 || (sameType && header.bytes() <= receive.bytes())) {
             receive.matched(source, header.tag(), header.bytes());
             return true;
         }

@@ -1,11 +1,11 @@
 package dev.collectives.internal.engine.p2p;
 
-import dev.collectives.CollectiveTemplate;
 import dev.collectives.DataType;
 import dev.collectives.Envelope;
 import dev.collectives.internal.engine.GroupFailure;
 import dev.collectives.internal.engine.Task;
 import dev.collectives.internal.memory.BoundMemory;
+import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
 /** One point-to-point send or receive on this rank. It can be posted again once it is done. */
@@ -25,6 +25,15 @@ public final class Message extends Task {
     private long length;
     /** Identifies a long message in its RTS, CTS and PAYLOAD headers. */
     long id;
+
+    /** Its place among the posted receives, or among the long messages that wait for their peer. */
+    final KeyedQueues.Node<Message> node = new KeyedQueues.Node<>(this);
+
+    /** How many messages its group had posted before it. */
+    long order;
+
+    /** Its index among its group's pending messages. */
+    int index;
 
     public BoundMemory memory() {
         return memory;
@@ -54,11 +63,6 @@ public final class Message extends Task {
         memory.addUsers(1);
     }
 
-    boolean matches(int source, int sentTag) {
-        return (wantedPeer == CollectiveTemplate.ANY_SOURCE || wantedPeer == source)
-                && (wantedTag == CollectiveTemplate.ANY_TAG || wantedTag == sentTag);
-    }
-
     void matched(int source, int sentTag, long sentBytes) {
         peer = source;
         tag = sentTag;
@@ -70,8 +74,13 @@ public final class Message extends Task {
         complete(failure);
     }
 
-    boolean isAccessibleByThisThread() {
-        return owner == null || owner.equals(Thread.currentThread());
+    /** Returns whether this thread may touch the memory. If only another may, that thread is woken to do so. */
+    boolean claimOrWakeOwner() {
+        if (owner == null || owner.equals(Thread.currentThread())) {
+            return true;
+        }
+        LockSupport.unpark(owner);
+        return false;
     }
 
     DataType type() {

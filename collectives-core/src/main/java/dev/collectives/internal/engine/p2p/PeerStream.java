@@ -10,8 +10,6 @@ import dev.collectives.internal.transport.InboundChannel;
 import dev.collectives.internal.transport.OutboundChannel;
 import dev.collectives.internal.wire.WireException;
 import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,8 +30,8 @@ final class PeerStream {
     /** Sends whose header or payload is to be written, and receives whose CTS is to be written. */
     private final ArrayDeque<Message> toWrite = new ArrayDeque<>();
 
-    private final List<Message> awaitingCts = new ArrayList<>();
-    private final List<Message> awaitingPayload = new ArrayList<>();
+    private final KeyedQueues<Message> awaitingCts = new KeyedQueues<>();
+    private final KeyedQueues<Message> awaitingPayload = new KeyedQueues<>();
     private long lastId;
 
     private final MessageHeader outgoing = new MessageHeader();
@@ -50,6 +48,7 @@ final class PeerStream {
 
     private boolean progressed = true;
     private long quietSince;
+    private long probedAt;
 
     PeerStream(int peer, MatchingEngine matching, RankChannels channels) {
         this.peer = peer;
@@ -66,7 +65,7 @@ final class PeerStream {
 
     void sendCts(Message receive, long id) {
         receive.id = id;
-        awaitingPayload.add(receive);
+        awaitingPayload.add(id, receive.node);
         toWrite.add(receive);
     }
 
@@ -87,9 +86,17 @@ final class PeerStream {
         return now - quietSince > Timeouts.STREAM_QUIET.toNanos();
     }
 
+    /** Returns true once in each probe interval, however many messages wait for the peer. */
+    boolean isDueForProbe(long waited, long now) {
+        long interval = Timeouts.STATUS_PROBE_INTERVAL.toNanos();
+        boolean due = waited >= interval && Math.abs(now - probedAt) >= interval;
+        probedAt = due ? now : probedAt;
+        return due;
+    }
+
     boolean write() {
         boolean any = false;
-        while (!toWrite.isEmpty() && toWrite.element().isAccessibleByThisThread()) {
+        while (!toWrite.isEmpty() && toWrite.element().claimOrWakeOwner()) {
             if (outbound == null) {
                 outbound = channels.to(peer, GroupChannels.TrafficClass.POINT_TO_POINT);
             }
@@ -138,14 +145,14 @@ final class PeerStream {
         if (wasPayload) {
             matching.finish(message);
         } else if (outgoing.kind() == MessageHeader.RTS) {
-            awaitingCts.add(message);
+            awaitingCts.add(message.id, message.node);
         }
     }
 
     /** Reads up to the end of one message. Returns whether anything was read. */
     boolean read() {
         boolean any = false;
-        while (receiving == null || receiving.isAccessibleByThisThread()) {
+        while (receiving == null || receiving.claimOrWakeOwner()) {
             any |= inbound.pull(reading);
             if (!reading.isFinished()) {
                 break;
@@ -204,12 +211,12 @@ final class PeerStream {
         transfer.start(header.typeHash());
     }
 
-    private static Message take(List<Message> messages, long id) {
-        for (int i = 0; i < messages.size(); i++) {
-            if (messages.get(i).id == id) {
-                return messages.remove(i);
-            }
+    private static Message take(KeyedQueues<Message> messages, long id) {
+        Message message = messages.first(id);
+        if (message == null) {
+            throw new WireException("A header names message " + id + ", which is not pending");
         }
-        throw new WireException("A header names message " + id + ", which is not pending");
+        messages.remove(message.node);
+        return message;
     }
 }

@@ -1,18 +1,15 @@
 package dev.collectives.internal.engine.p2p;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.collectives.CollectiveTemplate;
 import dev.collectives.internal.memory.BoundMemory;
 import dev.collectives.internal.view.BaseKind;
-import java.util.ArrayDeque;
-import java.util.Deque;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds the messages that arrived before a matching receive. There is a queue for each sender, so that a receive from
- * one rank scans only that rank's messages.
+ * Holds the messages that arrived before a matching receive. Each is queued under the four keys that can match it, so a
+ * receive finds its message at once.
  */
 final class UnexpectedQueue {
     /** Eager messages that are ahead of the wanted one in a stream must be stored. Beyond this size the group fails. */
@@ -20,8 +17,7 @@ final class UnexpectedQueue {
 
     private static final int OVERHEAD_BYTES = 256;
 
-    private final Map<Integer, Deque<UnexpectedMessage>> bySender = new HashMap<>();
-    private long arrivals;
+    private final KeyedQueues<UnexpectedMessage> queues = new KeyedQueues<>();
     private long bytes;
 
     /** One message. For a long message only the RTS header is stored. */
@@ -29,16 +25,16 @@ final class UnexpectedQueue {
         final PeerStream from;
         final MessageHeader header;
         final BoundMemory payload = new BoundMemory();
-        private final long arrival;
+        private final List<KeyedQueues.Node<UnexpectedMessage>> nodes = new ArrayList<>(4);
         boolean complete;
 
         @Nullable
         Message receive;
 
-        UnexpectedMessage(PeerStream from, MessageHeader header, long arrival) {
+        UnexpectedMessage(PeerStream from, MessageHeader header) {
             this.from = from;
             this.header = header;
-            this.arrival = arrival;
+
             int bytes = header.kind() == MessageHeader.EAGER ? (int) header.bytes() : 0;
             payload.bind(BaseKind.BYTES, new byte[bytes], 0, bytes);
         }
@@ -50,8 +46,11 @@ final class UnexpectedQueue {
     }
 
     UnexpectedMessage add(PeerStream from, MessageHeader header) {
-        UnexpectedMessage message = new UnexpectedMessage(from, header.copy(), arrivals++);
-        bySender.computeIfAbsent(from.peer, _ -> new ArrayDeque<>()).add(message);
+        UnexpectedMessage message = new UnexpectedMessage(from, header.copy());
+        enqueue(message, from.peer, header.tag());
+        enqueue(message, from.peer, CollectiveTemplate.ANY_TAG);
+        enqueue(message, CollectiveTemplate.ANY_SOURCE, header.tag());
+        enqueue(message, CollectiveTemplate.ANY_SOURCE, CollectiveTemplate.ANY_TAG);
         bytes += message.payload.bytes() + OVERHEAD_BYTES;
         if (bytes > MAX_BYTES) {
             throw new IllegalStateException((MAX_BYTES >> 20) + " MiB of messages have come that no receive matches");
@@ -62,34 +61,21 @@ final class UnexpectedQueue {
     /** Removes and returns the oldest message that the receive matches, or returns null. */
     @Nullable
     UnexpectedMessage take(Message receive) {
-        if (bytes == 0) {
-            return null;
-        }
-        UnexpectedMessage oldest = null;
-        for (Map.Entry<Integer, Deque<UnexpectedMessage>> sender : bySender.entrySet()) {
-            if (receive.peer() < 0 || receive.peer() == sender.getKey()) {
-                UnexpectedMessage first = firstMatch(receive, sender.getValue());
-                oldest = first != null && (oldest == null || first.arrival < oldest.arrival) ? first : oldest;
-            }
-        }
+        UnexpectedMessage oldest = queues.first(KeyedQueues.key(receive.peer(), receive.tag()));
         if (oldest != null) {
-            requireNonNull(bySender.get(oldest.from.peer)).remove(oldest);
+            oldest.nodes.forEach(queues::remove);
             bytes -= oldest.payload.bytes() + OVERHEAD_BYTES;
         }
         return oldest;
     }
 
     void clear() {
-        bySender.clear();
+        queues.clear();
         bytes = 0;
     }
 
-    private static @Nullable UnexpectedMessage firstMatch(Message receive, Deque<UnexpectedMessage> messages) {
-        for (UnexpectedMessage message : messages) {
-            if (receive.matches(message.from.peer, message.header.tag())) {
-                return message;
-            }
-        }
-        return null;
+    private void enqueue(UnexpectedMessage message, int source, int tag) {
+        message.nodes.add(new KeyedQueues.Node<>(message));
+        queues.add(KeyedQueues.key(source, tag), message.nodes.getLast());
     }
 }

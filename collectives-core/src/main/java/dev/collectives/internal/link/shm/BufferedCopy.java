@@ -43,8 +43,7 @@ record BufferedCopy() implements SendProtocol<RingWriter> {
     /** Sends only one fragment, so that this rank's receives make progress between fragments. */
     @Override
     public boolean progress(RingWriter channel, Transfer transfer, int fragmentBytes) {
-        if (!channel.hasFreeCell()
-                || !channel.copy(transfer, (int) transfer.fragmentLength(transfer.remaining(), fragmentBytes))) {
+        if (!channel.hasFreeCell() || !channel.copyFragment(transfer, fragmentBytes)) {
             return false;
         }
         if (transfer.remaining() == 0) {

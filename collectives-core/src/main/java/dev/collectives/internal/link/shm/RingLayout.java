@@ -9,11 +9,14 @@ import dev.collectives.internal.view.AddressSpace;
  * <pre>
  *    0  consumed   how many cells the receiver has finished with; this also acknowledges a zero-copy message
  *    8  refused    the number of the latest zero-copy message that the receiver could not map
+ *   16  detached   not 0 once the receiver has closed
  *  128  revoked    not 0 once the sender has closed
+ *  136  reclaimed  not 0 once the sender has taken back a data area that still held messages
  *  256  cells      64 bytes each, used in turn:
  *                     0  signature
  *                     8  message number, from 1: 32 bits | protocol: 2 | length: 30     written last, with release
- *                    16  inline: the payload.  copy: its offset in data.  zero copy: slot, owner's address, length
+ *                    16  inline: the payload.  copy: its offset in data, or in the pool.
+ *                          zero copy: slot, owner's address, length
  *  ...  data       fragments, each of which starts on a cache line
  * </pre>
  *
@@ -47,6 +50,14 @@ public record RingLayout(long address, int cells, int dataBytes) {
 
     long refused() {
         return address + 8;
+    }
+
+    long detached() {
+        return address + 16;
+    }
+
+    long reclaimed() {
+        return address + 136;
     }
 
     long revoked() {

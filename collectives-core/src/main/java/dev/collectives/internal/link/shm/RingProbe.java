@@ -44,4 +44,8 @@ final class RingProbe {
             throw new LinkFailure(peer.id(), String.valueOf(e.getMessage()));
         }
     }
+
+    void forget(LinkPeer peer) {
+        mapped.remove(peer);
+    }
 }

@@ -8,6 +8,7 @@ import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.memory.BoundMemory;
 import dev.collectives.internal.view.AddressSpace;
+import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +23,10 @@ public final class RingReader implements Receiver {
     private final TrafficCounters traffic;
     private final Runnable release;
 
+    // The memory in which cells name their data.
+    private final long origin;
+    private final long originBytes;
+
     private long consumed;
     /**
      * How many bytes of the current message have been delivered. A receive that is limited takes a message in parts.
@@ -32,6 +37,19 @@ public final class RingReader implements Receiver {
 
     /** Creates a reader that runs {@code release} when it closes, to detach the ring. */
     public RingReader(RingLayout ring, int peerId, MappingTable mappings, TrafficCounters traffic, Runnable release) {
+        this(ring, AddressSpace.ALL.asSlice(ring.data(), ring.dataBytes()), peerId, mappings, traffic, release);
+    }
+
+    /** Creates the reader of a ring whose data lies anywhere in {@code data}. */
+    RingReader(
+            RingLayout ring,
+            MemorySegment data,
+            int peerId,
+            MappingTable mappings,
+            TrafficCounters traffic,
+            Runnable release) {
+        origin = data.address();
+        originBytes = data.byteSize();
         this.traffic = traffic;
         this.ring = ring;
         this.peerId = peerId;
@@ -56,11 +74,7 @@ public final class RingReader implements Receiver {
             case RingLayout.INLINE ->
                 deliver(transfer, body + checkBounds(0, length, RingLayout.INLINE_BYTES), length, false);
             case RingLayout.COPY ->
-                deliver(
-                        transfer,
-                        ring.data() + checkBounds(AddressSpace.get(body), length, ring.dataBytes()),
-                        length,
-                        false);
+                deliver(transfer, origin + checkBounds(AddressSpace.get(body), length, originBytes), length, false);
             default ->
                 readZeroCopy(
                         transfer,
@@ -71,7 +85,7 @@ public final class RingReader implements Receiver {
     }
 
     /** The ring is read by raw address, so a damaged cell must not lead to a read outside it. */
-    private long checkBounds(long offset, int length, int room) {
+    private long checkBounds(long offset, int length, long room) {
         if (offset < 0 || offset > room - length) {
             throw new LinkFailure(peerId, "its ring is damaged");
         }
@@ -107,7 +121,9 @@ public final class RingReader implements Receiver {
         }
         if (zeroCopy) {
             releaseMapping();
-            requireNotRevoked();
+            requireUnset(ring.revoked(), "it gave up the call while its buffer was being read");
+        } else if (address != ring.cell(consumed) + RingLayout.BODY) {
+            requireUnset(ring.reclaimed(), "it has given this rank up");
         }
         delivered = 0;
         AddressSpace.setRelease(ring.consumed(), ++consumed);
@@ -117,20 +133,18 @@ public final class RingReader implements Receiver {
         return true;
     }
 
-    /**
-     * A sender that has closed may have changed its buffer during the read. The fence orders the read before this
-     * check.
-     */
-    private void requireNotRevoked() {
+    /** A sender that has set this word may have changed the data during the read. The fence orders the read before this check. */
+    private void requireUnset(long word, String reason) {
         VarHandle.loadLoadFence();
-        if (AddressSpace.getAcquire(ring.revoked()) != 0) {
-            throw new LinkFailure(peerId, "it gave up the call while its buffer was being read");
+        if (AddressSpace.getAcquire(word) != 0) {
+            throw new LinkFailure(peerId, reason);
         }
     }
 
     @Override
     public void close() {
         releaseMapping();
+        AddressSpace.setRelease(ring.detached(), 1);
         release.run();
     }
 

@@ -9,6 +9,7 @@ import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.view.AddressSpace;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The sending end of a ring. It tracks the free cells and data, which its protocols fill. */
 public final class RingWriter implements Sender {
@@ -41,6 +42,14 @@ public final class RingWriter implements Sender {
 
     private int position;
 
+    /** Null if the ring has memory of its own. */
+    private RingPool.@Nullable Slot slot;
+
+    // Where fragments go for now, and the address from which cells count their offsets.
+    private long data;
+    private int dataBytes;
+    private long origin;
+
     /** Creates a writer that runs {@code release} when it closes, to free the ring. */
     public RingWriter(
             RingLayout ring,
@@ -54,6 +63,25 @@ public final class RingWriter implements Sender {
         this.traffic = traffic;
         this.release = release;
         writtenBefore = new long[ring.cells()];
+        data = ring.data();
+        origin = data;
+        dataBytes = ring.dataBytes();
+    }
+
+    /** Creates the writer of a ring in a pool. */
+    RingWriter(
+            RingPool.Slot slot, ProtocolSelector<RingWriter> selector, MappingTable mappings, TrafficCounters traffic) {
+        this(slot.ring, selector, mappings, traffic, slot::retire);
+        this.slot = slot;
+        origin = slot.origin();
+        slot.connect(this);
+    }
+
+    /** Puts later fragments elsewhere. Unread ones still count as taking room there, which is on the safe side. */
+    void useData(long address, int bytes) {
+        data = address;
+        dataBytes = bytes;
+        position = 0;
     }
 
     @Override
@@ -88,16 +116,29 @@ public final class RingWriter implements Sender {
         return ring.cell(produced) + RingLayout.BODY;
     }
 
-    /** Copies the transfer's next bytes into the ring and publishes them. Returns false if the ring has no room. */
-    boolean copy(Transfer transfer, int bytes) {
+    /** Copies the transfer's next fragment into the ring and publishes it. Returns false if the ring has no room. */
+    boolean copyFragment(Transfer transfer, int fragmentBytes) {
+        int bytes = (int) transfer.fragmentLength(transfer.remaining(), fragmentBytes);
+        if (bytes <= dataBytes && copy(transfer, bytes)) {
+            return true;
+        }
+        if (slot == null || slot.hasArea()) {
+            return false;
+        }
+        slot.enlarge((int) transfer.fragmentLength(transfer.remaining(), 1));
+        // Halves let the receiver read one fragment while the next is written.
+        return copy(transfer, slot.hasArea() ? bytes : (int) transfer.fragmentLength(bytes, dataBytes / 2));
+    }
+
+    private boolean copy(Transfer transfer, int bytes) {
         int padded = (bytes + RingLayout.CACHE_LINE - 1) & -RingLayout.CACHE_LINE;
-        int start = position + padded > ring.dataBytes() ? 0 : position;
-        int taken = start == position ? padded : ring.dataBytes() - position + padded;
+        int start = position + padded > dataBytes ? 0 : position;
+        int taken = start == position ? padded : dataBytes - position + padded;
         if (!hasRoom(taken) && !(refresh() && hasRoom(taken))) {
             return false;
         }
-        transfer.copyTo(ring.data() + start, bytes);
-        AddressSpace.set(body(), start);
+        transfer.copyTo(data + start, bytes);
+        AddressSpace.set(body(), data + start - origin);
         publish(transfer, RingLayout.COPY, bytes, taken);
         position = start + padded;
         traffic.countSent(LinkKind.SHARED_MEMORY, Protocol.COPY, bytes);
@@ -115,7 +156,7 @@ public final class RingWriter implements Sender {
 
     private boolean hasRoom(int bytes) {
         return consumed == produced
-                || written + bytes - writtenBefore[(int) consumed & (writtenBefore.length - 1)] <= ring.dataBytes();
+                || written + bytes - writtenBefore[(int) consumed & (writtenBefore.length - 1)] <= dataBytes;
     }
 
     private boolean refresh() {

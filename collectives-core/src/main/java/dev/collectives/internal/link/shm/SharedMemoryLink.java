@@ -11,6 +11,7 @@ import dev.collectives.internal.link.Receiver;
 import dev.collectives.internal.link.Sender;
 import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.ControlMessage.Open;
 import dev.collectives.internal.wire.ControlMessage.Opened;
 import dev.collectives.internal.wire.ControlMessage.RemoteMemory;
@@ -24,7 +25,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The link between ranks on one host. Each channel has a ring, which the sender allocates and the receiver attaches.
+ * The link between ranks on one host. Each channel has a ring, which lies in the sender's {@link RingPool}. For a
+ * peer of a release without pools, the sender allocates each ring by itself.
  *
  * <p>The receiver answers with a {@link RingProbe} page of its own memory, and the sender keeps the ring only if it can
  * map that page. So a pair uses rings only if each rank can map the other's memory, and the result does not depend on
@@ -38,6 +40,13 @@ public final class SharedMemoryLink implements Link {
     private final ProtocolSelector<RingWriter> selector;
     private final Function<LinkPeer, MappingTable> mappings;
     private final RingProbe probe = new RingProbe();
+    private final AttachedPools attachedPools = new AttachedPools();
+    private final long poolBytes;
+
+    /** It is allocated for the first ring, and the mapper frees it. */
+    private @Nullable RingPool pool;
+
+    private RemoteMemory poolMemory = RemoteMemory.NONE;
 
     /** Null if this process does not share memory. It then has rings only to itself. */
     private final @Nullable MemoryMapper mapper;
@@ -50,7 +59,9 @@ public final class SharedMemoryLink implements Link {
             @Nullable MemoryMapper mapper,
             Function<LinkPeer, MappingTable> mappings,
             Tuning tuning,
-            TransferCosts costs) {
+            TransferCosts costs,
+            long poolBytes) {
+        this.poolBytes = poolBytes;
         this.self = self;
         this.mapper = self.sharesMemory() ? mapper : null;
         this.mappings = mappings;
@@ -76,7 +87,7 @@ public final class SharedMemoryLink implements Link {
             return null;
         }
         try {
-            return new RingOffer(peer, mapper);
+            return peer.shares(Feature.POOLED_RINGS) ? new PooledOffer(peer, mapper) : new UnpooledOffer(peer, mapper);
         } catch (UcxException e) {
             throw new LinkFailure(peer.id(), String.valueOf(e.getMessage()));
         }
@@ -89,15 +100,54 @@ public final class SharedMemoryLink implements Link {
         }
         try {
             RemoteMemory page = peer.shares(Feature.MUTUAL_RINGS) ? probe.own(mapper) : RemoteMemory.NONE;
-            UcxAttachment memory =
-                    mapper.attach(peer, request.ring().address(), request.ring().key());
-            RingLayout ring = new RingLayout(memory.address(), request.cells(), request.ringBytes());
-            return new Acceptance(
-                    new RingReader(ring, peer.id(), mappings.apply(peer), peer.traffic(), memory::close),
-                    new Opened(request.channel(), Opened.RING, "", page));
+            RingReader reader = request.place().exists()
+                    ? pooledReader(mapper, peer, request)
+                    : unpooledReader(mapper, peer, request);
+            return new Acceptance(reader, new Opened(request.channel(), Opened.RING, "", page));
         } catch (UcxException e) {
             throw new LinkFailure(peer.id(), String.valueOf(e.getMessage()));
         }
+    }
+
+    private RingReader pooledReader(MemoryMapper through, LinkPeer peer, Open request) {
+        AttachedPools.AttachedPool theirs = attachedPools.attach(through, peer, request);
+        long offset = request.place().offset();
+        if (offset < 0 || offset > theirs.memory.byteSize() - RingLayout.bytesFor(request.cells(), 0)) {
+            throw new LinkFailure(peer.id(), "its ring lies outside its pool");
+        }
+        RingLayout ring = new RingLayout(theirs.memory.address() + offset, request.cells(), 0);
+        theirs.retain();
+        return new RingReader(ring, theirs.memory, peer.id(), mappings.apply(peer), peer.traffic(), theirs::release);
+    }
+
+    private RingReader unpooledReader(MemoryMapper through, LinkPeer peer, Open request) {
+        UcxAttachment memory =
+                through.attach(peer, request.ring().address(), request.ring().key());
+        RingLayout ring = new RingLayout(memory.address(), request.cells(), request.ringBytes());
+        return new RingReader(ring, peer.id(), mappings.apply(peer), peer.traffic(), memory::close);
+    }
+
+    @Override
+    public void gone(LinkPeer peer) {
+        attachedPools.gone(peer);
+        probe.forget(peer);
+        if (pool != null) {
+            pool.gone(peer);
+        }
+    }
+
+    @Override
+    public void forget(LinkPeer peer) {
+        gone(peer);
+    }
+
+    private RingPool pool(MemoryMapper owner) {
+        if (pool == null) {
+            UcxMemory memory = owner.allocate(poolBytes);
+            poolMemory = new RemoteMemory(memory.address(), memory.key());
+            pool = new RingPool(memory.address(), poolBytes, tuning);
+        }
+        return pool;
     }
 
     /** Opens a channel from this rank to itself, through a ring in private memory. Its traffic is not counted. */
@@ -112,35 +162,78 @@ public final class SharedMemoryLink implements Link {
                 new RingReader(ring, ownId, MappingTable.NONE, new TrafficCounters(), arena::close));
     }
 
-    private final class RingOffer implements Offer {
-        private final LinkPeer peer;
+    private abstract class RingOffer implements Offer {
+        final LinkPeer peer;
         private final MemoryMapper owner;
-        private final UcxMemory memory;
-        private final RingLayout ring;
 
         RingOffer(LinkPeer peer, MemoryMapper owner) {
             this.peer = peer;
             this.owner = owner;
+        }
+
+        abstract RingWriter newWriter();
+
+        @Override
+        public final boolean isChosenBy(Opened answer) {
+            return answer.stream() == Opened.RING;
+        }
+
+        @Override
+        public final Sender connect(Opened answer) {
+            // A peer that has left has freed its page. That does not show that rings fail.
+            if (answer.probe().exists() && !peer.isGone()) {
+                probe.requireMappable(owner, peer, answer.probe());
+            }
+            return newWriter();
+        }
+    }
+
+    private final class PooledOffer extends RingOffer {
+        private final RingPool.Slot slot;
+
+        PooledOffer(LinkPeer peer, MemoryMapper owner) {
+            super(peer, owner);
+            slot = pool(owner).take(peer);
+        }
+
+        @Override
+        public Open addTo(Open request) {
+            return request.withRing(poolMemory, slot.place());
+        }
+
+        @Override
+        RingWriter newWriter() {
+            return new RingWriter(slot, selector, mappings.apply(peer), peer.traffic());
+        }
+
+        @Override
+        public void withdraw() {
+            slot.retire();
+        }
+
+        @Override
+        public void declined() {
+            slot.release();
+        }
+    }
+
+    private final class UnpooledOffer extends RingOffer {
+        private final UcxMemory memory;
+        private final RingLayout ring;
+
+        UnpooledOffer(LinkPeer peer, MemoryMapper owner) {
+            super(peer, owner);
             memory = owner.allocate(RingLayout.bytesFor(tuning.ringCells(), tuning.ringBytes()));
             ring = new RingLayout(memory.address(), tuning.ringCells(), tuning.ringBytes()).cleared();
         }
 
         @Override
         public Open addTo(Open request) {
-            return request.withRing(new RemoteMemory(memory.address(), memory.key()));
+            return request.withRing(new RemoteMemory(memory.address(), memory.key()), ControlMessage.PoolPlace.NONE);
         }
 
         @Override
-        public boolean isChosenBy(Opened answer) {
-            return answer.stream() == Opened.RING;
-        }
-
-        @Override
-        public Sender connect(Opened answer) {
-            // A peer that has left has freed its page. That does not show that rings fail.
-            if (answer.probe().exists() && !peer.isGone()) {
-                probe.requireMappable(owner, peer, answer.probe());
-            }
+        RingWriter newWriter() {
             return new RingWriter(ring, selector, mappings.apply(peer), peer.traffic(), memory::close);
         }
 

@@ -51,7 +51,8 @@ abstract sealed class TaggedChannel implements ChannelEnd permits TaggedWriter, 
      */
     @Override
     public final boolean holdsUserMemory() {
-        return !endpoint.isClosed()
+        return !inFlight.isEmpty()
+                && !endpoint.isClosed()
                 && inFlight.stream().anyMatch(fragment -> fragment.direct && !fragment.request.isDone());
     }
 

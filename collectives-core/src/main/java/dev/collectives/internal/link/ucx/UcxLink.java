@@ -77,6 +77,11 @@ public final class UcxLink implements ControlLink, MemoryMapper {
     }
 
     @Override
+    public void forget(LinkPeer peer) {
+        endpoints.remove(peer.id());
+    }
+
+    @Override
     public int closingChannels() {
         return streams.closingChannels();
     }

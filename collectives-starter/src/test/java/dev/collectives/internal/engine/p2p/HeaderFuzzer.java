@@ -44,7 +44,7 @@ public final class HeaderFuzzer {
         } catch (WireException | LinkFailure | SignatureMismatch refused) {
             return;
         }
-        assertThat(new UnexpectedQueue.UnexpectedMessage(null, header, 0).payload.bytes())
+        assertThat(new UnexpectedQueue.UnexpectedMessage(null, header).payload.bytes())
                 .isLessThanOrEqualTo(MessageHeader.EAGER_BYTES);
         assertThat(header.bytes() / header.elementBytes()).isNotNegative();
     }
