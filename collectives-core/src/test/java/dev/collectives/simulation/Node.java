@@ -1,0 +1,39 @@
+package dev.collectives.simulation;
+
+import dev.collectives.CollectiveException;
+import dev.collectives.CollectiveTemplate;
+import dev.collectives.internal.world.World;
+
+/** A simulated process with the real {@link World} that runs in it. */
+final class Node {
+    final SimulatedProcess process;
+    final SimulatedLink link;
+    final SimulatedDiscovery discovery;
+    final World world;
+
+    /** The group in which the program makes its calls, once it has one. */
+    CollectiveTemplate group;
+
+    boolean killed;
+    boolean ended;
+
+    /** What the program has thrown, if it did not finish. */
+    CollectiveException failure;
+
+    Node(SimulatedLink link, SimulatedDiscovery discovery, World world) {
+        process = link.process;
+        this.link = link;
+        this.discovery = discovery;
+        this.world = world;
+    }
+
+    /** Returns whether the program has a rank and is still under way. */
+    boolean isAtWork() {
+        return !killed && !ended && discovery.hasRank();
+    }
+
+    @Override
+    public String toString() {
+        return process.toString();
+    }
+}
