@@ -108,6 +108,14 @@ class DemoTest {
                 .isEqualTo(new Result(1, "", "collectives: absent.csv: no such file\n"));
     }
 
+    @Test
+    void optionsSayHowToReadAFile() throws Exception {
+        ProcessBuilder demo = collectives("demo", "--input=-", "--separator=space", "--header=yes", "--columns=2,2024");
+        Result result = Run.toEnd(demo, "2022 2023 2024\n1 200 300\n4 500 600\n");
+        assertThat(result.err())
+                .contains("used 2 rows, from line 2 to 3, and columns 2 '2023', 3 '2024'\n", "Lower --clusters");
+    }
+
     @Tag("slow")
     @Test
     void ranksThatCannotStartSayWhyWithoutAStackTrace() throws Exception {

@@ -22,6 +22,8 @@ class UsageTest {
         "demo --ranks -1, --ranks must be from 1",
         "demo --clusters 0, --clusters must be at least 1",
         "demo --clusters 10001, Lower --clusters",
+        "demo --columns x, need --input",
+        "demo --separator spaces, Did you mean space?",
         "bench --bytes 12, multiple of 8",
         "allreduce --op summ --values 1;2, Did you mean sum?",
         "allreduce --values 1;x, which is no double",

@@ -1,48 +1,55 @@
 package dev.collectives.app.csv;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
-/** Reads the numeric columns of a CSV file. It reports what it leaves out, and rejects a file that is ambiguous. */
+/**
+ * Reads the numeric columns of a CSV file. It reports what it uses and what it leaves out, and rejects a file that is
+ * ambiguous.
+ */
 public final class CsvReader {
     private final CsvStructure structure;
+    private final Separator separator;
     private final List<String> notices = new ArrayList<>();
 
-    private CsvReader(CsvStructure structure) {
+    private CsvReader(CsvStructure structure, Separator separator) {
         this.structure = structure;
+        this.separator = separator;
     }
 
     /**
      * Reads a whole file.
      *
-     * @param decimal the decimal mark, or null to detect it
-     * @throws CsvException if the file is broken or ambiguous
+     * @throws CsvException if the file is broken or ambiguous, or lacks a column that the options name
      */
-    public static NumericTable read(byte[] file, @Nullable DecimalMark decimal) {
+    public static NumericTable read(byte[] file, CsvOptions options) {
         String text = TextDecoder.decode(file);
-        Optional<Separator> declared = Separator.declaredIn(text);
+        Optional<Separator> declared = Optional.ofNullable(options.separator()).or(() -> Separator.declaredIn(text));
         Separator separator = declared.orElseGet(() -> Separator.guess(text));
-        CsvReader reader = new CsvReader(CsvStructure.of(separator.split(text)));
+        CsvStructure structure = CsvStructure.of(separator.split(text), options.header());
+        CsvReader reader =
+                new CsvReader(separator == Separator.SPACE ? structure.withUnnamedIndex() : structure, separator);
         if (declared.isEmpty() && separator == Separator.COMMA) {
             reader.rejectAmbiguousCommas();
+        } else if (declared.isEmpty() && separator == Separator.SPACE) {
+            reader.rejectAmbiguousSpaces(text.lines().toList());
         }
-        return reader.read(separator, decimal);
+        return reader.read(options);
     }
 
-    private NumericTable read(Separator separator, @Nullable DecimalMark decimal) {
+    private NumericTable read(CsvOptions options) {
         List<CsvRow> data = structure.data();
-        if (!structure.title().isEmpty()) {
-            notices.add("left out the title, up to line "
-                    + structure.title().getLast().line());
+        reportRows();
+        if (options.header() == null && structure.header() == null && CsvStructure.numbersMayBeNames(data.getFirst())) {
+            notices.add("used line %s as data. If it names the columns, pass --header yes"
+                    .formatted(data.getFirst().line()));
         }
-        CsvRow totals = structure.totals();
-        if (totals != null) {
-            notices.add("left out the totals in line " + totals.line());
-        }
-        List<Integer> columns = numberColumns();
+        ColumnSelection selection = new ColumnSelection(structure);
+        List<Integer> columns =
+                options.columns().isEmpty() ? selection.detect(notices::add) : selection.resolve(options.columns());
+        DecimalMark decimal = options.decimal();
         NumberParser numbers = decimal == null
                 ? NumberParser.detect(data, columns, separator.defaultMark())
                 : NumberParser.with(decimal);
@@ -58,7 +65,31 @@ public final class CsvReader {
                     .mapToDouble(column -> numbers.read(row, column))
                     .toArray());
         }
+        notices.add("used %s, from line %s to %s, and %s %s%s"
+                .formatted(
+                        data.size() == 1 ? "1 row" : data.size() + " rows",
+                        data.getFirst().line(),
+                        data.getLast().line(),
+                        columns.size() == 1 ? "column" : "columns",
+                        selection.describe(columns),
+                        options.columns().isEmpty() ? ". --columns chooses others" : ""));
         return new NumericTable(rows, notices);
+    }
+
+    private void reportRows() {
+        if (!structure.title().isEmpty()) {
+            notices.add("left out the title, up to line "
+                    + structure.title().getLast().line());
+        }
+        if (!structure.comments().isEmpty()) {
+            notices.add("left out the lines that start with #, from line "
+                    + structure.comments().getFirst().line());
+        }
+        structure.totals().forEach(row -> notices.add("left out the totals in line " + row.line()));
+        structure.data().stream()
+                .filter(CsvStructure::looksLikeTotals)
+                .findFirst()
+                .ifPresent(row -> notices.add("used line " + row.line() + " as data, though it looks like totals"));
     }
 
     /** One word above rows like {@code 1,5} may be a title above two columns, or the header of one. */
@@ -70,47 +101,30 @@ public final class CsvReader {
                 && structure.width() == 2) {
             throw first.error(
                     0,
-                    "'%s' may be one number or two. Add a first line of sep=; for one, or of sep=, for two"
-                            .formatted(String.join(",", first.cells())));
+                    "%s may be one number or two. Pass --separator none or --separator comma"
+                            .formatted(CsvRow.quote(String.join(",", first.cells()))));
         }
     }
 
-    /**
-     * Returns the numeric columns. A column is left out only if most of it is text, so that a typo in a number is
-     * reported.
-     */
-    private List<Integer> numberColumns() {
-        List<Integer> columns = new ArrayList<>();
-        for (int column = 0; column < structure.width(); column++) {
-            List<String> cells = cells(column);
-            long numbers = cells.stream().filter(CellClassifier::isNumber).count();
-            if (cells.stream().allMatch(String::isEmpty)) {
-                notices.add("left out column " + structure.describe(column) + ", which is empty");
-            } else if (numbers == 0
-                    || numbers < cells.stream().filter(CellClassifier::isText).count()) {
-                notices.add("left out column " + structure.describe(column) + ", which is text");
-            } else if (column == 0 && isRowIndex(cells)) {
-                notices.add("left out column 1, which has no name and counts the rows");
-            } else {
-                columns.add(column);
+    /** Spaces may also group thousands. No header settles that, since a name may have spaces too. */
+    private void rejectAmbiguousSpaces(List<String> file) {
+        List<String> lines = structure.data().stream()
+                .map(row -> file.get((int) row.line() - 1).strip())
+                .toList();
+        String problem;
+        if (lines.stream().allMatch(CellClassifier::isNumber)) {
+            problem = "may be one number or several. Pass --separator none or --separator space";
+        } else if (lines.stream()
+                .flatMap(line -> Arrays.stream(line.split(",")))
+                .allMatch(CellClassifier::isNumber)) {
+            problem = "may be parted by spaces or by commas. Pass --separator space or --separator comma";
+        } else {
+            return;
+        }
+        for (int i = 0; i < lines.size(); i++) {
+            if (structure.data().get(i).width() > 1) {
+                throw structure.data().get(i).error(0, CsvRow.quote(lines.get(i)) + " " + problem);
             }
         }
-        if (columns.isEmpty()) {
-            throw structure.data().getFirst().error(0, "no column holds numbers");
-        }
-        return columns;
-    }
-
-    /** Returns whether the column is the row index that pandas (from 0) and R (from 1) save with a table. */
-    private boolean isRowIndex(List<String> cells) {
-        CsvRow header = structure.header();
-        int first = cells.getFirst().equals("0") ? 0 : 1;
-        return header != null
-                && header.cell(0).isEmpty()
-                && IntStream.range(0, cells.size()).allMatch(i -> cells.get(i).equals(String.valueOf(first + i)));
-    }
-
-    private List<String> cells(int column) {
-        return structure.data().stream().map(row -> row.cell(column)).toList();
     }
 }

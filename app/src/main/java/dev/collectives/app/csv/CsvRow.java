@@ -7,9 +7,15 @@ import java.util.List;
  *
  * @param line the line on which it starts, from 1
  * @param cells its cells, stripped of spaces and without the empty ones at the end
+ * @param isComment whether it starts with {@code #}, which its cells then lack
  */
-record CsvRow(long line, List<String> cells) {
+record CsvRow(long line, List<String> cells, boolean isComment) {
     private static final int MAX_QUOTE_LENGTH = 40;
+
+    /** Returns the cells of a column. */
+    static List<String> column(List<CsvRow> rows, int column) {
+        return rows.stream().map(row -> row.cell(column)).toList();
+    }
 
     int width() {
         return cells.size();
@@ -25,7 +31,11 @@ record CsvRow(long line, List<String> cells) {
 
     /** Returns a cell quoted for a message, shortened and on one line. */
     String quote(int column) {
-        String text = cell(column).replaceAll("\\p{Cntrl}", " ");
+        return quote(cell(column));
+    }
+
+    static String quote(String original) {
+        String text = original.replaceAll("\\p{Cntrl}", " ");
         return "'" + (text.length() > MAX_QUOTE_LENGTH ? text.substring(0, MAX_QUOTE_LENGTH) + "..." : text) + "'";
     }
 
