@@ -26,22 +26,20 @@ final class TransferProbe {
     /** All ranks get the same result. */
     ProfileBuilder.LinkTimes measure() throws InterruptedException {
         Tuner tuner = new Tuner(world);
-        double[] figures = new double[4];
-        int partner = tuner.linkPartner();
-        boolean paired = world.rank() == 0 || world.rank() == partner;
+        boolean paired = world.rank() == 0 || world.rank() == tuner.linkPartner();
+        double barrier = 0;
+        double perByte = 0;
+        double perByteCopied = 0;
         try (CollectiveGroup pair = world.split(paired ? 0 : 1, 0)) {
             if (paired) {
-                double perByte = (nanos(pair, TimedOperation.BROADCAST, LARGE_BYTES)
+                perByte = (nanos(pair, TimedOperation.BROADCAST, LARGE_BYTES)
                                 - nanos(pair, TimedOperation.BROADCAST, SMALL_BYTES))
                         / (LARGE_BYTES - SMALL_BYTES);
-                boolean ring = world.rank() == 0 && tuner.sharesMemoryWith(partner);
-                figures = new double[] {
-                    ring ? 1 : 0, nanos(pair, TimedOperation.BARRIER, 0), Math.max(0, perByte), nanosPerByteCopied(pair)
-                };
+                barrier = nanos(pair, TimedOperation.BARRIER, 0);
+                perByteCopied = nanosPerByteCopied(pair);
             }
         }
-        world.broadcast(figures, 0);
-        return new ProfileBuilder.LinkTimes(figures[0] == 1, figures[1], figures[2], figures[3]);
+        return tuner.shareLinkTimes(barrier, Math.max(0, perByte), perByteCopied);
     }
 
     private static double nanos(CollectiveTemplate pair, TimedOperation operation, int bytes)

@@ -38,7 +38,8 @@ class ProfileBuildingTest {
 
             ProfileBuilder builder = new ProfileBuilder(world);
             builder.add(Operation.ALL_REDUCE, List.of(8L), List.of(micros));
-            return builder.json(new ProfileBuilder.LinkTimes(true, 400, 0.5, 0.25));
+            return builder.json(
+                    world.rank() == 0 ? tuner.shareLinkTimes(400, 0.5, 0.25) : tuner.shareLinkTimes(0, 0, 0));
         });
         Path file = folder.resolve("profile.json");
         ProfileFiles.write(profiles.getFirst(), file);

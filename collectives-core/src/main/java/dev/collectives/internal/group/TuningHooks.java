@@ -9,6 +9,7 @@ import dev.collectives.plan.Operation;
 import dev.collectives.plan.Planner;
 import dev.collectives.plan.Problem;
 import java.util.List;
+import java.util.Objects;
 
 /** Lets the tuner run and measure one algorithm at a time. Every rank must ask for the same ones. */
 public final class TuningHooks {
@@ -25,9 +26,10 @@ public final class TuningHooks {
         return world.costEstimator().setting(world.members().shape());
     }
 
-    /** Returns whether this rank's link to another is shared memory. */
-    public boolean sharesMemoryWith(int rank) {
-        return world.engine().transport().peer(world.members().peerId(rank)).linkKind() == LinkKind.SHARED_MEMORY;
+    /** Returns the kind of this rank's link to another. It is UCX until the two have exchanged data. */
+    public LinkKind linkKind(int rank) {
+        return Objects.requireNonNullElse(
+                world.engine().transport().peer(world.members().peerId(rank)).linkKind(), LinkKind.UCX);
     }
 
     public Problem problem(Operation operation) {

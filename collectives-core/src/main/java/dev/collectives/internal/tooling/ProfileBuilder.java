@@ -10,6 +10,7 @@ import dev.collectives.internal.cost.CostModel;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.cost.TransferCosts;
 import dev.collectives.internal.group.TuningHooks;
+import dev.collectives.internal.link.LinkKind;
 import dev.collectives.plan.Cost;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Planner;
@@ -27,13 +28,14 @@ public final class ProfileBuilder {
      * @param nanosPerByte what one more byte adds to a message
      * @param nanosPerByteCopied a copy within one process
      */
-    public record LinkTimes(boolean sharedMemory, double barrierNanos, double nanosPerByte, double nanosPerByteCopied) {
+    public record LinkTimes(LinkKind kind, double barrierNanos, double nanosPerByte, double nanosPerByteCopied) {
         private TransferCosts applyTo(TransferCosts before) {
             TransferCosts local = before.withCopy(nanosPerByteCopied);
-            // About half of a barrier on a ring is the calls' own work.
-            return sharedMemory
-                    ? local.withRing(barrierNanos / 2, nanosPerByte)
-                    : local.withUcx(barrierNanos, nanosPerByte);
+            return switch (kind) {
+                // About half of a barrier on a ring is the calls' own work.
+                case SHARED_MEMORY -> local.withRing(barrierNanos / 2, nanosPerByte);
+                case UCX -> local.withUcx(barrierNanos, nanosPerByte);
+            };
         }
     }
 

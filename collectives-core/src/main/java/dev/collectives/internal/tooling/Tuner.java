@@ -3,6 +3,7 @@ package dev.collectives.internal.tooling;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.internal.algorithm.AlgorithmCatalog;
 import dev.collectives.internal.group.TuningHooks;
+import dev.collectives.internal.link.LinkKind;
 import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
@@ -19,10 +20,12 @@ import java.util.stream.IntStream;
  * get the same algorithms, and must call them in the same order.
  */
 public final class Tuner {
+    private final CollectiveTemplate group;
     private final TuningHooks hooks;
 
     /** The template must be one that this library has created. */
     public Tuner(CollectiveTemplate group) {
+        this.group = group;
         hooks = new TuningHooks(group);
     }
 
@@ -71,8 +74,16 @@ public final class Tuner {
                 .orElse(1);
     }
 
-    /** Returns whether this rank's link to another is shared memory. The two must have exchanged data. */
-    public boolean sharesMemoryWith(int rank) {
-        return hooks.sharesMemoryWith(rank);
+    /**
+     * Returns the times that rank 0 passes, with the kind of its link to the {@link #linkPartner}. All ranks must call
+     * this, after those two have exchanged data.
+     */
+    public ProfileBuilder.LinkTimes shareLinkTimes(
+            double barrierNanos, double nanosPerByte, double nanosPerByteCopied) {
+        List<LinkKind> kinds = List.of(LinkKind.values());
+        int kind = group.rank() == 0 ? kinds.indexOf(hooks.linkKind(linkPartner())) : 0;
+        double[] shared = {kind, barrierNanos, nanosPerByte, nanosPerByteCopied};
+        group.broadcast(shared, 0);
+        return new ProfileBuilder.LinkTimes(kinds.get((int) shared[0]), shared[1], shared[2], shared[3]);
     }
 }
