@@ -105,6 +105,16 @@ class LaunchTest {
     }
 
     @Test
+    void startsItsRanksWithoutStartingSpring() throws Exception {
+        Path classes = folder.resolve("classes.log");
+        // A class cache would load Spring's classes, needed or not.
+        ProcessBuilder launch = Commands.java(List.of("-Xlog:class+load:file=" + classes));
+        Run.toEnd(Commands.with(launch, "-jar", Commands.APP, "launch", "--ranks", "1", "--", "true"))
+                .succeeded();
+        assertThat(Files.readString(classes)).contains("RankProcesses").doesNotContain("SpringApplication", "logback");
+    }
+
+    @Test
     void namesAProgramThatDoesNotExist() throws Exception {
         Result result = Run.toEnd(launch(2, "no-such-program"));
         assertThat(result.status()).isEqualTo(1);

@@ -2,16 +2,21 @@ package dev.collectives.app;
 
 import dev.collectives.app.cli.CliStartup;
 import dev.collectives.app.cli.CommandRunner;
+import dev.collectives.app.connect.WorldConnector;
+import dev.collectives.app.launch.LaunchCommand;
+import dev.collectives.app.node.ConsoleRank;
 import java.io.PrintWriter;
 import java.util.List;
 import org.springframework.boot.SpringBootConfiguration;
+import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ComponentScan;
 import org.springframework.context.annotation.Import;
+import org.springframework.core.env.Environment;
 import org.springframework.shell.core.autoconfigure.CommandRegistryAutoConfiguration;
 
 /**
  * Runs one command. To add one, write a {@code @Component} with a {@code @Command} method whose {@code help} is its
- * usage line, as {@link dev.collectives.app.launch.LaunchCommand} does.
+ * usage line, as {@link LaunchCommand} does.
  *
  * <p>The only auto-configuration that it imports is Spring Shell's registry. This process is not a rank, and Spring
  * Shell's own runner would exit with 0 after a usage error.
@@ -21,8 +26,18 @@ import org.springframework.shell.core.autoconfigure.CommandRegistryAutoConfigura
 @Import(CommandRegistryAutoConfiguration.class)
 public class CollectivesApplication {
     public static void main(String[] args) {
+        List<String> words = List.of(args);
+        System.exit(LaunchCommand.runWithoutSpring(words).orElseGet(() -> run(words)));
+    }
+
+    private static int run(List<String> words) {
         CommandRunner runner = CliStartup.start(CollectivesApplication.class).getBean(CommandRunner.class);
-        System.exit(runner.run(
-                List.of(args), CliStartup.results(), new PrintWriter(System.err, true, System.err.charset())));
+        return runner.run(words, CliStartup.results(), new PrintWriter(System.err, true, System.err.charset()));
+    }
+
+    /** A node has the jobs of the commands, and they use the connector. So the two are joined here, above both. */
+    @Bean
+    static WorldConnector worldConnector(Environment environment) {
+        return new WorldConnector(environment, ConsoleRank.class);
     }
 }

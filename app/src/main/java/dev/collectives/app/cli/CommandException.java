@@ -14,6 +14,11 @@ public final class CommandException extends RuntimeException {
         this.status = status;
     }
 
+    /** Returns the cause itself if it is one of these, or else a failure that names it. */
+    public static CommandException of(Throwable cause) {
+        return cause instanceof CommandException known ? known : failure(cause.toString());
+    }
+
     public static CommandException failure(String message) {
         return new CommandException(FAILED, message);
     }
@@ -27,6 +32,11 @@ public final class CommandException extends RuntimeException {
         if (value < min || value > max) {
             throw wrongUsage("%s must be from %s to %s, but is %s".formatted(option, min, max, value));
         }
+    }
+
+    /** Returns what the user is shown. */
+    public String line() {
+        return "collectives: " + getMessage();
     }
 
     public int status() {

@@ -67,9 +67,8 @@ public final class CommandRunner {
             out.flush();
             Throwable cause = e instanceof InvocationTargetException wrapper ? wrapper.getTargetException() : e;
             log.debug("The command failed", cause);
-            CommandException failure =
-                    cause instanceof CommandException known ? known : CommandException.failure(cause.toString());
-            err.println("collectives: " + failure.getMessage());
+            CommandException failure = CommandException.of(cause);
+            err.println(failure.line());
             return failure.status();
         } finally {
             out.flush();

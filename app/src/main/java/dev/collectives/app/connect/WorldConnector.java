@@ -7,20 +7,22 @@ import dev.collectives.app.console.ConsoleClient;
 import dev.collectives.app.console.ConsoleReply;
 import dev.collectives.app.console.ConsoleRequest;
 import dev.collectives.app.rank.JvmProfile;
+import dev.collectives.app.rank.RankProgram;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.Environment;
-import org.springframework.stereotype.Component;
 
 /** Connects a command to its world: the shell's, a running one, or one that is started for the command. */
-@Component
 public final class WorldConnector {
     public static final int DEFAULT_RANKS = 2;
 
     private final Environment environment;
+    private final Class<? extends RankProgram<String>> node;
     private @Nullable ConsoleClient shellConsole;
 
-    WorldConnector(Environment environment) {
+    /** The ranks of a world that is started for a command run {@code node}, which must serve a console. */
+    public WorldConnector(Environment environment, Class<? extends RankProgram<String>> node) {
+        this.node = node;
         this.environment = environment;
     }
 
@@ -65,7 +67,7 @@ public final class WorldConnector {
     private ConsoleClient open(WorldTarget target, int ranksIfNew, JvmProfile jvm) {
         try {
             return target.members() == null
-                    ? WorldLauncher.start(requireNonNullElse(target.ranks(), ranksIfNew), jvm)
+                    ? WorldLauncher.start(node, requireNonNullElse(target.ranks(), ranksIfNew), jvm, environment)
                     : WorldAttacher.attach(target.members(), environment);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
