@@ -31,7 +31,8 @@ public final class ConsoleBeans {
         return new ConsoleServer(
                 InetAddress.getByName(properties.getCluster().getBindAddress().strip()),
                 environment.getProperty(PORT, Integer.class, 0),
-                properties.getCluster().getSecret());
+                properties.getCluster().getSecret(),
+                System::nanoTime);
     }
 
     @Bean
@@ -51,7 +52,7 @@ public final class ConsoleBeans {
                 () -> rank.render(view)
                         .map(ConsoleReply::of)
                         .orElseGet(() -> new ConsoleReply(CommandException.FAILED, LocalRank.UNAVAILABLE)),
-                Thread::startVirtualThread);
+                Thread.ofPlatform().name("console-view").daemon()::start);
     }
 
     private static CompletableFuture<ConsoleReply> submit(CollectiveJobs jobs, ConsoleRequest request) {

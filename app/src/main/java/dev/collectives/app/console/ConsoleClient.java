@@ -35,7 +35,7 @@ public final class ConsoleClient implements AutoCloseable {
             boolean sent = false;
             try (Socket socket = new Socket(Proxy.NO_PROXY)) {
                 socket.connect(node, SealedConnection.TIMEOUT_MILLIS);
-                ConsoleConnection exchange = new ConsoleConnection(socket, secret);
+                ConsoleConnection exchange = new ConsoleConnection(socket, secret, System::nanoTime);
                 sent = true;
                 exchange.send(request);
                 return exchange.receiveReply();

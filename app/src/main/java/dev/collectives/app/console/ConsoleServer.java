@@ -3,11 +3,14 @@ package dev.collectives.app.console;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.collectives.app.cli.CommandException;
+import dev.collectives.app.cli.Deadline;
+import dev.collectives.internal.tooling.LocalRank;
 import dev.collectives.internal.tooling.SealedConnection;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
+import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
@@ -16,6 +19,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.function.LongSupplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -26,14 +30,18 @@ public final class ConsoleServer implements AutoCloseable {
 
     private static final Logger LOG = LoggerFactory.getLogger(ConsoleServer.class);
     private static final int MAX_CONNECTIONS = 64;
+    private static final Duration VIEW_TIMEOUT = Duration.ofMinutes(1);
 
     private final ServerSocket socket;
     private final @Nullable String secret;
+    private final LongSupplier clock;
     private final Semaphore connectionPermits = new Semaphore(MAX_CONNECTIONS);
 
-    ConsoleServer(InetAddress address, int port, @Nullable String secret) throws IOException {
+    ConsoleServer(InetAddress address, int port, @Nullable String secret, LongSupplier clock) throws IOException {
         socket = new ServerSocket(port, MAX_CONNECTIONS, address);
+        socket.setSoTimeout(SealedConnection.TIMEOUT_MILLIS);
         this.secret = secret;
+        this.clock = clock;
     }
 
     int port() {
@@ -43,8 +51,11 @@ public final class ConsoleServer implements AutoCloseable {
     void start(Function<ConsoleRequest, CompletableFuture<ConsoleReply>> handler) {
         Thread.ofPlatform().name("console").daemon().start(() -> {
             while (!socket.isClosed()) {
-                connectionPermits.acquireUninterruptibly();
-                accept(handler);
+                if (connectionPermits.tryAcquire()) {
+                    accept(handler);
+                } else {
+                    LockSupport.parkNanos(Deadline.POLL_INTERVAL.toNanos());
+                }
             }
         });
     }
@@ -57,20 +68,21 @@ public final class ConsoleServer implements AutoCloseable {
     private void accept(Function<ConsoleRequest, CompletableFuture<ConsoleReply>> handler) {
         try {
             Socket connection = socket.accept();
-            Thread.startVirtualThread(() -> answer(connection, handler));
+            Thread.ofPlatform().name("console-connection").daemon().start(() -> answer(connection, handler));
         } catch (IOException e) {
             connectionPermits.release();
-            LockSupport.parkNanos(1_000_000); // The socket is closed, or file descriptors have run out.
+            LockSupport.parkNanos(1_000_000); // Nobody came, the socket is closed, or descriptors have run out.
         }
     }
 
     private void answer(Socket connection, Function<ConsoleRequest, CompletableFuture<ConsoleReply>> handler) {
         try (connection) {
-            ConsoleConnection exchange = new ConsoleConnection(connection, secret);
+            ConsoleConnection exchange = new ConsoleConnection(connection, secret, clock);
             try {
-                CompletableFuture<ConsoleReply> reply = handler.apply(exchange.receiveRequest());
+                ConsoleRequest request = exchange.receiveRequest();
+                CompletableFuture<ConsoleReply> reply = handler.apply(request);
                 try {
-                    exchange.send(await(reply, exchange));
+                    exchange.send(await(request, reply, exchange));
                 } finally {
                     reply.cancel(false);
                 }
@@ -84,12 +96,19 @@ public final class ConsoleServer implements AutoCloseable {
         }
     }
 
-    private static ConsoleReply await(Future<ConsoleReply> reply, ConsoleConnection exchange)
+    /** A job may take any time, so the wait for one ends only when the command or this server is gone. */
+    private ConsoleReply await(ConsoleRequest request, Future<ConsoleReply> reply, ConsoleConnection exchange)
             throws IOException, InterruptedException {
+        Deadline deadline = Deadline.after(VIEW_TIMEOUT, clock);
         while (true) {
             try {
                 return reply.get(1, TimeUnit.SECONDS);
             } catch (TimeoutException e) {
+                if (socket.isClosed()) {
+                    return new ConsoleReply(CommandException.FAILED, "the node is shutting down");
+                } else if (request.view() != null && deadline.hasPassed()) {
+                    return new ConsoleReply(CommandException.FAILED, LocalRank.UNAVAILABLE);
+                }
                 exchange.sendKeepAlive();
             } catch (ExecutionException e) {
                 return new ConsoleReply(

@@ -4,12 +4,14 @@ import dev.collectives.CollectiveJob;
 import dev.collectives.CollectiveJobs;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.ReduceOp;
+import java.time.Duration;
 import java.util.stream.LongStream;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.hazelcast.autoconfigure.HazelcastAutoConfiguration;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
+import org.springframework.http.client.SimpleClientHttpRequestFactory;
 import org.springframework.shell.core.autoconfigure.SpringShellAutoConfiguration;
 import org.springframework.web.client.RestClient;
 import org.springframework.web.servlet.function.RouterFunction;
@@ -18,6 +20,8 @@ import org.springframework.web.servlet.function.ServerResponse;
 
 /** A request that comes to one rank, and that all ranks work on. */
 final class RestService {
+    private static final Duration TIMEOUT = Duration.ofMinutes(1);
+
     private RestService() {}
 
     /** Every rank has the job. */
@@ -60,8 +64,13 @@ final class RestService {
                             "--spring.main.web-application-type=servlet",
                             "--server.address=127.0.0.1",
                             "--server.port=0")) {
-                answer = RestClient.create(
-                                "http://127.0.0.1:" + web.getEnvironment().getProperty("local.server.port"))
+                SimpleClientHttpRequestFactory connections = new SimpleClientHttpRequestFactory();
+                connections.setConnectTimeout(TIMEOUT);
+                connections.setReadTimeout(TIMEOUT);
+                answer = RestClient.builder()
+                        .requestFactory(connections)
+                        .baseUrl("http://127.0.0.1:" + web.getEnvironment().getProperty("local.server.port"))
+                        .build()
                         .get()
                         .uri("/squares/1000")
                         .retrieve()

@@ -1,13 +1,13 @@
 package dev.collectives.app.node;
 
 import dev.collectives.app.cli.CommandException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.CountDownLatch;
 import org.jspecify.annotations.Nullable;
 import org.springframework.boot.builder.SpringApplicationBuilder;
 import org.springframework.boot.logging.LoggingSystem;
-import org.springframework.context.event.ContextClosedEvent;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.shell.core.command.annotation.Arguments;
 import org.springframework.shell.core.command.annotation.Command;
 import org.springframework.shell.core.command.annotation.Option;
@@ -36,21 +36,18 @@ final class NodeCommand {
             CommandException.requireRange("--port", port, 0, 65_535);
             arguments.add("--server.port=" + port);
         }
-        CountDownLatch closed = new CountDownLatch(1);
         // The node sets up logging again, because a server logs more than a command and adds timestamps.
         LoggingSystem.get(getClass().getClassLoader()).cleanUp();
+        ConfigurableApplicationContext node;
         try {
-            new SpringApplicationBuilder(NodeApplication.class)
+            node = new SpringApplicationBuilder(NodeApplication.class)
                     .properties("spring.config.name=collectives-node,application")
-                    .listeners(event -> {
-                        if (event instanceof ContextClosedEvent) {
-                            closed.countDown();
-                        }
-                    })
                     .run(arguments.toArray(String[]::new));
         } catch (RuntimeException e) {
             throw CommandException.failure("the node could not start"); // Boot has logged the cause.
         }
-        closed.await();
+        while (!node.isClosed()) {
+            Thread.sleep(Duration.ofSeconds(1));
+        }
     }
 }

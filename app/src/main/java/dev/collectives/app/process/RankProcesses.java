@@ -34,7 +34,7 @@ public final class RankProcesses implements AutoCloseable {
     private final int coordinatorPort;
     private final ProcessTree tree;
     private final BlockingQueue<Exit> exits = new LinkedBlockingQueue<>();
-    private final List<Thread> relays = new CopyOnWriteArrayList<>();
+    private final List<OutputRelay.Running> relays = new CopyOnWriteArrayList<>();
     private final Thread shutdownHook = new Thread(this::stop, "stop-ranks");
     private volatile boolean stopping;
     private boolean isWholeWorld = true;
@@ -103,9 +103,9 @@ public final class RankProcesses implements AutoCloseable {
             throw CommandException.failure(String.valueOf(e.getMessage()).strip());
         }
         Thread.Builder threads = Thread.ofPlatform().daemon().name("rank-" + rank);
-        relays.add(threads.start(() -> output.drain(process.getInputStream())));
-        relays.add(threads.start(() -> errors.drain(process.getErrorStream())));
-        threads.start(() -> exits.add(new Exit(rank, process.onExit().join().exitValue())));
+        relays.add(output.start(process.getInputStream(), threads));
+        relays.add(errors.start(process.getErrorStream(), threads));
+        var _ = process.onExit().thenAccept(ended -> exits.add(new Exit(rank, ended.exitValue())));
         return process;
     }
 
@@ -118,8 +118,8 @@ public final class RankProcesses implements AutoCloseable {
     public Optional<Exit> await(IntPredicate isExpected) throws InterruptedException {
         Optional<Exit> failure = firstFailure(isExpected);
         if (tree.terminateAll()) {
-            for (Thread relay : relays) {
-                relay.join(); // All writers are gone, so this blocks only on the reader of our output.
+            for (OutputRelay.Running relay : relays) {
+                relay.awaitRest(System::nanoTime);
             }
         }
         if (stopping) {
@@ -156,7 +156,7 @@ public final class RankProcesses implements AutoCloseable {
         tree.terminateAll();
         Instant deadline = Instant.now().plus(OUTPUT_DRAIN_TIMEOUT);
         try {
-            for (Thread relay : relays) {
+            for (OutputRelay.Running relay : relays) {
                 relay.join(Duration.between(Instant.now(), deadline));
             }
         } catch (InterruptedException e) {

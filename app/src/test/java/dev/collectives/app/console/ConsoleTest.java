@@ -2,14 +2,23 @@ package dev.collectives.app.console;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatIOException;
+import static org.assertj.core.api.Assertions.assertThatNoException;
 
 import dev.collectives.app.cli.CommandException;
+import dev.collectives.internal.testing.FakeTicker;
+import dev.collectives.internal.tooling.LocalRank;
 import dev.collectives.internal.tooling.ReportQuery;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -23,7 +32,7 @@ class ConsoleTest {
     private static final ConsoleRequest STATUS = ConsoleRequest.of(ReportQuery.STATUS);
 
     @AutoClose
-    private final ConsoleServer echo = new ConsoleServer(LOOPBACK, 0, "sesame");
+    private final ConsoleServer echo = new ConsoleServer(LOOPBACK, 0, "sesame", new FakeTicker()::nanos);
 
     ConsoleTest() throws IOException {
         echo.start(request -> CompletableFuture.completedFuture(ConsoleReply.json(request)));
@@ -50,10 +59,57 @@ class ConsoleTest {
                 .withMessageStartingWith("the secret is wrong");
     }
 
+    @Test
+    void aViewThatHangsIsGivenUp() throws IOException {
+        FakeTicker ticker = new FakeTicker();
+        try (ConsoleServer server = new ConsoleServer(LOOPBACK, 0, null, ticker::nanos)) {
+            server.start(_ -> new CompletableFuture<>() {
+                @Override
+                public ConsoleReply get(long timeout, TimeUnit unit) throws TimeoutException {
+                    ticker.advance(Duration.of(timeout, unit.toChronoUnit()));
+                    throw new TimeoutException();
+                }
+            });
+
+            assertThat(send(server, null, STATUS).text()).isEqualTo(LocalRank.UNAVAILABLE);
+        }
+    }
+
+    @Test
+    void theWaitForAJobEndsWithTheServer() throws IOException {
+        try (ConsoleServer server = new ConsoleServer(LOOPBACK, 0, null, new FakeTicker()::nanos)) {
+            server.start(_ -> {
+                assertThatNoException().isThrownBy(server::close);
+                return new CompletableFuture<>();
+            });
+
+            assertThat(send(server, null, ConsoleRequest.job("endless", null)).text())
+                    .isEqualTo("the node is shutting down");
+        }
+    }
+
+    @Test
+    void aMessageThatThePeerNeverReadsIsGivenUp() throws IOException {
+        try (ServerSocket listener = new ServerSocket(0, 1, LOOPBACK);
+                Socket socket = new Socket(LOOPBACK, listener.getLocalPort());
+                Socket stalled = listener.accept()) {
+            socket.setSendBufferSize(4096);
+            stalled.setReceiveBufferSize(4096);
+            stalled.getOutputStream().write(new byte[16]); // Its challenge.
+            ConsoleConnection connection = new ConsoleConnection(socket, null, FakeTicker.running(1000)::nanos);
+
+            assertThatIOException().isThrownBy(() -> connection.send("x".repeat(1 << 20)));
+        }
+    }
+
     private ConsoleReply send(@Nullable String secret) {
+        return send(echo, secret, STATUS);
+    }
+
+    private static ConsoleReply send(ConsoleServer server, @Nullable String secret, ConsoleRequest request) {
         try (ConsoleClient client =
-                new ConsoleClient(List.of(new InetSocketAddress(LOOPBACK, echo.port())), secret, () -> {})) {
-            return client.send(STATUS);
+                new ConsoleClient(List.of(new InetSocketAddress(LOOPBACK, server.port())), secret, () -> {})) {
+            return client.send(request);
         }
     }
 }
