@@ -9,6 +9,11 @@ import org.jspecify.annotations.Nullable;
  * Collectives on objects, which travel as the world's {@link ObjectCodec} encodes them. Every rank gets decoded copies,
  * even of its own value, so all hold equal results.
  *
+ * <p>The JSON codec refuses a value that would arrive changed, such as one with a private field that JSON cannot reach,
+ * or a subclass that the declared type does not list. Nothing of it is sent. The other ranks may already be waiting, so
+ * the group fails on all of them, with a {@link CollectiveException} that names the rank, the field and the class. A
+ * value must not change during the call.
+ *
  * <p>In a world without a codec, every call throws {@link IllegalStateException} before it sends anything, and the
  * group stays usable.
  *

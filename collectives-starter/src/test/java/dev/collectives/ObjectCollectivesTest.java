@@ -18,6 +18,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -36,6 +37,28 @@ class ObjectCollectivesTest {
             }
             return false;
         }
+    }
+
+    static class Model {
+        private int steps;
+        private double rate;
+
+        static Model trained() {
+            Model model = new Model();
+            model.steps = 7;
+            model.rate = 2.5;
+            return model;
+        }
+
+        public String getSummary() {
+            return steps + " at " + rate;
+        }
+    }
+
+    static class Shape {}
+
+    static class Circle extends Shape {
+        public double radius = 1;
     }
 
     private static Map<String, List<Point>> pointsOf(int rank) {
@@ -119,6 +142,47 @@ class ObjectCollectivesTest {
                                 CollectiveException.class,
                                 e -> assertThat(e.ranks()).containsExactly(1))
                         .hasMessageContaining("unreadable"));
+    }
+
+    private static void assertRefused(int rank, String name, ThrowingCallable call) {
+        assertThatThrownBy(call)
+                .isExactlyInstanceOf(CollectiveException.class)
+                .hasMessageContaining(name)
+                .satisfies(e -> assertThat(((CollectiveException) e).ranks()).containsExactly(rank));
+    }
+
+    @Test
+    void aPrivateFieldThatWouldBeLostIsNamedOnEveryRank() {
+        TestCluster.run(
+                3,
+                collectives -> assertRefused(
+                        1, "Model.steps", () -> collectives.objects().broadcast(Model.trained(), Model.class, 1)));
+    }
+
+    @Test
+    void aSubclassThatWouldBeLostIsNamedOnEveryRankAndOtherGroupsGoOn() {
+        TestCluster.run(2, collectives -> {
+            try (var group = collectives.split(0, 0)) {
+                Shape own = collectives.rank() == 1 ? new Circle() : new Shape();
+                assertRefused(1, "Circle", () -> group.objects().allGather(own, Shape.class));
+            }
+            assertThat(collectives.allReduce(1, ReduceOp.SUM)).isEqualTo(2);
+        });
+    }
+
+    @Test
+    void elasticStateThatWouldChangeEndsTheJobOnEveryRank() {
+        WorldSettings settings = new WorldSettings(Duration.ofMinutes(1), true, UcxSettings.LOOPBACK);
+        LocalCluster.call(2, _ -> settings, world -> {
+            assertRefused(
+                    0,
+                    "Model.steps",
+                    () -> world.elasticRunner().run(Model.class, Model::new, (_, state) -> {
+                        state.commit(Model.trained());
+                        return state.get();
+                    }));
+            return true;
+        });
     }
 
     @Test

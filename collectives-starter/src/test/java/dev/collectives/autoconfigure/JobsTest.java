@@ -262,7 +262,7 @@ class JobsTest {
         contexts.startRank("collectives.cluster.size=2");
 
         assertThatThrownBy(jobs(first).submit("sum", 1, Integer.class)::join)
-                .hasMessageContaining("Ranks [1] have no CollectiveJob beans");
+                .hasMessageContaining("Ranks [1] run no jobs");
         assertThat(contexts.sums()).containsOnly(3);
     }
 }

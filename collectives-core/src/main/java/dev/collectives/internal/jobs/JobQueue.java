@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.collectives.CollectiveJobs;
+import dev.collectives.ObjectCodec;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.group.ArgumentBinder;
 import dev.collectives.internal.wire.WireWriter;
@@ -37,15 +38,15 @@ final class JobQueue implements CollectiveJobs {
     public <R> CompletableFuture<R> submit(String name, @Nullable Object argument, Class<R> resultType) {
         if (!catalog.names().contains(ArgumentBinder.notNull(name, "name"))) {
             throw new IllegalArgumentException(
-                    "There is no job '%s'. The CollectiveJob beans are %s".formatted(name, catalog.names()));
+                    "There is no job '%s'. The jobs are %s".formatted(name, catalog.names()));
         }
         byte[] request = settings.limits()
                 .requireFit(new WireWriter()
                         .text(name)
                         .bytes(encode(name, argument))
                         .toBytes());
-        JobSubmission<R> submission = new JobSubmission<>(
-                request, ArgumentBinder.notNull(resultType, "type"), settings.codec(), new CompletableFuture<>());
+        ObjectCodec results = codecFor(ArgumentBinder.notNull(resultType, "type"), "result", name);
+        JobSubmission<R> submission = new JobSubmission<>(request, resultType, results, new CompletableFuture<>());
         add(submission);
         onSubmit.accept(submission);
         return submission.future();
@@ -103,7 +104,7 @@ final class JobQueue implements CollectiveJobs {
         Type wanted = catalog.argumentType(name);
         Type raw = wanted instanceof ParameterizedType generic ? generic.getRawType() : wanted;
         try {
-            byte[] bytes = settings.codec()
+            byte[] bytes = codecFor(wanted, "argument", name)
                     .encode(
                             argument,
                             argument == null || (raw instanceof Class<?> type && type.isInstance(argument))
@@ -115,5 +116,9 @@ final class JobQueue implements CollectiveJobs {
             throw new IllegalArgumentException(
                     "The job '%s' takes a %s: %s".formatted(name, wanted.getTypeName(), e.getMessage()), e);
         }
+    }
+
+    private ObjectCodec codecFor(Type wanted, String role, String name) {
+        return new JobValueCodec(settings.codec(), wanted, "The " + role + " of job '" + name + "'");
     }
 }

@@ -169,7 +169,7 @@ public final class JobService implements AutoCloseable {
                 } else {
                     queue.failAll(new CollectiveException(
                             "Ranks " + epoch.ranksWithoutJobs()
-                                    + " have no CollectiveJob beans, or a release that runs none",
+                                    + " run no jobs. Each rank needs the starter and a CollectiveJob, in a release that has jobs",
                             epoch.ranksWithoutJobs()));
                     awaitWakeup(Timeouts.JOB_RETRY);
                 }

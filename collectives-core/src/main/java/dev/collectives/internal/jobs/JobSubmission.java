@@ -23,7 +23,8 @@ record JobSubmission<R>(byte[] request, Class<R> resultType, ObjectCodec codec, 
             } catch (RuntimeException e) {
                 future.completeExceptionally(new IllegalArgumentException(
                         "The job returned a "
-                                + requireNonNull(result).getClass().getName() + ", which is no " + resultType.getName(),
+                                + requireNonNull(result).getClass().getName() + ", which is no " + resultType.getName()
+                                + ": " + e.getMessage(),
                         e));
             }
         });

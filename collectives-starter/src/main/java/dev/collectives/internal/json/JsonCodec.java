@@ -1,39 +1,54 @@
 package dev.collectives.internal.json;
 
-import dev.collectives.ObjectCodec;
+import dev.collectives.internal.jobs.ConvertingCodec;
 import java.lang.reflect.Type;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import tools.jackson.core.StreamReadConstraints;
-import tools.jackson.core.json.JsonFactory;
-import tools.jackson.databind.DeserializationFeature;
-import tools.jackson.databind.json.JsonMapper;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Encodes objects as JSON. It builds only the type that the caller names, so a peer cannot choose a class. */
-public final class JsonCodec implements ObjectCodec {
+/**
+ * Encodes objects as JSON, and refuses those that would not arrive as they are. It builds only the classes that the
+ * caller's type allows, so a peer cannot choose one.
+ */
+public final class JsonCodec implements ConvertingCodec {
+    private static final Logger LOG = LoggerFactory.getLogger(JsonCodec.class);
+
+    /** The names may come from outside the application, so only this many are remembered. */
+    private static final int MAX_REPORTED = 1000;
+
+    private final Set<String> reported = ConcurrentHashMap.newKeySet();
 
     @Override
     public byte[] encode(@Nullable Object value, Type type) {
-        // Write by the declared type, so that the elements of a generic collection keep their type information.
-        return Jackson.MAPPER.writerFor(Jackson.MAPPER.constructType(type)).writeValueAsBytes(value);
+        return RoundTrip.write(value, type);
     }
 
     @Override
-    public @Nullable Object decode(byte[] bytes, Type type) {
-        return Jackson.MAPPER.readValue(bytes, Jackson.MAPPER.constructType(type));
+    public byte[] encodeAs(Object value, Type wanted, String subject) {
+        UnknownFields unknown = new UnknownFields();
+        byte[] json = Conversion.write(value, wanted, unknown);
+        if (!unknown.names().isEmpty()) {
+            remember(unknown.names());
+            LOG.warn("{} has fields that its type lacks, and they are ignored: {}", subject, unknown.names());
+        }
+        return json;
     }
 
-    /** Creates the mapper on first use, because Jackson is slow to start and most applications never send objects. */
-    private static final class Jackson {
-        /** Lifts Jackson's length limits, so that every rank can read whatever one could write. */
-        static final StreamReadConstraints ANY_LENGTH = StreamReadConstraints.builder()
-                .maxStringLength(Integer.MAX_VALUE)
-                .maxNameLength(Integer.MAX_VALUE)
-                .maxNumberLength(Integer.MAX_VALUE)
-                .build();
+    /** Warns of each unknown field once. A rank that runs another version of the application may send it often. */
+    @Override
+    public @Nullable Object decode(byte[] bytes, Type type) {
+        UnknownFields unknown = new UnknownFields();
+        Object value = unknown.readerFor(type).readValue(bytes);
+        if (remember(unknown.names())) {
+            LOG.warn("A received object has fields that its type lacks, and they are ignored: {}", unknown.names());
+        }
+        return value;
+    }
 
-        static final JsonMapper MAPPER = JsonMapper.builder(
-                        JsonFactory.builder().streamReadConstraints(ANY_LENGTH).build())
-                .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
-                .build();
+    /** Returns whether any of the names is new. */
+    private boolean remember(Set<String> names) {
+        return reported.size() < MAX_REPORTED && reported.addAll(names);
     }
 }
