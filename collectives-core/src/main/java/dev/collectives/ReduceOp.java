@@ -11,7 +11,10 @@ public final class ReduceOp {
     public static final ReduceOp PROD = builtIn("PROD");
     public static final ReduceOp MIN = builtIn("MIN");
     public static final ReduceOp MAX = builtIn("MAX");
-    /** The sum, divided by the number of ranks in it. It is defined on floating and complex types. */
+    /**
+     * The sum, divided by the number of ranks in it. It is defined on floating and complex types. The mean of finite
+     * values is finite, even if their sum does not fit the type.
+     */
     public static final ReduceOp AVG = builtIn("AVG");
     /** Logical and, for integers. Every value but 0 is true, and combining two gives 0 or 1. */
     public static final ReduceOp LAND = builtIn("LAND");

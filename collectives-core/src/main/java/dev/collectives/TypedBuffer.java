@@ -86,14 +86,18 @@ public sealed class TypedBuffer permits SharedBuffer {
         return new TypedBuffer(type, new ContiguousView(MemorySegment.ofBuffer(buffer), swapped, null));
     }
 
-    /** Joins buffers of one type end to end, for example to reduce many gradient arrays in one call. */
+    /**
+     * Joins buffers of one type end to end, for example to reduce many gradient arrays in one call. An empty buffer may
+     * have any type.
+     */
     public static TypedBuffer concat(TypedBuffer... parts) {
         if (parts.length == 0) {
             throw new IllegalArgumentException("concat needs at least one buffer");
         }
-        DataType type = parts[0].type;
+        DataType type =
+                Arrays.stream(parts).filter(part -> part.count > 0).findFirst().orElse(parts[0]).type;
         for (TypedBuffer part : parts) {
-            if (!part.type.equals(type)) {
+            if (part.count > 0 && !part.type.equals(type)) {
                 throw new IllegalArgumentException("concat needs one type, but got " + type + " and " + part.type);
             }
         }

@@ -60,6 +60,7 @@ class AllocationFreeTest {
             try (SharedBuffer out = collectives.allocate(DataType.FLOAT64, length);
                     PersistentCollective prepared = collectives.persistent().allReduce(values, ReduceOp.SUM)) {
                 assertNoAllocation(collectives, () -> collectives.allReduce(values, ReduceOp.SUM));
+                assertNoAllocation(collectives, () -> collectives.allReduce(values, ReduceOp.AVG));
                 assertNoAllocation(collectives, () -> collectives.allReduce(in, out, ReduceOp.SUM));
                 assertNoAllocation(collectives, () -> {
                     prepared.start();

@@ -65,6 +65,30 @@ class PointToPointTest {
         });
     }
 
+    @Test
+    void anEmptyMessageMatchesAReceiveOfAnyType() {
+        link.run(2, collectives -> {
+            double[] buffer = new double[8];
+            TypedBuffer nothing = TypedBuffer.of(new byte[0]);
+            if (collectives.rank() == 0) {
+                collectives.barrier();
+                IntStream.of(1, 2, 3).forEach(tag -> collectives.send(nothing, 1, tag));
+            } else {
+                // One receive is posted before its message comes, and the message with tag 2 is unexpected.
+                CollectiveRequest early = collectives.async().receive(TypedBuffer.of(buffer), 0, 1);
+                collectives.barrier();
+                early.await();
+                assertThat(early.envelope()).isEqualTo(new Envelope(0, 1, 0));
+                assertThat(collectives.receive(ints(), 0, 3)).isEqualTo(new Envelope(0, 3, 0));
+                assertThat(collectives.receive(TypedBuffer.of(buffer), 0, 2)).isEqualTo(new Envelope(0, 2, 0));
+            }
+            int rank = collectives.rank();
+            assertThat(collectives.sendReceive(nothing, rank, 4, TypedBuffer.of(buffer), rank, 4))
+                    .isEqualTo(new Envelope(rank, 4, 0));
+            assertThat(buffer).containsOnly(0);
+        });
+    }
+
     @ParameterizedTest
     @ValueSource(ints = {3, 100_000})
     void aMessageThatIsTooLongIsAMismatchAndWritesNothing(int length) {

@@ -74,7 +74,7 @@ public final class Op {
 
     /** Views each item as one element for a user's function, so that no transfer splits an item. */
     TypedBuffer cast(TypedBuffer elements, Datatype type) {
-        if (builtIn != null) {
+        if (builtIn != null || elements.count() == 0) {
             return elements;
         }
         if (type.hasGaps()) {
@@ -86,7 +86,7 @@ public final class Op {
 
     Layout layout(int[] counts, Datatype type) {
         return Layout.of(IntStream.of(counts)
-                .mapToLong(count -> count * (builtIn == null ? 1 : type.elements()))
+                .mapToLong(count -> count * (builtIn == null ? Math.min(1, type.elements()) : type.elements()))
                 .toArray());
     }
 

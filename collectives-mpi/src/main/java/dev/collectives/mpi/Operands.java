@@ -114,7 +114,7 @@ final class Operands {
     private static TypedBuffer items(@Nullable Object buffer, long count, Datatype type) {
         MemorySegment memory = memory(buffer == null && count == 0 ? new byte[0] : notNull(buffer));
         Class<?> held = buffer == null ? null : buffer.getClass().componentType();
-        if (held != null && held != byte.class && held != type.primitive()) {
+        if (count != 0 && held != null && held != byte.class && held != type.primitive()) {
             throw new IllegalArgumentException(
                     "The buffer is a %s[], but the datatype is made of %s".formatted(held, type.primitive()));
         }

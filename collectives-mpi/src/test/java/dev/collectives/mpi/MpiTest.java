@@ -372,4 +372,48 @@ class MpiTest {
             assertThat(Thread.interrupted()).isTrue();
         });
     }
+
+    @Test
+    void aCountOfZeroHasNoTypeInACollective() {
+        on(2, (world, rank) -> {
+            Datatype type = rank == 0 ? MPI.INT : MPI.DOUBLE;
+            world.bcast(new float[1], 0, type, 0);
+            world.allToAll(new int[0], 0, type, new long[0], 0, MPI.LONG);
+            world.allReduce(new int[0], 0, type, MPI.SUM);
+            Op unused = new Op(new UserFunction() {}, true);
+            Datatype hollow = Datatype.createContiguous(0, type);
+            world.allReduce(new int[0], 0, Datatype.createVector(2, 1, 2, type), unused);
+            world.reduceScatter(new byte[0], new int[] {1, 2}, hollow, unused);
+
+            int[] all = new int[1];
+            world.gatherv(new int[] {7}, 1 - rank, type, all, new int[] {1, 0}, new int[2], MPI.INT, 1);
+            assertThat(all).containsExactly(7 * rank);
+
+            int[] none = {0, 0};
+            int[] fromFirst = {1, 0};
+            Datatype[] types = {MPI.INT, null};
+            world.allToAllw(
+                    rank == 0 ? new int[] {5} : null,
+                    rank == 0 ? new int[] {1, 1} : none,
+                    none,
+                    rank == 0 ? new Datatype[] {MPI.INT, MPI.INT} : new Datatype[2],
+                    all,
+                    fromFirst,
+                    none,
+                    types);
+            assertThat(all).containsExactly(5);
+        });
+    }
+
+    @Test
+    void aMessageOfCountZeroHasNoType() {
+        on(2, (world, rank) -> {
+            if (rank == 0) {
+                world.send(new int[1], 0, MPI.BYTE, 1, 0);
+            } else {
+                assertThat(world.recv(new double[8], 8, MPI.DOUBLE, 0, 0).getCount(MPI.DOUBLE))
+                        .isZero();
+            }
+        });
+    }
 }

@@ -4,9 +4,11 @@ import dev.collectives.Clusters;
 import dev.collectives.Clusters.LinkMode;
 import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveTemplate;
+import dev.collectives.ReduceOp;
 import dev.collectives.SharedWorlds;
 import dev.collectives.Soak;
 import dev.collectives.internal.algorithm.AlgorithmCatalog;
+import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.group.TuningHooks;
 import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Operation;
@@ -111,6 +113,28 @@ class OracleTest {
         LinkMode link = List.of(LinkMode.SHARED_MEMORY, LinkMode.TCP, LinkMode.SHARED_MEMORY, LinkMode.UCX)
                 .get(world / MAX_RANKS);
         compareWithTinyBuffers(1 + world % MAX_RANKS, link, world, world, 2, true);
+    }
+
+    @Tag("slow")
+    @ParameterizedTest
+    @CsvSource({"2,SHARED_MEMORY", "3,TCP", "5,SHARED_MEMORY"})
+    void meansWhoseSumsOverflowByEveryAlgorithm(int ranks, LinkMode link) {
+        SharedWorlds.run(link, Clusters.TINY, ranks, world -> {
+            TuningHooks hooks = new TuningHooks(world.template());
+            SplittableRandom random = new SplittableRandom(ranks);
+            for (Operation operation : Operation.values()) {
+                if (Collective.of(operation).reduces()) {
+                    Problem problem = new Problem(operation, GroupShape.onOneHost(ranks), 0, Problem.Ordering.ANY);
+                    for (Planner planner : AlgorithmCatalog.BUILT_IN.candidates(problem)) {
+                        CollectiveTemplate group = hooks.forcing(operation, planner);
+                        for (int repeat = Soak.size(2, 40); repeat > 0; repeat--) {
+                            new RandomCall(group, operation, random.nextLong(), TINY_BOUNDARIES, ReduceOp.AVG::equals)
+                                    .run();
+                        }
+                    }
+                }
+            }
+        });
     }
 
     @ParameterizedTest

@@ -18,6 +18,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
 /**
@@ -50,6 +51,16 @@ final class RandomCall {
     private int round;
 
     RandomCall(CollectiveTemplate collectives, Operation operation, long seed, int[] boundaries) {
+        this(collectives, operation, seed, boundaries, _ -> true);
+    }
+
+    /** Creates a call with one of the operators that {@code allowed} accepts. */
+    RandomCall(
+            CollectiveTemplate collectives,
+            Operation operation,
+            long seed,
+            int[] boundaries,
+            Predicate<ReduceOp> allowed) {
         this.collectives = collectives;
         this.seed = seed;
         collective = Collective.of(operation);
@@ -57,8 +68,13 @@ final class RandomCall {
         size = collectives.size();
         SplittableRandom shared = new SplittableRandom(seed);
         root = collective.isRooted() ? shared.nextInt(size) : 0;
-        element = pick(shared, List.of(ReferenceArithmetic.values()));
-        ReduceOp plain = pick(shared, element.operators());
+        element = pick(
+                shared,
+                Arrays.stream(ReferenceArithmetic.values())
+                        .filter(type -> type.operators().stream().anyMatch(allowed))
+                        .toList());
+        ReduceOp plain =
+                pick(shared, element.operators().stream().filter(allowed).toList());
         op = shared.nextInt(4) == 0 ? plain.ordered() : plain;
         count = (int) Math.max(
                 0, boundaries[shared.nextInt(boundaries.length)] / element.type.byteSize() + shared.nextInt(-1, 2));
@@ -204,6 +220,17 @@ final class RandomCall {
     }
 
     private long[] input(int owner, int block, int index) {
+        return enlargeSome(plainInput(owner, block, index), block, index);
+    }
+
+    /** Makes every n-th element of a mean so huge that its sum may overflow. An ordered mean keeps values that round. */
+    private long[] enlargeSome(long[] value, int block, int index) {
+        int every = 1 << Math.floorMod(seed + round, 10);
+        boolean huge = collective.reduces() && op.equals(ReduceOp.AVG) && (index + 37 * block + seed / 10) % every == 0;
+        return huge ? element.enlarge(value) : value;
+    }
+
+    private long[] plainInput(int owner, int block, int index) {
         return element.value(seed + ((((long) round * 64 + owner) * 64 + block) << 24) + index, op);
     }
 
@@ -223,11 +250,11 @@ final class RandomCall {
     }
 
     private long[] fold(int ranks, int block, int index) {
-        long[] result = input(0, block, index);
+        long[] result = plainInput(0, block, index);
         for (int next = 1; next < ranks; next++) {
-            result = element.combine(op.name(), result, input(next, block, index));
+            result = element.combine(op.name(), result, plainInput(next, block, index));
         }
-        return op.name().equals("AVG") ? element.divide(result, ranks) : result;
+        return op.name().equals("AVG") ? enlargeSome(element.divide(result, ranks), block, index) : result;
     }
 
     private <R> R call(CollectiveOperations<R> on, TypedBuffer in, Layout from, TypedBuffer out, Layout to) {

@@ -136,6 +136,14 @@ enum ReferenceArithmetic {
         return Arrays.stream(sum).map(bits -> encode(decode(bits) / ranks)).toArray();
     }
 
+    /** Scales a value of at most 7 to the top of the type's range. That is exact, and most sums of two then overflow. */
+    long[] enlarge(long[] value) {
+        int greatestExponent = this == FLOAT16 ? 15 : width == 8 ? Double.MAX_EXPONENT : Float.MAX_EXPONENT;
+        return Arrays.stream(value)
+                .map(bits -> encode(Math.scalb(decode(bits), greatestExponent - 2)))
+                .toArray();
+    }
+
     /** Returns the operator's identity, or null for a user's operator. */
     long[] identity(String op) {
         long sign = name().startsWith("U") ? 0 : 1L << (8 * width - 1);

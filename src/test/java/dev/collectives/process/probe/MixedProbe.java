@@ -4,6 +4,7 @@ import dev.collectives.CollectiveCluster;
 import dev.collectives.CollectiveException;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.DataType;
+import dev.collectives.Layout;
 import dev.collectives.ReduceOp;
 import dev.collectives.SharedBuffer;
 import dev.collectives.TypedBuffer;
@@ -72,6 +73,14 @@ public final class MixedProbe {
         check("reduceScatter", one, i -> (rank * count + i) * 100L * size + sumOfRanks);
         world.sendReceive(TypedBuffer.of(own), (rank + 1) % size, 0, TypedBuffer.of(one), (rank + size - 1) % size, 0);
         check("sendReceive", one, i -> i + (rank + size - 1) % size);
+        check("allGatherV", world.allGatherV(TypedBuffer.of(own)).longs(), i -> i % count + i / count);
+        Layout equal = Layout.of(values(size, _ -> count));
+        Arrays.fill(all, 0);
+        world.allToAllV(TypedBuffer.of(sent), equal, TypedBuffer.of(all), equal);
+        check("allToAllV", all, i -> (rank * count + i % count) * 100L + i / count);
+        double[] mean = Arrays.stream(own).mapToDouble(value -> 2 * value).toArray();
+        world.scan(TypedBuffer.of(mean), TypedBuffer.of(mean), ReduceOp.AVG);
+        check("a mean", values(count, i -> (long) mean[i]), i -> 2L * i + rank);
         world.broadcast(own, size - 1);
         check("broadcast", own, i -> i + size - 1);
     }

@@ -17,8 +17,11 @@ import dev.collectives.internal.memory.Buffers;
 import dev.collectives.internal.view.BaseKind;
 import dev.collectives.internal.view.BufferView;
 import dev.collectives.internal.view.Overlap;
+import dev.collectives.internal.wire.Feature;
 import dev.collectives.plan.Step;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,12 +33,21 @@ public final class ArgumentBinder {
     private final int size;
     private final @Nullable Neighborhood neighborhood;
     private final Object allocator;
+    /** The features that all members have. */
+    private final Set<Feature> features = EnumSet.allOf(Feature.class);
 
     ArgumentBinder(GroupMembers members, @Nullable Neighborhood neighborhood, Object allocator) {
         rank = members.rank();
         size = members.size();
         this.neighborhood = neighborhood;
         this.allocator = allocator;
+        members.processes()
+                .forEach(process ->
+                        features.removeIf(feature -> !process.capabilities().has(feature)));
+    }
+
+    boolean allMembersHave(Feature feature) {
+        return features.contains(feature);
     }
 
     /** Returns the length in bytes that selects the algorithm, which is the same on every rank. */
@@ -48,12 +60,15 @@ public final class ArgumentBinder {
         TypedBuffer output = outPart == Part.NONE ? null : notNull(out, "output");
         TypedBuffer either = input == null ? output : input;
         if (either == null) {
-            call.describe(args);
+            call.describe(args, features);
             return 0;
         }
         DataType type = either.type();
-        if (output != null && !output.type().equals(type)) {
-            throw new IllegalArgumentException("The input is " + input + ", but the output is " + output);
+        if (output != null && !output.type().equals(type) && hasElements(output, outPart, args.outLayout())) {
+            if (hasElements(either, inPart, args.inLayout())) {
+                throw new IllegalArgumentException("The input is " + input + ", but the output is " + output);
+            }
+            type = output.type();
         }
         if (input != null) {
             call.input().bind(requireUsable(input, false, blocking), type, allocator);
@@ -80,7 +95,7 @@ public final class ArgumentBinder {
                     ? requireSameMemory(input, output)
                     : CallArgs.NO_OVERLAP;
         }
-        call.describe(args.type(type).counts(either.count(), either.count()).shift(shift));
+        call.describe(args.type(type).counts(either.count(), either.count()).shift(shift), features);
         return either.count() * type.byteSize();
     }
 
@@ -98,7 +113,7 @@ public final class ArgumentBinder {
         if (writes) {
             call.output().bind(baseKind, array, 0, bytes);
         }
-        call.describe(args.type(type).counts(count, count).shift(reads && writes ? 0 : CallArgs.NO_OVERLAP));
+        call.describe(args.type(type).counts(count, count).shift(reads && writes ? 0 : CallArgs.NO_OVERLAP), features);
         return bytes;
     }
 
@@ -212,7 +227,7 @@ public final class ArgumentBinder {
             }
             shift = ownIsInput ? offset : -offset;
         }
-        call.describe(args.type(type).counts(count, ownCount).shift(shift));
+        call.describe(args.type(type).counts(count, ownCount).shift(shift), features);
         return collective.selectionBytes(count * type.byteSize());
     }
 
@@ -241,6 +256,11 @@ public final class ArgumentBinder {
                     "This rank's own block has %d elements in the input, but %d in the output"
                             .formatted(inInput, inOutput));
         }
+    }
+
+    /** Returns whether the call uses any element of a buffer. If it does not, the buffer's type does not matter. */
+    private static boolean hasElements(TypedBuffer buffer, Part part, @Nullable Layout layout) {
+        return (part == Part.VARIABLE_BLOCKS && layout != null ? layout.extent() : buffer.count()) > 0;
     }
 
     private void checkOperatorAndRoot(CallArgs args) {

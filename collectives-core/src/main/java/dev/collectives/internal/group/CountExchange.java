@@ -1,11 +1,13 @@
 package dev.collectives.internal.group;
 
+import dev.collectives.DataType;
 import dev.collectives.Layout;
 import dev.collectives.Received;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.engine.exec.CallArgs;
 import dev.collectives.internal.memory.Buffers;
+import dev.collectives.internal.wire.Feature;
 import java.util.Arrays;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
@@ -39,8 +41,12 @@ public final class CountExchange {
         ArgumentBinder.requireUsable(ArgumentBinder.notNull(in, "input"), false, true);
         return group.exclusively(() -> {
             long[] counts = new long[size];
-            exchangeCounts(Collective.ALL_GATHER, name, new long[] {in.count()}, counts, 0);
-            return receive(new CallArgs(Collective.ALL_GATHER_V, name), in, checked.apply(counts));
+            exchangeCounts(Collective.ALL_GATHER, name, withType(in, in.count()), counts, 0);
+            return receive(
+                    new CallArgs(Collective.ALL_GATHER_V, name),
+                    in,
+                    receivedType(in, in.count(), counts),
+                    checked.apply(TypedCounts.counts(counts)));
         });
     }
 
@@ -49,8 +55,12 @@ public final class CountExchange {
         ArgumentBinder.requireFits(inLayout, in, size, "input");
         return group.exclusively(() -> {
             long[] counts = new long[size];
-            exchangeCounts(Collective.ALL_TO_ALL, "allToAllV", countsOf(inLayout), counts, 0);
-            return receive(new CallArgs(Collective.ALL_TO_ALL_V, "allToAllV").inLayout(inLayout), in, counts);
+            exchangeCounts(Collective.ALL_TO_ALL, "allToAllV", withType(in, countsOf(inLayout)), counts, 0);
+            return receive(
+                    new CallArgs(Collective.ALL_TO_ALL_V, "allToAllV").inLayout(inLayout),
+                    in,
+                    receivedType(in, inLayout.extent(), counts),
+                    TypedCounts.counts(counts));
         });
     }
 
@@ -59,7 +69,8 @@ public final class CountExchange {
         return group.exclusively(() -> {
             long[] counts = new long[size];
             exchangeCounts(Collective.GATHER, name, new long[] {in.count()}, counts, root);
-            return receive(new CallArgs(Collective.GATHER_V, name).root(root), in, checkObjectLengths(counts));
+            return receive(
+                    new CallArgs(Collective.GATHER_V, name).root(root), in, in.type(), checkObjectLengths(counts));
         });
     }
 
@@ -93,9 +104,20 @@ public final class CountExchange {
         group.run(args, TypedBuffer.of(sent), TypedBuffer.of(received), timeoutNanos);
     }
 
-    private Received receive(CallArgs args, TypedBuffer in, long[] counts) {
+    private long[] withType(TypedBuffer in, long... counts) {
+        return group.arguments().allMembersHave(Feature.UNTYPED_EMPTY_BLOCKS)
+                ? TypedCounts.of(counts, in.type())
+                : counts;
+    }
+
+    /** A rank that sends nothing takes the type of those that send to it. */
+    private static DataType receivedType(TypedBuffer in, long sentExtent, long[] typedCounts) {
+        return sentExtent > 0 ? in.type() : TypedCounts.type(typedCounts).orElse(in.type());
+    }
+
+    private Received receive(CallArgs args, TypedBuffer in, DataType type, long[] counts) {
         Layout layout = Layout.of(counts);
-        TypedBuffer out = group.callOrAbort(() -> Buffers.onHeap(in.type(), layout.extent()));
+        TypedBuffer out = group.callOrAbort(() -> Buffers.onHeap(type, layout.extent()));
         group.run(args.outLayout(layout), in, out, timeoutNanos);
         return new Received(layout, out);
     }

@@ -23,6 +23,7 @@ import dev.collectives.internal.engine.exec.CallArgs;
 import dev.collectives.internal.engine.p2p.Message;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.GroupChannels;
+import dev.collectives.plan.Operation;
 import dev.collectives.plan.Problem;
 import java.lang.reflect.Array;
 import java.util.ArrayDeque;
@@ -380,6 +381,11 @@ public final class Group {
                     choice.plan(),
                     choice.segmentBytes(),
                     engine.counters().of(collective, choice.planner().name()));
+            if (call.votes()) {
+                call.setVotePlan(plans.table(Operation.ALL_REDUCE, 0, Problem.Ordering.ANY)
+                        .at(Long.BYTES)
+                        .plan());
+            }
         }
     }
 

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  * as computing in the format itself, because a double has more than twice the precision of the shorter formats.
  */
 public enum FloatFormat {
-    HALF(2, null) {
+    HALF(2, 10, null) {
         @Override
         double decode(long bits) {
             return Float.float16ToFloat((short) bits);
@@ -21,7 +21,7 @@ public enum FloatFormat {
             return Float.floatToFloat16((float) value);
         }
     },
-    BFLOAT(2, null) {
+    BFLOAT(2, 7, null) {
         @Override
         double decode(long bits) {
             return Float.intBitsToFloat((int) bits << 16);
@@ -33,7 +33,7 @@ public enum FloatFormat {
             return (bits + 0x7FFFL + (bits >> 16 & 1)) >> 16;
         }
     },
-    SINGLE(4, float.class) {
+    SINGLE(4, 23, float.class) {
         @Override
         double decode(long bits) {
             return Float.intBitsToFloat((int) bits);
@@ -44,7 +44,7 @@ public enum FloatFormat {
             return Float.floatToRawIntBits((float) value);
         }
     },
-    DOUBLE(8, double.class) {
+    DOUBLE(8, 52, double.class) {
         @Override
         double decode(long bits) {
             return Double.longBitsToDouble(bits);
@@ -65,10 +65,12 @@ public enum FloatFormat {
             DataType.COMPLEX128, DOUBLE);
 
     private final int width;
+    private final int fractionBits;
     private final @Nullable Class<?> vectorElementType;
 
-    FloatFormat(int width, @Nullable Class<?> vectorElementType) {
+    FloatFormat(int width, int fractionBits, @Nullable Class<?> vectorElementType) {
         this.width = width;
+        this.fractionBits = fractionBits;
         this.vectorElementType = vectorElementType;
     }
 
@@ -79,6 +81,14 @@ public enum FloatFormat {
             throw new IllegalArgumentException(type + " is not floating");
         }
         return format;
+    }
+
+    int width() {
+        return width;
+    }
+
+    int fractionBits() {
+        return fractionBits;
     }
 
     abstract double decode(long bits);
@@ -99,11 +109,20 @@ public enum FloatFormat {
         return vectorElementType == null ? ranks : encode(ranks);
     }
 
+    public Arithmetic.Scalar multiplication() {
+        return scalar((a, b) -> a * b, 1, "MUL");
+    }
+
+    /** Encodes the reciprocal of a power of two. Multiplying by it gives the bits of the division, and is faster. */
+    public long reciprocal(int powerOfTwo) {
+        return encode(1.0 / powerOfTwo);
+    }
+
     @Nullable
     Arithmetic arithmetic(String op) {
         return switch (op) {
             case "SUM", "AVG" -> scalar(Double::sum, 0, "ADD");
-            case "PROD" -> scalar((a, b) -> a * b, 1, "MUL");
+            case "PROD" -> multiplication();
             case "MIN" -> scalar(Math::min, Double.POSITIVE_INFINITY, "MIN");
             case "MAX" -> scalar(Math::max, Double.NEGATIVE_INFINITY, "MAX");
             default -> null;

@@ -4,6 +4,7 @@ import dev.collectives.DataType;
 import dev.collectives.ReduceOp;
 import dev.collectives.Reducer;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Applies one operator to elements of one type, in any kinds of memory. Instances are immutable. */
 public abstract sealed class Reduction permits BuiltInReduction, UserReduction {
@@ -33,6 +34,11 @@ public abstract sealed class Reduction permits BuiltInReduction, UserReduction {
      * if there were none.
      */
     public abstract void complete(BoundMemory result, long offset, long bytes, int ranks);
+
+    /** Returns what turns this operator's sums into means, or null if the operator is not {@code AVG}. */
+    public @Nullable Average average() {
+        return null;
+    }
 
     /** Combines whole elements. The result may be either operand. */
     public final void apply(

@@ -9,6 +9,10 @@ public enum Feature {
     MUTUAL_RINGS("mutual-rings"),
     /** The process answers requests for the logs of its latest calls. */
     FLIGHT_RECORDS("flight-records"),
+    /** The ranks of a mean sum again, in doubles, where a sum is not finite. */
+    WIDE_MEANS("wide-means"),
+    /** A collective compares types only where elements move. */
+    UNTYPED_EMPTY_BLOCKS("untyped-empty-blocks"),
     /** The process takes part in rounds of jobs. Only a process that has jobs announces this. */
     JOBS("jobs"),
 

@@ -18,6 +18,7 @@ import dev.collectives.internal.group.DefaultCollectiveTemplate;
 import dev.collectives.internal.inspect.Inspector;
 import dev.collectives.internal.testing.LocalCluster;
 import dev.collectives.internal.wire.Capabilities;
+import dev.collectives.internal.wire.Feature;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.ucx.UcxSettings;
 import java.util.List;
@@ -108,6 +109,31 @@ class MixedReleasesTest {
                 });
 
         assertThat(seen.getFirst()).isEqualTo(List.of("1 true", "1 false"));
+    }
+
+    @Test
+    void aGroupWithARankThatLacksWideMeansAndUntypedBlocksDoesWithoutThem() {
+        List<Object> seen =
+                run(3, own -> own.without(Feature.WIDE_MEANS).without(Feature.UNTYPED_EMPTY_BLOCKS), world -> {
+                    int rank = world.template().rank();
+                    try (CollectiveGroup part = world.template().split(rank / 2, 0)) {
+                        assertThat(part.allReduce(Float.MAX_VALUE, ReduceOp.AVG))
+                                .isEqualTo(Float.MAX_VALUE);
+                    }
+                    float[] values = {Float.MAX_VALUE, rank};
+                    world.template().allReduce(values, ReduceOp.AVG);
+                    assertThat(values).containsExactly(Float.POSITIVE_INFINITY, 1);
+                    world.template()
+                            .allReduce(
+                                    rank == 0 ? TypedBuffer.of(new long[0]) : TypedBuffer.of(new int[0]),
+                                    TypedBuffer.of(new int[0]),
+                                    ReduceOp.SUM);
+                    return "done";
+                });
+
+        assertThat(seen)
+                .allSatisfy(failure -> assertThat((CollectiveMismatchException) failure)
+                        .hasMessageContainingAll("0 INT64", "0 INT32"));
     }
 
     @Test

@@ -1,5 +1,6 @@
 package dev.collectives.internal.engine.exec;
 
+import dev.collectives.internal.link.SignatureMismatch;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.memory.BoundMemory;
 import dev.collectives.internal.transport.InboundChannel;
@@ -60,6 +61,7 @@ final class BoundStep extends Transfer {
     private BoundStep[] predecessors = {};
     private long[] predecessorOffsets = {};
     private int predecessorCount;
+    private long typeHash;
 
     void clearPredecessors() {
         predecessorCount = 0;
@@ -75,6 +77,16 @@ final class BoundStep extends Transfer {
         predecessorOffsets[predecessorCount++] = offset;
     }
 
+    /**
+     * Resets the progress to the first byte.
+     *
+     * @param typeHash what a transfer adds to the call's hash unless it is empty
+     */
+    void start(long callHash, long typeHash) {
+        this.typeHash = typeHash;
+        start(bytes == 0 ? callHash : callHash + typeHash);
+    }
+
     boolean advance() {
         if (previous != null && !previous.isFinished()) {
             return false;
@@ -85,7 +97,18 @@ final class BoundStep extends Transfer {
         if (predecessorCount > 0) {
             limitTo(safeBytes());
         }
-        return inbound != null ? inbound.pull(this) : advanceLocally();
+        return inbound != null ? pull(inbound) : advanceLocally();
+    }
+
+    private boolean pull(InboundChannel channel) {
+        try {
+            return channel.pull(this);
+        } catch (SignatureMismatch e) {
+            // Only an end that has elements adds its type's hash, which must not count as part of the sender's length.
+            boolean sentNothing = ((e.sentBytes() + typeHash) & SIGNATURE_MASK) == 0;
+            long sent = bytes == 0 ? e.sentBytes() - typeHash : sentNothing ? 0 : e.sentBytes();
+            throw new SignatureMismatch(e.peerId(), this, signature() - bytes + sent);
+        }
     }
 
     private long safeBytes() {

@@ -14,18 +14,17 @@ import dev.collectives.internal.engine.Task;
 import dev.collectives.internal.memory.BoundMemory;
 import dev.collectives.internal.memory.Reduction;
 import dev.collectives.internal.memory.ScratchPool;
-import dev.collectives.plan.Blocks;
+import dev.collectives.internal.wire.Feature;
 import dev.collectives.plan.Plan;
-import java.util.Arrays;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One collective call on one rank: its operands, its plan, and how far it has run. The object can be reused for later
  * calls.
  */
+@SuppressWarnings("ReferenceEquality") // Identity spares a repeated call lookups and write barriers.
 public final class Call extends Task {
-    private static final Plan NO_PLAN = Plan.builder(1).build();
-
     private static final Counters.CallCounter NO_COUNTER = new Counters.CallCounter("", "");
 
     public final Signature signature = new Signature();
@@ -35,12 +34,8 @@ public final class Call extends Task {
     private final boolean blocking;
     private final BoundMemory input = new BoundMemory();
     private final BoundMemory output = new BoundMemory();
-    private final BoundMemory scratch = new BoundMemory();
-    private final SegmentLayout segments = new SegmentLayout();
-    private final Schedule schedule = new Schedule();
+    private final PlanRunner main;
 
-    private Plan plan = NO_PLAN;
-    private int segmentBytes;
     private Counters.CallCounter counter = NO_COUNTER;
     private @Nullable DataType reducedType;
     private @Nullable ReduceOp op;
@@ -48,20 +43,22 @@ public final class Call extends Task {
     /** How many ranks' inputs contribute to this rank's result. */
     private int contributors;
 
-    private ScratchPool.@Nullable Chunk chunk;
-    private boolean reserved;
-    private boolean needsRebind;
+    /** This is null unless the call is a mean that is guarded against overflow. */
+    private @Nullable Mean mean;
 
-    private long hash;
-    private int phase;
-    private int phaseStart;
-    private int phaseEnd;
+    private @Nullable Mean cachedMean;
+    private boolean reserved;
+
+    /** This is {@link #main}, except while a mean runs a plan of its own. */
+    private PlanRunner current;
 
     public Call(GroupMembers members, RankChannels channels, ScratchPool scratchPool, boolean blocking) {
         this.members = members;
         this.channels = channels;
         this.scratchPool = scratchPool;
         this.blocking = blocking;
+        main = new PlanRunner(channels, scratchPool, blocking);
+        current = main;
     }
 
     public BoundMemory input() {
@@ -72,43 +69,66 @@ public final class Call extends Task {
         return output;
     }
 
-    /** Copies the arguments, so the caller may reuse them. Bind the memory first. */
-    public void describe(CallArgs args) {
+    /**
+     * Copies the arguments, so the caller may reuse them. Bind the memory first.
+     *
+     * @param features the features that all members of the group have
+     */
+    public void describe(CallArgs args, Set<Feature> features) {
         Collective collective = args.collective();
         DataType type = args.type();
-        ReduceOp op = args.op();
-        if (op != null && type != null) {
-            setReduction(type, op);
-            int rank = members.rank();
-            contributors = collective == Collective.SCAN
-                    ? rank + 1
-                    : collective == Collective.EXCLUSIVE_SCAN ? rank : members.size();
-        } else if (reduction != null) {
-            reduction = null;
-            this.op = null;
+        setReduction(type, args.op());
+        int rank = members.rank();
+        contributors = collective == Collective.SCAN
+                ? rank + 1
+                : collective == Collective.EXCLUSIVE_SCAN ? rank : members.size();
+        boolean averages = reduction != null && reduction.average() != null;
+        if (averages && args.count() > 0 && members.size() > 1 && features.contains(Feature.WIDE_MEANS)) {
+            if (cachedMean == null) {
+                cachedMean = new Mean(main, input, output, members.size(), channels, scratchPool, blocking);
+            }
+            mean = cachedMean;
+            mean.describe(collective, requireNonNull(reduction), contributors);
+        } else {
+            mean = null;
+            main.setOperands(input, output, reduction);
+            main.segments.setOutputApart(false);
         }
+        main.segments.set(args, type == null ? 1 : (int) type.byteSize());
+        setSignature(args, features);
+    }
+
+    private void setSignature(CallArgs args, Set<Feature> features) {
+        Collective collective = args.collective();
         Layout sharedCounts = !collective.hasLayout() || !collective.allRanksKnowLengths()
                 ? null
                 : args.inLayout() == null ? args.outLayout() : args.inLayout();
         boolean sameCount = !collective.hasLayout() && collective.allRanksKnowLengths();
+        // A rank that knows only its own lengths cannot tell whether the others have elements, and so a type.
+        boolean mayBeEmpty = args.count() == 0 || !collective.allRanksKnowLengths();
         signature.set(
                 args.name(),
-                type,
-                op,
+                args.type(),
+                mayBeEmpty && features.contains(Feature.UNTYPED_EMPTY_BLOCKS),
+                args.op(),
                 sharedCounts,
                 sameCount ? args.count() : Signature.NO_COUNT,
                 collective.isRooted() ? args.root() : Signature.NO_ROOT);
-        segments.set(args, type == null ? 1 : (int) type.byteSize());
     }
 
-    @SuppressWarnings("ReferenceEquality")
     public void setPlan(Plan plan, int segmentBytes, Counters.CallCounter counter) {
         this.counter = counter;
-        this.segmentBytes = segmentBytes;
-        if (plan != this.plan) {
-            this.plan = plan;
-            needsRebind = true;
-        }
+        main.setPlan(plan, segmentBytes);
+    }
+
+    /** Returns whether the call also needs {@link #setVotePlan}. */
+    public boolean votes() {
+        return mean != null;
+    }
+
+    /** Sets the plan of an allreduce of one long, by which the ranks of a mean agree on how to go on. */
+    public void setVotePlan(Plan plan) {
+        requireNonNull(mean).setVotePlan(plan);
     }
 
     Counters.CallCounter counter() {
@@ -121,13 +141,11 @@ public final class Call extends Task {
         output.unbind();
     }
 
-    @SuppressWarnings("ReferenceEquality")
-    private void setReduction(DataType type, ReduceOp op) {
+    private void setReduction(@Nullable DataType type, @Nullable ReduceOp op) {
         if (type != reducedType || op != this.op) {
-            reduction = Reduction.of(type, op);
+            reduction = type == null || op == null ? null : Reduction.of(type, op);
             reducedType = type;
             this.op = op;
-            needsRebind = true;
         }
     }
 
@@ -144,8 +162,11 @@ public final class Call extends Task {
     /** Binds the first segment now, and keeps the scratch until {@link #release}. */
     public void reserve() {
         reserved = true;
-        segments.start(plan.blocks(), segmentBytes);
-        bindSegment();
+        main.rewind();
+        if (mean != null) {
+            mean.bindSegment();
+        }
+        main.bindSegment();
     }
 
     public void release() {
@@ -160,8 +181,7 @@ public final class Call extends Task {
 
     /** Starts the first segment. The signature must already have its sequence number. */
     public void begin() {
-        hash = signature.hash();
-        segments.start(plan.blocks(), segmentBytes);
+        main.rewind();
         beginSegment();
     }
 
@@ -174,132 +194,57 @@ public final class Call extends Task {
     }
 
     public boolean hasNoStepsLeft() {
-        return phaseStart == phaseEnd;
+        return current.isDone();
     }
 
-    /** Does all the work that needs no wait, up to the end of a segment. Returns whether it made progress. */
+    /** Does all the work that needs no wait, up to the end of a plan. Returns whether it made progress. */
     public boolean advance() {
-        BoundStep[] steps = schedule.steps();
-        boolean progressed = false;
-        while (true) {
-            boolean finished = true;
-            for (int i = phaseStart; i < phaseEnd; i++) {
-                BoundStep step = steps[i];
-                if (!step.isFinished()) {
-                    progressed |= step.advance();
-                    finished &= step.isFinished();
-                }
-            }
-            if (!finished) {
-                return progressed;
-            }
+        boolean progressed = current.advance();
+        while (current.isDone() && startNext()) {
             progressed = true;
-            if (!startPhase(phase + 1)) {
-                endSegment();
-                return true;
-            }
         }
+        return progressed;
     }
 
     /** Returns the ranks with which the current phase has unfinished transfers. */
     public int[] awaitedRanks() {
-        return Arrays.stream(schedule.steps(), phaseStart, phaseEnd)
-                .filter(step -> step.kind != BoundStep.Kind.LOCAL && !step.isFinished())
-                .mapToInt(step -> step.peer)
-                .distinct()
-                .toArray();
+        return current.awaitedRanks();
     }
 
     private void beginSegment() {
-        bindSegment();
-        startPhase(0);
+        if (mean != null) {
+            current = mean.startSegment(signature.hash());
+            return;
+        }
+        if (current != main) {
+            current = main;
+        }
+        main.start(signature.hash(), signature.typeHash());
     }
 
-    /** Completes the segment's reduction, and goes on to the next segment that has steps, if there is one. */
-    private void endSegment() {
-        do {
-            if (reduction != null && output.bytes() > 0) {
-                reduction.complete(output, segments.resultOffset(), segments.resultLength(), contributors);
-            }
-            if (!segments.nextSegment()) {
-                return;
-            }
-            beginSegment();
-        } while (hasNoStepsLeft());
-    }
-
-    /** Starts the first phase from {@code earliest} on that has steps. Returns false if there is none. */
-    private boolean startPhase(int earliest) {
-        for (phase = earliest; phase < schedule.phaseCount(); phase++) {
-            phaseStart = schedule.start(phase);
-            phaseEnd = schedule.end(phase);
-            if (phaseStart < phaseEnd) {
-                BoundStep[] steps = schedule.steps();
-                for (int i = phaseStart; i < phaseEnd; i++) {
-                    steps[i].start(hash);
-                }
+    /** Completes the segment's reduction, and starts the next plan. Returns false if there is none. */
+    private boolean startNext() {
+        SegmentLayout segments = main.segments;
+        if (mean != null) {
+            PlanRunner next = mean.continueAfter(current);
+            if (next != null) {
+                current = next;
                 return true;
             }
+        } else if (reduction != null && output.bytes() > 0) {
+            reduction.complete(output, segments.resultOffset(), segments.resultLength(), contributors);
         }
-        phaseStart = phaseEnd = 0;
-        return false;
-    }
-
-    private void bindSegment() {
-        needsRebind |= segments.getAndClearChanged();
-        if (needsRebind) {
-            schedule.bind(plan, segments);
+        if (!segments.nextSegment()) {
+            return false;
         }
-        if (schedule.scratchBytes() > scratch.bytes()) {
-            returnScratch();
-            chunk = scratchPool.borrow(schedule.scratchBytes());
-            scratch.bindAddress(chunk.address(), chunk.bytes());
-        }
-        for (int i = 0; needsRebind && i < schedule.boundStepCount(); i++) {
-            bindStep(schedule.steps()[i]);
-        }
-        needsRebind = false;
-    }
-
-    private void bindStep(BoundStep step) {
-        BoundStep.Location location = step.kind == BoundStep.Kind.SEND ? step.source : step.target;
-        step.bind(memoryOf(location, step.bytes), location.offset, step.bytes, segments.elementBytes());
-        step.setFlags(reduction != null, blocking);
-        step.outbound = step.kind == BoundStep.Kind.SEND ? channels.to(step.peer) : null;
-        step.inbound = step.kind == BoundStep.Kind.RECEIVE ? channels.from(step.peer) : null;
-        if (step.kind == BoundStep.Kind.LOCAL) {
-            step.localSource = memoryOf(step.source, step.bytes);
-        }
-        if (step.operand.buffer != null) {
-            step.reduceOnArrival(
-                    requireNonNull(reduction),
-                    memoryOf(step.operand, step.bytes),
-                    step.operand.offset,
-                    step.incomingIsLeft);
-        }
-        if (step.overwritten) {
-            step.markOverwritten();
-        }
-    }
-
-    /**
-     * Checks the bounds here, because the library's memory is accessed by raw address and a user's plan may be wrong.
-     */
-    private BoundMemory memoryOf(BoundStep.Location location, long bytes) {
-        BoundMemory memory = location.buffer == Blocks.Buffer.INPUT
-                ? input
-                : location.buffer == Blocks.Buffer.OUTPUT ? output : scratch;
-        if (location.offset < 0 || bytes < 0 || location.offset + bytes > memory.bytes()) {
-            throw new IllegalStateException("The plan reaches past the end of its " + location.buffer);
-        }
-        return memory;
+        beginSegment();
+        return true;
     }
 
     private void returnScratch() {
-        if (chunk != null) {
-            scratchPool.release(chunk);
-            chunk = null;
-            scratch.unbind();
+        main.releaseScratch();
+        if (mean != null) {
+            mean.releaseScratch();
         }
     }
 }

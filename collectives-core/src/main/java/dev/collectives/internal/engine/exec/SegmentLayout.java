@@ -27,6 +27,7 @@ final class SegmentLayout {
     private @Nullable Layout inLayout;
     private @Nullable Layout outLayout;
     private long shift = NO_OVERLAP;
+    private boolean outputApart;
     private int blocks;
     private int segmentBytes;
 
@@ -57,6 +58,12 @@ final class SegmentLayout {
             shift = args.shift();
             blocks = 0;
         }
+    }
+
+    /** Says whether the plan's output is other memory than the call's, and so cannot overlap the input. */
+    void setOutputApart(boolean apart) {
+        changed |= apart != outputApart;
+        outputApart = apart;
     }
 
     /** Goes to the first segment of a plan that has {@code blocks} blocks. */
@@ -106,13 +113,18 @@ final class SegmentLayout {
         return elements * elementBytes < 4096 ? elements : (elements + 63) & -64;
     }
 
+    /** Returns the bytes of the current segment of the vector, or of the longest block. All ranks have the same. */
+    long bytes() {
+        return length * elementBytes;
+    }
+
     int elementBytes() {
         return elementBytes;
     }
 
     /** Returns how many bytes after the output the input starts, in an in-place call. */
     long shift() {
-        return shift;
+        return outputApart ? NO_OVERLAP : shift;
     }
 
     /** Returns whether consecutive blocks lie end to end on every rank, so that a range of them can be one message. */

@@ -20,12 +20,14 @@ final class Signature {
 
     private String name = "";
     private @Nullable DataType type;
+    private boolean untyped;
     private @Nullable ReduceOp op;
     private @Nullable Layout counts;
     private long count;
     private int root;
     private long sequence;
     private long referencesHash;
+    private long typeHash;
 
     /** Returns a 64-bit FNV-1a hash. {@link String#hashCode} collides too easily to tell users' operators apart. */
     public static long hash(long seed, String text) {
@@ -36,15 +38,19 @@ final class Signature {
         return hash;
     }
 
+    /** Sets the arguments. If {@code untyped}, the type goes into {@link #typeHash} instead of {@link #hash}. */
     public void set(
             String name,
             @Nullable DataType type,
+            boolean untyped,
             @Nullable ReduceOp op,
             @Nullable Layout counts,
             long count,
             int root) {
-        if (updateReferences(name, type, op, counts)) {
-            long hash = hash(hash(hash(0, name), String.valueOf(type)), String.valueOf(op));
+        if (updateReferences(name, type, op, counts) || untyped != this.untyped) {
+            this.untyped = untyped;
+            typeHash = untyped ? mix(hash(0, String.valueOf(type))) : 0;
+            long hash = hash(hash(hash(0, name), String.valueOf(untyped ? null : type)), String.valueOf(op));
             for (int rank = 0; counts != null && rank < counts.size(); rank++) {
                 hash = mix(hash + counts.count(rank));
             }
@@ -79,6 +85,11 @@ final class Signature {
                 + count * 0x9E3779B97F4A7C15L
                 + root * 0xC2B2AE3D27D4EB4FL
                 + sequence * 0xD6E8FEB86659FD93L);
+    }
+
+    /** Returns what a transfer that has elements adds to {@link #hash}, so that its two ends compare their types. */
+    long typeHash() {
+        return typeHash;
     }
 
     /** Returns text such as {@code allReduce #12}. */

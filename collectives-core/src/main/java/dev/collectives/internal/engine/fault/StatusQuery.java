@@ -11,12 +11,14 @@ import dev.collectives.internal.wire.ControlMessage.PastCall;
 import dev.collectives.internal.wire.ControlMessage.StatusReply;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 
@@ -109,14 +111,17 @@ final class StatusQuery {
                 .toList();
     }
 
-    /** Returns whether a rank is known to have made the same call as this rank. */
-    boolean madeSameCall(int rank) {
-        StatusReply theirs = reports.get(rank);
-        return theirs != null
-                && theirs.calls()
-                        .contains(requireNonNull(reports.get(members.rank()))
-                                .calls()
-                                .getLast());
+    /**
+     * Returns a rank's description of this rank's call, if it is known to have made the same call. The descriptions may
+     * name different types, where the call compares types only between the two ends of a transfer.
+     */
+    Optional<String> sameCallBy(int rank) {
+        PastCall own = requireNonNull(reports.get(members.rank())).calls().getLast();
+        return Optional.ofNullable(reports.get(rank)).stream()
+                .flatMap(report -> report.calls().stream())
+                .filter(call -> call.sequence() == own.sequence() && call.hash() == own.hash())
+                .map(PastCall::description)
+                .findFirst();
     }
 
     private boolean hasEntered(int rank, long call) {
@@ -125,34 +130,37 @@ final class StatusQuery {
     }
 
     Optional<Mismatch> firstMismatch() {
-        SortedMap<Long, Map<PastCall, List<Integer>>> bySequence = new TreeMap<>();
+        SortedMap<Long, Map<Integer, PastCall>> bySequence = new TreeMap<>();
         reports.forEach((rank, report) -> report.calls()
                 .forEach(call -> bySequence
-                        .computeIfAbsent(call.sequence(), _ -> new LinkedHashMap<>())
-                        .computeIfAbsent(call, _ -> new ArrayList<>())
-                        .add(rank)));
+                        .computeIfAbsent(call.sequence(), _ -> new TreeMap<>())
+                        .put(rank, call)));
         return bySequence.values().stream()
-                .filter(ranksByCall -> ranksByCall.size() > 1)
+                .filter(calls -> ranksBy(PastCall::hash, calls).size() > 1)
                 .findFirst()
                 .map(StatusQuery::mismatch);
     }
 
-    private static Mismatch mismatch(Map<PastCall, List<Integer>> ranksByCall) {
-        int largest = ranksByCall.values().stream().mapToInt(List::size).max().orElseThrow();
-        boolean tie = ranksByCall.values().stream()
-                        .filter(sameCall -> sameCall.size() == largest)
-                        .count()
-                > 1;
-        Map<String, List<Integer>> callers = new LinkedHashMap<>();
-        ranksByCall.forEach((call, ranks) -> callers.put(call.description(), ranks));
+    private static Mismatch mismatch(Map<Integer, PastCall> calls) {
+        Collection<List<Integer>> agreeing = ranksBy(PastCall::hash, calls).values();
+        int largest = agreeing.stream().mapToInt(List::size).max().orElseThrow();
+        boolean tie =
+                agreeing.stream().filter(sameCall -> sameCall.size() == largest).count() > 1;
         return new Mismatch(
-                ranksByCall.keySet().iterator().next().sequence(),
-                callers,
-                ranksByCall.values().stream()
+                calls.values().iterator().next().sequence(),
+                ranksBy(PastCall::description, calls),
+                agreeing.stream()
                         .filter(sameCall -> tie || sameCall.size() < largest)
                         .flatMap(List::stream)
                         .sorted()
                         .toList());
+    }
+
+    private static <K> Map<K, List<Integer>> ranksBy(Function<PastCall, K> key, Map<Integer, PastCall> calls) {
+        Map<K, List<Integer>> ranks = new LinkedHashMap<>();
+        calls.forEach((rank, call) ->
+                ranks.computeIfAbsent(key.apply(call), _ -> new ArrayList<>()).add(rank));
+        return ranks;
     }
 
     /**

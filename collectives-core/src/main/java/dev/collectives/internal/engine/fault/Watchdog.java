@@ -299,9 +299,12 @@ public final class Watchdog {
         }
         int sender = members.rankOf(mismatch.peerId());
         Signature own = history.call(finished.sequence());
-        String sent = finished.madeSameCall(sender)
-                ? own + " sends " + mismatch.sentBytes() + " bytes, by "
-                : "some other call by ";
+        // The sender's length is not known if it sends elements of another type.
+        String sent = finished.sameCallBy(sender)
+                .map(call -> call.equals(String.valueOf(own)) || mismatch.sentBytes() == 0
+                        ? call + " sends " + mismatch.sentBytes() + " bytes, by "
+                        : call + " sends elements, by ")
+                .orElse("some other call by ");
         fail(
                 Kind.MISMATCH,
                 Stream.of(sender, members.rank()).sorted().toList(),

@@ -33,7 +33,7 @@ class HeadersTest {
 
     private static String signature(String name, DataType type, ReduceOp op, Layout counts, long count, int root) {
         Signature signature = new Signature();
-        signature.set(name, type, op, counts, count, root);
+        signature.set(name, type, false, op, counts, count, root);
         signature.setSequence(41);
         return "%016x %s".formatted(signature.hash(), signature);
     }
