@@ -389,6 +389,9 @@ public final class CollectivesProperties {
         /** Prefix of the UCX to load. If unset, the bundled one is loaded, or else the system's. */
         private @Nullable Path home;
 
+        /** Folder under which native libraries are unpacked, and from which they run. If unset, java.io.tmpdir. */
+        private @Nullable Path unpackDir;
+
         /** Transports that UCX may use, as in UCX_TLS. Naming only tcp also turns shared memory off. */
         private List<String> transports = new ArrayList<>();
 
@@ -417,6 +420,14 @@ public final class CollectivesProperties {
 
         public void setHome(@Nullable Path home) {
             this.home = home;
+        }
+
+        public @Nullable Path getUnpackDir() {
+            return unpackDir;
+        }
+
+        public void setUnpackDir(@Nullable Path unpackDir) {
+            this.unpackDir = unpackDir;
         }
 
         public List<String> getTransports() {

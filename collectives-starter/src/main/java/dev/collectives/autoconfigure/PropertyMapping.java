@@ -40,6 +40,7 @@ final class PropertyMapping {
                 .set(Property.SECRET, cluster.getSecret())
                 .set(Property.SHARED_MEMORY, properties.getSharedMemory().isEnabled())
                 .set(Property.UCX_HOME, ucx.getHome())
+                .set(Property.UCX_UNPACK_DIR, ucx.getUnpackDir())
                 .set(Property.UCX_TRANSPORTS, String.join(",", ucx.getTransports()))
                 .set(Property.UCX_NET_DEVICES, String.join(",", ucx.getNetDevices()))
                 .set(Property.UCX_CONNECT, ucx.getConnect())

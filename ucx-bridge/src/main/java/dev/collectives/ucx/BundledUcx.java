@@ -5,12 +5,9 @@ import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
-import java.nio.file.LinkOption;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
-import java.nio.file.attribute.PosixFilePermissions;
 import java.util.List;
 
 /**
@@ -22,12 +19,12 @@ final class BundledUcx {
 
     private BundledUcx() {}
 
-    static Path unpack() throws IOException {
+    static Path unpack(Path folder) throws IOException {
         List<String> index;
         try (InputStream in = open(RESOURCES + "index")) {
             index = List.of(new String(in.readAllBytes(), UTF_8).split(" ", -1));
         }
-        Path directory = privateDirectory().resolve(index.getFirst());
+        Path directory = folder.resolve(index.getFirst());
         for (String name : index.subList(1, index.size())) {
             if (!Files.exists(directory.resolve(name))) {
                 copy(RESOURCES + name, directory.resolve(name));
@@ -36,34 +33,27 @@ final class BundledUcx {
         return directory;
     }
 
-    /** Copies a resource to a file atomically, so that no other process sees a partial file. */
+    /**
+     * Copies a resource to a file atomically, so that no other process sees a partial file. Throws {@link IOException}
+     * if the resource is missing, and {@link UcxSetupException} if the file cannot be written.
+     */
     static void copy(String resource, Path target) throws IOException {
-        Path directory = Files.createDirectories(requireNonNull(target.getParent()));
-        Path partial = Files.createTempFile(directory, "partial", null);
+        Path directory = requireNonNull(target.getParent());
         try (InputStream in = open(resource)) {
+            try {
+                write(in, Files.createTempFile(Files.createDirectories(directory), "partial", null), target);
+            } catch (IOException e) {
+                throw UnpackFolder.unusable(directory, e.toString());
+            }
+        }
+    }
+
+    private static void write(InputStream in, Path partial, Path target) throws IOException {
+        try {
             Files.copy(in, partial, StandardCopyOption.REPLACE_EXISTING);
             Files.move(partial, target, StandardCopyOption.ATOMIC_MOVE);
         } finally {
             Files.deleteIfExists(partial);
-        }
-    }
-
-    /** Returns a directory that only this user can write, because the process runs the code in it. */
-    static Path privateDirectory() throws IOException {
-        Object user = Files.getAttribute(Path.of("/proc/self"), "unix:uid");
-        Path directory = Path.of(System.getProperty("java.io.tmpdir"), "collectives-ucx-" + user)
-                .toAbsolutePath();
-        var ownerOnly = PosixFilePermissions.fromString("rwx------");
-        try {
-            return Files.createDirectory(directory, PosixFilePermissions.asFileAttribute(ownerOnly));
-        } catch (FileAlreadyExistsException e) {
-            boolean ours = Files.getAttribute(directory, "unix:uid", LinkOption.NOFOLLOW_LINKS)
-                            .equals(user)
-                    && Files.getPosixFilePermissions(directory, LinkOption.NOFOLLOW_LINKS)
-                            .equals(ownerOnly);
-            return ours
-                    ? directory
-                    : Files.createTempDirectory("collectives-ucx").toAbsolutePath();
         }
     }
 

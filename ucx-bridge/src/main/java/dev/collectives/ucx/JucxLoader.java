@@ -17,15 +17,19 @@ import org.openucx.jucx.UcxParams;
  * that name before JUCX can.
  */
 final class JucxLoader {
+    /** The class can be defined only once, but loading may fail and be tried again. */
+    private static boolean hasReplacedNativeLibs;
+
     private JucxLoader() {}
 
-    static void load() {
+    static void load(Path folder) {
         String name = "libjucx_" + System.getProperty("os.arch") + ".so";
         try {
-            Path library = BundledUcx.privateDirectory().resolve(UUID.randomUUID() + "-" + name);
+            Path library = folder.resolve(UUID.randomUUID() + "-" + name);
             BundledUcx.copy("/" + name, library);
             try {
-                if (replaceNativeLibs()) {
+                hasReplacedNativeLibs = hasReplacedNativeLibs || replaceNativeLibs();
+                if (hasReplacedNativeLibs) {
                     System.load(library.toString());
                 }
             } finally {
@@ -34,7 +38,7 @@ final class JucxLoader {
         } catch (IOException | UnsatisfiedLinkError | IllegalAccessException e) {
             throw new UcxSetupException(
                     "JUCX's native library cannot be loaded: " + e.getMessage() + ".",
-                    "It needs x86-64 Linux with libstdc++, and a java.io.tmpdir from which programs may run.");
+                    "It needs x86-64 Linux with libstdc++, and a collectives.ucx.unpack-dir from which programs may run.");
         }
     }
 

@@ -1,5 +1,6 @@
 package dev.collectives.ucx;
 
+import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 
 import java.lang.foreign.Arena;
@@ -15,6 +16,18 @@ final class Libc {
     private static final CFunction MALLOC = CFunction.of(LIBC, "malloc");
     private static final CFunction FREE = CFunction.of(LIBC, "free");
     private static final CFunction POLL = CFunction.of(LIBC, "poll");
+    private static final CFunction EVENTFD = CFunction.of(LIBC, "eventfd");
+    private static final CFunction CLOSE = CFunction.of(LIBC, "close");
+    private static final CFunction GETPGID = CFunction.of(LIBC, "getpgid");
+    private static final CFunction GETSOCKOPT = CFunction.of(LIBC, "getsockopt");
+    private static final CFunction SHMAT = CFunction.of(LIBC, "shmat");
+    private static final CFunction SHMDT = CFunction.of(LIBC, "shmdt");
+    private static final int EFD_CLOEXEC = 0x80000;
+    private static final int SOL_SOCKET = 1;
+    private static final int SO_ACCEPTCONN = 30;
+
+    /** Holds a socket option's value and its length. */
+    private static final MemorySegment OPTION = Arena.global().allocate(JAVA_INT, 2);
 
     private static final CFunction OPEN_MEMSTREAM = CFunction.of(LIBC, "open_memstream");
     private static final CFunction FCLOSE = CFunction.of(LIBC, "fclose");
@@ -81,8 +94,39 @@ final class Libc {
         }
     }
 
-    /** Waits on the {@code struct pollfd} at this address. Returns true if its descriptor became ready. */
-    static boolean poll(long descriptor, int timeoutMillis) {
-        return (int) POLL.invoke(descriptor, 1L, timeoutMillis, 0, 0, 0, 0) > 0;
+    /** Returns a new file descriptor that refers to no file, or -1 if none is free. */
+    static int newDescriptor() {
+        return (int) EVENTFD.invoke(0, EFD_CLOEXEC, 0, 0, 0, 0, 0);
+    }
+
+    static void close(int descriptor) {
+        CLOSE.invoke(descriptor, 0, 0, 0, 0, 0, 0);
+    }
+
+    /** Returns the process group of a process, or -1 if there is no such process. */
+    static int processGroup(long pid) {
+        return (int) GETPGID.invoke(pid, 0, 0, 0, 0, 0, 0);
+    }
+
+    /** Returns whether the descriptor is a socket that listens. It allocates nothing. */
+    static synchronized boolean isListening(int descriptor) {
+        OPTION.setAtIndex(JAVA_INT, 1, Integer.BYTES);
+        long value = OPTION.address();
+        return (int) GETSOCKOPT.invoke(descriptor, SOL_SOCKET, SO_ACCEPTCONN, value, value + Integer.BYTES, 0, 0) == 0
+                && OPTION.get(JAVA_INT, 0) != 0;
+    }
+
+    /** Maps a System V segment. Returns its address, or -1. */
+    static long attachSegment(int id) {
+        return SHMAT.invoke(id, 0, 0, 0, 0, 0, 0);
+    }
+
+    static void detachSegment(long address) {
+        SHMDT.invoke(address, 0, 0, 0, 0, 0, 0);
+    }
+
+    /** Waits on the array of {@code struct pollfd} at this address. Returns true if a descriptor became ready. */
+    static boolean poll(long descriptors, int count, int timeoutMillis) {
+        return (int) POLL.invoke(descriptors, count, timeoutMillis, 0, 0, 0, 0) > 0;
     }
 }

@@ -9,8 +9,8 @@ import java.lang.foreign.MemorySegment;
 /** A peer's memory, mapped into this process. It stays readable after that peer dies. */
 public final class UcxAttachment implements AutoCloseable {
     private final UcxWorker worker;
-    private final long key;
     private final long address;
+    private final Runnable detach;
 
     UcxAttachment(UcxWorker worker, long endpoint, long remoteAddress, byte[] packedKey) {
         this.worker = worker;
@@ -22,15 +22,22 @@ public final class UcxAttachment implements AutoCloseable {
                     endpoint,
                     arena.allocateFrom(JAVA_BYTE, packedKey).address(),
                     result.address());
-            key = result.get(JAVA_LONG, 0);
+            long key = result.get(JAVA_LONG, 0);
+            detach = () -> Ucp.RKEY_DESTROY.call(key);
             try {
                 Ucp.require("map the peer's memory", Ucp.RKEY_PTR, key, remoteAddress, result.address());
             } catch (UcxException e) {
-                Ucp.RKEY_DESTROY.call(key);
+                detach.run();
                 throw e;
             }
             address = result.get(JAVA_LONG, 0);
         }
+    }
+
+    UcxAttachment(UcxWorker worker, long remoteAddress, byte[] packedKey) {
+        this.worker = worker;
+        address = SystemVSegment.attach(remoteAddress, packedKey);
+        detach = () -> Libc.detachSegment(address);
     }
 
     /** Returns the address of the memory in this process. */
@@ -42,7 +49,7 @@ public final class UcxAttachment implements AutoCloseable {
     @Override
     public void close() {
         if (worker.disown(this)) {
-            Ucp.RKEY_DESTROY.call(key);
+            detach.run();
         }
     }
 }

@@ -23,8 +23,9 @@ public final class UcxEnvironment {
             // Without it, endpoints that report errors silently use TCP in place of shared memory.
             "MM_ERROR_HANDLING",
             "y",
+            // UCX's keepalive needs file descriptors, and takes their lack for the peer's death.
             "KEEPALIVE_INTERVAL",
-            "300ms",
+            "inf",
             // A blocking connect to a host that is cut off would silence this rank for minutes.
             "TCP_CONN_NB",
             "y",

@@ -44,11 +44,16 @@ public final class UcxLibrary {
         }
     }
 
+    /** Loads UCX, and unpacks what that needs under {@code java.io.tmpdir}. */
+    public static void load(@Nullable Path home) {
+        load(home, null);
+    }
+
     /**
      * Loads UCX unless it is loaded. Throws {@link UcxSetupException} if that fails, or if another UCX than the one
-     * under {@code home} is loaded.
+     * under {@code home} is loaded. The arguments are those of {@link UcxSettings}.
      */
-    public static synchronized void load(@Nullable Path home) {
+    public static synchronized void load(@Nullable Path home, @Nullable Path unpackDir) {
         Path wanted = home == null ? null : librariesUnder(home);
         if (loaded != null) {
             if (wanted != null && !wanted.equals(loaded.directory)) {
@@ -58,11 +63,13 @@ public final class UcxLibrary {
             }
             return;
         }
-        if (!"Linux".equals(System.getProperty("os.name"))) {
+        if (!isLinux()) {
             throw new UcxSetupException(
                     "A world of more than one rank needs Linux, but this is " + System.getProperty("os.name") + ".",
                     "Run on Linux, or leave collectives.cluster.size at 1.");
         }
+        // JUCX's library is unpacked whichever UCX is loaded.
+        Path folder = UnpackFolder.under(unpackDir);
         // UCX's signal handlers would catch the faults by which the JVM detects null pointers, and kill the process.
         NativeEnvironment.change(
                 Set.of(),
@@ -73,10 +80,14 @@ public final class UcxLibrary {
                         "0",
                         "UCX_LOG_FILE",
                         NativeEnvironment.get("UCX_LOG_FILE").orElse("stderr")));
-        LoadedLibrary found = wanted == null ? loadBundledOrSystem() : loadHome(wanted);
+        LoadedLibrary found = wanted == null ? loadBundledOrSystem(folder) : loadHome(wanted);
         UcxLog.route(found.symbols);
-        JucxLoader.load();
+        JucxLoader.load(folder);
         loaded = found;
+    }
+
+    static boolean isLinux() {
+        return "Linux".equals(System.getProperty("os.name"));
     }
 
     static synchronized SymbolLookup symbols() {
@@ -94,9 +105,9 @@ public final class UcxLibrary {
         }
     }
 
-    private static LoadedLibrary loadBundledOrSystem() {
+    private static LoadedLibrary loadBundledOrSystem(Path folder) {
         try {
-            return loadFrom(BundledUcx.unpack());
+            return loadFrom(BundledUcx.unpack(folder));
         } catch (IOException | UnsatisfiedLinkError bundled) {
             try {
                 return new LoadedLibrary(null, SymbolLookup.libraryLookup(UCP, Arena.global()));

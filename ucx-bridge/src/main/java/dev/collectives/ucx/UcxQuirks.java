@@ -51,6 +51,10 @@ public final class UcxQuirks {
      * @param loopbackOnly whether its only network device is {@code lo}
      */
     public record PeerSetup(String version, boolean bySocket, boolean loopbackOnly, boolean tcpOnly) {
+        public PeerSetup byAddress() {
+            return new PeerSetup(version, false, loopbackOnly, tcpOnly);
+        }
+
         private int minor() {
             return MINOR_VERSIONS.computeIfAbsent(version, UcxQuirks::minorOf);
         }

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param config other settings, in any spelling, with or without {@code UCX_}. They override the environment. If a name
  *     comes in two spellings, the first counts
  * @param bySocket whether peers connect to a listener instead of the worker's address
+ * @param unpackDir the folder under which native libraries are unpacked. Null selects {@code java.io.tmpdir}
  */
 public record UcxSettings(
         @Nullable Path home,
@@ -26,7 +27,8 @@ public record UcxSettings(
         List<String> netDevices,
         String defaultNetDevice,
         Map<String, String> config,
-        boolean bySocket) {
+        boolean bySocket,
+        @Nullable Path unpackDir) {
 
     /** Allows every transport, but no network device except loopback. */
     public static final UcxSettings LOOPBACK = new UcxSettings(null, List.of(), List.of("lo"), "lo", Map.of());
@@ -51,12 +53,23 @@ public record UcxSettings(
         this(home, transports, netDevices, defaultNetDevice, config, false);
     }
 
+    /** Creates settings that unpack under {@code java.io.tmpdir}. */
+    public UcxSettings(
+            @Nullable Path home,
+            List<String> transports,
+            List<String> netDevices,
+            String defaultNetDevice,
+            Map<String, String> config,
+            boolean bySocket) {
+        this(home, transports, netDevices, defaultNetDevice, config, bySocket, null);
+    }
+
     public UcxSettings connecting(boolean socket) {
-        return new UcxSettings(home, transports, netDevices, defaultNetDevice, config, socket);
+        return new UcxSettings(home, transports, netDevices, defaultNetDevice, config, socket, unpackDir);
     }
 
     public UcxSettings withTransports(String... names) {
-        return new UcxSettings(home, List.of(names), netDevices, defaultNetDevice, config, bySocket);
+        return new UcxSettings(home, List.of(names), netDevices, defaultNetDevice, config, bySocket, unpackDir);
     }
 
     private static List<String> entries(List<String> list, boolean toLowerCase) {

@@ -204,4 +204,20 @@ final class UcxStructs {
 
         private MemAttr() {}
     }
+
+    static final class WorkerAttr {
+        static final StructLayout LAYOUT = struct(
+                "ucp_worker_attr_t",
+                JAVA_LONG.withName("field_mask"),
+                JAVA_INT.withName("thread_mode"),
+                JAVA_INT.withName("address_flags"),
+                ADDRESS.withName("address"),
+                JAVA_LONG.withName("address_length"));
+        static final long FIELD_MASK = offset(LAYOUT, "field_mask");
+        static final long ADDRESS_FLAGS = offset(LAYOUT, "address_flags");
+        static final long WORKER_ADDRESS = offset(LAYOUT, "address");
+        static final long ADDRESS_LENGTH = offset(LAYOUT, "address_length");
+
+        private WorkerAttr() {}
+    }
 }

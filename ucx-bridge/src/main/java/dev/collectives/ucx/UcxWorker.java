@@ -1,10 +1,5 @@
 package dev.collectives.ucx;
 
-import static dev.collectives.ucx.LibcStructs.PollFd.POLLIN;
-import static java.lang.foreign.ValueLayout.JAVA_INT;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT;
-
-import dev.collectives.ucx.LibcStructs.PollFd;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
@@ -38,7 +33,7 @@ public final class UcxWorker implements AutoCloseable {
     private final ActiveMessages messages = new ActiveMessages(this);
     private final HeartbeatMessages heartbeats = new HeartbeatMessages();
     private final MemorySegment receiveInfo = Ucp.struct(Arena.ofAuto());
-    private final MemorySegment pollFd = Arena.ofAuto().allocate(PollFd.LAYOUT);
+    private final WorkerEvents events = new WorkerEvents();
     private final List<UcxRequest> requests = new ArrayList<>();
     private final Set<AutoCloseable> owned = new LinkedHashSet<>();
     private final List<UcxRequest> closingEndpoints = new ArrayList<>();
@@ -64,16 +59,15 @@ public final class UcxWorker implements AutoCloseable {
                 .requestRmaFeature()
                 .requestWakeupFeature());
         try {
-            worker = context.newWorker(new UcpWorkerParams()
+            worker = events.adoptSocketsOf(() -> context.newWorker(new UcpWorkerParams()
                     .requestThreadSafety()
-                    .setClientId(UcxListener.withSettingsHash(clientId, settingsHash)));
+                    .setClientId(UcxListener.withSettingsHash(clientId, settingsHash))));
         } catch (RuntimeException e) {
             context.close();
             throw e;
         }
         handle = worker.getNativeId();
-        pollFd.set(JAVA_INT, PollFd.FD, worker.getEventFD());
-        pollFd.set(JAVA_SHORT, PollFd.EVENTS, POLLIN);
+        events.watchWorker(worker.getEventFD());
         messages.listen();
         heartbeats.listen(this);
     }
@@ -85,6 +79,9 @@ public final class UcxWorker implements AutoCloseable {
 
     /** Starts a worker that identifies itself with {@code clientId} when it connects to a listener. */
     public static UcxWorker start(UcxSettings settings, long clientId) {
+        if (UcxLibrary.isLinux()) {
+            Kernel.requireDescriptorsToStart();
+        }
         UcxEnvironment environment = new UcxEnvironment(settings);
         NetDevices.check(environment.list("NET_DEVICES"));
         if (settings.bySocket()) {
@@ -92,7 +89,7 @@ public final class UcxWorker implements AutoCloseable {
         }
         try {
             return environment.apply(() -> {
-                UcxLibrary.load(settings.home());
+                UcxLibrary.load(settings.home(), settings.unpackDir());
                 return new UcxWorker(clientId, environment.tcpSettingsHash());
             });
         } catch (org.openucx.jucx.UcxException e) {
@@ -129,7 +126,7 @@ public final class UcxWorker implements AutoCloseable {
 
     /** Listens on the first free port of a range, or on any port if the range is 0 to 0. Returns the port. */
     public int listen(InetAddress host, int firstPort, int lastPort) {
-        listener = new UcxListener(this, settingsHash, host, firstPort, lastPort);
+        listener = events.adoptSocketsOf(() -> new UcxListener(this, settingsHash, host, firstPort, lastPort));
         return listener.port();
     }
 
@@ -168,6 +165,12 @@ public final class UcxWorker implements AutoCloseable {
         return own(new UcxMemory(this, context.getNativeId(), 0, bytes));
     }
 
+    /** Maps a peer's {@link UcxMemory} without an endpoint, or throws {@link UcxException} if that cannot be done. */
+    public UcxAttachment attachSegment(long remoteAddress, byte[] key) {
+        requireOpen();
+        return own(new UcxAttachment(this, remoteAddress, key));
+    }
+
     /** Registers memory, which must outlive the registration. Throws {@link UcxException} if UCX refuses. */
     public UcxMemory register(MemorySegment memory) {
         requireOpen();
@@ -202,6 +205,7 @@ public final class UcxWorker implements AutoCloseable {
             endpoints.forEach(UcxEndpoint::reportFailure);
             hasFailedEndpoint = false;
         }
+        events.progress();
         if (listener != null) {
             listener.progress();
         }
@@ -238,7 +242,7 @@ public final class UcxWorker implements AutoCloseable {
 
     /** Sleeps until an armed worker has work. Call it without the lock, from one thread. */
     public boolean awaitEvent(int timeoutMillis) {
-        return Libc.poll(pollFd.address(), timeoutMillis);
+        return events.await(timeoutMillis);
     }
 
     /** Wakes the thread that is in {@link #awaitEvent}. */

@@ -37,6 +37,7 @@ class StructLayoutsTest {
             ucp_request_param_t: op_attr_mask 0, flags 4, request 8, cb 16, datatype 24, user_data 32, \
             reply_buffer 40, memory_type 48, recv_info 56, memh 64
             ucp_tag_recv_info_t: sender_tag 0, length 8
+            ucp_worker_attr_t: field_mask 0, thread_mode 8, address_flags 12, address 16, address_length 24
             ucs_sock_addr_t: addr 0, addrlen 8
             """;
 

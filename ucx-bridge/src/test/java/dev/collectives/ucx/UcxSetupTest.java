@@ -24,8 +24,10 @@ class UcxSetupTest {
                         .filter(line -> line.contains("/libucp."))
                         .map(line -> line.substring(line.indexOf('/')))
                         .distinct())
-                .containsExactly(
-                        BundledUcx.unpack().resolve("libucp.so.0").toRealPath().toString());
+                .containsExactly(BundledUcx.unpack(UnpackFolder.under(null))
+                        .resolve("libucp.so.0")
+                        .toRealPath()
+                        .toString());
     }
 
     @Test

@@ -23,6 +23,7 @@ public enum Property {
     SECRET("cluster.secret", ""),
     SHARED_MEMORY("shared-memory.enabled", "true"),
     UCX_HOME("ucx.home", ""),
+    UCX_UNPACK_DIR("ucx.unpack-dir", ""),
     UCX_TRANSPORTS("ucx.transports", ""),
     UCX_NET_DEVICES("ucx.net-devices", ""),
     UCX_CONNECT("ucx.connect", "address"),

@@ -7,6 +7,7 @@ import static dev.collectives.internal.config.Property.UCX_NET_DEVICES;
 import static dev.collectives.internal.config.Property.UCX_PORT_RANGE;
 import static dev.collectives.internal.config.Property.UCX_RAILS;
 import static dev.collectives.internal.config.Property.UCX_TRANSPORTS;
+import static dev.collectives.internal.config.Property.UCX_UNPACK_DIR;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.collectives.ucx.UcxSettings;
@@ -35,7 +36,8 @@ final class UcxProperties {
                 values.list(UCX_NET_DEVICES),
                 defaultNetDevice,
                 config(values),
-                connectsBySocket(values));
+                connectsBySocket(values),
+                values.pathOrNull(UCX_UNPACK_DIR));
     }
 
     static PortRange portRange(PropertyValues values) {

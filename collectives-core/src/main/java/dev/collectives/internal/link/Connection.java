@@ -13,6 +13,11 @@ public interface Connection {
     /** Returns whether channels can be opened and memory attached. Messages can be sent before that. */
     boolean isEstablished();
 
+    /** Returns whether this process cannot begin to connect yet, so that the peer has not been asked anything. */
+    default boolean isPostponed() {
+        return false;
+    }
+
     /** Returns whether the connection is open and has no faster way to the peer than TCP. */
     boolean isTcpOnly();
 

@@ -2,12 +2,15 @@ package dev.collectives.internal.recovery;
 
 import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.topology.Placement;
+import dev.collectives.internal.topology.Sandbox;
 import dev.collectives.internal.topology.Sysfs;
+import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.ucx.UcxLibrary;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 
@@ -28,17 +31,24 @@ public final class LinkWarnings {
                 .boxed()
                 .collect(Collectors.groupingBy(
                         rank -> members.process(rank).placement().machine().equals(own.machine())));
-        List<Integer> overTcp = tcpBySameMachine.getOrDefault(true, List.of());
-        if (!overTcp.isEmpty()) {
-            warnings.add(
-                    "Ranks " + overTcp
-                            + " are on this machine, but are reached over TCP. Shared memory needs one IPC namespace, and must not be left out of collectives.ucx.transports");
-        }
+        tcpBySameMachine.getOrDefault(true, List.of()).stream()
+                .collect(
+                        Collectors.groupingBy(rank -> whyTcp(members.process(rank)), TreeMap::new, Collectors.toList()))
+                .forEach((why, ranks) ->
+                        warnings.add("Ranks " + ranks + " are on this machine, but are reached over TCP. " + why));
         if (members.size() > 1) {
             rdmaWarning(Sysfs.LIVE, UcxLibrary::hasRdma, tcpBySameMachine.containsKey(false))
                     .ifPresent(warnings::add);
         }
         return warnings;
+    }
+
+    private static String whyTcp(MemberRecord process) {
+        return process.barrierTo(Sandbox.OF_THIS_PROCESS)
+                .filter(Sandbox.Barrier.USER::equals)
+                .map(_ -> "They and this rank run as different users, and shared memory needs one user or group id")
+                .orElse(
+                        "Shared memory needs one IPC namespace, and must not be left out of collectives.ucx.transports");
     }
 
     public static Optional<String> rdmaWarning(Sysfs sysfs, BooleanSupplier ucxHasRdma, boolean networkIsTcp) {

@@ -40,12 +40,14 @@ public record SetupChecks(String bindAddress, List<String> members, int port, Fu
      * Loads UCX, and returns the versions of the library, its wire format, JUCX and UCX.
      *
      * @param ucxHome the value of {@code collectives.ucx.home}
+     * @param unpackDir the value of {@code collectives.ucx.unpack-dir}
      * @param problems is told why UCX cannot be loaded. The other versions are returned either way
      */
-    public static String versions(@Nullable Path ucxHome, boolean json, Consumer<String> problems) {
+    public static String versions(
+            @Nullable Path ucxHome, @Nullable Path unpackDir, boolean json, Consumer<String> problems) {
         String loaded = null;
         try {
-            UcxLibrary.load(ucxHome);
+            UcxLibrary.load(ucxHome, unpackDir);
             loaded = UcxLibrary.version();
         } catch (UcxSetupException e) {
             problems.accept(String.valueOf(e.getMessage()));

@@ -24,7 +24,7 @@ public record Placement(
         String hostName, String machine, String memory, String host, String cpus, String socket, String cache) {
     /** Returns this process's placement. {@code named} is the host's name if the user has set one. */
     public static Placement ofThisProcess(@Nullable String named) {
-        String memory = thisMachine() + "/" + namespace("ipc");
+        String memory = memoryOfThisProcess();
         String cpus = read("/proc/self/status")
                 .lines()
                 .filter(line -> line.startsWith("Cpus_allowed_list:"))
@@ -45,6 +45,10 @@ public record Placement(
     /** Returns an id that is equal for processes that share a loopback interface. */
     public static String networkOfThisProcess() {
         return thisMachine() + "/" + namespace("net");
+    }
+
+    static String memoryOfThisProcess() {
+        return thisMachine() + "/" + namespace("ipc");
     }
 
     /** Returns a copy with the socket and the cache filled in. */
@@ -112,7 +116,7 @@ public record Placement(
         return boot.isEmpty() ? thisHostName() : boot;
     }
 
-    private static String namespace(String kind) {
+    static String namespace(String kind) {
         try {
             return Files.readSymbolicLink(Path.of("/proc/self/ns", kind)).toString();
         } catch (IOException | UnsupportedOperationException e) {

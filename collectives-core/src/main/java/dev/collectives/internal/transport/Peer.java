@@ -331,9 +331,9 @@ public final class Peer implements LinkPeer {
         heardLately = true;
     }
 
-    /** Returns whether anything has arrived from the peer since the last call. */
+    /** Returns whether anything has arrived from the peer since the last call, or it could not be asked. */
     boolean checkAndClearAlive() {
-        boolean sign = heardLately;
+        boolean sign = heardLately || (connection != null && connection.isPostponed());
         heardLately = false;
         return sign;
     }

@@ -1,6 +1,7 @@
 package dev.collectives.internal.wire;
 
 import dev.collectives.internal.topology.Placement;
+import dev.collectives.internal.topology.Sandbox;
 import dev.collectives.ucx.UcxQuirks;
 import java.util.List;
 import java.util.Optional;
@@ -17,7 +18,10 @@ public final class Compatibility {
                             first.capabilities().describeWire(),
                             second.capabilities().describeWire()));
         }
-        return UcxQuirks.conflict(end(first), end(second), ipc(first.placement(), second.placement()));
+        // Processes with a barrier between them connect as those of two hosts do, but always by address.
+        return second.sandbox().flatMap(first::barrierTo).isPresent()
+                ? UcxQuirks.conflict(end(first).byAddress(), end(second).byAddress(), UcxQuirks.IpcNamespace.SEPARATE)
+                : UcxQuirks.conflict(end(first), end(second), ipc(first.placement(), second.placement()));
     }
 
     /**
@@ -29,7 +33,9 @@ public final class Compatibility {
                 capabilities.oldestWire(),
                 capabilities.newestWire(),
                 end(process),
-                process.placement().memory());
+                process.placement().memory(),
+                process.sandbox().map(Sandbox::pidNamespace),
+                process.sandbox().map(Sandbox::user));
     }
 
     private static UcxQuirks.IpcNamespace ipc(Placement first, Placement second) {

@@ -6,14 +6,17 @@ import dev.collectives.internal.config.MembershipSettings;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.link.ucx.UcxLink;
 import dev.collectives.internal.topology.Placement;
+import dev.collectives.internal.topology.Sandbox;
 import dev.collectives.internal.transport.LivenessPort;
 import dev.collectives.internal.transport.Network;
 import dev.collectives.internal.transport.TransportSettings;
 import dev.collectives.internal.wire.Capabilities;
 import dev.collectives.internal.wire.Feature;
+import dev.collectives.internal.wire.Isolation;
 import dev.collectives.internal.wire.LivenessAddress;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.UcxAddress;
+import dev.collectives.ucx.NetworkAddress;
 import dev.collectives.ucx.UcxEnvironment;
 import dev.collectives.ucx.UcxLibrary;
 import dev.collectives.ucx.UcxSetupException;
@@ -53,6 +56,8 @@ record LocalEndpoint(
         MembershipSettings membership = settings.membership();
         UcxWorker worker = UcxWorker.start(settings.ucx(), MemberRecord.callerId(incarnationId));
         try {
+            Sandbox sandbox = Sandbox.OF_THIS_PROCESS;
+            byte[] networkAddress = NetworkAddress.of(worker);
             UcxAddress ucxAddress = ucxAddress(worker, settings);
             LivenessPort livenessPort = openLivenessPort(incarnationId, membership);
             return new LocalEndpoint(
@@ -65,7 +70,8 @@ record LocalEndpoint(
                                     settings.agreed(),
                                     ucxAddress,
                                     capabilities(UcxLibrary.version(), settings, services))
-                            .withServices(services.ports()),
+                            .withServices(services.ports())
+                            .withIsolation(new Isolation(sandbox.pidNamespace(), sandbox.user(), networkAddress)),
                     worker,
                     livenessPort);
         } catch (RuntimeException | Error e) {

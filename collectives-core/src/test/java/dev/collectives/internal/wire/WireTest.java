@@ -53,6 +53,7 @@ class WireTest {
                     new UcxAddress(new byte[] {4, 5}, "::1", 7, true, false),
                     new Capabilities("0.1.0", 1, 1, "1.22.0", List.of("feature"), Map.of("ring", 2)))
             .withServices(Map.of("console", 8));
+    private static final Isolation ISOLATION = new Isolation("pid", 9, new byte[] {10});
     private static final List<RankSlot> SLOTS = List.of(new RankSlot(7, INCARNATION_ID, 8));
     private static final Outcome OUTCOME = new Outcome(Outcome.Kind.RENEWED, SLOTS, List.of(RECORD));
     private static final List<ControlMessage> MESSAGES = List.of(
@@ -161,11 +162,17 @@ class WireTest {
                         RECORD.ucxAddress(),
                         RECORD.capabilities(),
                         RECORD.services(),
+                        ISOLATION,
                         new byte[] {1, 2, 3})
                 .encode();
 
         assertThat(MemberRecord.decode(later).capabilities()).isEqualTo(RECORD.capabilities());
-        assertThat(MemberRecord.decode(later).encode()).isEqualTo(later).hasSize(RECORD.encode().length + 3);
+        assertThat(MemberRecord.decode(later).encode())
+                .isEqualTo(later)
+                .hasSize(RECORD.withIsolation(ISOLATION).encode().length + 3);
+        assertThat(MemberRecord.decode(later).isolation())
+                .usingRecursiveComparison()
+                .isEqualTo(ISOLATION);
     }
 
     @Test

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.collectives.internal.cost.TransferCosts;
 import dev.collectives.internal.link.Connection;
 import dev.collectives.internal.link.ControlLink;
-import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.LinkPeer;
 import dev.collectives.internal.link.MemoryMapper;
@@ -17,10 +16,7 @@ import dev.collectives.internal.wire.ControlMessage.Open;
 import dev.collectives.internal.wire.ControlMessage.Opened;
 import dev.collectives.internal.wire.ControlMessage.RemoteMemory;
 import dev.collectives.internal.wire.MemberRecord;
-import dev.collectives.internal.wire.UcxAddress;
 import dev.collectives.ucx.UcxAttachment;
-import dev.collectives.ucx.UcxEndpoint;
-import dev.collectives.ucx.UcxException;
 import dev.collectives.ucx.UcxMemory;
 import dev.collectives.ucx.UcxWorker;
 import java.util.HashMap;
@@ -38,7 +34,7 @@ public final class UcxLink implements ControlLink, MemoryMapper {
     private final TaggedStreams streams;
 
     /** Indexed by peer id. */
-    private final Map<Integer, UcxEndpoint> endpoints = new HashMap<>();
+    private final Map<Integer, UcxConnection> connections = new HashMap<>();
 
     /** Takes ownership of the worker. */
     public UcxLink(UcxWorker worker, Tuning tuning, TransferCosts costs) {
@@ -63,7 +59,7 @@ public final class UcxLink implements ControlLink, MemoryMapper {
 
     @Override
     public Acceptance accept(LinkPeer peer, Open request) {
-        TaggedReader reader = streams.newReader(peer.id(), endpointTo(peer), peer.traffic());
+        TaggedReader reader = streams.newReader(peer.id(), connectionTo(peer).endpoint(), peer.traffic());
         return new Acceptance(reader, new Opened(request.channel(), reader.stream(), "", RemoteMemory.NONE));
     }
 
@@ -88,16 +84,8 @@ public final class UcxLink implements ControlLink, MemoryMapper {
 
     @Override
     public Connection connect(LinkPeer peer, Consumer<String> onFailure) {
-        UcxAddress address = peer.member().ucxAddress();
-        try {
-            UcxEndpoint endpoint = address.listener()
-                    .map(socket -> worker.connect(socket, onFailure))
-                    .orElseGet(() -> worker.connect(address.workerAddress(), onFailure));
-            endpoints.put(peer.id(), endpoint);
-            return new UcxConnection(endpoint);
-        } catch (UcxException e) {
-            throw new LinkFailure(peer.id(), String.valueOf(e.getMessage()));
-        }
+        connections.put(peer.id(), new UcxConnection(worker, peer.member(), onFailure));
+        return connectionTo(peer);
     }
 
     @Override
@@ -162,7 +150,7 @@ public final class UcxLink implements ControlLink, MemoryMapper {
 
     @Override
     public UcxAttachment attach(LinkPeer owner, long address, byte[] key) {
-        return endpointTo(owner).attach(address, key);
+        return connectionTo(owner).attach(address, key);
     }
 
     @Override
@@ -177,8 +165,8 @@ public final class UcxLink implements ControlLink, MemoryMapper {
         streams.close();
     }
 
-    private UcxEndpoint endpointTo(LinkPeer peer) {
-        return requireNonNull(endpoints.get(peer.id()));
+    private UcxConnection connectionTo(LinkPeer peer) {
+        return requireNonNull(connections.get(peer.id()));
     }
 
     /** A UCX channel needs nothing in advance: the receiver chooses the stream, and names it in its answer. */
@@ -201,7 +189,8 @@ public final class UcxLink implements ControlLink, MemoryMapper {
 
         @Override
         public Sender connect(Opened answer) {
-            return new TaggedWriter(streams, peer.id(), endpointTo(peer), answer.stream(), peer.traffic(), peer::send);
+            return new TaggedWriter(
+                    streams, peer.id(), connectionTo(peer).endpoint(), answer.stream(), peer.traffic(), peer::send);
         }
 
         @Override

@@ -17,6 +17,12 @@ public final class PropertyChecks {
                 cluster.getMembers(),
                 cluster.getPort(),
                 device -> new UcxSettings(
-                        ucx.getHome(), ucx.getTransports(), ucx.getNetDevices(), device, ucx.getConfig()));
+                        ucx.getHome(),
+                        ucx.getTransports(),
+                        ucx.getNetDevices(),
+                        device,
+                        ucx.getConfig(),
+                        false,
+                        ucx.getUnpackDir()));
     }
 }
