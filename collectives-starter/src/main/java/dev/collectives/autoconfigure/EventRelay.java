@@ -1,8 +1,10 @@
 package dev.collectives.autoconfigure;
 
 import dev.collectives.ClusterEvent;
+import dev.collectives.internal.concurrent.LibraryThreads;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -29,7 +31,11 @@ final class EventRelay implements Consumer<ClusterEvent>, SmartLifecycle {
 
     @Override
     public void start() {
-        thread = Thread.ofVirtual().name("collectives-events").start(this::relay);
+        Thread relay = LibraryThreads.unstarted(
+                "collectives-events",
+                () -> LibraryThreads.repeat(() -> Thread.currentThread().equals(thread), this::relayNext));
+        thread = relay;
+        relay.start();
     }
 
     @Override
@@ -46,13 +52,14 @@ final class EventRelay implements Consumer<ClusterEvent>, SmartLifecycle {
         return thread != null;
     }
 
-    private void relay() {
+    private void relayNext() {
         try {
-            while (true) {
-                publish(events.take());
+            ClusterEvent event = events.poll(1, TimeUnit.MINUTES);
+            if (event != null) {
+                publish(event);
             }
-        } catch (InterruptedException stopped) {
-            log.debug("No more events are published");
+        } catch (InterruptedException e) {
+            log.trace("The relay was interrupted, by its stop or by a listener", e);
         }
     }
 

@@ -1,6 +1,8 @@
 package dev.collectives.autoconfigure;
 
 import dev.collectives.internal.bootstrap.Discovery;
+import dev.collectives.internal.bootstrap.StaticRendezvous;
+import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.world.AdvertisedServices;
 import dev.collectives.internal.world.World;
@@ -28,11 +30,21 @@ final class ManagedWorld implements AutoCloseable {
 
     static ManagedWorld joining(WorldSettings settings, AdvertisedServices services, Discovery discovery) {
         World world = World.open(settings, services);
-        Thread forming = Thread.ofPlatform().name("collectives-join").daemon().start(() -> world.form(discovery));
+        return forming(world, () -> world.form(discovery), discovery::close);
+    }
+
+    static ManagedWorld joining(WorldSettings settings, AdvertisedServices services, StaticRendezvous rendezvous) {
+        World world = World.open(settings, services);
+        return forming(world, () -> world.form(rendezvous), () -> {});
+    }
+
+    private static ManagedWorld forming(World world, Runnable form, Runnable closeDiscovery) {
+        Thread forming = LibraryThreads.start("collectives-join", form);
         return new ManagedWorld(world, () -> {
-            try (discovery;
-                    world) { // They close in reverse order: first the calls and UCX, and then Hazelcast.
+            try (world) {
                 stop(forming);
+            } finally {
+                closeDiscovery.run();
             }
         });
     }

@@ -49,8 +49,8 @@ record WorldFactory(
         Optional<InetSocketAddress> coordinator = settings.coordinator();
         if (join.size() > 1 && coordinator.isPresent()) {
             StaticRendezvous rendezvous = StaticRendezvous.at(coordinator.get(), join);
-            return rendezvous.startOrTellOthers(
-                    () -> joining(settings, rendezvous.bindAddress(settings), rendezvous.discovery()));
+            return rendezvous.startOrTellOthers(() -> ManagedWorld.joining(
+                    worldSettings(settings, rendezvous.bindAddress(settings)), services, rendezvous));
         }
         MemberSettings member = MemberSettings.of(settings);
         if (join.size() == 1) {

@@ -1,5 +1,6 @@
 package dev.collectives.autoconfigure;
 
+import static dev.collectives.Polling.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -17,6 +18,7 @@ import dev.collectives.ConcurrentTest;
 import dev.collectives.PeerFailedException;
 import dev.collectives.ReduceOp;
 import dev.collectives.internal.hazelcast.Loopback;
+import dev.collectives.internal.testing.FakeTicker;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -69,6 +71,18 @@ class JobsTest {
                 }
                 world.barrier();
                 return null;
+            };
+        }
+
+        @Bean
+        CollectiveJob<Void, Void> failWithoutWords() {
+            return (_, _) -> {
+                throw new IOException() {
+                    @Override
+                    public String getMessage() {
+                        throw new StackOverflowError();
+                    }
+                };
             };
         }
 
@@ -209,6 +223,53 @@ class JobsTest {
     }
 
     @ConcurrentTest
+    void theChoiceOfAJobAfterAFailedOneEndsAtItsDeadlineAndTheWorldRecovers() throws InterruptedException {
+        FakeTicker ticker = contexts.useFakeTicker();
+        List<GenericApplicationContext> ranks = startThree(
+                "collectives.timeout=1m",
+                "collectives.cluster.join-timeout=1h",
+                "collectives.cluster.failure-timeout=365d");
+        ranks.subList(0, 2).forEach(rank -> rank.getBean(Jobs.class).release.countDown());
+        CompletableFuture<Void> late = jobs(ranks.getFirst()).submit("hold", null, Void.class);
+        ranks.getLast().getBean(Jobs.class).holding.await();
+
+        await().atMost(Duration.ofMinutes(1)).until(() -> {
+            ticker.advance(Duration.ofMinutes(1));
+            return ranks.subList(0, 2).stream()
+                    .allMatch(rank -> "recovering"
+                            .equals(Contexts.health(rank).getDetails().get("state")));
+        });
+
+        assertThat(late).isCompletedExceptionally();
+        ranks.getLast().getBean(Jobs.class).release.countDown();
+        await().atMost(Duration.ofMinutes(1))
+                .until(() -> ranks.getFirst().getBean(CollectiveCluster.class).epoch() == 2);
+        assertThat(jobs(ranks.getFirst()).submit("sum", 1, Integer.class).join())
+                .isEqualTo(3);
+    }
+
+    @ConcurrentTest
+    void aJobThatThrowsIsReportedUnderItsOwnName() {
+        CollectiveJobs jobs = jobs(startThree().getFirst());
+        jobs.submit("sum", 1, Integer.class).join();
+
+        for (int rank : new int[] {0, 2}) {
+            assertThatThrownBy(jobs.submit("failOn", rank, Void.class)::join)
+                    .hasMessageContaining("failed in job 'failOn' with java.io.IOException: no disk");
+        }
+    }
+
+    @ConcurrentTest
+    void jobsGoOnAfterAnErrorInTheHandlingOfAFailure() {
+        CollectiveJobs jobs = jobs(start("collectives.cluster.size=1"));
+
+        assertThatThrownBy(jobs.submit("failWithoutWords", null, Void.class)::join)
+                .hasCauseInstanceOf(StackOverflowError.class);
+
+        assertThat(jobs.submit("sum", 1, Integer.class).join()).isOne();
+    }
+
+    @ConcurrentTest
     void jobsGoOnAfterTheUsersOwnRecovery() {
         List<GenericApplicationContext> ranks = startThree();
         assertThat(jobs(ranks.getFirst()).submit("sum", 1, Integer.class).join())
@@ -229,7 +290,7 @@ class JobsTest {
 
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> jobs.submit("summ", 1, Integer.class))
-                .withMessageContainingAll("'summ'", "[failOn, hold, last, sum]");
+                .withMessageContainingAll("'summ'", "[failOn, failWithoutWords, hold, last, sum]");
         assertThatIllegalArgumentException()
                 .isThrownBy(() -> jobs.submit("sum", "one", Integer.class))
                 .withMessageContaining("java.lang.Integer");

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -125,7 +126,7 @@ public final class TestWorld implements AutoCloseable {
     }
 
     /** Starts one context. It asks for the rank, which blocks until the world has formed. */
-    private int startRank(int rank, Class<?> application, Map<String, String> settings) {
+    private int startRank(int rank, Class<?> application, Map<String, String> settings) throws InterruptedException {
         String[] arguments = Stream.concat(
                         settings.entrySet().stream().map(setting -> "--" + setting),
                         Stream.of("--collectives.cluster.rank=" + rank))
@@ -142,8 +143,11 @@ public final class TestWorld implements AutoCloseable {
      * Boot sets up the JVM's single logging system before it initializes a context. Two threads must not do that at
      * once, so the lock is held until the first initializer runs.
      */
-    private static ConfigurableApplicationContext run(Class<?> application, String[] arguments) {
-        LOGGING.lock();
+    private static ConfigurableApplicationContext run(Class<?> application, String[] arguments)
+            throws InterruptedException {
+        if (!LOGGING.tryLock(RankThreads.DEFAULT_LIMIT.toNanos(), TimeUnit.NANOSECONDS)) {
+            throw new IllegalStateException("Another context is stuck before its first initializer");
+        }
         try {
             return new SpringApplicationBuilder(application)
                     .registerShutdownHook(false)

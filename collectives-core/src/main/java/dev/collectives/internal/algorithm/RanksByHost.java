@@ -2,7 +2,6 @@ package dev.collectives.internal.algorithm;
 
 import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Problem;
-import java.util.Arrays;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -26,7 +25,9 @@ final class RanksByHost {
         for (int rank = 0; rank < shape.size(); rank++) {
             starts[shape.host(rank) + 1]++;
         }
-        Arrays.parallelPrefix(starts, Integer::sum);
+        for (int host = 1; host < starts.length; host++) {
+            starts[host] += starts[host - 1];
+        }
         int[] next = starts.clone();
         ranks = new int[shape.size()];
         ranks[next[shape.host(problem.root())]++] = problem.root();

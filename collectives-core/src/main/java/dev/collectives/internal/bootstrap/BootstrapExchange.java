@@ -2,6 +2,7 @@ package dev.collectives.internal.bootstrap;
 
 import dev.collectives.Bootstrap;
 import dev.collectives.CollectiveException;
+import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.config.JoinSettings;
 import dev.collectives.internal.time.Deadline;
 import dev.collectives.internal.time.DurationText;
@@ -37,8 +38,7 @@ record BootstrapExchange(Bootstrap bootstrap, JoinSettings settings) implements 
     /** The user's code may block and ignore interrupts, so only a thread of its own lets the deadline hold. */
     private @Nullable List<byte[]> call(byte[] mine, Deadline deadline) throws InterruptedException {
         FutureTask<List<byte[]>> call = new FutureTask<>(() -> bootstrap.allGather(mine));
-        Thread caller =
-                Thread.ofPlatform().name("collectives-bootstrap").daemon().start(call);
+        Thread caller = LibraryThreads.start("collectives-bootstrap", call);
         try {
             while (!caller.join(Duration.ofMillis(POLL_MILLIS))) {
                 if (deadline.hasPassed()) {

@@ -5,8 +5,10 @@ import dev.collectives.internal.config.HostPort;
 import dev.collectives.internal.config.JoinSettings;
 import dev.collectives.internal.time.Deadline;
 import dev.collectives.internal.time.DurationText;
+import dev.collectives.internal.topology.HostLookup;
 import dev.collectives.internal.topology.NetworkInterfaces;
 import java.io.IOException;
+import java.io.InterruptedIOException;
 import java.net.BindException;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
@@ -71,15 +73,19 @@ record Coordinator(InetSocketAddress address, JoinSettings settings) implements 
     }
 
     private <T> T retry(Deadline deadline, Attempt<T> attempt) throws InterruptedException {
+        IOException last = null;
         for (long pause = 5; ; pause = Math.min(MAX_PAUSE_MILLIS, pause + pause / 4)) {
             try {
-                return attempt.run(
-                        new InetSocketAddress(InetAddress.getByName(address.getHostString()), address.getPort()));
+                InetAddress host =
+                        HostLookup.addresses(address.getHostString(), deadline).getFirst();
+                return attempt.run(new InetSocketAddress(host, address.getPort()));
             } catch (IOException e) {
+                // A lookup that the deadline cuts off says less than an earlier attempt's failure.
+                last = last != null && e.getClass() == InterruptedIOException.class ? last : e;
                 // The deadline is checked after the pause, so that no attempt begins beyond it.
-                Thread.sleep(pause);
+                Thread.sleep(Math.clamp(deadline.remaining().toMillis() + 1, 0, pause));
                 if (deadline.hasPassed()) {
-                    throw noCoordinator(e);
+                    throw noCoordinator(last);
                 }
             }
         }

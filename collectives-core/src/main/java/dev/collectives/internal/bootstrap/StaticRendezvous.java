@@ -27,13 +27,20 @@ public final class StaticRendezvous {
     private final JoinSettings settings;
     private final int rank;
     private final EntryExchange exchange;
+
+    /** Comes before the end of the join timeout, because it takes time to agree on a failure and to disconnect. */
     private final Deadline deadline;
+
+    /** The least time that the ranks get to reach each other, if their exchange ends just before the deadline. */
+    private final Duration minBarrier;
 
     private StaticRendezvous(JoinSettings settings, EntryExchange exchange) {
         this.settings = settings;
         this.exchange = exchange;
         rank = requireNonNull(settings.rank());
-        deadline = Deadline.after(settings.timeout(), settings.ticker());
+        Duration reserve = Collections.min(List.of(settings.timeout().dividedBy(4), Timeouts.JOIN_RESERVE));
+        deadline = Deadline.after(settings.timeout().minus(reserve), settings.ticker());
+        minBarrier = reserve.dividedBy(5).plusMillis(1);
     }
 
     public static StaticRendezvous at(InetSocketAddress coordinator, JoinSettings settings) {
@@ -54,7 +61,7 @@ public final class StaticRendezvous {
         try {
             return !properties.hasBindAddress() && exchange instanceof Coordinator coordinator
                     ? coordinator.localAddress(deadline)
-                    : properties.bindAddress();
+                    : properties.bindAddress(deadline);
         } catch (InterruptedException e) {
             throw interrupted(e);
         }
@@ -91,7 +98,7 @@ public final class StaticRendezvous {
 
     /** Returns the time that the ranks have to reach each other after the exchange. */
     public Duration timeLeft() {
-        return Collections.max(List.of(deadline.remaining(), Timeouts.MIN_JOIN_BARRIER));
+        return Collections.max(List.of(deadline.remaining(), minBarrier));
     }
 
     public Discovery discovery() {

@@ -1,6 +1,9 @@
 package dev.collectives.internal.concurrent;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
+import java.util.concurrent.Future;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -27,6 +30,13 @@ public final class LibraryThreads {
             new SynchronousQueue<>(),
             worker -> unstarted("collectives-worker", worker));
 
+    private static final ScheduledThreadPoolExecutor TIMER =
+            new ScheduledThreadPoolExecutor(0, worker -> unstarted("collectives-timer", worker));
+
+    static {
+        TIMER.setKeepAliveTime(1, TimeUnit.SECONDS);
+    }
+
     private LibraryThreads() {}
 
     /** Returns a daemon thread that logs whatever its body throws. A thread that must go on uses {@link #repeat}. */
@@ -47,6 +57,19 @@ public final class LibraryThreads {
     /** Runs a task on a pooled thread. It never waits behind another, so a task may block. */
     public static void execute(Runnable task) {
         POOL.execute(() -> attempt(task));
+    }
+
+    /** Runs a check after each period until it returns true, whatever it throws. All checks share a thread, so none may block. */
+    public static void poll(long periodNanos, BooleanSupplier isDone) {
+        CompletableFuture<Void> done = new CompletableFuture<>();
+        Runnable check = () -> {
+            if (!done.isDone() && isDone.getAsBoolean()) {
+                done.complete(null);
+            }
+        };
+        Future<?> polling =
+                TIMER.scheduleWithFixedDelay(() -> attempt(check), periodNanos, periodNanos, TimeUnit.NANOSECONDS);
+        var _ = done.thenRun(() -> polling.cancel(false));
     }
 
     /** Runs round after round on this thread while the condition holds, whatever a round throws. */

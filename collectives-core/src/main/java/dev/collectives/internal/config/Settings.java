@@ -23,16 +23,20 @@ import static dev.collectives.internal.config.Property.TIMEOUT;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.collectives.ClusterEvent;
+import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.ObjectCodec;
 import dev.collectives.internal.config.Property.Section;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.time.Deadline;
 import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.time.Timeouts;
+import dev.collectives.internal.topology.HostLookup;
 import dev.collectives.internal.topology.NetworkInterfaces;
 import dev.collectives.internal.transport.AttachmentCache;
 import dev.collectives.internal.wire.Secret;
 import dev.collectives.plan.Planner;
+import java.io.InterruptedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.UnknownHostException;
@@ -117,15 +121,26 @@ public final class Settings {
     }
 
     public InetAddress bindAddress() {
+        return bindAddress(Deadline.after(joinDespiteBadValues().timeout(), Ticker.SYSTEM));
+    }
+
+    /** Throws {@link CollectiveTimeoutException} if the address is a name whose lookup outlasts the deadline. */
+    public InetAddress bindAddress(Deadline deadline) {
         try {
             if (!"".equals(values.given(BIND_ADDRESS))) {
-                InetAddress address = InetAddress.getByName(values.text(BIND_ADDRESS));
+                InetAddress address = HostLookup.addresses(values.text(BIND_ADDRESS), deadline)
+                        .getFirst();
                 if (NetworkInterfaces.nameOf(address).isPresent()) {
                     return address;
                 }
             }
         } catch (UnknownHostException e) {
             // An unknown name gets the same message as an address of another host.
+        } catch (InterruptedIOException e) {
+            throw new CollectiveTimeoutException(
+                    e.getMessage()
+                            + ". Check the name server, or set collectives.cluster.bind-address to an IP address.",
+                    List.of());
         }
         throw values.refusal(BIND_ADDRESS, "one of this host's addresses: " + NetworkInterfaces.describe());
     }

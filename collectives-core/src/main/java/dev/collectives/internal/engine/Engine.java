@@ -215,8 +215,7 @@ public final class Engine implements AutoCloseable {
         });
     }
 
-    /** Sets the members of the world, at the start of an epoch. */
-    @GuardedBy("loop.lock")
+    /** Sets the members of the world, at the start of an epoch. The caller holds the lock. */
     public void enterWorld(GroupMembers world) {
         requireOpen();
         transport.setWorld(IntStream.range(0, world.size()).map(world::peerId).toArray());
@@ -232,8 +231,7 @@ public final class Engine implements AutoCloseable {
         return reentrantly(() -> List.copyOf(groups));
     }
 
-    /** Closes every other group now, and fails whatever is pending there. */
-    @GuardedBy("loop.lock")
+    /** Closes every other group now, and fails whatever is pending there. The caller holds the lock. */
     public void leaveAllExcept(GroupState kept) {
         groups().stream().filter(group -> !group.equals(kept)).forEach(GroupState::leave);
     }

@@ -25,6 +25,10 @@ final class JobQueue implements CollectiveJobs {
     @GuardedBy("this")
     private final Deque<JobSubmission<?>> waiting = new ArrayDeque<>();
 
+    /** The job that was taken and has no outcome yet. It is kept, so that no error can leave its future open. */
+    @GuardedBy("this")
+    private @Nullable JobSubmission<?> taken;
+
     @GuardedBy("this")
     private @Nullable RuntimeException closeCause;
 
@@ -56,10 +60,27 @@ final class JobQueue implements CollectiveJobs {
         return waiting.size();
     }
 
-    /** Removes and returns the next job, or null if all waiting jobs have been cancelled. */
-    synchronized @Nullable JobSubmission<?> take() {
-        JobSubmission<?> next = waiting.poll();
-        return next == null || !next.future().isDone() ? next : takeAfterCancelled();
+    /** Takes the next job and returns its request, or null if all waiting jobs have been cancelled. */
+    synchronized byte @Nullable [] takeNext() {
+        do {
+            taken = waiting.poll();
+        } while (taken != null && taken.future().isDone());
+        return taken == null ? null : taken.request();
+    }
+
+    /** Gives the taken job its result, if the running job was submitted on this rank. */
+    synchronized void succeedTaken(@Nullable Object result) {
+        if (taken != null) {
+            taken.succeed(result);
+            taken = null;
+        }
+    }
+
+    synchronized void failTaken(Throwable cause) {
+        if (taken != null) {
+            taken.fail(cause);
+            taken = null;
+        }
     }
 
     synchronized void failAll(RuntimeException cause) {
@@ -71,12 +92,6 @@ final class JobQueue implements CollectiveJobs {
     synchronized void close(RuntimeException cause) {
         closeCause = requireNonNullElse(closeCause, cause);
         failAll(closeCause);
-    }
-
-    @GuardedBy("this")
-    private @Nullable JobSubmission<?> takeAfterCancelled() {
-        waiting.removeIf(submission -> submission.future().isDone());
-        return waiting.poll();
     }
 
     private synchronized void add(JobSubmission<?> submission) {

@@ -2,7 +2,6 @@ package dev.collectives.internal.jobs;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.collectives.CollectiveException;
 import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.config.Grouping;
@@ -10,6 +9,7 @@ import dev.collectives.internal.group.CountExchange;
 import dev.collectives.internal.group.DefaultCollectiveTemplate;
 import dev.collectives.internal.group.Group;
 import dev.collectives.internal.group.GroupFactory;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.wire.WireReader;
 import java.util.List;
 import java.util.OptionalInt;
@@ -37,6 +37,7 @@ final class JobScheduler {
     private final JobQueue queue;
     private final JobCatalog catalog;
     private final long timeoutNanos;
+    private final long timeoutAfterFailureNanos;
     private @Nullable Group jobGroup;
     private boolean jobGroupUsable;
     private boolean idle = true;
@@ -48,8 +49,10 @@ final class JobScheduler {
         this.wakeup = wakeup;
         this.queue = queue;
         this.catalog = catalog;
-        timeoutNanos = DefaultCollectiveTemplate.nanos(
-                controlGroup.settings().timeouts().call());
+        Timeouts timeouts = controlGroup.settings().timeouts();
+        timeoutNanos = DefaultCollectiveTemplate.nanos(timeouts.call());
+        timeoutAfterFailureNanos =
+                DefaultCollectiveTemplate.nanos(timeouts.call().plus(timeouts.join()));
     }
 
     boolean isDue() {
@@ -65,8 +68,8 @@ final class JobScheduler {
         int size = controlGroup.members().size();
         int[] states = new int[size];
         int[] own = {(queue.size() > 0 ? HAS_JOBS : 0) | (jobGroupUsable ? 0 : NEEDS_GROUP)};
-        // After a job has failed, another rank may stay in that job's code for any length of time. That must not break
-        // the world, so the allgather then has no deadline, and only the queued jobs time out.
+        // After a job has failed, another rank may stay in that job's code. A recovery would break the application's
+        // own calls, so at first only the queued jobs time out, and that rank has as long as a replacement would have.
         if (!jobGroupUsable) {
             failQueueIfStalled(round);
         }
@@ -75,7 +78,7 @@ final class JobScheduler {
                     "the choice of a job",
                     TypedBuffer.of(own),
                     TypedBuffer.of(states),
-                    jobGroupUsable ? timeoutNanos : Long.MAX_VALUE);
+                    jobGroupUsable ? timeoutNanos : timeoutAfterFailureNanos);
         } finally {
             round++;
         }
@@ -112,22 +115,15 @@ final class JobScheduler {
     }
 
     private void runFrom(int submitter) {
-        JobSubmission<?> own = submitter == controlGroup.members().rank() ? queue.take() : null;
-        try {
-            byte[] bytes = new CountExchange(controlGroup, timeoutNanos)
-                    .broadcast("a job's argument", own == null ? NOTHING : own.request(), submitter);
-            if (bytes.length > 0) {
-                run(new WireReader(bytes), own);
-            }
-        } catch (RuntimeException | Error e) {
-            if (own != null) {
-                own.fail(e);
-            }
-            throw e;
+        byte[] own = submitter == controlGroup.members().rank() ? queue.takeNext() : null;
+        byte[] bytes = new CountExchange(controlGroup, timeoutNanos)
+                .broadcast("a job's argument", own == null ? NOTHING : own, submitter);
+        if (bytes.length > 0) {
+            run(new WireReader(bytes));
         }
     }
 
-    private void run(WireReader job, @Nullable JobSubmission<?> own) {
+    private void run(WireReader job) {
         Group group = requireNonNull(jobGroup);
         String name = job.text();
         try {
@@ -139,16 +135,11 @@ final class JobScheduler {
             // Clear an interrupt that the job has left behind, so that it does not fail the next call.
             Thread.interrupted();
             group.barrier("the end of job '" + name + "'", timeoutNanos);
-            if (own != null) {
-                own.succeed(result);
-            }
+            queue.succeedTaken(result);
         } catch (Throwable thrown) {
             Thread.interrupted();
             jobGroupUsable = false;
-            CollectiveException failure = group.abortAndAgree(thrown);
-            if (own != null) {
-                own.fail(failure);
-            }
+            queue.failTaken(group.abortAndAgree(thrown));
         }
     }
 }

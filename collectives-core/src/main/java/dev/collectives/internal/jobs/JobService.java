@@ -4,6 +4,7 @@ import dev.collectives.CollectiveException;
 import dev.collectives.CollectiveJobs;
 import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.PeerFailedException;
+import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.group.DefaultCollectiveTemplate;
 import dev.collectives.internal.group.Group;
@@ -32,11 +33,16 @@ public final class JobService implements AutoCloseable {
     private final long joinTimeoutNanos;
     private final JobQueue queue;
     private final Semaphore wakeups = new Semaphore(0);
-    private final Thread thread =
-            Thread.ofPlatform().name("collectives-jobs").daemon().unstarted(this::run);
+    private final Thread thread = LibraryThreads.unstarted("collectives-jobs", this::run);
 
     private volatile boolean isRank;
     private volatile boolean closed;
+
+    /** The epoch whose jobs have begun. Its rounds cannot begin again, since the other ranks have counted them. */
+    private long servedEpoch;
+
+    /** Why the jobs of that epoch have ended, until the job that was running has been told. */
+    private @Nullable Throwable schedulerError;
 
     public JobService(Supplier<Recovery> formed, WorldSettings settings, JobCatalog catalog) {
         this.formed = formed;
@@ -77,16 +83,8 @@ public final class JobService implements AutoCloseable {
         }
         Epoch seen = recovery.current();
         CollectiveException earlier = recovery.lastFailure();
-        try {
-            // The job thread may hold the lock for as long as it waits for replacements, so check for its failures
-            // meanwhile.
-            while (!recovery.recoveryLock.tryLock(Timeouts.JOB_RETRY.toNanos(), TimeUnit.NANOSECONDS)) {
-                throwIfFailedSince(earlier, recovery);
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-            throw new CollectiveException("Interrupted while the world was recovering", List.of(), e);
-        }
+        // The job thread holds the lock for as long as it waits for replacements, so its failure counts as this one's.
+        recovery.awaitLock(() -> throwIfFailedSince(earlier, recovery));
         try {
             Epoch now = recovery.current();
             boolean done = recovery.takeRecoveredInBackground()
@@ -159,39 +157,57 @@ public final class JobService implements AutoCloseable {
 
     private void run() {
         try {
-            Recovery recovery = formed.get();
-            isRank = true;
-            while (!closed && !recovery.current().world().engine().isClosing()) {
-                Epoch epoch = recovery.current();
-                if (epoch.ranksWithoutJobs().isEmpty()) {
-                    runJobs(epoch);
-                    recoverFrom(epoch, recovery);
-                } else {
-                    queue.failAll(new CollectiveException(
-                            "Ranks " + epoch.ranksWithoutJobs()
-                                    + " run no jobs. Each rank needs the starter and a CollectiveJob, in a release that has jobs",
-                            epoch.ranksWithoutJobs()));
-                    awaitWakeup(Timeouts.JOB_RETRY);
-                }
-            }
-        } catch (CollectiveException e) {
-            queue.close(e);
-        } catch (InterruptedException e) {
-            LOG.debug("No more jobs are run", e);
+
+            LibraryThreads.repeat(() -> !closed, this::serve);
+
         } finally {
             queue.close(new IllegalStateException("The application has closed"));
         }
     }
 
+    private void serve() {
+        try {
+            Recovery recovery = formed.get();
+            isRank = true;
+            if (recovery.current().world().engine().isClosing()) {
+                closed = true;
+            } else {
+                serveEpoch(recovery.current(), recovery);
+            }
+        } catch (CollectiveException e) {
+            queue.close(e);
+            closed = true;
+        } catch (InterruptedException e) {
+            LOG.debug("The job thread was interrupted", e);
+        }
+    }
+
+    /** After an error this is called again, and goes on where it stopped. */
+    private void serveEpoch(Epoch epoch, Recovery recovery) throws InterruptedException {
+        failRunningJob();
+        if (!epoch.ranksWithoutJobs().isEmpty()) {
+            queue.failAll(new CollectiveException(
+                    "Ranks " + epoch.ranksWithoutJobs()
+                            + " run no jobs. Each rank needs the starter and a CollectiveJob, in a release that has jobs",
+                    epoch.ranksWithoutJobs()));
+            awaitWakeup(Timeouts.JOB_RETRY);
+        } else if (epoch.number() != servedEpoch) {
+            servedEpoch = epoch.number();
+            runJobs(epoch);
+        } else {
+            recoverFrom(epoch, recovery);
+        }
+    }
+
     /** Runs jobs until this epoch is broken or closed. */
-    private void runJobs(Epoch epoch) throws InterruptedException {
+    private void runJobs(Epoch epoch) {
         Group controlGroup = epoch.jobControlGroup();
         if (controlGroup == null) {
             return;
         }
-        JobScheduler scheduler =
-                new JobScheduler(controlGroup, JobWakeup.register(controlGroup.state(), this::wake), queue, catalog);
         try {
+            JobScheduler scheduler = new JobScheduler(
+                    controlGroup, JobWakeup.register(controlGroup.state(), this::wake), queue, catalog);
             while (!closed
                     && controlGroup.state().failure() == null
                     && !controlGroup.state().isClosed()
@@ -202,8 +218,17 @@ public final class JobService implements AutoCloseable {
                     awaitWakeup(Duration.ofDays(1));
                 }
             }
-        } catch (RuntimeException | OutOfMemoryError e) {
+        } catch (InterruptedException | RuntimeException | Error e) {
+            schedulerError = e;
+            failRunningJob();
             LOG.debug("The jobs of epoch {} have ended", epoch.number(), e);
+        }
+    }
+
+    private void failRunningJob() {
+        if (schedulerError != null) {
+            queue.failTaken(schedulerError);
+            schedulerError = null;
         }
     }
 
@@ -213,7 +238,9 @@ public final class JobService implements AutoCloseable {
         while (!closed
                 && recovery.current().number() == broken.number()
                 && !broken.world().engine().isClosing()) {
-            recovery.recoveryLock.lockInterruptibly();
+            if (!recovery.recoveryLock.tryLock(Timeouts.JOB_RETRY.toNanos(), TimeUnit.NANOSECONDS)) {
+                continue;
+            }
             try {
                 if (recovery.current().number() == broken.number() && !recovery.isElasticJobRunning()) {
                     recoverWorld(broken, recovery, true);

@@ -3,6 +3,7 @@ package dev.collectives.internal.jobs;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.ObjectCodec;
+import dev.collectives.internal.concurrent.LibraryThreads;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -14,10 +15,10 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent") // It is never compared.
 record JobSubmission<R>(byte[] request, Class<R> resultType, ObjectCodec codec, CompletableFuture<R> future) {
     /**
-     * Completes the future on a new thread, because its dependent actions are user code that may submit a job and wait.
+     * Completes the future on another thread, because its dependent actions are user code that may submit a job and wait.
      */
     void succeed(@Nullable Object result) {
-        Thread.startVirtualThread(() -> {
+        LibraryThreads.execute(() -> {
             try {
                 future.complete(convert(result));
             } catch (RuntimeException e) {
@@ -26,12 +27,14 @@ record JobSubmission<R>(byte[] request, Class<R> resultType, ObjectCodec codec, 
                                 + requireNonNull(result).getClass().getName() + ", which is no " + resultType.getName()
                                 + ": " + e.getMessage(),
                         e));
+            } catch (Error e) {
+                future.completeExceptionally(e);
             }
         });
     }
 
     void fail(Throwable cause) {
-        Thread.startVirtualThread(() -> future.completeExceptionally(cause));
+        LibraryThreads.execute(() -> future.completeExceptionally(cause));
     }
 
     @SuppressWarnings({"unchecked", "NullAway"}) // Class.cast would refuse a primitive's box. A job may return null.

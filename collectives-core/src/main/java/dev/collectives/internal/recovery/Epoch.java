@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -70,24 +71,29 @@ public record Epoch(
      * Waits for the other ranks and creates the named groups. If it throws, the world is broken but can be recovered.
      */
     public Epoch establish() {
-        Timeouts timeouts = world.settings().timeouts();
-        return establish(Collections.max(List.of(
-                timeouts.call(), Timeouts.MIN_EPOCH_SETUP, timeouts.failure().multipliedBy(2))));
+        Duration timeout = setUpTimeout(world.settings().timeouts());
+        return establish(() -> timeout);
     }
 
-    /** Does the same with the given timeout for each of its calls. */
+    static Duration setUpTimeout(Timeouts timeouts) {
+        return Collections.max(List.of(
+                timeouts.call(), Timeouts.MIN_EPOCH_SETUP, timeouts.failure().multipliedBy(2)));
+    }
+
+    /** Does the same, and asks for the timeout before each of its steps. */
     @SuppressWarnings("GuardedBy") // The checker cannot follow the lock into the lambda of Engine.locked.
-    public Epoch establish(Duration timeout) {
+    public Epoch establish(Supplier<Duration> timeout) {
         WorldSettings settings = world.settings();
-        long timeoutNanos = DefaultCollectiveTemplate.nanos(timeout);
+
         // The job control group must exist before the barrier, so that no message for it can arrive too early.
         Group jobControl = ranksWithoutJobs().isEmpty() ? world.engine().locked(this::newJobControlGroup) : null;
         // No rank goes on, and perhaps finishes, until all know this world and can reach each other.
-        world.barrier("joining", timeoutNanos);
+        world.barrier("joining", DefaultCollectiveTemplate.nanos(timeout.get()));
         Map<String, Group> groups = new HashMap<>();
         new TreeMap<>(settings.groups())
-                .forEach((name, grouping) ->
-                        groups.put(name, new GroupFactory(world, timeoutNanos).named(name, grouping)));
+                .forEach((name, grouping) -> groups.put(
+                        name,
+                        new GroupFactory(world, DefaultCollectiveTemplate.nanos(timeout.get())).named(name, grouping)));
         return new Epoch(
                 number, slotNumbers, world, groups, jobControl, world.state().operationCount());
     }

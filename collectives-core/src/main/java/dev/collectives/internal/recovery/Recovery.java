@@ -17,6 +17,7 @@ import dev.collectives.internal.engine.fault.ConsensusDriver;
 import dev.collectives.internal.group.DefaultCollectiveTemplate;
 import dev.collectives.internal.group.GroupFactory;
 import dev.collectives.internal.time.DurationText;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.wire.Compatibility;
 import dev.collectives.internal.wire.ConsensusMessage.Promise;
 import dev.collectives.internal.wire.ConsensusMessage.Purpose;
@@ -29,6 +30,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.IntPredicate;
@@ -134,8 +136,8 @@ public final class Recovery {
             engine.groups()
                     .forEach(groupState -> groupState.retire(
                             groupState.equals(old.world().state()) ? gone : List.of(),
-                            "The world has lost its ranks %s, and recovers for the sake of its jobs. Call CollectiveCluster.recover() to go on with it"
-                                    .formatted(gone)));
+                            "The world %srecovers for the sake of its jobs. Call CollectiveCluster.recover() to go on with it"
+                                    .formatted(gone.isEmpty() ? "" : "has lost its ranks " + gone + ", and ")));
         });
     }
 
@@ -172,11 +174,41 @@ public final class Recovery {
         return activeRecoveries.get() > 0;
     }
 
+    /**
+     * Takes {@link #recoveryLock}, and waits for it as long as one recovery may last. Closing the world ends the wait.
+     *
+     * @param check runs now and then meanwhile, and may throw to end the wait
+     */
+    public void awaitLock(Runnable check) {
+        Timeouts timeouts = settings.timeouts();
+        long timeoutNanos = DefaultCollectiveTemplate.nanos(
+                timeouts.join().plus(timeouts.call()).plus(Epoch.setUpTimeout(timeouts)));
+        long start = settings.ticker().nanos();
+        try {
+            while (!recoveryLock.tryLock(Timeouts.JOB_RETRY.toNanos(), TimeUnit.NANOSECONDS)) {
+                check.run();
+                if (engine.isClosing()) {
+                    throw new CollectiveException("The world was closed while it was recovering", List.of());
+                }
+                if (settings.ticker().nanos() - start >= timeoutNanos) {
+                    throw new CollectiveTimeoutException(
+                            "Another thread's recovery has not ended within " + DurationText.of(timeoutNanos),
+                            List.of());
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new CollectiveException("Interrupted while the world was recovering", List.of(), e);
+        }
+    }
+
     /** Runs an elastic job. Meanwhile the job thread leaves recoveries to it. */
     public <T> T whileElasticJobRuns(Supplier<T> elasticJob) {
         elasticJobs.incrementAndGet();
         try {
-            recoveryLock.lock();
+            if (!recoveryLock.tryLock()) {
+                awaitLock(() -> {});
+            }
             try {
                 releaseTemplates();
                 engine.runLocked(current.world().state()::reinstate);

@@ -16,8 +16,11 @@ public record Timeouts(Duration call, Duration join, Duration failure) {
     /** How long a process that cannot join waits for the others, to tell them why. */
     public static final Duration JOIN_FAILURE_NOTICE = Duration.ofSeconds(10);
 
-    /** The least time that ranks get to reach each other, if their exchange ended just before the join's deadline. */
-    public static final Duration MIN_JOIN_BARRIER = Duration.ofSeconds(1);
+    /** The end of the join timeout that is kept for failing in order. A short timeout keeps a quarter of itself. */
+    public static final Duration JOIN_RESERVE = Duration.ofSeconds(5);
+
+    /** How long to wait for the name server, where no other deadline applies. */
+    public static final Duration HOST_LOOKUP = Duration.ofSeconds(30);
 
     /** How long one attempt waits for the coordinator to accept a connection, and again for its greeting. */
     public static final Duration COORDINATOR_GREETING = Duration.ofSeconds(5);

@@ -1,16 +1,26 @@
 package dev.collectives.internal.tooling;
 
+import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.config.HostPort;
+import dev.collectives.internal.time.Timeouts;
+import dev.collectives.internal.topology.HostLookup;
 import dev.collectives.internal.transport.LivenessPort;
 import dev.collectives.internal.transport.LivenessService;
 import dev.collectives.internal.wire.MemberRecord;
 import java.io.IOException;
 import java.net.ConnectException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
 import java.util.Comparator;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 
 /** Checks that this process can reach the others. */
 final class ReachabilityChecks {
@@ -20,9 +30,13 @@ final class ReachabilityChecks {
 
     /** Probes the liveness port of every other rank of a running world. */
     static Check ofPeers(List<MemberRecord> peers) {
-        List<String> silent = peers.parallelStream()
-                .filter(peer -> LivenessPort.probe(peer) != LivenessService.Liveness.REACHABLE)
-                .map(MemberRecord::process)
+
+        List<String> silent = probeAll(
+                        peers,
+                        peer -> LivenessPort.probe(peer) == LivenessService.Liveness.REACHABLE ? "" : peer.process(),
+                        MemberRecord::process)
+                .stream()
+                .filter(process -> !process.isEmpty())
                 .toList();
         return Check.of(
                 "reachability",
@@ -36,9 +50,8 @@ final class ReachabilityChecks {
     static Check ofMembers(List<String> configured, int defaultPort, boolean boundToLoopback) {
         List<String> members =
                 configured.stream().filter(member -> !member.isBlank()).toList();
-        List<Check> outcomes = members.parallelStream()
-                .map(member -> probeMember(member, defaultPort, boundToLoopback))
-                .toList();
+        List<Check> outcomes = probeAll(
+                members, member -> probeMember(member, defaultPort, boundToLoopback), ReachabilityChecks::silent);
         return outcomes.stream()
                 .filter(outcome -> outcome.result() != Check.Result.OK)
                 .max(Comparator.comparing(Check::result))
@@ -54,10 +67,11 @@ final class ReachabilityChecks {
         if (named == null) {
             return Check.failed("reachability", member + " is no host:port", "Correct collectives.cluster.members");
         }
-        InetSocketAddress address = new InetSocketAddress(named.getHostString(), named.getPort());
-        if (address.isUnresolved()) {
+        List<InetAddress> hosts = HostLookup.addressesIfKnown(named.getHostString());
+        if (hosts.isEmpty()) {
             return Check.failed("reachability", member + " is an unknown host", "Correct collectives.cluster.members");
         }
+        InetSocketAddress address = new InetSocketAddress(hosts.getFirst(), named.getPort());
         if (boundToLoopback && !address.getAddress().isLoopbackAddress()) {
             return Check.failed(
                     "reachability",
@@ -70,8 +84,29 @@ final class ReachabilityChecks {
         } catch (ConnectException e) {
             return new Check("reachability", Check.Result.WARNING, "nothing listens at " + member, "Start its process");
         } catch (IOException e) {
-            return Check.failed(
-                    "reachability", member + " is silent", "Open that port in the firewall, or start the host");
+            return silent(member);
         }
+    }
+
+    private static Check silent(String member) {
+        return Check.failed("reachability", member + " is silent", "Open that port in the firewall, or start the host");
+    }
+
+    /** Probes all targets at once. A probe that does not end in time gives the result of {@code unanswered}. */
+    private static <T, R> List<R> probeAll(List<T> targets, Function<T, R> probe, Function<T, R> unanswered) {
+        List<CompletableFuture<R>> probes = targets.stream()
+                .map(target -> CompletableFuture.supplyAsync(() -> probe.apply(target), LibraryThreads::execute))
+                .toList();
+        try {
+            CompletableFuture.allOf(probes.toArray(CompletableFuture<?>[]::new))
+                    .get(Timeouts.HOST_LOOKUP.toMillis() + 2 * CONNECT_TIMEOUT_MILLIS, TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException | TimeoutException e) {
+            // Each probe's own outcome is read below.
+        }
+        return IntStream.range(0, targets.size())
+                .mapToObj(index -> probes.get(index).getNow(unanswered.apply(targets.get(index))))
+                .toList();
     }
 }

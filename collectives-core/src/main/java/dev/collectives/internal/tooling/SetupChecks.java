@@ -1,6 +1,7 @@
 package dev.collectives.internal.tooling;
 
 import dev.collectives.internal.inspect.VersionsReport;
+import dev.collectives.internal.topology.HostLookup;
 import dev.collectives.internal.topology.NetworkInterfaces;
 import dev.collectives.internal.topology.Sysfs;
 import dev.collectives.internal.wire.MemberRecord;
@@ -8,8 +9,6 @@ import dev.collectives.internal.world.Versions;
 import dev.collectives.ucx.UcxLibrary;
 import dev.collectives.ucx.UcxSettings;
 import dev.collectives.ucx.UcxSetupException;
-import java.io.IOException;
-import java.net.InetAddress;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,10 +74,6 @@ public record SetupChecks(String bindAddress, List<String> members, int port, Fu
     }
 
     private static Optional<String> deviceOf(String address) {
-        try {
-            return NetworkInterfaces.nameOf(InetAddress.getByName(address));
-        } catch (IOException e) {
-            return Optional.empty();
-        }
+        return HostLookup.addressesIfKnown(address).stream().findFirst().flatMap(NetworkInterfaces::nameOf);
     }
 }

@@ -13,6 +13,7 @@ import dev.collectives.internal.algorithm.PlanCache;
 import dev.collectives.internal.bootstrap.Discovery;
 import dev.collectives.internal.bootstrap.FixedDiscovery;
 import dev.collectives.internal.bootstrap.Membership;
+import dev.collectives.internal.bootstrap.StaticRendezvous;
 import dev.collectives.internal.config.MembershipSettings;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.elastic.DefaultElasticRunner;
@@ -127,6 +128,11 @@ public final class World implements AutoCloseable {
     /** Waits until this process is a rank. It does not throw a failure; each use of a template does. */
     public void form(Discovery source) {
         form(source, Epoch::establish, this::logUnlessClosed);
+    }
+
+    /** Does the same for ranks that know their numbers. The first barrier has what is left of the join's time. */
+    public void form(StaticRendezvous rendezvous) {
+        form(rendezvous.discovery(), first -> first.establish(rendezvous::timeLeft), this::logUnlessClosed);
     }
 
     /** Does the same, but lets the caller establish the first epoch, and hands it a failure instead of logging it. */

@@ -126,7 +126,7 @@ public final class WorldBuilder implements CollectiveWorld.Builder {
         World world =
                 rendezvous.startOrTellOthers(() -> open(worldSettings(settings, rendezvous.bindAddress(settings))));
         List<CollectiveException> failures = new ArrayList<>();
-        world.form(rendezvous.discovery(), first -> first.establish(rendezvous.timeLeft()), failures::add);
+        world.form(rendezvous.discovery(), first -> first.establish(rendezvous::timeLeft), failures::add);
         if (!failures.isEmpty()) {
             world.close();
             throw failures.getFirst();

@@ -2,6 +2,7 @@ package dev.collectives.internal.mpi;
 
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.CollectiveWorld;
+import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.world.WorldBuilder;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +22,7 @@ final class CoreMpiRuntime implements MpiRuntime {
         CollectiveWorld joined = builder.join();
         world = joined;
         this.beforeClose = beforeClose;
-        Runtime.getRuntime().addShutdownHook(new Thread(this::close, "collectives-mpi-exit"));
+        Runtime.getRuntime().addShutdownHook(LibraryThreads.unstarted("collectives-mpi-exit", this::close));
         return joined.template();
     }
 

@@ -12,7 +12,9 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
@@ -87,6 +89,17 @@ public final class LocalCluster implements AutoCloseable {
         worlds.forEach(World::close);
     }
 
+    private static MemberRecord awaitRecord(CompletableFuture<MemberRecord> record) {
+        try {
+            return record.get(RankThreads.DEFAULT_LIMIT.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new IllegalStateException("Interrupted while the ranks were starting", e);
+        } catch (ExecutionException | TimeoutException e) {
+            throw new IllegalStateException("A rank has not started", e);
+        }
+    }
+
     private final class Run<T extends @Nullable Object> implements RankThreads.Work<T> {
         private final Body<T> body;
         private final boolean leavesWorld;
@@ -104,7 +117,8 @@ public final class LocalCluster implements AutoCloseable {
                 world.form(new FixedDiscovery(self -> {
                     records.get(rank).complete(self);
                     return new Membership(
-                            rank, records.stream().map(CompletableFuture::join).toList());
+                            rank,
+                            records.stream().map(LocalCluster::awaitRecord).toList());
                 }));
             }
             return body.run(world);

@@ -1,5 +1,6 @@
 package dev.collectives.internal.testing;
 
+import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.time.DurationText;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -59,8 +60,7 @@ public final class RankThreads<T extends @Nullable Object> {
     /** Returns each rank's result, or throws what the first rank to fail threw. */
     public List<T> call(Work<T> work) {
         List<Thread> threads = IntStream.range(0, ranks)
-                .mapToObj(rank ->
-                        Thread.ofPlatform().name("rank-" + rank).daemon().start(() -> run(rank, work)))
+                .mapToObj(rank -> LibraryThreads.start("rank-" + rank, () -> run(rank, work)))
                 .toList();
         try {
             Throwable failure = awaitOutcome(threads);

@@ -170,6 +170,16 @@ class CoordinatorTest {
     }
 
     @Test
+    void aFailedJoinHasEndedBeforeItsTimeoutPasses() throws IOException {
+        Future<Integer> first = sum(joins.atCoordinator(0, 2)::join);
+        connect().close();
+
+        joins.ticker.advance(Duration.ofSeconds(119));
+
+        assertThat(failure(first)).isInstanceOf(CollectiveTimeoutException.class);
+    }
+
+    @Test
     void rankZeroSaysThatAnotherProgramHoldsThePort() throws Exception {
         try (ServerSocket other = new ServerSocket(joins.port, 1, InetAddress.getLoopbackAddress())) {
             Future<Integer> first = sum(joins.atCoordinator(0, 2)::join);

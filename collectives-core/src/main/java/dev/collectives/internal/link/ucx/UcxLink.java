@@ -74,7 +74,7 @@ public final class UcxLink implements ControlLink, MemoryMapper {
 
     @Override
     public void forget(LinkPeer peer) {
-        endpoints.remove(peer.id());
+        connections.remove(peer.id());
     }
 
     @Override

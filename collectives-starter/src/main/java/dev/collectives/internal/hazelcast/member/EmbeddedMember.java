@@ -57,6 +57,11 @@ public final class EmbeddedMember implements HazelcastProvider {
     }
 
     @Override
+    public boolean canReopen() {
+        return true;
+    }
+
+    @Override
     public String describeSearch() {
         return seeds.describe();
     }

@@ -30,6 +30,11 @@ public interface HazelcastProvider {
         return false;
     }
 
+    /** Returns whether {@link #open} starts a new instance each time, and so can replace one that has shut down. */
+    default boolean canReopen() {
+        return false;
+    }
+
     /** Stops what {@link #open} started. Any thread may call it, more than once. */
     default void close() {}
 }

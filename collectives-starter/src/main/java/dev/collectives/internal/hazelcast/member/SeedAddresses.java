@@ -3,11 +3,11 @@ package dev.collectives.internal.hazelcast.member;
 import static java.util.stream.Collectors.joining;
 
 import dev.collectives.internal.bootstrap.JoinFailure;
+import dev.collectives.internal.topology.HostLookup;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.net.UnknownHostException;
-import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
@@ -18,6 +18,7 @@ final class SeedAddresses {
     private final MemberSettings settings;
     private final int lastPort;
     private final Set<InetSocketAddress> contacted = ConcurrentHashMap.newKeySet();
+    private final Map<InetSocketAddress, List<InetSocketAddress>> resolved = new ConcurrentHashMap<>();
 
     SeedAddresses(MemberSettings settings, int worldSize) {
         this.settings = settings;
@@ -70,14 +71,15 @@ final class SeedAddresses {
         }
     }
 
+    /** Uses the latest lookups and makes none, because the join's time is up. */
     String describe() {
         if (settings.members().isEmpty()) {
             return "With no collectives.cluster.members, only %s was searched, on ports %d to %d."
                     .formatted(ownAddress().getHostAddress(), settings.port(), lastPort);
         }
         String silent = settings.members().stream()
-                .filter(member -> resolve(member).noneMatch(contacted::contains))
-                .map(member -> text(member) + (resolve(member).findAny().isEmpty() ? " (unknown host)" : ""))
+                .filter(member -> lastResolved(member).stream().noneMatch(contacted::contains))
+                .map(member -> text(member) + (lastResolved(member).isEmpty() ? " (unknown host)" : ""))
                 .collect(joining(", "));
         return silent.isEmpty()
                 ? "Every address in collectives.cluster.members has answered."
@@ -89,12 +91,15 @@ final class SeedAddresses {
     }
 
     private Stream<InetSocketAddress> resolve(InetSocketAddress member) {
-        try {
-            return Arrays.stream(InetAddress.getAllByName(member.getHostString()))
-                    .map(address -> new InetSocketAddress(address, member.getPort()));
-        } catch (UnknownHostException e) {
-            return Stream.empty();
-        }
+        List<InetSocketAddress> addresses = HostLookup.addressesIfKnown(member.getHostString()).stream()
+                .map(address -> new InetSocketAddress(address, member.getPort()))
+                .toList();
+        resolved.put(member, addresses);
+        return addresses.stream();
+    }
+
+    private List<InetSocketAddress> lastResolved(InetSocketAddress member) {
+        return resolved.getOrDefault(member, List.of());
     }
 
     private static String text(InetSocketAddress member) {

@@ -6,6 +6,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.internal.bootstrap.JoinFailure;
 import dev.collectives.internal.bootstrap.Membership;
+import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.config.JoinSettings;
 import dev.collectives.internal.hazelcast.member.HazelcastProvider;
 import dev.collectives.internal.time.Ticker;
@@ -17,6 +18,7 @@ import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Future;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,13 +45,15 @@ final class RendezvousSession {
     private final MemberRemovedListener removalListener;
     private final CompletableFuture<Membership> membership = new CompletableFuture<>();
     private final Semaphore wakeups = new Semaphore(0);
-    private final Thread thread =
-            Thread.ofPlatform().name("collectives-discovery").daemon().unstarted(this::run);
+    private final Thread thread = LibraryThreads.unstarted("collectives-discovery", this::run);
 
     @GuardedBy("this")
     private boolean opening = true;
 
     private volatile boolean stopping;
+
+    /** Only the session's thread uses it. */
+    private boolean ended;
 
     RendezvousSession(
             HazelcastProvider provider,
@@ -125,6 +129,15 @@ final class RendezvousSession {
     }
 
     private void run() {
+        try {
+            LibraryThreads.repeat(() -> !ended && beginOpening(), this::useInstance);
+        } finally {
+            membership.cancel(false);
+        }
+    }
+
+    /** Opens Hazelcast, and polls until the session stops or the instance fails. */
+    private void useInstance() {
         Runnable stopListening = () -> {};
         try {
             HazelcastInstance hazelcast = provider.open();
@@ -140,19 +153,30 @@ final class RendezvousSession {
             } finally {
                 deregister(store);
             }
+            ended = true;
         } catch (InterruptedException e) {
+            ended = true;
             log.debug("Was interrupted while leaving the rendezvous of '{}'", worldName);
-        } catch (RuntimeException | LinkageError e) {
-            if (!membership.completeExceptionally(e)) {
-                log.debug("Lost the rendezvous store of '{}'", worldName, e);
-            }
+        } catch (RuntimeException | Error e) {
+            boolean isRank = !membership.completeExceptionally(e) && membership.state() == Future.State.SUCCESS;
+            // A member shuts itself down when it finds the heap full. Its rank needs another, to see spares.
+            ended = !isRank || !provider.canReopen();
+            log.debug("Lost the rendezvous store of '{}'", worldName, e);
         } finally {
-            membership.cancel(false);
             opened();
             spareWatcher.clear();
             stopListening.run();
             provider.close();
         }
+        if (!ended && !stopping) {
+            LockSupport.parkNanos(Timeouts.RENDEZVOUS_MAX_POLL.toNanos());
+        }
+    }
+
+    /** Lets {@link #stop()} interrupt the thread, since opening may block. Returns false if it has been called. */
+    private synchronized boolean beginOpening() {
+        opening = true;
+        return !stopping;
     }
 
     /** After this call {@link #stop()} no longer interrupts the thread, which needs to deregister undisturbed. */
@@ -163,10 +187,17 @@ final class RendezvousSession {
 
     private void pollUntilStopped(HazelcastInstance hazelcast, RendezvousProtocol protocol)
             throws InterruptedException {
-        do {
-            step(hazelcast, protocol);
-            protocol.rejection().ifPresent(membership::completeExceptionally);
-        } while (!membership.isCompletedExceptionally() && awaitNextPoll(protocol.pollInterval()));
+        for (boolean goesOn = true; goesOn; ) {
+            try {
+                step(hazelcast, protocol);
+                protocol.rejection().ifPresent(membership::completeExceptionally);
+                goesOn = !membership.isCompletedExceptionally() && awaitNextPoll(protocol.pollInterval());
+            } catch (VirtualMachineError e) {
+                LibraryThreads.report(e);
+                LockSupport.parkNanos(LibraryThreads.PAUSE_AFTER_ERROR_NANOS);
+                goesOn = !stopping;
+            }
+        }
 
         long deadline = ticker.nanos() + Timeouts.RENDEZVOUS_LINGER.toNanos();
         while (protocol.mustLinger() && ticker.nanos() - deadline < 0) {

@@ -1,5 +1,6 @@
 package dev.collectives.internal.hazelcast.rendezvous;
 
+import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.transport.LivenessPort;
 import java.time.Duration;
@@ -9,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Future;
 
 /**
  * Remembers every rank that a waiting process has seen, until a probe of its liveness port proves that it is dead.
@@ -47,7 +49,9 @@ final class SplitBrainGuard {
      */
     private boolean isGone(Registration rank, boolean retry) {
         DeathProbe probe = probes.get(rank.incarnationId());
-        if (probe != null && probe.provesGone().getNow(false)) {
+        if (probe != null
+                && probe.provesGone().state() == Future.State.SUCCESS
+                && probe.provesGone().resultNow()) {
             return true;
         }
         long now = ticker.nanos();
@@ -58,7 +62,7 @@ final class SplitBrainGuard {
                     new DeathProbe(
                             CompletableFuture.supplyAsync(
                                     () -> LivenessPort.probe(rank.member()) == LivenessPort.Liveness.GONE,
-                                    Thread::startVirtualThread),
+                                    LibraryThreads::execute),
                             now));
         }
         return false;

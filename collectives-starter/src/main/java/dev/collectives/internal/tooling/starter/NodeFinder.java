@@ -8,6 +8,7 @@ import dev.collectives.internal.config.JoinSettings;
 import dev.collectives.internal.hazelcast.member.MemberSettings;
 import dev.collectives.internal.hazelcast.rendezvous.MembershipReader;
 import dev.collectives.internal.tooling.SealedConnection;
+import dev.collectives.internal.topology.HostLookup;
 import java.io.IOException;
 import java.net.DatagramSocket;
 import java.net.InetAddress;
@@ -68,8 +69,8 @@ public final class NodeFinder {
      */
     private static InetAddress addressTowards(List<InetSocketAddress> seeds) throws IOException {
         InetSocketAddress known = seeds.stream()
-                .map(seed -> new InetSocketAddress(seed.getHostString(), seed.getPort()))
-                .filter(seed -> !seed.isUnresolved())
+                .flatMap(seed -> HostLookup.addressesIfKnown(seed.getHostString()).stream()
+                        .map(host -> new InetSocketAddress(host, seed.getPort())))
                 .findFirst()
                 .orElseThrow(() -> new UnknownHostException("no such host"));
         try (DatagramSocket route = new DatagramSocket()) {

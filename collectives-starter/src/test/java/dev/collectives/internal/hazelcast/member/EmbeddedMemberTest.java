@@ -102,6 +102,20 @@ class EmbeddedMemberTest {
     }
 
     @ConcurrentTest
+    @Tag("slow")
+    void aRankWhoseMemberShutsItselfDownStartsAnotherAndSeesSpares() {
+        Joiner first = listed(0, 2);
+        assertOneWorld(first, listed(1, 2));
+        first.discovery().setSparesNeeded(true);
+
+        // Hazelcast does the same when one of its threads finds the heap full.
+        members().get(port).getLifecycleService().terminate();
+
+        start("job", 2, port + 2, addresses(port, 2));
+        await().atMost(LONG).until(() -> first.discovery().spares().size() == 1);
+    }
+
+    @ConcurrentTest
     void twoClustersMerge() {
         List<InetSocketAddress> all = addresses(port, 5);
         Joiner first = start("job", 5, port, all);

@@ -3,6 +3,7 @@ package dev.collectives.internal.hazelcast.member;
 import static java.net.InetSocketAddress.createUnresolved;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.InstanceOfAssertFactories.COLLECTION;
 
 import dev.collectives.internal.hazelcast.Loopback;
 import java.net.InetSocketAddress;
@@ -27,6 +28,16 @@ class SeedAddressesTest {
         assertThat(seeds.addresses()).isEmpty();
         assertThatThrownBy(seeds::requireReachable)
                 .hasMessageContainingAll("203.0.113.1:5701 is beyond loopback", "collectives.cluster.bind-address");
+    }
+
+    @Test
+    void onlyTheLatestAddressesOfMembersAreRemembered() {
+        SeedAddresses seeds = seeds(5701, 2);
+        for (int port = 1; port <= 1000; port++) {
+            seeds.contacted(new InetSocketAddress(Loopback.ADDRESS, port));
+        }
+
+        assertThat(seeds).extracting("contacted", COLLECTION).hasSizeLessThan(200);
     }
 
     private static SeedAddresses seeds(int port, int size, InetSocketAddress... members) {
