@@ -3,9 +3,8 @@ package dev.collectives;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
-import com.tngtech.archunit.core.importer.ClassFileImporter;
-import com.tngtech.archunit.core.importer.ImportOption;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -56,10 +55,8 @@ class PackageOrderTest {
             ".internal.hazelcast.member",
             ".internal.hazelcast.rendezvous");
 
-    private static final JavaClasses CLASSES = new ClassFileImporter()
-            .withImportOption(new ImportOption.DoNotIncludeTests())
-            .withImportOption(location -> !location.contains("/dev/collectives/ucx/"))
-            .importPackages("dev.collectives");
+    private static final JavaClasses CLASSES =
+            LibraryClasses.ALL.that(JavaClass.Predicates.resideOutsideOfPackage("dev.collectives.ucx.."));
 
     @Test
     void everyPackageHasItsPlace() {

@@ -1,5 +1,6 @@
 package dev.collectives.internal.memory;
 
+import dev.collectives.internal.concurrent.LibraryThreads;
 import java.lang.ref.Cleaner;
 import java.util.function.BooleanSupplier;
 import org.slf4j.Logger;
@@ -8,7 +9,7 @@ import org.slf4j.LoggerFactory;
 /** Reports a resource that the user can no longer close, with the place where it was made. Using it costs nothing more. */
 public final class LeakDetector {
     private static final Logger LOG = LoggerFactory.getLogger("dev.collectives.Leaks");
-    private static final Cleaner CLEANER = Cleaner.create();
+    private static final Cleaner CLEANER = Cleaner.create(body -> LibraryThreads.unstarted("collectives-leaks", body));
 
     private LeakDetector() {}
 

@@ -1,12 +1,13 @@
 package dev.collectives.internal.view;
 
+import dev.collectives.internal.concurrent.LibraryThreads;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** One contiguous piece of memory, also called a span. It computes once what every call needs to know about it. */
 public final class ContiguousView implements BufferView {
-    private static final Thread OTHER_THREAD = Thread.ofPlatform().unstarted(() -> {});
+    private static final Thread OTHER_THREAD = LibraryThreads.unstarted("collectives-never-started", () -> {});
 
     private final MemorySegment segment;
     private final boolean swapped;
