@@ -2,27 +2,42 @@ package dev.collectives.internal.hazelcast.member;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.collectives.internal.bootstrap.JoinFailure;
+import dev.collectives.internal.time.Deadline;
+import dev.collectives.internal.time.Ticker;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.topology.HostLookup;
+import java.io.InterruptedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.UnknownHostException;
+import java.time.Duration;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
+import java.util.SequencedSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Lists the addresses at which other members may listen, and remembers at which of them a member was seen. */
 final class SeedAddresses {
+    private static final Duration LAST_LOOKUPS = Duration.ofMillis(250);
+
     private final MemberSettings settings;
     private final int lastPort;
-    private final Set<InetSocketAddress> contacted = ConcurrentHashMap.newKeySet();
+    /** Holds only the latest, because each replacement of a rank may come from a new address. */
+    @GuardedBy("this")
+    private final SequencedSet<InetSocketAddress> contacted = new LinkedHashSet<>();
+
+    private final int maxContacted;
     private final Map<InetSocketAddress, List<InetSocketAddress>> resolved = new ConcurrentHashMap<>();
 
     SeedAddresses(MemberSettings settings, int worldSize) {
         this.settings = settings;
         lastPort = settings.lastPort(worldSize);
+        maxContacted = 2 * Math.max(worldSize, settings.members().size()) + MemberSettings.SPARE_PORTS;
     }
 
     /** Resolves the names on every call, because a pod's name exists only once the pod does. */
@@ -50,8 +65,11 @@ final class SeedAddresses {
                         || address.getAddress().equals(ownAddress()));
     }
 
-    void contacted(InetSocketAddress member) {
-        contacted.add(member);
+    synchronized void contacted(InetSocketAddress member) {
+        contacted.addLast(member);
+        if (contacted.size() > maxContacted) {
+            contacted.removeFirst();
+        }
     }
 
     /**
@@ -71,14 +89,16 @@ final class SeedAddresses {
         }
     }
 
-    /** Uses the latest lookups and makes none, because the join's time is up. */
+    /** The join's time is up, so a name whose lookup is slow counts with its latest addresses. */
     String describe() {
         if (settings.members().isEmpty()) {
             return "With no collectives.cluster.members, only %s was searched, on ports %d to %d."
                     .formatted(ownAddress().getHostAddress(), settings.port(), lastPort);
         }
+        Deadline deadline = Deadline.after(LAST_LOOKUPS, Ticker.SYSTEM);
+        settings.members().stream().takeWhile(_ -> !deadline.hasPassed()).forEach(member -> lookUp(member, deadline));
         String silent = settings.members().stream()
-                .filter(member -> lastResolved(member).stream().noneMatch(contacted::contains))
+                .filter(member -> lastResolved(member).stream().noneMatch(this::wasContacted))
                 .map(member -> text(member) + (lastResolved(member).isEmpty() ? " (unknown host)" : ""))
                 .collect(joining(", "));
         return silent.isEmpty()
@@ -86,16 +106,31 @@ final class SeedAddresses {
                 : "Nobody came from %s.".formatted(silent);
     }
 
+    private synchronized boolean wasContacted(InetSocketAddress address) {
+        return contacted.contains(address);
+    }
+
     private boolean isReachable(InetSocketAddress address) {
         return !ownAddress().isLoopbackAddress() || address.getAddress().isLoopbackAddress();
     }
 
     private Stream<InetSocketAddress> resolve(InetSocketAddress member) {
-        List<InetSocketAddress> addresses = HostLookup.addressesIfKnown(member.getHostString()).stream()
-                .map(address -> new InetSocketAddress(address, member.getPort()))
-                .toList();
-        resolved.put(member, addresses);
-        return addresses.stream();
+        lookUp(member, Deadline.after(Timeouts.HOST_LOOKUP, Ticker.SYSTEM));
+        return lastResolved(member).stream();
+    }
+
+    private void lookUp(InetSocketAddress member, Deadline deadline) {
+        try {
+            resolved.put(
+                    member,
+                    HostLookup.addresses(member.getHostString(), deadline).stream()
+                            .map(address -> new InetSocketAddress(address, member.getPort()))
+                            .toList());
+        } catch (UnknownHostException e) {
+            resolved.remove(member);
+        } catch (InterruptedIOException e) {
+            // The latest addresses are the best that is known.
+        }
     }
 
     private List<InetSocketAddress> lastResolved(InetSocketAddress member) {

@@ -10,10 +10,10 @@ import dev.collectives.internal.hazelcast.rendezvous.RendezvousStore.StoreConten
 import dev.collectives.internal.time.DurationText;
 import dev.collectives.internal.time.Timeouts;
 import java.time.Duration;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.SequencedMap;
 import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
@@ -29,9 +29,9 @@ final class JoinProgress {
     private final JoinSettings settings;
     private final Registration self;
 
-    /** Includes processes that have left since, because ranks that started together also time out together. */
+    /** Includes the latest processes that have left, because ranks that started together also time out together. */
     @GuardedBy("this")
-    private final Map<UUID, Registration> seen = new HashMap<>();
+    private final SequencedMap<UUID, Registration> seen = new LinkedHashMap<>();
 
     @GuardedBy("this")
     private final Set<String> unauthenticated = new LinkedHashSet<>();
@@ -77,7 +77,10 @@ final class JoinProgress {
         this.possiblyRunning = possiblyRunning;
         lastError = null;
         if (contents.assigned().isEmpty()) {
-            renewed.forEach(registration -> seen.put(registration.incarnationId(), registration));
+            renewed.forEach(registration -> seen.putLast(registration.incarnationId(), registration));
+            while (seen.size() > contents.registrations().size() + 2L * settings.size()) {
+                seen.pollFirstEntry();
+            }
         } else {
             seen.clear();
             // The world counts as running until the next poll. Otherwise a timeout shorter than the poll interval would

@@ -13,6 +13,7 @@ import dev.collectives.internal.wire.LivenessAddress;
 import dev.collectives.internal.wire.MemberRecord;
 import java.time.Duration;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Isolated;
 
@@ -34,6 +35,21 @@ class ManyReplacementsTest {
         }
 
         assertThat(guard.update(List.of())).hasSizeLessThan(20).contains(steady, latest);
+    }
+
+    @Test
+    void aForgottenRankStillForbidsANewWorldOnceAllOthersAreProvedDead() {
+        Registration cutOff = unprovable();
+        guard.update(List.of(cutOff));
+        // These push it out of the guard's memory.
+        List<Registration> later = Stream.generate(
+                        () -> Registration.initial(Joiners.record(1), settings).assignedTo(1))
+                .limit(20)
+                .toList();
+        guard.update(later);
+
+        await().atMost(Duration.ofMinutes(1))
+                .untilAsserted(() -> assertThat(guard.update(List.of())).containsExactly(cutOff));
     }
 
     @Test
