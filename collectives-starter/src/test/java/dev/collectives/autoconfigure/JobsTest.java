@@ -251,11 +251,11 @@ class JobsTest {
     @ConcurrentTest
     void aJobThatThrowsIsReportedUnderItsOwnName() {
         CollectiveJobs jobs = jobs(startThree().getFirst());
-        jobs.submit("sum", 1, Integer.class).join();
-
         for (int rank : new int[] {0, 2}) {
+            jobs.submit("sum", 1, Integer.class).join();
             assertThatThrownBy(jobs.submit("failOn", rank, Void.class)::join)
-                    .hasMessageContaining("failed in job 'failOn' with java.io.IOException: no disk");
+                    .hasMessageContainingAll("failed in job 'failOn'", "rank " + rank, "java.io.IOException: no disk")
+                    .hasMessageNotContaining("'sum'");
         }
     }
 

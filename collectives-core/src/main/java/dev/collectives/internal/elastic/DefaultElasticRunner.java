@@ -99,8 +99,8 @@ public final class DefaultElasticRunner implements ElasticRunner {
         // With the same ranks, the job would only fail the same way again.
         if (world().members().incarnationIds().equals(before.incarnationIds())) {
             Engine engine = world().engine();
-            engine.runLocked(
-                    () -> engine.groups().forEach(groupState -> groupState.abort("failed with " + thrown, thrown)));
+            engine.runLocked(() -> engine.groups()
+                    .forEach(groupState -> groupState.abort("failed in its elastic job with " + thrown, thrown)));
             throw unchecked(thrown);
         }
     }

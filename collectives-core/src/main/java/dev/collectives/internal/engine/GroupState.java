@@ -262,6 +262,11 @@ public final class GroupState {
         }
     }
 
+    /** Names the job that runs in this group, or none, for the message of a failure. */
+    public void setJob(@Nullable String name) {
+        watchdog.setJob(name);
+    }
+
     public void abort(String what, @Nullable Throwable cause) {
         abort(GroupFailure.Kind.ABORTED, what, cause);
     }

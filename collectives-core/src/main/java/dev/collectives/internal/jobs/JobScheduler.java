@@ -126,6 +126,7 @@ final class JobScheduler {
     private void run(WireReader job) {
         Group group = requireNonNull(jobGroup);
         String name = job.text();
+        group.engine().runLocked(() -> group.state().setJob(name));
         try {
             if (!catalog.names().contains(name)) {
                 throw new IllegalArgumentException("There is no job '" + name + "'");
@@ -135,6 +136,7 @@ final class JobScheduler {
             // Clear an interrupt that the job has left behind, so that it does not fail the next call.
             Thread.interrupted();
             group.barrier("the end of job '" + name + "'", timeoutNanos);
+            group.engine().runLocked(() -> group.state().setJob(null));
             queue.succeedTaken(result);
         } catch (Throwable thrown) {
             Thread.interrupted();

@@ -157,9 +157,7 @@ public final class JobService implements AutoCloseable {
 
     private void run() {
         try {
-
             LibraryThreads.repeat(() -> !closed, this::serve);
-
         } finally {
             queue.close(new IllegalStateException("The application has closed"));
         }

@@ -43,6 +43,11 @@ public final class Watchdog {
     private @Nullable SignatureMismatch signatureMismatch;
 
     private long loggedAsSlow = -1;
+
+    /** The job that runs in the group, and how many calls came before it. */
+    private @Nullable String job;
+
+    private long callsBeforeJob;
     private boolean halted;
 
     /** What has halted the group, in case no cause gets proposed. */
@@ -90,6 +95,12 @@ public final class Watchdog {
                     members.describe(members.rank()) + " failed with " + (error == null ? "an error" : error),
                     error);
         }
+    }
+
+    /** Names the job in which the group would fail from now on, or none. */
+    public void setJob(@Nullable String name) {
+        job = name;
+        callsBeforeJob = history.entered();
     }
 
     /** Fails the group in or after its latest call. */
@@ -315,7 +326,9 @@ public final class Watchdog {
 
     private String latestCall() {
         Signature latest = history.call(history.entered() - 1);
-        return latest == null ? "before its first call" : (history.isInCall() ? "at " : "after ") + latest.title();
+        String call =
+                latest == null ? "before its first call" : (history.isInCall() ? "at " : "after ") + latest.title();
+        return job == null ? call : "in job '" + job + "'" + (history.entered() > callsBeforeJob ? ", " + call : "");
     }
 
     private StatusQuery startQuery(StatusQuery.Reason reason) {
