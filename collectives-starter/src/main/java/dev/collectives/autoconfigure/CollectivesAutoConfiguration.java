@@ -25,6 +25,7 @@ import org.springframework.boot.context.properties.EnableConfigurationProperties
 import org.springframework.boot.health.autoconfigure.contributor.ConditionalOnEnabledHealthIndicator;
 import org.springframework.boot.health.contributor.HealthIndicator;
 import org.springframework.context.ApplicationContext;
+import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
@@ -80,6 +81,11 @@ public final class CollectivesAutoConfiguration {
                 !jobs.names().isEmpty(),
                 ports.stream().collect(Collectors.toMap(ServicePort::name, ServicePort::port)));
         return new WorldFactory(properties, codec, events, services, context).create();
+    }
+
+    @Bean
+    HungOperatorGuard collectivesHungOperatorGuard(ConfigurableApplicationContext context, ManagedWorld managed) {
+        return new HungOperatorGuard(context, managed.world());
     }
 
     @Bean

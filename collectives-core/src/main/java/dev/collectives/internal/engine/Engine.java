@@ -53,9 +53,6 @@ public final class Engine implements AutoCloseable {
     @GuardedBy("loop.lock")
     private boolean closed;
 
-    /** Whether closing has given up waiting for the lock. */
-    private volatile boolean abandoned;
-
     private volatile Consumer<GroupState> failureListener = _ -> {};
 
     /** Takes ownership of the network's link. A world of one has no network. */
@@ -94,7 +91,7 @@ public final class Engine implements AutoCloseable {
         requireOutsideUserCode();
         long waitNanos = Math.max(timeoutNanos, Timeouts.MIN_LOCK_WAIT.toNanos());
         for (long left = waitNanos; left > 0; left -= Timeouts.INSPECTION.toNanos()) {
-            if (abandoned) {
+            if (loop.lock.isAbandoned()) {
                 throw new IllegalStateException("The world is closed");
             }
             if (loop.lock.tryLock(Math.min(left, Timeouts.INSPECTION.toNanos()), TimeUnit.NANOSECONDS)) {
@@ -130,6 +127,20 @@ public final class Engine implements AutoCloseable {
 
     public void runLocked(Runnable action) {
         lock();
+        try {
+            action.run();
+        } finally {
+            unlock();
+        }
+    }
+
+    /** Runs an action under the lock. If the user's code keeps the lock, the action runs before the next call starts. */
+    public void runOrDefer(Runnable action) {
+        requireOutsideUserCode();
+        if (!loop.lock.tryLock(Timeouts.MIN_LOCK_WAIT.toNanos(), TimeUnit.NANOSECONDS)) {
+            loop.defer(action);
+            return;
+        }
         try {
             action.run();
         } finally {
@@ -262,14 +273,28 @@ public final class Engine implements AutoCloseable {
     public void close() {
         requireOutsideUserCode();
         loop.beginClosing();
-        if (abandoned) {
+        if (loop.lock.isAbandoned()) {
             return;
         }
         if (loop.lock.tryLock(Timeouts.CLOSE_LOCK_WAIT.toNanos(), TimeUnit.NANOSECONDS)) {
             closeAndUnlock();
-            return;
+        } else {
+            abandon();
         }
-        abandoned = true;
+    }
+
+    /** Does what {@link #close} does if the user's code keeps the lock, and otherwise nothing. */
+    public void closeIfHeldUp() {
+        if (loop.lock.tryLock(Timeouts.CLOSE_LOCK_WAIT.toNanos(), TimeUnit.NANOSECONDS)) {
+            unlock();
+        } else if (!loop.lock.isAbandoned()) {
+            loop.beginClosing();
+            abandon();
+        }
+    }
+
+    private void abandon() {
+        loop.lock.abandon();
         // The others will take this rank for dead, so it must not vote again.
         loop.defer(() -> groups().forEach(GroupState::leave));
         LOG.warn("An operator or a planner has not returned. The world's memory is released when it does");

@@ -46,6 +46,7 @@ final class EngineLock implements Lock {
     private final Scheduler scheduler;
     private volatile long owner;
     private volatile boolean wanted;
+    private volatile boolean abandoned;
     private int holds;
 
     /** Only spreads the wake-ups, so it needs no synchronization. */
@@ -110,6 +111,15 @@ final class EngineLock implements Lock {
         throw new UnsupportedOperationException("A thread waits by making progress, not on a condition");
     }
 
+    /** Records that closing has given up waiting for the lock. Every wait that has a deadline then gives up too. */
+    void abandon() {
+        abandoned = true;
+    }
+
+    boolean isAbandoned() {
+        return abandoned;
+    }
+
     boolean isHeldByCurrentThread() {
         return owner == Thread.currentThread().threadId();
     }
@@ -133,7 +143,7 @@ final class EngineLock implements Lock {
             standBack();
             long start = scheduler.nanos();
             for (long waited = 0; !spinForIt(); waited = scheduler.nanos() - start) {
-                if (waited >= timeoutNanos) {
+                if (waited >= timeoutNanos || (abandoned && timeoutNanos < Long.MAX_VALUE)) {
                     return false;
                 }
                 interrupted |= Thread.interrupted();

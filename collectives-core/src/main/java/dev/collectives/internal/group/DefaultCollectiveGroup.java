@@ -28,7 +28,7 @@ class DefaultCollectiveGroup extends DefaultCollectiveTemplate implements Collec
     @Override
     public final void close() {
         if (!group().state().isClosed()) {
-            group().engine().runLocked(group().state()::close);
+            group().engine().runOrDefer(group().state()::close);
         }
     }
 }

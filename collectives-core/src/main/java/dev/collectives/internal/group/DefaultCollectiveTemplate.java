@@ -329,6 +329,6 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
     @Override
     public void abort(Throwable cause) {
         Group group = group();
-        group.engine().runLocked(() -> group.state().abort("aborted it: " + cause, cause));
+        group.engine().runOrDefer(() -> group.state().abort("aborted it: " + cause, cause));
     }
 }

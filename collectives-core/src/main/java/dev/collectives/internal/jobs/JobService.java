@@ -10,6 +10,7 @@ import dev.collectives.internal.group.DefaultCollectiveTemplate;
 import dev.collectives.internal.group.Group;
 import dev.collectives.internal.recovery.Epoch;
 import dev.collectives.internal.recovery.Recovery;
+import dev.collectives.internal.time.Deadline;
 import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.wire.ConsensusMessage.Purpose;
@@ -132,8 +133,8 @@ public final class JobService implements AutoCloseable {
         queue.close(new IllegalStateException("The application has closed"));
         try {
             // Interrupt repeatedly, because a job may swallow an interrupt.
-            for (long start = ticker.nanos();
-                    thread.isAlive() && ticker.nanos() - start < Timeouts.JOB_STOP.toNanos();
+            for (Deadline deadline = Deadline.forClosing(Timeouts.JOB_STOP, ticker);
+                    thread.isAlive() && !deadline.hasPassed();
                     thread.join(Timeouts.JOB_RETRY)) {
                 thread.interrupt();
             }
