@@ -41,11 +41,16 @@ public final class LibraryThreads {
 
     /** Returns a daemon thread that logs whatever its body throws. A thread that must go on uses {@link #repeat}. */
     public static Thread unstarted(String name, Runnable body) {
-        return Thread.ofPlatform()
-                .name(name)
-                .daemon()
-                .inheritInheritableThreadLocals(false)
-                .unstarted(() -> attempt(body));
+        return unstarted(Thread.ofPlatform(), name, body);
+    }
+
+    /** Does the same in a group, which the threads that it starts inherit. */
+    public static Thread unstarted(ThreadGroup group, String name, Runnable body) {
+        return unstarted(Thread.ofPlatform().group(group), name, body);
+    }
+
+    private static Thread unstarted(Thread.Builder.OfPlatform builder, String name, Runnable body) {
+        return builder.name(name).daemon().inheritInheritableThreadLocals(false).unstarted(() -> attempt(body));
     }
 
     public static Thread start(String name, Runnable body) {

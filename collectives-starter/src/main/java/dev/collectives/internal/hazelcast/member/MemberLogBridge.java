@@ -6,13 +6,18 @@ import static org.slf4j.event.Level.WARN;
 
 import com.hazelcast.core.HazelcastInstance;
 import com.hazelcast.core.HazelcastInstanceAware;
+import com.hazelcast.core.HazelcastInstanceNotActiveException;
 import com.hazelcast.core.LifecycleEvent;
 import com.hazelcast.core.LifecycleEvent.LifecycleState;
 import com.hazelcast.core.LifecycleListener;
 import com.hazelcast.logging.LogEvent;
 import com.hazelcast.logging.LoggingService;
+import com.hazelcast.spi.exception.RetryableException;
+import java.util.Objects;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.logging.Level;
 import java.util.logging.LogRecord;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
@@ -26,6 +31,8 @@ final class MemberLogBridge implements HazelcastInstanceAware, LifecycleListener
      * application's instance.
      */
     static final String TYPE = "none";
+
+    private static final int MAX_CAUSES = 100;
 
     private @Nullable LoggingService logging;
 
@@ -50,10 +57,19 @@ final class MemberLogBridge implements HazelcastInstanceAware, LifecycleListener
         }
     }
 
+    /** Returns whether an error says only that this member or another one is leaving. */
+    static boolean isRoutine(@Nullable Throwable error) {
+        return Stream.iterate(error, Objects::nonNull, Throwable::getCause)
+                .limit(MAX_CAUSES)
+                .anyMatch(cause -> cause instanceof RejectedExecutionException
+                        || cause instanceof HazelcastInstanceNotActiveException
+                        || cause instanceof RetryableException);
+    }
+
     private static void forward(LogEvent event) {
         LogRecord entry = event.getLogRecord();
         LoggerFactory.getLogger(entry.getLoggerName())
-                .atLevel(entry.getLevel().equals(Level.SEVERE) ? WARN : DEBUG)
+                .atLevel(entry.getLevel().equals(Level.SEVERE) && !isRoutine(entry.getThrown()) ? WARN : DEBUG)
                 .setCause(entry.getThrown())
                 .log(entry.getMessage());
     }

@@ -2,10 +2,10 @@ package dev.collectives.internal.hazelcast.rendezvous;
 
 import com.hazelcast.core.HazelcastInstance;
 import dev.collectives.CollectiveException;
-import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.config.JoinSettings;
 import dev.collectives.internal.hazelcast.member.LiteMember;
 import dev.collectives.internal.hazelcast.member.MemberSettings;
+import dev.collectives.internal.hazelcast.member.MemberThreads;
 import dev.collectives.internal.wire.MemberRecord;
 import java.util.Comparator;
 import java.util.List;
@@ -29,7 +29,7 @@ public final class MembershipReader {
             throw failure("no node answers at any of these addresses. They are those of collectives.cluster.members");
         }
         FutureTask<RendezvousStore.StoreContents> reading = new FutureTask<>(() -> readStore(join, lite));
-        LibraryThreads.execute(reading);
+        MemberThreads.unstarted("collectives-membership", reading).start();
         try {
             return processes(reading.get(join.timeout().toMillis(), TimeUnit.MILLISECONDS), join);
         } catch (ExecutionException | TimeoutException e) {

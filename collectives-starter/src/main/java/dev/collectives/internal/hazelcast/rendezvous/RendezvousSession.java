@@ -9,6 +9,7 @@ import dev.collectives.internal.bootstrap.Membership;
 import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.config.JoinSettings;
 import dev.collectives.internal.hazelcast.member.HazelcastProvider;
+import dev.collectives.internal.hazelcast.member.MemberThreads;
 import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.time.Timeouts;
 import java.time.Duration;
@@ -45,7 +46,7 @@ final class RendezvousSession {
     private final MemberRemovedListener removalListener;
     private final CompletableFuture<Membership> membership = new CompletableFuture<>();
     private final Semaphore wakeups = new Semaphore(0);
-    private final Thread thread = LibraryThreads.unstarted("collectives-discovery", this::run);
+    private final Thread thread = MemberThreads.unstarted("collectives-discovery", this::run);
 
     @GuardedBy("this")
     private boolean opening = true;
