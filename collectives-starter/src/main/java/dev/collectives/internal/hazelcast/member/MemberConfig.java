@@ -27,8 +27,7 @@ final class MemberConfig {
     private static final int MIN_HEARTBEAT_TIMEOUT_SECONDS = 4;
 
     /**
-     * A member sends this many join requests, one a second, and then calls an election that can block it for ten
-     * seconds. It needs several, because a replacement's first request is lost while the cluster still knows the
+     * A member sends this many join requests, one a second, and then calls an election. It needs several, because a replacement's first request is lost while the cluster still knows the
      * previous member at that address.
      */
     private static final int JOIN_REQUESTS = 4;
@@ -48,7 +47,8 @@ final class MemberConfig {
                 .setProperty("hazelcast.shutdownhook.enabled", "false")
                 .setProperty("hazelcast.logging.type", MemberLogBridge.TYPE)
                 .addListenerConfig(new ListenerConfig(new MemberLogBridge()))
-                .addListenerConfig(new ListenerConfig(discoveryService));
+                .addListenerConfig(new ListenerConfig(discoveryService))
+                .addListenerConfig(new ListenerConfig(new ElectionTimeout()));
         config.getAdvancedNetworkConfig()
                 .getJoin()
                 .getDiscoveryConfig()
