@@ -15,6 +15,7 @@ import dev.collectives.CollectiveJobs;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.ConcurrentTest;
+import dev.collectives.ElasticRunner;
 import dev.collectives.PeerFailedException;
 import dev.collectives.ReduceOp;
 import dev.collectives.internal.hazelcast.Loopback;
@@ -257,6 +258,24 @@ class JobsTest {
                     .hasMessageContainingAll("failed in job 'failOn'", "rank " + rank, "java.io.IOException: no disk")
                     .hasMessageNotContaining("'sum'");
         }
+    }
+
+    @ConcurrentTest
+    void anElasticJobThatThrowsIsReportedAsSuch() {
+        startThree();
+
+        List<Throwable> failures = contexts.onEach(context ->
+                catchThrowable(() -> context.getBean(ElasticRunner.class).run(Integer.class, () -> 0, (world, _) -> {
+                    world.barrier();
+                    if (world.rank() == 0) {
+                        throw new IOException("no disk");
+                    }
+                    world.barrier();
+                    return 0;
+                })));
+
+        assertThat(failures.getLast())
+                .hasMessageContaining("failed in its elastic job with java.io.IOException: no disk");
     }
 
     @ConcurrentTest
