@@ -34,6 +34,7 @@ final class Cluster {
     private final List<MemberRecord> founders = new ArrayList<>();
     private final List<Spare> spares = new ArrayList<>();
     private final Map<UUID, SimulatedLivenessPort> ports = new HashMap<>();
+    private boolean closing;
 
     /** What each process runs once it is a rank. */
     interface Program {
@@ -109,19 +110,20 @@ final class Cluster {
         if (!node.ended) {
             node.ended = true;
             node.process.sleep(loop.nanosBetween(1_000, 2_000_000_000));
-            node.world.close();
-            node.process.setState(SimulatedProcess.State.DEAD);
+            node.closeOnce();
+            node.process.setState(closing ? SimulatedProcess.State.RUNNING : SimulatedProcess.State.DEAD);
         }
     }
 
     /** Cuts all routes and closes every world, also in the killed processes. Returns whether all threads have ended. */
     boolean close() {
+        closing = true;
         network.block((_, _) -> true);
         for (Node node : nodes) {
             node.ended = true;
             node.process.setState(SimulatedProcess.State.RUNNING);
             node.discovery.close();
-            node.process.execute(node.world::close);
+            node.process.execute(node::closeOnce);
         }
         return loop.runUntil(() -> nodes.stream().noneMatch(node -> node.process.hasThreads()), Duration.ofMinutes(1));
     }

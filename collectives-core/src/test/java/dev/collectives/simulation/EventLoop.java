@@ -20,6 +20,8 @@ final class EventLoop {
     final SplittableRandom random;
     private final Queue<Timer> timers = new PriorityQueue<>();
     private final List<Runnable> ready = new ArrayList<>();
+    private final Thread carrier = Thread.currentThread();
+    private volatile Throwable outsideEvent;
     private long now;
     private long timersMade;
 
@@ -44,13 +46,21 @@ final class EventLoop {
 
     /** Queues a thread's next slice. The ready slices run in random order. */
     void ready(Runnable slice) {
-        ready.add(slice);
+        if (Thread.currentThread().isVirtual() || Thread.currentThread().equals(carrier)) {
+            ready.add(slice);
+        } else {
+            outsideEvent = new Throwable(Thread.currentThread().getName());
+        }
     }
 
     /** Returns false if the time is up before the condition holds. */
     boolean runUntil(BooleanSupplier condition, Duration limit) {
         long end = now + limit.toNanos();
         while (!condition.getAsBoolean()) {
+            if (outsideEvent != null) {
+                throw new AssertionError(
+                        "A thread has waited for real time or on a monitor, which no seed can replay", outsideEvent);
+            }
             if (now > end || (ready.isEmpty() && timers.isEmpty())) {
                 return false;
             }

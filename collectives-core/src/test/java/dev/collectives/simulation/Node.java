@@ -16,6 +16,7 @@ final class Node {
 
     boolean killed;
     boolean ended;
+    private boolean closing;
 
     /** What the program has thrown, if it did not finish. */
     CollectiveException failure;
@@ -30,6 +31,14 @@ final class Node {
     /** Returns whether the program has a rank and is still under way. */
     boolean isAtWork() {
         return !killed && !ended && discovery.hasRank();
+    }
+
+    /** A second thread would wait on the world's monitor, and a thread outside the schedule ends such a wait. */
+    void closeOnce() {
+        if (!closing) {
+            closing = true;
+            world.close();
+        }
     }
 
     @Override

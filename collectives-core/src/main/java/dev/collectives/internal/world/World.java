@@ -41,6 +41,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -65,7 +66,7 @@ public final class World implements AutoCloseable {
     private final CollectiveTemplate template;
 
     private volatile @Nullable Recovery formed;
-    private volatile @Nullable CollectiveException failure;
+    private final AtomicReference<@Nullable CollectiveException> failure = new AtomicReference<>();
     private volatile @Nullable JobService jobs;
     private volatile boolean closed;
 
@@ -203,7 +204,7 @@ public final class World implements AutoCloseable {
     public Optional<WorldStatus> status() {
         Recovery state = formed;
         if (state == null) {
-            return Optional.ofNullable(failure).map(WorldStatus::failed);
+            return Optional.ofNullable(failure.get()).map(WorldStatus::failed);
         }
         return Optional.of(WorldStatus.of(state));
     }
@@ -273,10 +274,8 @@ public final class World implements AutoCloseable {
         }
     }
 
-    private synchronized void fail(CollectiveException cause) {
-        if (failure == null) {
-            failure = cause;
-        }
+    private void fail(CollectiveException cause) {
+        failure.compareAndSet(null, cause);
         formedOrFailed.countDown();
     }
 
@@ -300,7 +299,7 @@ public final class World implements AutoCloseable {
         }
         Recovery state = formed;
         if (state == null) {
-            throw requireNonNullElseGet(failure, World::closedEarly);
+            throw requireNonNullElseGet(failure.get(), World::closedEarly);
         }
         return state;
     }
