@@ -1,6 +1,7 @@
 package dev.collectives.simulation;
 
 import dev.collectives.CollectiveException;
+import dev.collectives.CollectiveTemplate;
 import dev.collectives.ReduceOp;
 import dev.collectives.internal.wire.MemberRecord;
 import java.util.List;
@@ -20,13 +21,25 @@ record ShrinkingProgram(Steps steps, History history, Trace trace) implements Cl
                 node.group.barrier();
                 return;
             } catch (CollectiveException e) {
-                node.group = node.group.shrink();
+                node.group = shrink(node.group);
                 List<Long> pids = node.world.engine().groups().getLast().members().processes().stream()
                         .map(MemberRecord::pid)
                         .toList();
                 trace.add(Trace.Event.SHRINK, node.process, () -> pids);
                 history.entered(node.process, generation + 1, pids);
             }
+        }
+    }
+
+    /** An abort by another thread of this rank also cancels its shrink. */
+    private static CollectiveTemplate shrink(CollectiveTemplate group) {
+        try {
+            return group.shrink();
+        } catch (CollectiveException e) {
+            if (e.getCause() instanceof IllegalStateException) {
+                return shrink(group);
+            }
+            throw e;
         }
     }
 }

@@ -74,6 +74,12 @@ public record Timeouts(Duration call, Duration join, Duration failure) {
     /** How long to look for proof that lost ranks are dead, before they count against this side's majority. */
     public static final Duration DEATH_PROOF = Duration.ofSeconds(3);
 
+    /**
+     * How long a decision waits if it leaves out a rank that may still run. In this time that rank finds out that the
+     * deciding ranks have outlived their loss, so it will not take a later death of theirs for a reason to go on alone.
+     */
+    public static final Duration EXCLUSION_NOTICE = Duration.ofSeconds(3);
+
     /** A message to or from a rank that has left fails once their stream has been quiet for this long. */
     public static final Duration STREAM_QUIET = Duration.ofMillis(250);
 

@@ -57,6 +57,7 @@ final class ControlPlane {
     private List<Peer> world = List.of();
     private boolean replayEarlyFrames;
     private boolean leaving;
+    private long findings;
 
     /** Receives the control plane's events. */
     interface Listener {
@@ -121,6 +122,11 @@ final class ControlPlane {
         replayEarlyFrames = true;
         heartbeats.watchNeighbours(members, members.indexOf(self));
         link.requestProgress();
+    }
+
+    /** Numbers what probes find out about peers, in the order in which they do. */
+    long nextFinding() {
+        return ++findings;
     }
 
     Capabilities capabilities() {
@@ -269,6 +275,8 @@ final class ControlPlane {
             sender.markAlive();
             switch (frame.message()) {
                 case ControlMessage.Goodbye(boolean isAnswer) -> onGoodbye(sender, isAnswer);
+                case ControlMessage.Lost _
+                when sender.saidGoodbye() -> LOG.debug("Dropped news from a rank that has left");
                 case ControlMessage.Lost(UUID incarnationId, String reason) ->
                     onLossReported(table.get(incarnationId), reason);
                 case ControlMessage.Departed(UUID incarnationId) -> gossipDeparture(table.get(incarnationId));
@@ -322,10 +330,10 @@ final class ControlPlane {
 
     /**
      * Only the ranks that watch a peer announce its loss. Otherwise every rank that was connected to it would connect
-     * to all others.
+     * to all others. A rank that is leaving announces none, because healthy ranks close their connections to it.
      */
     private void drop(Peer peer) {
-        if (peer.isLost() && !peer.isReportedGone() && heartbeats.isWatching(peer)) {
+        if (peer.isLost() && !peer.isReportedGone() && peer.isWatched && !leaving) {
             ControlMessage news =
                     new ControlMessage.Lost(peer.member().incarnationId(), requireNonNull(peer.failure()));
             world.stream()
@@ -335,6 +343,9 @@ final class ControlPlane {
         }
         peer.drop();
         liveness.probe(peer);
+        if (peer.isLost() && peer.isWatched && !leaving && !self.isGone()) {
+            heartbeats.watchNeighbours(world, world.indexOf(self));
+        }
         listener.gone(peer);
     }
 

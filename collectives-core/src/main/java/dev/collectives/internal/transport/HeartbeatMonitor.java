@@ -8,6 +8,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 
 /**
  * Detects peers that have fallen silent. A silent peer is probed, which may prove its death, or show that it runs and
@@ -53,20 +54,19 @@ final class HeartbeatMonitor {
         intervalNanos = Math.min(MAX_INTERVAL_NANOS, timeout.toNanos() / 8);
     }
 
+    /** Passes over lost ranks, so that the survivors still form a ring. */
     void watchNeighbours(List<Peer> world, int rank) {
-        watches.forEach(watch -> watch.leaseNanos = 0);
-        for (int next = 1; next <= NEIGHBOURS && next < world.size(); next++) {
-            watch(world.get((rank + next) % world.size()), Long.MAX_VALUE);
-        }
+        watches.forEach(watch -> watch.leaseNanos = Math.min(watch.leaseNanos, LEASE_NANOS));
+        IntStream.range(1, world.size())
+                .mapToObj(step -> world.get((rank + step) % world.size()))
+                .filter(next -> !next.isDropped())
+                .limit(NEIGHBOURS)
+                .forEach(next -> watch(next, Long.MAX_VALUE));
     }
 
     /** Watches a peer for a short time. If the peer has already failed, probes it for proof of its death. */
     void watch(Peer peer) {
         watch(peer, LEASE_NANOS);
-    }
-
-    boolean isWatching(Peer peer) {
-        return byPeer.containsKey(peer);
     }
 
     /** Makes the next tick probe every watched peer. Any thread may call this. */
@@ -96,6 +96,7 @@ final class HeartbeatMonitor {
             watch.leaseNanos -= passed;
             if (watch.leaseNanos < 0 || watch.peer.isDropped() || watch.peer.saidGoodbye()) {
                 byPeer.remove(watches.remove(i).peer);
+                watch.peer.isWatched = false;
             } else {
                 check(watch, passed, probeAll);
             }
@@ -112,6 +113,7 @@ final class HeartbeatMonitor {
             watch = new Watch(peer);
             watches.add(watch);
             byPeer.put(peer, watch);
+            peer.isWatched = true;
             peer.ping();
         }
         watch.leaseNanos = Math.max(watch.leaseNanos, leaseNanos);

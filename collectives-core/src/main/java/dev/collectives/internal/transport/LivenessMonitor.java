@@ -1,6 +1,7 @@
 package dev.collectives.internal.transport;
 
 import dev.collectives.internal.time.Ticker;
+import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.transport.LivenessService.ProbeResult;
 import dev.collectives.internal.transport.LivenessService.ProcessStatus;
 import java.util.ArrayList;
@@ -20,9 +21,12 @@ final class LivenessMonitor {
     /** A rank whose engine has not run for this long says that it is held up. An idle engine runs more often. */
     private static final long HELD_UP_NANOS = 200_000_000;
 
+    /** A longer pause may hide the notice of an exclusion. The watched peers are enough to find that out. */
+    private static final long SHORT_PAUSE_NANOS = Timeouts.EXCLUSION_NOTICE.toNanos() / 2;
+
     private final LivenessService service;
     private final Ticker ticker;
-    private final long pauseNanos;
+    private final long longPauseNanos;
     private final long callTimeoutNanos;
     private final List<Peer> peers;
     private final BiConsumer<Peer, ProcessStatus> listener;
@@ -33,6 +37,7 @@ final class LivenessMonitor {
     private final class Probe implements Runnable {
         final Peer peer;
         final int pausesAtStart = pauses;
+        final boolean peerHadFailed;
 
         @Nullable
         ProbeResult result;
@@ -41,6 +46,7 @@ final class LivenessMonitor {
 
         Probe(Peer peer) {
             this.peer = peer;
+            peerHadFailed = peer.failure() != null;
         }
 
         @Override
@@ -63,7 +69,7 @@ final class LivenessMonitor {
         this.peers = peers;
         this.listener = listener;
         ticker = settings.ticker();
-        pauseNanos = TimeUnit.NANOSECONDS.convert(settings.timeouts().failure()) / 4 * 3;
+        longPauseNanos = TimeUnit.NANOSECONDS.convert(settings.timeouts().failure()) / 4 * 3;
         callTimeoutNanos = TimeUnit.NANOSECONDS.convert(settings.timeouts().call());
         ranAt = ticker.nanos();
         service.answerWith(this::ownStatus);
@@ -71,10 +77,13 @@ final class LivenessMonitor {
 
     /** Notes that this rank's engine runs. */
     void running(long now) {
-        if (now - ranAt > pauseNanos) {
+        long pause = now - ranAt;
+        if (pause > Math.min(longPauseNanos, SHORT_PAUSE_NANOS)) {
             pauses++;
             for (int i = 1; i < peers.size(); i++) {
-                peers.get(i).doubt();
+                if (pause > longPauseNanos || peers.get(i).isWatched) {
+                    peers.get(i).doubt();
+                }
             }
         }
         ranAt = now;
@@ -94,7 +103,7 @@ final class LivenessMonitor {
         }
     }
 
-    /** Handles the probes that have ended, and starts those that doubts call for. */
+    /** Handles the probes that have ended, and starts those that are due. */
     void poll() {
         for (int i = probes.size() - 1; i >= 0; i--) {
             Probe probe = probes.get(i);
@@ -102,16 +111,25 @@ final class LivenessMonitor {
                 probes.remove(i);
                 probe.peer.isBeingProbed = false;
                 if (probe.result != null && probe.pausesAtStart == pauses) {
-                    listener.accept(probe.peer, probe.result.status());
-                    probe.peer.onProbeResult(probe.result.liveness());
+                    handle(probe, probe.result);
                 }
             }
         }
-        for (int i = 1; pauses > 0 && i < peers.size(); i++) {
-            if (peers.get(i).isInDoubt()) {
+        for (int i = 1; i < peers.size(); i++) {
+            if (peers.get(i).needsProbe()) {
                 probe(peers.get(i));
             }
         }
+    }
+
+    private void handle(Probe probe, ProbeResult result) {
+        if (result.status() != null) {
+            listener.accept(probe.peer, result.status());
+            if (probe.peerHadFailed) {
+                probe.peer.markSeparated();
+            }
+        }
+        probe.peer.onProbeResult(result.liveness());
     }
 
     /** An engine that has stood still for longer than a call may take has hung, and the others may give it up. */

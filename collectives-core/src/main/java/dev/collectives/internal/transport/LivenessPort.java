@@ -112,11 +112,12 @@ public final class LivenessPort implements LivenessService, AutoCloseable {
             ifItFails = Liveness.REACHABLE;
             byte[] expected = greeting(process.incarnationId());
             byte[] answer = probe.getInputStream().readNBytes(expected.length);
-            if (answer.length == expected.length && !Arrays.equals(answer, expected)) {
-                return new ProbeResult(Liveness.GONE);
+            if (!Arrays.equals(answer, expected)) {
+                return new ProbeResult(answer.length == expected.length ? Liveness.GONE : Liveness.REACHABLE);
             }
+            byte[] sealed = probe.getInputStream().readNBytes(MAX_STATUS_BYTES);
             return new ProbeResult(
-                    Liveness.REACHABLE, decode(probe.getInputStream().readNBytes(MAX_STATUS_BYTES), process, secret));
+                    Liveness.REACHABLE, sealed.length == 0 ? ProcessStatus.NONE : decode(sealed, process, secret));
         } catch (ConnectException refused) {
             return new ProbeResult(Liveness.GONE);
         } catch (IOException | IllegalArgumentException | WireException e) {

@@ -3,6 +3,7 @@ package dev.collectives.internal.transport;
 import dev.collectives.internal.wire.MemberRecord;
 import java.util.List;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Asks whether another process runs, and answers for this one. It works without the engine, its lock and its link. */
 public interface LivenessService {
@@ -24,14 +25,14 @@ public interface LivenessService {
      * @param lost the processes that it has given up, by {@link MemberRecord#callerId()}
      */
     record ProcessStatus(boolean heldUp, List<Long> lost) {
-        /** A process that is stopped, or of an earlier release, says nothing. */
+        /** A process of an earlier release says nothing. */
         public static final ProcessStatus NONE = new ProcessStatus(false, List.of());
     }
 
-    /** The result of one probe. */
-    record ProbeResult(Liveness liveness, ProcessStatus status) {
+    /** The result of one probe. It has a status only if the process has answered, and so was running. */
+    record ProbeResult(Liveness liveness, @Nullable ProcessStatus status) {
         public ProbeResult(Liveness liveness) {
-            this(liveness, ProcessStatus.NONE);
+            this(liveness, null);
         }
     }
 

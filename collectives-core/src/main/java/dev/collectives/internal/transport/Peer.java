@@ -25,6 +25,7 @@ import org.slf4j.LoggerFactory;
  */
 public final class Peer implements LinkPeer {
     private static final Logger LOG = LoggerFactory.getLogger(Peer.class);
+    private static final long NEVER = Long.MAX_VALUE;
 
     private final ControlPlane controlPlane;
     private final int id;
@@ -39,7 +40,11 @@ public final class Peer implements LinkPeer {
     /** Health checks read it without the lock. */
     private volatile PeerState state = PeerState.NEW;
 
-    private DeathProof deathProof = DeathProof.NONE;
+    /** The number of the finding that the peer has died, unless it had been separated before. */
+    private long diedAt = NEVER;
+
+    /** The number of the finding that the peer has outlived its loss, or may have. It may then have voted elsewhere. */
+    private long separatedAt = NEVER;
 
     /** Whether anything has arrived since the heartbeat monitor last looked. */
     private boolean heardLately;
@@ -60,6 +65,7 @@ public final class Peer implements LinkPeer {
     private boolean processIsGone;
 
     boolean isBeingProbed;
+    boolean isWatched;
 
     /** The number of the latest world of this process that had the peer as a member. */
     int lastWorld;
@@ -68,17 +74,6 @@ public final class Peer implements LinkPeer {
 
     /** Whether this process has sent or received the news that the peer has left or is lost. */
     private boolean reportedGone;
-
-    /** What the probes of the peer's liveness port have shown. The first finding that is not {@code NONE} is final. */
-    private enum DeathProof {
-        NONE,
-        CONFIRMED,
-        /**
-         * The peer was unreachable after it had failed, or it died while this process was paused. It keeps counting toward the quorum after it dies, because it
-         * may have voted on the other side of a partition.
-         */
-        PARTITIONED
-    }
 
     /** The link of the latest channel. If the pair has fallen back from a better link, the reason is not empty. */
     private record LinkInUse(LinkKind kind, String fallbackReason) {
@@ -171,11 +166,24 @@ public final class Peer implements LinkPeer {
     }
 
     /**
-     * Returns whether the peer has certainly stopped. A failed connection does not prove that, because a live peer may
-     * have closed it.
+     * Returns whether the peer has stopped without a chance to vote elsewhere. A failed connection does not prove that,
+     * because a live peer may have closed it. Nor does a death after a separation, since the peer may have been beyond it.
+     *
+     * @param firstSeparation the least {@link #separatedAt} among the members of a group
      */
-    public boolean isKnownDead() {
-        return saidGoodbye() || deathProof == DeathProof.CONFIRMED;
+    public boolean isKnownDead(long firstSeparation) {
+        return saidGoodbye() || diedAt < firstSeparation;
+    }
+
+    /** Returns the number of the finding that the peer may run apart from this process, or the largest number. */
+    public long separatedAt() {
+        return separatedAt;
+    }
+
+    void markSeparated() {
+        if (separatedAt == NEVER && !hasStopped()) {
+            separatedAt = controlPlane.nextFinding();
+        }
     }
 
     /**
@@ -229,6 +237,11 @@ public final class Peer implements LinkPeer {
         return inDoubt && !hasStopped();
     }
 
+    /** A dropped peer is probed until it is known to have died, or to run apart from this process. */
+    boolean needsProbe() {
+        return (inDoubt || (dropped && separatedAt == NEVER)) && !hasStopped();
+    }
+
     /** Declares the peer lost. It may only be stopped, so it gets a message too, which it reads when it resumes. */
     void evict(String reason, boolean isGossip) {
         reportedGone |= isGossip;
@@ -244,15 +257,12 @@ public final class Peer implements LinkPeer {
     }
 
     void onProbeResult(Liveness liveness) {
-        boolean mayHaveVoted =
-                liveness == Liveness.GONE ? inDoubt : liveness == Liveness.UNREACHABLE && failure != null;
-        if (deathProof == DeathProof.NONE) {
-            deathProof = mayHaveVoted
-                    ? DeathProof.PARTITIONED
-                    : liveness == Liveness.GONE ? DeathProof.CONFIRMED : DeathProof.NONE;
+        if (liveness == Liveness.GONE ? inDoubt : liveness == Liveness.UNREACHABLE && failure != null) {
+            markSeparated();
         }
         inDoubt = false;
-        if (liveness == Liveness.GONE) {
+        if (liveness == Liveness.GONE && !processIsGone) {
+            diedAt = separatedAt == NEVER ? controlPlane.nextFinding() : NEVER;
             processIsGone = true;
             disconnect("its process is gone");
         }

@@ -84,7 +84,7 @@ class TransportTest {
         pair.pass(Duration.ofSeconds(2), first);
         assertThat(first.other().isLost()).isTrue();
         assertThat(first.other().failure()).startsWith("it was silent for 10");
-        assertThat(first.other().isKnownDead()).isFalse();
+        assertThat(first.other().isKnownDead(Long.MAX_VALUE)).isFalse();
 
         second.transport().poll();
         assertThat(second.transport().isGone(Transport.SELF)).isTrue();
@@ -105,7 +105,7 @@ class TransportTest {
         first.other().onProbeResult(Liveness.GONE);
 
         assertThat(first.other().failure()).isEqualTo("its process is gone");
-        assertThat(first.other().isKnownDead()).isTrue();
+        assertThat(first.other().isKnownDead(Long.MAX_VALUE)).isTrue();
     }
 
     @Test
@@ -114,7 +114,7 @@ class TransportTest {
         first.other().onProbeResult(Liveness.UNREACHABLE);
         first.other().onProbeResult(Liveness.GONE);
 
-        assertThat(first.other().isKnownDead()).isFalse();
+        assertThat(first.other().isKnownDead(Long.MAX_VALUE)).isFalse();
     }
 
     private static List<ControlMessage> messagesOf(Side side) {

@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.IntPredicate;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -47,6 +48,7 @@ public final class Agreement {
     private final MembershipView view;
     private final int round;
     private final int contextId;
+    private final BooleanSupplier mayDecide;
     private final NavigableMap<Integer, Promise> promises = new TreeMap<>();
     private final BitSet acceptors = new BitSet();
 
@@ -56,8 +58,14 @@ public final class Agreement {
     private @Nullable Outcome decision;
     private List<Integer> awaitedRanks = List.of();
 
-    /** {@code contextId} is this rank's id for the successor group. */
-    public Agreement(MembershipView view, int round, int contextId) {
+    /**
+     * Creates this rank's part.
+     *
+     * @param contextId this rank's id for the successor group
+     * @param mayDecide can hold back a decision that all have accepted
+     */
+    public Agreement(MembershipView view, int round, int contextId, BooleanSupplier mayDecide) {
+        this.mayDecide = mayDecide;
         this.view = view;
         this.round = round;
         this.contextId = contextId;
@@ -97,6 +105,11 @@ public final class Agreement {
             case Accepted _ -> acceptors.set(sender);
             case Decision decided -> decision = decided.outcome();
         }
+    }
+
+    /** Returns whether this rank coordinates and has proposed an outcome. */
+    public boolean hasProposed() {
+        return acceptedFrom == view.self();
     }
 
     /** Sends what is due. If {@code resend} is set, it also sends again whatever is unanswered. */
@@ -140,7 +153,8 @@ public final class Agreement {
     private void collectAcceptances(boolean resend) {
         Outcome outcome = requireNonNull(accepted);
         if (heardFromAll(acceptors::get, () -> new Proposal(round, view.lost(), outcome), resend)
-                && view.hasMajority()) {
+                && view.hasMajority()
+                && mayDecide.getAsBoolean()) {
             decision = outcome;
             others().forEach(rank -> view.send(rank, new Decision(round, outcome)));
         }

@@ -35,7 +35,7 @@ public final class ConsensusDriver extends Task {
     private final DecisionLog decisions;
     private final GroupMembers members;
     private final RankChannels channels;
-    private final MembershipView view;
+    private final GroupMembershipView view;
     private final Watchdog watchdog;
     private final Ticker ticker;
 
@@ -45,6 +45,11 @@ public final class ConsensusDriver extends Task {
     private @Nullable Result result;
     private @Nullable GroupFailure exclusion;
     private long lastMajorityAt;
+
+    /** When the notice to the lost ranks began: at this rank's proposal, which names them to all, or at a later loss. */
+    private long noticeSince;
+
+    private int lostAtNotice;
 
     public ConsensusDriver(
             Transport transport,
@@ -68,7 +73,8 @@ public final class ConsensusDriver extends Task {
         }
         if (instance == null) {
             GroupChannels nextChannels = transport.newGroupChannels();
-            instance = new Instance(new Agreement(view, round, nextChannels.contextId()), nextChannels);
+            instance = new Instance(
+                    new Agreement(view, round, nextChannels.contextId(), this::noticeIsOver), nextChannels);
         }
         request = next;
         markPending(timeoutNanos);
@@ -96,6 +102,9 @@ public final class ConsensusDriver extends Task {
     public void checkDeadline(long now) {
         if (request != null && isDueForProbe(waited(now), Timeouts.CONSENSUS_RESEND_INTERVAL.toNanos())) {
             step(now, true);
+        } else if (request != null && requireNonNull(instance).agreement.hasProposed()) {
+            // A probe may have proved the death for which the decision waits.
+            step(now, false);
         }
     }
 
@@ -136,6 +145,10 @@ public final class ConsensusDriver extends Task {
         if (resend) {
             members.others().forEach(channels::monitor);
         }
+        if (!running.agreement.hasProposed() || lostAtNotice != view.lost().size()) {
+            noticeSince = now;
+            lostAtNotice = view.lost().size();
+        }
         running.agreement.step(pending.purpose(), pending.chooser(), resend);
         lastMajorityAt = view.hasMajority() ? now : lastMajorityAt;
         Outcome outcome = running.agreement.decision().orElse(null);
@@ -151,7 +164,7 @@ public final class ConsensusDriver extends Task {
             end(null);
         } else if (now - lastMajorityAt > Timeouts.DEATH_PROOF.toNanos()) {
             excludeAsMinority();
-        } else if (waited(now) >= timeoutNanos()) {
+        } else if (waited(now) - noticeNanos() >= timeoutNanos()) {
             List<Integer> late = running.agreement.awaitedRanks();
             end(newFailure(
                     GroupFailure.Kind.TIMEOUT,
@@ -164,16 +177,21 @@ public final class ConsensusDriver extends Task {
         }
     }
 
+    private boolean noticeIsOver() {
+        return ticker.nanos() - noticeSince >= noticeNanos();
+    }
+
+    private long noticeNanos() {
+        return view.hasLostRankThatMayRun() ? Timeouts.EXCLUSION_NOTICE.toNanos() : 0;
+    }
+
     private boolean isAborted() {
         GroupFailure failure = watchdog.agreedFailure();
         return failure != null && failure.kind() == GroupFailure.Kind.ABORTED;
     }
 
     private void excludeAsMinority() {
-        List<Integer> unreachable = members.others()
-                .filter(rank -> view.isAbsent(rank) && !view.isConfirmedDead(rank))
-                .boxed()
-                .toList();
+        List<Integer> unreachable = view.voters().filter(view::isAbsent).boxed().toList();
         exclude(
                 unreachable,
                 "ranks %s have no majority, so this rank is out. The rest may be carrying on elsewhere: %s cannot be reached, but nothing proves a death"

@@ -6,6 +6,7 @@ import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.internal.wire.ConsensusMessage;
 import java.util.List;
+import java.util.stream.IntStream;
 
 /** The {@link MembershipView} of a real group, from what the transport and the {@link Watchdog} know. */
 record GroupMembershipView(Transport transport, GroupMembers members, RankChannels channels, Watchdog watchdog)
@@ -26,8 +27,20 @@ record GroupMembershipView(Transport transport, GroupMembers members, RankChanne
     }
 
     @Override
-    public boolean isConfirmedDead(int rank) {
-        return watchdog.hasLeft(rank) || (isGone(rank) && peer(rank).isKnownDead());
+    public IntStream voters() {
+        long firstSeparation = lost().stream()
+                .mapToLong(rank -> peer(rank).separatedAt())
+                .min()
+                .orElse(Long.MAX_VALUE);
+        return IntStream.range(0, size())
+                .filter(rank ->
+                        !watchdog.hasLeft(rank) && !(isGone(rank) && peer(rank).isKnownDead(firstSeparation)));
+    }
+
+    boolean hasLostRankThatMayRun() {
+        return members.others()
+                .anyMatch(rank ->
+                        isGone(rank) && !watchdog.hasLeft(rank) && !peer(rank).hasStopped());
     }
 
     @Override

@@ -14,10 +14,10 @@ public interface MembershipView {
     boolean isAbsent(int rank);
 
     /**
-     * Returns whether an absent rank has died or left for certain, and so cannot vote elsewhere. Silence never proves
-     * that.
+     * Returns the ranks that count toward a quorum, in ascending order. A rank that has certainly died or left without
+     * voting elsewhere does not count. Silence never proves that.
      */
-    boolean isConfirmedDead(int rank);
+    IntStream voters();
 
     /** Returns the absent ranks whose process this rank will never talk to again. */
     List<Integer> lost();
@@ -32,13 +32,11 @@ public interface MembershipView {
     }
 
     /**
-     * Returns whether the present ranks are a majority of those not confirmed dead. Of two equal halves, the one with
-     * the lowest rank wins.
+     * Returns whether the present ranks are a majority of the voters. Of two equal halves, the one with the lowest rank
+     * wins.
      */
     default boolean hasMajority() {
-        int[] counted = IntStream.range(0, size())
-                .filter(rank -> !isConfirmedDead(rank))
-                .toArray();
+        int[] counted = voters().toArray();
         long twice = 2 * present().count();
         return twice > counted.length || (twice == counted.length && twice > 0 && !isAbsent(counted[0]));
     }

@@ -83,7 +83,7 @@ class AgreementTest {
             final int self;
             final BitSet absent = new BitSet();
             final BitSet confirmedDead = new BitSet();
-            final Agreement agreement = new Agreement(this, 0, 0);
+            final Agreement agreement = new Agreement(this, 0, 0, () -> true);
 
             Rank(int self) {
                 this.self = self;
@@ -138,8 +138,8 @@ class AgreementTest {
             }
 
             @Override
-            public boolean isConfirmedDead(int rank) {
-                return confirmedDead.get(rank);
+            public IntStream voters() {
+                return IntStream.range(0, size()).filter(rank -> !confirmedDead.get(rank));
             }
 
             @Override
