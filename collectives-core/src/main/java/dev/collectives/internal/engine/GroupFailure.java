@@ -6,6 +6,8 @@ import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.PeerFailedException;
 import dev.collectives.internal.wire.ControlMessage;
 import java.util.List;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,6 +21,10 @@ public record GroupFailure(
         List<Integer> ranks,
         String message,
         @Nullable Throwable cause) {
+
+    /** The start of a message from a rank that was not in a call. */
+    private static final Pattern BETWEEN_CALLS =
+            Pattern.compile("(Group '[^']*' failed )(before its first call|after [^:]* #\\d+)(?=: )");
 
     /** The ordinals are part of the wire format. */
     public enum Kind {
@@ -40,11 +46,19 @@ public record GroupFailure(
         return new GroupFailure(kind, abort.ranks(), abort.message(), null);
     }
 
-    /** Adds this rank's call to the message, if the rank that named the cause was somewhere else. */
+    /** Names this rank's call, if the rank that named the cause was in none or in another. */
     GroupFailure seenIn(String call) {
-        return kind == Kind.MISMATCH || message.contains(" " + call + ":")
-                ? this
-                : new GroupFailure(kind, ranks, message + ". This rank was in " + call, cause);
+        if (kind == Kind.MISMATCH || message.contains(" " + call + ":")) {
+            return this;
+        }
+        Matcher idle = BETWEEN_CALLS.matcher(message);
+        return new GroupFailure(
+                kind,
+                ranks,
+                idle.lookingAt()
+                        ? idle.group(1) + "at " + call + message.substring(idle.end())
+                        : message + ". This rank was in " + call,
+                cause);
     }
 
     @SuppressWarnings("EnumOrdinal")

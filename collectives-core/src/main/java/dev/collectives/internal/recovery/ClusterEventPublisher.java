@@ -70,7 +70,11 @@ public final class ClusterEventPublisher {
     }
 
     private synchronized void lost(int rank, String reason, Level level) {
-        if (epoch != null && rank >= 0 && !reportedLost.get(rank)) {
+        // A rank that is out loses touch with all others, who are not to blame.
+        if (epoch != null
+                && rank >= 0
+                && !reportedLost.get(rank)
+                && !reportedLost.get(epoch.world().members().rank())) {
             reportedLost.set(rank);
             LOG.atLevel(level)
                     .log("The world has lost {}: {}", epoch.world().members().describe(rank), reason);

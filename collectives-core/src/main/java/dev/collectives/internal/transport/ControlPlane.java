@@ -30,6 +30,7 @@ import org.slf4j.LoggerFactory;
 final class ControlPlane {
     private static final Logger LOG = LoggerFactory.getLogger(ControlPlane.class);
     private static final int MAX_EARLY_FRAMES = 1 << 16;
+    private static final int MAX_DRAIN_ROUNDS = 1024;
 
     /** A heartbeat is the high half of its sender's incarnation id. This bit is set in a reply and clear in a ping. */
     private static final long REPLY_BIT = 1;
@@ -201,6 +202,10 @@ final class ControlPlane {
     /** Returns whether it dropped any peer. One that is in doubt has to wait for its probe. */
     private boolean dropFailed() {
         liveness.running(ticker.nanos());
+        // The link gives only a few messages in each round, and one that is still queued may explain a failure.
+        for (int round = 0; round < MAX_DRAIN_ROUNDS && link.progress(); round++) {
+            receiveAll();
+        }
         boolean any = false;
         boolean anyLeft = false;
         for (int i = 0; i < peers.size(); i++) {
