@@ -12,6 +12,11 @@
   <artifactId>collectives-core</artifactId>
   <description>The API and the engine, for any JVM program</description>
 
+  <properties>
+    <!-- The simulation gives virtual threads a scheduler of its own. -->
+    <tests.jvm>-Xms3g -Xmx3g --add-modules=jdk.incubator.vector --add-opens=java.base/java.lang=ALL-UNNAMED</tests.jvm>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.collectives</groupId>

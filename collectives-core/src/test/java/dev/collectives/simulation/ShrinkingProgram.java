@@ -22,6 +22,9 @@ record ShrinkingProgram(Steps steps, History history, Trace trace) implements Cl
                 return;
             } catch (CollectiveException e) {
                 node.group = shrink(node.group);
+                if (node.world.engine().isClosing()) {
+                    return;
+                }
                 List<Long> pids = node.world.engine().groups().getLast().members().processes().stream()
                         .map(MemberRecord::pid)
                         .toList();

@@ -86,6 +86,20 @@ final class TransportPair implements AutoCloseable {
         return new Side(transport, transport.newGroupChannels(), self, liveness);
     }
 
+    /** Returns the record of a process that does not exist. Nothing may connect to it. */
+    MemberRecord recordOfAStranger() {
+        MemberRecord like = second.self;
+        return new MemberRecord(
+                UUID.randomUUID(),
+                like.pid(),
+                like.placement(),
+                like.liveness(),
+                true,
+                Map.of(),
+                like.ucxAddress(),
+                like.capabilities());
+    }
+
     /** Advances the clock in one step, after which only the given sides run. */
     void jump(Duration time, Side... running) {
         now += time.toNanos();

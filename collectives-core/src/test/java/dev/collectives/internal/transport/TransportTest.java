@@ -18,6 +18,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
@@ -115,6 +116,31 @@ class TransportTest {
         first.other().onProbeResult(Liveness.GONE);
 
         assertThat(first.other().isKnownDead(Long.MAX_VALUE)).isFalse();
+    }
+
+    @Test
+    void aPeerThatHasOutlivedItsLossIsNeverKnownDead() {
+        first.other().disconnect("a test");
+        first.other().markSeparated();
+        first.other().onProbeResult(Liveness.GONE);
+
+        assertThat(first.other().isKnownDead(Long.MAX_VALUE)).isFalse();
+    }
+
+    @Test
+    void theTableOfPeersStaysFlatOverManyReplacements() {
+        int[] sizes = IntStream.range(0, 1000)
+                .map(_ -> {
+                    int replacement = first.transport().addPeer(pair.recordOfAStranger());
+                    first.transport().peer(replacement).disconnect("a test");
+                    first.transport().setWorld(new int[] {Transport.SELF, OTHER, replacement});
+                    first.transport().poll();
+                    return first.transport().peerCount();
+                })
+                .toArray();
+
+        assertThat(sizes[999]).isEqualTo(sizes[99]).isLessThan(20);
+        assertThat(first.other().isGone()).isFalse();
     }
 
     private static List<ControlMessage> messagesOf(Side side) {

@@ -214,4 +214,18 @@ class WireTest {
             return false;
         }
     }
+
+    @Test
+    void aRingsPlaceInItsPoolIsAppendedToOpen() {
+        Open alone = (Open) MESSAGES.getFirst();
+        Open pooled = alone.withRing(alone.ring(), new ControlMessage.PoolPlace(7, 8));
+        byte[] released = new ControlFrame(INCARNATION_ID, INCARNATION_ID, 1, 2, alone).encode();
+        byte[] bytes = new ControlFrame(INCARNATION_ID, INCARNATION_ID, 1, 2, pooled).encode();
+
+        assertThat(HexFormat.of().formatHex(bytes))
+                .isEqualTo(HexFormat.of().formatHex(released) + "0000000000000007" + "0000000000000008");
+        assertThat(ControlFrame.decode(bytes).message())
+                .usingRecursiveComparison()
+                .isEqualTo(pooled);
+    }
 }
