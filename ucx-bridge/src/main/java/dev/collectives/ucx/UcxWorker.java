@@ -80,7 +80,7 @@ public final class UcxWorker implements AutoCloseable {
     /** Starts a worker that identifies itself with {@code clientId} when it connects to a listener. */
     public static UcxWorker start(UcxSettings settings, long clientId) {
         if (UcxLibrary.isLinux()) {
-            Kernel.requireDescriptorsToStart();
+            FileDescriptors.requireEnoughToStart();
         }
         UcxEnvironment environment = new UcxEnvironment(settings);
         NetDevices.check(environment.list("NET_DEVICES"));

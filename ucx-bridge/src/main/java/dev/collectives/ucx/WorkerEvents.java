@@ -74,7 +74,7 @@ final class WorkerEvents {
         if (now - checkedAt >= CHECK_INTERVAL_NANOS) {
             checkedAt = now;
             boolean waiting = Libc.poll(pollFds.address() + POLL_FD_BYTES, sockets.size(), 0);
-            lacksDescriptors = waiting && !Kernel.hasDescriptorsToConnect();
+            lacksDescriptors = waiting && !FileDescriptors.sufficeToConnect();
             setAccepting(waiting && !lacksDescriptors);
         }
     }

@@ -6,7 +6,8 @@ import dev.collectives.internal.link.Connection;
 import dev.collectives.internal.topology.Sandbox;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.UcxAddress;
-import dev.collectives.ucx.Kernel;
+import dev.collectives.ucx.FileDescriptors;
+import dev.collectives.ucx.LocalProcesses;
 import dev.collectives.ucx.UcxAttachment;
 import dev.collectives.ucx.UcxEndpoint;
 import dev.collectives.ucx.UcxEndpointReport;
@@ -47,12 +48,12 @@ final class UcxConnection implements Connection {
         this.peer = peer;
         this.onFailure = onFailure;
         barrier = peer.barrierTo(Sandbox.OF_THIS_PROCESS).orElse(null);
-        watchesProcess = peer.isVisibleFrom(Sandbox.OF_THIS_PROCESS) && Kernel.hasProcess(peer.pid());
+        watchesProcess = peer.isVisibleFrom(Sandbox.OF_THIS_PROCESS) && LocalProcesses.exists(peer.pid());
         if (!tryToOpen() && !closed) {
             LOG.warn(
                     "This process is out of file descriptors, so its connection to {} has to wait. {}",
                     peer.process(),
-                    Kernel.MORE_DESCRIPTORS);
+                    FileDescriptors.ADVICE);
         }
     }
 
@@ -76,7 +77,7 @@ final class UcxConnection implements Connection {
 
     @Override
     public void sendHeartbeat(long word) {
-        if (watchesProcess && !Kernel.hasProcess(peer.pid())) {
+        if (watchesProcess && !LocalProcesses.exists(peer.pid())) {
             onFailure.accept("its process is gone");
         } else if (tryToOpen()) {
             endpoint().sendHeartbeat(word);
@@ -123,12 +124,12 @@ final class UcxConnection implements Connection {
     }
 
     private boolean tryToOpen() {
-        if (isPostponed() && Kernel.hasDescriptorsToConnect()) {
+        if (isPostponed() && FileDescriptors.sufficeToConnect()) {
             try {
                 endpoint = barrier == null ? connect() : connectAcross();
             } catch (UcxException e) {
                 // Another thread may have taken the last descriptors meanwhile.
-                if (Kernel.hasDescriptorsToConnect()) {
+                if (FileDescriptors.sufficeToConnect()) {
                     close();
                     onFailure.accept(e.getMessage() + advice());
                 }
