@@ -31,6 +31,10 @@ final class WorkerEvents {
     private static final int UCS_EVENT_SET_EVERR = 4;
 
     private static final long CHECK_INTERVAL_NANOS = 1_000_000;
+    /** Calls whose readings of the clock are this close together come from a thread that spins. */
+    private static final long SPINNING_NANOS = 100_000;
+
+    private static final int MAX_CALLS_PER_READING = 32;
     private static final long POLL_FD_BYTES = PollFd.LAYOUT.byteSize();
 
     private final List<Integer> sockets = new ArrayList<>();
@@ -39,6 +43,9 @@ final class WorkerEvents {
     private MemorySegment pollFds = Arena.ofAuto().allocate(PollFd.LAYOUT);
 
     private long checkedAt = System.nanoTime();
+    private long clockReadAt = checkedAt;
+    private int callsPerReading = 1;
+    private int callsSinceReading;
     private boolean accepting;
     private volatile boolean lacksDescriptors;
 
@@ -70,7 +77,17 @@ final class WorkerEvents {
 
     /** Lets UCX accept the connections that wait, if there are descriptors for them. It allocates nothing. */
     void progress() {
+        if (++callsSinceReading >= callsPerReading) {
+            checkIfDue();
+        }
+    }
+
+    /** A thread that spins reads the clock ever more rarely. One that sleeps between its calls reads it each time. */
+    private void checkIfDue() {
         long now = System.nanoTime();
+        callsPerReading = now - clockReadAt < SPINNING_NANOS ? Math.min(2 * callsPerReading, MAX_CALLS_PER_READING) : 1;
+        callsSinceReading = 0;
+        clockReadAt = now;
         if (now - checkedAt >= CHECK_INTERVAL_NANOS) {
             checkedAt = now;
             boolean waiting = Libc.poll(pollFds.address() + POLL_FD_BYTES, sockets.size(), 0);
