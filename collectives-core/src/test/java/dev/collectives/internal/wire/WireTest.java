@@ -139,6 +139,9 @@ class WireTest {
                 Stream.concat(
                         Stream.of(
                                 "record " + hex.formatHex(RECORD.encode()),
+                                "record with isolation "
+                                        + hex.formatHex(
+                                                RECORD.withIsolation(ISOLATION).encode()),
                                 "seal " + hex.formatHex(Secret.of("secret").seal(new byte[] {1}))),
                         messages),
                 "Lines may be added, and fields appended. Anything else needs a new wire version");
