@@ -86,15 +86,15 @@ final class Digests {
 
     private static long combine(Object value, ToLongFunction<@Nullable Object> digest) {
         return switch (value) {
-            case List<?> list -> inOrder(list, digest);
             case Object[] array -> inOrder(Arrays.asList(array), digest);
-            case Collection<?> elements -> {
+            case Set<?> elements -> {
                 long sum = 0;
                 for (Object element : elements) {
                     sum += mix(0, digest.applyAsLong(element));
                 }
                 yield sum;
             }
+            case Collection<?> elements -> inOrder(elements, digest);
             case Map<?, ?> map -> {
                 long sum = 0;
                 for (Map.Entry<?, ?> entry : map.entrySet()) {
@@ -128,7 +128,7 @@ final class Digests {
         return result;
     }
 
-    private static long inOrder(List<?> elements, ToLongFunction<@Nullable Object> digest) {
+    private static long inOrder(Collection<?> elements, ToLongFunction<@Nullable Object> digest) {
         long result = 0;
         for (Object element : elements) {
             result = mix(result, digest.applyAsLong(element));

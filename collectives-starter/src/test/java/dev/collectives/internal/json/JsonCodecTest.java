@@ -125,6 +125,8 @@ class JsonCodecTest {
 
     record Box(Object content) {}
 
+    record Backlog(Deque<Integer> ids) {}
+
     record Samples(double[] values, float[] weights, char letter) {}
 
     record Login(String user, @JsonIgnore String token) {}
@@ -459,6 +461,21 @@ class JsonCodecTest {
                 arguments(named("without equals", family(size)), Parent.class),
                 arguments(named("with cycles", wheel(size / 2)), Vertex.class),
                 arguments(named("with one hash code", texts), generic(Set.class, String.class)),
+                arguments(
+                        named(
+                                "whose queues arrive as lists",
+                                IntStream.range(0, size)
+                                        .mapToObj(i -> new Backlog(new ArrayDeque<>(List.of(i, 0))))
+                                        .collect(Collectors.toSet())),
+                        generic(Set.class, Backlog.class)),
+                arguments(
+                        named(
+                                "whose copies cache a hash code",
+                                IntStream.range(0, size)
+                                        .mapToObj(i -> with(new Lazy(), lazy -> lazy.text = "a" + i))
+                                        .collect(Collectors.toCollection(
+                                                () -> new TreeSet<>(Comparator.comparing(Lazy::getUpper))))),
+                        generic(Set.class, Lazy.class)),
                 arguments(
                         named(
                                 "of the JDK",
