@@ -20,8 +20,8 @@ public final class FileDescriptors {
     }
 
     /** Throws {@link UcxSetupException} if a worker would lack file descriptors. UCX would name other causes. */
-    static void requireEnoughToStart() {
-        if (!canOpenAFile() || !areFree(TO_START)) {
+    public static void requireEnoughToStart() {
+        if (UcxLibrary.isLinux() && (!canOpenAFile() || !areFree(TO_START))) {
             throw new UcxSetupException(
                     "UCX cannot start, because this process has fewer than %d free file descriptors."
                             .formatted(TO_START),

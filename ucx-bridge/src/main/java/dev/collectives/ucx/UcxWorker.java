@@ -79,9 +79,7 @@ public final class UcxWorker implements AutoCloseable {
 
     /** Starts a worker that identifies itself with {@code clientId} when it connects to a listener. */
     public static UcxWorker start(UcxSettings settings, long clientId) {
-        if (UcxLibrary.isLinux()) {
-            FileDescriptors.requireEnoughToStart();
-        }
+        FileDescriptors.requireEnoughToStart();
         UcxEnvironment environment = new UcxEnvironment(settings);
         NetDevices.check(environment.list("NET_DEVICES"));
         if (settings.bySocket()) {

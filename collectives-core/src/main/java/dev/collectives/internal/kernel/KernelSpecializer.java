@@ -12,10 +12,19 @@ import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Loads a template class again as a hidden class, with its own constants. */
-final class KernelSpecializer {
+public final class KernelSpecializer {
+    private static final List<String> TEMPLATES =
+            List.of("SegmentCopier", "ScalarKernel", "PairKernel", "VectorKernel");
     private static final Map<String, byte[]> CLASS_FILES = new ConcurrentHashMap<>();
 
     private KernelSpecializer() {}
+
+    /** Reads the templates now, because that may need a file descriptor, which a later call may not find. */
+    public static void readTemplates() {
+        for (String template : TEMPLATES) {
+            CLASS_FILES.computeIfAbsent(template, KernelSpecializer::read);
+        }
+    }
 
     /**
      * Creates an instance of a new copy. It takes the template's name, because one cannot even be loaded without the

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.collectives.internal.config.MembershipSettings;
 import dev.collectives.internal.config.WorldSettings;
+import dev.collectives.internal.kernel.KernelSpecializer;
 import dev.collectives.internal.link.ucx.UcxLink;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.topology.Sandbox;
@@ -56,6 +57,7 @@ record LocalEndpoint(
         MembershipSettings membership = settings.membership();
         UcxWorker worker = UcxWorker.start(settings.ucx(), MemberRecord.callerId(incarnationId));
         try {
+            KernelSpecializer.readTemplates();
             Sandbox sandbox = Sandbox.OF_THIS_PROCESS;
             byte[] networkAddress = NetworkAddress.of(worker);
             UcxAddress ucxAddress = ucxAddress(worker, settings);

@@ -19,6 +19,7 @@ import dev.collectives.internal.config.Settings;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.time.Ticker;
 import dev.collectives.plan.Planner;
+import dev.collectives.ucx.FileDescriptors;
 import dev.collectives.ucx.UcxSetupException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -123,6 +124,12 @@ public final class WorldBuilder implements CollectiveWorld.Builder {
     }
 
     private CollectiveWorld form(Settings settings, StaticRendezvous rendezvous) {
+        try {
+            // The JDK's network classes read files as they load, and stay broken if that fails.
+            FileDescriptors.requireEnoughToStart();
+        } catch (UcxSetupException e) {
+            throw asCollectiveException(e);
+        }
         World world =
                 rendezvous.startOrTellOthers(() -> open(worldSettings(settings, rendezvous.bindAddress(settings))));
         List<CollectiveException> failures = new ArrayList<>();
@@ -140,12 +147,16 @@ public final class WorldBuilder implements CollectiveWorld.Builder {
                 .with(ticker);
     }
 
-    /** The bridge's exception is not part of the API. */
     private static World open(WorldSettings settings) {
         try {
             return World.open(settings);
         } catch (UcxSetupException e) {
-            throw new CollectiveException(e.problem() + " " + e.fix(), List.of(), e);
+            throw asCollectiveException(e);
         }
+    }
+
+    /** The bridge's exception is not part of the API. */
+    private static CollectiveException asCollectiveException(UcxSetupException e) {
+        return new CollectiveException(e.problem() + " " + e.fix(), List.of(), e);
     }
 }
