@@ -66,6 +66,7 @@ final class ConfinedRank {
                 return sum();
             }
             case "send" -> template().send(TypedBuffer.of(new double[LENGTH]), Integer.parseInt(words[1]), 0);
+            case "send-short" -> template().send(TypedBuffer.of(new double[1]), Integer.parseInt(words[1]), 0);
             case "receive" -> template().receive(TypedBuffer.of(new double[LENGTH]), Integer.parseInt(words[1]), 0);
             case "state" -> {
                 return status().state();

@@ -63,6 +63,20 @@ class FileDescriptorsTest {
         assertThat(ranks[0].output()).contains("file descriptors", "ulimit -n").doesNotContain("accept() failed");
     }
 
+    /** Rank 0 does not wait for rank 3, so only rank 3 can make up for the request that UCX has dropped. */
+    @Test
+    void aConnectionThatOnlyTheOtherRankWantsIsTriedAgain() throws Exception {
+        RankJvm[] ranks = start(6, "sm,tcp");
+        assertThat(ask("join", ranks)).containsOnly("ok");
+
+        ask("hoard", ranks[0]);
+        ask("release-after " + SHORTAGE_MILLIS, ranks[0]);
+        assertThat(ask("send-short 0", ranks[3])).containsOnly("ok");
+
+        assertThat(ask("receive 3", ranks[0])).containsOnly("ok");
+        assertThat(ask("sum", ranks)).containsOnly("ok");
+    }
+
     @Test
     void aJoinWithoutDescriptorsSaysSoAndWorksLater() throws Exception {
         RankJvm[] ranks = start(2, "sm,tcp");

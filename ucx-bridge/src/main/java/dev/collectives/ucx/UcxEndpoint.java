@@ -79,13 +79,17 @@ public final class UcxEndpoint implements AutoCloseable {
 
     /** Sends one word as an active message, unless the previous heartbeat is still pending. It allocates nothing. */
     public void sendHeartbeat(long word) {
-        if (heartbeat.isDone()) {
-
+        if (!isSendingHeartbeat()) {
             heartbeat.started(
                     Ucp.sendMessage(
                             handle(), HeartbeatMessages.ID, worker.heartbeats().addressOf(word), Long.BYTES),
                     false);
         }
+    }
+
+    /** Returns whether the latest heartbeat is still pending. */
+    public boolean isSendingHeartbeat() {
+        return !heartbeat.isDone();
     }
 
     /**

@@ -26,6 +26,9 @@ public final class UcxEnvironment {
             // UCX's keepalive needs file descriptors, and takes their lack for the peer's death.
             "KEEPALIVE_INTERVAL",
             "inf",
+            // An endpoint then sends nothing before its peer has answered, so a first send shows whether it has.
+            "RESOLVE_REMOTE_EP_ID",
+            "on",
             // A blocking connect to a host that is cut off would silence this rank for minutes.
             "TCP_CONN_NB",
             "y",

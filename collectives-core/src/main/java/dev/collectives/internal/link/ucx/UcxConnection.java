@@ -25,8 +25,8 @@ import org.slf4j.LoggerFactory;
 /**
  * Sends control messages and heartbeats as active messages of one UCX endpoint.
  *
- * <p>A new endpoint needs file descriptors. While there are none, messages are kept, and each use tries again.
- * Heartbeats are such a use for as long as either rank waits for the other.
+ * <p>A new endpoint needs file descriptors at both ranks. Until there is one, messages are kept, and each use tries
+ * again. Heartbeats are such a use for as long as either rank waits for the other.
  */
 final class UcxConnection implements Connection {
     private static final Logger LOG = LoggerFactory.getLogger(UcxConnection.class);
@@ -39,7 +39,12 @@ final class UcxConnection implements Connection {
     /** Shared memory shows no sign of a peer's death, so its process is looked up with each heartbeat. */
     private final boolean watchesProcess;
 
+    /** Whether UCX may choose shared memory, over which a request to connect can be lost. */
+    private final boolean needsAnswer;
+
+    private final WireupAttempts attempts = new WireupAttempts();
     private final Queue<byte[]> unsent = new ArrayDeque<>(0);
+    private long unsentHeartbeat = WireupAttempts.NO_HEARTBEAT;
     private @Nullable UcxEndpoint endpoint;
     private boolean closed;
 
@@ -49,7 +54,12 @@ final class UcxConnection implements Connection {
         this.onFailure = onFailure;
         barrier = peer.barrierTo(Sandbox.OF_THIS_PROCESS).orElse(null);
         watchesProcess = peer.isVisibleFrom(Sandbox.OF_THIS_PROCESS) && LocalProcesses.exists(peer.pid());
-        if (!tryToOpen() && !closed) {
+        needsAnswer = barrier == null
+                && peer.isolation() != null
+                && peer.placement().memory().equals(Sandbox.OF_THIS_PROCESS.memory())
+                && peer.ucxAddress().listener().isEmpty()
+                && !peer.ucxAddress().tcpOnly();
+        if (!tryToOpen() && isPostponed()) {
             LOG.warn(
                     "This process is out of file descriptors, so its connection to {} has to wait. {}",
                     peer.process(),
@@ -81,6 +91,9 @@ final class UcxConnection implements Connection {
             onFailure.accept("its process is gone");
         } else if (tryToOpen()) {
             endpoint().sendHeartbeat(word);
+        } else {
+            unsentHeartbeat = word;
+            attempts.countHeartbeat();
         }
     }
 
@@ -91,7 +104,7 @@ final class UcxConnection implements Connection {
 
     @Override
     public boolean isPostponed() {
-        return endpoint == null && !closed;
+        return endpoint == null && !closed && attempts.isEmpty();
     }
 
     @Override
@@ -118,27 +131,55 @@ final class UcxConnection implements Connection {
     public void close() {
         closed = true;
         unsent.clear();
+        attempts.close();
         if (endpoint != null) {
             endpoint.close();
         }
     }
 
-    private boolean tryToOpen() {
-        if (isPostponed() && FileDescriptors.sufficeToConnect()) {
-            try {
-                endpoint = barrier == null ? connect() : connectAcross();
-            } catch (UcxException e) {
-                // Another thread may have taken the last descriptors meanwhile.
-                if (FileDescriptors.sufficeToConnect()) {
-                    close();
-                    onFailure.accept(e.getMessage() + advice());
-                }
-            }
+    /** Sends what was kept back, if there is now an endpoint. Returns whether nothing is left to wait for. */
+    boolean sendUnsent() {
+        if (closed) {
+            return true;
         }
-        for (; endpoint != null && !unsent.isEmpty(); unsent.remove()) {
+        if (endpoint == null) {
+            endpoint = attempts.answered();
+        }
+        if (endpoint == null) {
+            return false;
+        }
+        for (; !unsent.isEmpty(); unsent.remove()) {
             endpoint.sendMessage(unsent.element());
         }
+        if (unsentHeartbeat != WireupAttempts.NO_HEARTBEAT) {
+            endpoint.sendHeartbeat(unsentHeartbeat);
+            unsentHeartbeat = WireupAttempts.NO_HEARTBEAT;
+        }
+        return true;
+    }
+
+    private boolean tryToOpen() {
+        if (!sendUnsent() && attempts.isAnotherDue() && FileDescriptors.sufficeToConnect()) {
+            open();
+            sendUnsent();
+        }
         return endpoint != null;
+    }
+
+    private void open() {
+        try {
+            if (needsAnswer) {
+                attempts.add(connect());
+            } else {
+                endpoint = barrier == null ? connect() : connectAcross();
+            }
+        } catch (UcxException e) {
+            // Another thread may have taken the last descriptors meanwhile.
+            if (FileDescriptors.sufficeToConnect()) {
+                close();
+                onFailure.accept(e.getMessage() + advice());
+            }
+        }
     }
 
     private UcxEndpoint connect() {

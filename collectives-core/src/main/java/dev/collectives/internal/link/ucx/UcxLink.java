@@ -19,7 +19,9 @@ import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.ucx.UcxAttachment;
 import dev.collectives.ucx.UcxMemory;
 import dev.collectives.ucx.UcxWorker;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
@@ -35,6 +37,9 @@ public final class UcxLink implements ControlLink, MemoryMapper {
 
     /** Indexed by peer id. */
     private final Map<Integer, UcxConnection> connections = new HashMap<>();
+
+    /** The connections that may still keep messages back. */
+    private final List<UcxConnection> opening = new ArrayList<>();
 
     /** Takes ownership of the worker. */
     public UcxLink(UcxWorker worker, Tuning tuning, TransferCosts costs) {
@@ -84,8 +89,10 @@ public final class UcxLink implements ControlLink, MemoryMapper {
 
     @Override
     public Connection connect(LinkPeer peer, Consumer<String> onFailure) {
-        connections.put(peer.id(), new UcxConnection(worker, peer.member(), onFailure));
-        return connectionTo(peer);
+        UcxConnection connection = new UcxConnection(worker, peer.member(), onFailure);
+        connections.put(peer.id(), connection);
+        opening.add(connection);
+        return connection;
     }
 
     @Override
@@ -120,7 +127,14 @@ public final class UcxLink implements ControlLink, MemoryMapper {
 
     @Override
     public boolean progress() {
-        return streams.progress();
+        boolean happened = streams.progress();
+        for (int i = opening.size() - 1; i >= 0; i--) {
+            if (opening.get(i).sendUnsent()) {
+                opening.remove(i);
+                happened = true;
+            }
+        }
+        return happened;
     }
 
     @Override
