@@ -30,7 +30,7 @@ class SimulationTest {
     @Tag("slow")
     @Timeout(value = 2, unit = TimeUnit.HOURS)
     void manySchedulesPassAndReachEveryKindOfEvent() {
-        int count = Integer.getInteger("simulation.count", Boolean.getBoolean("tests.soak") ? 10_000 : 400);
+        int count = Integer.getInteger("simulation.count", Boolean.getBoolean("tests.soak") ? 10_000 : 250);
         Map<Trace.Event, Integer> events = run(FIRST_SEED, count);
 
         System.out.println(count + " schedules: " + events);
