@@ -29,6 +29,9 @@ public final class UcxEnvironment {
             // An endpoint then sends nothing before its peer has answered, so a first send shows whether it has.
             "RESOLVE_REMOTE_EP_ID",
             "on",
+            // UCX otherwise remembers all that the process unmaps, and searches it at each further unmapping.
+            "RCACHE_MAX_UNRELEASED",
+            "64M",
             // A blocking connect to a host that is cut off would silence this rank for minutes.
             "TCP_CONN_NB",
             "y",

@@ -69,7 +69,9 @@ public final class UcxQuirks {
     /** Returns whether a line of UCX's log is about a version difference that this library handles. */
     static boolean isHarmless(String message) {
         return message.startsWith("UCP API version is incompatible")
-                || message.startsWith("failed to unpack remote key");
+                || message.startsWith("failed to unpack remote key")
+                // Up to 1.15, only the transports that register memory read this default of ours.
+                || message.contains(" variable: UCX_RCACHE_MAX_UNRELEASED");
     }
 
     private static int minorOf(String version) {

@@ -127,7 +127,7 @@ public final class RankThreads<T extends @Nullable Object> {
     /** Returns an exception with the stack trace of each rank that is still running. */
     private IllegalStateException timeLimitExceeded(List<Thread> threads) {
         List<Integer> unfinished = IntStream.range(0, ranks)
-                .filter(rank -> !results.containsKey(rank))
+                .filter(rank -> threads.get(rank).isAlive())
                 .boxed()
                 .toList();
         IllegalStateException exceeded = new IllegalStateException(
