@@ -213,7 +213,9 @@ public final class Group {
 
     void await(Task task) {
         if (!task.isDone()) {
-            state.lock(task.timeoutNanos());
+            // An operator that keeps the lock may be using the task's buffers, so only closing the world ends this
+            // wait.
+            state.lock(Long.MAX_VALUE);
             try {
                 state.await(task);
             } finally {

@@ -8,7 +8,7 @@ public interface ChannelEnd {
      */
     void close();
 
-    /** Returns whether the network may still access a user's memory, although this end is closed. */
+    /** Returns whether a peer or the network may access a user's memory. The network may even after this end has closed. */
     default boolean holdsUserMemory() {
         return false;
     }

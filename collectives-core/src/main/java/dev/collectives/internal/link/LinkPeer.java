@@ -19,8 +19,11 @@ public interface LinkPeer {
     /** Returns whether the peer has left or failed. */
     boolean isGone();
 
-    /** Returns whether the peer has certainly stopped touching this process's memory. One that is gone may be only paused. */
-    boolean hasStopped();
+    /**
+     * Returns whether the peer's process has certainly ended. One that is gone may be only paused, or may have closed its
+     * world while an operator was reading a ring.
+     */
+    boolean hasExited();
 
     /** Sends a control message that concerns no group. */
     void send(ControlMessage message);

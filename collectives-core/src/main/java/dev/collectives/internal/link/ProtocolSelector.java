@@ -48,8 +48,11 @@ public final class ProtocolSelector<C> {
                 .progress(channel, transfer, selection.fragmentBytes);
     }
 
+    /** It allocates nothing, since the heap may be full. */
     public void abort(C channel) {
-        protocols.forEach(protocol -> protocol.abort(channel));
+        for (int i = 0; i < protocols.size(); i++) {
+            protocols.get(i).abort(channel);
+        }
     }
 
     public LowerEnvelope<SendProtocol.ProtocolCandidate<C>> table(SendKey key) {

@@ -118,8 +118,7 @@ final class ControlPlane {
             old.drop();
             listener.forgotten(old);
         }
-        // Memory that a lost peer could touch is reused only once that peer is known to have stopped.
-        peers.stream().filter(Peer::isDropped).forEach(liveness::probe);
+
         replayEarlyFrames = true;
         heartbeats.watchNeighbours(members, members.indexOf(self));
         link.requestProgress();

@@ -1,7 +1,6 @@
 package dev.collectives.internal.transport;
 
 import dev.collectives.internal.link.ChannelEnd;
-import dev.collectives.internal.link.Receiver;
 import dev.collectives.internal.wire.ControlMessage;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -126,7 +125,7 @@ public final class GroupChannels {
         }
     }
 
-    /** Returns whether any channel lets UCX access a user's memory. It allocates nothing. */
+    /** Returns whether any channel lets others access a user's memory. It allocates nothing. */
     public boolean holdsUserMemory() {
         for (int i = 0; i < ends.size(); i++) {
             if (ends.get(i).holdsUserMemory()) {
@@ -145,8 +144,7 @@ public final class GroupChannels {
         return channelsClosed;
     }
 
-    void accept(int sender, TrafficClass trafficClass, Receiver link) {
-        from(sender, trafficClass).connect(link);
+    void onOpened(int sender, TrafficClass trafficClass) {
         dispatch(target -> target.opened(sender, trafficClass));
     }
 

@@ -11,10 +11,12 @@ import dev.collectives.internal.transport.GroupChannels.TrafficClass;
 import dev.collectives.internal.wire.ControlMessage.Open;
 import dev.collectives.internal.wire.ControlMessage.Opened;
 import dev.collectives.internal.wire.ControlMessage.RemoteMemory;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -31,7 +33,7 @@ final class Handshakes {
     private final ControlLink control;
     private final Tuning tuning;
     private final Map<Integer, PendingOpen> pending = new HashMap<>();
-    private final List<Deferred> deferred = new ArrayList<>();
+    private final Queue<Deferred> deferred = new ArrayDeque<>();
     private int lastChannel;
 
     /** A request to open a channel to a peer. */
@@ -111,13 +113,14 @@ final class Handshakes {
 
     /** Retries the deferred requests, and returns whether it answered any. */
     boolean retryDeferred() {
-        if (deferred.isEmpty()) {
-            return false;
+        int waiting = deferred.size();
+        // A request leaves the queue only once it is handled, so that an error loses none.
+        for (int left = waiting; left > 0; left--) {
+            Deferred request = deferred.element();
+            onOpen(request.group, request.peer, request.open);
+            deferred.remove();
         }
-        List<Deferred> waiting = List.copyOf(deferred);
-        deferred.clear();
-        waiting.forEach(request -> onOpen(request.group, request.peer, request.open));
-        return deferred.size() < waiting.size();
+        return deferred.size() < waiting;
     }
 
     void onOpened(Opened answer) {
@@ -146,7 +149,23 @@ final class Handshakes {
         return fallbackReason.isEmpty() ? links : List.of(control);
     }
 
+    /** A request comes again if the heap was full. Replacing its receiver would tell the sender that the ring is free. */
     private void accept(GroupChannels group, Peer peer, Open open) {
+        TrafficClass trafficClass = TrafficClass.values()[open.trafficClass()];
+        InboundChannel channel = group.from(peer.id(), trafficClass);
+        if (channel.answerTo(open) == null) {
+            connectReceiver(channel, peer, open);
+        }
+        Opened answer = channel.answerTo(open);
+        if (answer == null) {
+            refuse(peer, open);
+        } else {
+            group.onOpened(peer.id(), trafficClass);
+            peer.send(answer);
+        }
+    }
+
+    private void connectReceiver(InboundChannel channel, Peer peer, Open open) {
         String problem = open.fallbackReason().isEmpty() ? peer.fallbackReason() : open.fallbackReason();
         for (Link link : usableLinks(problem)) {
             Link.Acceptance accepted = null;
@@ -156,13 +175,11 @@ final class Handshakes {
                 problem = e.reason();
             }
             if (accepted != null) {
-                group.accept(peer.id(), TrafficClass.values()[open.trafficClass()], accepted.receiver());
                 peer.onChannelOpened(link.kind(), problem);
-                peer.send(accepted.answer().withFallbackReason(problem));
+                channel.connect(accepted.receiver(), accepted.answer().withFallbackReason(problem));
                 return;
             }
         }
-        refuse(peer, open);
     }
 
     private static void refuse(Peer peer, Open open) {

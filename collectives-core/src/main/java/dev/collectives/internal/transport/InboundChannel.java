@@ -3,12 +3,15 @@ package dev.collectives.internal.transport;
 import dev.collectives.internal.link.ChannelEnd;
 import dev.collectives.internal.link.Receiver;
 import dev.collectives.internal.link.Transfer;
+import dev.collectives.internal.wire.ControlMessage.Open;
+import dev.collectives.internal.wire.ControlMessage.Opened;
 import org.jspecify.annotations.Nullable;
 
 /** A group's channel from one peer. It delivers nothing until that peer has opened it. */
 public final class InboundChannel implements ChannelEnd {
     private final Runnable requestProgress;
     private @Nullable Receiver receiver;
+    private @Nullable Opened answer;
     private boolean closed;
 
     InboundChannel(Runnable requestProgress) {
@@ -28,11 +31,18 @@ public final class InboundChannel implements ChannelEnd {
     }
 
     /** Sets the receiving end. Before it sends anything, a sender may open the channel again on another link. */
-    void connect(Receiver link) {
+    void connect(Receiver link, @Nullable Opened opened) {
         if (receiver != null) {
             receiver.close();
         }
         receiver = link;
+        answer = opened;
+    }
+
+    /** Returns the answer to a request that has connected this channel, or null if this request has not. */
+    @Nullable
+    Opened answerTo(Open request) {
+        return answer != null && answer.channel() == request.channel() ? answer : null;
     }
 
     @Override

@@ -7,12 +7,14 @@ import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.LinkPeer;
 import dev.collectives.internal.link.TrafficCounters;
+import dev.collectives.internal.topology.Sandbox;
 import dev.collectives.internal.transport.LivenessService.Liveness;
 import dev.collectives.internal.transport.PeerState.Event;
 import dev.collectives.internal.wire.ControlFrame;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.Feature;
 import dev.collectives.internal.wire.MemberRecord;
+import dev.collectives.ucx.LocalProcesses;
 import dev.collectives.ucx.UcxEndpointReport;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -220,6 +222,11 @@ public final class Peer implements LinkPeer {
     }
 
     @Override
+    public boolean hasExited() {
+        return isGone() && member.isVisibleFrom(Sandbox.OF_THIS_PROCESS) && !LocalProcesses.exists(member.pid());
+    }
+
+    /** Returns whether the peer has certainly stopped taking part in any world. */
     public boolean hasStopped() {
         return processIsGone || saidGoodbye();
     }

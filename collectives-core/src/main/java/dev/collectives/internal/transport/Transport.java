@@ -248,7 +248,8 @@ public final class Transport implements AutoCloseable {
         // A group closes its outbound channels first, as the loopback needs.
         SharedMemoryLink.Loopback loopback = sharedMemory.openLoopback(SELF);
         channel.connect(loopback.sender());
-        channels.accept(SELF, trafficClass, loopback.receiver());
+        channels.from(SELF, trafficClass).connect(loopback.receiver(), null);
+        channels.onOpened(SELF, trafficClass);
     }
 
     void watch(int peerId) {

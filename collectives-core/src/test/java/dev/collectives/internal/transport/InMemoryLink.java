@@ -71,6 +71,10 @@ final class InMemoryLink implements ControlLink {
         }
     }
 
+    int acceptedChannels() {
+        return streams.size();
+    }
+
     private InMemoryLink linkOf(LinkPeer peer) {
         return network.get(peer.member().incarnationId());
     }

@@ -3,6 +3,7 @@ package dev.collectives.internal.transport;
 import static dev.collectives.internal.transport.TransportPair.FAILURE_TIMEOUT;
 import static dev.collectives.internal.transport.TransportPair.OTHER;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.collectives.internal.transport.LivenessService.Liveness;
 import dev.collectives.internal.transport.TransportPair.Endpoint;
@@ -18,6 +19,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -42,6 +44,31 @@ class TransportTest {
     void aLinkOfAnotherMakeCarriesPayloadBothWays() {
         pair.assertPayloadArrives(first, second);
         pair.assertPayloadArrives(second, first);
+    }
+
+    @Test
+    void aRequestToOpenThatFindsTheHeapFullConnectsOneReceiver() {
+        AtomicBoolean full = new AtomicBoolean(true);
+        second.group().listen(new GroupChannels.Listener() {
+            @Override
+            public void received(int sender, ControlMessage message) {}
+
+            @Override
+            public void opened(int sender, GroupChannels.TrafficClass trafficClass) {
+                if (full.getAndSet(false)) {
+                    throw new OutOfMemoryError();
+                }
+            }
+
+            @Override
+            public void gone(Peer peer) {}
+        });
+
+        assertThatThrownBy(() -> pair.assertPayloadArrives(first, second)).isInstanceOf(OutOfMemoryError.class);
+        pair.assertPayloadArrives(first, second);
+
+        assertThat(network.get(second.self().incarnationId()).acceptedChannels())
+                .isOne();
     }
 
     @Test

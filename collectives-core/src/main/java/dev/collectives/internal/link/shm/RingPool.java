@@ -120,7 +120,7 @@ final class RingPool {
 
         private boolean isAbandoned() {
             return AddressSpace.getAcquire(ring.detached()) != 0
-                    || requireNonNull(receiver).hasStopped();
+                    || requireNonNull(receiver).hasExited();
         }
 
         /** A lost receiver may be only paused. The fence orders the notice to it before any new data. */

@@ -92,7 +92,13 @@ public final class RingWriter implements Sender {
     @Override
     public void close() {
         selector.abort(this);
+        zeroCopyInFlight = false;
         release.run();
+    }
+
+    @Override
+    public boolean holdsUserMemory() {
+        return zeroCopyInFlight;
     }
 
     boolean hasFreeCell() {
