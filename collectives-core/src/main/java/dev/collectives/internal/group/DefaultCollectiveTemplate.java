@@ -50,10 +50,6 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
         return source.get();
     }
 
-    final Supplier<Group> source() {
-        return source;
-    }
-
     final long timeoutNanos() {
         return timeoutNanos;
     }

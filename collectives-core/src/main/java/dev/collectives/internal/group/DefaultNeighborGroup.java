@@ -5,7 +5,6 @@ import dev.collectives.NeighborGroup;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Collective;
 import java.time.Duration;
-import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** The template of a grid or a graph. */
@@ -13,10 +12,10 @@ final class DefaultNeighborGroup extends DefaultCollectiveGroup implements Neigh
     private final @Nullable CartesianGrid grid;
 
     DefaultNeighborGroup(Group group, long timeoutNanos, @Nullable CartesianGrid grid) {
-        this(tracked(group), timeoutNanos, grid);
+        this(new Handle(group), timeoutNanos, grid);
     }
 
-    private DefaultNeighborGroup(Supplier<Group> source, long timeoutNanos, @Nullable CartesianGrid grid) {
+    private DefaultNeighborGroup(Handle source, long timeoutNanos, @Nullable CartesianGrid grid) {
         super(source, timeoutNanos);
         this.grid = grid;
     }
@@ -72,6 +71,6 @@ final class DefaultNeighborGroup extends DefaultCollectiveGroup implements Neigh
 
     @Override
     public NeighborGroup withTimeout(Duration timeout) {
-        return new DefaultNeighborGroup(source(), nanos(timeout), grid);
+        return new DefaultNeighborGroup(handle, nanos(timeout), grid);
     }
 }

@@ -4,6 +4,7 @@ import dev.collectives.PersistentCollective;
 import dev.collectives.internal.engine.Task;
 import dev.collectives.internal.engine.exec.Call;
 import dev.collectives.internal.memory.LeakDetector;
+import java.lang.ref.Cleaner.Cleanable;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
@@ -19,24 +20,25 @@ final class PersistentOperations extends NonBlockingOperations<PersistentCollect
         if (task instanceof Call call) {
             group.state().reserve(call);
         }
-        AtomicBoolean closed = new AtomicBoolean();
-        PersistentRequest request = new PersistentRequest(group, task, closed);
-        LeakDetector.track(
-                request,
-                "A persistent call of group '" + group.members().name() + "'",
-                () -> !closed.get() && !group.state().isClosed());
-        return request;
+        return new PersistentRequest(group, task);
     }
 
     private final class PersistentRequest implements PersistentCollective {
         private final Group group;
         private final Task task;
         private final AtomicBoolean closed;
+        private final Cleanable leakReport;
 
-        PersistentRequest(Group group, Task task, AtomicBoolean closed) {
-            this.closed = closed;
+        PersistentRequest(Group group, Task task) {
             this.group = group;
             this.task = task;
+            // The report must not refer to this object, and so not to its fields.
+            AtomicBoolean isClosed = new AtomicBoolean();
+            closed = isClosed;
+            leakReport = LeakDetector.track(
+                    this,
+                    "A persistent call of group '" + group.members().name() + "'",
+                    () -> !isClosed.get() && !group.state().isClosed());
         }
 
         @Override
@@ -72,6 +74,7 @@ final class PersistentOperations extends NonBlockingOperations<PersistentCollect
             group.engine().runLocked(() -> {
                 requireDone();
                 closed.set(true);
+                leakReport.clean();
                 if (task instanceof Call call) {
                     group.state().release(call);
                 }

@@ -18,10 +18,11 @@ public final class LeakDetector {
      * a pending call may still use it.
      *
      * @param isOpen must not refer to the handle, and runs without a lock
+     * @return what to clean once the resource is closed. It is otherwise kept until after the next collection
      */
-    public static void track(Object handle, String what, BooleanSupplier isOpen) {
+    public static Cleaner.Cleanable track(Object handle, String what, BooleanSupplier isOpen) {
         Throwable origin = new Throwable("It was made here");
-        CLEANER.register(handle, () -> {
+        return CLEANER.register(handle, () -> {
             if (isOpen.getAsBoolean()) {
                 LOG.warn("{} was never closed, and keeps its memory until the world closes", what, origin);
             }

@@ -9,6 +9,7 @@ import dev.collectives.internal.view.Allocation;
 import dev.collectives.ucx.UcxMemory;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
+import java.lang.ref.Cleaner.Cleanable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
@@ -29,6 +30,7 @@ public final class SharedRegion implements Allocation, RegisteredMemory {
     private final Arena arena = Arena.ofShared();
     private int users;
     private long uses;
+    private volatile Cleanable leakReport = () -> {};
 
     private final List<AttachState> attachStates = new ArrayList<>();
 
@@ -46,7 +48,7 @@ public final class SharedRegion implements Allocation, RegisteredMemory {
     public SharedBuffer toBuffer(DataType type) {
         try {
             SharedBuffer buffer = Buffers.shared(type, memory == null ? arena.allocate(bytes, 64) : zeroed(), this);
-            LeakDetector.track(buffer, "A SharedBuffer of " + bytes + " bytes", this::isOpen);
+            leakReport = LeakDetector.track(buffer, "A SharedBuffer of " + bytes + " bytes", this::isOpen);
             return buffer;
         } catch (Throwable thrown) {
             close();
@@ -123,5 +125,6 @@ public final class SharedRegion implements Allocation, RegisteredMemory {
             throw new IllegalStateException("A call still uses this SharedBuffer. Await it first");
         }
         arena.close();
+        leakReport.clean();
     }
 }
