@@ -30,16 +30,15 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("GuardedBy") // The checker cannot follow the lock from an engine to its groups, or into a lambda.
 public final class GroupState {
-    /** It exists in advance, because the heap may be full when it is needed. */
-    private static final GroupFailure ABANDONED = new GroupFailure(
-            GroupFailure.Kind.ABORTED,
-            List.of(),
-            "The group has failed on this rank, which has run out of memory or met another lasting error",
-            null);
+    private static final String ABANDONED =
+            "The group has failed on this rank, which has run out of memory or met another lasting error";
 
     private final Engine engine;
     private final ProgressLoop loop;
     private final GroupMembers members;
+
+    /** It exists in advance, because the heap may be full when it is needed. */
+    private final GroupFailure abandoned;
 
     @GuardedBy("loop.lock")
     private final RankChannels channels;
@@ -82,6 +81,7 @@ public final class GroupState {
         this.engine = engine;
         this.loop = loop;
         this.members = members;
+        abandoned = new GroupFailure(GroupFailure.Kind.ABORTED, List.of(members.rank()), ABANDONED, null);
         channels = new RankChannels(groupChannels, members);
         history = new CallHistory(members.name(), engine.ticker());
         watchdog = new Watchdog(members, channels, history, engine.ticker());
@@ -287,9 +287,9 @@ public final class GroupState {
     /** Fails the pending work at once, when errors keep the group from failing in order. The group must be halted. */
     void abandonWork() {
         reclaimer.reclaimNow();
-        consensus.abandon(ABANDONED);
-        calls.failAll(ABANDONED);
-        matching.fail(ABANDONED);
+        consensus.abandon(abandoned);
+        calls.failAll(abandoned);
+        matching.fail(abandoned);
         loop.activate(this);
     }
 

@@ -43,13 +43,16 @@ public final class LivenessPort implements LivenessService, AutoCloseable {
     private static final String NETWORK_NAMESPACE = Placement.networkOfThisProcess();
 
     private final ServerSocket socket;
+    private final Thread acceptor;
 
     private final Secret secret;
     private volatile Supplier<ProcessStatus> status = () -> ProcessStatus.NONE;
 
-    private LivenessPort(ServerSocket socket, Secret secret) {
+    private LivenessPort(ServerSocket socket, Secret secret, byte[] greeting) {
         this.secret = secret;
         this.socket = socket;
+        acceptor = LibraryThreads.unstarted(
+                "collectives-liveness", () -> LibraryThreads.repeat(() -> !socket.isClosed(), () -> answer(greeting)));
     }
 
     /** Listens on the first free port of a range. The range 0 to 0 means any port. */
@@ -57,12 +60,9 @@ public final class LivenessPort implements LivenessService, AutoCloseable {
             UUID incarnationId, InetAddress address, int firstPort, int lastPort, Secret secret) {
         for (int port = firstPort; ; port++) {
             try {
-                LivenessPort liveness = new LivenessPort(new ServerSocket(port, BACKLOG, address), secret);
-                byte[] greeting = greeting(incarnationId);
-                LibraryThreads.start(
-                        "collectives-liveness",
-                        () -> LibraryThreads.repeat(
-                                () -> !liveness.socket.isClosed(), () -> liveness.answer(greeting)));
+                LivenessPort liveness =
+                        new LivenessPort(new ServerSocket(port, BACKLOG, address), secret, greeting(incarnationId));
+                liveness.acceptor.start();
                 return liveness;
             } catch (IOException e) {
                 if (!(e instanceof BindException) || port >= lastPort) {
@@ -157,10 +157,14 @@ public final class LivenessPort implements LivenessService, AutoCloseable {
         return new WireWriter().int64(incarnationId.getLeastSignificantBits()).toBytes();
     }
 
+    /** The kernel keeps the port open until the thread that accepts has woken up. */
     @Override
     public void close() {
         try {
             socket.close();
+            acceptor.join(Timeouts.LIVENESS_PROBE);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

@@ -126,8 +126,10 @@ public final class RankThreads<T extends @Nullable Object> {
 
     /** Returns an exception with the stack trace of each rank that is still running. */
     private IllegalStateException timeLimitExceeded(List<Thread> threads) {
+        // Ranks that have a result wait for the others. Once all have one, they are closing.
+        boolean closing = results.size() == ranks;
         List<Integer> unfinished = IntStream.range(0, ranks)
-                .filter(rank -> threads.get(rank).isAlive())
+                .filter(rank -> closing ? threads.get(rank).isAlive() : !results.containsKey(rank))
                 .boxed()
                 .toList();
         IllegalStateException exceeded = new IllegalStateException(
