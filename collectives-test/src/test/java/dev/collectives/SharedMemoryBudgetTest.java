@@ -60,7 +60,7 @@ class SharedMemoryBudgetTest {
             groups.forEach(CollectiveGroup::close);
 
             System.out.println(before + " became " + after + " on " + ranks + " ranks together");
-            assertThat(after.count - before.count).isLessThanOrEqualTo(ranks * 50);
+            assertThat(after.count - before.count).isLessThanOrEqualTo(ranks * 50L);
             assertThat(after.residentBytes - before.residentBytes).isLessThan(ranks * 100_000_000L);
         });
     }

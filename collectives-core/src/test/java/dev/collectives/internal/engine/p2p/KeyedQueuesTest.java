@@ -16,7 +16,7 @@ class KeyedQueuesTest {
         KeyedQueues<Integer> queues = new KeyedQueues<>();
         List<Entry> model = new ArrayList<>();
         for (int step = 0; step < 20_000; step++) {
-            long key = KeyedQueues.key(random.nextInt(-1, 3), random.nextInt(-1, 40) << random.nextInt(2) * 20);
+            long key = KeyedQueues.key(random.nextInt(-1, 3), random.nextInt(-1, 40) << (random.nextInt(2) * 20));
             // The queues grow and drain in turn.
             if (model.isEmpty() || random.nextInt(10) < (step / 1000 % 2 == 0 ? 7 : 3)) {
                 model.add(new Entry(key, step, new KeyedQueues.Node<>(step)));
