@@ -190,6 +190,7 @@ final class Comparison {
         if (sent.size() != copy.size()) {
             return otherSize(sent.size(), copy.size());
         }
+        hashAlike(sent, copy);
         return new Pairing<Entry>(this::compareValues, entry -> digests.of(entry.value()))
                 .compare(entriesOf(sent), entriesOf(copy));
     }
@@ -198,8 +199,16 @@ final class Comparison {
         if (sent.size() != copy.size()) {
             return otherSize(sent.size(), copy.size());
         }
+        hashAlike(sent.keySet(), copy.keySet());
         return new Pairing<Entry>(this::compareEntries, entry -> digests.of(entry.key()))
                 .compare(entriesOf(sent), entriesOf(copy));
+    }
+
+    /** An element may cache its hash code in a field. If only one of the sets has hashed it, the digests would differ. */
+    private static void hashAlike(Set<?> sent, Set<?> copy) {
+        if ((sent instanceof SortedSet) != (copy instanceof SortedSet)) {
+            int _ = sent.hashCode() + copy.hashCode();
+        }
     }
 
     private static List<Entry> entriesOf(Set<?> set) {
