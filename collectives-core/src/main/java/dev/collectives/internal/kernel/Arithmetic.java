@@ -19,11 +19,11 @@ public sealed interface Arithmetic {
     /** Fills memory with the operator's identity. The memory holds a whole number of elements. */
     void fillWithIdentity(MemorySegment target);
 
-    /**
-     * Arithmetic on values of up to 8 bytes, which are passed sign-extended.
-     *
-     * @param vectorOp the same operation in the Vector API, if it has one
-     */
+    /** Returns the same operation on vectors, or null if there is none. */
+    @Nullable
+    VectorOp vectorOp();
+
+    /** Arithmetic on values of up to 8 bytes, which are passed sign-extended. */
     record Scalar(
             int width,
             LongBinaryOperator operator,
@@ -49,7 +49,12 @@ public sealed interface Arithmetic {
     }
 
     /** Arithmetic on values that consist of two 8-byte halves. */
-    record Pair(HalfOperator first, HalfOperator second, long identityFirst, long identitySecond)
+    record Pair(
+            HalfOperator first,
+            HalfOperator second,
+            long identityFirst,
+            long identitySecond,
+            @Nullable VectorOp vectorOp)
             implements Arithmetic {
 
         @Override
@@ -66,12 +71,6 @@ public sealed interface Arithmetic {
     interface HalfOperator {
         long of(long leftFirst, long leftSecond, long rightFirst, long rightSecond);
     }
-
-    /**
-     * An element type and a field of {@code VectorOperators}. The field is given by name, because its module may be
-     * absent.
-     */
-    record VectorOp(Class<?> type, String operator) {}
 
     /** Returns the arithmetic, or empty if the operator is not defined on the type. For {@code AVG} it is the sum. */
     static Optional<Arithmetic> of(DataType type, ReduceOp op) {

@@ -1,7 +1,9 @@
 package dev.collectives.internal.kernel;
 
 import dev.collectives.DataType;
+import dev.collectives.internal.kernel.VectorOp.Form;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.DoubleBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * as computing in the format itself, because a double has more than twice the precision of the shorter formats.
  */
 public enum FloatFormat {
-    HALF(2, 10, null) {
+    HALF(2, 10, Form.HALF, short.class) {
         @Override
         double decode(long bits) {
             return Float.float16ToFloat((short) bits);
@@ -21,7 +23,7 @@ public enum FloatFormat {
             return Float.floatToFloat16((float) value);
         }
     },
-    BFLOAT(2, 7, null) {
+    BFLOAT(2, 7, Form.BFLOAT, short.class) {
         @Override
         double decode(long bits) {
             return Float.intBitsToFloat((int) bits << 16);
@@ -33,7 +35,7 @@ public enum FloatFormat {
             return (bits + 0x7FFFL + (bits >> 16 & 1)) >> 16;
         }
     },
-    SINGLE(4, 23, float.class) {
+    SINGLE(4, 23, Form.LANEWISE, float.class) {
         @Override
         double decode(long bits) {
             return Float.intBitsToFloat((int) bits);
@@ -44,7 +46,7 @@ public enum FloatFormat {
             return Float.floatToRawIntBits((float) value);
         }
     },
-    DOUBLE(8, 52, double.class) {
+    DOUBLE(8, 52, Form.LANEWISE, double.class) {
         @Override
         double decode(long bits) {
             return Double.longBitsToDouble(bits);
@@ -66,12 +68,14 @@ public enum FloatFormat {
 
     private final int width;
     private final int fractionBits;
-    private final @Nullable Class<?> vectorElementType;
+    private final Form form;
+    private final Class<?> lane;
 
-    FloatFormat(int width, int fractionBits, @Nullable Class<?> vectorElementType) {
+    FloatFormat(int width, int fractionBits, Form form, Class<?> lane) {
         this.width = width;
         this.fractionBits = fractionBits;
-        this.vectorElementType = vectorElementType;
+        this.form = form;
+        this.lane = lane;
     }
 
     /** Returns the format of a floating type, or of the parts of a complex one. */
@@ -95,18 +99,18 @@ public enum FloatFormat {
 
     abstract long encode(double value);
 
-    /** Returns arithmetic that divides by a right operand from {@link #divisor}. */
     public Arithmetic.Scalar division() {
-        return vectorElementType == null
-                ? new Arithmetic.Scalar(width, (a, ranks) -> encode(decode(a) / (ranks & 0xFFFF)), 1, null)
-                : scalar((a, b) -> a / b, 1, "DIV");
+        return scalar((a, b) -> a / b, 1, "DIV");
     }
 
-    /**
-     * Encodes a number of ranks. The 16-bit formats cannot represent every such number, so they take it as an integer.
-     */
-    public long divisor(int ranks) {
-        return vectorElementType == null ? ranks : encode(ranks);
+    /** Returns the bits of a number of ranks, unless the format would round it. */
+    public OptionalLong exactly(int ranks) {
+        return decode(encode(ranks)) == ranks ? OptionalLong.of(encode(ranks)) : OptionalLong.empty();
+    }
+
+    /** Returns arithmetic that divides by an unsigned integer of 16 bits, for the numbers that the format would round. */
+    public Arithmetic.Scalar divisionByInteger() {
+        return new Arithmetic.Scalar(width, (a, ranks) -> encode(decode(a) / (ranks & 0xFFFF)), 1, null);
     }
 
     public Arithmetic.Scalar multiplication() {
@@ -134,6 +138,6 @@ public enum FloatFormat {
                 width,
                 (a, b) -> encode(operator.applyAsDouble(decode(a), decode(b))),
                 encode(identity),
-                vectorElementType == null ? null : new Arithmetic.VectorOp(vectorElementType, vector));
+                new VectorOp(form, lane, vector));
     }
 }

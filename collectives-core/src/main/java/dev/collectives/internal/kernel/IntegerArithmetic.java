@@ -1,6 +1,7 @@
 package dev.collectives.internal.kernel;
 
 import dev.collectives.DataType;
+import dev.collectives.internal.kernel.VectorOp.Form;
 import java.lang.foreign.ValueLayout;
 import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -25,20 +26,20 @@ final class IntegerArithmetic {
             case "BAND" -> scalar(type, (a, b) -> a & b, -1, "AND");
             case "BOR" -> scalar(type, (a, b) -> a | b, 0, "OR");
             case "BXOR" -> scalar(type, (a, b) -> a ^ b, 0, "XOR");
-            case "LAND" -> scalar(type, (a, b) -> a != 0 && b != 0 ? 1 : 0, 1, null);
-            case "LOR" -> scalar(type, (a, b) -> a != 0 || b != 0 ? 1 : 0, 0, null);
-            case "LXOR" -> scalar(type, (a, b) -> (a != 0) != (b != 0) ? 1 : 0, 0, null);
+            case "LAND" -> scalar(type, (a, b) -> a != 0 && b != 0 ? 1 : 0, 1, Form.LOGICAL, "AND");
+            case "LOR" -> scalar(type, (a, b) -> a != 0 || b != 0 ? 1 : 0, 0, Form.LOGICAL, "OR");
+            case "LXOR" -> scalar(type, (a, b) -> (a != 0) != (b != 0) ? 1 : 0, 0, Form.LOGICAL, "XOR");
             default -> null;
         };
     }
 
+    private static Arithmetic scalar(DataType type, LongBinaryOperator operator, long identity, String vector) {
+        return scalar(type, operator, identity, Form.LANEWISE, vector);
+    }
+
     private static Arithmetic scalar(
-            DataType type, LongBinaryOperator operator, long identity, @Nullable String vector) {
-        Class<?> vectorElementType = ((ValueLayout) type.layout()).carrier();
-        return new Arithmetic.Scalar(
-                (int) type.byteSize(),
-                operator,
-                identity,
-                vector == null ? null : new Arithmetic.VectorOp(vectorElementType, vector));
+            DataType type, LongBinaryOperator operator, long identity, Form form, String vector) {
+        Class<?> lane = ((ValueLayout) type.layout()).carrier();
+        return new Arithmetic.Scalar((int) type.byteSize(), operator, identity, new VectorOp(form, lane, vector));
     }
 }

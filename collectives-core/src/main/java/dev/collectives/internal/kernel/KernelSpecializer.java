@@ -13,8 +13,15 @@ import java.util.concurrent.ConcurrentHashMap;
 
 /** Loads a template class again as a hidden class, with its own constants. */
 public final class KernelSpecializer {
-    private static final List<String> TEMPLATES =
-            List.of("SegmentCopier", "ScalarKernel", "PairKernel", "VectorKernel");
+    private static final List<String> TEMPLATES = List.of(
+            "SegmentCopier",
+            "ScalarKernel",
+            "PairKernel",
+            "VectorKernel",
+            "HalfKernel",
+            "BfloatKernel",
+            "ComplexProductKernel",
+            "VectorSwapper");
     private static final Map<String, byte[]> CLASS_FILES = new ConcurrentHashMap<>();
 
     private KernelSpecializer() {}

@@ -3,6 +3,7 @@ package dev.collectives.internal.kernel;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.internal.view.BaseKind;
+import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,22 +14,48 @@ import org.jspecify.annotations.Nullable;
 public final class KernelTable {
     static final int MAX_VECTOR_BYTES = 64;
 
-    private static final boolean HAS_VECTOR_API =
+    static final boolean HAS_VECTOR_API =
             ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
     private static final int BASE_KINDS = BaseKind.values().length;
+    private static final long UNSUITED = -1;
 
     private final Arithmetic arithmetic;
-    private final Arithmetic.@Nullable VectorOp vectorOp;
+    private final @Nullable VectorOp vectorOp;
+
+    /** For each kind, the bits that must be 0 in an offset for vectors to take it, or {@link #UNSUITED}. */
+    private final long[] alignmentMasks = new long[BASE_KINDS];
+
     private final @Nullable Kernel[] scalarKernels = new Kernel[BASE_KINDS * BASE_KINDS * BASE_KINDS];
     private final @Nullable Kernel[] vectorKernels = new Kernel[BASE_KINDS * BASE_KINDS * BASE_KINDS];
 
     public KernelTable(Arithmetic arithmetic) {
-        this(arithmetic, HAS_VECTOR_API);
+        this(arithmetic, usable(arithmetic.vectorOp()));
     }
 
-    KernelTable(Arithmetic arithmetic, boolean vectors) {
+    KernelTable(Arithmetic arithmetic, @Nullable VectorOp vectorOp) {
         this.arithmetic = arithmetic;
-        vectorOp = vectors && arithmetic instanceof Arithmetic.Scalar scalar ? scalar.vectorOp() : null;
+        this.vectorOp = vectorOp;
+        if (vectorOp != null) {
+            Arrays.fill(alignmentMasks, UNSUITED);
+            alignmentMasks[BaseKind.RAW.index()] = 0;
+            if (vectorOp.takesUserMemory() && arithmetic instanceof Arithmetic.Scalar scalar) {
+                alignmentMasks[BaseKind.NATIVE.index()] = 0;
+                alignmentMasks[vectorOp.arrayKind().index()] = scalar.width() - 1L;
+            }
+        }
+    }
+
+    private static @Nullable VectorOp usable(@Nullable VectorOp op) {
+        return op != null && (HAS_VECTOR_API || !op.needsVectorApi()) ? op : null;
+    }
+
+    /** Returns whether the fastest kernel takes an operand. Any other operand is right too, but slow. */
+    public boolean suits(BaseKind kind, long offset) {
+        return suits(kind.index(), offset);
+    }
+
+    private boolean suits(int kind, long offset) {
+        return alignmentMasks[kind] != UNSUITED && (offset & alignmentMasks[kind]) == 0;
     }
 
     /** Returns the index of a combination, for {@link #apply}. */
@@ -45,7 +72,12 @@ public final class KernelTable {
             Object result,
             long resultOffset,
             int bytes) {
-        int whole = vectorOp == null ? 0 : bytes & -MAX_VECTOR_BYTES;
+        boolean vectors = bytes >= MAX_VECTOR_BYTES
+                && vectorOp != null
+                && suits(combination / BASE_KINDS / BASE_KINDS, leftOffset)
+                && suits(combination / BASE_KINDS % BASE_KINDS, rightOffset)
+                && suits(combination % BASE_KINDS, resultOffset);
+        int whole = vectors ? bytes & -MAX_VECTOR_BYTES : 0;
         if (whole > 0) {
             kernel(true, combination).apply(left, leftOffset, right, rightOffset, result, resultOffset, whole);
         }
@@ -76,7 +108,7 @@ public final class KernelTable {
         BaseKind[] kinds = BaseKind.values();
         String plainTemplate = arithmetic instanceof Arithmetic.Pair ? "PairKernel" : "ScalarKernel";
         return KernelSpecializer.instantiate(
-                vectors ? "VectorKernel" : plainTemplate,
+                vectors ? requireNonNull(vectorOp).form().template : plainTemplate,
                 Kernel.class,
                 kinds[combination / BASE_KINDS / BASE_KINDS],
                 kinds[combination / BASE_KINDS % BASE_KINDS],

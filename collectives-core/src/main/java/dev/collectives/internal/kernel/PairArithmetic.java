@@ -19,12 +19,14 @@ final class PairArithmetic {
             case "SUM", "AVG" -> parts.arithmetic(op);
             case "PROD" ->
                 parts == FloatFormat.SINGLE
-                        ? new Arithmetic.Scalar(8, PairArithmetic::multiplyFloats, packFloats(1, 0), null)
+                        ? new Arithmetic.Scalar(
+                                8, PairArithmetic::multiplyFloats, packFloats(1, 0), vectorProduct(float.class))
                         : new Arithmetic.Pair(
                                 (a, b, c, d) -> doubleToRawLongBits(product(a, c) - product(b, d)),
                                 (a, b, c, d) -> doubleToRawLongBits(product(a, d) + product(b, c)),
                                 doubleToRawLongBits(1),
-                                0);
+                                0,
+                                vectorProduct(double.class));
             default -> null;
         };
     }
@@ -45,7 +47,12 @@ final class PairArithmetic {
                 floating
                         ? doubleToRawLongBits(least ? Double.POSITIVE_INFINITY : Double.NEGATIVE_INFINITY)
                         : extremeLong,
-                Long.MAX_VALUE);
+                Long.MAX_VALUE,
+                null);
+    }
+
+    private static VectorOp vectorProduct(Class<?> part) {
+        return new VectorOp(VectorOp.Form.COMPLEX_PRODUCT, part, "MUL");
     }
 
     private static boolean leftWins(long order, long leftIndex, long rightIndex) {

@@ -7,6 +7,7 @@ import dev.collectives.ReduceOp;
 import dev.collectives.internal.kernel.Arithmetic;
 import dev.collectives.internal.kernel.FloatFormat;
 import dev.collectives.internal.kernel.WideSums;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /** Turns sums of one type into means with an ordinary kernel, whose right operand repeats one value. */
@@ -16,6 +17,7 @@ public final class Average {
     private final WideSums wide;
     private final Arithmetic.Scalar arithmetic;
     private final Reduction division;
+    private final Reduction divisionByInteger;
     private final Reduction multiplication;
     private final @Nullable Divisor[] recent = new Divisor[64];
 
@@ -28,6 +30,7 @@ public final class Average {
         wide = new WideSums(format);
         arithmetic = format.division();
         division = new BuiltInReduction(type, arithmetic, false);
+        divisionByInteger = new BuiltInReduction(type, format.divisionByInteger(), false);
         multiplication = new BuiltInReduction(type, format.multiplication(), false);
     }
 
@@ -57,14 +60,18 @@ public final class Average {
     private Divisor divisor(int ranks) {
         Divisor divisor = recent[ranks % recent.length];
         if (divisor == null || divisor.ranks != ranks) {
-            boolean multiplies = Integer.bitCount(ranks) == 1;
-            long bits = multiplies ? format.reciprocal(ranks) : format.divisor(ranks);
-            divisor = new Divisor(
-                    ranks,
-                    multiplies ? multiplication : division,
-                    BuiltInReduction.pattern(type, target -> arithmetic.fill(target, bits)));
+            OptionalLong exact = format.exactly(ranks);
+            if (Integer.bitCount(ranks) == 1) {
+                divisor = divisor(ranks, multiplication, format.reciprocal(ranks));
+            } else {
+                divisor = divisor(ranks, exact.isPresent() ? division : divisionByInteger, exact.orElse(ranks));
+            }
             recent[ranks % recent.length] = divisor;
         }
         return divisor;
+    }
+
+    private Divisor divisor(int ranks, Reduction kernel, long bits) {
+        return new Divisor(ranks, kernel, BuiltInReduction.pattern(target -> arithmetic.fill(target, bits)));
     }
 }

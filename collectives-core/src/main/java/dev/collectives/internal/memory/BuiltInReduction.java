@@ -2,9 +2,10 @@ package dev.collectives.internal.memory;
 
 import dev.collectives.DataType;
 import dev.collectives.ReduceOp;
-import dev.collectives.TypedBuffer;
 import dev.collectives.internal.kernel.Arithmetic;
 import dev.collectives.internal.kernel.KernelTable;
+import dev.collectives.internal.view.BaseKind;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -23,7 +24,7 @@ final class BuiltInReduction extends Reduction {
     BuiltInReduction(DataType type, Arithmetic arithmetic, boolean averages) {
         super(type);
         kernels = new KernelTable(arithmetic);
-        identity = pattern(type, arithmetic::fillWithIdentity);
+        identity = pattern(arithmetic::fillWithIdentity);
         average = averages ? new Average(type) : null;
     }
 
@@ -38,6 +39,11 @@ final class BuiltInReduction extends Reduction {
         return CACHE.computeIfAbsent(type, _ -> new ConcurrentHashMap<>())
                 .computeIfAbsent(
                         op.name(), name -> new BuiltInReduction(type, arithmetic, name.equals(ReduceOp.AVG.name())));
+    }
+
+    @Override
+    boolean suits(BoundMemory flat, long offset) {
+        return kernels.suits(flat.baseKind, flat.origin + offset);
     }
 
     @Override
@@ -76,15 +82,13 @@ final class BuiltInReduction extends Reduction {
         return average;
     }
 
-    /**
-     * Returns {@link #PATTERN_BYTES} bytes of one value. They are in the type's own kind of array, because a
-     * vector kernel reads any other kind many times more slowly.
-     */
-    static BoundMemory pattern(DataType type, Consumer<MemorySegment> fill) {
-        TypedBuffer values = Buffers.onHeap(type, PATTERN_BYTES / type.byteSize());
-        fill.accept(values.segment());
+    /** Returns {@link #PATTERN_BYTES} bytes of one value, by address, which suits every kernel. */
+    static BoundMemory pattern(Consumer<MemorySegment> fill) {
+        MemorySegment values = Arena.ofAuto().allocate(PATTERN_BYTES, 64);
+        fill.accept(values);
         BoundMemory memory = new BoundMemory();
-        memory.bind(Buffers.view(values), type, memory);
+        // As the base, the segment stays allocated.
+        memory.bind(BaseKind.RAW, values, values.address(), PATTERN_BYTES);
         return memory;
     }
 }

@@ -1,11 +1,10 @@
 package dev.collectives.internal.memory;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
-import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import dev.collectives.DataType;
+import dev.collectives.internal.kernel.Swapper;
+import dev.collectives.internal.view.BaseKind;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SequenceLayout;
@@ -13,7 +12,6 @@ import java.lang.foreign.StructLayout;
 import java.lang.foreign.ValueLayout;
 import java.nio.ByteOrder;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Copies elements and reverses the bytes of each of their fields. */
@@ -23,28 +21,40 @@ final class ByteSwap {
 
     /** For each byte of a swapped element, its index in the original. */
     private final int[] sourceIndex;
-    /** If all fields have one width, this is a layout of that width, which the JDK swaps in bulk. */
-    private final @Nullable ValueLayout field;
+    /** It is null unless all fields have one width. */
+    private final @Nullable Swapper bulk;
 
-    private final @Nullable ValueLayout swappedField;
+    private final boolean movesBytes;
 
     ByteSwap(DataType type) {
         sourceIndex = IntStream.range(0, (int) type.byteSize()).toArray();
         reverseFields(type.layout(), 0);
-        field = Stream.<ValueLayout>of(JAVA_BYTE, JAVA_SHORT_UNALIGNED, JAVA_INT_UNALIGNED, JAVA_LONG_UNALIGNED)
-                .filter(layout -> IntStream.range(0, sourceIndex.length)
-                        .allMatch(i -> sourceIndex[i] == (i ^ ((int) layout.byteSize() - 1))))
+        bulk = Swapper.ALL.stream()
+                .filter(swapper -> IntStream.range(0, sourceIndex.length)
+                        .allMatch(i -> sourceIndex[i] == (i ^ (swapper.width() - 1))))
                 .findFirst()
                 .orElse(null);
-        swappedField = field == null ? null : field.withOrder(OTHER_ORDER);
+        movesBytes = IntStream.range(0, sourceIndex.length).anyMatch(i -> sourceIndex[i] != i);
     }
 
-    void copy(MemorySegment source, long sourceOffset, MemorySegment target, long targetOffset, long bytes) {
-        if (field != null && swappedField != null) {
-            MemorySegment.copy(
-                    source, field, sourceOffset, target, swappedField, targetOffset, bytes / field.byteSize());
+    boolean movesBytes() {
+        return movesBytes;
+    }
+
+    void copy(
+            BaseKind sourceKind,
+            Object sourceBase,
+            long sourceOffset,
+            BaseKind targetKind,
+            Object targetBase,
+            long targetOffset,
+            long bytes) {
+        if (bulk != null) {
+            bulk.copy(sourceKind, sourceBase, sourceOffset, targetKind, targetBase, targetOffset, bytes);
             return;
         }
+        MemorySegment source = sourceKind.segment(sourceBase);
+        MemorySegment target = targetKind.segment(targetBase);
         for (long element = 0; element < bytes; element += sourceIndex.length) {
             for (int i = 0; i < sourceIndex.length; i++) {
                 target.set(

@@ -5,26 +5,21 @@ import static java.util.Objects.requireNonNull;
 import dev.collectives.DataType;
 import dev.collectives.internal.kernel.Copier;
 import dev.collectives.internal.view.Allocation;
-import dev.collectives.internal.view.BaseKind;
 import dev.collectives.internal.view.BufferView;
 import dev.collectives.internal.view.ContiguousView;
-import java.lang.foreign.MemorySegment;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** Copies between flat memory and a view that is not contiguous or has the other byte order. */
 final class IovCopier implements BufferView.RunVisitor {
-    /** The most bytes that pass through the staging buffer at once. The largest element fits. */
-    static final int STAGING_BYTES = 32 * 1024;
 
-    private final BoundMemory staging = new BoundMemory();
     private @Nullable BufferView view;
     private @Nullable ByteSwap swap;
     private Object world = this;
     private DataType type = DataType.INT8;
 
     // These describe the copy in progress.
-    private BoundMemory flat = staging;
+    private BoundMemory flat = BoundMemory.BY_ADDRESS;
     private long position;
     private boolean gathering;
 
@@ -43,11 +38,11 @@ final class IovCopier implements BufferView.RunVisitor {
     }
 
     boolean isAccessible() {
-        return requireNonNull(view).isAccessible();
+        return view().isAccessible();
     }
 
     void addUsers(int change) {
-        List<ContiguousView> spans = requireNonNull(view).spans();
+        List<ContiguousView> spans = view().spans();
         for (int i = 0; i < spans.size(); i++) {
             Allocation allocation = spans.get(i).allocation();
             if (allocation != null && allocation.belongsTo(world)) {
@@ -56,12 +51,8 @@ final class IovCopier implements BufferView.RunVisitor {
         }
     }
 
-    /** Returns a flat staging buffer with room for two operands. */
-    BoundMemory staging() {
-        if (staging.bytes() == 0) {
-            staging.bind(BaseKind.LONGS, new long[2 * STAGING_BYTES / Long.BYTES], 0, 2 * STAGING_BYTES);
-        }
-        return staging;
+    BufferView view() {
+        return requireNonNull(view);
     }
 
     /** Copies between two memories, of which at least one is not flat. */
@@ -71,13 +62,7 @@ final class IovCopier implements BufferView.RunVisitor {
         } else if (target.iov == null) {
             source.iov.copyRuns(source.origin + sourceOffset, target, targetOffset, bytes, true);
         } else {
-            BoundMemory staging = source.iov.staging();
-            long step = STAGING_BYTES - STAGING_BYTES % source.iov.type.byteSize();
-            for (long done = 0; done < bytes; done += step) {
-                long part = Math.min(step, bytes - done);
-                copy(source, sourceOffset + done, staging, 0, part);
-                copy(staging, 0, target, targetOffset + done, part);
-            }
+            Staging.copy(source, sourceOffset, target, targetOffset, bytes, (int) source.iov.type.byteSize());
         }
     }
 
@@ -85,27 +70,25 @@ final class IovCopier implements BufferView.RunVisitor {
         this.flat = flat;
         this.gathering = gathering;
         position = flat.origin + flatOffset;
-        requireNonNull(view).forEachRun(offset, bytes, this);
+        view().forEachRun(offset, bytes, this);
     }
 
     @Override
     public void visit(ContiguousView span, long offset, long length) {
-        if (span.isSwapped()) {
-            if (swap == null) {
-                swap = new ByteSwap(type);
-            }
-            MemorySegment other = flat.baseKind.segment(flat.base);
+        long inSpan = span.offsetInBase() + offset;
+        if (span.isSwapped() && swap == null) {
+            swap = new ByteSwap(type);
+        }
+        if (span.isSwapped() && requireNonNull(swap).movesBytes()) {
             if (gathering) {
-                swap.copy(span.segment(), offset, other, position, length);
+                swap.copy(span.baseKind(), span.base(), inSpan, flat.baseKind, flat.base, position, length);
             } else {
-                swap.copy(other, position, span.segment(), offset, length);
+                swap.copy(flat.baseKind, flat.base, position, span.baseKind(), span.base(), inSpan, length);
             }
         } else if (gathering) {
-            Copier.between(span.baseKind(), flat.baseKind)
-                    .copy(span.base(), span.offsetInBase() + offset, flat.base, position, length);
+            Copier.between(span.baseKind(), flat.baseKind).copy(span.base(), inSpan, flat.base, position, length);
         } else {
-            Copier.between(flat.baseKind, span.baseKind())
-                    .copy(flat.base, position, span.base(), span.offsetInBase() + offset, length);
+            Copier.between(flat.baseKind, span.baseKind()).copy(flat.base, position, span.base(), inSpan, length);
         }
         position += length;
     }

@@ -8,16 +8,24 @@ import org.jspecify.annotations.Nullable;
 
 /** Applies one operator to elements of one type, in any kinds of memory. Instances are immutable. */
 public abstract sealed class Reduction permits BuiltInReduction, UserReduction {
-    private final int chunkBytes;
+    /** Below this length, a slow kernel costs less than staging. */
+    private static final int MIN_STAGED_BYTES = 256;
+
+    final int elementBytes;
 
     Reduction(DataType type) {
-        chunkBytes = (int) (IovCopier.STAGING_BYTES - IovCopier.STAGING_BYTES % type.byteSize());
+        elementBytes = (int) type.byteSize();
     }
 
     /** Throws {@link IllegalArgumentException} if the operator is not defined on the type. */
     public static Reduction of(DataType type, ReduceOp op) {
         Optional<Reducer> reducer = op.reducer();
         return reducer.isPresent() ? new UserReduction(type, reducer.get()) : BuiltInReduction.cached(type, op);
+    }
+
+    /** Returns whether {@link #applyFlat} is at its fastest on flat memory from this offset. */
+    boolean suits(BoundMemory flat, long offset) {
+        return true;
     }
 
     abstract void applyFlat(
@@ -49,43 +57,13 @@ public abstract sealed class Reduction permits BuiltInReduction, UserReduction {
             BoundMemory result,
             long resultOffset,
             int bytes) {
-        if (left.iov == null && right.iov == null && result.iov == null) {
+        boolean flat = left.iov == null && right.iov == null && result.iov == null;
+        if (flat
+                && (bytes < MIN_STAGED_BYTES
+                        || (suits(left, leftOffset) && suits(right, rightOffset) && suits(result, resultOffset)))) {
             applyFlat(left, leftOffset, right, rightOffset, result, resultOffset, bytes);
         } else {
-            applyStaged(left, leftOffset, right, rightOffset, result, resultOffset, bytes);
-        }
-    }
-
-    /**
-     * Reduces through staging buffers. One memory can be both operands, so the right operand uses the second half of
-     * its buffer.
-     */
-    @SuppressWarnings("ReferenceEquality")
-    private void applyStaged(
-            BoundMemory left,
-            long leftOffset,
-            BoundMemory right,
-            long rightOffset,
-            BoundMemory result,
-            long resultOffset,
-            int bytes) {
-        for (int done = 0; done < bytes; done += chunkBytes) {
-            int part = Math.min(chunkBytes, bytes - done);
-            BoundMemory a = left.iov == null ? left : left.iov.staging();
-            BoundMemory b = right.iov == null ? right : right.iov.staging();
-            BoundMemory c = result.iov == null ? result : result.iov.staging();
-            long aOffset = a == left ? leftOffset + done : 0;
-            long bOffset = b == right ? rightOffset + done : IovCopier.STAGING_BYTES;
-            if (a != left) {
-                BoundMemory.copy(left, leftOffset + done, a, aOffset, part);
-            }
-            if (b != right) {
-                BoundMemory.copy(right, rightOffset + done, b, bOffset, part);
-            }
-            applyFlat(a, aOffset, b, bOffset, c, c == result ? resultOffset + done : 0, part);
-            if (c != result) {
-                BoundMemory.copy(c, 0, result, resultOffset + done, part);
-            }
+            Staging.reduce(this, left, leftOffset, right, rightOffset, result, resultOffset, bytes);
         }
     }
 }

@@ -13,6 +13,9 @@ public sealed interface BufferView permits ContiguousView, StridedView, Composit
     /** Visits, in order, the runs that hold {@code length} bytes from {@code offset}. */
     void forEachRun(long offset, long length, RunVisitor visitor);
 
+    /** Visits only the first of the runs that {@link #forEachRun} would. The length must not be 0. */
+    void visitRunAt(long offset, long length, RunVisitor visitor);
+
     /** Returns the contiguous views that hold all the runs. They may also hold gaps between runs. */
     List<ContiguousView> spans();
 

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A concatenation of several views. */
 public final class CompositeView implements BufferView {
@@ -12,6 +13,12 @@ public final class CompositeView implements BufferView {
     private final long[] starts;
 
     private final List<ContiguousView> spans;
+
+    /** It stands for this view in another one, which must not keep this view's memory from being collected. */
+    private final Object identity = new Object();
+
+    /** The identity of the view that was last found not to overlap this one. Any value that a race leaves is true. */
+    private @Nullable Object disjointFrom;
 
     private CompositeView(List<BufferView> parts) {
         this.parts = parts.toArray(BufferView[]::new);
@@ -39,6 +46,19 @@ public final class CompositeView implements BufferView {
         return Overlap.among(List.of(parts));
     }
 
+    /** Remembers the answer no, because a loop passes the same two views again and again. */
+    @SuppressWarnings("ReferenceEquality")
+    boolean overlaps(CompositeView other) {
+        if (disjointFrom == other.identity) {
+            return false;
+        }
+        boolean overlaps = Overlap.bySpans(this, other);
+        if (!overlaps) {
+            disjointFrom = other.identity;
+        }
+        return overlaps;
+    }
+
     @Override
     public long bytes() {
         return starts[parts.length];
@@ -63,6 +83,12 @@ public final class CompositeView implements BufferView {
             long from = Math.max(offset, starts[i]);
             parts[i].forEachRun(from - starts[i], Math.min(offset + length, starts[i + 1]) - from, visitor);
         }
+    }
+
+    @Override
+    public void visitRunAt(long offset, long length, RunVisitor visitor) {
+        int part = partAt(offset);
+        parts[part].visitRunAt(offset - starts[part], Math.min(length, starts[part + 1] - offset), visitor);
     }
 
     @Override

@@ -112,6 +112,11 @@ public final class ContiguousView implements BufferView {
     }
 
     @Override
+    public void visitRunAt(long offset, long length, RunVisitor visitor) {
+        visitor.visit(this, offset, length);
+    }
+
+    @Override
     public List<ContiguousView> spans() {
         return singletonSpans;
     }

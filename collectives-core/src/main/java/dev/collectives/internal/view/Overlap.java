@@ -18,6 +18,13 @@ public final class Overlap {
         if (first instanceof ContiguousView one && second instanceof ContiguousView other) {
             return one.overlaps(other);
         }
+        if (first instanceof CompositeView one && second instanceof CompositeView other) {
+            return one.overlaps(other);
+        }
+        return bySpans(first, second);
+    }
+
+    static boolean bySpans(BufferView first, BufferView second) {
         List<ContiguousView> left = first.spans();
         List<ContiguousView> right = second.spans();
         boolean many = (long) left.size() * right.size() > MAX_DIRECT_PAIRS;

@@ -59,6 +59,12 @@ public final class StridedView implements BufferView {
     }
 
     @Override
+    public void visitRunAt(long offset, long length, RunVisitor visitor) {
+        long within = (skipped + offset) % block;
+        base.visitRunAt((skipped + offset) / block * stride + within, Math.min(length, block - within), visitor);
+    }
+
+    @Override
     public List<ContiguousView> spans() {
         return spans;
     }

@@ -1,18 +1,18 @@
 package dev.collectives.internal.kernel;
 
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE;
-import static java.lang.foreign.ValueLayout.JAVA_FLOAT;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.DataType;
 import dev.collectives.ReduceOp;
 import dev.collectives.internal.view.BaseKind;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
+import java.lang.reflect.Array;
+import java.lang.reflect.Field;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
@@ -20,8 +20,9 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** A JVM without the Vector API must get the same bits as one with it. */
 class KernelTableTest {
-    private static final int BYTES = 16 * KernelTable.MAX_VECTOR_BYTES + 48;
-
+    private static final int BYTES = 80 * KernelTable.MAX_VECTOR_BYTES + 48;
+    private static final List<DataType> FLOATING =
+            List.of(DataType.FLOAT16, DataType.BFLOAT16, DataType.FLOAT32, DataType.FLOAT64);
     private static final double[] SPECIAL = {
         0.0,
         -0.0,
@@ -30,78 +31,116 @@ class KernelTableTest {
         Double.NEGATIVE_INFINITY,
         Double.MIN_VALUE,
         Float.MIN_VALUE,
-        Float.MAX_VALUE
+        Float.MAX_VALUE,
+        1,
+        -3
     };
 
+    /** Every built-in operator has vectors, except those on indexed types. */
     static Stream<Arguments> vectorized() {
-        List<DataType> floating = List.of(DataType.FLOAT32, DataType.FLOAT64);
-        List<DataType> integers = List.of(
-                DataType.INT8,
-                DataType.INT16,
-                DataType.INT32,
-                DataType.INT64,
-                DataType.UINT8,
-                DataType.UINT16,
-                DataType.UINT32,
-                DataType.UINT64);
-        List<ReduceOp> operators = List.of(
-                ReduceOp.SUM, ReduceOp.PROD, ReduceOp.MIN, ReduceOp.MAX, ReduceOp.BAND, ReduceOp.BOR, ReduceOp.BXOR);
         return Stream.concat(
-                Stream.concat(floating.stream(), integers.stream())
-                        .flatMap(type -> operators.stream()
+                constantsOf(DataType.class)
+                        .filter(type -> !type.toString().endsWith("INDEXED"))
+                        .flatMap(type -> constantsOf(ReduceOp.class)
+                                .filter(op -> !op.equals(ReduceOp.AVG))
                                 .flatMap(op -> Arithmetic.of(type, op).stream()
                                         .map(arithmetic -> Arguments.argumentSet(op + " " + type, type, arithmetic)))),
-                floating.stream()
+                FLOATING.stream()
                         .map(type -> Arguments.argumentSet(
                                 "division " + type, type, FloatFormat.of(type).division())));
     }
 
-    /**
-     * Returns random bits that start at offset 1, so that nothing is aligned. Half of all floating values are special.
-     */
-    private static byte[] operand(DataType type, SplittableRandom random) {
-        byte[] bytes = new byte[1 + BYTES];
-        random.nextBytes(bytes);
-        ByteBuffer values = ByteBuffer.wrap(bytes).order(ByteOrder.nativeOrder());
-        for (int at = 1; at < bytes.length; at += (int) type.byteSize()) {
-            double special = SPECIAL[random.nextInt(SPECIAL.length)];
-            if (type.equals(DataType.FLOAT32) && random.nextBoolean()) {
-                values.putFloat(at, (float) special);
-            } else if (type.equals(DataType.FLOAT64) && random.nextBoolean()) {
-                values.putDouble(at, special);
-            }
-        }
-        return bytes;
-    }
-
-    /** Returns the result as an array that compares by bits, apart from NaN payloads. */
-    private static Object apply(KernelTable kernels, DataType type, byte[] left, byte[] right) {
-        MemorySegment result = MemorySegment.ofArray(new long[BYTES / Long.BYTES]);
-        kernels.apply(
-                KernelTable.combination(BaseKind.BYTES, BaseKind.BYTES, BaseKind.LONGS),
-                left,
-                1,
-                right,
-                1,
-                result.heapBase().orElseThrow(),
-                0,
-                BYTES);
-        return type.equals(DataType.FLOAT32)
-                ? result.toArray(JAVA_FLOAT)
-                : type.equals(DataType.FLOAT64) ? result.toArray(JAVA_DOUBLE) : result.toArray(JAVA_BYTE);
-    }
-
     @ParameterizedTest
     @MethodSource("vectorized")
-    void vectorsAndAPlainLoopGiveTheSameBits(DataType type, Arithmetic.Scalar arithmetic) {
-        assertThat(arithmetic.vectorOp()).isNotNull();
-        KernelTable vectors = new KernelTable(arithmetic, true);
-        KernelTable plain = new KernelTable(arithmetic, false);
+    void vectorsAndAPlainLoopGiveTheSameBits(DataType type, Arithmetic arithmetic) {
+        VectorOp vectorOp = arithmetic.vectorOp();
+        KernelTable vectors = new KernelTable(arithmetic, vectorOp);
+        KernelTable plain = new KernelTable(arithmetic, null);
+        FloatFormat format = type.toString().matches(".*(FLOAT|COMPLEX).*") ? FloatFormat.of(type) : null;
         SplittableRandom random = new SplittableRandom(5);
-        for (int trial = 0; trial < 200; trial++) {
-            byte[] left = operand(type, random);
-            byte[] right = operand(type, random);
-            assertThat(apply(vectors, type, left, right)).isEqualTo(apply(plain, type, left, right));
+        for (int trial = 0; trial < 20; trial++) {
+            // Native operands start at offset 1, so that nothing is aligned.
+            BaseKind kind = trial % 2 == 0 && vectorOp.takesUserMemory() ? vectorOp.arrayKind() : BaseKind.RAW;
+            Operand left = Operand.of(kind, vectorOp).randomized(format, random);
+            Operand right = Operand.of(BaseKind.RAW, vectorOp).randomized(format, random);
+            Operand actual = Operand.of(kind, vectorOp);
+            Operand expected = Operand.of(kind, vectorOp);
+
+            assertThat(vectors.suits(kind, left.offset)).isTrue();
+            actual.set(vectors, left, right);
+            expected.set(plain, left, right);
+
+            assertThat(actual.values(format)).isEqualTo(expected.values(format));
+        }
+    }
+
+    private record Operand(BaseKind kind, Object base, long offset) {
+        static Operand of(BaseKind kind, VectorOp op) {
+            if (kind != BaseKind.RAW) {
+                return new Operand(kind, Array.newInstance(op.type(), BYTES + 24), 24);
+            }
+            MemorySegment memory = Arena.ofAuto().allocate(BYTES + 1, Long.BYTES);
+            return new Operand(kind, memory, memory.address() + 1);
+        }
+
+        MemorySegment bytes() {
+            return (kind == BaseKind.RAW
+                    ? ((MemorySegment) base).asSlice(1)
+                    : kind.segment(base).asSlice(offset, BYTES));
+        }
+
+        /** Half of all floating values are special, and many integers are 0. */
+        Operand randomized(FloatFormat format, SplittableRandom random) {
+            MemorySegment bytes = bytes();
+            int width = format == null ? Long.BYTES : format.width();
+            for (int at = 0; at < BYTES; at += width) {
+                long special = format == null ? 0 : format.encode(SPECIAL[random.nextInt(SPECIAL.length)]);
+                long[] bits = {random.nextBoolean() ? special : random.nextLong()};
+                MemorySegment.copy(MemorySegment.ofArray(bits), 0, bytes, at, width);
+            }
+            return this;
+        }
+
+        void set(KernelTable kernels, Operand left, Operand right) {
+            kernels.apply(
+                    KernelTable.combination(left.kind, right.kind, kind),
+                    left.base,
+                    left.offset,
+                    right.base,
+                    right.offset,
+                    base,
+                    offset,
+                    BYTES);
+        }
+
+        /** Returns an array that compares by bits, apart from the payloads of NaNs. */
+        Object values(FloatFormat format) {
+            MemorySegment bytes = bytes();
+            if (format == null) {
+                return bytes.toArray(JAVA_BYTE);
+            }
+            return LongStream.range(0, BYTES / format.width())
+                    .map(index -> {
+                        long[] bits = new long[1];
+                        MemorySegment.copy(
+                                bytes, index * format.width(), MemorySegment.ofArray(bits), 0, format.width());
+                        return Double.doubleToLongBits(format.decode(bits[0]));
+                    })
+                    .toArray();
+        }
+    }
+
+    private static <T> Stream<T> constantsOf(Class<T> type) {
+        return Stream.of(type.getFields())
+                .filter(field -> field.getType() == type)
+                .map(field -> type.cast(valueOf(field)));
+    }
+
+    private static Object valueOf(Field field) {
+        try {
+            return field.get(null);
+        } catch (IllegalAccessException e) {
+            throw new LinkageError(field.toString(), e);
         }
     }
 }
