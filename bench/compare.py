@@ -66,7 +66,7 @@ def run(command: str) -> Times:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--ops", default="allreduce", help="of barrier,allreduce,broadcast,allgather,alltoall")
+    parser.add_argument("--ops", default="allreduce", help="any that mpi_reference.c lists")
     parser.add_argument("--bytes", default="8,1024,65536,1048576,16777216")
     parser.add_argument("--transport", choices=["shm", "tcp"], default="shm")
     parser.add_argument("--ranks", type=int, default=2)
@@ -91,13 +91,13 @@ def main() -> None:
 
     ours = best.pop("candidate")
     ratios = []
-    print(f"{'op':10} {'bytes':>9} {'ours µs':>10} {'peer µs':>10} {'ratio':>6}  fastest peer")
+    print(f"{'op':13} {'bytes':>9} {'ours µs':>10} {'peer µs':>10} {'ratio':>6}  fastest peer")
     for case in next(iter(best.values())):
         if case not in ours:
             sys.exit(f"the candidate printed no time for {case}")
         time, name = min((times[case], name) for name, times in best.items())
         ratios.append(ours[case] / time)
-        print(f"{case[0]:10} {case[1]:9} {ours[case]:10.3f} {time:10.3f} {ratios[-1]:6.2f}  {name}")
+        print(f"{case[0]:13} {case[1]:9} {ours[case]:10.3f} {time:10.3f} {ratios[-1]:6.2f}  {name}")
     print(f"geomean {geometric_mean(ratios):.2f} worst {max(ratios):.2f}")
 
 

@@ -8,12 +8,12 @@ import dev.collectives.app.connect.WorldConnector;
 import dev.collectives.app.connect.WorldTarget;
 import dev.collectives.app.console.ConsoleClient;
 import dev.collectives.app.console.ConsoleRequest;
-import dev.collectives.app.process.RankProcesses;
 import dev.collectives.app.rank.JvmProfile;
 import dev.collectives.app.rank.RankLauncher;
 import dev.collectives.app.timing.BenchmarkCase;
 import dev.collectives.app.timing.BufferLocation;
 import dev.collectives.app.timing.CallMode;
+import dev.collectives.app.timing.DataKind;
 import dev.collectives.app.timing.ElementType;
 import dev.collectives.app.timing.Measurement;
 import dev.collectives.app.timing.TimedOperation;
@@ -23,7 +23,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.function.IntFunction;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,14 +45,16 @@ final class BenchCommand {
     @Command(
             name = "bench",
             description = "Times collective calls",
-            help =
-                    "bench" + WorldTarget.USAGE
-                            + " [--op a,b|all] [--bytes a,b] [--memory heap|native|shared] [--type double|float|long]"
-                            + " [--form blocking|async|persistent|hazelcast] [--format table|plain|csv|json] [--json] [--plot F.svg] [--no-vectors]")
+            help = "bench" + WorldTarget.USAGE
+                    + " [--op a,b|all] [--bytes a,b] [--memory heap|native|shared] [--type double|float|long]"
+                    + " [--form blocking|async|persistent|hazelcast] [--format table|plain|csv|json] [--json] [--plot F.svg] [--no-vectors]"
+                    + " [--kinds a,b|all]")
     public void bench(
             @Option(description = WorldTarget.RANKS) @Nullable Integer ranks,
             @Option(description = WorldTarget.MEMBERS) @Nullable String members,
-            @Option(description = "Operations, such as allreduce or reducescatter, or all", defaultValue = "allreduce")
+            @Option(
+                            description = "Operations, such as allreduce or pingpong, or all collectives",
+                            defaultValue = "allreduce")
                     String[] op,
             @Option(
                             description = "One rank's contribution, or its block for each peer",
@@ -71,6 +72,10 @@ final class BenchCommand {
             @Option(description = "The same as --format json") boolean json,
             @Option(longName = "no-vectors", description = "Starts the ranks without the Vector API module")
                     boolean noVectors,
+            @Option(
+                            description =
+                                    "Instead compares an allreduce of these types, operators or views with one of doubles")
+                    String @Nullable [] kinds,
             CommandContext context)
             throws InterruptedException {
         WorldTarget target = new WorldTarget(ranks, members);
@@ -78,9 +83,17 @@ final class BenchCommand {
         if (isRunning && (noVectors || form == CallMode.HAZELCAST)) {
             throw CommandException.wrongUsage("--no-vectors and --form hazelcast need ranks of their own");
         }
+        JvmProfile jvm = noVectors ? JvmProfile.WITHOUT_VECTORS : JvmProfile.PEAK_SPEED;
+        if (kinds != null) {
+            if (isRunning || json || plot != null) {
+                throw CommandException.wrongUsage("--kinds needs ranks of its own, and prints only a table");
+            }
+            compareKinds(List.of(kinds), requireNonNullElse(ranks, WorldConnector.DEFAULT_RANKS), jvm);
+            return;
+        }
         List<TimedOperation> operations = Stream.of(op)
                 .flatMap(name -> name.equalsIgnoreCase("all")
-                        ? Stream.of(TimedOperation.values())
+                        ? Stream.of(TimedOperation.values()).filter(TimedOperation::isCollective)
                         : Stream.of(TimedOperation.named(name)))
                 .toList();
         if (form == CallMode.HAZELCAST
@@ -89,7 +102,11 @@ final class BenchCommand {
                         && type == ElementType.DOUBLE)) {
             throw CommandException.wrongUsage("--form hazelcast has only an allreduce of doubles on the heap");
         }
-        if (memory == BufferLocation.NATIVE && form != CallMode.BLOCKING) {
+        if (form != CallMode.BLOCKING && !operations.stream().allMatch(TimedOperation::isCollective)) {
+            throw CommandException.wrongUsage("--form is only for collectives");
+        }
+        if (memory == BufferLocation.NATIVE
+                && (form != CallMode.BLOCKING || operations.stream().anyMatch(TimedOperation::isAsync))) {
             throw CommandException.wrongUsage("--memory native is confined, so only blocking calls can use it");
         }
         String chart = plot == null ? null : requireWritable(plot);
@@ -101,12 +118,17 @@ final class BenchCommand {
         }
         int size = requireNonNullElse(ranks, WorldConnector.DEFAULT_RANKS);
         BenchRank.Task own = task.apply(size);
-        RankLauncher.run(
-                BenchRank.class,
-                new RankProcesses(size),
-                noVectors ? JvmProfile.WITHOUT_VECTORS : JvmProfile.PEAK_SPEED,
-                Map.of(),
-                _ -> own);
+        RankLauncher.run(BenchRank.class, size, jvm, _ -> own);
+    }
+
+    private static void compareKinds(List<String> names, int ranks, JvmProfile jvm) throws InterruptedException {
+        for (String name : names) {
+            if (DataKind.all().stream().noneMatch(kind -> KindsRank.Task.matches(kind, name))) {
+                throw CommandException.wrongUsage("--kinds has no '" + name
+                        + "'. Try all, or a type, an operator or a view, such as float16, avg or concat");
+            }
+        }
+        RankLauncher.run(KindsRank.class, ranks, jvm, _ -> new KindsRank.Task(names));
     }
 
     private static List<Measurement> runAsJob(

@@ -13,11 +13,14 @@ public record BenchmarkCase(TimedOperation operation, long bytes, ElementType el
 
     /** Returns how many calls are timed. */
     public int rounds() {
-        if (bytes <= 4 << 10) {
+        long moved = bytes * operation.parts();
+        if (operation == TimedOperation.LATE) {
+            return 60;
+        } else if (moved <= 4 << 10) {
             return 20_000;
-        } else if (bytes <= 256 << 10) {
+        } else if (moved <= 256 << 10) {
             return 2_000;
         }
-        return bytes <= 4 << 20 ? 200 : 30;
+        return moved <= 4 << 20 ? 200 : 30;
     }
 }

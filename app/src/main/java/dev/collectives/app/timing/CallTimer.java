@@ -32,6 +32,7 @@ public final class CallTimer implements AutoCloseable {
     /** The buffer that is passed as the call's input. In a broadcast, ranks other than the root pass their output. */
     private final TypedBuffer data;
 
+    private final @Nullable Workload workload;
     private @Nullable PersistentCollective prepared;
     private @Nullable HazelcastAllReduce baseline;
 
@@ -53,6 +54,8 @@ public final class CallTimer implements AutoCloseable {
                 LongStream.generate(benchmarkCase::count).limit(world.size()).toArray());
         data = (operation == TimedOperation.BROADCAST && rank != TimedOperation.ROOT ? out : in).buffer();
         nanos = new long[benchmarkCase.rounds()];
+        workload =
+                operation.isCollective() ? null : new Workload(benchmarkCase, rank, world.size(), data, out.buffer());
         if (benchmarkCase.form() == CallMode.PERSISTENT) {
             prepared = operation.prepare(world.persistent(), data, out.buffer(), blocks);
         } else if (benchmarkCase.form() == CallMode.HAZELCAST) {
@@ -108,6 +111,9 @@ public final class CallTimer implements AutoCloseable {
     }
 
     private long timeCall(CollectiveTemplate caller) {
+        if (workload != null) {
+            return workload.time(caller);
+        }
         long start = System.nanoTime();
         switch (benchmarkCase.form()) {
             case BLOCKING -> operation.call(caller, data, out.buffer(), blocks);

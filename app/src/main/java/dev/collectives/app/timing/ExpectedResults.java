@@ -12,9 +12,9 @@ record ExpectedResults(BenchmarkCase benchmarkCase, int rank, int ranks, Inputs 
 
     void check(TypedBuffer result) {
         MemorySegment values = result.segment();
-        for (int index = 0; benchmarkCase.operation().givesResultTo(rank) && index < result.count(); index++) {
+        for (int index = 0; benchmarkCase.operation().givesResultTo(rank, ranks) && index < result.count(); index++) {
             double actual = benchmarkCase.element().get(values, index);
-            if (actual != (double) expected(index)) {
+            if (isWritten(index) && actual != (double) expected(index)) {
                 throw CommandException.failure("%s of %s bytes gave %s at index %s, where %s is right"
                         .formatted(
                                 benchmarkCase.operation().label(),
@@ -26,6 +26,12 @@ record ExpectedResults(BenchmarkCase benchmarkCase, int rank, int ranks, Inputs 
         }
     }
 
+    private boolean isWritten(int index) {
+        TimedOperation operation = benchmarkCase.operation();
+        int count = benchmarkCase.count();
+        return operation.isCollective() || index % count < Workload.lengthOf(operation, count, index / count);
+    }
+
     private long expected(int index) {
         int count = benchmarkCase.count();
         return switch (benchmarkCase.operation()) {
@@ -34,7 +40,8 @@ record ExpectedResults(BenchmarkCase benchmarkCase, int rank, int ranks, Inputs 
             case SCATTER, SCATTER_V -> inputs.at(TimedOperation.ROOT, rank * count + index);
             case GATHER, GATHER_V, ALL_GATHER, ALL_GATHER_V -> inputs.at(index / count, index % count);
             case ALL_TO_ALL, ALL_TO_ALL_V -> inputs.at(index / count, rank * count + index % count);
-            case REDUCE, ALL_REDUCE -> sum(ranks, index);
+            case PINGPONG, EXCHANGE, STREAM -> inputs.at(Workload.peerOf(rank, ranks), index);
+            case REDUCE, ALL_REDUCE, VARIED, LAYERS, LATE -> sum(ranks, index);
             case REDUCE_SCATTER, REDUCE_SCATTER_V -> sum(ranks, rank * count + index);
             case SCAN -> sum(rank + 1, index);
             case EXCLUSIVE_SCAN -> sum(rank, index);

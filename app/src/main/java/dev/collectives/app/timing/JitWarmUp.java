@@ -62,6 +62,9 @@ public final class JitWarmUp {
             }
             for (BufferLocation memory : BufferLocation.values()) {
                 for (TimedOperation operation : operations) {
+                    if (operation == TimedOperation.LATE || (operation.isAsync() && memory == BufferLocation.NATIVE)) {
+                        continue;
+                    }
                     CallTimer timer =
                             new CallTimer(world, BenchmarkCase.of(operation, (long) count * Double.BYTES), memory);
                     releases.add(timer::close);
@@ -78,7 +81,11 @@ public final class JitWarmUp {
 
     /** Repeats the calls in bursts until they cause no more compilation on any rank. */
     public void untilCompiled(Runnable calls) throws InterruptedException {
-        for (int burst = 0, quiet = 0; burst < MAX_BURSTS && quiet < QUIET_BURSTS; burst++) {
+        untilCompiled(calls, QUIET_BURSTS);
+    }
+
+    public void untilCompiled(Runnable calls, int quietBursts) throws InterruptedException {
+        for (int burst = 0, quiet = 0; burst < MAX_BURSTS && quiet < quietBursts; burst++) {
             long compiling = compiler.getTotalCompilationTime();
             long end = System.nanoTime() + BURST.toNanos();
             do {

@@ -9,6 +9,7 @@ import dev.collectives.app.cli.CommandException;
 import dev.collectives.internal.tooling.OperationInfo;
 import dev.collectives.plan.Operation;
 import java.util.Locale;
+import java.util.stream.Stream;
 
 /** The operations that can be timed. Buffers are measured in blocks, each the size of one rank's contribution. */
 public enum TimedOperation {
@@ -27,9 +28,31 @@ public enum TimedOperation {
     SCATTER_V,
     ALL_GATHER_V,
     ALL_TO_ALL_V,
-    REDUCE_SCATTER_V;
+    REDUCE_SCATTER_V,
+
+    // Each of these is a Workload.
+    PINGPONG,
+    EXCHANGE,
+    STREAM,
+    VARIED,
+    LAYERS,
+    LATE;
 
     static final int ROOT = 0;
+
+    public boolean isCollective() {
+        return compareTo(PINGPONG) < 0;
+    }
+
+    /** Returns whether it makes async calls of its own. */
+    public boolean isAsync() {
+        return this == STREAM || this == LAYERS;
+    }
+
+    /** Returns how many calls or messages it makes, each on a block of its own. */
+    int parts() {
+        return isAsync() || this == VARIED ? Workload.PARTS : 1;
+    }
 
     /**
      * Makes the blocking call. The V forms use {@code blocks} as their layout, and a broadcast uses only {@code in}.
@@ -52,6 +75,7 @@ public enum TimedOperation {
             case ALL_GATHER_V -> world.allGatherV(in, out, blocks);
             case ALL_TO_ALL_V -> world.allToAllV(in, blocks, out, blocks);
             case REDUCE_SCATTER_V -> world.reduceScatterV(in, blocks, out, ReduceOp.SUM);
+            default -> throw new IllegalStateException(this + " is not one collective");
         }
     }
 
@@ -73,19 +97,25 @@ public enum TimedOperation {
             case ALL_GATHER_V -> calls.allGatherV(in, out, blocks);
             case ALL_TO_ALL_V -> calls.allToAllV(in, blocks, out, blocks);
             case REDUCE_SCATTER_V -> calls.reduceScatterV(in, blocks, out, ReduceOp.SUM);
+            default -> throw new IllegalStateException(this + " is not one collective");
         };
     }
 
     public int inputBlocks(int ranks) {
-        return info().inputBlocks(ranks);
+        return isCollective() ? info().inputBlocks(ranks) : parts();
     }
 
     public int outputBlocks(int ranks) {
-        return info().outputBlocks(ranks);
+        return isCollective() ? info().outputBlocks(ranks) : parts();
     }
 
-    boolean givesResultTo(int rank) {
-        return this == BROADCAST || info().hasOutput(rank == ROOT);
+    boolean givesResultTo(int rank, int ranks) {
+        return switch (this) {
+            case PINGPONG, EXCHANGE -> Workload.peerOf(rank, ranks) != CollectiveTemplate.NO_RANK;
+            case STREAM -> rank % 2 == 1;
+            case BROADCAST, VARIED, LAYERS, LATE -> true;
+            default -> info().hasOutput(rank == ROOT);
+        };
     }
 
     /**
@@ -95,7 +125,10 @@ public enum TimedOperation {
     double busBlocks(int ranks) {
         return switch (this) {
             case BARRIER -> 0;
-            case ALL_REDUCE -> 2.0 * (ranks - 1) / ranks;
+            case ALL_REDUCE, LATE -> 2.0 * (ranks - 1) / ranks;
+            case VARIED, LAYERS -> (Workload.PARTS + 1.0) * (ranks - 1) / ranks;
+            case PINGPONG -> 2;
+            case EXCHANGE, STREAM -> parts();
             case BROADCAST, REDUCE, SCAN, EXCLUSIVE_SCAN -> Math.min(1, ranks - 1);
             default -> ranks - 1;
         };
@@ -112,7 +145,11 @@ public enum TimedOperation {
     /** Parses a name in any spelling, such as {@code allreduce} or {@code all-reduce}. */
     public static TimedOperation named(String name) {
         try {
-            return valueOf(OperationInfo.named(name).operation().name());
+            return Stream.of(values())
+                    .filter(operation -> operation.label().equalsIgnoreCase(name))
+                    .findFirst()
+                    .orElseGet(
+                            () -> valueOf(OperationInfo.named(name).operation().name()));
         } catch (IllegalArgumentException e) {
             throw CommandException.wrongUsage(String.valueOf(e.getMessage()));
         }
