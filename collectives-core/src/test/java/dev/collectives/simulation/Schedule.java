@@ -59,7 +59,8 @@ final class Schedule {
         Timeouts timeouts = new Timeouts(
                 Duration.ofSeconds(loop.random.nextInt(5, 9)),
                 Duration.ofSeconds(loop.random.nextInt(1, 4)),
-                Duration.ofSeconds(loop.random.nextInt(1, 4)));
+                Duration.ofSeconds(loop.random.nextInt(1, 4)),
+                Duration.ofMillis(2));
         int minSize = loop.oneIn(4) ? 1 + loop.random.nextInt(ranks) : 1;
         MembershipSettings membership =
                 new MembershipSettings(Secret.NONE, minSize, InetAddress.getLoopbackAddress(), 0, 0, _ -> {});

@@ -44,6 +44,7 @@ public final class CollectivesProperties {
     private final Limits limits = new Limits();
     private final Rcache rcache = new Rcache();
     private final Topology topology = new Topology();
+    private final Wait wait = new Wait();
 
     public boolean isEnabled() {
         return enabled;
@@ -83,6 +84,10 @@ public final class CollectivesProperties {
 
     public Topology getTopology() {
         return topology;
+    }
+
+    public Wait getWait() {
+        return wait;
     }
 
     public Cluster getCluster() {
@@ -480,6 +485,21 @@ public final class CollectivesProperties {
 
         public Map<String, String> getConfig() {
             return config;
+        }
+    }
+
+    /** How a call waits for other ranks. */
+    public static final class Wait {
+
+        /** How long a waiting call keeps its core before it sleeps. If unset, 20ms, or 2ms where ranks outnumber cores or under a CPU quota. */
+        private @Nullable Duration spin;
+
+        public @Nullable Duration getSpin() {
+            return spin;
+        }
+
+        public void setSpin(@Nullable Duration spin) {
+            this.spin = spin;
         }
     }
 }

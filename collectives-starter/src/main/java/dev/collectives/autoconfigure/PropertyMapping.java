@@ -54,7 +54,8 @@ final class PropertyMapping {
                 .set(Property.SHARED_MEMORY_SIZE, limits.getSharedMemory())
                 .set(Property.RCACHE_MAX_COUNT, properties.getRcache().getMaxCount())
                 .set(Property.RCACHE_MAX_SIZE, properties.getRcache().getMaxSize())
-                .set(Property.HOST, properties.getTopology().getHost());
+                .set(Property.HOST, properties.getTopology().getHost())
+                .set(Property.WAIT_SPIN, properties.getWait().getSpin());
         set(values, Section.ALGORITHM, properties.getAlgorithm());
         set(values, Section.GROUPS, properties.getGroups());
         set(values, Section.UCX_CONFIG, ucx.getConfig());

@@ -88,7 +88,8 @@ class SettingsTest {
                                         List.of("eth0", "mlx5_0:1"),
                                         "lo",
                                         Map.of("TCP_PORT_RANGE", "7000-7100", "TCP_TX_SEG_SIZE", "64K")))
-                        .with(new Timeouts(Duration.ofSeconds(30), Duration.ofSeconds(10), Duration.ofSeconds(20)))
+                        .with(new Timeouts(
+                                Duration.ofSeconds(30), Duration.ofSeconds(10), Duration.ofSeconds(20), null))
                         .with(
                                 new MembershipSettings(
                                         Secret.NONE,

@@ -37,7 +37,8 @@ public enum Property {
     SHARED_MEMORY_SIZE("limits.shared-memory", "128MB"),
     RCACHE_MAX_COUNT("rcache.max-count", "1024"),
     RCACHE_MAX_SIZE("rcache.max-size", "64GB"),
-    HOST("topology.host", "");
+    HOST("topology.host", ""),
+    WAIT_SPIN("wait.spin", "");
 
     public static final String PREFIX = "collectives";
 

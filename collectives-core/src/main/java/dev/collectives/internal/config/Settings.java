@@ -45,6 +45,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Checks the properties, and turns them into each layer's settings. Every method throws {@link InvalidPropertyException}. */
 public final class Settings {
@@ -186,7 +187,19 @@ public final class Settings {
     }
 
     public Timeouts timeouts() {
-        return new Timeouts(timeout(TIMEOUT), timeout(JOIN_TIMEOUT), failureTimeout());
+        return new Timeouts(timeout(TIMEOUT), timeout(JOIN_TIMEOUT), failureTimeout(), spin());
+    }
+
+    private @Nullable Duration spin() {
+        if (!values.isSet(Property.WAIT_SPIN)) {
+            return null;
+        }
+        Duration spin = values.duration(Property.WAIT_SPIN);
+        values.check(
+                Property.WAIT_SPIN,
+                !spin.isNegative() && spin.compareTo(MAX_TIMEOUT) <= 0,
+                "a time from 0 to 100 years, such as 20ms");
+        return spin;
     }
 
     MembershipSettings membership(InetAddress address, Consumer<ClusterEvent> events) {

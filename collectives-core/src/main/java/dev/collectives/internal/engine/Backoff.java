@@ -1,22 +1,35 @@
 package dev.collectives.internal.engine;
 
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
 /**
  * Decides how a thread waits: it spins, then yields, then sleeps for a share of the time that it has already waited.
  */
 final class Backoff {
     private static final int SPINS = 2000;
     private static final int TIMED_SPINS = 100;
-    private static final long YIELD_NANOS = 2_000_000;
+
+    /** After a sleep, a thread notices its peer about a hundredth of this too late. */
+    private static final long LONG_BUSY_NANOS = 20_000_000;
+
+    private static final long SHORT_BUSY_NANOS = 2_000_000;
     private static final long INITIAL_MAX_SLEEP_NANOS = 20_000_000;
     private static final long MAX_SLEEP_NANOS = 50_000_000;
 
     private static final long STALL_NANOS = 250_000_000;
 
     private final int spins;
+    private final long busyNanos;
 
-    /** Where ranks outnumber cores there is no spinning, because it would keep the awaited rank from running. */
-    Backoff(boolean oversubscribed) {
-        spins = oversubscribed ? 0 : SPINS;
+    /**
+     * Where ranks outnumber cores there is no spinning, because it would keep the awaited rank from running.
+     *
+     * @param spin how long the user wants a caller to keep its core, if that is set
+     */
+    Backoff(boolean oversubscribed, boolean underQuota, @Nullable Duration spin) {
+        busyNanos = spin != null ? spin.toNanos() : oversubscribed || underQuota ? SHORT_BUSY_NANOS : LONG_BUSY_NANOS;
+        spins = oversubscribed || busyNanos == 0 ? 0 : SPINS;
     }
 
     /** Returns whether to spin after this many rounds without progress. */
@@ -42,10 +55,18 @@ final class Backoff {
         return sinceWorkNanos > STALL_NANOS;
     }
 
-    /** Returns how long to sleep, or 0 to yield. */
+    /** Returns how long a caller should sleep, or 0 to yield. */
     long sleepNanos(long idleNanos) {
+        return idleNanos < busyNanos ? 0 : shareOf(idleNanos);
+    }
+
+    /** The progress thread gives its core back sooner, because the application has work for it. */
+    long backgroundSleepNanos(long idleNanos) {
+        return idleNanos < Math.min(busyNanos, SHORT_BUSY_NANOS) ? 0 : shareOf(idleNanos);
+    }
+
+    private static long shareOf(long idleNanos) {
         // The cap grows after some seconds, because the wake-ups would otherwise be most of what a waiting rank costs.
-        long maxSleep = Math.clamp(idleNanos / 256, INITIAL_MAX_SLEEP_NANOS, MAX_SLEEP_NANOS);
-        return idleNanos < YIELD_NANOS ? 0 : Math.min(maxSleep, idleNanos / 32);
+        return Math.clamp(idleNanos / 32, 1, Math.clamp(idleNanos / 256, INITIAL_MAX_SLEEP_NANOS, MAX_SLEEP_NANOS));
     }
 }

@@ -16,6 +16,7 @@ import dev.collectives.internal.transport.Network;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.internal.transport.TransportSettings;
 import dev.collectives.internal.wire.MemberRecord;
+import java.time.Duration;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -41,6 +42,7 @@ public final class Engine implements AutoCloseable {
 
     private final Ticker ticker;
     private final long callTimeoutNanos;
+    private final @Nullable Duration spin;
     private final Transport transport;
     private final ProgressLoop loop;
     private final DecisionLog decisions = new DecisionLog();
@@ -62,6 +64,7 @@ public final class Engine implements AutoCloseable {
             TransportSettings settings,
             Transport.WorldListener listener) {
         ticker = settings.ticker();
+        spin = settings.timeouts().spin();
         callTimeoutNanos = TimeUnit.NANOSECONDS.convert(settings.timeouts().call());
         EngineLock lock = new EngineLock(ticker.scheduler());
         transport = new Transport(network, self, settings, lock, listener);
@@ -232,9 +235,9 @@ public final class Engine implements AutoCloseable {
         transport.setWorld(IntStream.range(0, world.size()).map(world::peerId).toArray());
         List<Placement> placements =
                 world.processes().stream().map(MemberRecord::placement).toList();
-        loop.setOversubscribed(placements
-                .get(world.rank())
-                .isOversubscribed(placements, Runtime.getRuntime().availableProcessors()));
+        Placement own = placements.get(world.rank());
+        int cores = Runtime.getRuntime().availableProcessors();
+        loop.setBackoff(new Backoff(own.isOversubscribed(placements, cores), own.isUnderQuota(cores), spin));
     }
 
     /** Returns a copy, so that the caller can close groups while it iterates. */

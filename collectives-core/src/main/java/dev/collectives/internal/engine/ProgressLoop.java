@@ -38,7 +38,7 @@ final class ProgressLoop {
     private final Queue<Runnable> deferred = new ConcurrentLinkedQueue<>();
 
     @GuardedBy("lock")
-    private Backoff backoff = new Backoff(false);
+    private Backoff backoff = new Backoff(false, false, null);
 
     /** The progress thread sets this on each tick, so that a busy caller checks deadlines and control messages. */
     private volatile boolean housekeepingDue;
@@ -92,8 +92,8 @@ final class ProgressLoop {
     }
 
     @GuardedBy("lock")
-    void setOversubscribed(boolean oversubscribed) {
-        backoff = new Backoff(oversubscribed);
+    void setBackoff(Backoff backoff) {
+        this.backoff = backoff;
     }
 
     Backoff backoff() {

@@ -127,7 +127,7 @@ final class ProgressThread {
                         !loop.hasActiveGroups() || !loop.backoff().isStalled(backoffNow - noProgressSince);
                 idleRounds = progressed || (hadEvents && eventsCount) ? 0 : idleRounds + 1;
                 idleSince = idleRounds <= 1 ? backoffNow : idleSince;
-                sleepNanos = loop.backoff().sleepNanos(backoffNow - idleSince);
+                sleepNanos = idleRounds == 0 ? 0 : loop.backoff().backgroundSleepNanos(backoffNow - idleSince);
             } finally {
                 lock.unlock();
             }

@@ -1,16 +1,22 @@
 package dev.collectives.internal.time;
 
 import java.time.Duration;
+import org.jspecify.annotations.Nullable;
 
 /**
- * All timeouts of a world. The user sets the three components. The constants belong to the protocols, and are the same
+ * All timeouts of a world. The user sets the components. The constants belong to the protocols, and are the same
  * in every world.
  *
  * @param call the deadline of a call
  * @param join how long to wait for all ranks to come, or for replacements
  * @param failure how long a rank may be silent before it counts as lost
+ * @param spin how long a waiting call keeps its core, or null to let the host's load decide
  */
-public record Timeouts(Duration call, Duration join, Duration failure) {
+public record Timeouts(
+        Duration call,
+        Duration join,
+        Duration failure,
+        @Nullable Duration spin) {
     // Joining.
 
     /** How long a process that cannot join waits for the others, to tell them why. */
@@ -145,14 +151,14 @@ public record Timeouts(Duration call, Duration join, Duration failure) {
     public static final Duration HAZELCAST_MERGE = Duration.ofSeconds(15);
 
     public Timeouts withCall(Duration timeout) {
-        return new Timeouts(timeout, join, failure);
+        return new Timeouts(timeout, join, failure, spin);
     }
 
     public Timeouts withJoin(Duration timeout) {
-        return new Timeouts(call, timeout, failure);
+        return new Timeouts(call, timeout, failure, spin);
     }
 
     public Timeouts withFailure(Duration timeout) {
-        return new Timeouts(call, join, timeout);
+        return new Timeouts(call, join, timeout, spin);
     }
 }

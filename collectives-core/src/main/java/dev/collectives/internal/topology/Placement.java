@@ -84,7 +84,7 @@ public record Placement(
      */
     public boolean isOversubscribed(List<Placement> all, int usableCores) {
         BitSet cores = cores();
-        if (usableCores < cores.cardinality()
+        if (isUnderQuota(usableCores)
                 && all.stream().filter(other -> other.memory.equals(memory)).count() > usableCores) {
             return true;
         }
@@ -95,6 +95,11 @@ public record Placement(
                 .toList();
         competitors.forEach(cores::or);
         return competitors.size() > cores.cardinality();
+    }
+
+    /** Returns whether the JVM may use fewer cores than it can run on, so that spinning uses up its time. */
+    public boolean isUnderQuota(int usableCores) {
+        return usableCores < cores().cardinality();
     }
 
     private BitSet cores() {

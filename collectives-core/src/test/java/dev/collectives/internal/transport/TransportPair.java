@@ -77,7 +77,7 @@ final class TransportPair implements AutoCloseable {
                 Tuning.DEFAULT,
                 Profile.BUILT_IN.transfers(),
                 new AttachmentCache.Limits(16, 1 << 20),
-                new Timeouts(Duration.ofMinutes(1), Duration.ofMinutes(1), FAILURE_TIMEOUT),
+                new Timeouts(Duration.ofMinutes(1), Duration.ofMinutes(1), FAILURE_TIMEOUT, null),
                 () -> now += nanosPerReading,
                 Secret.NONE,
                 8 << 20);

@@ -82,6 +82,7 @@ class WorldBuilderTest {
         "limits.shared-memory, 1025MB, a size from 8MB to 1GB",
         "limits.object_size, 4GB, not a valid collectives.limits.object-size",
         "rcache.max-size, 1XB, not a valid collectives.rcache.max-size",
+        "wait.spin, -1ms, not a valid collectives.wait.spin",
         "shared-memory.enabled, maybe, not a valid collectives.shared-memory.enabled",
         "ucx.connect, pigeon, not a valid collectives.ucx.connect",
         "algorithm.all-reduce, fastest, not a valid collectives.algorithm.all-reduce",
