@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
  * kernel.
  */
 public final class KernelTable {
-    static final int MAX_VECTOR_BYTES = 64;
+    public static final int MAX_VECTOR_BYTES = 64;
 
     static final boolean HAS_VECTOR_API =
             ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
@@ -51,11 +51,8 @@ public final class KernelTable {
 
     /** Returns whether the fastest kernel takes an operand. Any other operand is right too, but slow. */
     public boolean suits(BaseKind kind, long offset) {
-        return suits(kind.index(), offset);
-    }
-
-    private boolean suits(int kind, long offset) {
-        return alignmentMasks[kind] != UNSUITED && (offset & alignmentMasks[kind]) == 0;
+        long mask = alignmentMasks[kind.index()];
+        return mask != UNSUITED && (offset & mask) == 0;
     }
 
     /** Returns the index of a combination, for {@link #apply}. */
@@ -63,8 +60,10 @@ public final class KernelTable {
         return (left.index() * BASE_KINDS + right.index()) * BASE_KINDS + result.index();
     }
 
+    /** @param suited whether vectors take all three operands */
     public void apply(
             int combination,
+            boolean suited,
             Object left,
             long leftOffset,
             Object right,
@@ -72,12 +71,7 @@ public final class KernelTable {
             Object result,
             long resultOffset,
             int bytes) {
-        boolean vectors = bytes >= MAX_VECTOR_BYTES
-                && vectorOp != null
-                && suits(combination / BASE_KINDS / BASE_KINDS, leftOffset)
-                && suits(combination / BASE_KINDS % BASE_KINDS, rightOffset)
-                && suits(combination % BASE_KINDS, resultOffset);
-        int whole = vectors ? bytes & -MAX_VECTOR_BYTES : 0;
+        int whole = suited && vectorOp != null ? bytes & -MAX_VECTOR_BYTES : 0;
         if (whole > 0) {
             kernel(true, combination).apply(left, leftOffset, right, rightOffset, result, resultOffset, whole);
         }

@@ -57,6 +57,10 @@ final class BuiltInReduction extends Reduction {
             int bytes) {
         kernels.apply(
                 KernelTable.combination(left.baseKind, right.baseKind, result.baseKind),
+                bytes >= KernelTable.MAX_VECTOR_BYTES
+                        && suits(left, leftOffset)
+                        && suits(right, rightOffset)
+                        && suits(result, resultOffset),
                 left.base,
                 left.origin + leftOffset,
                 right.base,

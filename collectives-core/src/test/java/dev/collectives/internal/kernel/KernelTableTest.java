@@ -104,6 +104,7 @@ class KernelTableTest {
         void set(KernelTable kernels, Operand left, Operand right) {
             kernels.apply(
                     KernelTable.combination(left.kind, right.kind, kind),
+                    true,
                     left.base,
                     left.offset,
                     right.base,
