@@ -78,8 +78,8 @@ final class FaultyRank {
 
     private FaultyRank(Fault fault, int rank, int port) {
         this.fault = fault;
-        // Only a long stop waits for this timeout. Other worlds leave more room for collections and for a loaded host.
-        String failureTimeout = fault.kind() == Fault.Kind.LONG_STOP ? "1s" : "2s";
+        // A JVM whose heap is full does little but collect, which no heartbeat can outlast.
+        String failureTimeout = fault.pressure() == Fault.Pressure.HEAP ? "6s" : "2s";
         CollectiveWorld.Builder builder = CollectiveWorld.builder()
                 .property(
                         "collectives.cluster.failure-timeout",
