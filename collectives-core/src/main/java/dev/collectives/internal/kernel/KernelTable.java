@@ -60,7 +60,7 @@ public final class KernelTable {
         return (left.index() * BASE_KINDS + right.index()) * BASE_KINDS + result.index();
     }
 
-    /** @param suited whether vectors take all three operands */
+    /** Combines two operands into a third. It uses vectors only if the caller has found that they {@link #suits suit} all. */
     public void apply(
             int combination,
             boolean suited,
