@@ -11,6 +11,7 @@ import dev.collectives.CollectiveException;
 import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.TypedBuffer;
+import dev.collectives.internal.testing.RankThreads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
@@ -79,6 +80,25 @@ class TestClusterTest {
                     throw cause;
                 }))
                 .withCause(cause);
+    }
+
+    @Test
+    void ranksThatAreStillClosingAtTheLimitAreNamed() {
+        RankThreads.Work<Integer> work = new RankThreads.Work<>() {
+            @Override
+            public Integer run(int rank) {
+                return rank;
+            }
+
+            @Override
+            public void afterRun(int rank, Throwable failure) throws InterruptedException {
+                new CountDownLatch(rank).await();
+            }
+        };
+
+        assertThatIllegalStateException()
+                .isThrownBy(() -> new RankThreads<Integer>(2, Duration.ofSeconds(1), Duration.ZERO).call(work))
+                .withMessage("Ranks [1] have not ended within 1 s");
     }
 
     @Test
