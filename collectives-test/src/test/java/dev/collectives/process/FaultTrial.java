@@ -49,9 +49,10 @@ final class FaultTrial {
         String members =
                 survivors.stream().map(rank -> jvms.get(rank).pid()).toList().toString();
         for (int rank : survivors) {
-            assertThat(await(rank, FaultyRank.REGROUPED))
-                    .as("the new group of rank %d", rank)
-                    .isEqualTo(members);
+            String outcome = await(rank, FaultyRank.REGROUPED);
+            if (!(mayLackProof() && outcome.matches("PeerFailedException .* no majority.*"))) {
+                assertThat(outcome).as("the new group of rank %d", rank).isEqualTo(members);
+            }
         }
         checkVictim();
         leave();
@@ -69,6 +70,13 @@ final class FaultTrial {
             text.append("%n--- Rank %d is %s".formatted(rank, jvm));
         }
         return text.toString();
+    }
+
+    /** A death during a long collection proves nothing, and these survivors are a majority only with that proof. */
+    private boolean mayLackProof() {
+        return fault.pressure() == Pressure.HEAP
+                && 2 * survivors.size() <= fault.size()
+                && fault.pressed().stream().anyMatch(survivors::contains);
     }
 
     private void join() throws InterruptedException {

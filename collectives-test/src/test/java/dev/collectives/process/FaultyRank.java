@@ -108,16 +108,17 @@ final class FaultyRank {
     }
 
     private void obeyUntilLeft() throws IOException, InterruptedException {
-        Command command;
-        do {
-            command = Command.read();
+        for (Command command = null; command != Command.LEAVE; ) {
+            command = null;
             try {
+                command = Command.read();
                 obey(command);
             } catch (OutOfMemoryError e) {
                 FullHeap.awaitRelease();
+                command = command == null ? Command.read() : command;
                 obey(command);
             }
-        } while (command != Command.LEAVE);
+        }
     }
 
     private void obey(Command command) throws InterruptedException {
