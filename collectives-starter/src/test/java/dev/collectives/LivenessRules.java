@@ -92,7 +92,6 @@ final class LivenessRules {
             List.of(
                     new Exemption(
                             "HostLookup", NAME_LOOKUP, "It looks up on another thread, and waits with a deadline"),
-                    new Exemption("LivenessPort", ACCEPT, "It answers for as long as the world is open"),
                     new Exemption("Waiters", LOCK, "A call cannot return while an operator may still use its buffers"),
                     new Exemption(
                             "Engine",

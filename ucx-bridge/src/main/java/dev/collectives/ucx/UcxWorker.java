@@ -251,9 +251,14 @@ public final class UcxWorker implements AutoCloseable {
 
     @Override
     public void close() {
-        if (closed) {
-            return;
+        if (!closed) {
+            closeWorker();
         }
+        closeAll(UcxMemory.class, UcxMemory::closeWithWorker);
+        closeContextIfUnused();
+    }
+
+    private void closeWorker() {
         if (listener != null) {
             listener.rejectNewClients();
         }
@@ -283,8 +288,6 @@ public final class UcxWorker implements AutoCloseable {
         closed = true;
         worker.close();
         callbacks.close();
-        closeAll(UcxMemory.class, UcxMemory::closeWithWorker);
-        closeContextIfUnused();
     }
 
     /** The context outlives the worker for as long as any of its memory does. */

@@ -4,6 +4,7 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
+import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.engine.fault.DecisionLog;
 import dev.collectives.internal.memory.ScratchPool;
 import dev.collectives.internal.time.DurationText;
@@ -54,6 +55,9 @@ public final class Engine implements AutoCloseable {
 
     @GuardedBy("loop.lock")
     private boolean closed;
+
+    @GuardedBy("loop.lock")
+    private boolean groupsAreClosed;
 
     private volatile Consumer<GroupState> failureListener = _ -> {};
 
@@ -307,21 +311,38 @@ public final class Engine implements AutoCloseable {
         });
     }
 
+    /** Each step goes on where a full heap has stopped it, here or in a later call. */
     private void closeAndUnlock() {
         try {
-            if (closed) {
-                transport.closeBuffers();
-                return;
-            }
             closed = true;
-            loop.awaitProgressThread();
-            try (transport;
-                    scratch) {
-                closeGroups();
+            for (long start = ticker.scheduler().nanos(); ; ) {
+                try {
+                    release();
+                    return;
+                } catch (OutOfMemoryError e) {
+                    if (ticker.scheduler().nanos() - start > Timeouts.CLOSE_MEMORY_WAIT.toNanos()) {
+                        throw e;
+                    }
+                    ticker.scheduler().park(LibraryThreads.PAUSE_AFTER_ERROR_NANOS);
+                }
             }
         } finally {
             loop.lock.unlock();
         }
+    }
+
+    private void release() {
+        if (!groupsAreClosed) {
+            try {
+                loop.awaitProgressThread();
+                closeGroups();
+            } catch (RuntimeException e) {
+                ticker.scheduler().report(e);
+            }
+            groupsAreClosed = true;
+        }
+        transport.close();
+        scratch.close();
     }
 
     private void closeGroups() {

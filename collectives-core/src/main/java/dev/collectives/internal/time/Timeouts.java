@@ -104,6 +104,9 @@ public record Timeouts(
     /** How long closing waits for the engine's lock, before it leaves the rest to the background. */
     public static final Duration CLOSE_LOCK_WAIT = Duration.ofSeconds(5);
 
+    /** How long closing waits for room in a full heap. */
+    public static final Duration CLOSE_MEMORY_WAIT = Duration.ofSeconds(5);
+
     /** How long a call that has met an error tries to abort its group in order, before it just returns the error. */
     public static final Duration ABORT_AFTER_ERROR = Duration.ofSeconds(1);
 

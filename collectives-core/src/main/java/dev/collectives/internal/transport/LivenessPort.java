@@ -19,12 +19,19 @@ import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
-import java.net.ServerSocket;
 import java.net.Socket;
+import java.nio.ByteBuffer;
+import java.nio.channels.ClosedSelectorException;
+import java.nio.channels.SelectionKey;
+import java.nio.channels.Selector;
+import java.nio.channels.ServerSocketChannel;
+import java.nio.channels.SocketChannel;
 import java.util.Arrays;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A TCP port that a process keeps open while it lives, so that other processes can tell its death from its silence.
@@ -42,17 +49,29 @@ public final class LivenessPort implements LivenessService, AutoCloseable {
     private static final int MAX_LISTED_LOSSES = 1024;
     private static final String NETWORK_NAMESPACE = Placement.networkOfThisProcess();
 
-    private final ServerSocket socket;
-    private final Thread acceptor;
+    /** More than accepting a connection allocates. */
+    private static final int HEADROOM_BYTES = 8 << 10;
+
+    private final ServerSocketChannel socket;
+    private final Selector selector;
 
     private final Secret secret;
+    private final AtomicReference<byte @Nullable []> headroom = new AtomicReference<>();
     private volatile Supplier<ProcessStatus> status = () -> ProcessStatus.NONE;
 
-    private LivenessPort(ServerSocket socket, Secret secret, byte[] greeting) {
+    private LivenessPort(InetSocketAddress address, Secret secret, byte[] greeting) throws IOException {
         this.secret = secret;
-        this.socket = socket;
-        acceptor = LibraryThreads.unstarted(
-                "collectives-liveness", () -> LibraryThreads.repeat(() -> !socket.isClosed(), () -> answer(greeting)));
+        socket = ServerSocketChannel.open();
+        try {
+            socket.bind(address, BACKLOG).configureBlocking(false);
+            selector = Selector.open();
+            socket.register(selector, SelectionKey.OP_ACCEPT);
+        } catch (IOException e) {
+            socket.close();
+            throw e;
+        }
+        LibraryThreads.start(
+                "collectives-liveness", () -> LibraryThreads.repeat(selector::isOpen, () -> answer(greeting)));
     }
 
     /** Listens on the first free port of a range. The range 0 to 0 means any port. */
@@ -60,10 +79,7 @@ public final class LivenessPort implements LivenessService, AutoCloseable {
             UUID incarnationId, InetAddress address, int firstPort, int lastPort, Secret secret) {
         for (int port = firstPort; ; port++) {
             try {
-                LivenessPort liveness =
-                        new LivenessPort(new ServerSocket(port, BACKLOG, address), secret, greeting(incarnationId));
-                liveness.acceptor.start();
-                return liveness;
+                return new LivenessPort(new InetSocketAddress(address, port), secret, greeting(incarnationId));
             } catch (IOException e) {
                 if (!(e instanceof BindException) || port >= lastPort) {
                     throw new UncheckedIOException(
@@ -77,8 +93,8 @@ public final class LivenessPort implements LivenessService, AutoCloseable {
 
     public LivenessAddress address() {
         return new LivenessAddress(
-                socket.getInetAddress().getHostAddress().replaceFirst("%.*", ""),
-                socket.getLocalPort(),
+                socket.socket().getInetAddress().getHostAddress().replaceFirst("%.*", ""),
+                socket.socket().getLocalPort(),
                 NETWORK_NAMESPACE);
     }
 
@@ -134,19 +150,33 @@ public final class LivenessPort implements LivenessService, AutoCloseable {
     }
 
     private void answer(byte[] greeting) {
-        try (Socket probe = socket.accept()) {
-            ProcessStatus now = status.get();
-            WireWriter content = new WireWriter().raw(greeting).flag(now.heldUp());
-            content.list(now.lost().reversed().stream().limit(MAX_LISTED_LOSSES).toList(), content::int64);
-            probe.getOutputStream()
-                    .write(new WireWriter()
-                            .raw(greeting)
-                            .raw(secret.seal(content.toBytes()))
-                            .toBytes());
-        } catch (IOException e) {
-            // The prober has disconnected, or this process has run out of file descriptors for the moment.
+        try {
+            if (selector.select(_ -> {}, PROBE_TIMEOUT_MILLIS) == 0) {
+                return;
+            }
+            // The JDK leaks a connection that it accepts while the heap is full, so that must show first.
+            headroom.set(new byte[HEADROOM_BYTES]);
+            headroom.set(null);
+            try (SocketChannel probe = socket.accept()) {
+                if (probe != null) {
+                    probe.write(ByteBuffer.wrap(reply(greeting)));
+                }
+            }
+        } catch (IOException | ClosedSelectorException e) {
+            // The prober has disconnected, the port has closed, or this process has run out of file descriptors for the
+            // moment.
             LockSupport.parkNanos(1_000_000);
         }
+    }
+
+    private byte[] reply(byte[] greeting) {
+        ProcessStatus now = status.get();
+        WireWriter content = new WireWriter().raw(greeting).flag(now.heldUp());
+        content.list(now.lost().reversed().stream().limit(MAX_LISTED_LOSSES).toList(), content::int64);
+        return new WireWriter()
+                .raw(greeting)
+                .raw(secret.seal(content.toBytes()))
+                .toBytes();
     }
 
     /**
@@ -157,14 +187,11 @@ public final class LivenessPort implements LivenessService, AutoCloseable {
         return new WireWriter().int64(incarnationId.getLeastSignificantBits()).toBytes();
     }
 
-    /** The kernel keeps the port open until the thread that accepts has woken up. */
+    /** The selector closes first, since a socket stays open for as long as it is registered. */
     @Override
     public void close() {
-        try {
-            socket.close();
-            acceptor.join(Timeouts.LIVENESS_PROBE);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        try (socket) {
+            selector.close();
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }

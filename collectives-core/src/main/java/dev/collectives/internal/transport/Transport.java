@@ -3,6 +3,7 @@ package dev.collectives.internal.transport;
 import static java.util.Objects.requireNonNull;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
+import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.link.ControlLink;
 import dev.collectives.internal.link.Link;
 import dev.collectives.internal.link.MemoryMapper;
@@ -64,6 +65,7 @@ public final class Transport implements AutoCloseable {
     private final List<ControlHandler> handlers = new ArrayList<>();
 
     private final WorldListener worldListener;
+    private boolean hasLeft;
 
     /** Receives the events that concern the whole process and not one group. */
     public interface WorldListener {
@@ -172,11 +174,6 @@ public final class Transport implements AutoCloseable {
         return shared.reserve(bytes);
     }
 
-    /** Closes the buffers that were still in use when this transport closed. */
-    public void closeBuffers() {
-        shared.closeAll();
-    }
-
     /** Returns how many processes this one knows, itself included. */
     public int peerCount() {
         return controlPlane == null ? 1 : controlPlane.table().all().size();
@@ -221,16 +218,24 @@ public final class Transport implements AutoCloseable {
         return groups.size() + links.stream().mapToInt(Link::closingChannels).sum();
     }
 
-    /** Says goodbye and closes the control link. The caller must close every group's channels first. */
+    /**
+     * Says goodbye and closes the control link. The caller must close every group's channels first. A further call does
+     * what is left, as after an error or for a buffer that was in use.
+     */
     @Override
     public void close() {
-        try (control) {
-            shared.closeAll();
-            if (controlPlane != null) {
+        shared.closeAll();
+        if (controlPlane != null && !hasLeft) {
+            try {
                 controlPlane.sayGoodbye();
+            } catch (RuntimeException e) {
+                LibraryThreads.report(e);
             }
-        } finally {
-            shared.disconnect();
+            hasLeft = true;
+        }
+        shared.disconnect();
+        if (control != null) {
+            control.close();
         }
     }
 

@@ -112,7 +112,9 @@ final class TaggedStreams implements AutoCloseable {
     /** Frees the staging memory. Close the worker first. */
     @Override
     public void close() {
-        staging.close();
+        if (staging.scope().isAlive()) {
+            staging.close();
+        }
     }
 
     static long tag(int stream, long signature) {
