@@ -7,6 +7,8 @@ import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT;
 
+import dev.collectives.internal.view.BaseKind;
+import dev.collectives.internal.view.TextHash;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.PaddingLayout;
 import java.lang.foreign.SequenceLayout;
@@ -54,10 +56,22 @@ public final class DataType {
     private final MemoryLayout layout;
     private final long byteSize;
 
+    /** The kind of array in which kernels take elements of this type as they are. */
+    final BaseKind arrayKind;
+
+    /** What stands for this type in a point-to-point header. */
+    final long hash;
+
     private DataType(String name, MemoryLayout layout) {
         this.name = name;
         this.layout = layout;
         byteSize = layout.byteSize();
+        hash = TextHash.of(0, name);
+        arrayKind = switch (name) {
+            case "FLOAT64", "COMPLEX128" -> BaseKind.DOUBLES;
+            case "FLOAT32", "COMPLEX64" -> BaseKind.FLOATS;
+            default -> BaseKind.ofIntegers(Math.min(layout.byteAlignment(), Long.lowestOneBit(byteSize)));
+        };
     }
 
     /**

@@ -1,6 +1,7 @@
 package dev.collectives;
 
 import dev.collectives.internal.view.Allocation;
+import dev.collectives.internal.view.BaseKind;
 import dev.collectives.internal.view.BufferAccess;
 import dev.collectives.internal.view.BufferView;
 import dev.collectives.internal.view.CompositeView;
@@ -21,6 +22,16 @@ public sealed class TypedBuffer permits SharedBuffer {
             @Override
             public BufferView view(TypedBuffer buffer) {
                 return buffer.view;
+            }
+
+            @Override
+            public BaseKind arrayKind(DataType type) {
+                return type.arrayKind;
+            }
+
+            @Override
+            public long hash(DataType type) {
+                return type.hash;
             }
 
             @Override

@@ -42,7 +42,7 @@ final class ForcedAlgorithms {
     static List<Planner> algorithms(Operation operation) {
         Problem problem = new Problem(operation, GroupShape.onOneHost(2), 0, Problem.Ordering.ANY);
         Set<String> names = new HashSet<>();
-        List<Planner> planners = AlgorithmCatalog.BUILT_IN.candidates(problem).stream()
+        List<Planner> planners = AlgorithmCatalog.BUILT_IN.candidates(problem, true).stream()
                 .filter(planner -> names.add(planner.name()))
                 .toList();
         assertThat(planners).isNotEmpty();

@@ -9,10 +9,10 @@ import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
 import dev.collectives.Clusters.LinkMode;
 import dev.collectives.internal.algorithm.AlgorithmCatalog;
-import dev.collectives.internal.link.Protocol;
+import dev.collectives.internal.engine.GroupState;
+import dev.collectives.internal.group.DefaultCollectiveTemplate;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.testing.LocalCluster;
-import dev.collectives.internal.world.World;
 import dev.collectives.plan.Cost;
 import dev.collectives.plan.GroupShape;
 import dev.collectives.plan.Operation;
@@ -69,27 +69,25 @@ class UserPlannerTest {
                 _ -> LinkMode.SHARED_MEMORY.settings(new AlgorithmCatalog(List.of(FLAT), forced), Tuning.DEFAULT));
     }
 
-    /** Returns how many copies of the data the root sends in each broadcast. */
-    private static List<Long> copiesSent(LocalCluster cluster, CallForm form, int... lengths) {
+    /** Returns the algorithm that each broadcast has used. */
+    private static List<String> algorithmsUsed(LocalCluster cluster, CallForm form, int... lengths) {
         return cluster.run(world -> Arrays.stream(lengths)
                         .mapToObj(length -> {
-                            long before = bytesSent(world);
                             byte[] data = new byte[length];
                             Arrays.fill(data, (byte) (world.template().rank() + 1));
                             form.of(world.template()).broadcast(data, 0);
                             assertThat(data).startsWith(1).endsWith(1);
-                            return (bytesSent(world) - before) / length;
+                            GroupState group = ((DefaultCollectiveTemplate) world.template())
+                                    .group()
+                                    .state();
+                            return world.engine()
+                                    .locked(() -> group.snapshot(1, 0))
+                                    .calls()
+                                    .getLast()
+                                    .algorithm();
                         })
                         .toList())
                 .getFirst();
-    }
-
-    private static long bytesSent(World world) {
-        return IntStream.range(1, RANKS)
-                .boxed()
-                .flatMapToLong(peer -> Arrays.stream(Protocol.values())
-                        .mapToLong(protocol -> Clusters.bytesSent(world, peer, protocol)))
-                .sum();
     }
 
     @Test
@@ -101,15 +99,13 @@ class UserPlannerTest {
     @ParameterizedTest
     @EnumSource
     void itIsChosenOnlyWhereItIsCheapest(CallForm form) {
-        List<Long> copies = copiesSent(UNFORCED, form, 8, 1 << 20);
-        assertThat(copies.getFirst()).isEqualTo(RANKS - 1);
-        assertThat(copies.getLast()).isLessThan(3);
+        assertThat(algorithmsUsed(UNFORCED, form, 8, 1 << 20)).containsExactly("flat", "shared");
     }
 
     @Test
     void itCanBeForcedByName() {
         try (LocalCluster forced = clusterForcing(Map.of("broadcast", "flat"))) {
-            assertThat(copiesSent(forced, CallForm.BLOCKING, 1 << 20)).containsExactly(RANKS - 1L);
+            assertThat(algorithmsUsed(forced, CallForm.BLOCKING, 1 << 20)).containsExactly("flat");
         }
     }
 

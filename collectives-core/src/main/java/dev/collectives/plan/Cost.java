@@ -3,6 +3,7 @@ package dev.collectives.plan;
 /**
  * The cost of a plan. Each figure is a sum over the phases, and each phase counts with its busiest rank. Amounts of
  * data are multiples of the call's vector, or of one rank's block. Local copies are not counted.
+ * A multicast is a message for each peer, but moves its data once. The replies of a phase add a round, and nothing else.
  *
  * @param rounds the number of phases that transfer anything
  * @param messages the number of sends or of receives, whichever is greater

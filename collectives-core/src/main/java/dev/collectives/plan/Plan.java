@@ -5,6 +5,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 
 /**
  * The steps of one rank in one call, independent of the count, the type and the kind of memory.
@@ -45,7 +46,8 @@ public final class Plan {
 
     /** Collects steps. They go into phase 0 until {@link #phase} names another. */
     public static final class Builder {
-        private static final Comparator<Step> SENDS_FIRST = Comparator.comparing(step -> !(step instanceof Step.Send));
+        private static final Comparator<Step> SENDS_FIRST = Comparator.comparing(step ->
+                !(step instanceof Step.Send || step instanceof Step.Multicast || step instanceof Step.SendForReply));
 
         private final int blocks;
         private final SortedMap<Integer, List<Step>> phases = new TreeMap<>();
@@ -67,6 +69,16 @@ public final class Plan {
             return add(new Step.Send(peer, source), source);
         }
 
+        /** Adds a {@link Step.Multicast}. */
+        public Builder multicast(int[] peers, Blocks source) {
+            return add(new Step.Multicast(IntStream.of(peers).boxed().toList(), source), source);
+        }
+
+        /** Adds a {@link Step.SendForReply}. */
+        public Builder sendForReply(int peer, Blocks source, Blocks target) {
+            return add(new Step.SendForReply(peer, source, written(target)), source, target);
+        }
+
         public Builder receive(int peer, Blocks target) {
             return add(new Step.Receive(peer, written(target)), target);
         }
@@ -79,6 +91,16 @@ public final class Plan {
         /** Sets {@code result} to {@code left} combined with the peer's blocks. */
         public Builder receiveReduce(Blocks left, int rightPeer, Blocks result) {
             return add(new Step.ReceiveReduce(rightPeer, false, left, written(result)), left, result);
+        }
+
+        /** Adds a {@link Step.ReduceAndReply}, which sets {@code result} to the peer's blocks combined with {@code right}. */
+        public Builder reduceAndReply(int leftPeer, Blocks right, Blocks result) {
+            return add(new Step.ReduceAndReply(leftPeer, true, right, written(result)), right, result);
+        }
+
+        /** Adds a {@link Step.ReduceAndReply}, which sets {@code result} to {@code left} combined with the peer's blocks. */
+        public Builder reduceAndReply(Blocks left, int rightPeer, Blocks result) {
+            return add(new Step.ReduceAndReply(rightPeer, false, left, written(result)), left, result);
         }
 
         public Builder copy(Blocks source, Blocks target) {

@@ -5,7 +5,9 @@ import dev.collectives.CollectiveRequest;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.Layout;
 import dev.collectives.NeighborGroup;
+import dev.collectives.NeighborOperations;
 import dev.collectives.TypedBuffer;
+import dev.collectives.internal.group.AwaitedOperations;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
@@ -17,6 +19,12 @@ abstract class Communicator {
     private static final Set<Communicator> IN_USE = ConcurrentHashMap.newKeySet();
 
     private volatile @Nullable CollectiveTemplate group;
+
+    /** Says whether a call is done by the time that it returns its request. */
+    enum Mode {
+        BLOCKING,
+        ASYNC
+    }
 
     Communicator(@Nullable CollectiveTemplate group) {
         setGroup(group);
@@ -59,6 +67,10 @@ abstract class Communicator {
         throw new IllegalStateException("Only a Cartesian communicator has neighbours");
     }
 
+    final NeighborOperations<CollectiveRequest> neighborCalls(Mode mode) {
+        return mode == Mode.BLOCKING ? AwaitedOperations.of(grid()) : grid().async();
+    }
+
     final int rank() {
         return group().rank();
     }
@@ -67,8 +79,8 @@ abstract class Communicator {
         return group().size();
     }
 
-    final CollectiveOperations<CollectiveRequest> async() {
-        return group().async();
+    final CollectiveOperations<CollectiveRequest> calls(Mode mode) {
+        return mode == Mode.BLOCKING ? AwaitedOperations.of(group()) : group().async();
     }
 
     final Request start(Function<Operands, CollectiveRequest> call) throws MPIException {

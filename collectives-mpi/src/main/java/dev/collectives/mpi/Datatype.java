@@ -124,7 +124,7 @@ public final class Datatype {
     /** Does not check for {@link #free}, because a derived type stays usable after its inner type is freed. */
     private TypedBuffer elementsOf(TypedBuffer memory, long count) {
         if (!hasGaps() || count <= 0) {
-            return memory.slice(0, count * size);
+            return count * size == memory.count() ? memory : memory.slice(0, count * size);
         }
         return TypedBuffer.concat(LongStream.range(0, count)
                 .mapToObj(item -> item(memory.slice(item * extent, extent)))

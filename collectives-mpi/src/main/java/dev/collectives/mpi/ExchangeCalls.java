@@ -12,51 +12,58 @@ abstract class ExchangeCalls extends RootedCalls {
     }
 
     public void barrier() throws MPIException {
-        startBarrier().waitFor();
+        startBarrier(Mode.BLOCKING).waitFor();
     }
 
     public Request iBarrier() throws MPIException {
-        return startBarrier();
+        return startBarrier(Mode.ASYNC);
     }
 
-    private Request startBarrier() throws MPIException {
-        return start(_ -> async().barrier());
+    private Request startBarrier(Mode mode) throws MPIException {
+        return start(_ -> calls(mode).barrier());
     }
 
     public void allGather(
             Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
             throws MPIException {
-        startAllGather(send, sendCount, sendType, receive, receiveCount, receiveType)
+        startAllGather(Mode.BLOCKING, send, sendCount, sendType, receive, receiveCount, receiveType)
                 .waitFor();
     }
 
     public Request iAllGather(
             Buffer send, int sendCount, Datatype sendType, Buffer receive, int receiveCount, Datatype receiveType)
             throws MPIException {
-        return startAllGather(send, sendCount, sendType, receive, receiveCount, receiveType);
+        return startAllGather(Mode.ASYNC, send, sendCount, sendType, receive, receiveCount, receiveType);
     }
 
     private Request startAllGather(
-            Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
+            Mode mode,
+            Object send,
+            int sendCount,
+            Datatype sendType,
+            Object receive,
+            int receiveCount,
+            Datatype receiveType)
             throws MPIException {
-        return start(data -> async().allGather(
+        return start(data -> calls(mode)
+                .allGather(
                         data.in(send, sendCount, sendType),
                         data.out(receive, (long) size() * receiveCount, receiveType)));
     }
 
     /** Works in place. */
     public void allGather(Object buffer, int count, Datatype type) throws MPIException {
-        startAllGather(buffer, count, type).waitFor();
+        startAllGather(Mode.BLOCKING, buffer, count, type).waitFor();
     }
 
     public Request iAllGather(Buffer buffer, int count, Datatype type) throws MPIException {
-        return startAllGather(buffer, count, type);
+        return startAllGather(Mode.ASYNC, buffer, count, type);
     }
 
-    private Request startAllGather(Object buffer, int count, Datatype type) throws MPIException {
+    private Request startAllGather(Mode mode, Object buffer, int count, Datatype type) throws MPIException {
         return start(data -> {
             TypedBuffer all = data.out(buffer, (long) size() * count, type);
-            return async().allGather(ownBlock(all), all);
+            return calls(mode).allGather(ownBlock(all), all);
         });
     }
 
@@ -69,7 +76,7 @@ abstract class ExchangeCalls extends RootedCalls {
             int[] receiveOffsets,
             Datatype receiveType)
             throws MPIException {
-        startAllGatherv(send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType)
+        startAllGatherv(Mode.BLOCKING, send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType)
                 .waitFor();
     }
 
@@ -82,10 +89,12 @@ abstract class ExchangeCalls extends RootedCalls {
             int[] receiveOffsets,
             Datatype receiveType)
             throws MPIException {
-        return startAllGatherv(send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType);
+        return startAllGatherv(
+                Mode.ASYNC, send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType);
     }
 
     private Request startAllGatherv(
+            Mode mode,
             Object send,
             int sendCount,
             Datatype sendType,
@@ -98,43 +107,51 @@ abstract class ExchangeCalls extends RootedCalls {
             TypedBuffer in = data.in(send, sendCount, sendType);
             BlockBuffer out = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType)
                     .disjointFrom(in);
-            return async().allGatherV(in, out.buffer(), out.layout());
+            return calls(mode).allGatherV(in, out.buffer(), out.layout());
         });
     }
 
     /** Works in place. */
     public void allGatherv(Object buffer, int[] counts, int[] offsets, Datatype type) throws MPIException {
-        startAllGatherv(buffer, counts, offsets, type).waitFor();
+        startAllGatherv(Mode.BLOCKING, buffer, counts, offsets, type).waitFor();
     }
 
     public Request iAllGatherv(Buffer buffer, int[] counts, int[] offsets, Datatype type) throws MPIException {
-        return startAllGatherv(buffer, counts, offsets, type);
+        return startAllGatherv(Mode.ASYNC, buffer, counts, offsets, type);
     }
 
-    private Request startAllGatherv(Object buffer, int[] counts, int[] offsets, Datatype type) throws MPIException {
+    private Request startAllGatherv(Mode mode, Object buffer, int[] counts, int[] offsets, Datatype type)
+            throws MPIException {
         return start(data -> {
             BlockBuffer all = data.out(buffer, size(), counts, offsets, type);
-            return async().allGatherV(ownBlock(all), all.buffer(), all.layout());
+            return calls(mode).allGatherV(ownBlock(all), all.buffer(), all.layout());
         });
     }
 
     public void allToAll(
             Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
             throws MPIException {
-        startAllToAll(send, sendCount, sendType, receive, receiveCount, receiveType)
+        startAllToAll(Mode.BLOCKING, send, sendCount, sendType, receive, receiveCount, receiveType)
                 .waitFor();
     }
 
     public Request iAllToAll(
             Buffer send, int sendCount, Datatype sendType, Buffer receive, int receiveCount, Datatype receiveType)
             throws MPIException {
-        return startAllToAll(send, sendCount, sendType, receive, receiveCount, receiveType);
+        return startAllToAll(Mode.ASYNC, send, sendCount, sendType, receive, receiveCount, receiveType);
     }
 
     private Request startAllToAll(
-            Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
+            Mode mode,
+            Object send,
+            int sendCount,
+            Datatype sendType,
+            Object receive,
+            int receiveCount,
+            Datatype receiveType)
             throws MPIException {
-        return start(data -> async().allToAll(
+        return start(data -> calls(mode)
+                .allToAll(
                         data.in(send, (long) size() * sendCount, sendType),
                         data.out(receive, (long) size() * receiveCount, receiveType)));
     }
@@ -149,7 +166,16 @@ abstract class ExchangeCalls extends RootedCalls {
             int[] receiveOffsets,
             Datatype receiveType)
             throws MPIException {
-        startAllToAllv(send, sendCounts, sendOffsets, sendType, receive, receiveCounts, receiveOffsets, receiveType)
+        startAllToAllv(
+                        Mode.BLOCKING,
+                        send,
+                        sendCounts,
+                        sendOffsets,
+                        sendType,
+                        receive,
+                        receiveCounts,
+                        receiveOffsets,
+                        receiveType)
                 .waitFor();
     }
 
@@ -164,10 +190,19 @@ abstract class ExchangeCalls extends RootedCalls {
             Datatype receiveType)
             throws MPIException {
         return startAllToAllv(
-                send, sendCounts, sendOffsets, sendType, receive, receiveCounts, receiveOffsets, receiveType);
+                Mode.ASYNC,
+                send,
+                sendCounts,
+                sendOffsets,
+                sendType,
+                receive,
+                receiveCounts,
+                receiveOffsets,
+                receiveType);
     }
 
     private Request startAllToAllv(
+            Mode mode,
             Object send,
             int[] sendCounts,
             int[] sendOffsets,
@@ -182,7 +217,8 @@ abstract class ExchangeCalls extends RootedCalls {
             BlockBuffer out = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType)
                     .disjointFrom(whole.buffer());
             BlockBuffer in = whole.disjointFrom(out.buffer());
-            return async().allToAllV(
+            return calls(mode)
+                    .allToAllV(
                             in.buffer(), in.layout(),
                             out.buffer(), out.layout());
         });
@@ -199,7 +235,16 @@ abstract class ExchangeCalls extends RootedCalls {
             int[] receiveOffsets,
             Datatype[] receiveTypes)
             throws MPIException {
-        startAllToAllw(send, sendCounts, sendOffsets, sendTypes, receive, receiveCounts, receiveOffsets, receiveTypes)
+        startAllToAllw(
+                        Mode.BLOCKING,
+                        send,
+                        sendCounts,
+                        sendOffsets,
+                        sendTypes,
+                        receive,
+                        receiveCounts,
+                        receiveOffsets,
+                        receiveTypes)
                 .waitFor();
     }
 
@@ -214,10 +259,19 @@ abstract class ExchangeCalls extends RootedCalls {
             Datatype[] receiveTypes)
             throws MPIException {
         return startAllToAllw(
-                send, sendCounts, sendOffsets, sendTypes, receive, receiveCounts, receiveOffsets, receiveTypes);
+                Mode.ASYNC,
+                send,
+                sendCounts,
+                sendOffsets,
+                sendTypes,
+                receive,
+                receiveCounts,
+                receiveOffsets,
+                receiveTypes);
     }
 
     private Request startAllToAllw(
+            Mode mode,
             Object send,
             int[] sendCounts,
             int[] sendOffsets,
@@ -231,7 +285,7 @@ abstract class ExchangeCalls extends RootedCalls {
             BlockBuffer in = MixedTypeBlocks.of(Operands.readable(send), size(), sendCounts, sendOffsets, sendTypes);
             BlockBuffer out =
                     MixedTypeBlocks.of(data.writable(receive), size(), receiveCounts, receiveOffsets, receiveTypes);
-            return async().allToAllV(in.buffer(), in.layout(), out.buffer(), out.layout());
+            return calls(mode).allToAllV(in.buffer(), in.layout(), out.buffer(), out.layout());
         });
     }
 }

@@ -52,15 +52,17 @@ public class Intracomm extends Comm {
     }
 
     public final void scan(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
-        startScan(send, receive, count, type, op).waitFor();
+        startScan(Mode.BLOCKING, send, receive, count, type, op).waitFor();
     }
 
     public final Request iScan(Buffer send, Buffer receive, int count, Datatype type, Op op) throws MPIException {
-        return startScan(send, receive, count, type, op);
+        return startScan(Mode.ASYNC, send, receive, count, type, op);
     }
 
-    private Request startScan(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
-        return start(data -> async().scan(
+    private Request startScan(Mode mode, Object send, Object receive, int count, Datatype type, Op op)
+            throws MPIException {
+        return start(data -> calls(mode)
+                .scan(
                         op.cast(data.in(send, count, type), type),
                         op.cast(data.out(receive, count, type), type),
                         op.toReduceOp(type)));
@@ -68,30 +70,32 @@ public class Intracomm extends Comm {
 
     /** Works in place. */
     public final void scan(Object buffer, int count, Datatype type, Op op) throws MPIException {
-        startScan(buffer, count, type, op).waitFor();
+        startScan(Mode.BLOCKING, buffer, count, type, op).waitFor();
     }
 
     public final Request iScan(Buffer buffer, int count, Datatype type, Op op) throws MPIException {
-        return startScan(buffer, count, type, op);
+        return startScan(Mode.ASYNC, buffer, count, type, op);
     }
 
-    private Request startScan(Object buffer, int count, Datatype type, Op op) throws MPIException {
+    private Request startScan(Mode mode, Object buffer, int count, Datatype type, Op op) throws MPIException {
         return start(data -> {
             TypedBuffer both = op.cast(data.out(buffer, count, type), type);
-            return async().scan(both, both, op.toReduceOp(type));
+            return calls(mode).scan(both, both, op.toReduceOp(type));
         });
     }
 
     public final void exScan(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
-        startExScan(send, receive, count, type, op).waitFor();
+        startExScan(Mode.BLOCKING, send, receive, count, type, op).waitFor();
     }
 
     public final Request iExScan(Buffer send, Buffer receive, int count, Datatype type, Op op) throws MPIException {
-        return startExScan(send, receive, count, type, op);
+        return startExScan(Mode.ASYNC, send, receive, count, type, op);
     }
 
-    private Request startExScan(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
-        return start(data -> async().exclusiveScan(
+    private Request startExScan(Mode mode, Object send, Object receive, int count, Datatype type, Op op)
+            throws MPIException {
+        return start(data -> calls(mode)
+                .exclusiveScan(
                         op.cast(data.in(send, count, type), type),
                         op.cast(data.out(receive, count, type), type),
                         op.toReduceOp(type)));
@@ -99,17 +103,17 @@ public class Intracomm extends Comm {
 
     /** Works in place. */
     public final void exScan(Object buffer, int count, Datatype type, Op op) throws MPIException {
-        startExScan(buffer, count, type, op).waitFor();
+        startExScan(Mode.BLOCKING, buffer, count, type, op).waitFor();
     }
 
     public final Request iExScan(Buffer buffer, int count, Datatype type, Op op) throws MPIException {
-        return startExScan(buffer, count, type, op);
+        return startExScan(Mode.ASYNC, buffer, count, type, op);
     }
 
-    private Request startExScan(Object buffer, int count, Datatype type, Op op) throws MPIException {
+    private Request startExScan(Mode mode, Object buffer, int count, Datatype type, Op op) throws MPIException {
         return start(data -> {
             TypedBuffer both = op.cast(data.out(buffer, count, type), type);
-            return async().exclusiveScan(both, both, op.toReduceOp(type));
+            return calls(mode).exclusiveScan(both, both, op.toReduceOp(type));
         });
     }
 }

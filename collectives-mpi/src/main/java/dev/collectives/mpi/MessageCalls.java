@@ -13,19 +13,19 @@ public abstract class MessageCalls extends Communicator {
     }
 
     public void send(Object buffer, int count, Datatype type, int destination, int tag) throws MPIException {
-        startSend(buffer, count, type, destination, tag).waitFor();
+        startSend(Mode.BLOCKING, buffer, count, type, destination, tag).waitFor();
     }
 
     public Request iSend(Buffer buffer, int count, Datatype type, int destination, int tag) throws MPIException {
-        return startSend(buffer, count, type, destination, tag);
+        return startSend(Mode.ASYNC, buffer, count, type, destination, tag);
     }
 
     public Status recv(Object buffer, int count, Datatype type, int source, int tag) throws MPIException {
-        return startReceive(buffer, count, type, source, tag).waitStatus();
+        return startReceive(Mode.BLOCKING, buffer, count, type, source, tag).waitStatus();
     }
 
     public Request iRecv(Buffer buffer, int count, Datatype type, int source, int tag) throws MPIException {
-        return startReceive(buffer, count, type, source, tag);
+        return startReceive(Mode.ASYNC, buffer, count, type, source, tag);
     }
 
     public Status sendRecv(
@@ -65,13 +65,15 @@ public abstract class MessageCalls extends Communicator {
         return status;
     }
 
-    private Request startSend(Object buffer, int count, Datatype type, int destination, int tag) throws MPIException {
-        return start(data -> async().send(data.in(buffer, count, type), destination, tag));
+    private Request startSend(Mode mode, Object buffer, int count, Datatype type, int destination, int tag)
+            throws MPIException {
+        return start(data -> calls(mode).send(data.in(buffer, count, type), destination, tag));
     }
 
-    private Request startReceive(Object buffer, int count, Datatype type, int source, int tag) throws MPIException {
+    private Request startReceive(Mode mode, Object buffer, int count, Datatype type, int source, int tag)
+            throws MPIException {
         Operands data = new Operands();
         return new Request(
-                MPIException.wrap(() -> async().receive(data.out(buffer, count, type), source, tag)), data, type);
+                MPIException.wrap(() -> calls(mode).receive(data.out(buffer, count, type), source, tag)), data, type);
     }
 }

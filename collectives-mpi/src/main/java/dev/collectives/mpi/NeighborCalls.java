@@ -14,20 +14,26 @@ abstract class NeighborCalls extends ExchangeCalls {
     public void neighborAllGather(
             Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
             throws MPIException {
-        startNeighborAllGather(send, sendCount, sendType, receive, receiveCount, receiveType)
+        startNeighborAllGather(Mode.BLOCKING, send, sendCount, sendType, receive, receiveCount, receiveType)
                 .waitFor();
     }
 
     public Request iNeighborAllGather(
             Buffer send, int sendCount, Datatype sendType, Buffer receive, int receiveCount, Datatype receiveType)
             throws MPIException {
-        return startNeighborAllGather(send, sendCount, sendType, receive, receiveCount, receiveType);
+        return startNeighborAllGather(Mode.ASYNC, send, sendCount, sendType, receive, receiveCount, receiveType);
     }
 
     private Request startNeighborAllGather(
-            Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
+            Mode mode,
+            Object send,
+            int sendCount,
+            Datatype sendType,
+            Object receive,
+            int receiveCount,
+            Datatype receiveType)
             throws MPIException {
-        return start(data -> grid().async()
+        return start(data -> neighborCalls(mode)
                 .neighborAllGather(
                         data.in(send, sendCount, sendType),
                         data.out(receive, (long) edges() * receiveCount, receiveType)));
@@ -42,7 +48,8 @@ abstract class NeighborCalls extends ExchangeCalls {
             int[] receiveOffsets,
             Datatype receiveType)
             throws MPIException {
-        startNeighborAllGatherv(send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType)
+        startNeighborAllGatherv(
+                        Mode.BLOCKING, send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType)
                 .waitFor();
     }
 
@@ -55,10 +62,12 @@ abstract class NeighborCalls extends ExchangeCalls {
             int[] receiveOffsets,
             Datatype receiveType)
             throws MPIException {
-        return startNeighborAllGatherv(send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType);
+        return startNeighborAllGatherv(
+                Mode.ASYNC, send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType);
     }
 
     private Request startNeighborAllGatherv(
+            Mode mode,
             Object send,
             int sendCount,
             Datatype sendType,
@@ -71,27 +80,33 @@ abstract class NeighborCalls extends ExchangeCalls {
             TypedBuffer in = data.in(send, sendCount, sendType);
             BlockBuffer out = data.out(receive, edges(), receiveCounts, receiveOffsets, receiveType)
                     .disjointFrom(in);
-            return grid().async().neighborAllGatherV(in, out.buffer(), out.layout());
+            return neighborCalls(mode).neighborAllGatherV(in, out.buffer(), out.layout());
         });
     }
 
     public void neighborAllToAll(
             Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
             throws MPIException {
-        startNeighborAllToAll(send, sendCount, sendType, receive, receiveCount, receiveType)
+        startNeighborAllToAll(Mode.BLOCKING, send, sendCount, sendType, receive, receiveCount, receiveType)
                 .waitFor();
     }
 
     public Request iNeighborAllToAll(
             Buffer send, int sendCount, Datatype sendType, Buffer receive, int receiveCount, Datatype receiveType)
             throws MPIException {
-        return startNeighborAllToAll(send, sendCount, sendType, receive, receiveCount, receiveType);
+        return startNeighborAllToAll(Mode.ASYNC, send, sendCount, sendType, receive, receiveCount, receiveType);
     }
 
     private Request startNeighborAllToAll(
-            Object send, int sendCount, Datatype sendType, Object receive, int receiveCount, Datatype receiveType)
+            Mode mode,
+            Object send,
+            int sendCount,
+            Datatype sendType,
+            Object receive,
+            int receiveCount,
+            Datatype receiveType)
             throws MPIException {
-        return start(data -> grid().async()
+        return start(data -> neighborCalls(mode)
                 .neighborAllToAll(
                         data.in(send, (long) edges() * sendCount, sendType),
                         data.out(receive, (long) edges() * receiveCount, receiveType)));
@@ -108,7 +123,15 @@ abstract class NeighborCalls extends ExchangeCalls {
             Datatype receiveType)
             throws MPIException {
         startNeighborAllToAllv(
-                        send, sendCounts, sendOffsets, sendType, receive, receiveCounts, receiveOffsets, receiveType)
+                        Mode.BLOCKING,
+                        send,
+                        sendCounts,
+                        sendOffsets,
+                        sendType,
+                        receive,
+                        receiveCounts,
+                        receiveOffsets,
+                        receiveType)
                 .waitFor();
     }
 
@@ -123,10 +146,19 @@ abstract class NeighborCalls extends ExchangeCalls {
             Datatype receiveType)
             throws MPIException {
         return startNeighborAllToAllv(
-                send, sendCounts, sendOffsets, sendType, receive, receiveCounts, receiveOffsets, receiveType);
+                Mode.ASYNC,
+                send,
+                sendCounts,
+                sendOffsets,
+                sendType,
+                receive,
+                receiveCounts,
+                receiveOffsets,
+                receiveType);
     }
 
     private Request startNeighborAllToAllv(
+            Mode mode,
             Object send,
             int[] sendCounts,
             int[] sendOffsets,
@@ -141,7 +173,7 @@ abstract class NeighborCalls extends ExchangeCalls {
             BlockBuffer out = data.out(receive, edges(), receiveCounts, receiveOffsets, receiveType)
                     .disjointFrom(whole.buffer());
             BlockBuffer in = whole.disjointFrom(out.buffer());
-            return grid().async()
+            return neighborCalls(mode)
                     .neighborAllToAllV(
                             in.buffer(), in.layout(),
                             out.buffer(), out.layout());

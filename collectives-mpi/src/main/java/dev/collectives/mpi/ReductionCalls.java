@@ -16,17 +16,19 @@ public abstract class ReductionCalls extends NeighborCalls {
 
     public void reduce(Object send, @Nullable Object receive, int count, Datatype type, Op op, int root)
             throws MPIException {
-        startReduce(send, receive, count, type, op, root).waitFor();
+        startReduce(Mode.BLOCKING, send, receive, count, type, op, root).waitFor();
     }
 
     public Request iReduce(Buffer send, @Nullable Buffer receive, int count, Datatype type, Op op, int root)
             throws MPIException {
-        return startReduce(send, receive, count, type, op, root);
+        return startReduce(Mode.ASYNC, send, receive, count, type, op, root);
     }
 
-    private Request startReduce(Object send, @Nullable Object receive, int count, Datatype type, Op op, int root)
+    private Request startReduce(
+            Mode mode, Object send, @Nullable Object receive, int count, Datatype type, Op op, int root)
             throws MPIException {
-        return start(data -> async().reduce(
+        return start(data -> calls(mode)
+                .reduce(
                         op.cast(data.in(send, count, type), type),
                         rank() == root ? op.cast(data.out(receive, count, type), type) : null,
                         op.toReduceOp(type),
@@ -35,30 +37,33 @@ public abstract class ReductionCalls extends NeighborCalls {
 
     /** Works in place on the root. */
     public void reduce(Object buffer, int count, Datatype type, Op op, int root) throws MPIException {
-        startReduce(buffer, count, type, op, root).waitFor();
+        startReduce(Mode.BLOCKING, buffer, count, type, op, root).waitFor();
     }
 
     public Request iReduce(Buffer buffer, int count, Datatype type, Op op, int root) throws MPIException {
-        return startReduce(buffer, count, type, op, root);
+        return startReduce(Mode.ASYNC, buffer, count, type, op, root);
     }
 
-    private Request startReduce(Object buffer, int count, Datatype type, Op op, int root) throws MPIException {
+    private Request startReduce(Mode mode, Object buffer, int count, Datatype type, Op op, int root)
+            throws MPIException {
         return start(data -> {
             TypedBuffer both = op.cast(data.out(buffer, count, type), type);
-            return async().reduce(both, both, op.toReduceOp(type), root);
+            return calls(mode).reduce(both, both, op.toReduceOp(type), root);
         });
     }
 
     public void allReduce(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
-        startAllReduce(send, receive, count, type, op).waitFor();
+        startAllReduce(Mode.BLOCKING, send, receive, count, type, op).waitFor();
     }
 
     public Request iAllReduce(Buffer send, Buffer receive, int count, Datatype type, Op op) throws MPIException {
-        return startAllReduce(send, receive, count, type, op);
+        return startAllReduce(Mode.ASYNC, send, receive, count, type, op);
     }
 
-    private Request startAllReduce(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
-        return start(data -> async().allReduce(
+    private Request startAllReduce(Mode mode, Object send, Object receive, int count, Datatype type, Op op)
+            throws MPIException {
+        return start(data -> calls(mode)
+                .allReduce(
                         op.cast(data.in(send, count, type), type),
                         op.cast(data.out(receive, count, type), type),
                         op.toReduceOp(type)));
@@ -66,31 +71,32 @@ public abstract class ReductionCalls extends NeighborCalls {
 
     /** Works in place. */
     public void allReduce(Object buffer, int count, Datatype type, Op op) throws MPIException {
-        startAllReduce(buffer, count, type, op).waitFor();
+        startAllReduce(Mode.BLOCKING, buffer, count, type, op).waitFor();
     }
 
     public Request iAllReduce(Buffer buffer, int count, Datatype type, Op op) throws MPIException {
-        return startAllReduce(buffer, count, type, op);
+        return startAllReduce(Mode.ASYNC, buffer, count, type, op);
     }
 
-    private Request startAllReduce(Object buffer, int count, Datatype type, Op op) throws MPIException {
+    private Request startAllReduce(Mode mode, Object buffer, int count, Datatype type, Op op) throws MPIException {
         return start(data -> {
             TypedBuffer both = op.cast(data.out(buffer, count, type), type);
-            return async().allReduce(both, both, op.toReduceOp(type));
+            return calls(mode).allReduce(both, both, op.toReduceOp(type));
         });
     }
 
     public void reduceScatter(Object send, Object receive, int[] counts, Datatype type, Op op) throws MPIException {
-        startReduceScatter(send, receive, counts, type, op).waitFor();
+        startReduceScatter(Mode.BLOCKING, send, receive, counts, type, op).waitFor();
     }
 
     public Request iReduceScatter(Buffer send, Buffer receive, int[] counts, Datatype type, Op op) throws MPIException {
-        return startReduceScatter(send, receive, counts, type, op);
+        return startReduceScatter(Mode.ASYNC, send, receive, counts, type, op);
     }
 
-    private Request startReduceScatter(Object send, Object receive, int[] counts, Datatype type, Op op)
+    private Request startReduceScatter(Mode mode, Object send, Object receive, int[] counts, Datatype type, Op op)
             throws MPIException {
-        return start(data -> async().reduceScatterV(
+        return start(data -> calls(mode)
+                .reduceScatterV(
                         op.cast(data.in(send, total(first(size(), counts)), type), type),
                         op.layout(first(size(), counts), type),
                         op.cast(data.out(receive, counts[rank()], type), type),
@@ -99,32 +105,34 @@ public abstract class ReductionCalls extends NeighborCalls {
 
     /** Works in place, and writes the result to the start of the buffer. */
     public void reduceScatter(Object buffer, int[] counts, Datatype type, Op op) throws MPIException {
-        startReduceScatter(buffer, counts, type, op).waitFor();
+        startReduceScatter(Mode.BLOCKING, buffer, counts, type, op).waitFor();
     }
 
     public Request iReduceScatter(Buffer buffer, int[] counts, Datatype type, Op op) throws MPIException {
-        return startReduceScatter(buffer, counts, type, op);
+        return startReduceScatter(Mode.ASYNC, buffer, counts, type, op);
     }
 
-    private Request startReduceScatter(Object buffer, int[] counts, Datatype type, Op op) throws MPIException {
+    private Request startReduceScatter(Mode mode, Object buffer, int[] counts, Datatype type, Op op)
+            throws MPIException {
         return start(data -> {
             TypedBuffer both = op.cast(data.out(buffer, total(first(size(), counts)), type), type);
-            return async().reduceScatterV(both, op.layout(first(size(), counts), type), both, op.toReduceOp(type));
+            return calls(mode).reduceScatterV(both, op.layout(first(size(), counts), type), both, op.toReduceOp(type));
         });
     }
 
     public void reduceScatterBlock(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
-        startReduceScatterBlock(send, receive, count, type, op).waitFor();
+        startReduceScatterBlock(Mode.BLOCKING, send, receive, count, type, op).waitFor();
     }
 
     public Request iReduceScatterBlock(Buffer send, Buffer receive, int count, Datatype type, Op op)
             throws MPIException {
-        return startReduceScatterBlock(send, receive, count, type, op);
+        return startReduceScatterBlock(Mode.ASYNC, send, receive, count, type, op);
     }
 
-    private Request startReduceScatterBlock(Object send, Object receive, int count, Datatype type, Op op)
+    private Request startReduceScatterBlock(Mode mode, Object send, Object receive, int count, Datatype type, Op op)
             throws MPIException {
-        return start(data -> async().reduceScatter(
+        return start(data -> calls(mode)
+                .reduceScatter(
                         op.cast(data.in(send, (long) size() * count, type), type),
                         op.cast(data.out(receive, count, type), type),
                         op.toReduceOp(type)));
@@ -132,17 +140,18 @@ public abstract class ReductionCalls extends NeighborCalls {
 
     /** Works in place, and writes the result to the start of the buffer. */
     public void reduceScatterBlock(Object buffer, int count, Datatype type, Op op) throws MPIException {
-        startReduceScatterBlock(buffer, count, type, op).waitFor();
+        startReduceScatterBlock(Mode.BLOCKING, buffer, count, type, op).waitFor();
     }
 
     public Request iReduceScatterBlock(Buffer buffer, int count, Datatype type, Op op) throws MPIException {
-        return startReduceScatterBlock(buffer, count, type, op);
+        return startReduceScatterBlock(Mode.ASYNC, buffer, count, type, op);
     }
 
-    private Request startReduceScatterBlock(Object buffer, int count, Datatype type, Op op) throws MPIException {
+    private Request startReduceScatterBlock(Mode mode, Object buffer, int count, Datatype type, Op op)
+            throws MPIException {
         return start(data -> {
             TypedBuffer both = op.cast(data.out(buffer, (long) size() * count, type), type);
-            return async().reduceScatter(both, both, op.toReduceOp(type));
+            return calls(mode).reduceScatter(both, both, op.toReduceOp(type));
         });
     }
 

@@ -12,16 +12,16 @@ abstract class RootedCalls extends MessageCalls {
     }
 
     public void bcast(Object buffer, int count, Datatype type, int root) throws MPIException {
-        startBcast(buffer, count, type, root).waitFor();
+        startBcast(Mode.BLOCKING, buffer, count, type, root).waitFor();
     }
 
     public Request iBcast(Buffer buffer, int count, Datatype type, int root) throws MPIException {
-        return startBcast(buffer, count, type, root);
+        return startBcast(Mode.ASYNC, buffer, count, type, root);
     }
 
-    private Request startBcast(Object buffer, int count, Datatype type, int root) throws MPIException {
-        return start(data ->
-                async().broadcast(rank() == root ? data.in(buffer, count, type) : data.out(buffer, count, type), root));
+    private Request startBcast(Mode mode, Object buffer, int count, Datatype type, int root) throws MPIException {
+        return start(data -> calls(mode)
+                .broadcast(rank() == root ? data.in(buffer, count, type) : data.out(buffer, count, type), root));
     }
 
     public void gather(
@@ -33,7 +33,7 @@ abstract class RootedCalls extends MessageCalls {
             Datatype receiveType,
             int root)
             throws MPIException {
-        startGather(send, sendCount, sendType, receive, receiveCount, receiveType, root)
+        startGather(Mode.BLOCKING, send, sendCount, sendType, receive, receiveCount, receiveType, root)
                 .waitFor();
     }
 
@@ -46,10 +46,11 @@ abstract class RootedCalls extends MessageCalls {
             Datatype receiveType,
             int root)
             throws MPIException {
-        return startGather(send, sendCount, sendType, receive, receiveCount, receiveType, root);
+        return startGather(Mode.ASYNC, send, sendCount, sendType, receive, receiveCount, receiveType, root);
     }
 
     private Request startGather(
+            Mode mode,
             Object send,
             int sendCount,
             Datatype sendType,
@@ -58,7 +59,8 @@ abstract class RootedCalls extends MessageCalls {
             Datatype receiveType,
             int root)
             throws MPIException {
-        return start(data -> async().gather(
+        return start(data -> calls(mode)
+                .gather(
                         data.in(send, sendCount, sendType),
                         rank() == root ? data.out(receive, (long) size() * receiveCount, receiveType) : null,
                         root));
@@ -66,20 +68,20 @@ abstract class RootedCalls extends MessageCalls {
 
     /** Works in place. The root's buffer holds all blocks, and another rank's buffer holds its own. */
     public void gather(Object buffer, int count, Datatype type, int root) throws MPIException {
-        startGather(buffer, count, type, root).waitFor();
+        startGather(Mode.BLOCKING, buffer, count, type, root).waitFor();
     }
 
     public Request iGather(Buffer buffer, int count, Datatype type, int root) throws MPIException {
-        return startGather(buffer, count, type, root);
+        return startGather(Mode.ASYNC, buffer, count, type, root);
     }
 
-    private Request startGather(Object buffer, int count, Datatype type, int root) throws MPIException {
+    private Request startGather(Mode mode, Object buffer, int count, Datatype type, int root) throws MPIException {
         return start(data -> {
             if (rank() != root) {
-                return async().gather(data.in(buffer, count, type), null, root);
+                return calls(mode).gather(data.in(buffer, count, type), null, root);
             }
             TypedBuffer all = data.out(buffer, (long) size() * count, type);
-            return async().gather(ownBlock(all), all, root);
+            return calls(mode).gather(ownBlock(all), all, root);
         });
     }
 
@@ -93,7 +95,16 @@ abstract class RootedCalls extends MessageCalls {
             Datatype receiveType,
             int root)
             throws MPIException {
-        startGatherv(send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType, root)
+        startGatherv(
+                        Mode.BLOCKING,
+                        send,
+                        sendCount,
+                        sendType,
+                        receive,
+                        receiveCounts,
+                        receiveOffsets,
+                        receiveType,
+                        root)
                 .waitFor();
     }
 
@@ -107,10 +118,12 @@ abstract class RootedCalls extends MessageCalls {
             Datatype receiveType,
             int root)
             throws MPIException {
-        return startGatherv(send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType, root);
+        return startGatherv(
+                Mode.ASYNC, send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType, root);
     }
 
     private Request startGatherv(
+            Mode mode,
             Object send,
             int sendCount,
             Datatype sendType,
@@ -121,43 +134,44 @@ abstract class RootedCalls extends MessageCalls {
             int root)
             throws MPIException {
         return rank() != root
-                ? startGatherv(send, sendCount, sendType, root)
+                ? startGatherv(mode, send, sendCount, sendType, root)
                 : start(data -> {
                     TypedBuffer own = data.in(send, sendCount, sendType);
                     BlockBuffer all = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType)
                             .disjointFrom(own);
-                    return async().gatherV(own, all.buffer(), all.layout(), root);
+                    return calls(mode).gatherV(own, all.buffer(), all.layout(), root);
                 });
     }
 
     /** Works in place. Only the root calls this form. */
     public void gatherv(Object buffer, int[] counts, int[] offsets, Datatype type, int root) throws MPIException {
-        startGatherv(buffer, counts, offsets, type, root).waitFor();
+        startGatherv(Mode.BLOCKING, buffer, counts, offsets, type, root).waitFor();
     }
 
     public Request iGatherv(Buffer buffer, int[] counts, int[] offsets, Datatype type, int root) throws MPIException {
-        return startGatherv(buffer, counts, offsets, type, root);
+        return startGatherv(Mode.ASYNC, buffer, counts, offsets, type, root);
     }
 
-    private Request startGatherv(Object buffer, int[] counts, int[] offsets, Datatype type, int root)
+    private Request startGatherv(Mode mode, Object buffer, int[] counts, int[] offsets, Datatype type, int root)
             throws MPIException {
         return start(data -> {
             BlockBuffer all = data.out(buffer, size(), counts, offsets, type);
-            return async().gatherV(ownBlock(all), all.buffer(), all.layout(), root);
+            return calls(mode).gatherV(ownBlock(all), all.buffer(), all.layout(), root);
         });
     }
 
     /** Only ranks other than the root call this form. */
     public void gatherv(Object send, int sendCount, Datatype sendType, int root) throws MPIException {
-        startGatherv(send, sendCount, sendType, root).waitFor();
+        startGatherv(Mode.BLOCKING, send, sendCount, sendType, root).waitFor();
     }
 
     public Request iGatherv(Buffer send, int sendCount, Datatype sendType, int root) throws MPIException {
-        return startGatherv(send, sendCount, sendType, root);
+        return startGatherv(Mode.ASYNC, send, sendCount, sendType, root);
     }
 
-    private Request startGatherv(Object send, int sendCount, Datatype sendType, int root) throws MPIException {
-        return start(data -> async().gatherV(data.in(send, sendCount, sendType), null, null, root));
+    private Request startGatherv(Mode mode, Object send, int sendCount, Datatype sendType, int root)
+            throws MPIException {
+        return start(data -> calls(mode).gatherV(data.in(send, sendCount, sendType), null, null, root));
     }
 
     public void scatter(
@@ -169,7 +183,7 @@ abstract class RootedCalls extends MessageCalls {
             Datatype receiveType,
             int root)
             throws MPIException {
-        startScatter(send, sendCount, sendType, receive, receiveCount, receiveType, root)
+        startScatter(Mode.BLOCKING, send, sendCount, sendType, receive, receiveCount, receiveType, root)
                 .waitFor();
     }
 
@@ -182,10 +196,11 @@ abstract class RootedCalls extends MessageCalls {
             Datatype receiveType,
             int root)
             throws MPIException {
-        return startScatter(send, sendCount, sendType, receive, receiveCount, receiveType, root);
+        return startScatter(Mode.ASYNC, send, sendCount, sendType, receive, receiveCount, receiveType, root);
     }
 
     private Request startScatter(
+            Mode mode,
             @Nullable Object send,
             int sendCount,
             Datatype sendType,
@@ -194,7 +209,8 @@ abstract class RootedCalls extends MessageCalls {
             Datatype receiveType,
             int root)
             throws MPIException {
-        return start(data -> async().scatter(
+        return start(data -> calls(mode)
+                .scatter(
                         rank() == root ? data.in(send, (long) size() * sendCount, sendType) : null,
                         data.out(receive, receiveCount, receiveType),
                         root));
@@ -202,20 +218,20 @@ abstract class RootedCalls extends MessageCalls {
 
     /** Works in place. The root's buffer holds all blocks, and another rank's buffer receives its own. */
     public void scatter(Object buffer, int count, Datatype type, int root) throws MPIException {
-        startScatter(buffer, count, type, root).waitFor();
+        startScatter(Mode.BLOCKING, buffer, count, type, root).waitFor();
     }
 
     public Request iScatter(Buffer buffer, int count, Datatype type, int root) throws MPIException {
-        return startScatter(buffer, count, type, root);
+        return startScatter(Mode.ASYNC, buffer, count, type, root);
     }
 
-    private Request startScatter(Object buffer, int count, Datatype type, int root) throws MPIException {
+    private Request startScatter(Mode mode, Object buffer, int count, Datatype type, int root) throws MPIException {
         return start(data -> {
             if (rank() != root) {
-                return async().scatter(null, data.out(buffer, count, type), root);
+                return calls(mode).scatter(null, data.out(buffer, count, type), root);
             }
             TypedBuffer all = data.in(buffer, (long) size() * count, type);
-            return async().scatter(all, ownBlock(all), root);
+            return calls(mode).scatter(all, ownBlock(all), root);
         });
     }
 
@@ -229,7 +245,7 @@ abstract class RootedCalls extends MessageCalls {
             Datatype receiveType,
             int root)
             throws MPIException {
-        startScatterv(send, sendCounts, sendOffsets, sendType, receive, receiveCount, receiveType, root)
+        startScatterv(Mode.BLOCKING, send, sendCounts, sendOffsets, sendType, receive, receiveCount, receiveType, root)
                 .waitFor();
     }
 
@@ -243,10 +259,12 @@ abstract class RootedCalls extends MessageCalls {
             Datatype receiveType,
             int root)
             throws MPIException {
-        return startScatterv(send, sendCounts, sendOffsets, sendType, receive, receiveCount, receiveType, root);
+        return startScatterv(
+                Mode.ASYNC, send, sendCounts, sendOffsets, sendType, receive, receiveCount, receiveType, root);
     }
 
     private Request startScatterv(
+            Mode mode,
             @Nullable Object send,
             int @Nullable [] sendCounts,
             int @Nullable [] sendOffsets,
@@ -257,43 +275,43 @@ abstract class RootedCalls extends MessageCalls {
             int root)
             throws MPIException {
         return rank() != root
-                ? startScatterv(receive, receiveCount, receiveType, root)
+                ? startScatterv(mode, receive, receiveCount, receiveType, root)
                 : start(data -> {
                     TypedBuffer own = data.out(receive, receiveCount, receiveType);
                     BlockBuffer all = data.in(send, size(), sendCounts, sendOffsets, sendType)
                             .disjointFrom(own);
-                    return async().scatterV(all.buffer(), all.layout(), own, root);
+                    return calls(mode).scatterV(all.buffer(), all.layout(), own, root);
                 });
     }
 
     /** Works in place. Only the root calls this form. */
     public void scatterv(Object buffer, int[] counts, int[] offsets, Datatype type, int root) throws MPIException {
-        startScatterv(buffer, counts, offsets, type, root).waitFor();
+        startScatterv(Mode.BLOCKING, buffer, counts, offsets, type, root).waitFor();
     }
 
     public Request iScatterv(Buffer buffer, int[] counts, int[] offsets, Datatype type, int root) throws MPIException {
-        return startScatterv(buffer, counts, offsets, type, root);
+        return startScatterv(Mode.ASYNC, buffer, counts, offsets, type, root);
     }
 
-    private Request startScatterv(Object buffer, int[] counts, int[] offsets, Datatype type, int root)
+    private Request startScatterv(Mode mode, Object buffer, int[] counts, int[] offsets, Datatype type, int root)
             throws MPIException {
         return start(data -> {
             BlockBuffer all = data.in(buffer, size(), counts, offsets, type);
-            return async().scatterV(all.buffer(), all.layout(), ownBlock(all), root);
+            return calls(mode).scatterV(all.buffer(), all.layout(), ownBlock(all), root);
         });
     }
 
     /** Only ranks other than the root call this form. */
     public void scatterv(Object receive, int receiveCount, Datatype receiveType, int root) throws MPIException {
-        startScatterv(receive, receiveCount, receiveType, root).waitFor();
+        startScatterv(Mode.BLOCKING, receive, receiveCount, receiveType, root).waitFor();
     }
 
     public Request iScatterv(Buffer receive, int receiveCount, Datatype receiveType, int root) throws MPIException {
-        return startScatterv(receive, receiveCount, receiveType, root);
+        return startScatterv(Mode.ASYNC, receive, receiveCount, receiveType, root);
     }
 
-    private Request startScatterv(Object receive, int receiveCount, Datatype receiveType, int root)
+    private Request startScatterv(Mode mode, Object receive, int receiveCount, Datatype receiveType, int root)
             throws MPIException {
-        return start(data -> async().scatterV(null, null, data.out(receive, receiveCount, receiveType), root));
+        return start(data -> calls(mode).scatterV(null, null, data.out(receive, receiveCount, receiveType), root));
     }
 }

@@ -45,7 +45,7 @@ class OracleTest {
         Map<Operation, CollectiveTemplate> views = new EnumMap<>(Operation.class);
         for (Operation operation : Operation.values()) {
             List<Planner> candidates = AlgorithmCatalog.BUILT_IN.candidates(
-                    new Problem(operation, GroupShape.onOneHost(2), 0, Problem.Ordering.ANY));
+                    new Problem(operation, GroupShape.onOneHost(2), 0, Problem.Ordering.ANY), true);
             views.put(operation, hooks.forcing(operation, candidates.get(n % candidates.size())));
         }
         return views::get;
@@ -125,7 +125,7 @@ class OracleTest {
             for (Operation operation : Operation.values()) {
                 if (Collective.of(operation).reduces()) {
                     Problem problem = new Problem(operation, GroupShape.onOneHost(ranks), 0, Problem.Ordering.ANY);
-                    for (Planner planner : AlgorithmCatalog.BUILT_IN.candidates(problem)) {
+                    for (Planner planner : AlgorithmCatalog.BUILT_IN.candidates(problem, true)) {
                         CollectiveTemplate group = hooks.forcing(operation, planner);
                         for (int repeat = Soak.size(2, 40); repeat > 0; repeat--) {
                             new RandomCall(group, operation, random.nextLong(), TINY_BOUNDARIES, ReduceOp.AVG::equals)

@@ -101,6 +101,7 @@ public final class AlgorithmCatalog {
         planners.addAll(List.of(
                 new RabenseifnerAllReduce(),
                 new RingAllReduce(),
+                new SharedAllReduce(),
                 new DirectAllReduce(),
                 new ScatterAllGatherBroadcast(),
                 new ReduceScatterGatherReduce(),
@@ -108,7 +109,9 @@ public final class AlgorithmCatalog {
                 new ChainAllReduce(),
                 new ChainReduce(),
                 new ChainReduceScatter(),
-                new ChainScan()));
+                new ChainScan(),
+                new SharedBroadcast(),
+                new SharedAllGather()));
         for (int radix : radices) {
             planners.addAll(hierarchical(radix));
         }
@@ -176,17 +179,21 @@ public final class AlgorithmCatalog {
 
     /**
      * Returns the planners that compete for a problem: the forced ones that apply or, if there is none, all that apply.
+     *
+     * @param sharedMemory whether the ranks of each host communicate through shared memory
      */
-    public List<Planner> candidates(Problem problem) {
+    public List<Planner> candidates(Problem problem, boolean sharedMemory) {
         List<Planner> preferred = applicable(forced.getOrDefault(problem.operation(), List.of()), problem);
         if (!preferred.isEmpty()) {
             return shared(preferred, problem);
         }
         // On one host, or with one rank on each host, a hierarchical algorithm is only a flat one.
         boolean twoLevels = problem.shape().hostCount() > 1 && problem.shape().hostCount() < problem.size();
+        boolean allShare = sharedMemory && problem.shape().hostCount() == 1;
         return shared(
                 applicable(all, problem).stream()
                         .filter(planner -> twoLevels || !(planner instanceof HierarchicalAlgorithm))
+                        .filter(planner -> allShare || !(planner instanceof SharedAlgorithm))
                         .toList(),
                 problem);
     }

@@ -42,6 +42,14 @@ public final class PlanCache {
             return candidate.segmentBytes();
         }
 
+        /**
+         * Returns whether only one rank computes each element of an allreduce, in its last reduction into that element. That rank
+         * can then divide a mean before it passes it on.
+         */
+        public boolean hasOwners() {
+            return planner() instanceof SharedAllReduce;
+        }
+
         public Plan plan() {
             if (plan == null) {
                 plan = planner().plan(problem, rank);
@@ -73,7 +81,7 @@ public final class PlanCache {
     }
 
     private CacheEntry select(Problem problem) {
-        List<AlgorithmChoice> choices = catalog.candidates(problem).stream()
+        List<AlgorithmChoice> choices = catalog.candidates(problem, estimator.sharedMemory()).stream()
                 .flatMap(planner -> estimator.candidates(planner, problem).stream())
                 .map(candidate -> new AlgorithmChoice(candidate, problem))
                 .toList();

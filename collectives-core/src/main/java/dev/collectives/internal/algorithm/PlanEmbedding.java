@@ -42,6 +42,8 @@ record PlanEmbedding(int firstPhase, IntUnaryOperator ranks, UnaryOperator<Block
             }
             case Step.Reduce(Blocks left, Blocks right, Blocks result) ->
                 plan.reduce(blocks.apply(left), blocks.apply(right), blocks.apply(result));
+            case Step.Multicast _, Step.SendForReply _, Step.ReduceAndReply _ ->
+                throw new IllegalArgumentException("An embedded plan cannot have " + step);
         }
     }
 }

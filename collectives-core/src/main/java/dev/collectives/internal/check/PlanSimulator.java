@@ -1,5 +1,8 @@
 package dev.collectives.internal.check;
 
+import static dev.collectives.internal.check.PhaseRules.overlap;
+import static java.util.Objects.requireNonNull;
+
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.plan.Blocks;
 import dev.collectives.plan.Operation;
@@ -31,7 +34,7 @@ public final class PlanSimulator {
     private @Nullable String phaseMismatch;
 
     @SuppressWarnings("ArrayRecordComponent") // Messages are never compared.
-    private record InFlightMessage(SimulatedRank sender, int phase, long[] blocks, BitSet knownEntered) {}
+    private record InFlightMessage(SimulatedRank sender, Step step, int phase, long[] blocks, BitSet knownEntered) {}
 
     private record PendingSend(Blocks source, boolean isFirstOnItsChannel) {}
 
@@ -81,15 +84,13 @@ public final class PlanSimulator {
         for (SimulatedRank rank : ranks) {
             for (Plan.Phase phase : rank.plan.phases()) {
                 for (Step step : phase.steps()) {
-                    RemoteStep transfer = RemoteStep.of(step);
-                    if (transfer == null) {
-                        continue;
+                    for (RemoteStep transfer : RemoteStep.of(step)) {
+                        rank.requirePeer(transfer.peer());
+                        long pair = transfer.sends()
+                                ? (long) rank.number * ranks.size() + transfer.peer()
+                                : (long) transfer.peer() * ranks.size() + rank.number;
+                        surplus.merge(pair, transfer.sends() ? 1 : -1, (a, b) -> a + b == 0 ? null : a + b);
                     }
-                    rank.requirePeer(transfer.peer());
-                    long pair = transfer.sends()
-                            ? (long) rank.number * ranks.size() + transfer.peer()
-                            : (long) transfer.peer() * ranks.size() + rank.number;
-                    surplus.merge(pair, transfer.sends() ? 1 : -1, (a, b) -> a + b == 0 ? null : a + b);
                 }
             }
         }
@@ -144,7 +145,7 @@ public final class PlanSimulator {
 
         void run() {
             for (; !isDone(); nextPhase()) {
-                for (List<Step> steps = plan.phases().get(phase).steps(); step < steps.size(); step++) {
+                for (List<Step> steps = steps(); step < steps.size(); step++) {
                     try {
                         if (!perform(steps.get(step))) {
                             return;
@@ -169,26 +170,29 @@ public final class PlanSimulator {
 
         /** Performs a step. Returns false if the step must wait for a message. */
         private boolean perform(Step next) {
-            RemoteStep transfer = RemoteStep.of(next);
-            long[] arrived = transfer == null || transfer.sends() ? NOTHING : receive(transfer);
-            if (arrived == null) {
+            List<RemoteStep> transfers = RemoteStep.of(next);
+            RemoteStep incoming = transfers.isEmpty() || transfers.getFirst().sends() ? null : transfers.getFirst();
+            InFlightMessage message = incoming == null ? null : receive(incoming, next);
+            if (incoming != null && message == null) {
                 return false;
             }
-            boolean mayWait = transfer == null || (!transfer.sends() && !receivedFrom.get(transfer.peer()));
-            if (transfer != null && !transfer.sends()) {
-                receivedFrom.set(transfer.peer());
+            long[] arrived = message == null ? NOTHING : message.blocks;
+            boolean mayWait = incoming == null || !receivedFrom.get(incoming.peer());
+            if (incoming != null) {
+                receivedFrom.set(incoming.peer());
+            }
+            if (next instanceof Step.SendForReply || next instanceof Step.ReduceAndReply) {
+                PhaseRules.requireIndependentReply(steps(), step);
             }
             switch (next) {
-                case Step.Send send -> send(send);
+                case Step.Send _, Step.Multicast _, Step.SendForReply _ -> transfers.forEach(send -> send(send, next));
                 case Step.Receive receive -> write(receive.target(), arrived, mayWait);
-                case Step.ReceiveReduce receive ->
-                    write(
-                            receive.result(),
-                            receive.peerIsLeft()
-                                    ? combine(arrived, memory.read(receive.local()))
-                                    : combine(memory.read(receive.local()), arrived),
-                            mayWait,
-                            receive.local());
+                case Step.ReceiveReduce(int _, boolean peerIsLeft, Blocks local, Blocks result) ->
+                    write(result, combine(arrived, peerIsLeft, local), mayWait, local);
+                case Step.ReduceAndReply(int _, boolean peerIsLeft, Blocks local, Blocks result) -> {
+                    write(result, combine(arrived, peerIsLeft, local), mayWait, local);
+                    reply(requireNonNull(message), memory.read(result));
+                }
                 case Step.Copy copy -> write(copy.target(), memory.read(copy.source()), mayWait, copy.source());
                 case Step.Reduce reduce ->
                     write(
@@ -201,24 +205,33 @@ public final class PlanSimulator {
             return true;
         }
 
-        private void send(Step.Send send) {
+        private List<Step> steps() {
+            return plan.phases().get(phase).steps();
+        }
+
+        private void send(RemoteStep send, Step cause) {
             requirePeer(send.peer());
             SimulatedRank receiver = ranks.get(send.peer());
             receiver.inbox
                     .computeIfAbsent(number, _ -> new ArrayDeque<>(1))
                     .add(new InFlightMessage(
-                            this, plan.phases().get(phase).number(), memory.read(send.source()), knownEntered));
+                            this, cause, plan.phases().get(phase).number(), memory.read(send.blocks()), knownEntered));
             unreceived++;
-            PendingSend latest = new PendingSend(send.source(), !sentTo.get(send.peer()));
+            PendingSend latest = new PendingSend(send.blocks(), !sentTo.get(send.peer()));
             sentTo.set(send.peer());
-            if (send.source().buffer() != Blocks.Buffer.INPUT
+            if (send.blocks().buffer() != Blocks.Buffer.INPUT
                     && (sent.isEmpty() || !sent.getLast().equals(latest))) {
                 sent.add(latest);
             }
             runnable.add(receiver);
         }
 
-        private long @Nullable [] receive(RemoteStep transfer) {
+        /** Writes to the sender's memory, which cannot have left its phase, since it has not run since its message was taken. */
+        private static void reply(InFlightMessage request, long[] blocks) {
+            request.sender.memory.write(((Step.SendForReply) request.step).target(), blocks);
+        }
+
+        private @Nullable InFlightMessage receive(RemoteStep transfer, Step cause) {
             Deque<InFlightMessage> waiting = inbox.get(transfer.peer());
             if (waiting == null) {
                 return null;
@@ -231,6 +244,13 @@ public final class PlanSimulator {
                 throw new InvalidPlanException("it receives %d blocks, but rank %d sends %d"
                         .formatted(transfer.blocks().count(), transfer.peer(), message.blocks.length));
             }
+            if ((message.step instanceof Step.SendForReply) != (cause instanceof Step.ReduceAndReply)) {
+                throw new InvalidPlanException(
+                        "it and rank " + transfer.peer() + " disagree on whether a message has a reply");
+            }
+            if (message.step instanceof Step.Multicast) {
+                PhaseRules.requireIndependentReceive(steps(), step);
+            }
             if (message.phase != plan.phases().get(phase).number()) {
                 phaseMismatch = where() + " receives what rank " + transfer.peer() + " sends in phase " + message.phase;
             }
@@ -241,7 +261,11 @@ public final class PlanSimulator {
             if (--message.sender.unreceived == 0) {
                 runnable.add(message.sender);
             }
-            return message.blocks;
+            return message;
+        }
+
+        private long[] combine(long[] arrived, boolean peerIsLeft, Blocks local) {
+            return peerIsLeft ? combine(arrived, memory.read(local)) : combine(memory.read(local), arrived);
         }
 
         private long[] combine(long[] left, long[] right) {
@@ -275,25 +299,6 @@ public final class PlanSimulator {
                 }
             }
             memory.write(target, blocks);
-        }
-
-        private static boolean overlap(Blocks first, Blocks second) {
-            if (first.buffer() != second.buffer()) {
-                return false;
-            }
-            if (first.isContiguous() && second.isContiguous()) {
-                return Math.max(first.first(), second.first())
-                        < Math.min(first.first() + first.count(), second.first() + second.count());
-            }
-            return numbers(first).intersects(numbers(second));
-        }
-
-        private static BitSet numbers(Blocks blocks) {
-            BitSet numbers = new BitSet();
-            for (int i = 0, first = blocks.first(); i < blocks.count(); i += blocks.run(), first += blocks.stride()) {
-                numbers.set(first, first + Math.min(blocks.run(), blocks.count() - i));
-            }
-            return numbers;
         }
     }
 }

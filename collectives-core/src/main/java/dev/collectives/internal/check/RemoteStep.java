@@ -2,18 +2,24 @@ package dev.collectives.internal.check;
 
 import dev.collectives.plan.Blocks;
 import dev.collectives.plan.Step;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
 
-/** The part of a step that sends to or receives from another rank. */
+/** A message that a step sends to or receives from another rank, apart from any reply. */
 record RemoteStep(boolean sends, int peer, Blocks blocks) {
 
-    /** Returns the remote part of a step, or null if the step is local. */
-    static @Nullable RemoteStep of(Step step) {
+    /** Returns a step's messages, of which a local step has none. */
+    static List<RemoteStep> of(Step step) {
         return switch (step) {
-            case Step.Send send -> new RemoteStep(true, send.peer(), send.source());
-            case Step.Receive receive -> new RemoteStep(false, receive.peer(), receive.target());
-            case Step.ReceiveReduce receive -> new RemoteStep(false, receive.peer(), receive.result());
-            case Step.Copy _, Step.Reduce _ -> null;
+            case Step.Send send -> List.of(new RemoteStep(true, send.peer(), send.source()));
+            case Step.SendForReply send -> List.of(new RemoteStep(true, send.peer(), send.source()));
+            case Step.Multicast send ->
+                send.peers().stream()
+                        .map(peer -> new RemoteStep(true, peer, send.source()))
+                        .toList();
+            case Step.Receive receive -> List.of(new RemoteStep(false, receive.peer(), receive.target()));
+            case Step.ReceiveReduce receive -> List.of(new RemoteStep(false, receive.peer(), receive.result()));
+            case Step.ReduceAndReply receive -> List.of(new RemoteStep(false, receive.peer(), receive.result()));
+            case Step.Copy _, Step.Reduce _ -> List.of();
         };
     }
 }

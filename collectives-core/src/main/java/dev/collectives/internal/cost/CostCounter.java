@@ -27,11 +27,26 @@ public final class CostCounter {
         long sent = 0;
         long received = 0;
         long reduced = 0;
+        boolean replies = false;
         for (Step step : phase.steps()) {
             switch (step) {
                 case Step.Send send -> {
                     sends++;
                     sent += send.source().count();
+                }
+                case Step.Multicast send -> {
+                    sends += send.peers().size();
+                    sent += send.source().count();
+                }
+                case Step.SendForReply send -> {
+                    sends++;
+                    sent += send.source().count();
+                    replies = true;
+                }
+                case Step.ReduceAndReply receive -> {
+                    receives++;
+                    received += receive.result().count();
+                    reduced += receive.result().count();
                 }
                 case Step.Receive receive -> {
                     receives++;
@@ -47,7 +62,8 @@ public final class CostCounter {
             }
         }
         int most = Math.max(sends, receives);
-        return new Cost(Math.min(1, most), most, Math.max(sent, received) * blockSize, reduced * blockSize);
+        return new Cost(
+                replies ? 2 : Math.min(1, most), most, Math.max(sent, received) * blockSize, reduced * blockSize);
     }
 
     private static Cost max(Cost a, Cost b) {

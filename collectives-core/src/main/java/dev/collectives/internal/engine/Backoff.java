@@ -7,11 +7,13 @@ import org.jspecify.annotations.Nullable;
  * Decides how a thread waits: it spins, then yields, then sleeps for a share of the time that it has already waited.
  */
 final class Backoff {
-    private static final int SPINS = 2000;
-    private static final int TIMED_SPINS = 100;
+    /** About what it takes to wake a rank, so a shorter sleep does without. */
+    static final long WAKE_UP_NANOS = 200_000;
 
-    /** After a sleep, a thread notices its peer about a hundredth of this too late. */
-    private static final long LONG_BUSY_NANOS = 20_000_000;
+    private static final int SPINS = 2000;
+
+    /** It is a hundred wake-ups, so that sleeping adds at most a hundredth to a wait. */
+    private static final long LONG_BUSY_NANOS = 100 * WAKE_UP_NANOS;
 
     private static final long SHORT_BUSY_NANOS = 2_000_000;
     private static final long INITIAL_MAX_SLEEP_NANOS = 20_000_000;
@@ -35,11 +37,6 @@ final class Backoff {
     /** Returns whether to spin after this many rounds without progress. */
     boolean spins(long idleRounds) {
         return idleRounds <= spins;
-    }
-
-    /** Returns whether a spinning thread should read the clock. A short call uses that reading as its end time. */
-    boolean readsClock(int idleRounds) {
-        return idleRounds <= TIMED_SPINS;
     }
 
     /** Returns whether this is the first round after the spinning. */

@@ -72,12 +72,12 @@ final class CallQueue {
                 call = head) {
             if (!headStarted) {
                 headStarted = true;
-                history.enter(call);
-                call.begin();
+                progressed |= begin(call);
+            } else {
+                progressed |= call.advance();
             }
-            progressed |= call.advance();
             if (!call.hasNoStepsLeft()) {
-                history.startClock();
+                history.waits();
                 break;
             }
             history.leave(call);
@@ -86,6 +86,23 @@ final class CallQueue {
             head = behindHead.poll();
         }
         return progressed;
+    }
+
+    /** A short call is recorded only after its first sends, while it waits for the answers anyway. */
+    private boolean begin(Call call) {
+        call.signature.setSequence(history.entered());
+        boolean recordsLate = CallHistory.isShort(call);
+        if (!recordsLate) {
+            history.enter(call);
+        }
+        try {
+            call.begin();
+            return call.advance();
+        } finally {
+            if (recordsLate) {
+                history.enter(call);
+            }
+        }
     }
 
     void failAll(GroupFailure failure) {

@@ -118,6 +118,11 @@ public final class Engine implements AutoCloseable {
         }
     }
 
+    /** Takes the lock if it is free, and no other thread wants it. */
+    public boolean tryLock() {
+        return loop.lock.tryLockUncontended();
+    }
+
     public void unlock() {
         loop.lock.unlock();
     }

@@ -13,8 +13,6 @@ import dev.collectives.internal.engine.p2p.Message;
 import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.SignatureMismatch;
 import dev.collectives.internal.transport.GroupChannels;
-import dev.collectives.internal.transport.Peer;
-import dev.collectives.internal.wire.ConsensusMessage;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.GroupLog;
 import java.util.HashSet;
@@ -190,10 +188,11 @@ public final class GroupState {
         call.requireSuccess();
     }
 
-    public void start(Call call, long timeoutNanos) {
+    /** Queues a call that any thread may run. Follow it with {@link #await} or {@link #startAsync}. */
+    public void enqueue(Call call, long timeoutNanos) {
         requireNotFailed();
+        loop.activate(this);
         calls.add(call, timeoutNanos);
-        loop.startAsync(this, call);
     }
 
     /** Throws if {@code limit} calls, or as many messages, are already pending. */
@@ -205,15 +204,19 @@ public final class GroupState {
         }
     }
 
-    /** Posts a send or a receive. Follow it with {@link #await} or {@link #startAsync}. */
-    public void post(Message message, long timeoutNanos) {
+    /** Posts a send or a receive. Follow it with {@link #await} if it is {@code awaited}, and otherwise with {@link #startAsync}. */
+    public void post(Message message, long timeoutNanos, boolean awaited) {
         requireNotFailed();
-        loop.activate(this);
         message.markPending(timeoutNanos);
         try {
-            matching.post(message);
+            loop.housekeepingIfDue(null);
+            matching.post(message, awaited && loop.waiters.mayPollAlone());
+            if (!message.isDone()) {
+                loop.activate(this);
+            }
         } catch (Throwable thrown) {
             halt(thrown);
+            loop.activate(this);
             throw thrown;
         }
     }
@@ -223,7 +226,7 @@ public final class GroupState {
         loop.waiters.await(this, task);
     }
 
-    /** Advances a posted message as far as it goes now, and leaves the rest to the next thread that makes progress. */
+    /** Advances a task as far as it goes now, and leaves the rest to the next thread that makes progress. */
     public void startAsync(Task task) {
         loop.startAsync(this, task);
     }
@@ -342,6 +345,11 @@ public final class GroupState {
         return !calls.isEmpty() || matching.hasWork();
     }
 
+    /** Tells the peers whether they should wake this rank when they have done something for the group. */
+    void setSleeping(boolean sleeping) {
+        channels.groupChannels().setSleeping(sleeping);
+    }
+
     boolean isActive() {
         return active;
     }
@@ -441,43 +449,6 @@ public final class GroupState {
     }
 
     GroupChannels.Listener listener() {
-        return new GroupChannels.Listener() {
-            @Override
-            public void received(int sender, ControlMessage message) {
-                int rank = members.rankOf(sender);
-                if (rank < 0) {
-                    return;
-                }
-                if (message instanceof ConsensusMessage consensusMessage) {
-                    consensus.received(rank, consensusMessage);
-                } else if (!watchdog.handle(rank, message)) {
-                    handler.received(rank, message);
-                }
-                activateIfHalted();
-            }
-
-            @Override
-            public void opened(int sender, GroupChannels.TrafficClass trafficClass) {
-                if (trafficClass == GroupChannels.TrafficClass.POINT_TO_POINT) {
-                    matching.streamOf(members.rankOf(sender));
-                }
-            }
-
-            @Override
-            public void gone(Peer peer) {
-                int rank = members.rankOf(peer.id());
-                if (rank >= 0) {
-                    watchdog.onPeerGone(rank, peer);
-                    consensus.onPeerGone();
-                    activateIfHalted();
-                }
-            }
-        };
-    }
-
-    private void activateIfHalted() {
-        if (watchdog.isHalted()) {
-            loop.activate(this);
-        }
+        return new GroupListener(members, watchdog, consensus, matching, handler, () -> loop.activate(this));
     }
 }

@@ -6,6 +6,7 @@ import dev.collectives.internal.link.ControlLink;
 import dev.collectives.internal.time.Deadline;
 import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.transport.Transport;
+import java.lang.invoke.VarHandle;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -74,6 +75,27 @@ final class ProgressLoop {
         }
     }
 
+    /** Has the progress thread wake the sleeping driver at the link's next event. */
+    @GuardedBy("lock")
+    void watchLink() {
+        if (progressThread != null && !closing) {
+            progressThread.watchLink();
+        }
+    }
+
+    /** Tells the peers of the active groups, and of one more, whether to wake this rank. */
+    @GuardedBy("lock")
+    void setSleeping(@Nullable GroupState awaited, boolean sleeping) {
+        if (awaited != null && !awaited.isActive()) {
+            awaited.setSleeping(sleeping);
+        }
+        for (int i = 0; i < activeGroups.size(); i++) {
+            activeGroups.get(i).setSleeping(sleeping);
+        }
+        // The notice must be visible before the rings are polled for the last time.
+        VarHandle.fullFence();
+    }
+
     /** Tells the progress thread to stop. Any thread may call this. */
     void beginClosing() {
         closing = true;
@@ -114,8 +136,10 @@ final class ProgressLoop {
     /** Advances a task that nobody waits for yet as far as it goes now. The next thread to make progress does the rest. */
     @GuardedBy("lock")
     void startAsync(GroupState group, Task task) {
-        activate(group);
         runDeferred();
+        if (task.isDone() && progressThread != null) {
+            return;
+        }
         // Without a progress thread there are no peers either, so all the work can be done now.
         boolean progressed;
         do {
@@ -190,6 +214,10 @@ final class ProgressLoop {
             }
         }
         return progressed;
+    }
+
+    boolean linkNeedsProgress() {
+        return transport.needsProgress();
     }
 
     @GuardedBy("lock")

@@ -23,6 +23,9 @@ final class ProgressThread {
 
     private static final long MAX_SLEEP_NANOS = 100_000_000;
 
+    /** A sleep on the link is a whole number of milliseconds. */
+    private static final long MIN_SLEEP_ON_LINK_NANOS = 1_000_000;
+
     private final ProgressLoop loop;
     private final EngineLock lock;
     private final Waiters waiters;
@@ -33,6 +36,9 @@ final class ProgressThread {
     private int seenWakeUps;
     private volatile boolean asleepOnLink;
     private volatile boolean onStandby;
+
+    /** Whether a driver has armed the link, and sleeps until it has an event. */
+    private volatile boolean watchRequested;
 
     ProgressThread(ProgressLoop loop, ControlLink link) {
         this.loop = loop;
@@ -55,6 +61,17 @@ final class ProgressThread {
             link.wake();
         } else if (urgent || onStandby) {
             LockSupport.unpark(thread);
+        }
+    }
+
+    /** Arms the link for a driver that is about to sleep. If that fails, the sleep ends only by its timeout. */
+    @GuardedBy("lock")
+    void watchLink() {
+        if (link.arm()) {
+            watchRequested = true;
+            if (!asleepOnLink) {
+                LockSupport.unpark(thread);
+            }
         }
     }
 
@@ -88,9 +105,8 @@ final class ProgressThread {
         seenWaits = waiters.waits();
         seenWakeUps = waiters.wakeUps();
         boolean isNeeded = !callersAreAlive || (loop.hasActiveGroups() && !waiters.allDrive());
-        if (isNeeded && progressUntilArmed()) {
-            link.awaitEvent((int) TimeUnit.NANOSECONDS.toMillis(Math.min(MAX_SLEEP_NANOS, ticker.maxSleepNanos())));
-            asleepOnLink = false;
+        if (watchRequested || (isNeeded && progressUntilArmed())) {
+            awaitEvent(MAX_SLEEP_NANOS);
             return;
         }
         loop.requestHousekeeping();
@@ -99,12 +115,24 @@ final class ProgressThread {
         onStandby = false;
     }
 
+    /** Whoever asks for a wake-up either sees this thread asleep on the link, or has its request seen by it. */
+    private void awaitEvent(long nanos) {
+        asleepOnLink = true;
+        if (!loop.isClosing()) {
+            link.awaitEvent((int) TimeUnit.NANOSECONDS.toMillis(Math.min(nanos, ticker.maxSleepNanos())));
+        }
+        asleepOnLink = false;
+        watchRequested = false;
+        waiters.wakeSleeper();
+    }
+
     /** Returns true once no work is left and the link is armed, or false as soon as a caller takes over. */
     private boolean progressUntilArmed() {
         long noProgressSince = ticker.scheduler().nanos();
         long idleSince = 0;
         for (int idleRounds = 0; lock.tryLock(); ) {
             long sleepNanos;
+            boolean armed;
             try {
                 if (loop.isClosing()) {
                     return false;
@@ -128,10 +156,13 @@ final class ProgressThread {
                 idleRounds = progressed || (hadEvents && eventsCount) ? 0 : idleRounds + 1;
                 idleSince = idleRounds <= 1 ? backoffNow : idleSince;
                 sleepNanos = idleRounds == 0 ? 0 : loop.backoff().backgroundSleepNanos(backoffNow - idleSince);
+                armed = sleepNanos >= MIN_SLEEP_ON_LINK_NANOS && armForActiveGroups();
             } finally {
                 lock.unlock();
             }
-            if (sleepNanos > 0) {
+            if (armed) {
+                awaitEvent(sleepNanos);
+            } else if (sleepNanos > 0) {
                 ticker.park(sleepNanos);
             } else if (idleRounds > 0) {
                 ticker.scheduler().yieldCore();
@@ -141,5 +172,14 @@ final class ProgressThread {
             }
         }
         return false;
+    }
+
+    /** The peers are not told when the sleep has ended, so each may send one wake-up too many. */
+    @GuardedBy("lock")
+    private boolean armForActiveGroups() {
+        loop.setSleeping(null, true);
+        boolean armed = !loop.advanceActiveGroups() && link.arm();
+        asleepOnLink = armed;
+        return armed;
     }
 }

@@ -18,8 +18,8 @@ public abstract class Task {
         }
     }
 
-    /** The time that a spinning wait read just before this round of progress, or 0. */
-    public long lastSpinAt;
+    /** Whether a thread is polling this task without any pause. */
+    public boolean isSpunOn;
 
     private boolean pending;
     private @Nullable GroupFailure failure;
@@ -44,6 +44,13 @@ public abstract class Task {
     /** Returns whether the task has succeeded or failed. It needs no lock. */
     public final boolean isDone() {
         return !(boolean) PENDING.getAcquire(this);
+    }
+
+    /** Returns whether a task that is done has failed. Without the lock, no later read passes this one. */
+    public final boolean hasFailed() {
+        boolean failed = failure != null;
+        VarHandle.acquireFence();
+        return failed;
     }
 
     /** Throws if the task has failed. */

@@ -3,6 +3,8 @@ package dev.collectives.internal.engine;
 import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.time.Timeouts;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Lets callers wait for their tasks, under the engine's lock.
@@ -14,6 +16,7 @@ import dev.collectives.internal.time.Timeouts;
 @SuppressWarnings("GuardedBy") // The checker cannot tell that the loop has this lock.
 final class Waiters {
     private static final int MAX_SPINNING_DRIVERS = 2;
+    private static final int POLLS_ALONE = 128;
 
     /** Drivers and the progress thread enforce a follower's deadline, so it wakes by itself only as a safeguard. */
     private static final long FOLLOWER_SLEEP_NANOS = 10_000_000_000L;
@@ -28,6 +31,8 @@ final class Waiters {
     private int wakeUps;
     private int drivers;
     private int followers;
+
+    private volatile @Nullable Thread sleeper;
 
     Waiters(ProgressLoop loop, Counters counters) {
         this.loop = loop;
@@ -51,6 +56,16 @@ final class Waiters {
         return drivers > 0 && followers == 0;
     }
 
+    /** Returns whether a caller may poll for a moment and do nothing else. */
+    boolean mayPollAlone() {
+        return drivers + followers == 0 && loop.backoff().spins(1);
+    }
+
+    /** Ends the sleep of the driver that waits for an event of the link, if there is one. Any thread may call this. */
+    void wakeSleeper() {
+        LockSupport.unpark(sleeper);
+    }
+
     /** Returns once the task is done. An interrupt or an error fails the group, because a call cannot be cancelled. */
     void await(GroupState group, Task task) {
         waits++;
@@ -60,10 +75,28 @@ final class Waiters {
                 group.advance(task);
             }
             if (!task.isDone()) {
+                pollAlone(group, task);
+            }
+            if (!task.isDone()) {
                 drive(group, task);
             }
         } catch (Throwable thrown) {
             abort(group, task, thrown);
+        }
+    }
+
+    /** Most waits end within a microsecond, so at first nothing but the task's own group is polled. */
+    private void pollAlone(GroupState group, Task task) {
+        if (!mayPollAlone()) {
+            return;
+        }
+        task.isSpunOn = true;
+        try {
+            for (int poll = 0; poll < POLLS_ALONE && !task.isDone() && !loop.linkNeedsProgress(); poll++) {
+                group.advance(task);
+            }
+        } finally {
+            task.isSpunOn = false;
         }
     }
 
@@ -98,7 +131,7 @@ final class Waiters {
         try {
             for (int idleRounds = 0; ; ) {
                 boolean progressed = group.advance(task);
-                task.lastSpinAt = 0;
+
                 if (!task.isDone()) {
                     loop.housekeepingIfDue(group);
                 }
@@ -113,7 +146,7 @@ final class Waiters {
                 idleRounds = (loop.pollIfNeeded() && !stalled) || progressed ? 0 : idleRounds + 1;
                 Backoff backoff = loop.backoff();
                 if (backoff.spins(idleRounds) && !isCrowded(group, task, idleRounds)) {
-                    spin(task, backoff, idleRounds);
+                    spin();
                     continue;
                 }
                 long now = ticker.nanos();
@@ -130,7 +163,11 @@ final class Waiters {
                     follow(group, task);
                     idleRounds = 0;
                 } else if ((sleepNanos == 0 && idleRounds % 16 != 0) || !loop.housekeeping(group, now)) {
-                    pause(sleepNanos);
+                    if (sleepNanos < Backoff.WAKE_UP_NANOS || sleeper != null) {
+                        pause(sleepNanos);
+                    } else {
+                        sleepUntilWoken(group, task, sleepNanos);
+                    }
                 }
                 counters.addWait(ticker.nanos() - now);
             }
@@ -145,11 +182,9 @@ final class Waiters {
         }
     }
 
-    private void spin(Task task, Backoff backoff, int idleRounds) {
+    private void spin() {
         if (lock.isWanted()) {
             sleep(0);
-        } else if (backoff.readsClock(idleRounds)) {
-            task.lastSpinAt = ticker.nanos();
         } else {
             Thread.onSpinWait();
         }
@@ -190,6 +225,26 @@ final class Waiters {
             drivers++;
             followers--;
             task.follower = null;
+        }
+    }
+
+    /**
+     * Sleeps until a peer does something, or the time is up. The progress thread waits for the link's event in this thread's
+     * place, because an interrupt would not end that wait. Of several drivers, only one is woken.
+     */
+    private void sleepUntilWoken(GroupState group, Task task, long nanos) {
+        sleeper = Thread.currentThread();
+        try {
+            loop.setSleeping(group, true);
+            // A peer may have acted just before it could see that this rank sleeps.
+            boolean progressed = group.advance(task);
+            if (!loop.advanceActiveGroups() && !progressed && !task.isDone()) {
+                loop.watchLink();
+                sleep(nanos);
+            }
+        } finally {
+            sleeper = null;
+            loop.setSleeping(group, false);
         }
     }
 

@@ -25,7 +25,7 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Checks a call's arguments and binds them to the call. It throws before anything is sent. For contiguous buffers it
+ * Checks a call's arguments, binds its memory, and completes its {@link CallArgs}. It throws before anything is sent. For contiguous buffers it
  * allocates only when it throws.
  */
 public final class ArgumentBinder {
@@ -46,6 +46,10 @@ public final class ArgumentBinder {
                         features.removeIf(feature -> !process.capabilities().has(feature)));
     }
 
+    Set<Feature> features() {
+        return features;
+    }
+
     boolean allMembersHave(Feature feature) {
         return features.contains(feature);
     }
@@ -60,7 +64,7 @@ public final class ArgumentBinder {
         TypedBuffer output = outPart == Part.NONE ? null : notNull(out, "output");
         TypedBuffer either = input == null ? output : input;
         if (either == null) {
-            call.describe(args, features);
+
             return 0;
         }
         DataType type = either.type();
@@ -95,7 +99,7 @@ public final class ArgumentBinder {
                     ? requireSameMemory(input, output)
                     : CallArgs.NO_OVERLAP;
         }
-        call.describe(args.type(type).counts(either.count(), either.count()).shift(shift), features);
+        args.type(type).counts(either.count(), either.count()).shift(shift);
         return either.count() * type.byteSize();
     }
 
@@ -104,7 +108,7 @@ public final class ArgumentBinder {
         checkOperatorAndRoot(args);
         Collective collective = args.collective();
         long bytes = count * type.byteSize();
-        BaseKind baseKind = BaseKind.ofArray(array);
+        BaseKind baseKind = Buffers.arrayKind(type);
         boolean reads = collective.input(rank == args.root()) != Part.NONE;
         boolean writes = collective.output(rank == args.root()) != Part.NONE;
         if (reads) {
@@ -113,7 +117,7 @@ public final class ArgumentBinder {
         if (writes) {
             call.output().bind(baseKind, array, 0, bytes);
         }
-        call.describe(args.type(type).counts(count, count).shift(reads && writes ? 0 : CallArgs.NO_OVERLAP), features);
+        args.type(type).counts(count, count).shift(reads && writes ? 0 : CallArgs.NO_OVERLAP);
         return bytes;
     }
 
@@ -227,7 +231,7 @@ public final class ArgumentBinder {
             }
             shift = ownIsInput ? offset : -offset;
         }
-        call.describe(args.type(type).counts(count, ownCount).shift(shift), features);
+        args.type(type).counts(count, ownCount).shift(shift);
         return collective.selectionBytes(count * type.byteSize());
     }
 

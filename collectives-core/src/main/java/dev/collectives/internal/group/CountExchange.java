@@ -5,10 +5,10 @@ import dev.collectives.Layout;
 import dev.collectives.Received;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Collective;
-import dev.collectives.internal.engine.exec.CallArgs;
 import dev.collectives.internal.memory.Buffers;
 import dev.collectives.internal.wire.Feature;
 import java.util.Arrays;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
 
@@ -43,7 +43,7 @@ public final class CountExchange {
             long[] counts = new long[size];
             exchangeCounts(Collective.ALL_GATHER, name, withType(in, in.count()), counts, 0);
             return receive(
-                    new CallArgs(Collective.ALL_GATHER_V, name),
+                    () -> begin(Collective.ALL_GATHER_V, name),
                     in,
                     receivedType(in, in.count(), counts),
                     checked.apply(TypedCounts.counts(counts)));
@@ -57,7 +57,7 @@ public final class CountExchange {
             long[] counts = new long[size];
             exchangeCounts(Collective.ALL_TO_ALL, "allToAllV", withType(in, countsOf(inLayout)), counts, 0);
             return receive(
-                    new CallArgs(Collective.ALL_TO_ALL_V, "allToAllV").inLayout(inLayout),
+                    () -> begin(Collective.ALL_TO_ALL_V, "allToAllV").inLayout(inLayout),
                     in,
                     receivedType(in, inLayout.extent(), counts),
                     TypedCounts.counts(counts));
@@ -70,7 +70,7 @@ public final class CountExchange {
             long[] counts = new long[size];
             exchangeCounts(Collective.GATHER, name, new long[] {in.count()}, counts, root);
             return receive(
-                    new CallArgs(Collective.GATHER_V, name).root(root), in, in.type(), checkObjectLengths(counts));
+                    () -> begin(Collective.GATHER_V, name).root(root), in, in.type(), checkObjectLengths(counts));
         });
     }
 
@@ -81,7 +81,7 @@ public final class CountExchange {
             exchangeCounts(Collective.BROADCAST, name, count, count, root);
             byte[] result = rank == root ? bytes : newObjectBuffer(count);
             TypedBuffer data = TypedBuffer.of(result);
-            group.run(new CallArgs(Collective.BROADCAST, name).root(root), data, data, timeoutNanos);
+            begin(Collective.BROADCAST, name).root(root).run(data, data);
             return result;
         });
     }
@@ -92,16 +92,22 @@ public final class CountExchange {
             long[] count = new long[1];
             exchangeCounts(Collective.SCATTER, name, countsOf(layout), count, root);
             byte[] result = newObjectBuffer(count);
-            CallArgs args =
-                    new CallArgs(Collective.SCATTER_V, name).inLayout(layout).root(root);
-            group.run(args, TypedBuffer.of(bytes), TypedBuffer.of(result), timeoutNanos);
+            TypedBuffer in = TypedBuffer.of(bytes);
+            TypedBuffer out = TypedBuffer.of(result);
+            begin(Collective.SCATTER_V, name).inLayout(layout).root(root).run(in, out);
             return result;
         });
     }
 
     private void exchangeCounts(Collective collective, String name, long[] sent, long[] received, int root) {
-        CallArgs args = new CallArgs(collective, "the counts of " + name).root(root);
-        group.run(args, TypedBuffer.of(sent), TypedBuffer.of(received), timeoutNanos);
+        TypedBuffer in = TypedBuffer.of(sent);
+        TypedBuffer out = TypedBuffer.of(received);
+        begin(collective, "the counts of " + name).root(root).run(in, out);
+    }
+
+    /** Nothing that can throw may come between this and the call's run. */
+    private BlockingCall begin(Collective collective, String name) {
+        return group.begin(collective, timeoutNanos).named(name);
     }
 
     private long[] withType(TypedBuffer in, long... counts) {
@@ -115,10 +121,10 @@ public final class CountExchange {
         return sentExtent > 0 ? in.type() : TypedCounts.type(typedCounts).orElse(in.type());
     }
 
-    private Received receive(CallArgs args, TypedBuffer in, DataType type, long[] counts) {
+    private Received receive(Supplier<BlockingCall> call, TypedBuffer in, DataType type, long[] counts) {
         Layout layout = Layout.of(counts);
         TypedBuffer out = group.callOrAbort(() -> Buffers.onHeap(type, layout.extent()));
-        group.run(args.outLayout(layout), in, out, timeoutNanos);
+        call.get().outLayout(layout).run(in, out);
         return new Received(layout, out);
     }
 

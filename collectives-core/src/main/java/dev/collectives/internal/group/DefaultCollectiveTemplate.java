@@ -1,7 +1,5 @@
 package dev.collectives.internal.group;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveRequest;
 import dev.collectives.CollectiveTemplate;
@@ -17,10 +15,8 @@ import dev.collectives.ReduceOp;
 import dev.collectives.SharedBuffer;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Collective;
-import dev.collectives.internal.engine.exec.CallArgs;
 import dev.collectives.internal.memory.Buffers;
 import dev.collectives.internal.view.Overlap;
-import java.nio.ByteOrder;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
@@ -28,11 +24,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Implements the blocking calls of a group. If the group is still forming, the first use waits for it. */
 public class DefaultCollectiveTemplate implements CollectiveTemplate {
-    private static final int INT_SHIFT = ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN) ? 0 : Integer.SIZE;
 
     private final Supplier<Group> source;
     private final long timeoutNanos;
-    private final CallArgsCache argsCache = new CallArgsCache();
 
     public DefaultCollectiveTemplate(Supplier<Group> source, long timeoutNanos) {
         this.source = source;
@@ -54,12 +48,8 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
         return timeoutNanos;
     }
 
-    final CallArgs args(Collective collective) {
-        return argsCache.get(collective);
-    }
-
-    final void call(CallArgs args, @Nullable TypedBuffer in, @Nullable TypedBuffer out) {
-        group().run(args, in, out, timeoutNanos);
+    final BlockingCall begin(Collective collective) {
+        return group().begin(collective, timeoutNanos);
     }
 
     @Override
@@ -74,82 +64,82 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
 
     @Override
     public void barrier() {
-        call(args(Collective.BARRIER), null, null);
+        begin(Collective.BARRIER).run(null, null);
     }
 
     @Override
     public void broadcast(TypedBuffer data, int root) {
-        call(args(Collective.BROADCAST).root(root), data, data);
+        begin(Collective.BROADCAST).root(root).run(data, data);
     }
 
     @Override
     public void reduce(TypedBuffer in, @Nullable TypedBuffer out, ReduceOp op, int root) {
-        call(args(Collective.REDUCE).op(op).root(root), in, out);
+        begin(Collective.REDUCE).op(op).root(root).run(in, out);
     }
 
     @Override
     public void allReduce(TypedBuffer in, TypedBuffer out, ReduceOp op) {
-        call(args(Collective.ALL_REDUCE).op(op), in, out);
+        begin(Collective.ALL_REDUCE).op(op).run(in, out);
     }
 
     @Override
     public void reduceScatter(TypedBuffer in, TypedBuffer out, ReduceOp op) {
-        call(args(Collective.REDUCE_SCATTER).op(op), in, out);
+        begin(Collective.REDUCE_SCATTER).op(op).run(in, out);
     }
 
     @Override
     public void scan(TypedBuffer in, TypedBuffer out, ReduceOp op) {
-        call(args(Collective.SCAN).op(op), in, out);
+        begin(Collective.SCAN).op(op).run(in, out);
     }
 
     @Override
     public void exclusiveScan(TypedBuffer in, TypedBuffer out, ReduceOp op) {
-        call(args(Collective.EXCLUSIVE_SCAN).op(op), in, out);
+        begin(Collective.EXCLUSIVE_SCAN).op(op).run(in, out);
     }
 
     @Override
     public void gather(TypedBuffer in, @Nullable TypedBuffer out, int root) {
-        call(args(Collective.GATHER).root(root), in, out);
+        begin(Collective.GATHER).root(root).run(in, out);
     }
 
     @Override
     public void scatter(@Nullable TypedBuffer in, TypedBuffer out, int root) {
-        call(args(Collective.SCATTER).root(root), in, out);
+        begin(Collective.SCATTER).root(root).run(in, out);
     }
 
     @Override
     public void allGather(TypedBuffer in, TypedBuffer out) {
-        call(args(Collective.ALL_GATHER), in, out);
+        begin(Collective.ALL_GATHER).run(in, out);
     }
 
     @Override
     public void allToAll(TypedBuffer in, TypedBuffer out) {
-        call(args(Collective.ALL_TO_ALL), in, out);
+        begin(Collective.ALL_TO_ALL).run(in, out);
     }
 
     @Override
     public void gatherV(TypedBuffer in, @Nullable TypedBuffer out, @Nullable Layout outLayout, int root) {
-        call(args(Collective.GATHER_V).outLayout(outLayout).root(root), in, out);
+        begin(Collective.GATHER_V).outLayout(outLayout).root(root).run(in, out);
     }
 
     @Override
     public void scatterV(@Nullable TypedBuffer in, @Nullable Layout inLayout, TypedBuffer out, int root) {
-        call(args(Collective.SCATTER_V).inLayout(inLayout).root(root), in, out);
+        begin(Collective.SCATTER_V).inLayout(inLayout).root(root).run(in, out);
     }
 
     @Override
     public void allGatherV(TypedBuffer in, TypedBuffer out, Layout outLayout) {
-        call(args(Collective.ALL_GATHER_V).outLayout(outLayout), in, out);
+        begin(Collective.ALL_GATHER_V).outLayout(outLayout).run(in, out);
     }
 
     @Override
     public void allToAllV(TypedBuffer in, Layout inLayout, TypedBuffer out, Layout outLayout) {
-        call(args(Collective.ALL_TO_ALL_V).inLayout(inLayout).outLayout(outLayout), in, out);
+        begin(Collective.ALL_TO_ALL_V).inLayout(inLayout).outLayout(outLayout).run(in, out);
     }
 
     @Override
     public void reduceScatterV(TypedBuffer in, Layout inLayout, TypedBuffer out, ReduceOp op) {
-        call(args(Collective.REDUCE_SCATTER_V).inLayout(inLayout).op(op), in, out);
+        begin(Collective.REDUCE_SCATTER_V).inLayout(inLayout).op(op).run(in, out);
     }
 
     @Override
@@ -164,13 +154,12 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
 
     @Override
     public void send(TypedBuffer data, int destination, int tag) {
-        group().sendReceive(ArgumentBinder.notNull(data, "data"), destination, tag, null, NO_RANK, 0, timeoutNanos);
+        group().messages().send(data, destination, tag, timeoutNanos);
     }
 
     @Override
     public Envelope receive(TypedBuffer data, int source, int tag) {
-        return requireNonNull(
-                group().sendReceive(null, NO_RANK, 0, ArgumentBinder.notNull(data, "data"), source, tag, timeoutNanos));
+        return group().messages().receive(data, source, tag, timeoutNanos);
     }
 
     @Override
@@ -182,52 +171,52 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
             ArgumentBinder.requireSameMemory(in, out);
             sent = Buffers.copyOnHeap(in);
         }
-        return requireNonNull(group().sendReceive(sent, destination, sendTag, out, source, receiveTag, timeoutNanos));
+        return group().messages().sendReceive(sent, destination, sendTag, out, source, receiveTag, timeoutNanos);
     }
 
     @Override
     public void allReduce(double[] values, ReduceOp op) {
-        group().runOnArray(args(Collective.ALL_REDUCE).op(op), values, DataType.FLOAT64, timeoutNanos);
+        begin(Collective.ALL_REDUCE).op(op).runOnArray(values, DataType.FLOAT64);
     }
 
     @Override
     public void allReduce(float[] values, ReduceOp op) {
-        group().runOnArray(args(Collective.ALL_REDUCE).op(op), values, DataType.FLOAT32, timeoutNanos);
+        begin(Collective.ALL_REDUCE).op(op).runOnArray(values, DataType.FLOAT32);
     }
 
     @Override
     public void allReduce(long[] values, ReduceOp op) {
-        group().runOnArray(args(Collective.ALL_REDUCE).op(op), values, DataType.INT64, timeoutNanos);
+        begin(Collective.ALL_REDUCE).op(op).runOnArray(values, DataType.INT64);
     }
 
     @Override
     public void allReduce(int[] values, ReduceOp op) {
-        group().runOnArray(args(Collective.ALL_REDUCE).op(op), values, DataType.INT32, timeoutNanos);
+        begin(Collective.ALL_REDUCE).op(op).runOnArray(values, DataType.INT32);
     }
 
     @Override
     public void broadcast(double[] values, int root) {
-        group().runOnArray(args(Collective.BROADCAST).root(root), values, DataType.FLOAT64, timeoutNanos);
+        begin(Collective.BROADCAST).root(root).runOnArray(values, DataType.FLOAT64);
     }
 
     @Override
     public void broadcast(float[] values, int root) {
-        group().runOnArray(args(Collective.BROADCAST).root(root), values, DataType.FLOAT32, timeoutNanos);
+        begin(Collective.BROADCAST).root(root).runOnArray(values, DataType.FLOAT32);
     }
 
     @Override
     public void broadcast(long[] values, int root) {
-        group().runOnArray(args(Collective.BROADCAST).root(root), values, DataType.INT64, timeoutNanos);
+        begin(Collective.BROADCAST).root(root).runOnArray(values, DataType.INT64);
     }
 
     @Override
     public void broadcast(int[] values, int root) {
-        group().runOnArray(args(Collective.BROADCAST).root(root), values, DataType.INT32, timeoutNanos);
+        begin(Collective.BROADCAST).root(root).runOnArray(values, DataType.INT32);
     }
 
     @Override
     public void broadcast(byte[] values, int root) {
-        group().runOnArray(args(Collective.BROADCAST).root(root), values, DataType.INT8, timeoutNanos);
+        begin(Collective.BROADCAST).root(root).runOnArray(values, DataType.INT8);
     }
 
     @Override
@@ -237,7 +226,7 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
 
     @Override
     public float allReduce(float value, ReduceOp op) {
-        return Float.intBitsToFloat(allReduce32Bits(Float.floatToRawIntBits(value), DataType.FLOAT32, op));
+        return Float.intBitsToFloat((int) allReduceBits(Float.floatToRawIntBits(value), DataType.FLOAT32, op));
     }
 
     @Override
@@ -247,15 +236,11 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
 
     @Override
     public int allReduce(int value, ReduceOp op) {
-        return allReduce32Bits(value, DataType.INT32, op);
+        return (int) allReduceBits(value, DataType.INT32, op);
     }
 
     private long allReduceBits(long bits, DataType type, ReduceOp op) {
-        return group().runOnScalar(args(Collective.ALL_REDUCE).op(op), bits, type, timeoutNanos);
-    }
-
-    private int allReduce32Bits(int bits, DataType type, ReduceOp op) {
-        return (int) (allReduceBits((long) bits << INT_SHIFT, type, op) >> INT_SHIFT);
+        return begin(Collective.ALL_REDUCE).op(op).runOnScalar(bits, type);
     }
 
     @Override

@@ -51,22 +51,25 @@ final class DefaultNeighborGroup extends DefaultCollectiveGroup implements Neigh
 
     @Override
     public void neighborAllGather(TypedBuffer in, TypedBuffer out) {
-        call(args(Collective.NEIGHBOR_ALL_GATHER), in, out);
+        begin(Collective.NEIGHBOR_ALL_GATHER).run(in, out);
     }
 
     @Override
     public void neighborAllToAll(TypedBuffer in, TypedBuffer out) {
-        call(args(Collective.NEIGHBOR_ALL_TO_ALL), in, out);
+        begin(Collective.NEIGHBOR_ALL_TO_ALL).run(in, out);
     }
 
     @Override
     public void neighborAllGatherV(TypedBuffer in, TypedBuffer out, Layout outLayout) {
-        call(args(Collective.NEIGHBOR_ALL_GATHER_V).outLayout(outLayout), in, out);
+        begin(Collective.NEIGHBOR_ALL_GATHER_V).outLayout(outLayout).run(in, out);
     }
 
     @Override
     public void neighborAllToAllV(TypedBuffer in, Layout inLayout, TypedBuffer out, Layout outLayout) {
-        call(args(Collective.NEIGHBOR_ALL_TO_ALL_V).inLayout(inLayout).outLayout(outLayout), in, out);
+        begin(Collective.NEIGHBOR_ALL_TO_ALL_V)
+                .inLayout(inLayout)
+                .outLayout(outLayout)
+                .run(in, out);
     }
 
     @Override

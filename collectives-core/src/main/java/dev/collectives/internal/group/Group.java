@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.collectives.CollectiveException;
 import dev.collectives.DataType;
-import dev.collectives.Envelope;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.AlgorithmCatalog;
@@ -25,7 +24,6 @@ import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.GroupChannels;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Problem;
-import java.lang.reflect.Array;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.List;
@@ -39,6 +37,8 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("GuardedBy") // The checker does not know Engine.lock.
 public final class Group {
+    private static final int MAX_IDLE_CALLS = 256;
+
     private final Engine engine;
     private final GroupState state;
     private final WorldSettings settings;
@@ -53,15 +53,14 @@ public final class Group {
 
     private final PlanCache plans;
 
-    /** One call object for each kind of blocking collective, so that a repeated call is already planned and bound. */
     @GuardedBy("engine")
-    private final @Nullable ReusedCall[] reusable = new ReusedCall[Collective.values().length];
+    private final @Nullable BlockingCall[] blockingCalls = new BlockingCall[Collective.values().length];
 
-    @GuardedBy("engine")
-    private final ArrayDeque<Message> messagePool = new ArrayDeque<>();
+    private final BlockingMessages messages;
 
+    /** They are taken in the order of their return, so a loop of async calls finds each one bound as it needs it. */
     @GuardedBy("engine")
-    private final long[] scalar = new long[1];
+    private final ArrayDeque<Call> idleCalls = new ArrayDeque<>();
 
     public Group(GroupState state, WorldSettings settings, @Nullable Neighborhood neighborhood) {
         this(state, settings, neighborhood, new SharedPlanCaches());
@@ -79,6 +78,7 @@ public final class Group {
         engine = state.engine();
         GroupMembers members = state.members();
         arguments = new ArgumentBinder(members, neighborhood, engine.transport().allocator());
+        messages = new BlockingMessages(state, arguments);
         // If a host's first rank shares memory with the other ranks there, they also share it with each other.
         Map<String, Placement> firstOnHost = new HashMap<>();
         boolean sharesMemory = members.processes().stream()
@@ -142,36 +142,25 @@ public final class Group {
         return new Group(engine.newGroup(channels, members), settings, edges, planCaches);
     }
 
-    /** Runs a blocking call. */
-    void run(CallArgs args, @Nullable TypedBuffer in, @Nullable TypedBuffer out, long timeoutNanos) {
-        ReusedCall reused = beginCall(args.collective(), timeoutNanos);
-        try {
-            runBound(reused, args, arguments.bind(reused.call, args, in, out, true), timeoutNanos);
-        } finally {
-            endCall(reused);
-        }
+    BlockingMessages messages() {
+        return messages;
     }
 
-    /** Runs a blocking call in place on a whole array. */
-    void runOnArray(CallArgs args, Object array, DataType type, long timeoutNanos) {
-        int count = Array.getLength(ArgumentBinder.notNull(array, "array"));
-        ReusedCall reused = beginCall(args.collective(), timeoutNanos);
+    /** Takes the engine's lock and claims the group, for a blocking call that the caller must then run. */
+    @SuppressWarnings("EnumOrdinal") // A map would check the key's class on every call.
+    BlockingCall begin(Collective collective, long timeoutNanos) {
+        state.lock(timeoutNanos);
         try {
-            runBound(reused, args, arguments.bindArray(reused.call, args, array, type, count), timeoutNanos);
-        } finally {
-            endCall(reused);
-        }
-    }
-
-    /** Runs a blocking call on one value, which is passed and returned in the first bytes of a long. */
-    long runOnScalar(CallArgs args, long bits, DataType type, long timeoutNanos) {
-        ReusedCall reused = beginCall(args.collective(), timeoutNanos);
-        try {
-            scalar[0] = bits;
-            runBound(reused, args, arguments.bindArray(reused.call, args, scalar, type, 1), timeoutNanos);
-            return scalar[0];
-        } finally {
-            endCall(reused);
+            BlockingCall call = blockingCalls[collective.ordinal()];
+            if (call == null) {
+                call = new BlockingCall(this, collective);
+                blockingCalls[collective.ordinal()] = call;
+            }
+            state.claim();
+            return call.begin(timeoutNanos);
+        } catch (Throwable thrown) {
+            engine.unlock();
+            throw thrown;
         }
     }
 
@@ -179,9 +168,18 @@ public final class Group {
     @GuardedBy("engine")
     Call prepare(CallArgs args, @Nullable TypedBuffer in, @Nullable TypedBuffer out) {
         state.requireOpen();
-        Call call = state.newCall(false);
+        Call call = idleCalls.isEmpty() ? state.newCall(false) : idleCalls.remove();
         plan(call, args, arguments.bind(call, args, in, out, false));
         return call;
+    }
+
+    /** Keeps an async call that has succeeded, and that nothing refers to any more. */
+    @GuardedBy("engine")
+    void giveBack(Call call) {
+        call.unbind();
+        if (idleCalls.size() < MAX_IDLE_CALLS) {
+            idleCalls.add(call);
+        }
     }
 
     /** Creates an async or persistent send or receive. */
@@ -196,18 +194,20 @@ public final class Group {
     /** Starts a prepared call or message. */
     @GuardedBy("engine")
     void start(Task task, long timeoutNanos) {
+        enqueue(task, timeoutNanos, false);
+        state.startAsync(task);
+    }
+
+    /** Queues a prepared call or message. The caller must then start it, or if it is {@code awaited}, wait for it. */
+    @GuardedBy("engine")
+    void enqueue(Task task, long timeoutNanos, boolean awaited) {
         state.requireQueueSpace(settings.limits().queuedCalls());
         if (task instanceof Call call) {
-            state.claim();
-            try {
-                state.start(call, timeoutNanos);
-            } finally {
-                state.unclaim();
-            }
+            state.requireClaimable();
+            state.enqueue(call, timeoutNanos);
         } else {
             state.requireOpen();
-            state.post((Message) task, timeoutNanos);
-            state.startAsync(task);
+            state.post((Message) task, timeoutNanos, awaited);
         }
     }
 
@@ -231,54 +231,6 @@ public final class Group {
             engine.tryProgress();
         }
         return task.isDone();
-    }
-
-    /** Sends, receives, or both at once, and waits. Returns null if there was nothing to receive. */
-    @Nullable
-    Envelope sendReceive(
-            @Nullable TypedBuffer in,
-            int destination,
-            int sendTag,
-            @Nullable TypedBuffer out,
-            int source,
-            int receiveTag,
-            long timeoutNanos) {
-        state.lock(timeoutNanos);
-        Message send = null;
-        Message receive = null;
-        try {
-            send = takeMessage();
-            receive = takeMessage();
-            state.requireOpen();
-            if (in != null) {
-                arguments.bind(send, true, in, destination, sendTag, true);
-            }
-            if (out != null) {
-                arguments.bind(receive, false, out, source, receiveTag, true);
-                state.post(receive, timeoutNanos);
-            }
-            if (in != null) {
-                state.post(send, timeoutNanos);
-                state.await(send);
-            }
-            if (out == null) {
-                send.requireSuccess();
-                return null;
-            }
-            state.await(receive);
-            receive.requireSuccess();
-            if (in != null) {
-                send.requireSuccess();
-            }
-            return receive.envelope();
-        } finally {
-            try {
-                recycle(receive);
-                recycle(send);
-            } finally {
-                engine.unlock();
-            }
-        }
     }
 
     /** Makes several calls as one, so that no other thread can make a call between them. */
@@ -326,50 +278,9 @@ public final class Group {
                 own);
     }
 
-    private Message takeMessage() {
-        return messagePool.isEmpty() ? new Message() : messagePool.pop();
-    }
-
-    /** A message that an error has left pending stays with its halted group. */
-    private void recycle(@Nullable Message message) {
-        if (message != null && message.isDone()) {
-            message.memory().unbind();
-            messagePool.push(message);
-        }
-    }
-
-    @SuppressWarnings("EnumOrdinal") // A map would check the key's class on every call.
-    private ReusedCall beginCall(Collective collective, long timeoutNanos) {
-        state.lock(timeoutNanos);
-        try {
-            ReusedCall reused = reusable[collective.ordinal()];
-            if (reused == null) {
-                reused = new ReusedCall(state.newCall(true));
-                reusable[collective.ordinal()] = reused;
-            }
-            state.claim();
-            return reused;
-        } catch (Throwable thrown) {
-            engine.unlock();
-            throw thrown;
-        }
-    }
-
-    private void runBound(ReusedCall reused, CallArgs args, long bytes, long timeoutNanos) {
-        if (!reused.isPlannedFor(args.op(), args.root(), bytes)) {
-            plan(reused.call, args, bytes);
-            reused.plannedFor(args.op(), args.root(), bytes);
-        }
-        state.run(reused.call, timeoutNanos);
-    }
-
-    private void endCall(ReusedCall reused) {
-        reused.call.unbind();
-        state.unclaim();
-        engine.unlock();
-    }
-
-    private void plan(Call call, CallArgs args, long bytes) {
+    /** Gives a call whose memory is bound its arguments and its plan. */
+    void plan(Call call, CallArgs args, long bytes) {
+        call.describe(args, arguments.features());
         Collective collective = args.collective();
         if (collective.isNeighborhood()) {
             call.setPlan(
@@ -384,9 +295,11 @@ public final class Group {
                     choice.segmentBytes(),
                     engine.counters().of(collective, choice.planner().name()));
             if (call.votes()) {
-                call.setVotePlan(plans.table(Operation.ALL_REDUCE, 0, Problem.Ordering.ANY)
-                        .at(Long.BYTES)
-                        .plan());
+                call.setVotePlan(
+                        plans.table(Operation.ALL_REDUCE, 0, Problem.Ordering.ANY)
+                                .at(Long.BYTES)
+                                .plan(),
+                        choice.hasOwners());
             }
         }
     }
@@ -400,16 +313,16 @@ public final class Group {
 
     /** Runs a barrier for the library itself. Error messages call it by the given name. */
     public void barrier(String name, long timeoutNanos) {
-        run(new CallArgs(Collective.BARRIER, name), null, null, timeoutNanos);
+        begin(Collective.BARRIER, timeoutNanos).named(name).run(null, null);
     }
 
     /** Runs an allgather for the library itself. Error messages call it by the given name. */
     public void allGather(String name, TypedBuffer in, TypedBuffer out, long timeoutNanos) {
-        run(new CallArgs(Collective.ALL_GATHER, name), in, out, timeoutNanos);
+        begin(Collective.ALL_GATHER, timeoutNanos).named(name).run(in, out);
     }
 
     /** Reduces one value for the library itself. */
     public long allReduce(long value, ReduceOp op, long timeoutNanos) {
-        return runOnScalar(new CallArgs(Collective.ALL_REDUCE).op(op), value, DataType.INT64, timeoutNanos);
+        return begin(Collective.ALL_REDUCE, timeoutNanos).op(op).runOnScalar(value, DataType.INT64);
     }
 }

@@ -38,7 +38,9 @@ public final class TuningHooks {
 
     /** Returns the algorithms that compete for an operation when none is forced. */
     public List<Planner> planners(Operation operation) {
-        return world.catalog().unforced().candidates(problem(operation));
+        return world.catalog()
+                .unforced()
+                .candidates(problem(operation), world.costEstimator().sharedMemory());
     }
 
     /** Returns the algorithm that the profile selects, even if another is forced. */

@@ -1,15 +1,14 @@
 package dev.collectives.internal.kernel;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.collectives.internal.view.BaseKind;
-import java.util.Arrays;
+import java.lang.foreign.Arena;
+import java.util.function.IntConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Holds one operator's kernels, for every combination of base kinds. They use vectors if the JVM has the Vector API,
- * and otherwise a plain loop that gives the same bits. It is thread-safe, because a race only creates a second, equal
- * kernel.
+ * Holds one operator's kernels, for every combination of base kinds. Each starts as a plain loop. If the JVM has the
+ * Vector API, vectors take over after their {@link Promotion}, and give the same bits. It is thread-safe, because a race
+ * only creates a second, equal kernel.
  */
 public final class KernelTable {
     public static final int MAX_VECTOR_BYTES = 64;
@@ -17,16 +16,11 @@ public final class KernelTable {
     static final boolean HAS_VECTOR_API =
             ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
     private static final int BASE_KINDS = BaseKind.values().length;
-    private static final long UNSUITED = -1;
 
     private final Arithmetic arithmetic;
     private final @Nullable VectorOp vectorOp;
-
-    /** For each kind, the bits that must be 0 in an offset for vectors to take it, or {@link #UNSUITED}. */
-    private final long[] alignmentMasks = new long[BASE_KINDS];
-
-    private final @Nullable Kernel[] scalarKernels = new Kernel[BASE_KINDS * BASE_KINDS * BASE_KINDS];
-    private final @Nullable Kernel[] vectorKernels = new Kernel[BASE_KINDS * BASE_KINDS * BASE_KINDS];
+    private final boolean takesUserMemory;
+    private final @Nullable Loops[] table = new Loops[BASE_KINDS * BASE_KINDS * BASE_KINDS];
 
     public KernelTable(Arithmetic arithmetic) {
         this(arithmetic, usable(arithmetic.vectorOp()));
@@ -35,14 +29,7 @@ public final class KernelTable {
     KernelTable(Arithmetic arithmetic, @Nullable VectorOp vectorOp) {
         this.arithmetic = arithmetic;
         this.vectorOp = vectorOp;
-        if (vectorOp != null) {
-            Arrays.fill(alignmentMasks, UNSUITED);
-            alignmentMasks[BaseKind.RAW.index()] = 0;
-            if (vectorOp.takesUserMemory() && arithmetic instanceof Arithmetic.Scalar scalar) {
-                alignmentMasks[BaseKind.NATIVE.index()] = 0;
-                alignmentMasks[vectorOp.arrayKind().index()] = scalar.width() - 1L;
-            }
-        }
+        takesUserMemory = vectorOp == null || vectorOp.takesUserMemory();
     }
 
     private static @Nullable VectorOp usable(@Nullable VectorOp op) {
@@ -50,63 +37,90 @@ public final class KernelTable {
     }
 
     /** Returns whether the fastest kernel takes an operand. Any other operand is right too, but slow. */
-    public boolean suits(BaseKind kind, long offset) {
-        long mask = alignmentMasks[kind.index()];
-        return mask != UNSUITED && (offset & mask) == 0;
+    public boolean suits(BaseKind kind) {
+        return kind == BaseKind.RAW || (takesUserMemory && kind != BaseKind.OPAQUE);
     }
 
-    /** Returns the index of a combination, for {@link #apply}. */
-    public static int combination(BaseKind left, BaseKind right, BaseKind result) {
-        return (left.index() * BASE_KINDS + right.index()) * BASE_KINDS + result.index();
-    }
-
-    /** Combines two operands into a third. It uses vectors only if the caller has found that they {@link #suits suit} all. */
-    public void apply(
-            int combination,
-            boolean suited,
-            Object left,
-            long leftOffset,
-            Object right,
-            long rightOffset,
-            Object result,
-            long resultOffset,
-            int bytes) {
-        int whole = suited && vectorOp != null ? bytes & -MAX_VECTOR_BYTES : 0;
-        if (whole > 0) {
-            kernel(true, combination).apply(left, leftOffset, right, rightOffset, result, resultOffset, whole);
+    /** Returns the loops that combine two operands into a third. */
+    public Loops of(BaseKind left, BaseKind right, BaseKind result) {
+        int slot = (left.index() * BASE_KINDS + right.index()) * BASE_KINDS + result.index();
+        Loops loops = table[slot];
+        if (loops == null) {
+            loops = new Loops(left, right, result);
+            table[slot] = loops;
         }
-        if (whole < bytes) {
-            kernel(false, combination)
-                    .apply(
-                            left,
-                            leftOffset + whole,
-                            right,
-                            rightOffset + whole,
-                            result,
-                            resultOffset + whole,
-                            bytes - whole);
+        return loops;
+    }
+
+    /** The plain loop and the vector loop for one combination of kinds. */
+    public final class Loops {
+        private final Kernel plain;
+        final @Nullable Promotion<Kernel> vectors;
+
+        private Loops(BaseKind left, BaseKind right, BaseKind result) {
+            String template = arithmetic instanceof Arithmetic.Pair ? "PairKernel" : "ScalarKernel";
+            plain = KernelSpecializer.instantiate(template, Kernel.class, left, right, result, arithmetic);
+            vectors = vectorOp != null && suits(left) && suits(right) && suits(result)
+                    ? new VectorLoop(left, right, result, vectorOp)
+                    : null;
+        }
+
+        public void apply(
+                Object left,
+                long leftOffset,
+                Object right,
+                long rightOffset,
+                Object result,
+                long resultOffset,
+                int bytes) {
+            Kernel vector = bytes < MAX_VECTOR_BYTES || vectors == null ? null : vectors.take(bytes);
+            int whole = 0;
+            if (vector != null) {
+                whole = bytes & -MAX_VECTOR_BYTES;
+                vector.apply(left, leftOffset, right, rightOffset, result, resultOffset, whole);
+            }
+            if (whole < bytes) {
+                plain.apply(
+                        left,
+                        leftOffset + whole,
+                        right,
+                        rightOffset + whole,
+                        result,
+                        resultOffset + whole,
+                        bytes - whole);
+            }
+        }
+
+        /** Promotes the vector loop on this thread, if there is one. Returns whether calls now use it. */
+        public boolean promote() {
+            return vectors != null && vectors.attempt();
         }
     }
 
-    private Kernel kernel(boolean vectors, int combination) {
-        @Nullable Kernel[] table = vectors ? vectorKernels : scalarKernels;
-        Kernel kernel = table[combination];
-        if (kernel == null) {
-            kernel = load(vectors, combination);
-            table[combination] = kernel;
-        }
-        return kernel;
-    }
+    private static final class VectorLoop extends Promotion<Kernel> {
+        private final BaseKind left;
+        private final BaseKind right;
+        private final BaseKind result;
+        private final VectorOp op;
 
-    private Kernel load(boolean vectors, int combination) {
-        BaseKind[] kinds = BaseKind.values();
-        String plainTemplate = arithmetic instanceof Arithmetic.Pair ? "PairKernel" : "ScalarKernel";
-        return KernelSpecializer.instantiate(
-                vectors ? requireNonNull(vectorOp).form().template : plainTemplate,
-                Kernel.class,
-                kinds[combination / BASE_KINDS / BASE_KINDS],
-                kinds[combination / BASE_KINDS % BASE_KINDS],
-                kinds[combination % BASE_KINDS],
-                vectors ? requireNonNull(vectorOp) : arithmetic);
+        VectorLoop(BaseKind left, BaseKind right, BaseKind result, VectorOp op) {
+            this.left = left;
+            this.right = right;
+            this.result = result;
+            this.op = op;
+        }
+
+        @Override
+        Kernel load() {
+            return KernelSpecializer.instantiate(op.form().template, Kernel.class, left, right, result, op);
+        }
+
+        @Override
+        IntConsumer trial(Kernel kernel, Arena arena) {
+            Sample a = Sample.of(left, arena);
+            Sample b = Sample.of(right, arena);
+            Sample c = Sample.of(result, arena);
+            return bytes -> kernel.apply(a.base(), a.offset(), b.base(), b.offset(), c.base(), c.offset(), bytes);
+        }
     }
 }

@@ -3,14 +3,11 @@ package dev.collectives.internal.kernel;
 import static java.lang.Double.doubleToRawLongBits;
 import static java.lang.Double.longBitsToDouble;
 
-import java.nio.ByteOrder;
 import java.util.function.LongBinaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** The operators on complex and indexed types. */
 final class PairArithmetic {
-    /** The bit position of the real part of a {@code COMPLEX64} that is read as a long. */
-    private static final int REAL_SHIFT = ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN) ? 0 : 32;
 
     private PairArithmetic() {}
 
@@ -73,16 +70,17 @@ final class PairArithmetic {
         return longBitsToDouble(left) * longBitsToDouble(right);
     }
 
+    /** The real part is the lower half of the long, because the machine is little-endian. */
     private static long multiplyFloats(long left, long right) {
-        float a = Float.intBitsToFloat((int) (left >> REAL_SHIFT));
-        float b = Float.intBitsToFloat((int) (left >> (32 - REAL_SHIFT)));
-        float c = Float.intBitsToFloat((int) (right >> REAL_SHIFT));
-        float d = Float.intBitsToFloat((int) (right >> (32 - REAL_SHIFT)));
+        float a = Float.intBitsToFloat((int) left);
+        float b = Float.intBitsToFloat((int) (left >> Integer.SIZE));
+        float c = Float.intBitsToFloat((int) right);
+        float d = Float.intBitsToFloat((int) (right >> Integer.SIZE));
         return packFloats(a * c - b * d, a * d + b * c);
     }
 
     private static long packFloats(float real, float imaginary) {
-        return Integer.toUnsignedLong(Float.floatToRawIntBits(real)) << REAL_SHIFT
-                | Integer.toUnsignedLong(Float.floatToRawIntBits(imaginary)) << (32 - REAL_SHIFT);
+        return Integer.toUnsignedLong(Float.floatToRawIntBits(real))
+                | (Integer.toUnsignedLong(Float.floatToRawIntBits(imaginary)) << Integer.SIZE);
     }
 }

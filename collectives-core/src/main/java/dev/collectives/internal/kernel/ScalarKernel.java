@@ -20,14 +20,45 @@ final class ScalarKernel extends Kernel {
     private static final LongBinaryOperator OPERATOR = ARITHMETIC.operator();
     private static final int WIDTH = ARITHMETIC.width();
 
+    /** The bytes of an array's value. They are half the width in an array of floats that holds complex numbers. */
+    private static final int ARRAY_WIDTH = Math.max(Math.max(1, LEFT.width()), Math.max(RIGHT.width(), RESULT.width()));
+
+    private static final int VALUES = Math.max(1, WIDTH / ARRAY_WIDTH);
+    private static final boolean LEFT_IS_ARRAY = LEFT.isArray();
+    private static final boolean RIGHT_IS_ARRAY = RIGHT.isArray();
+    private static final boolean RESULT_IS_ARRAY = RESULT.isArray();
+
     @Override
     void apply(
             Object left, long leftOffset, Object right, long rightOffset, Object result, long resultOffset, int bytes) {
-        MemorySegment a = LEFT.segment(left);
-        MemorySegment b = RIGHT.segment(right);
-        MemorySegment c = RESULT.segment(result);
-        for (int i = 0; i < bytes; i += WIDTH) {
-            store(c, resultOffset + i, OPERATOR.applyAsLong(load(a, leftOffset + i), load(b, rightOffset + i)));
+        for (int i = 0; i < bytes / WIDTH; i++) {
+            long at = (long) i * WIDTH;
+            long a = LEFT_IS_ARRAY ? get(LEFT, left, index(leftOffset, i)) : load(LEFT.segment(left), leftOffset + at);
+            long b = RIGHT_IS_ARRAY
+                    ? get(RIGHT, right, index(rightOffset, i))
+                    : load(RIGHT.segment(right), rightOffset + at);
+            long c = OPERATOR.applyAsLong(a, b);
+            if (RESULT_IS_ARRAY) {
+                set(result, index(resultOffset, i), c);
+            } else {
+                store(RESULT.segment(result), resultOffset + at, c);
+            }
+        }
+    }
+
+    private static int index(long offset, int element) {
+        return (int) (offset / ARRAY_WIDTH) + element * VALUES;
+    }
+
+    private static long get(BaseKind kind, Object array, int index) {
+        long first = kind.get(array, index);
+        return VALUES == 1 ? first : (first & 0xFFFF_FFFFL) | (kind.get(array, index + 1) << Integer.SIZE);
+    }
+
+    private static void set(Object array, int index, long bits) {
+        RESULT.set(array, index, bits);
+        if (VALUES > 1) {
+            RESULT.set(array, index + 1, bits >> Integer.SIZE);
         }
     }
 

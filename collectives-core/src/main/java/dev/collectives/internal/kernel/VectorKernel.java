@@ -30,10 +30,7 @@ final class VectorKernel extends Kernel {
     private static final ByteOrder ORDER = ByteOrder.nativeOrder();
     private static final int ELEMENT_BYTES = SPECIES.elementSize() / Byte.SIZE;
 
-    /**
-     * The kind of array that has the vectors' element type, which is accessed without a segment. If the JIT compiles a
-     * kernel after only a few long calls, it does not optimize a heap segment away, and the loop stays slow.
-     */
+    /** The kind of array that has the vectors' element type, which is accessed without a segment. */
     private static final BaseKind ARRAY_KIND = VECTOR_OP.arrayKind();
 
     @Override

@@ -12,4 +12,10 @@ public interface ChannelEnd {
     default boolean holdsUserMemory() {
         return false;
     }
+
+    /**
+     * Says whether this rank sleeps on its {@link ControlLink}. A link whose traffic is no event of that must then have the peer
+     * cause one.
+     */
+    default void setSleeping(boolean sleeping) {}
 }

@@ -27,4 +27,7 @@ public interface LinkPeer {
 
     /** Sends a control message that concerns no group. */
     void send(ControlMessage message);
+
+    /** Causes an event on the peer's {@link ControlLink}, without allocating. */
+    void wake();
 }

@@ -28,12 +28,14 @@ public final class ProtocolSelector<C> {
         this.tuning = tuning;
     }
 
-    /**
-     * Advances a send by its selected protocol, and returns whether anything happened. The transfer caches the
-     * selection until its key, its length or its link changes.
-     */
-    @SuppressWarnings({"unchecked", "ReferenceEquality"}) // This selector made the cached selection.
+    /** Advances a send by its selected protocol, and returns whether anything happened. */
     public boolean progress(C channel, Transfer transfer) {
+        return protocolOf(transfer).progress(channel, transfer, transfer.selection.fragmentBytes);
+    }
+
+    /** Returns a send's protocol. The transfer caches the selection until its key, its length or its link changes. */
+    @SuppressWarnings({"unchecked", "ReferenceEquality"}) // This selector made the cached selection.
+    public SendProtocol<C> protocolOf(Transfer transfer) {
         int key = transfer.key();
         Transfer.CachedSelection selection = transfer.selection;
         if (selection.key != key || selection.length != transfer.length() || selection.selector != this) {
@@ -44,8 +46,7 @@ public final class ProtocolSelector<C> {
             selection.protocol = candidate.protocol();
             selection.fragmentBytes = candidate.fragmentBytes();
         }
-        return ((SendProtocol<C>) requireNonNull(selection.protocol))
-                .progress(channel, transfer, selection.fragmentBytes);
+        return (SendProtocol<C>) requireNonNull(selection.protocol);
     }
 
     /** It allocates nothing, since the heap may be full. */

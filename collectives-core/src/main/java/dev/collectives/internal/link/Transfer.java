@@ -1,5 +1,7 @@
 package dev.collectives.internal.link;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.collectives.internal.memory.BoundMemory;
 import dev.collectives.internal.memory.Reduction;
 import org.jspecify.annotations.Nullable;
@@ -10,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 public class Transfer {
     /** The bits of a signature that every link carries. */
     public static final long SIGNATURE_MASK = (1L << 40) - 1;
+
+    /** A result is copied on in pieces that are still in the first-level cache. */
+    private static final int REPLY_PIECE_BYTES = Integer.getInteger("piece", 8 << 10);
 
     /** The selector's last choice for this transfer, with the key and the length for which it is valid. */
     static final class CachedSelection {
@@ -38,6 +43,11 @@ public class Transfer {
     private boolean arrivesLeft;
     private boolean overwritten;
 
+    /** If this is above 1, a reduction's result is a complete sum of that many terms, and becomes a mean. */
+    private int meanOf;
+
+    private @Nullable Transfer reply;
+
     private int flags = SendKey.BLOCKING;
     private boolean mustCopy;
     private long signature;
@@ -53,6 +63,25 @@ public class Transfer {
         this.elementBytes = elementBytes;
         reduction = null;
         overwritten = false;
+        meanOf = 0;
+        reply = null;
+    }
+
+    /**
+     * Names the transfer that carries a receive's result back, or that takes the answer to a send. A link may finish that
+     * together with this one. Otherwise the caller runs it afterwards.
+     */
+    public final void setReply(Transfer reply) {
+        this.reply = reply;
+    }
+
+    public final @Nullable Transfer reply() {
+        return reply;
+    }
+
+    /** Makes a reduction divide each sum that it computes. */
+    public final void divideBy(int ranks) {
+        meanOf = ranks;
     }
 
     /** Makes a receive reduce the arriving data with an operand, and write the result to its target. */
@@ -166,12 +195,32 @@ public class Transfer {
     public final void deliver(BoundMemory source, long sourceOffset, int bytes) {
         if (reduction == null) {
             BoundMemory.copy(source, sourceOffset, memory, offset + done, bytes);
-        } else if (arrivesLeft) {
-            reduction.apply(source, sourceOffset, operand, operandOffset + done, memory, offset + done, bytes);
         } else {
-            reduction.apply(operand, operandOffset + done, source, sourceOffset, memory, offset + done, bytes);
+            reduce(reduction, source, sourceOffset, memory, offset + done, bytes);
         }
         done += bytes;
+    }
+
+    /** Reduces the next bytes of a receive, and writes the result both to its target and over the bytes that arrived. */
+    public final void deliverAndReply(long address, int bytes) {
+        Reduction operator = requireNonNull(reduction);
+        for (int at = 0, piece; at < bytes; at += piece) {
+            piece = (int) fragmentLength(bytes - at, REPLY_PIECE_BYTES);
+            reduce(operator, BoundMemory.BY_ADDRESS, address + at, BoundMemory.BY_ADDRESS, address + at, piece);
+            BoundMemory.copy(BoundMemory.BY_ADDRESS, address + at, memory, offset + done, piece);
+            done += piece;
+        }
+    }
+
+    private void reduce(Reduction operator, BoundMemory arrived, long from, BoundMemory result, long to, int bytes) {
+        if (arrivesLeft) {
+            operator.apply(arrived, from, operand, operandOffset + done, result, to, bytes);
+        } else {
+            operator.apply(operand, operandOffset + done, arrived, from, result, to, bytes);
+        }
+        if (meanOf > 1) {
+            operator.complete(result, to, bytes, meanOf);
+        }
     }
 
     /** Counts bytes that a peer or UCX moved directly. */

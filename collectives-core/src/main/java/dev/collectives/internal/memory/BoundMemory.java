@@ -2,10 +2,12 @@ package dev.collectives.internal.memory;
 
 import dev.collectives.DataType;
 import dev.collectives.internal.kernel.Copier;
+import dev.collectives.internal.kernel.KernelTable;
 import dev.collectives.internal.view.Allocation;
 import dev.collectives.internal.view.BaseKind;
 import dev.collectives.internal.view.BufferView;
 import dev.collectives.internal.view.ContiguousView;
+import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +48,7 @@ public final class BoundMemory {
                 allocation = owner;
                 stable = true;
             } else {
-                bind(span.baseKind(), span.base(), span.offsetInBase(), span.bytes());
+                bind(span, 0, span.bytes(), Buffers.arrayKind(type));
                 stable = span.isConfined();
             }
             address = span.address();
@@ -57,6 +59,24 @@ public final class BoundMemory {
         }
         bindAddress(0, view.bytes());
         iov = cachedIov.bind(view, type, world);
+    }
+
+    /** Binds a run of a span. The base is its array only if that is of the given kind, and the run starts at a value. */
+    void bind(ContiguousView span, long offset, long length, BaseKind arrayKind) {
+        long inBase = span.offsetInBase() + offset;
+        if (span.baseKind() == BaseKind.NATIVE
+                || (span.baseKind() == arrayKind && (inBase & (arrayKind.width() - 1)) == 0)) {
+            bind(span.baseKind(), span.base(), inBase, length);
+        } else {
+            bind(BaseKind.OPAQUE, span.segment(), offset, length);
+        }
+    }
+
+    /** Binds new native memory, which stays allocated for as long as it is bound. Returns that memory. */
+    public MemorySegment bindNew(long length) {
+        MemorySegment memory = Arena.ofAuto().allocate(length, KernelTable.MAX_VECTOR_BYTES);
+        bind(BaseKind.RAW, memory, memory.address(), length);
+        return memory;
     }
 
     public void bind(BaseKind baseKind, Object base, long origin, long bytes) {
@@ -127,7 +147,9 @@ public final class BoundMemory {
         }
         return allocation != null
                 ? allocation.isOpen()
-                : baseKind != BaseKind.NATIVE || baseKind.segment(base).scope().isAlive();
+                : baseKind != BaseKind.NATIVE
+                        || bytes == 0
+                        || baseKind.segment(base).scope().isAlive();
     }
 
     /** Tells the allocations that hold this memory that a call starts (1) or ends (-1). */

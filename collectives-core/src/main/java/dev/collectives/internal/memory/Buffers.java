@@ -4,6 +4,7 @@ import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.view.Allocation;
+import dev.collectives.internal.view.BaseKind;
 import dev.collectives.internal.view.BufferAccess;
 import dev.collectives.internal.view.BufferView;
 import java.lang.foreign.MemorySegment;
@@ -26,7 +27,8 @@ public final class Buffers {
      * Returns a buffer over a new array of the primitive that {@link dev.collectives.Received} promises for the type.
      */
     public static TypedBuffer onHeap(DataType type, long count) {
-        return TypedBuffer.of(newArray(type, count * type.byteSize()), type);
+        BaseKind kind = arrayKind(type);
+        return TypedBuffer.of(kind.segment(kind.newArray(arrayLength(count * type.byteSize() / kind.width()))), type);
     }
 
     public static TypedBuffer copyOnHeap(TypedBuffer buffer) {
@@ -47,19 +49,14 @@ public final class Buffers {
         return Math.min(type.layout().byteAlignment(), Long.lowestOneBit(type.byteSize()));
     }
 
-    private static MemorySegment newArray(DataType type, long bytes) {
-        if (type.equals(DataType.FLOAT64) || type.equals(DataType.COMPLEX128)) {
-            return MemorySegment.ofArray(new double[arrayLength(bytes / 8)]);
-        }
-        if (type.equals(DataType.FLOAT32) || type.equals(DataType.COMPLEX64)) {
-            return MemorySegment.ofArray(new float[arrayLength(bytes / 4)]);
-        }
-        return switch ((int) Math.min(alignment(type), Long.BYTES)) {
-            case 1 -> MemorySegment.ofArray(new byte[arrayLength(bytes)]);
-            case 2 -> MemorySegment.ofArray(new short[arrayLength(bytes / 2)]);
-            case 4 -> MemorySegment.ofArray(new int[arrayLength(bytes / 4)]);
-            default -> MemorySegment.ofArray(new long[arrayLength(bytes / 8)]);
-        };
+    /** Returns the kind of array in which kernels take elements of a type as they are. */
+    public static BaseKind arrayKind(DataType type) {
+        return ACCESS.arrayKind(type);
+    }
+
+    /** Returns the hash of a type's name, which is computed only once. */
+    public static long hash(DataType type) {
+        return ACCESS.hash(type);
     }
 
     private static int arrayLength(long length) {

@@ -4,8 +4,6 @@ import dev.collectives.DataType;
 import dev.collectives.ReduceOp;
 import dev.collectives.internal.kernel.Arithmetic;
 import dev.collectives.internal.kernel.KernelTable;
-import dev.collectives.internal.view.BaseKind;
-import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -42,8 +40,8 @@ final class BuiltInReduction extends Reduction {
     }
 
     @Override
-    boolean suits(BoundMemory flat, long offset) {
-        return kernels.suits(flat.baseKind, flat.origin + offset);
+    boolean suits(BoundMemory flat) {
+        return kernels.suits(flat.baseKind);
     }
 
     @Override
@@ -55,19 +53,15 @@ final class BuiltInReduction extends Reduction {
             BoundMemory result,
             long resultOffset,
             int bytes) {
-        kernels.apply(
-                KernelTable.combination(left.baseKind, right.baseKind, result.baseKind),
-                bytes >= KernelTable.MAX_VECTOR_BYTES
-                        && suits(left, leftOffset)
-                        && suits(right, rightOffset)
-                        && suits(result, resultOffset),
-                left.base,
-                left.origin + leftOffset,
-                right.base,
-                right.origin + rightOffset,
-                result.base,
-                result.origin + resultOffset,
-                bytes);
+        kernels.of(left.baseKind, right.baseKind, result.baseKind)
+                .apply(
+                        left.base,
+                        left.origin + leftOffset,
+                        right.base,
+                        right.origin + rightOffset,
+                        result.base,
+                        result.origin + resultOffset,
+                        bytes);
     }
 
     @Override
@@ -88,11 +82,8 @@ final class BuiltInReduction extends Reduction {
 
     /** Returns {@link #PATTERN_BYTES} bytes of one value, by address, which suits every kernel. */
     static BoundMemory pattern(Consumer<MemorySegment> fill) {
-        MemorySegment values = Arena.ofAuto().allocate(PATTERN_BYTES, 64);
-        fill.accept(values);
         BoundMemory memory = new BoundMemory();
-        // As the base, the segment stays allocated.
-        memory.bind(BaseKind.RAW, values, values.address(), PATTERN_BYTES);
+        fill.accept(memory.bindNew(PATTERN_BYTES));
         return memory;
     }
 }

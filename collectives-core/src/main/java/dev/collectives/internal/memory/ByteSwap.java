@@ -4,7 +4,8 @@ import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 
 import dev.collectives.DataType;
 import dev.collectives.internal.kernel.Swapper;
-import dev.collectives.internal.view.BaseKind;
+import dev.collectives.internal.view.AddressSpace;
+import dev.collectives.internal.view.ContiguousView;
 import java.lang.foreign.MemoryLayout;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.SequenceLayout;
@@ -41,20 +42,25 @@ final class ByteSwap {
         return movesBytes;
     }
 
-    void copy(
-            BaseKind sourceKind,
-            Object sourceBase,
-            long sourceOffset,
-            BaseKind targetKind,
-            Object targetBase,
-            long targetOffset,
-            long bytes) {
+    /** Copies from a span to an address. */
+    void read(ContiguousView span, long offset, long address, long bytes) {
         if (bulk != null) {
-            bulk.copy(sourceKind, sourceBase, sourceOffset, targetKind, targetBase, targetOffset, bytes);
-            return;
+            bulk.read(span, offset, address, bytes);
+        } else {
+            permute(span.segment(), offset, AddressSpace.ALL, address, bytes);
         }
-        MemorySegment source = sourceKind.segment(sourceBase);
-        MemorySegment target = targetKind.segment(targetBase);
+    }
+
+    /** Copies from an address to a span. */
+    void write(long address, ContiguousView span, long offset, long bytes) {
+        if (bulk != null) {
+            bulk.write(address, span, offset, bytes);
+        } else {
+            permute(AddressSpace.ALL, address, span.segment(), offset, bytes);
+        }
+    }
+
+    private void permute(MemorySegment source, long sourceOffset, MemorySegment target, long targetOffset, long bytes) {
         for (long element = 0; element < bytes; element += sourceIndex.length) {
             for (int i = 0; i < sourceIndex.length; i++) {
                 target.set(

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.collectives.DataType;
 import dev.collectives.internal.kernel.Copier;
 import dev.collectives.internal.view.Allocation;
+import dev.collectives.internal.view.BaseKind;
 import dev.collectives.internal.view.BufferView;
 import dev.collectives.internal.view.ContiguousView;
 import java.util.List;
@@ -14,6 +15,7 @@ import org.jspecify.annotations.Nullable;
 final class IovCopier implements BufferView.RunVisitor {
 
     private @Nullable BufferView view;
+    private boolean swapped;
     private @Nullable ByteSwap swap;
     private Object world = this;
     private DataType type = DataType.INT8;
@@ -26,6 +28,7 @@ final class IovCopier implements BufferView.RunVisitor {
     IovCopier bind(BufferView view, DataType type, Object world) {
         this.view = view;
         this.world = world;
+        swapped = view.isSwapped();
         if (!type.equals(this.type)) {
             this.type = type;
             swap = null;
@@ -57,13 +60,19 @@ final class IovCopier implements BufferView.RunVisitor {
 
     /** Copies between two memories, of which at least one is not flat. */
     static void copy(BoundMemory source, long sourceOffset, BoundMemory target, long targetOffset, long bytes) {
-        if (source.iov == null) {
-            requireNonNull(target.iov).copyRuns(target.origin + targetOffset, source, sourceOffset, bytes, false);
-        } else if (target.iov == null) {
+        if (source.iov == null && requireNonNull(target.iov).reaches(source)) {
+            target.iov.copyRuns(target.origin + targetOffset, source, sourceOffset, bytes, false);
+        } else if (source.iov != null && source.iov.reaches(target)) {
             source.iov.copyRuns(source.origin + sourceOffset, target, targetOffset, bytes, true);
         } else {
-            Staging.copy(source, sourceOffset, target, targetOffset, bytes, (int) source.iov.type.byteSize());
+            IovCopier either = requireNonNull(source.iov == null ? target.iov : source.iov);
+            Staging.copy(source, sourceOffset, target, targetOffset, bytes, (int) either.type.byteSize());
         }
+    }
+
+    /** Returns whether this view copies to and from other memory directly. It swaps bytes only with the library's own. */
+    private boolean reaches(BoundMemory other) {
+        return other.iov == null && (other.baseKind == BaseKind.RAW || !swapped);
     }
 
     private void copyRuns(long offset, BoundMemory flat, long flatOffset, long bytes, boolean gathering) {
@@ -75,20 +84,20 @@ final class IovCopier implements BufferView.RunVisitor {
 
     @Override
     public void visit(ContiguousView span, long offset, long length) {
-        long inSpan = span.offsetInBase() + offset;
         if (span.isSwapped() && swap == null) {
             swap = new ByteSwap(type);
         }
+        BaseKind kind = span.baseKind() == BaseKind.NATIVE ? BaseKind.NATIVE : BaseKind.OPAQUE;
         if (span.isSwapped() && requireNonNull(swap).movesBytes()) {
             if (gathering) {
-                swap.copy(span.baseKind(), span.base(), inSpan, flat.baseKind, flat.base, position, length);
+                swap.read(span, offset, position, length);
             } else {
-                swap.copy(flat.baseKind, flat.base, position, span.baseKind(), span.base(), inSpan, length);
+                swap.write(position, span, offset, length);
             }
         } else if (gathering) {
-            Copier.between(span.baseKind(), flat.baseKind).copy(span.base(), inSpan, flat.base, position, length);
+            Copier.between(kind, flat.baseKind).copy(span.segment(), offset, flat.base, position, length);
         } else {
-            Copier.between(flat.baseKind, span.baseKind()).copy(flat.base, position, span.base(), inSpan, length);
+            Copier.between(flat.baseKind, kind).copy(flat.base, position, span.segment(), offset, length);
         }
         position += length;
     }

@@ -3,6 +3,7 @@ package dev.collectives.internal.memory;
 import dev.collectives.DataType;
 import dev.collectives.ReduceOp;
 import dev.collectives.Reducer;
+import dev.collectives.internal.view.BaseKind;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -12,9 +13,11 @@ public abstract sealed class Reduction permits BuiltInReduction, UserReduction {
     private static final int MIN_STAGED_BYTES = 256;
 
     final int elementBytes;
+    final BaseKind arrayKind;
 
     Reduction(DataType type) {
         elementBytes = (int) type.byteSize();
+        arrayKind = Buffers.arrayKind(type);
     }
 
     /** Throws {@link IllegalArgumentException} if the operator is not defined on the type. */
@@ -23,8 +26,8 @@ public abstract sealed class Reduction permits BuiltInReduction, UserReduction {
         return reducer.isPresent() ? new UserReduction(type, reducer.get()) : BuiltInReduction.cached(type, op);
     }
 
-    /** Returns whether {@link #applyFlat} is at its fastest on flat memory from this offset. */
-    boolean suits(BoundMemory flat, long offset) {
+    /** Returns whether {@link #applyFlat} is at its fastest on this flat memory. */
+    boolean suits(BoundMemory flat) {
         return true;
     }
 
@@ -58,9 +61,7 @@ public abstract sealed class Reduction permits BuiltInReduction, UserReduction {
             long resultOffset,
             int bytes) {
         boolean flat = left.iov == null && right.iov == null && result.iov == null;
-        if (flat
-                && (bytes < MIN_STAGED_BYTES
-                        || (suits(left, leftOffset) && suits(right, rightOffset) && suits(result, resultOffset)))) {
+        if (flat && (bytes < MIN_STAGED_BYTES || (suits(left) && suits(right) && suits(result)))) {
             applyFlat(left, leftOffset, right, rightOffset, result, resultOffset, bytes);
         } else {
             Staging.reduce(this, left, leftOffset, right, rightOffset, result, resultOffset, bytes);

@@ -1,11 +1,12 @@
 package dev.collectives.internal.memory;
 
+import dev.collectives.internal.view.BaseKind;
 import dev.collectives.internal.view.BufferView;
 import dev.collectives.internal.view.ContiguousView;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
-import java.util.Queue;
-import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Works piece by piece on memory that a kernel cannot take whole. A piece is used where it lies if it is part of a long
@@ -18,7 +19,8 @@ final class Staging {
     /** Copying a shorter run costs less than a kernel's call for it. */
     private static final int MIN_RUN_BYTES = 1024;
 
-    private static final Queue<Staging> IDLE = new ArrayBlockingQueue<>(64);
+    /** A queue with a lock would allocate whenever two threads met at it. */
+    private static final AtomicReferenceArray<@Nullable Staging> IDLE = new AtomicReferenceArray<>(64);
 
     private final MemorySegment memory = Arena.ofAuto().allocate(2 * MAX_ELEMENT_BYTES, 4096);
     private final Operand left = new Operand(memory.address());
@@ -34,6 +36,7 @@ final class Staging {
         final BoundMemory buffer = new BoundMemory();
         final BoundMemory run = new BoundMemory();
         boolean isStaged;
+        private BaseKind arrayKind = BaseKind.BYTES;
 
         Operand(long address) {
             buffer.bindAddress(address, MAX_ELEMENT_BYTES);
@@ -44,15 +47,16 @@ final class Staging {
             if (whole.iov == null) {
                 run.bind(whole.baseKind, whole.base, whole.origin + offset, wanted);
             } else {
+                arrayKind = reduction.arrayKind;
                 whole.iov.view().visitRunAt(whole.origin + offset, wanted, this);
             }
-            isStaged = run.bytes() < Math.min(wanted, MIN_RUN_BYTES) || !reduction.suits(run, 0);
+            isStaged = run.bytes() < Math.min(wanted, MIN_RUN_BYTES) || !reduction.suits(run);
             return isStaged ? Math.min(wanted, pieceBytes(reduction.elementBytes)) : (int) run.bytes();
         }
 
         @Override
         public void visit(ContiguousView span, long offset, long length) {
-            run.bind(span.baseKind(), span.base(), span.offsetInBase() + offset, span.isSwapped() ? 0 : length);
+            run.bind(span, offset, span.isSwapped() ? 0 : length, arrayKind);
         }
 
         BoundMemory piece() {
@@ -100,7 +104,7 @@ final class Staging {
         }
     }
 
-    /** Copies between two memories, neither of which is flat. */
+    /** Copies between two memories that cannot be copied between directly. */
     static void copy(BoundMemory source, long from, BoundMemory target, long to, long bytes, int elementBytes) {
         Staging staging = take();
         try {
@@ -119,8 +123,13 @@ final class Staging {
     }
 
     private static Staging take() {
-        Staging idle = IDLE.poll();
-        return idle == null ? new Staging() : idle;
+        for (int slot = 0; slot < IDLE.length(); slot++) {
+            Staging idle = IDLE.get(slot);
+            if (idle != null && IDLE.compareAndSet(slot, idle, null)) {
+                return idle;
+            }
+        }
+        return new Staging();
     }
 
     private void giveBack() {
@@ -128,6 +137,9 @@ final class Staging {
         right.run.unbind();
         result.run.unbind();
 
-        IDLE.offer(this);
+        int slot = 0;
+        while (slot < IDLE.length() && !IDLE.compareAndSet(slot, null, this)) {
+            slot++;
+        }
     }
 }

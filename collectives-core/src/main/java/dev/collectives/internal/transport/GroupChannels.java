@@ -125,6 +125,13 @@ public final class GroupChannels {
         }
     }
 
+    /** See {@link ChannelEnd#setSleeping}. */
+    public void setSleeping(boolean sleeping) {
+        for (int i = 0; i < ends.size(); i++) {
+            ends.get(i).setSleeping(sleeping);
+        }
+    }
+
     /** Returns whether any channel lets others access a user's memory. It allocates nothing. */
     public boolean holdsUserMemory() {
         for (int i = 0; i < ends.size(); i++) {

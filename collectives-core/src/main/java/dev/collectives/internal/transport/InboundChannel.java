@@ -1,5 +1,6 @@
 package dev.collectives.internal.transport;
 
+import dev.collectives.internal.link.CellReceiver;
 import dev.collectives.internal.link.ChannelEnd;
 import dev.collectives.internal.link.Receiver;
 import dev.collectives.internal.link.Transfer;
@@ -28,6 +29,18 @@ public final class InboundChannel implements ChannelEnd {
             return false;
         }
         return receiver.pull(transfer);
+    }
+
+    /** Returns the receiving end if it is open, and has cells. */
+    public @Nullable CellReceiver cells() {
+        return !closed && receiver instanceof CellReceiver cells ? cells : null;
+    }
+
+    @Override
+    public void setSleeping(boolean sleeping) {
+        if (receiver != null && !closed) {
+            receiver.setSleeping(sleeping);
+        }
     }
 
     /** Sets the receiving end. Before it sends anything, a sender may open the channel again on another link. */

@@ -1,7 +1,9 @@
 package dev.collectives.internal.transport;
 
+import dev.collectives.internal.link.CellSender;
 import dev.collectives.internal.link.ChannelEnd;
 import dev.collectives.internal.link.Sender;
+import dev.collectives.internal.link.SharingSender;
 import dev.collectives.internal.link.Transfer;
 import org.jspecify.annotations.Nullable;
 
@@ -22,6 +24,23 @@ public final class OutboundChannel implements ChannelEnd {
             return false;
         }
         return sender.push(transfer);
+    }
+
+    /** Returns the sending end if it is open, and would send a transfer in fragments that can be shared. */
+    public @Nullable SharingSender sharing(Transfer transfer) {
+        return !closed && sender instanceof SharingSender sharing && sharing.shares(transfer) ? sharing : null;
+    }
+
+    /** Returns the sending end if it is open, and has cells. */
+    public @Nullable CellSender cells() {
+        return !closed && sender instanceof CellSender cells ? cells : null;
+    }
+
+    @Override
+    public void setSleeping(boolean sleeping) {
+        if (sender != null && !closed) {
+            sender.setSleeping(sleeping);
+        }
     }
 
     void connect(Sender link) {

@@ -293,6 +293,12 @@ public final class Peer implements LinkPeer {
         send(request.replyContextId(), request.contextId(), answer);
     }
 
+    /** An answer to a heartbeat asks for nothing in return. */
+    @Override
+    public void wake() {
+        sendHeartbeat(true);
+    }
+
     void ping() {
         sendHeartbeat(false);
     }

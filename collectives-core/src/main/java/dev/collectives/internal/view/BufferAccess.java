@@ -35,6 +35,10 @@ public abstract class BufferAccess<B, T> {
 
     public abstract BufferView view(B buffer);
 
+    public abstract BaseKind arrayKind(T type);
+
+    public abstract long hash(T type);
+
     /** Returns a {@code SharedBuffer} over memory that the library has allocated. */
     public abstract B newSharedBuffer(T type, MemorySegment segment, Allocation allocation);
 }

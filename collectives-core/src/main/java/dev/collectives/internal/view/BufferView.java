@@ -26,6 +26,11 @@ public sealed interface BufferView permits ContiguousView, StridedView, Composit
         return anySpan(ContiguousView::isReadOnly);
     }
 
+    /** Returns whether any values are not in this machine's byte order. */
+    default boolean isSwapped() {
+        return anySpan(ContiguousView::isSwapped);
+    }
+
     default boolean isConfined() {
         return anySpan(ContiguousView::isConfined);
     }

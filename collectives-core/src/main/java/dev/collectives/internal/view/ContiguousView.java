@@ -38,6 +38,7 @@ public final class ContiguousView implements BufferView {
         return segment;
     }
 
+    @Override
     public boolean isSwapped() {
         return swapped;
     }
@@ -82,7 +83,7 @@ public final class ContiguousView implements BufferView {
     }
 
     public boolean isArray() {
-        return baseKind != BaseKind.NATIVE && baseKind != BaseKind.OPAQUE;
+        return baseKind.isArray();
     }
 
     @SuppressWarnings("ReferenceEquality") // Two arrays are the same memory only if they are one object.

@@ -17,7 +17,9 @@ public enum Feature {
     JOBS("jobs"),
 
     /** A sender's rings lie in one segment, and borrow their data areas from it. */
-    POOLED_RINGS("pooled-rings");
+    POOLED_RINGS("pooled-rings"),
+    /** A point-to-point header may hold a short payload. */
+    INLINE_MESSAGES("inline-messages");
 
     private final String label;
 

@@ -93,7 +93,7 @@ class AlgorithmSelectionTest {
 
             assertThat(chosen.appliesTo(problem)).isTrue();
             assertThat(time.applyAsDouble(chosen))
-                    .isLessThanOrEqualTo(AlgorithmCatalog.BUILT_IN.candidates(problem).stream()
+                    .isLessThanOrEqualTo(AlgorithmCatalog.BUILT_IN.candidates(problem, true).stream()
                                     .mapToDouble(time)
                                     .min()
                                     .orElseThrow()
@@ -125,7 +125,7 @@ class AlgorithmSelectionTest {
                         .at(8)
                         .planner()
                         .name())
-                .isIn("chain", "direct");
+                .isIn("chain", "direct", "shared");
     }
 
     @Test

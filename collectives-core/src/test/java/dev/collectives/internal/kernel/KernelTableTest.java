@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.SplittableRandom;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -60,13 +61,18 @@ class KernelTableTest {
         SplittableRandom random = new SplittableRandom(5);
         for (int trial = 0; trial < 20; trial++) {
             // Native operands start at offset 1, so that nothing is aligned.
-            BaseKind kind = trial % 2 == 0 && vectorOp.takesUserMemory() ? vectorOp.arrayKind() : BaseKind.RAW;
+            BaseKind kind =
+                    List.of(vectorOp.arrayKind(), BaseKind.RAW, BaseKind.NATIVE).get(trial % 3);
             Operand left = Operand.of(kind, vectorOp).randomized(format, random);
             Operand right = Operand.of(BaseKind.RAW, vectorOp).randomized(format, random);
             Operand actual = Operand.of(kind, vectorOp);
             Operand expected = Operand.of(kind, vectorOp);
 
-            assertThat(vectors.suits(kind, left.offset)).isTrue();
+            Promotion<Kernel> vectorLoop = vectors.of(kind, BaseKind.RAW, kind).vectors;
+            assertThat(vectorLoop != null).isEqualTo(kind == BaseKind.RAW || vectorOp.takesUserMemory());
+            if (vectorLoop != null && trial < 3) {
+                vectorLoop.force();
+            }
             actual.set(vectors, left, right);
             expected.set(plain, left, right);
 
@@ -74,13 +80,25 @@ class KernelTableTest {
         }
     }
 
+    @Test
+    void aPlainLoopTakesAComplexNumberFromTwoValuesOfAnArray() {
+        float[] values = {1, 2, 3, 4};
+        MemorySegment right = MemorySegment.ofArray(new float[] {5, 6, 7, 8});
+
+        new KernelTable(Arithmetic.of(DataType.COMPLEX64, ReduceOp.PROD).orElseThrow())
+                .of(BaseKind.FLOATS, BaseKind.OPAQUE, BaseKind.FLOATS)
+                .apply(values, 0, right, 0, values, 0, 16);
+
+        assertThat(values).containsExactly(-7, 16, -11, 52);
+    }
+
     private record Operand(BaseKind kind, Object base, long offset) {
         static Operand of(BaseKind kind, VectorOp op) {
-            if (kind != BaseKind.RAW) {
+            if (kind.isArray()) {
                 return new Operand(kind, Array.newInstance(op.type(), BYTES + 24), 24);
             }
             MemorySegment memory = Arena.ofAuto().allocate(BYTES + 1, Long.BYTES);
-            return new Operand(kind, memory, memory.address() + 1);
+            return new Operand(kind, memory, kind == BaseKind.RAW ? memory.address() + 1 : 1);
         }
 
         MemorySegment bytes() {
@@ -102,16 +120,8 @@ class KernelTableTest {
         }
 
         void set(KernelTable kernels, Operand left, Operand right) {
-            kernels.apply(
-                    KernelTable.combination(left.kind, right.kind, kind),
-                    true,
-                    left.base,
-                    left.offset,
-                    right.base,
-                    right.offset,
-                    base,
-                    offset,
-                    BYTES);
+            kernels.of(left.kind, right.kind, kind)
+                    .apply(left.base, left.offset, right.base, right.offset, base, offset, BYTES);
         }
 
         /** Returns an array that compares by bits, apart from the payloads of NaNs. */

@@ -3,7 +3,7 @@ package dev.collectives.internal.kernel;
 import static java.lang.foreign.ValueLayout.JAVA_BYTE;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.collectives.internal.view.BaseKind;
+import dev.collectives.internal.view.ContiguousView;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -20,23 +20,30 @@ class SwapperTest {
     @ParameterizedTest
     @FieldSource("SWAPPERS")
     void reversesEachValueOnItsWayToAndFromEveryKind(Swapper swapper) {
+        checkEveryKind(swapper);
+        swapper.vectorLoops.forEach(Promotion::force);
+        checkEveryKind(swapper);
+    }
+
+    private static void checkEveryKind(Swapper swapper) {
         byte[] plain = new byte[3 + BYTES];
         new SplittableRandom(1).nextBytes(plain);
-        for (BaseKind kind : List.of(BaseKind.NATIVE, BaseKind.BYTES, BaseKind.LONGS)) {
-            Object base = switch (kind) {
-                case NATIVE -> Arena.ofAuto().allocate(8 + BYTES);
-                case BYTES -> new byte[8 + BYTES];
-                default -> new long[1 + BYTES / Long.BYTES];
-            };
-            byte[] back = new byte[BYTES];
+        try (Arena arena = Arena.ofConfined()) {
+            long source = arena.allocateFrom(JAVA_BYTE, plain).address() + 3;
+            for (MemorySegment swapped : List.of(
+                    arena.allocate(8 + BYTES),
+                    MemorySegment.ofArray(new byte[9 + BYTES]).asSlice(1),
+                    MemorySegment.ofArray(new long[1 + BYTES / Long.BYTES]))) {
+                ContiguousView span = new ContiguousView(swapped, true, null);
+                MemorySegment back = arena.allocate(BYTES);
 
-            swapper.copy(BaseKind.BYTES, plain, 3, kind, base, 8, BYTES);
-            swapper.copy(kind, base, 8, BaseKind.BYTES, back, 0, BYTES);
+                swapper.write(source, span, 8, BYTES);
+                swapper.read(span, 8, back.address(), BYTES);
 
-            MemorySegment swapped = kind.segment(base).asSlice(8);
-            assertThat(IntStream.range(0, BYTES))
-                    .allMatch(i -> swapped.get(JAVA_BYTE, i ^ (swapper.width() - 1)) == plain[3 + i]
-                            && back[i] == plain[3 + i]);
+                assertThat(IntStream.range(0, BYTES))
+                        .allMatch(i -> swapped.get(JAVA_BYTE, 8 + (i ^ (swapper.width() - 1))) == plain[3 + i]
+                                && back.get(JAVA_BYTE, i) == plain[3 + i]);
+            }
         }
     }
 }

@@ -23,7 +23,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 @Optimized
 class AlgorithmProofTest {
     /** The number of rounds or messages of these algorithms grows linearly with the group's size. */
-    private static final Set<String> LINEAR = Set.of("ring", "direct", "pairwise", "scatter-allgather");
+    private static final Set<String> LINEAR = Set.of("ring", "direct", "pairwise", "scatter-allgather", "shared");
 
     static Stream<Arguments> algorithms() {
         List<Planner> otherRadices = List.of(

@@ -80,7 +80,7 @@ public record BoundPlan(long segments, List<Phase> phases) {
                     .map(BoundPlan::action)
                     .toList();
             if (!actions.isEmpty()) {
-                phases.add(new Phase(plan.phases().get(phase - 1).number(), actions));
+                phases.add(new Phase(schedule.number(phase), actions));
             }
         }
         long segments = 1;

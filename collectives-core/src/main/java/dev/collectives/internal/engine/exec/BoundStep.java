@@ -1,5 +1,8 @@
 package dev.collectives.internal.engine.exec;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.internal.link.SharingSender;
 import dev.collectives.internal.link.SignatureMismatch;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.memory.BoundMemory;
@@ -29,6 +32,11 @@ final class BoundStep extends Transfer {
         Blocks.@Nullable Buffer buffer;
 
         long offset;
+
+        void set(Location other) {
+            buffer = other.buffer;
+            offset = other.offset;
+        }
     }
 
     /** The data that is sent or copied, or the left operand of a local reduction. */
@@ -44,11 +52,23 @@ final class BoundStep extends Transfer {
     long bytes;
     /** The index of the plan step that this came from. Bound steps of the same plan step never conflict. */
     int planStep;
+
+    boolean wantsReply;
+    /** Whether this is a reply, which its request starts and may finish. */
+    boolean isReply;
     /** Whether a later step of the phase writes what this one reads. */
     boolean overwritten;
     /** The previous step on the same channel in the same phase. */
     @Nullable
     BoundStep previous;
+
+    /** The step that sends this one's result back, or that receives the answer to this one, after the phase. */
+    @Nullable
+    BoundStep reply;
+
+    /** The next send of the same multicast. The first one sends for all of them, if their links allow that. */
+    @Nullable
+    BoundStep nextOfMulticast;
 
     @Nullable
     OutboundChannel outbound;
@@ -62,6 +82,15 @@ final class BoundStep extends Transfer {
     private long[] predecessorOffsets = {};
     private int predecessorCount;
     private long typeHash;
+    private Role role = Role.ALONE;
+
+    /** What a send does in a multicast. */
+    private enum Role {
+        UNDECIDED,
+        ALONE,
+        SENDS_FOR_ALL,
+        SENT_BY_FIRST
+    }
 
     void clearPredecessors() {
         predecessorCount = 0;
@@ -84,6 +113,9 @@ final class BoundStep extends Transfer {
      */
     void start(long callHash, long typeHash) {
         this.typeHash = typeHash;
+        if (role != Role.ALONE || nextOfMulticast != null) {
+            role = nextOfMulticast == null ? Role.ALONE : Role.UNDECIDED;
+        }
         start(bytes == 0 ? callHash : callHash + typeHash);
     }
 
@@ -92,12 +124,49 @@ final class BoundStep extends Transfer {
             return false;
         }
         if (outbound != null) {
-            return outbound.push(this);
+            return role == Role.ALONE ? outbound.push(this) : multicast();
         }
         if (predecessorCount > 0) {
             limitTo(safeBytes());
         }
         return inbound != null ? pull(inbound) : advanceLocally();
+    }
+
+    private boolean multicast() {
+        if (role == Role.UNDECIDED) {
+            boolean shared = true;
+            for (BoundStep send = this; send != null; send = send.nextOfMulticast) {
+                shared &= send.sharingSender() != null;
+            }
+            for (BoundStep send = nextOfMulticast; send != null; send = send.nextOfMulticast) {
+                send.role = shared ? Role.SENT_BY_FIRST : Role.ALONE;
+            }
+            role = shared ? Role.SENDS_FOR_ALL : Role.ALONE;
+            return advance();
+        }
+        return role == Role.SENDS_FOR_ALL && sendForAll();
+    }
+
+    /** A channel that has closed meanwhile has no sender. */
+    private boolean sendForAll() {
+        for (BoundStep send = nextOfMulticast; send != null; send = send.nextOfMulticast) {
+            SharingSender sender = send.sharingSender();
+            if (sender == null || !sender.canRepeat()) {
+                return false;
+            }
+        }
+        SharingSender first = sharingSender();
+        if (first == null || !first.push(this)) {
+            return false;
+        }
+        for (BoundStep send = nextOfMulticast; send != null; send = send.nextOfMulticast) {
+            requireNonNull(send.sharingSender()).repeat(first, send);
+        }
+        return true;
+    }
+
+    private @Nullable SharingSender sharingSender() {
+        return requireNonNull(outbound).sharing(this);
     }
 
     private boolean pull(InboundChannel channel) {

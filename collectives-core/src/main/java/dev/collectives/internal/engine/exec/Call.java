@@ -93,6 +93,7 @@ public final class Call extends Task {
             mean = null;
             main.setOperands(input, output, reduction);
             main.segments.setOutputApart(false);
+            main.divideBy(0);
         }
         main.segments.set(args, type == null ? 1 : (int) type.byteSize());
         setSignature(args, features);
@@ -126,9 +127,12 @@ public final class Call extends Task {
         return mean != null;
     }
 
-    /** Sets the plan of an allreduce of one long, by which the ranks of a mean agree on how to go on. */
-    public void setVotePlan(Plan plan) {
-        requireNonNull(mean).setVotePlan(plan);
+    /** Sets the plan of an allreduce of one long, by which the ranks of a mean agree on how to go on.
+     *
+     * @param hasOwners whether one rank computes each element of the call's own plan, and passes it on
+     */
+    public void setVotePlan(Plan plan, boolean hasOwners) {
+        requireNonNull(mean).setVotePlan(plan, hasOwners);
     }
 
     Counters.CallCounter counter() {

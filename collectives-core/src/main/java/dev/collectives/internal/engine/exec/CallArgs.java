@@ -10,9 +10,9 @@ import org.jspecify.annotations.Nullable;
  * The arguments of a collective call, apart from its buffers. The caller sets the operator, root and layouts that the
  * collective takes. Checking the buffers then adds the type, the counts and the shift.
  *
- * <p>One thread can reuse an instance for call after call, because {@link Call#describe} copies what it needs. The
- * buffers travel beside it, so that it never keeps a user's memory alive. A setter stores a reference only if it has
- * changed, which spares a repeated call the garbage collector's write barriers.
+ * <p>An instance can be reused for call after call, because {@link Call#describe} copies what it needs. The
+ * buffers travel beside it, so that it never keeps a user's memory alive. It notes whether anything has
+ * changed, so that a repeated call is not described and planned again.
  */
 @SuppressWarnings("ReferenceEquality")
 public final class CallArgs {
@@ -20,7 +20,8 @@ public final class CallArgs {
     public static final long NO_OVERLAP = SegmentLayout.NO_OVERLAP;
 
     private final Collective collective;
-    private final String name;
+    private String name;
+    private boolean changed = true;
 
     private @Nullable ReduceOp op;
     private int root;
@@ -33,18 +34,32 @@ public final class CallArgs {
     private long shift = NO_OVERLAP;
 
     public CallArgs(Collective collective) {
-        this(collective, collective.label());
+        this.collective = collective;
+        name = collective.label();
     }
 
-    /** Creates the arguments of a call that has another name in messages and in its signature. */
-    public CallArgs(Collective collective, String name) {
-        this.collective = collective;
-        this.name = name;
+    /** Returns whether any argument has changed since {@link #markUnchanged}. */
+    public boolean hasChanged() {
+        return changed;
+    }
+
+    public void markUnchanged() {
+        changed = false;
+    }
+
+    /** Sets the call's name in messages and in its signature. */
+    public CallArgs name(String name) {
+        if (name != this.name) {
+            this.name = name;
+            changed = true;
+        }
+        return this;
     }
 
     public CallArgs op(@Nullable ReduceOp op) {
         if (op != this.op) {
             this.op = op;
+            changed = true;
         }
         return this;
     }
@@ -54,6 +69,7 @@ public final class CallArgs {
     }
 
     public CallArgs root(int root) {
+        changed |= root != this.root;
         this.root = root;
         return this;
     }
@@ -65,6 +81,7 @@ public final class CallArgs {
     public CallArgs inLayout(@Nullable Layout layout) {
         if (layout != inLayout) {
             inLayout = layout;
+            changed = true;
         }
         return this;
     }
@@ -76,6 +93,7 @@ public final class CallArgs {
     public CallArgs outLayout(@Nullable Layout layout) {
         if (layout != outLayout) {
             outLayout = layout;
+            changed = true;
         }
         return this;
     }
@@ -87,6 +105,7 @@ public final class CallArgs {
     public CallArgs type(DataType type) {
         if (type != this.type) {
             this.type = type;
+            changed = true;
         }
         return this;
     }
@@ -104,6 +123,7 @@ public final class CallArgs {
      * @param ownCount the elements of the vector or of this rank's own block
      */
     public CallArgs counts(long count, long ownCount) {
+        changed |= count != this.count || ownCount != this.ownCount;
         this.count = count;
         this.ownCount = ownCount;
         return this;
@@ -119,6 +139,7 @@ public final class CallArgs {
 
     /** Sets how many bytes after the output the input starts, or {@link #NO_OVERLAP}. */
     public CallArgs shift(long shift) {
+        changed |= shift != this.shift;
         this.shift = shift;
         return this;
     }

@@ -20,14 +20,17 @@ public final class CallHistory {
 
     /**
      * Reading the clock would add a tenth to the time of a call this short. So such a call starts its clock only after
-     * its sends are out, and uses the last reading of its spinning wait as its end.
+     * its sends are out, and if it ends while it spins, the last reading of that wait is its end.
      */
     private static final long SHORT_CALL_BYTES = 4096;
+
+    private static final int POLLS_PER_READING = 16;
 
     private final String group;
     private final Ticker ticker;
     private final @Nullable Entry[] entries = new Entry[CAPACITY];
     private long entered;
+    private int polls;
     private Entry latest = new Entry();
 
     private static final class Entry {
@@ -46,30 +49,42 @@ public final class CallHistory {
         this.ticker = ticker;
     }
 
-    /** Records the start of a call, and gives it its sequence number. */
-    @SuppressWarnings("ReferenceEquality")
-    public // Storing a reference costs a write barrier.
-    void enter(Call call) {
+    public static boolean isShort(Call call) {
+        return call.bytes() <= SHORT_CALL_BYTES;
+    }
+
+    /** Records the start of a call, whose sequence number is {@link #entered}. */
+    @SuppressWarnings("ReferenceEquality") // Storing a reference costs a write barrier.
+    public void enter(Call call) {
         Entry entry = entries[(int) entered & (CAPACITY - 1)];
         if (entry == null) {
             entry = new Entry();
             entries[(int) entered & (CAPACITY - 1)] = entry;
         }
-        call.signature.setSequence(entered++);
+        entered++;
         entry.signature.copyFrom(call.signature);
         if (entry.algorithm != call.counter().algorithm()) {
             entry.algorithm = call.counter().algorithm();
         }
-        entry.isShort = call.bytes() <= SHORT_CALL_BYTES;
+        entry.isShort = isShort(call);
         entry.clockStarted = entry.ended = entry.failed = false;
+        entry.nanos = 0;
+        polls = 0;
         latest = entry;
         if (!entry.isShort) {
             startClock();
         }
     }
 
-    /** Starts the clock of the latest call, unless it is running. */
-    public void startClock() {
+    /** Notes that the latest call has been polled, and must wait. */
+    public void waits() {
+        startClock();
+        if (latest.isShort && ++polls % POLLS_PER_READING == 0) {
+            latest.nanos = ticker.nanos() - latest.enteredAt;
+        }
+    }
+
+    private void startClock() {
         if (!latest.clockStarted) {
             latest.clockStarted = true;
             latest.enteredAt = ticker.nanos();
@@ -78,9 +93,11 @@ public final class CallHistory {
 
     public void leave(Call call) {
         Entry entry = latest;
-        long now = entry.isShort && entry.clockStarted && call.lastSpinAt != 0 ? call.lastSpinAt : ticker.nanos();
-        entry.enteredAt = entry.clockStarted ? entry.enteredAt : now;
-        entry.nanos = now - entry.enteredAt;
+        if (!entry.clockStarted) {
+            entry.enteredAt = ticker.nanos();
+        } else if (!entry.isShort || !call.isSpunOn) {
+            entry.nanos = ticker.nanos() - entry.enteredAt;
+        }
         entry.clockStarted = entry.ended = true;
         call.counter().add(entry.nanos, call.bytes());
         if (entry.nanos >= SlowCalls.THRESHOLD_NANOS) {

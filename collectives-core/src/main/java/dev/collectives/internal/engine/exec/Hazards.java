@@ -1,5 +1,7 @@
 package dev.collectives.internal.engine.exec;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.collectives.plan.Blocks;
 import org.jspecify.annotations.Nullable;
 
@@ -79,6 +81,24 @@ final class Hazards {
             }
         }
         return false;
+    }
+
+    /**
+     * Returns whether the reply to a send may be written fragment by fragment, each after the same fragment was sent. The
+     * checker proves that for a plan, but in an in-place call the input is the output too.
+     */
+    boolean mayReplyEarly(BoundStep[] steps, int index, int phaseStart, int phaseEnd) {
+        BoundStep reply = requireNonNull(steps[index].reply);
+        for (int i = phaseStart; i < phaseEnd; i++) {
+            BoundStep step = steps[i];
+            boolean isOwnSource = i == index && sameStart(step.source, reply.target);
+            if ((!isOwnSource && overlap(step.source, step.bytes, reply.target, reply.bytes))
+                    || overlap(step.operand, step.bytes, reply.target, reply.bytes)
+                    || overlap(step.target, step.bytes, reply.target, reply.bytes)) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private boolean overlap(BoundStep.Location first, long firstBytes, BoundStep.Location second, long secondBytes) {

@@ -24,12 +24,12 @@ import org.jspecify.annotations.Nullable;
  * tiny values their last bits, and a wider type would cost every call bandwidth.
  *
  * <p>The ranks first <i>vote</i>, by an allreduce, on whether any term is so large that a sum could overflow. If none
- * is, the plan runs just as it does for {@code SUM}. Otherwise the segment is <i>guarded</i>: its sums go to scratch, so
+ * is, the plan runs just as it does for {@code SUM}. Where one rank owns each sum, it divides that before it passes it on. Otherwise the segment is <i>guarded</i>: its sums go to scratch, so
  * that a call in place keeps its input. From each sum that is not finite on, the ranks then run the plan again on a
  * <i>window</i> of {@link WideSums}.
  *
  * <p>The ranks of an allreduce have the same sums, and so find the same windows. A short one is thus always guarded, and
- * needs no vote. In any other call, the ranks vote on each window. Positions are bytes from the segment's start.
+ * needs no vote, unless its plan has owners. In any other call, the ranks vote on each window. Positions are bytes from the segment's start.
  */
 @SuppressWarnings("ReferenceEquality") // Runners and cached plans are compared by identity.
 final class Mean {
@@ -66,6 +66,7 @@ final class Mean {
     private int contributors;
     private long hash;
 
+    private boolean hasOwners;
     private boolean guarded;
 
     /** The means before this position are in the output. */
@@ -105,7 +106,8 @@ final class Mean {
         this.contributors = contributors;
     }
 
-    void setVotePlan(Plan plan) {
+    void setVotePlan(Plan plan, boolean hasOwners) {
+        this.hasOwners = hasOwners;
         if (plan != vote.plan()) {
             BoundMemory memory = new BoundMemory();
             memory.bind(BaseKind.LONGS, ballot, 0, Long.BYTES);
@@ -118,7 +120,7 @@ final class Mean {
 
     /** Gives the call's plan the output that the current segment starts out with. */
     void bindSegment() {
-        setGuarded(isAllReduce() && segments.bytes() < LONG_SEGMENT_BYTES);
+        setGuarded(isAllReduce() && !hasOwners && segments.bytes() < LONG_SEGMENT_BYTES);
     }
 
     /** Starts the first plan of the current segment, and returns its runner. */
@@ -138,7 +140,9 @@ final class Mean {
                 setGuarded(ballot[0] < end);
                 return start(main);
             }
-            requireNonNull(reduction).complete(output, segments.resultOffset(), ownBytes(), contributors);
+            if (!hasOwners) {
+                requireNonNull(reduction).complete(output, segments.resultOffset(), ownBytes(), contributors);
+            }
             return null;
         }
         if (finished == vote) {
@@ -182,6 +186,7 @@ final class Mean {
         }
         main.setOperands(input, guarded ? sums : output, reduction);
         segments.setOutputApart(guarded);
+        main.divideBy(hasOwners && !guarded ? contributors : 0);
     }
 
     private PlanRunner start(PlanRunner runner) {

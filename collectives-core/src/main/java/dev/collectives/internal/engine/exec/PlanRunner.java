@@ -27,6 +27,7 @@ final class PlanRunner {
     private @Nullable Reduction reduction;
     private Plan plan = NO_PLAN;
     private int segmentBytes;
+    private int meanOf;
     private boolean needsRebind;
 
     private long hash;
@@ -56,6 +57,12 @@ final class PlanRunner {
             this.plan = plan;
             needsRebind = true;
         }
+    }
+
+    /** Makes the last reduction into each part of the output divide its sums by this many ranks. 0 turns that off. */
+    void divideBy(int ranks) {
+        needsRebind |= ranks != meanOf;
+        meanOf = ranks;
     }
 
     Plan plan() {
@@ -123,7 +130,13 @@ final class PlanRunner {
             if (phaseStart < phaseEnd) {
                 BoundStep[] steps = schedule.steps();
                 for (int i = phaseStart; i < phaseEnd; i++) {
-                    steps[i].start(hash, typeHash);
+                    BoundStep step = steps[i];
+                    if (!step.isReply) {
+                        step.start(hash, typeHash);
+                    }
+                    if (step.reply != null) {
+                        step.reply.start(hash, typeHash);
+                    }
                 }
                 return true;
             }
@@ -140,12 +153,12 @@ final class PlanRunner {
         }
         scratch.require(schedule.scratchBytes());
         for (int i = 0; needsRebind && i < schedule.boundStepCount(); i++) {
-            bindStep(schedule.steps()[i]);
+            bindStep(schedule.steps()[i], i);
         }
         needsRebind = false;
     }
 
-    private void bindStep(BoundStep step) {
+    private void bindStep(BoundStep step, int index) {
         BoundStep.Location location = step.kind == BoundStep.Kind.SEND ? step.source : step.target;
         step.bind(memoryOf(location, step.bytes), location.offset, step.bytes, segments.elementBytes());
         step.setFlags(reduction != null, blocking);
@@ -163,6 +176,12 @@ final class PlanRunner {
         }
         if (step.overwritten) {
             step.markOverwritten();
+        }
+        if (step.reply != null && schedule.mayReplyEarly(index)) {
+            step.setReply(step.reply);
+        }
+        if (meanOf > 1 && schedule.isLastReduction(index)) {
+            step.divideBy(meanOf);
         }
     }
 

@@ -20,9 +20,15 @@ final class Schedule {
     private BoundStep[] steps = {};
     private int boundStepCount;
     /**
-     * The start and end index of each phase. Phase 0 saves the input that an in-place call would overwrite too early.
+     * The start and end index of each phase. Phase 0 saves the input that an in-place call would overwrite too early. A
+     * plan's phase that has replies is followed by one more, for those that their links have not already carried.
      */
     private int[] bounds = {};
+
+    /** For each phase, the number that it has in the plan. */
+    private int[] numbers = {};
+
+    private boolean hasReplies;
 
     private int phaseCount;
     private long scratchBytes;
@@ -48,27 +54,27 @@ final class Schedule {
         return bounds[2 * phase + 1];
     }
 
+    int number(int phase) {
+        return numbers[phase];
+    }
+
     long scratchBytes() {
         return scratchBytes;
     }
 
     void bind(Plan plan, SegmentLayout segments) {
         List<Plan.Phase> phases = plan.phases();
-        phaseCount = phases.size() + 1;
-        if (bounds.length < 2 * phaseCount) {
-            bounds = new int[2 * phaseCount];
+        if (numbers.length <= 2 * phases.size()) {
+            numbers = new int[2 * phases.size() + 1];
+            bounds = new int[2 * numbers.length];
         }
+        phaseCount = 1;
         boundStepCount = 0;
         planStep = 0;
         scratchBytes = 0;
         hazards.setShift(segments.shift());
-        for (int phase = 1; phase < phaseCount; phase++) {
-            bounds[2 * phase] = boundStepCount;
-            List<Step> planSteps = phases.get(phase - 1).steps();
-            for (int i = 0; i < planSteps.size(); i++, planStep++) {
-                add(planSteps.get(i), segments, start(phase));
-            }
-            bounds[2 * phase + 1] = boundStepCount;
+        for (int i = 0; i < phases.size(); i++) {
+            addPhase(phases.get(i), segments);
         }
         bounds[0] = boundStepCount;
         if (segments.shift() != SegmentLayout.NO_OVERLAP) {
@@ -80,10 +86,79 @@ final class Schedule {
         }
     }
 
+    /** Returns whether a link may carry a step's reply before the step's phase has ended. */
+    boolean mayReplyEarly(int index) {
+        int phase = 1;
+        while (end(phase) <= index) {
+            phase++;
+        }
+        return steps[index].kind == BoundStep.Kind.RECEIVE
+                || hazards.mayReplyEarly(steps, index, start(phase), end(phase));
+    }
+
+    /** Returns whether a step is the last that reduces into its part of the output. */
+    boolean isLastReduction(int index) {
+        BoundStep step = steps[index];
+        boolean last = step.operand.buffer != null && step.target.buffer == Blocks.Buffer.OUTPUT;
+        for (int i = index + 1; last && i < boundStepCount; i++) {
+            last = steps[i].operand.buffer == null || !hazards.sameStart(steps[i].target, step.target);
+        }
+        return last;
+    }
+
+    private void addPhase(Plan.Phase phase, SegmentLayout segments) {
+        int start = boundStepCount;
+        hasReplies = false;
+        List<Step> planSteps = phase.steps();
+        for (int i = 0; i < planSteps.size(); i++, planStep++) {
+            add(planSteps.get(i), segments, start);
+        }
+        endPhase(phase.number(), start);
+        if (hasReplies) {
+            int end = boundStepCount;
+            addReplies(start, end, BoundStep.Kind.RECEIVE);
+            addReplies(start, end, BoundStep.Kind.SEND);
+            endPhase(phase.number(), end);
+        }
+    }
+
+    private void endPhase(int number, int start) {
+        numbers[phaseCount] = number;
+        bounds[2 * phaseCount] = start;
+        bounds[2 * phaseCount + 1] = boundStepCount;
+        phaseCount++;
+    }
+
+    /** Adds the replies to the requests of one kind. A reply goes the other way. */
+    private void addReplies(int start, int end, BoundStep.Kind kind) {
+        for (int i = start; i < end; i++) {
+            BoundStep request = steps[i];
+            if (request.kind == kind && request.wantsReply) {
+                boolean sends = kind == BoundStep.Kind.RECEIVE;
+                BoundStep reply = newStep(sends ? BoundStep.Kind.SEND : BoundStep.Kind.RECEIVE, request.peer);
+                planStep++;
+                reply.isReply = true;
+                reply.bytes = request.bytes;
+                reply.source.buffer = reply.operand.buffer = reply.target.buffer = null;
+                (sends ? reply.source : reply.target).set(request.target);
+                if (!sends) {
+                    request.target.buffer = null;
+                }
+                request.reply = reply;
+                linkToPrevious(boundStepCount - 1, end);
+            }
+        }
+    }
+
     private void add(Step step, SegmentLayout segments, int phaseStart) {
         int first = boundStepCount;
         switch (step) {
             case Step.Send send -> expand(segments, BoundStep.Kind.SEND, send.peer(), send.source(), null, null);
+            case Step.Multicast send -> addMulticast(send, segments);
+            case Step.SendForReply send ->
+                expand(segments, BoundStep.Kind.SEND, send.peer(), send.source(), null, send.target());
+            case Step.ReduceAndReply receive ->
+                expand(segments, BoundStep.Kind.RECEIVE, receive.peer(), null, receive.local(), receive.result());
             case Step.Receive receive ->
                 expand(segments, BoundStep.Kind.RECEIVE, receive.peer(), null, null, receive.target());
             case Step.ReceiveReduce receive ->
@@ -92,14 +167,36 @@ final class Schedule {
             case Step.Reduce reduce ->
                 expand(segments, BoundStep.Kind.LOCAL, -1, reduce.left(), reduce.right(), reduce.result());
         }
+        boolean replies = step instanceof Step.SendForReply || step instanceof Step.ReduceAndReply;
+        boolean incomingIsLeft = step instanceof Step.ReceiveReduce receive
+                ? receive.peerIsLeft()
+                : !(step instanceof Step.ReduceAndReply reply) || reply.peerIsLeft();
+        hasReplies |= replies;
+        boolean allFirst = true;
         for (int i = first; i < boundStepCount; i++) {
-            BoundStep bound = steps[i];
-            bound.incomingIsLeft = !(step instanceof Step.ReceiveReduce receive) || receive.peerIsLeft();
-            for (int earlier = i - 1;
-                    bound.kind != BoundStep.Kind.LOCAL && bound.previous == null && earlier >= phaseStart;
-                    earlier--) {
-                bound.previous =
-                        steps[earlier].kind == bound.kind && steps[earlier].peer == bound.peer ? steps[earlier] : null;
+            steps[i].wantsReply = replies;
+            steps[i].incomingIsLeft = incomingIsLeft;
+            linkToPrevious(i, phaseStart);
+            allFirst &= steps[i].previous == null;
+        }
+        // Sends go together only if none has to wait for its channel.
+        for (int i = first + 1; allFirst && step instanceof Step.Multicast && i < boundStepCount; i++) {
+            steps[i - 1].nextOfMulticast = steps[i];
+        }
+    }
+
+    private void addMulticast(Step.Multicast send, SegmentLayout segments) {
+        for (int i = 0; i < send.peers().size(); i++) {
+            expand(segments, BoundStep.Kind.SEND, send.peers().get(i), send.source(), null, null);
+        }
+    }
+
+    private void linkToPrevious(int index, int phaseStart) {
+        BoundStep step = steps[index];
+        for (int i = index - 1; step.kind != BoundStep.Kind.LOCAL && i >= phaseStart; i--) {
+            if (steps[i].kind == step.kind && steps[i].peer == step.peer) {
+                step.previous = steps[i];
+                return;
             }
         }
     }
@@ -183,6 +280,10 @@ final class Schedule {
         bound.planStep = planStep;
         bound.bytes = 0;
         bound.previous = null;
+        bound.reply = null;
+        bound.nextOfMulticast = null;
+        bound.wantsReply = false;
+        bound.isReply = false;
         bound.overwritten = false;
         bound.clearPredecessors();
         return bound;

@@ -3,14 +3,14 @@ package dev.collectives.internal.engine.exec;
 import dev.collectives.DataType;
 import dev.collectives.Layout;
 import dev.collectives.ReduceOp;
+import dev.collectives.internal.view.TextHash;
 import java.util.StringJoiner;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** The arguments on which all ranks must agree in one call. Its hash is sent with every message. */
-@SuppressWarnings("ReferenceEquality")
-public // Identity spares the work, and the write barriers, of a repeated call.
-final class Signature {
+@SuppressWarnings("ReferenceEquality") // Identity spares the work, and the write barriers, of a repeated call.
+public final class Signature {
     static final int NO_ROOT = -1;
     /**
      * The count of a call whose counts differ by rank. Each pair of ranks checks its own count through the length of
@@ -29,15 +29,6 @@ final class Signature {
     private long referencesHash;
     private long typeHash;
 
-    /** Returns a 64-bit FNV-1a hash. {@link String#hashCode} collides too easily to tell users' operators apart. */
-    public static long hash(long seed, String text) {
-        long hash = seed ^ 0xCBF29CE484222325L;
-        for (int i = 0; i < text.length(); i++) {
-            hash = (hash ^ text.charAt(i)) * 0x100000001B3L;
-        }
-        return hash;
-    }
-
     /** Sets the arguments. If {@code untyped}, the type goes into {@link #typeHash} instead of {@link #hash}. */
     public void set(
             String name,
@@ -49,8 +40,9 @@ final class Signature {
             int root) {
         if (updateReferences(name, type, op, counts) || untyped != this.untyped) {
             this.untyped = untyped;
-            typeHash = untyped ? mix(hash(0, String.valueOf(type))) : 0;
-            long hash = hash(hash(hash(0, name), String.valueOf(untyped ? null : type)), String.valueOf(op));
+            typeHash = untyped ? mix(TextHash.of(0, String.valueOf(type))) : 0;
+            long hash = TextHash.of(TextHash.of(0, name), String.valueOf(untyped ? null : type));
+            hash = TextHash.of(hash, String.valueOf(op));
             for (int rank = 0; counts != null && rank < counts.size(); rank++) {
                 hash = mix(hash + counts.count(rank));
             }

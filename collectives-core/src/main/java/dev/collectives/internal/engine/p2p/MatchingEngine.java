@@ -10,6 +10,7 @@ import dev.collectives.internal.engine.fault.Watchdog;
 import dev.collectives.internal.engine.p2p.UnexpectedQueue.UnexpectedMessage;
 import dev.collectives.internal.memory.BoundMemory;
 import dev.collectives.internal.time.Timeouts;
+import dev.collectives.internal.wire.Feature;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
@@ -85,7 +86,8 @@ public final class MatchingEngine {
         }
         PeerStream stream = byPeer[peer];
         if (stream == null) {
-            stream = new PeerStream(peer, this, channels);
+            stream = new PeerStream(
+                    peer, this, channels, members.process(peer).capabilities().has(Feature.INLINE_MESSAGES));
             byPeer[peer] = stream;
             streams.add(stream);
         }
@@ -96,11 +98,16 @@ public final class MatchingEngine {
         return postedCount;
     }
 
-    public void post(Message message) {
+    /** Posts a message. If the caller {@code mayPoll}, a receive first waits a moment for a message that is about to come. */
+    public void post(Message message, boolean mayPoll) {
         message.order = postedCount++;
+        message.posted();
+        if (message.peer() >= 0 && !watchdog.isHalted() && finishAtOnce(message, mayPoll)) {
+            message.end(null);
+            return;
+        }
         message.index = pending.size();
         pending.add(message);
-        message.posted();
         if (message.peer() == CollectiveTemplate.NO_RANK) {
             message.matched(CollectiveTemplate.NO_RANK, CollectiveTemplate.ANY_TAG, 0);
             finish(message);
@@ -119,13 +126,21 @@ public final class MatchingEngine {
         }
     }
 
+    /** Moves a message that fits one cell past all queues, if nothing that is in them comes before it. */
+    private boolean finishAtOnce(Message message, boolean mayPoll) {
+        PeerStream stream = streamOf(message.peer());
+        return message.isSend()
+                ? stream.sendAtOnce(message)
+                : pending.isEmpty() && unexpected.bytes() == 0 && stream.receiveAtOnce(message, mayPoll);
+    }
+
     public boolean advance() {
         boolean progressed = deliverMatched();
         // Each round starts with another peer, so that a busy peer cannot starve the others of a receive from any
         // source.
-        firstStream = firstStream >= streams.size() ? 0 : firstStream + 1;
+        firstStream = firstStream + 1 >= streams.size() ? 0 : firstStream + 1;
         for (int i = 0, count = streams.size(); i < count && !watchdog.isHalted(); i++) {
-            PeerStream stream = streams.get((firstStream + i) % count);
+            PeerStream stream = streams.get(firstStream + i < count ? firstStream + i : firstStream + i - count);
             progressed |= stream.write();
             if (stream.expectsMore()
                     || postedReceives.awaits(stream.peer)
@@ -228,17 +243,18 @@ public final class MatchingEngine {
         return any;
     }
 
-    /** Records the match, or fails the group if the message is too long or of another type. An empty one has no type. */
+    /** Records the match, or fails the group if the message is too long or of another type.  */
     private boolean accept(Message receive, int source, MessageHeader header) {
-        boolean sameType = header.typeHash() == MessageHeader.hash(receive.type());
-        if (header.bytes() == 0 || (sameType && header.bytes() <= receive.bytes())) {
+        if (header.fits(receive)) {
             receive.matched(source, header.tag(), header.bytes());
             return true;
         }
         String sent = "send(%d %s, to %d, tag %d)"
                 .formatted(
                         header.bytes() / header.elementBytes(),
-                        sameType ? receive.type() : "of another type, " + header.elementBytes() + " bytes each",
+                        header.typeHash() == receive.typeHash()
+                                ? receive.type()
+                                : "of another type, " + header.elementBytes() + " bytes each",
                         members.rank(),
                         header.tag());
         watchdog.fail(

@@ -5,6 +5,7 @@ import dev.collectives.Envelope;
 import dev.collectives.internal.engine.GroupFailure;
 import dev.collectives.internal.engine.Task;
 import dev.collectives.internal.memory.BoundMemory;
+import dev.collectives.internal.memory.Buffers;
 import java.util.concurrent.locks.LockSupport;
 import org.jspecify.annotations.Nullable;
 
@@ -52,6 +53,11 @@ public final class Message extends Task {
         return isSend;
     }
 
+    /** Returns whether {@link #envelope} would equal this one. */
+    public boolean has(Envelope envelope) {
+        return envelope.source() == peer && envelope.tag() == tag && envelope.count() * type.byteSize() == length;
+    }
+
     public Envelope envelope() {
         return new Envelope(peer, tag, length / type.byteSize());
     }
@@ -87,11 +93,15 @@ public final class Message extends Task {
         return type;
     }
 
+    long typeHash() {
+        return Buffers.hash(type);
+    }
+
     public int peer() {
         return peer;
     }
 
-    int tag() {
+    public int tag() {
         return tag;
     }
 

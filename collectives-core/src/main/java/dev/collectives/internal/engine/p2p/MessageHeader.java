@@ -1,14 +1,17 @@
 package dev.collectives.internal.engine.p2p;
 
-import dev.collectives.DataType;
-import dev.collectives.internal.engine.exec.Signature;
-import dev.collectives.internal.link.Transfer;
-import dev.collectives.internal.memory.BoundMemory;
-import dev.collectives.internal.view.BaseKind;
+import dev.collectives.internal.view.AddressSpace;
 import dev.collectives.internal.wire.WireException;
-import java.util.Arrays;
 
-/** The header of a point-to-point message. It has 48 bytes, so that it fits one cell of a ring. */
+/**
+ * The header of a point-to-point message. It has six words, so that it fits one cell of a ring.
+ *
+ * <pre>
+ *           word 0                                        1      2    3      4              5
+ * usually   kind                                          tag    id   bytes  element bytes  type
+ * INLINE    tag: 32 | bytes: 8 | element bytes: 16 | kind: 8    type   the payload
+ * </pre>
+ */
 final class MessageHeader {
     /** A short message, whose payload follows. */
     static final int EAGER = 0;
@@ -18,72 +21,115 @@ final class MessageHeader {
     static final int CTS = 2;
     /** The payload of a long message follows. */
     static final int PAYLOAD = 3;
+    /** A message whose payload is in the header. */
+    static final int INLINE = 4;
 
+    static final int BYTES = 6 * Long.BYTES;
+    static final int INLINE_OFFSET = 2 * Long.BYTES;
+    static final int INLINE_BYTES = BYTES - INLINE_OFFSET;
     static final int EAGER_BYTES = 64 << 10;
 
-    private static final int WORDS = 6;
+    private int kind;
+    private int tag;
+    private long id;
+    private long bytes;
+    private int elementBytes;
+    private long typeHash;
 
-    private final long[] words = new long[WORDS];
-    private final BoundMemory memory = new BoundMemory();
-
-    MessageHeader() {
-        memory.bind(BaseKind.LONGS, words, 0, (long) WORDS * Long.BYTES);
-    }
-
-    static long hash(DataType type) {
-        return Signature.hash(0, type.toString());
-    }
-
-    void set(int kind, Message message) {
-        words[0] = kind;
-        words[1] = message.tag();
-        words[2] = message.id;
-        words[3] = message.bytes();
-        words[4] = message.type().byteSize();
-        words[5] = hash(message.type());
-    }
-
-    /** Throws {@link WireException} if no correct sender could have written this header. */
-    void requireValid() {
-        boolean known = words[0] >= EAGER && words[0] <= PAYLOAD;
-        boolean whole = words[4] > 0 && words[4] <= Integer.MAX_VALUE && bytes() >= 0 && bytes() % words[4] == 0;
-        if (!known || !whole || (kind() == EAGER && bytes() > EAGER_BYTES)) {
-            throw new WireException("A message's header is damaged: " + Arrays.toString(words));
+    /** Writes a message's header to an address. It leaves an inline payload to the caller. */
+    static void write(long address, int kind, Message message) {
+        long elementBytes = message.type().byteSize();
+        if (kind == INLINE) {
+            setWord(address, 0, (long) message.tag() << 32 | message.bytes() << 24 | elementBytes << 8 | INLINE);
+            setWord(address, 1, message.typeHash());
+            return;
         }
+        setWord(address, 0, kind);
+        setWord(address, 1, message.tag());
+        setWord(address, 2, message.id);
+        setWord(address, 3, message.bytes());
+        setWord(address, 4, elementBytes);
+        setWord(address, 5, message.typeHash());
+    }
+
+    /** Reads the header at an address. Throws {@link WireException} if no correct sender could have written it. */
+    void read(long address) {
+        if (!tryRead(address)) {
+            throw new WireException("A message's header is damaged: kind %d, %d bytes in elements of %d"
+                    .formatted(kind, bytes, elementBytes));
+        }
+    }
+
+    static boolean isInline(long address) {
+        return (word(address, 0) & 0xFF) == INLINE;
+    }
+
+    /** Reads the header at an address, and returns whether a correct sender could have written it. */
+    boolean tryRead(long address) {
+        long first = word(address, 0);
+        boolean inline = isInline(address);
+        long element = inline ? (first >> 8) & 0xFFFF : word(address, 4);
+        kind = inline ? INLINE : (int) first;
+        tag = (int) (inline ? first >> 32 : word(address, 1));
+        id = inline ? 0 : word(address, 2);
+        bytes = inline ? (first >> 24) & 0xFF : word(address, 3);
+        elementBytes = (int) element;
+        typeHash = word(address, inline ? 1 : 5);
+        long most = inline ? INLINE_BYTES : kind == EAGER ? EAGER_BYTES : Long.MAX_VALUE;
+        boolean known = inline || (first >= EAGER && first <= PAYLOAD);
+        return known
+                && element > 0
+                && element <= Integer.MAX_VALUE
+                && bytes >= 0
+                && bytes <= most
+                && bytes % element == 0;
+    }
+
+    /** Returns whether the message has a receive's type, and is not too long for it. An empty one has no type. */
+    boolean fits(Message receive) {
+        return bytes == 0 || (typeHash == receive.typeHash() && bytes <= receive.bytes());
     }
 
     MessageHeader copy() {
         MessageHeader copy = new MessageHeader();
-        System.arraycopy(words, 0, copy.words, 0, WORDS);
+        copy.kind = kind;
+        copy.tag = tag;
+        copy.id = id;
+        copy.bytes = bytes;
+        copy.elementBytes = elementBytes;
+        copy.typeHash = typeHash;
         return copy;
     }
 
-    void bindTo(Transfer transfer) {
-        transfer.bind(memory, 0, memory.bytes(), Long.BYTES);
-        transfer.start(0);
-    }
-
     int kind() {
-        return (int) words[0];
+        return kind;
     }
 
     int tag() {
-        return (int) words[1];
+        return tag;
     }
 
     long id() {
-        return words[2];
+        return id;
     }
 
     long bytes() {
-        return words[3];
+        return bytes;
     }
 
     int elementBytes() {
-        return (int) words[4];
+        return elementBytes;
     }
 
     long typeHash() {
-        return words[5];
+        return typeHash;
+    }
+
+    private static long word(long address, int index) {
+        return AddressSpace.get(address + (long) index * Long.BYTES);
+    }
+
+    private static void setWord(long address, int index, long value) {
+        AddressSpace.set(address + (long) index * Long.BYTES, value);
     }
 }

@@ -1,7 +1,12 @@
 package dev.collectives.internal.engine.p2p;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.collectives.CollectiveTemplate;
 import dev.collectives.internal.engine.RankChannels;
 import dev.collectives.internal.engine.p2p.UnexpectedQueue.UnexpectedMessage;
+import dev.collectives.internal.link.CellReceiver;
+import dev.collectives.internal.link.CellSender;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.memory.BoundMemory;
 import dev.collectives.internal.time.Timeouts;
@@ -15,11 +20,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * The point-to-point traffic with one peer: a stream of headers and payloads in each direction.
  *
- * <p>A short message is eager: its payload follows its header. A long message uses a rendezvous, so that it neither
+ * <p>A short message is eager: its payload follows its header, or is inline in it. A long message uses a rendezvous, so that it neither
  * blocks the stream nor has to be buffered. The sender writes only an RTS header with an id. Once a receive has matched
  * it, the receiver answers with a CTS of that id. The sender then writes a PAYLOAD header and the payload.
  */
 final class PeerStream {
+
+    /** So many polls take about as long as an answer does. */
+    private static final int POLLS = 32;
 
     final int peer;
     private final MatchingEngine matching;
@@ -34,8 +42,15 @@ final class PeerStream {
     private final KeyedQueues<Message> awaitingPayload = new KeyedQueues<>();
     private long lastId;
 
-    private final MessageHeader outgoing = new MessageHeader();
+    /** Holds the header that is being written and then the one that is being read. */
+    private final BoundMemory headers = new BoundMemory();
+
+    private final long outgoingAt = headers.bindNew(2L * MessageHeader.BYTES).address();
+    private final long incomingAt = outgoingAt + MessageHeader.BYTES;
+
+    private final boolean inlines;
     private final Transfer writing = new Transfer();
+    private int outgoingKind;
     private boolean writingHeader;
     private boolean writingPayload;
 
@@ -50,12 +65,53 @@ final class PeerStream {
     private long quietSince;
     private long probedAt;
 
-    PeerStream(int peer, MatchingEngine matching, RankChannels channels) {
+    /** {@code inlines} says whether the peer understands a payload in a header. */
+    PeerStream(int peer, MatchingEngine matching, RankChannels channels, boolean inlines) {
+        this.inlines = inlines;
         this.peer = peer;
         this.matching = matching;
         this.channels = channels;
         inbound = channels.from(peer, GroupChannels.TrafficClass.POINT_TO_POINT);
-        incoming.bindTo(reading);
+        bindHeader(reading, incomingAt);
+    }
+
+    /** Sends a message if it fits one cell, and that can be written now. Returns whether it did. */
+    boolean sendAtOnce(Message message) {
+        CellSender cells = outbound == null || isWriting() || !isInline(message) ? null : outbound.cells();
+        long cell = cells == null ? 0 : cells.freeCell();
+        if (cell != 0) {
+            writeHeader(cell, MessageHeader.INLINE, message);
+            requireNonNull(cells).publishCell(MessageHeader.BYTES);
+            progressed = true;
+        }
+        return cell != 0;
+    }
+
+    /** Receives the next message if that is inline, and is one that the receive takes. Returns whether it did. */
+    boolean receiveAtOnce(Message receive, boolean mayPoll) {
+        CellReceiver cells = receiving == null && buffering == null && reading.done() == 0 ? inbound.cells() : null;
+        if (cells == null) {
+            return false;
+        }
+        for (int poll = 0; mayPoll && poll < POLLS && !cells.hasMessage(); poll++) {
+            Thread.onSpinWait();
+        }
+        long cell = cells.peekCell(MessageHeader.BYTES);
+        if (cell == 0
+                || !MessageHeader.isInline(cell)
+                || !incoming.tryRead(cell)
+                || !incoming.fits(receive)
+                || (receive.tag() != incoming.tag() && receive.tag() != CollectiveTemplate.ANY_TAG)) {
+            return false;
+        }
+        if (incoming.bytes() > 0) {
+            BoundMemory.copy(
+                    BoundMemory.BY_ADDRESS, cell + MessageHeader.INLINE_OFFSET, receive.memory(), 0, incoming.bytes());
+        }
+        cells.consumeCell(MessageHeader.BYTES);
+        receive.matched(peer, incoming.tag(), incoming.bytes());
+        progressed = true;
+        return true;
     }
 
     void send(Message message) {
@@ -115,36 +171,57 @@ final class PeerStream {
     }
 
     private void startHeader(Message message) {
-        int kind = !message.isSend()
-                ? MessageHeader.CTS
-                : message.id != 0
-                        ? MessageHeader.PAYLOAD
-                        : message.bytes() <= MessageHeader.EAGER_BYTES ? MessageHeader.EAGER : MessageHeader.RTS;
+        int kind =
+                !message.isSend() ? MessageHeader.CTS : message.id != 0 ? MessageHeader.PAYLOAD : kindOfSend(message);
         if (kind == MessageHeader.RTS) {
             message.id = ++lastId;
         }
-        outgoing.set(kind, message);
-        outgoing.bindTo(writing);
+        outgoingKind = kind;
+        writeHeader(outgoingAt, kind, message);
+        bindHeader(writing, outgoingAt);
         writingHeader = true;
+    }
+
+    private int kindOfSend(Message message) {
+        return isInline(message)
+                ? MessageHeader.INLINE
+                : message.bytes() <= MessageHeader.EAGER_BYTES ? MessageHeader.EAGER : MessageHeader.RTS;
+    }
+
+    private boolean isInline(Message message) {
+        return inlines && message.bytes() <= MessageHeader.INLINE_BYTES;
+    }
+
+    private static void writeHeader(long address, int kind, Message message) {
+        if (kind == MessageHeader.INLINE && message.bytes() > 0) {
+            BoundMemory.copy(
+                    message.memory(),
+                    0,
+                    BoundMemory.BY_ADDRESS,
+                    address + MessageHeader.INLINE_OFFSET,
+                    message.bytes());
+        }
+        MessageHeader.write(address, kind, message);
     }
 
     private void finishWrite(Message message) {
         boolean wasPayload = writingPayload;
         writingHeader = false;
-        writingPayload =
-                !wasPayload && (outgoing.kind() == MessageHeader.EAGER || outgoing.kind() == MessageHeader.PAYLOAD);
+        writingPayload = !wasPayload && (outgoingKind == MessageHeader.EAGER || outgoingKind == MessageHeader.PAYLOAD);
         if (writingPayload) {
-            bindPayload(writing, message.memory(), outgoing);
-            if (outgoing.kind() == MessageHeader.EAGER) {
+            writing.bind(
+                    message.memory(), 0, message.bytes(), (int) message.type().byteSize());
+            writing.start(message.typeHash());
+            if (outgoingKind == MessageHeader.EAGER) {
                 // Force a copy. A zero-copy send would not finish until the peer receives.
                 writing.markOverwritten();
             }
             return;
         }
         toWrite.remove();
-        if (wasPayload) {
+        if (wasPayload || outgoingKind == MessageHeader.INLINE) {
             matching.finish(message);
-        } else if (outgoing.kind() == MessageHeader.RTS) {
+        } else if (outgoingKind == MessageHeader.RTS) {
             awaitingCts.add(message.id, message.node);
         }
     }
@@ -152,25 +229,46 @@ final class PeerStream {
     /** Reads up to the end of one message. Returns whether anything was read. */
     boolean read() {
         boolean any = false;
-        while (receiving == null || receiving.claimOrWakeOwner()) {
-            any |= inbound.pull(reading);
-            if (!reading.isFinished()) {
-                break;
-            }
-            if (receiving == null && buffering == null && startPayload()) {
-                continue;
-            }
-            finishPayload();
-            incoming.bindTo(reading);
-            break;
+        if (receiving == null && buffering == null) {
+            any = readHeader();
+        }
+        if (buffering != null || (receiving != null && receiving.claimOrWakeOwner())) {
+            any |= readPayload();
         }
         progressed |= any;
         return any;
     }
 
-    /** Handles the header that was just read. Returns whether a payload follows. */
+    private boolean readHeader() {
+        boolean any = inbound.pull(reading);
+        if (reading.isFinished()) {
+            incoming.read(incomingAt);
+            if (!startPayload()) {
+                bindHeader(reading, incomingAt);
+            }
+        }
+        return any;
+    }
+
+    private boolean readPayload() {
+        if (incoming.kind() == MessageHeader.INLINE) {
+            if (incoming.bytes() > 0) {
+                reading.deliver(
+                        BoundMemory.BY_ADDRESS, incomingAt + MessageHeader.INLINE_OFFSET, (int) incoming.bytes());
+            }
+        } else {
+            boolean any = inbound.pull(reading);
+            if (!reading.isFinished()) {
+                return any;
+            }
+        }
+        finishPayload();
+        bindHeader(reading, incomingAt);
+        return true;
+    }
+
+    /** Handles the header that was just read. Returns whether it has a payload. */
     private boolean startPayload() {
-        incoming.requireValid();
         switch (incoming.kind()) {
             case MessageHeader.CTS -> toWrite.add(take(awaitingCts, incoming.id()));
             case MessageHeader.PAYLOAD -> receiving = take(awaitingPayload, incoming.id());
@@ -178,8 +276,8 @@ final class PeerStream {
                 Message receive = matching.match(peer, incoming);
                 if (receive == null) {
                     UnexpectedMessage unexpected = matching.addUnexpected(this, incoming);
-                    buffering = incoming.kind() == MessageHeader.EAGER ? unexpected : null;
-                } else if (incoming.kind() == MessageHeader.EAGER) {
+                    buffering = incoming.kind() == MessageHeader.RTS ? null : unexpected;
+                } else if (incoming.kind() != MessageHeader.RTS) {
                     receiving = receive;
                 } else {
                     sendCts(receive, incoming.id());
@@ -191,7 +289,8 @@ final class PeerStream {
             if (incoming.bytes() > target.bytes()) {
                 throw new WireException("A payload is longer than its offer");
             }
-            bindPayload(reading, target, incoming);
+            reading.bind(target, 0, incoming.bytes(), incoming.elementBytes());
+            reading.start(incoming.typeHash());
         }
         return target != null;
     }
@@ -206,9 +305,9 @@ final class PeerStream {
         buffering = null;
     }
 
-    private static void bindPayload(Transfer transfer, BoundMemory memory, MessageHeader header) {
-        transfer.bind(memory, 0, header.bytes(), header.elementBytes());
-        transfer.start(header.typeHash());
+    private static void bindHeader(Transfer transfer, long address) {
+        transfer.bind(BoundMemory.BY_ADDRESS, address, MessageHeader.BYTES, Long.BYTES);
+        transfer.start(0);
     }
 
     private static Message take(KeyedQueues<Message> messages, long id) {

@@ -3,6 +3,7 @@ package dev.collectives.internal.engine.p2p;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.internal.memory.BoundMemory;
 import dev.collectives.internal.view.BaseKind;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -35,8 +36,10 @@ final class UnexpectedQueue {
             this.from = from;
             this.header = header;
 
-            int bytes = header.kind() == MessageHeader.EAGER ? (int) header.bytes() : 0;
-            payload.bind(BaseKind.BYTES, new byte[bytes], 0, bytes);
+            int bytes = header.kind() == MessageHeader.EAGER || header.kind() == MessageHeader.INLINE
+                    ? (int) header.bytes()
+                    : 0;
+            payload.bind(BaseKind.OPAQUE, MemorySegment.ofArray(new byte[bytes]), 0, bytes);
         }
     }
 

@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 
 /**
  * Sends through the ring's data area. The sender copies in one fragment at a time, while the receiver copies or reduces
- * earlier fragments straight out of the ring.
+ * earlier fragments straight out of the ring. If the send has a reply, the receiver leaves that in each fragment's place.
  */
 record BufferedCopy() implements SendProtocol<RingWriter> {
     @Override
@@ -43,12 +43,16 @@ record BufferedCopy() implements SendProtocol<RingWriter> {
     /** Sends only one fragment, so that this rank's receives make progress between fragments. */
     @Override
     public boolean progress(RingWriter channel, Transfer transfer, int fragmentBytes) {
-        if (!channel.hasFreeCell() || !channel.copyFragment(transfer, fragmentBytes)) {
-            return false;
-        }
-        if (transfer.remaining() == 0) {
+        boolean sent =
+                transfer.remaining() > 0 && channel.hasFreeCell() && channel.copyFragment(transfer, fragmentBytes);
+        Transfer reply = transfer.reply();
+        boolean collected = reply != null && channel.collect(reply);
+        if ((reply == null ? transfer : reply).remaining() == 0) {
             transfer.finish();
+            if (reply != null) {
+                reply.finish();
+            }
         }
-        return true;
+        return sent || collected;
     }
 }

@@ -33,7 +33,7 @@ record Inline() implements SendProtocol<RingWriter> {
         if (bytes > 0) {
             transfer.copyTo(channel.body(), bytes);
         }
-        channel.publish(transfer, RingLayout.INLINE, bytes, 0);
+        channel.publish(transfer.signature(), RingLayout.INLINE, bytes, 0);
         channel.traffic.countSent(LinkKind.SHARED_MEMORY, Protocol.INLINE, bytes);
         transfer.finish();
         return true;

@@ -4,7 +4,7 @@ import dev.collectives.internal.view.AddressSpace;
 
 /**
  * The layout of a ring: a single-producer, single-consumer queue in memory that two ranks share. Every word has one
- * writer.
+ * writer at a time.
  *
  * <pre>
  *    0  consumed   how many cells the receiver has finished with; this also acknowledges a zero-copy message
@@ -12,6 +12,8 @@ import dev.collectives.internal.view.AddressSpace;
  *   16  detached   not 0 once the receiver has closed
  *  128  revoked    not 0 once the sender has closed
  *  136  reclaimed  not 0 once the sender has taken back a data area that still held messages
+ *  144  sleeps     not 0 while the sender sleeps; see {@link Doorbell}
+ *  152  sleeps     the same for the receiver, which writes it so rarely that it may share the sender's cache line
  *  256  cells      64 bytes each, used in turn:
  *                     0  signature
  *                     8  message number, from 1: 32 bits | protocol: 2 | length: 30     written last, with release
@@ -31,6 +33,9 @@ public record RingLayout(long address, int cells, int dataBytes) {
     static final int INLINE = 0;
     static final int COPY = 1;
     static final int ZERO_COPY = 2;
+
+    /** A copy that the receiver overwrites with its reply before it consumes the cell. */
+    static final int COPY_FOR_REPLY = 3;
 
     private static final int CELLS = 256;
 
@@ -58,6 +63,14 @@ public record RingLayout(long address, int cells, int dataBytes) {
 
     long reclaimed() {
         return address + 136;
+    }
+
+    long senderSleeps() {
+        return address + 144;
+    }
+
+    long receiverSleeps() {
+        return address + 152;
     }
 
     long revoked() {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <p>A ring has only a little room for data of its own. When it needs more, it borrows a large <i>data area</i>, and
  * keeps that until another ring needs it and it holds no unread message. If every area holds some, a ring makes do with
  * its own room. So a group whose receivers have stalled never blocks another. Cells name their data by its offset in the
- * pool, so cells of several rings could name the same data.
+ * pool, so cells of several rings can name the same data.
  *
  * <pre>
  * | data areas: a quarter | rings, each with its own room for data |
@@ -123,10 +123,23 @@ final class RingPool {
                     || requireNonNull(receiver).hasExited();
         }
 
-        /** A lost receiver may be only paused. The fence orders the notice to it before any new data. */
+        /** Returns whether a writer's receiver has abandoned this ring, as it has if the ring is no longer that writer's. */
+        @SuppressWarnings("ReferenceEquality")
+        boolean isAbandoned(RingWriter sender) {
+            return writer != sender || isAbandoned();
+        }
+
+        /**
+         * A lost receiver may be only paused. If it only reads, a notice makes it refuse the data, and the fence orders that
+         * before any new data. If it may write a reply, the area stays its own.
+         */
         private boolean tryReturnArea() {
-            if (!requireNonNull(writer).isDrained() && !isAbandoned()) {
-                if (!requireNonNull(receiver).isGone()) {
+            RingWriter sender = requireNonNull(writer);
+            if (sender.isShared() || sender.collectsReplies()) {
+                return false;
+            }
+            if (!sender.isDrained() && !isAbandoned()) {
+                if (!requireNonNull(receiver).isGone() || sender.awaitsReplies()) {
                     return false;
                 }
                 AddressSpace.setRelease(ring.reclaimed(), 1);
@@ -173,7 +186,7 @@ final class RingPool {
     private void releaseRetired(int checks) {
         for (int left = Math.min(checks, retired.size()); left > 0; left--) {
             Slot slot = retired.remove();
-            if (slot.isAbandoned()) {
+            if (slot.isAbandoned() && (slot.writer == null || !slot.writer.isShared())) {
                 slot.release();
             } else {
                 retired.add(slot);

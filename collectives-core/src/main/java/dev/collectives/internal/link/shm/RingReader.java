@@ -1,8 +1,9 @@
 package dev.collectives.internal.link.shm;
 
+import dev.collectives.internal.link.CellReceiver;
 import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.LinkKind;
-import dev.collectives.internal.link.Receiver;
+import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.SignatureMismatch;
 import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Transfer;
@@ -13,7 +14,7 @@ import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
 /** The receiving end of a ring. It copies or reduces straight out of the ring, or out of the sender's shared buffer. */
-public final class RingReader implements Receiver {
+public final class RingReader implements CellReceiver {
     /** A long message is read in steps, so that this rank's sends make progress between them. */
     private static final int MAX_BYTES_PER_PULL = 256 << 10;
 
@@ -22,6 +23,7 @@ public final class RingReader implements Receiver {
     private final MappingTable mappings;
     private final TrafficCounters traffic;
     private final Runnable release;
+    private final Doorbell doorbell;
 
     // The memory in which cells name their data.
     private final long origin;
@@ -36,24 +38,19 @@ public final class RingReader implements Receiver {
     private MappingTable.@Nullable Mapping mapping;
 
     /** Creates a reader that runs {@code release} when it closes, to detach the ring. */
-    public RingReader(RingLayout ring, int peerId, MappingTable mappings, TrafficCounters traffic, Runnable release) {
-        this(ring, AddressSpace.ALL.asSlice(ring.data(), ring.dataBytes()), peerId, mappings, traffic, release);
+    public RingReader(RingLayout ring, RingPeer peer, Runnable release) {
+        this(ring, AddressSpace.ALL.asSlice(ring.data(), ring.dataBytes()), peer, release);
     }
 
     /** Creates the reader of a ring whose data lies anywhere in {@code data}. */
-    RingReader(
-            RingLayout ring,
-            MemorySegment data,
-            int peerId,
-            MappingTable mappings,
-            TrafficCounters traffic,
-            Runnable release) {
+    RingReader(RingLayout ring, MemorySegment data, RingPeer peer, Runnable release) {
         origin = data.address();
         originBytes = data.byteSize();
-        this.traffic = traffic;
+        traffic = peer.traffic();
         this.ring = ring;
-        this.peerId = peerId;
-        this.mappings = mappings;
+        peerId = peer.id();
+        mappings = peer.mappings();
+        doorbell = new Doorbell(ring.receiverSleeps(), ring.senderSleeps(), peer.wake());
         this.release = release;
     }
 
@@ -72,9 +69,13 @@ public final class RingReader implements Receiver {
         int length = RingLayout.length(header);
         return switch (RingLayout.protocol(header)) {
             case RingLayout.INLINE ->
-                deliver(transfer, body + checkBounds(0, length, RingLayout.INLINE_BYTES), length, false);
-            case RingLayout.COPY ->
-                deliver(transfer, origin + checkBounds(AddressSpace.get(body), length, originBytes), length, false);
+                deliver(transfer, body + checkBounds(0, length, RingLayout.INLINE_BYTES), length, RingLayout.INLINE);
+            case RingLayout.COPY, RingLayout.COPY_FOR_REPLY ->
+                deliver(
+                        transfer,
+                        origin + checkBounds(AddressSpace.get(body), length, originBytes),
+                        length,
+                        RingLayout.protocol(header));
             default ->
                 readZeroCopy(
                         transfer,
@@ -82,6 +83,36 @@ public final class RingReader implements Receiver {
                         AddressSpace.get(body + 8),
                         AddressSpace.get(body + 16));
         };
+    }
+
+    @Override
+    public boolean hasMessage() {
+        return RingLayout.isHeaderOf(AddressSpace.getAcquire(ring.cell(consumed) + RingLayout.HEADER), consumed);
+    }
+
+    @Override
+    public long peekCell(int bytes) {
+        long cell = ring.cell(consumed);
+        boolean matches = AddressSpace.getAcquire(cell + RingLayout.HEADER)
+                        == RingLayout.header(consumed, RingLayout.INLINE, bytes)
+                && AddressSpace.get(cell) == bytes;
+        return matches ? cell + RingLayout.BODY : 0;
+    }
+
+    @Override
+    public void consumeCell(int bytes) {
+        traffic.countReceived(LinkKind.SHARED_MEMORY, bytes);
+        consume();
+    }
+
+    @Override
+    public void setSleeping(boolean sleeping) {
+        doorbell.setSleeping(sleeping);
+    }
+
+    private void consume() {
+        AddressSpace.setRelease(ring.consumed(), ++consumed);
+        doorbell.ring();
     }
 
     /** The ring is read by raw address, so a damaged cell must not lead to a read outside it. */
@@ -98,39 +129,56 @@ public final class RingReader implements Receiver {
         }
         if (mapping == null) {
             AddressSpace.set(ring.refused(), consumed + 1);
-            AddressSpace.setRelease(ring.consumed(), ++consumed);
+            consume();
             return true;
         }
         long address = mapping.translate(remoteAddress, length);
         if (address == 0) {
             throw new LinkFailure(peerId, "it freed a buffer that it had lent");
         }
-        return deliver(transfer, address, length, true);
+        return deliver(transfer, address, length, RingLayout.ZERO_COPY);
     }
 
-    private boolean deliver(Transfer transfer, long address, long length, boolean zeroCopy) {
+    private boolean deliver(Transfer transfer, long address, long length, int protocol) {
         int bytes =
                 (int) transfer.fragmentLength(Math.min(length - delivered, transfer.writable()), MAX_BYTES_PER_PULL);
         if (bytes > 0) {
-            transfer.deliver(BoundMemory.BY_ADDRESS, address + delivered, bytes);
+            if (protocol == RingLayout.COPY_FOR_REPLY) {
+                deliverAndReply(transfer, address + delivered, bytes);
+            } else {
+                transfer.deliver(BoundMemory.BY_ADDRESS, address + delivered, bytes);
+            }
             delivered += bytes;
             traffic.countReceived(LinkKind.SHARED_MEMORY, bytes);
         }
         if (delivered < length) {
             return bytes > 0;
         }
-        if (zeroCopy) {
+        if (protocol == RingLayout.ZERO_COPY) {
             releaseMapping();
             requireUnset(ring.revoked(), "it gave up the call while its buffer was being read");
-        } else if (address != ring.cell(consumed) + RingLayout.BODY) {
+        } else if (protocol != RingLayout.INLINE) {
             requireUnset(ring.reclaimed(), "it has given this rank up");
         }
         delivered = 0;
-        AddressSpace.setRelease(ring.consumed(), ++consumed);
+        consume();
         if (transfer.remaining() == 0) {
             transfer.finish();
         }
         return true;
+    }
+
+    private void deliverAndReply(Transfer transfer, long address, int bytes) {
+        Transfer reply = transfer.reply();
+        if (reply == null) {
+            throw new LinkFailure(peerId, "it expects a reply that this rank's plan does not give");
+        }
+        transfer.deliverAndReply(address, bytes);
+        traffic.countSent(LinkKind.SHARED_MEMORY, Protocol.COPY, bytes);
+        reply.advance(bytes);
+        if (reply.remaining() == 0) {
+            reply.finish();
+        }
     }
 
     /** A sender that has set this word may have changed the data during the read. The fence orders the read before this check. */

@@ -1,10 +1,11 @@
 package dev.collectives.internal.link.shm;
 
+import dev.collectives.internal.link.CellSender;
 import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.ProtocolSelector;
 import dev.collectives.internal.link.SendProtocol;
-import dev.collectives.internal.link.Sender;
+import dev.collectives.internal.link.SharingSender;
 import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.view.AddressSpace;
@@ -12,7 +13,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** The sending end of a ring. It tracks the free cells and data, which its protocols fill. */
-public final class RingWriter implements Sender {
+public final class RingWriter implements SharingSender, CellSender {
     public static final List<SendProtocol<RingWriter>> PROTOCOLS =
             List.of(new Inline(), new BufferedCopy(), new ZeroCopy());
 
@@ -25,6 +26,7 @@ public final class RingWriter implements Sender {
 
     private final ProtocolSelector<RingWriter> selector;
     private final Runnable release;
+    private final Doorbell doorbell;
 
     /** For each cell, the value that {@link #written} had before its message. */
     private final long[] writtenBefore;
@@ -32,15 +34,25 @@ public final class RingWriter implements Sender {
     private long produced;
 
     /**
-     * The receiver's count when it was last read. Reading it costs a cache miss, so it is read only when the ring seems
-     * full.
+     * How many messages have given their cell and their data back. Finding out costs a cache miss, so it is done only when the
+     * ring seems full.
      */
-    private long consumed;
+    private long freed;
+
+    // These hold data back after the receiver has consumed its cell. Most rings need neither.
+    private @Nullable Replies replies;
+    private @Nullable Sharers sharers;
+
+    private boolean closed;
 
     /** The total bytes of the data area that were ever used, including the gaps that wrapping around leaves. */
     private long written;
 
     private int position;
+
+    // The latest fragment.
+    private long lastAddress;
+    private int lastBytes;
 
     /** Null if the ring has memory of its own. */
     private RingPool.@Nullable Slot slot;
@@ -51,16 +63,12 @@ public final class RingWriter implements Sender {
     private long origin;
 
     /** Creates a writer that runs {@code release} when it closes, to free the ring. */
-    public RingWriter(
-            RingLayout ring,
-            ProtocolSelector<RingWriter> selector,
-            MappingTable mappings,
-            TrafficCounters traffic,
-            Runnable release) {
+    public RingWriter(RingLayout ring, ProtocolSelector<RingWriter> selector, RingPeer peer, Runnable release) {
         this.ring = ring;
         this.selector = selector;
-        this.mappings = mappings;
-        this.traffic = traffic;
+        mappings = peer.mappings();
+        traffic = peer.traffic();
+        doorbell = new Doorbell(ring.senderSleeps(), ring.receiverSleeps(), peer.wake());
         this.release = release;
         writtenBefore = new long[ring.cells()];
         data = ring.data();
@@ -69,9 +77,8 @@ public final class RingWriter implements Sender {
     }
 
     /** Creates the writer of a ring in a pool. */
-    RingWriter(
-            RingPool.Slot slot, ProtocolSelector<RingWriter> selector, MappingTable mappings, TrafficCounters traffic) {
-        this(slot.ring, selector, mappings, traffic, slot::retire);
+    RingWriter(RingPool.Slot slot, ProtocolSelector<RingWriter> selector, RingPeer peer) {
+        this(slot.ring, selector, peer, slot::retire);
         this.slot = slot;
         origin = slot.origin();
         slot.connect(this);
@@ -93,6 +100,7 @@ public final class RingWriter implements Sender {
     public void close() {
         selector.abort(this);
         zeroCopyInFlight = false;
+        closed = true;
         release.run();
     }
 
@@ -101,13 +109,91 @@ public final class RingWriter implements Sender {
         return zeroCopyInFlight;
     }
 
-    boolean hasFreeCell() {
-        return produced - consumed < ring.cells() || refresh();
+    @Override
+    public void setSleeping(boolean sleeping) {
+        doorbell.setSleeping(sleeping);
     }
 
+    @Override
+    public boolean shares(Transfer transfer) {
+        return slot != null
+                && transfer.reply() == null
+                && selector.protocolOf(transfer).name() == Protocol.COPY;
+    }
+
+    @Override
+    public boolean canRepeat() {
+        return hasFreeCell();
+    }
+
+    @Override
+    public void repeat(SharingSender first, Transfer transfer) {
+        RingWriter owner = (RingWriter) first;
+        if (owner.sharers == null) {
+            owner.sharers = new Sharers(owner.ring.cells());
+        }
+        owner.sharers.add(owner.produced - 1, this, produced);
+        AddressSpace.set(body(), owner.lastAddress - origin);
+        publish(transfer.signature(), RingLayout.COPY, owner.lastBytes, 0);
+        traffic.countSent(LinkKind.SHARED_MEMORY, Protocol.COPY, owner.lastBytes);
+        transfer.advance(owner.lastBytes);
+        if (transfer.remaining() == 0) {
+            transfer.finish();
+        }
+    }
+
+    @Override
+    public long freeCell() {
+        return hasFreeCell() ? body() : 0;
+    }
+
+    @Override
+    public void publishCell(int bytes) {
+        publish(bytes, RingLayout.INLINE, bytes, 0);
+        traffic.countSent(LinkKind.SHARED_MEMORY, Protocol.INLINE, bytes);
+    }
+
+    boolean hasFreeCell() {
+        return produced - freed < ring.cells() || refresh();
+    }
+
+    /** Returns how many messages the receiver has consumed. */
+    long readCount() {
+        return AddressSpace.getAcquire(ring.consumed());
+    }
+
+    /** Returns whether the receiver has consumed every message. */
     boolean isDrained() {
-        refresh();
-        return consumed == produced;
+        return readCount() == produced;
+    }
+
+    /** Returns whether the receiver will never touch the ring again. */
+    boolean isAbandoned() {
+        return slot != null && slot.isAbandoned(this);
+    }
+
+    /** Returns whether the receiver of another ring may still read this ring's data. */
+    boolean isShared() {
+        return sharers != null && sharers.firstInUse(freed, produced) < produced;
+    }
+
+    /** Returns whether the data holds replies that this end will collect. */
+    boolean collectsReplies() {
+        return !closed && awaitsReplies();
+    }
+
+    /** Returns whether the receiver has been asked to write to the data, and may not have done so yet. */
+    boolean awaitsReplies() {
+        return replies != null && !replies.isEmpty();
+    }
+
+    /** Delivers the oldest reply that has come, and returns whether there was one. */
+    boolean collect(Transfer reply) {
+        if (replies == null || replies.firstInUse() >= readCount()) {
+            return false;
+        }
+        traffic.countReceived(LinkKind.SHARED_MEMORY, replies.collect(reply));
+        return true;
     }
 
     /**
@@ -143,31 +229,42 @@ public final class RingWriter implements Sender {
         if (!hasRoom(taken) && !(refresh() && hasRoom(taken))) {
             return false;
         }
-        transfer.copyTo(data + start, bytes);
-        AddressSpace.set(body(), data + start - origin);
-        publish(transfer, RingLayout.COPY, bytes, taken);
+        lastAddress = data + start;
+        lastBytes = bytes;
+        transfer.copyTo(lastAddress, bytes);
+        AddressSpace.set(body(), lastAddress - origin);
+        boolean hasReply = transfer.reply() != null;
+        if (hasReply) {
+            if (replies == null) {
+                replies = new Replies(ring.cells());
+            }
+            replies.expect(produced, lastAddress, bytes);
+        }
+        publish(transfer.signature(), hasReply ? RingLayout.COPY_FOR_REPLY : RingLayout.COPY, bytes, taken);
         position = start + padded;
         traffic.countSent(LinkKind.SHARED_MEMORY, Protocol.COPY, bytes);
         return true;
     }
 
-    void publish(Transfer transfer, int protocol, long length, int dataTaken) {
+    void publish(long signature, int protocol, long length, int dataTaken) {
         long cell = ring.cell(produced);
-        AddressSpace.set(cell, transfer.signature());
+        AddressSpace.set(cell, signature);
         AddressSpace.setRelease(cell + RingLayout.HEADER, RingLayout.header(produced, protocol, length));
         writtenBefore[(int) produced & (writtenBefore.length - 1)] = written;
         written += dataTaken;
         produced++;
+        doorbell.ring();
     }
 
     private boolean hasRoom(int bytes) {
-        return consumed == produced
-                || written + bytes - writtenBefore[(int) consumed & (writtenBefore.length - 1)] <= dataBytes;
+        return freed == produced
+                || written + bytes - writtenBefore[(int) freed & (writtenBefore.length - 1)] <= dataBytes;
     }
 
     private boolean refresh() {
-        long before = consumed;
-        consumed = AddressSpace.getAcquire(ring.consumed());
-        return consumed != before;
+        long before = freed;
+        long unused = replies == null ? readCount() : Math.min(readCount(), replies.firstInUse());
+        freed = sharers == null ? unused : sharers.firstInUse(freed, unused);
+        return freed != before;
     }
 }

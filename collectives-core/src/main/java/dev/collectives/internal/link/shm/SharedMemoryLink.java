@@ -9,7 +9,6 @@ import dev.collectives.internal.link.MemoryMapper;
 import dev.collectives.internal.link.ProtocolSelector;
 import dev.collectives.internal.link.Receiver;
 import dev.collectives.internal.link.Sender;
-import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.ControlMessage.Open;
@@ -117,14 +116,14 @@ public final class SharedMemoryLink implements Link {
         }
         RingLayout ring = new RingLayout(theirs.memory.address() + offset, request.cells(), 0);
         theirs.retain();
-        return new RingReader(ring, theirs.memory, peer.id(), mappings.apply(peer), peer.traffic(), theirs::release);
+        return new RingReader(ring, theirs.memory, ringPeer(peer), theirs::release);
     }
 
     private RingReader unpooledReader(MemoryMapper through, LinkPeer peer, Open request) {
         UcxAttachment memory =
                 through.attach(peer, request.ring().address(), request.ring().key());
         RingLayout ring = new RingLayout(memory.address(), request.cells(), request.ringBytes());
-        return new RingReader(ring, peer.id(), mappings.apply(peer), peer.traffic(), memory::close);
+        return new RingReader(ring, ringPeer(peer), memory::close);
     }
 
     @Override
@@ -139,6 +138,10 @@ public final class SharedMemoryLink implements Link {
     @Override
     public void forget(LinkPeer peer) {
         gone(peer);
+    }
+
+    private RingPeer ringPeer(LinkPeer peer) {
+        return new RingPeer(peer.id(), mappings.apply(peer), peer.traffic(), peer::wake);
     }
 
     private RingPool pool(MemoryMapper owner) {
@@ -158,8 +161,8 @@ public final class SharedMemoryLink implements Link {
                 .address();
         RingLayout ring = new RingLayout(address, tuning.ringCells(), LOOPBACK_BYTES);
         return new Loopback(
-                new RingWriter(ring, selector, MappingTable.NONE, new TrafficCounters(), () -> {}),
-                new RingReader(ring, ownId, MappingTable.NONE, new TrafficCounters(), arena::close));
+                new RingWriter(ring, selector, RingPeer.local(ownId), () -> {}),
+                new RingReader(ring, RingPeer.local(ownId), arena::close));
     }
 
     private abstract class RingOffer implements Offer {
@@ -203,7 +206,7 @@ public final class SharedMemoryLink implements Link {
 
         @Override
         RingWriter newWriter() {
-            return new RingWriter(slot, selector, mappings.apply(peer), peer.traffic());
+            return new RingWriter(slot, selector, ringPeer(peer));
         }
 
         @Override
@@ -234,7 +237,7 @@ public final class SharedMemoryLink implements Link {
 
         @Override
         RingWriter newWriter() {
-            return new RingWriter(ring, selector, mappings.apply(peer), peer.traffic(), memory::close);
+            return new RingWriter(ring, selector, ringPeer(peer), memory::close);
         }
 
         @Override

@@ -67,7 +67,7 @@ record ZeroCopy() implements SendProtocol<RingWriter> {
         AddressSpace.set(channel.body(), slot);
         AddressSpace.set(channel.body() + 8, transfer.address());
         AddressSpace.set(channel.body() + 16, transfer.length());
-        channel.publish(transfer, RingLayout.ZERO_COPY, 0, 0);
+        channel.publish(transfer.signature(), RingLayout.ZERO_COPY, 0, 0);
         channel.zeroCopyInFlight = true;
         return true;
     }

@@ -7,7 +7,6 @@ import dev.collectives.Golden;
 import dev.collectives.Layout;
 import dev.collectives.ReduceOp;
 import dev.collectives.internal.engine.exec.Signature;
-import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.view.BaseKind;
 import java.io.IOException;
 import java.lang.foreign.Arena;
@@ -27,7 +26,8 @@ class HeadersTest {
                         signature("allReduce", DataType.FLOAT64, ReduceOp.SUM, null, 100, -1),
                         signature("reduce", DataType.INT32, ReduceOp.MAX.ordered(), null, 3, 2),
                         signature("allGatherV", DataType.UINT8, null, Layout.of(1, 2), -1, -1),
-                        rtsHeader()),
+                        header(MessageHeader.RTS),
+                        header(MessageHeader.INLINE)),
                 "That needs a new wire version");
     }
 
@@ -38,19 +38,16 @@ class HeadersTest {
         return "%016x %s".formatted(signature.hash(), signature);
     }
 
-    private static String rtsHeader() {
+    private static String header(int kind) {
         Message message = new Message();
         message.memory().bind(BaseKind.FLOATS, new float[3], 0, 12);
         message.describe(true, DataType.FLOAT32, 1, 7, false);
         message.posted();
         message.id = 9;
-        MessageHeader header = new MessageHeader();
-        header.set(MessageHeader.RTS, message);
-        Transfer transfer = new Transfer();
-        header.bindTo(transfer);
+
         try (Arena arena = Arena.ofConfined()) {
-            MemorySegment bytes = arena.allocate(transfer.length());
-            transfer.copyTo(bytes.address(), bytes.byteSize());
+            MemorySegment bytes = arena.allocate(MessageHeader.BYTES);
+            MessageHeader.write(bytes.address(), kind, message);
             return HexFormat.of().formatHex(bytes.toArray(JAVA_BYTE)) + " " + message;
         }
     }

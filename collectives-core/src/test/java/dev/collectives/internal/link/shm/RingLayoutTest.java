@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.link.ProtocolSelector;
-import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.memory.BoundMemory;
@@ -25,18 +24,11 @@ class RingLayoutTest {
             RingWriter writer = new RingWriter(
                     new RingLayout(memory.address(), 2, 256),
                     new ProtocolSelector<>(RingWriter.PROTOCOLS, Profile.BUILT_IN.transfers(), Tuning.DEFAULT),
-                    MappingTable.NONE,
-                    new TrafficCounters(),
+                    RingPeer.local(1),
                     () -> {});
             writer.push(transfer(4));
             writer.push(transfer(100));
-            new RingReader(
-                            new RingLayout(memory.address(), 2, 256),
-                            0,
-                            MappingTable.NONE,
-                            new TrafficCounters(),
-                            () -> {})
-                    .pull(transfer(4));
+            new RingReader(new RingLayout(memory.address(), 2, 256), RingPeer.local(0), () -> {}).pull(transfer(4));
             writer.close();
 
             assertThat(hex(memory, 0, 16)).as("consumed, refused").isEqualTo("0100000000000000" + "0000000000000000");

@@ -97,10 +97,8 @@ class RingPoolTest {
         final RingWriter writer = new RingWriter(
                 slot,
                 new ProtocolSelector<>(RingWriter.PROTOCOLS, Profile.BUILT_IN.transfers(), Tuning.DEFAULT),
-                MappingTable.NONE,
-                new TrafficCounters());
-        final RingReader reader =
-                new RingReader(slot.ring, memory, 1, MappingTable.NONE, new TrafficCounters(), () -> {});
+                RingPeer.local(1));
+        final RingReader reader = new RingReader(slot.ring, memory, RingPeer.local(1), () -> {});
 
         void send(int value) {
             for (Transfer transfer = transferOf(filledWith(value)); !transfer.isFinished(); ) {
@@ -153,5 +151,8 @@ class RingPoolTest {
 
         @Override
         public void send(ControlMessage message) {}
+
+        @Override
+        public void wake() {}
     }
 }
