@@ -137,7 +137,7 @@ final class ProgressLoop {
     @GuardedBy("lock")
     void startAsync(GroupState group, Task task) {
         runDeferred();
-        if (task.isDone() && progressThread != null) {
+        if (task.isDone()) {
             return;
         }
         // Without a progress thread there are no peers either, so all the work can be done now.

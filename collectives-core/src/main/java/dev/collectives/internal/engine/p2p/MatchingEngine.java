@@ -128,6 +128,10 @@ public final class MatchingEngine {
 
     /** Moves a message that fits one cell past all queues, if nothing that is in them comes before it. */
     private boolean finishAtOnce(Message message, boolean mayPoll) {
+        // A rank that is alone has no other thread to run the receive for a send to itself.
+        if (message.peer() == members.rank()) {
+            return false;
+        }
         PeerStream stream = streamOf(message.peer());
         return message.isSend()
                 ? stream.sendAtOnce(message)
