@@ -4,6 +4,7 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.DataType;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
+import dev.collectives.internal.tooling.VectorLoops;
 import java.lang.management.CompilationMXBean;
 import java.lang.management.ManagementFactory;
 import java.time.Duration;
@@ -29,6 +30,7 @@ public final class JitWarmUp {
 
     public JitWarmUp(CollectiveTemplate world) {
         this.world = world;
+        VectorLoops.compileAtFirstUse();
     }
 
     /**

@@ -18,13 +18,12 @@ final class HalfKernel extends Kernel {
             .indexOf(KernelSpecializer.constant(MethodHandles.lookup(), 3, VectorOp.class)
                     .operator());
 
-    private static final int BATCH = 2048;
-    private static final ThreadLocal<float[]> FLOATS = ThreadLocal.withInitial(() -> new float[BATCH]);
+    private static final int BATCH = WorkArrays.BYTES / Float.BYTES;
 
     @Override
     void apply(
             Object left, long leftOffset, Object right, long rightOffset, Object result, long resultOffset, int bytes) {
-        float[] floats = FLOATS.get();
+        float[] floats = WorkArrays.ofThisThread().floats;
         for (int done = 0; done < bytes; done += BATCH * Short.BYTES) {
             int count = Math.min(BATCH, (bytes - done) / Short.BYTES);
             combine(left, leftOffset + done, right, rightOffset + done, floats, count);

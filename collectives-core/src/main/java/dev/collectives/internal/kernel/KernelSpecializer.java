@@ -17,6 +17,7 @@ public final class KernelSpecializer {
             "SegmentCopier",
             "ScalarKernel",
             "PairKernel",
+            "ArrayKernel",
             "VectorKernel",
             "HalfKernel",
             "BfloatKernel",

@@ -15,6 +15,7 @@ public final class KernelTable {
 
     static final boolean HAS_VECTOR_API =
             ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
+    private static final int LONG_RUN_BYTES = 2048;
     private static final int BASE_KINDS = BaseKind.values().length;
 
     private final Arithmetic arithmetic;
@@ -36,6 +37,10 @@ public final class KernelTable {
         return op != null && (HAS_VECTOR_API || !op.needsVectorApi()) ? op : null;
     }
 
+    public static void promoteAtFirstUse() {
+        Promotion.atFirstUse = true;
+    }
+
     /** Returns whether the fastest kernel takes an operand. Any other operand is right too, but slow. */
     public boolean suits(BaseKind kind) {
         return kind == BaseKind.RAW || (takesUserMemory && kind != BaseKind.OPAQUE);
@@ -55,11 +60,20 @@ public final class KernelTable {
     /** The plain loop and the vector loop for one combination of kinds. */
     public final class Loops {
         private final Kernel plain;
+
+        private final BaseKind left;
+        private final BaseKind right;
+        private final BaseKind result;
+        private @Nullable Kernel plainForLongRuns;
+
         final @Nullable Promotion<Kernel> vectors;
 
         private Loops(BaseKind left, BaseKind right, BaseKind result) {
             String template = arithmetic instanceof Arithmetic.Pair ? "PairKernel" : "ScalarKernel";
             plain = KernelSpecializer.instantiate(template, Kernel.class, left, right, result, arithmetic);
+            this.left = left;
+            this.right = right;
+            this.result = result;
             vectors = vectorOp != null && suits(left) && suits(right) && suits(result)
                     ? new VectorLoop(left, right, result, vectorOp)
                     : null;
@@ -80,20 +94,28 @@ public final class KernelTable {
                 vector.apply(left, leftOffset, right, rightOffset, result, resultOffset, whole);
             }
             if (whole < bytes) {
-                plain.apply(
-                        left,
-                        leftOffset + whole,
-                        right,
-                        rightOffset + whole,
-                        result,
-                        resultOffset + whole,
-                        bytes - whole);
+                (bytes - whole < LONG_RUN_BYTES ? plain : plainForLongRuns())
+                        .apply(
+                                left,
+                                leftOffset + whole,
+                                right,
+                                rightOffset + whole,
+                                result,
+                                resultOffset + whole,
+                                bytes - whole);
             }
         }
 
-        /** Promotes the vector loop on this thread, if there is one. Returns whether calls now use it. */
-        public boolean promote() {
-            return vectors != null && vectors.attempt();
+        private Kernel plainForLongRuns() {
+            Kernel kernel = plainForLongRuns;
+            if (kernel == null) {
+                VectorOp op = arithmetic.vectorOp();
+                kernel = op != null && op.isOnFloatingLanes()
+                        ? KernelSpecializer.instantiate("ArrayKernel", Kernel.class, left, right, result, op)
+                        : plain;
+                plainForLongRuns = kernel;
+            }
+            return kernel;
         }
     }
 

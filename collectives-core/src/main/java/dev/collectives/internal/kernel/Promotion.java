@@ -18,7 +18,11 @@ import org.jspecify.annotations.Nullable;
  * @param <T> the type of the loop
  */
 abstract class Promotion<T> {
-    private static final long FIRST_ATTEMPT_AFTER_BYTES = 256 << 10;
+    /** A promotion takes a good part of a second of a core, which a short program would never get back. */
+    private static final long FIRST_ATTEMPT_AFTER_BYTES = 16 << 20;
+
+    /** When a loop is new, so is the code around it, which the compilers should have time for first. */
+    private static final long DELAY_NANOS = 1_000_000_000;
 
     /** The compiler may only have been busy, so a failed attempt is repeated after this many times the work. */
     private static final int BACKOFF = 16;
@@ -36,10 +40,12 @@ abstract class Promotion<T> {
     private static final int MAX_ROUNDS = 160;
     private static final long PAUSE_STEP_NANOS = 250_000;
 
+    static volatile boolean atFirstUse;
+
     private volatile @Nullable T promoted;
     private volatile boolean attempting;
     private long plainBytes;
-    private long nextAttemptAt = FIRST_ATTEMPT_AFTER_BYTES;
+    private long nextAttemptAt;
 
     /** Memory of one kind that a loop can be tried on. */
     record Sample(Object base, long offset) {
@@ -71,9 +77,8 @@ abstract class Promotion<T> {
         promoted = load();
     }
 
-    /** Makes an attempt on this thread, and returns whether the loop is promoted. */
-    final boolean attempt() {
-        attempting = true;
+    private void attempt() {
+        Scheduler.SYSTEM.park(atFirstUse ? 0 : DELAY_NANOS);
         try (Arena arena = Arena.ofConfined()) {
             T loop = load();
             IntConsumer trial = trial(loop, arena);
@@ -84,7 +89,7 @@ abstract class Promotion<T> {
                     Scheduler.SYSTEM.park((round - BUSY_ROUNDS + 1) * PAUSE_STEP_NANOS);
                 }
             }
-            return promoted != null;
+
         } finally {
             attempting = false;
         }
@@ -92,7 +97,7 @@ abstract class Promotion<T> {
 
     private void countPlain(long bytes) {
         plainBytes += bytes;
-        if (plainBytes >= nextAttemptAt && !attempting) {
+        if (plainBytes >= nextAttemptAt && (atFirstUse || plainBytes >= FIRST_ATTEMPT_AFTER_BYTES) && !attempting) {
             attempting = true;
             nextAttemptAt = Math.min(plainBytes, Long.MAX_VALUE / BACKOFF) * BACKOFF;
             try {

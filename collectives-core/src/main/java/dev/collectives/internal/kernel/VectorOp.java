@@ -27,6 +27,10 @@ public record VectorOp(Form form, Class<?> type, String operator) {
         }
     }
 
+    boolean isOnFloatingLanes() {
+        return form == Form.LANEWISE && (type == double.class || type == float.class);
+    }
+
     boolean needsVectorApi() {
         return form != Form.HALF;
     }

@@ -49,6 +49,10 @@ public final class ProtocolSelector<C> {
         return (SendProtocol<C>) requireNonNull(selection.protocol);
     }
 
+    public Tuning tuning() {
+        return tuning;
+    }
+
     /** It allocates nothing, since the heap may be full. */
     public void abort(C channel) {
         for (int i = 0; i < protocols.size(); i++) {

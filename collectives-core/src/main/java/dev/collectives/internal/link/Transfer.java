@@ -14,7 +14,7 @@ public class Transfer {
     public static final long SIGNATURE_MASK = (1L << 40) - 1;
 
     /** A result is copied on in pieces that are still in the first-level cache. */
-    private static final int REPLY_PIECE_BYTES = Integer.getInteger("piece", 8 << 10);
+    private static final int REPLY_PIECE_BYTES = 16 << 10;
 
     /** The selector's last choice for this transfer, with the key and the length for which it is valid. */
     static final class CachedSelection {

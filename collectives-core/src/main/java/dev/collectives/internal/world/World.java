@@ -101,6 +101,7 @@ public final class World implements AutoCloseable {
      * next.
      */
     public static World open(WorldSettings settings, AdvertisedServices services) {
+        Rehearsal.startOnce();
         LocalEndpoint endpoint = LocalEndpoint.open(settings, services);
         try {
             return new World(settings, endpoint);

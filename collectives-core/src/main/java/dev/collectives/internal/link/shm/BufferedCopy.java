@@ -22,7 +22,8 @@ record BufferedCopy() implements SendProtocol<RingWriter> {
 
     @Override
     public List<ProtocolCandidate<RingWriter>> candidates(SendKey key, TransferCosts costs, Tuning tuning) {
-        Estimate handling = Estimate.of("handling", costs.perFragment(), 0);
+        // Each end waits for a fragment's cell, and then for its first lines, before the processor fetches ahead.
+        Estimate handling = Estimate.of("handling", costs.perFragment() + 2 * costs.signal(), 0);
         Estimate sender = Estimate.sum("sender", handling, key.packCost(costs));
         Estimate receiver = Estimate.sum(
                 "receiver",
@@ -43,9 +44,10 @@ record BufferedCopy() implements SendProtocol<RingWriter> {
     /** Sends only one fragment, so that this rank's receives make progress between fragments. */
     @Override
     public boolean progress(RingWriter channel, Transfer transfer, int fragmentBytes) {
-        boolean sent =
-                transfer.remaining() > 0 && channel.hasFreeCell() && channel.copyFragment(transfer, fragmentBytes);
         Transfer reply = transfer.reply();
+        // Short fragments only serve to keep both ends busy, which a rank that collects replies is anyway.
+        int fragment = reply == null ? fragmentBytes : channel.maxFragmentBytes();
+        boolean sent = transfer.remaining() > 0 && channel.hasFreeCell() && channel.copyFragment(transfer, fragment);
         boolean collected = reply != null && channel.collect(reply);
         if ((reply == null ? transfer : reply).remaining() == 0) {
             transfer.finish();

@@ -153,6 +153,10 @@ public final class RingWriter implements SharingSender, CellSender {
         traffic.countSent(LinkKind.SHARED_MEMORY, Protocol.INLINE, bytes);
     }
 
+    int maxFragmentBytes() {
+        return selector.tuning().ringFragment();
+    }
+
     boolean hasFreeCell() {
         return produced - freed < ring.cells() || refresh();
     }
