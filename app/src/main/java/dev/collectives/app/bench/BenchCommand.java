@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.collectives.app.cli.CommandException;
+import dev.collectives.app.cli.ParsedOptions;
 import dev.collectives.app.connect.WorldConnector;
 import dev.collectives.app.connect.WorldTarget;
 import dev.collectives.app.console.ConsoleClient;
@@ -13,14 +14,12 @@ import dev.collectives.app.rank.RankLauncher;
 import dev.collectives.app.timing.BenchmarkCase;
 import dev.collectives.app.timing.BufferLocation;
 import dev.collectives.app.timing.CallMode;
-import dev.collectives.app.timing.DataKind;
 import dev.collectives.app.timing.ElementType;
 import dev.collectives.app.timing.Measurement;
 import dev.collectives.app.timing.TimedOperation;
 import java.io.PrintWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.IntFunction;
@@ -34,7 +33,9 @@ import org.springframework.util.unit.DataSize;
 
 @Component
 final class BenchCommand {
-    private static final long MAX_ARRAY_LENGTH = Integer.MAX_VALUE - 8;
+    /** The options that {@code --kinds} and {@code --cold} would ignore. */
+    private static final List<String> CASE_OPTIONS =
+            List.of("op", "bytes", "memory", "type", "form", "format", "plot", "json");
 
     private final WorldConnector connector;
 
@@ -48,7 +49,7 @@ final class BenchCommand {
             help = "bench" + WorldTarget.USAGE
                     + " [--op a,b|all] [--bytes a,b] [--memory heap|native|shared] [--type double|float|long]"
                     + " [--form blocking|async|persistent|hazelcast] [--format table|plain|csv|json] [--json] [--plot F.svg] [--no-vectors]"
-                    + " [--kinds a,b|all]")
+                    + " [--kinds a,b|all] [--cold]")
     public void bench(
             @Option(description = WorldTarget.RANKS) @Nullable Integer ranks,
             @Option(description = WorldTarget.MEMBERS) @Nullable String members,
@@ -76,6 +77,8 @@ final class BenchCommand {
                             description =
                                     "Instead compares an allreduce of these types, operators or views with one of doubles")
                     String @Nullable [] kinds,
+            @Option(description = "Instead compares a new JVM's first 100 allreduces of 1 MiB with a warm one")
+                    boolean cold,
             CommandContext context)
             throws InterruptedException {
         WorldTarget target = new WorldTarget(ranks, members);
@@ -84,11 +87,21 @@ final class BenchCommand {
             throw CommandException.wrongUsage("--no-vectors and --form hazelcast need ranks of their own");
         }
         JvmProfile jvm = noVectors ? JvmProfile.WITHOUT_VECTORS : JvmProfile.PEAK_SPEED;
-        if (kinds != null) {
-            if (isRunning || json || plot != null) {
-                throw CommandException.wrongUsage("--kinds needs ranks of its own, and prints only a table");
+        int size = requireNonNullElse(ranks, WorldConnector.DEFAULT_RANKS);
+        if (kinds != null || cold) {
+            if (isRunning
+                    || (kinds != null && cold)
+                    || CASE_OPTIONS.stream().anyMatch(new ParsedOptions(context)::isGiven)) {
+                throw CommandException.wrongUsage(
+                        "--kinds and --cold need ranks of their own, and take no other option but --ranks and --no-vectors");
             }
-            compareKinds(List.of(kinds), requireNonNullElse(ranks, WorldConnector.DEFAULT_RANKS), jvm);
+            if (kinds == null) {
+                RankLauncher.run(ColdRank.class, size, jvm, _ -> ColdRank.TASK);
+            } else {
+                KindsRank.Task chosen = new KindsRank.Task(List.of(kinds));
+                chosen.requireKnown();
+                RankLauncher.run(KindsRank.class, size, jvm, _ -> chosen);
+            }
             return;
         }
         List<TimedOperation> operations = Stream.of(op)
@@ -105,30 +118,20 @@ final class BenchCommand {
         if (form != CallMode.BLOCKING && !operations.stream().allMatch(TimedOperation::isCollective)) {
             throw CommandException.wrongUsage("--form is only for collectives");
         }
-        if (memory == BufferLocation.NATIVE
-                && (form != CallMode.BLOCKING || operations.stream().anyMatch(TimedOperation::isAsync))) {
-            throw CommandException.wrongUsage("--memory native is confined, so only blocking calls can use it");
-        }
+
         String chart = plot == null ? null : requireWritable(plot);
-        IntFunction<BenchRank.Task> task = size -> new BenchRank.Task(
-                cases(operations, bytes, size, type, form), memory, json ? OutputFormat.JSON : format, chart);
+        IntFunction<BenchRank.Task> task = worldSize -> {
+            List<BenchmarkCase> cases = BenchmarkCases.of(
+                    operations, Stream.of(bytes).map(DataSize::toBytes).toList(), worldSize, type, form);
+            BenchmarkCases.requireUsable(cases, memory);
+            return new BenchRank.Task(cases, memory, json ? OutputFormat.JSON : format, chart);
+        };
         if (isRunning) {
             connector.withConsole(target, 0, console -> runAsJob(console, task, context.outputWriter()));
             return;
         }
-        int size = requireNonNullElse(ranks, WorldConnector.DEFAULT_RANKS);
         BenchRank.Task own = task.apply(size);
         RankLauncher.run(BenchRank.class, size, jvm, _ -> own);
-    }
-
-    private static void compareKinds(List<String> names, int ranks, JvmProfile jvm) throws InterruptedException {
-        for (String name : names) {
-            if (DataKind.all().stream().noneMatch(kind -> KindsRank.Task.matches(kind, name))) {
-                throw CommandException.wrongUsage("--kinds has no '" + name
-                        + "'. Try all, or a type, an operator or a view, such as float16, avg or concat");
-            }
-        }
-        RankLauncher.run(KindsRank.class, ranks, jvm, _ -> new KindsRank.Task(names));
     }
 
     private static List<Measurement> runAsJob(
@@ -145,28 +148,6 @@ final class BenchCommand {
             BenchRank.plot(task, size, measurements);
         }
         return measurements;
-    }
-
-    private static List<BenchmarkCase> cases(
-            List<TimedOperation> operations, DataSize[] bytes, int ranks, ElementType type, CallMode form) {
-        List<BenchmarkCase> cases = new ArrayList<>();
-        for (TimedOperation operation : operations) {
-            long max = MAX_ARRAY_LENGTH
-                    / Math.max(operation.inputBlocks(ranks), operation.outputBlocks(ranks))
-                    * type.type.byteSize();
-            for (DataSize size : operation == TimedOperation.BARRIER ? new DataSize[] {DataSize.ofBytes(0)} : bytes) {
-                checkSize(size.toBytes(), max);
-                cases.add(new BenchmarkCase(operation, size.toBytes(), type, form));
-            }
-        }
-        return cases;
-    }
-
-    private static void checkSize(long bytes, long max) {
-        CommandException.requireRange("--bytes", bytes, 0, max);
-        if (bytes % Double.BYTES != 0) {
-            throw CommandException.wrongUsage("--bytes must be a multiple of 8, the size of a double, but is " + bytes);
-        }
     }
 
     /** Checks the chart's path before the benchmark starts, so that a bad path wastes no measurements. */

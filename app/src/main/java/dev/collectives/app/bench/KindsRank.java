@@ -1,6 +1,7 @@
 package dev.collectives.app.bench;
 
 import dev.collectives.CollectiveTemplate;
+import dev.collectives.app.cli.CommandException;
 import dev.collectives.app.rank.RankProgram;
 import dev.collectives.app.timing.DataKind;
 import dev.collectives.app.timing.JitWarmUp;
@@ -28,7 +29,16 @@ final class KindsRank implements RankProgram<KindsRank.Task> {
                     .toList();
         }
 
-        static boolean matches(DataKind kind, String name) {
+        void requireKnown() {
+            for (String name : names) {
+                if (DataKind.all().stream().noneMatch(kind -> matches(kind, name))) {
+                    throw CommandException.wrongUsage("--kinds has no '" + name
+                            + "'. Try all, or a type, an operator or a view, such as float16, avg or concat");
+                }
+            }
+        }
+
+        private static boolean matches(DataKind kind, String name) {
             return name.equals("all") || ("-" + kind.name() + "-").contains("-" + name + "-");
         }
     }

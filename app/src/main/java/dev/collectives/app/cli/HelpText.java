@@ -11,11 +11,16 @@ import org.springframework.util.StringUtils;
 
 /** The help texts, made from what the commands declare. */
 final class HelpText {
-    /** Commands that are not in Spring Shell's registry. The script runs the two that need Maven. */
+    /** Commands that are not in Spring Shell's registry. The script runs those that need Maven. */
     private static final Map<String, String> UNREGISTERED_COMMANDS = Map.of(
-            "help", "Lists the commands, or explains one",
-            "install", "Builds the starter, and installs it into the local Maven repository",
-            "test", "Runs the linters and the tests");
+            "bundle",
+            "Writes a folder that compares this library with Open MPI on another host",
+            "help",
+            "Lists the commands, or explains one",
+            "install",
+            "Builds the starter, and installs it into the local Maven repository",
+            "test",
+            "Runs the linters and the tests");
 
     private HelpText() {}
 
@@ -43,7 +48,7 @@ final class HelpText {
     }
 
     static boolean isRunByScript(String name) {
-        return name.equals("install") || name.equals("test");
+        return !name.equals("help") && UNREGISTERED_COMMANDS.containsKey(name);
     }
 
     static String of(Command command) {

@@ -16,6 +16,10 @@ public record ParsedOptions(CommandContext context) {
                 : ApplicationConversionService.getSharedInstance().convert(option.value(), type);
     }
 
+    public boolean isGiven(String name) {
+        return context.parsedInput().options().stream().anyMatch(option -> name.equals(option.longName()));
+    }
+
     public boolean isOn(String flag) {
         return Boolean.TRUE.equals(get(flag, Boolean.class));
     }

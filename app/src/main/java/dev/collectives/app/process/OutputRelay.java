@@ -15,6 +15,9 @@ import java.util.function.LongSupplier;
 
 /** Passes a process's output on in whole lines, so that the lines of different ranks never mix. */
 public final class OutputRelay {
+    /** The JVM has no flag that turns this warning off, so it is filtered out. */
+    public static final String INCUBATOR_WARNING = "WARNING: Using incubator modules: jdk.incubator.vector";
+
     private static final Duration MAX_SILENCE = Duration.ofSeconds(5);
 
     private final PrintStream target;

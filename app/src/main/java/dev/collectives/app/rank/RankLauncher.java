@@ -15,8 +15,6 @@ import tools.jackson.databind.json.JsonMapper;
 
 /** Starts a JVM for each rank, and runs a {@link RankProgram} on all of them. */
 public final class RankLauncher {
-    /** The JVM has no flag that turns this warning off, so it is filtered out. */
-    private static final String INCUBATOR_WARNING = "WARNING: Using incubator modules: jdk.incubator.vector";
 
     private RankLauncher() {}
 
@@ -54,7 +52,7 @@ public final class RankLauncher {
         for (int rank = 0; rank < world.size(); rank++) {
             ProcessBuilder command = command(program, rank, jvm);
             command.environment().putAll(variablesOfRank.apply(rank));
-            OutputRelay errors = OutputRelay.to(System.err).without(INCUBATOR_WARNING);
+            OutputRelay errors = OutputRelay.to(System.err).without(OutputRelay.INCUBATOR_WARNING);
             Process process = world.start(
                     rank,
                     command,

@@ -70,6 +70,12 @@ public final class CallTimer implements AutoCloseable {
         run(world, rounds);
     }
 
+    /** Returns this rank's mean. */
+    public double meanMicros(int rounds) {
+        run(rounds);
+        return (double) Arrays.stream(nanos, 0, rounds).sum() / rounds / 1e3;
+    }
+
     /** Returns the slowest rank's median. Calls go through {@code caller}, which must be a view of the same group. */
     public double medianMicros(CollectiveTemplate caller, int wanted) {
         int rounds = Math.min(wanted, nanos.length);
