@@ -4,15 +4,21 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.management.ThreadMXBean;
 import dev.collectives.Clusters.LinkMode;
+import java.lang.foreign.Arena;
 import java.lang.management.ManagementFactory;
+import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-/** Once it is compiled, a repeated call allocates nothing on the calling thread or on any progress thread. */
-@Optimized
+/**
+ * A repeated call allocates nothing on the calling thread or on any progress thread. This JVM has no optimizing compiler,
+ * so no escape analysis can hide an allocation.
+ */
 class AllocationFreeTest {
     private static final ThreadMXBean THREADS = (ThreadMXBean) ManagementFactory.getThreadMXBean();
     private static final int CALLS = 50;
@@ -23,7 +29,7 @@ class AllocationFreeTest {
     }
 
     /**
-     * Repeats batches of calls until one allocates nothing, which takes the JIT compiler a while. The metrics' counters
+     * Repeats batches of calls until one allocates nothing, since the first ones load classes and open channels. The metrics' counters
      * and the flight record are always on, so they are covered too.
      */
     private static void assertNoAllocation(CollectiveTemplate collectives, Runnable call) {
@@ -65,6 +71,67 @@ class AllocationFreeTest {
                 assertNoAllocation(collectives, () -> {
                     prepared.start();
                     prepared.await();
+                });
+            }
+        });
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1,3", "2,3", "2,5000", "3,5000"})
+    void noCollectiveAndNoMessageAllocates(int ranks, int length) {
+        LinkMode.SHARED_MEMORY.runInNewWorld(ranks, group -> {
+            TypedBuffer one = TypedBuffer.of(new long[length]);
+            TypedBuffer other = TypedBuffer.of(new long[length]);
+            TypedBuffer shorter = one.slice(0, length - 1);
+            TypedBuffer all = TypedBuffer.of(new long[length * ranks]);
+            TypedBuffer allOthers = TypedBuffer.of(new long[length * ranks]);
+            Layout blocks =
+                    Layout.of(LongStream.generate(() -> length).limit(ranks).toArray());
+            int next = (group.rank() + 1) % ranks;
+            int previous = (group.rank() + ranks - 1) % ranks;
+            assertNoAllocation(group, () -> {
+                group.barrier();
+                group.broadcast(one, 0);
+                group.reduce(one, other, ReduceOp.MAX, 0);
+                group.allReduce(one, other, ReduceOp.SUM);
+                group.allReduce(shorter, shorter, ReduceOp.MIN);
+                group.allReduce(1.5f, ReduceOp.AVG);
+                group.reduceScatter(all, one, ReduceOp.SUM);
+                group.scan(one, other, ReduceOp.SUM);
+                group.exclusiveScan(one, other, ReduceOp.SUM);
+                group.gather(one, all, 0);
+                group.scatter(all, one, 0);
+                group.allGather(one, all);
+                group.allToAll(all, allOthers);
+                group.allToAllV(all, blocks, allOthers, blocks);
+                group.sendReceive(one, next, 7, other, previous, 7);
+            });
+        });
+    }
+
+    @Test
+    void noViewAndNoTypeAllocates() {
+        LinkMode.SHARED_MEMORY.runInNewWorld(2, group -> {
+            for (int count : new int[] {4, 6000}) {
+                TypedBuffer floats = TypedBuffer.of(new float[count]);
+                for (TypedBuffer view : List.of(
+                        TypedBuffer.of(new byte[4 * count]).as(DataType.FLOAT32),
+                        TypedBuffer.concat(TypedBuffer.of(new float[1]), TypedBuffer.of(new float[count - 1])),
+                        TypedBuffer.of(new float[2 * count]).strided(2, count / 2, count),
+                        TypedBuffer.of(ByteBuffer.allocate(4 * count), DataType.FLOAT32),
+                        TypedBuffer.of(Arena.ofAuto().allocate(4L * count), DataType.FLOAT32))) {
+                    assertNoAllocation(group, () -> {
+                        group.allReduce(view, floats, ReduceOp.SUM);
+                        group.allReduce(view, view, ReduceOp.AVG);
+                    });
+                }
+                TypedBuffer halves = TypedBuffer.of(new short[count]).as(DataType.FLOAT16);
+                TypedBuffer complex = floats.as(DataType.COMPLEX64);
+                TypedBuffer indexed = TypedBuffer.of(new long[count]).as(DataType.INT64_INDEXED);
+                assertNoAllocation(group, () -> {
+                    group.allReduce(halves, halves, ReduceOp.AVG);
+                    group.allReduce(complex, complex, ReduceOp.PROD);
+                    group.allReduce(indexed, indexed, ReduceOp.MIN_LOC);
                 });
             }
         });

@@ -108,4 +108,28 @@ class AsyncCallsTest {
             }
         });
     }
+
+    @Test
+    void anAwaitedRequestStaysDoneWhileLaterCallsArePending() {
+        CountDownLatch checked = new CountDownLatch(1);
+        LinkMode.SHARED_MEMORY.runInNewWorld(2, collectives -> {
+            int[] first = {1};
+            long[] second = {5, 6};
+            CollectiveRequest done = collectives.async().allReduce(first, ReduceOp.SUM);
+            done.await();
+            if (collectives.rank() == 1) {
+                checked.await();
+            }
+            CollectiveRequest pending = collectives.async().broadcast(second, 1);
+            if (collectives.rank() == 0) {
+                assertThat(pending.isDone()).isFalse();
+                assertThat(done.isDone()).isTrue();
+                assertThat(done.toFuture()).isCompleted();
+                done.await();
+                checked.countDown();
+            }
+            pending.await();
+            assertThat(first).containsExactly(2);
+        });
+    }
 }

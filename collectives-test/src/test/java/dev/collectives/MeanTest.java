@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Checks means at both ends of each type's range. The oracle covers every operation, view and call form. */
@@ -65,12 +66,12 @@ class MeanTest {
         });
     }
 
-    /** The first length is too short to begin with a vote. */
+    /** Where ranks share no memory, the first length is too short to begin with a vote. */
     @ParameterizedTest
-    @ValueSource(ints = {40_000, 70_001, 3 << 18})
-    void theOtherMeansOfALongCallKeepTheBitsOfALoop(int length) {
+    @CsvSource({"40000,UCX", "40000,SHARED_MEMORY", "70001,UCX", "786432,SHARED_MEMORY"})
+    void theOtherMeansOfALongCallKeepTheBitsOfALoop(int length, LinkMode link) {
         List<Integer> huge = List.of(0, 16_383, 16_384, 35_001, length - 1);
-        LinkMode.SHARED_MEMORY.run(3, collectives -> {
+        link.run(3, collectives -> {
             float[] values = new float[length];
             float[] expected = new float[length];
             IntStream.range(0, length).forEach(i -> {

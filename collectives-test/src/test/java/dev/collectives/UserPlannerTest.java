@@ -21,6 +21,7 @@ import dev.collectives.plan.Planner;
 import dev.collectives.plan.Problem;
 import dev.collectives.test.PlanChecker;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -63,10 +64,13 @@ class UserPlannerTest {
     @AutoClose
     private static final LocalCluster UNFORCED = clusterForcing(Map.of());
 
+    /** The built-in multicast is cheaper than the flat plan at every length, so it is left out. */
     private static LocalCluster clusterForcing(Map<String, String> forced) {
+        AlgorithmCatalog all = new AlgorithmCatalog(List.of(FLAT), forced);
+        Map<String, Integer> kept = new HashMap<>(all.revisions());
+        kept.remove("shared");
         return new LocalCluster(
-                RANKS,
-                _ -> LinkMode.SHARED_MEMORY.settings(new AlgorithmCatalog(List.of(FLAT), forced), Tuning.DEFAULT));
+                RANKS, _ -> LinkMode.SHARED_MEMORY.settings(all.sharedWith(List.of(kept)), Tuning.DEFAULT));
     }
 
     /** Returns the algorithm that each broadcast has used. */
@@ -99,7 +103,7 @@ class UserPlannerTest {
     @ParameterizedTest
     @EnumSource
     void itIsChosenOnlyWhereItIsCheapest(CallForm form) {
-        assertThat(algorithmsUsed(UNFORCED, form, 8, 1 << 20)).containsExactly("flat", "shared");
+        assertThat(algorithmsUsed(UNFORCED, form, 8, 1 << 20)).containsExactly("flat", "chain");
     }
 
     @Test
@@ -130,5 +134,18 @@ class UserPlannerTest {
                     .hasMessageContainingAll("Planner", "[flat, other] on ranks [0, 2]", "[flat] on ranks [1]");
             assertThat(refusal.ranks()).containsExactly(1);
         });
+    }
+
+    @Test
+    void aPlannerKeepsANameThatALaterReleaseHasGivenToItsOwn() {
+        Planner own = new FlatBroadcast("shared");
+        AlgorithmCatalog catalog = new AlgorithmCatalog(List.of(own), Map.of("broadcast", "shared"));
+
+        assertThat(catalog.planners())
+                .filteredOn(planner -> planner.name().equals("shared"))
+                .containsExactly(own);
+        assertThat(catalog.candidates(
+                        new Problem(Operation.BROADCAST, GroupShape.onOneHost(3), 0, Problem.Ordering.ANY), true))
+                .containsExactly(own);
     }
 }

@@ -52,11 +52,11 @@ class ScriptTest {
     void copyTheSources() throws Exception {
         copy = Files.createDirectories(folder.resolve("my projects/the copy"));
         String script =
-                "tar -c --exclude=target collectives pom.xml .mvn */pom.xml */src/main src/test/pom.xml | tar -xC \"$0\"";
+                "tar -c --exclude=target collectives pom.xml .mvn bench LICENSE NOTICE */pom.xml */src/main src/test/pom.xml | tar -xC \"$0\"";
         Run.toEnd(Commands.plain("sh", "-c", script, copy.toString()).directory(CHECKOUT.toFile()))
                 .succeeded();
         Files.createDirectory(copy.resolve(".toolchain"));
-        for (String tool : List.of("ucx", "maven")) {
+        for (String tool : List.of("ucx", "maven", "openmpi")) {
             Path provided = CHECKOUT.resolve(".toolchain").resolve(tool);
             if (Files.exists(provided)) {
                 Files.createSymbolicLink(copy.resolve(".toolchain").resolve(tool), provided);
@@ -73,6 +73,7 @@ class ScriptTest {
         assertTwoCallersShareOneBuild();
         assertThat(Run.toEnd(script("extra")).succeeded().out()).isEqualTo("one\n");
         assertTheDemoNeedsNoBuildTool();
+        assertABundleRunsOnABareHost();
         for (String module : ScratchRepository.MODULES) {
             Path source = Files.writeString(copy.resolve(module).resolve("src/main/java/Added.java"), "");
             assertThat(Run.toEnd(withFailingMaven(script("extra"))).err()).contains(BUILDING, "Maven was run");
@@ -155,6 +156,30 @@ class ScriptTest {
         Result result = Run.toEnd(withFailingMaven(demo)).succeeded();
         assertThat(result.out()).isEqualTo("iterations 2\ninertia 2.0000000\nsizes 2, 1\n");
         assertThat(result.err()).doesNotContain(BUILDING, "WARN");
+    }
+
+    private void assertABundleRunsOnABareHost() throws Exception {
+        assertThat(Run.toEnd(withFailingMaven(script("bundle", "my bundle")))
+                        .succeeded()
+                        .out())
+                .contains("my bundle");
+        assertThat(Run.toEnd(script("bundle", "my bundle")).err()).contains("my bundle exists");
+        Path moved = Files.move(folder.resolve("my bundle"), folder.resolve("moved"));
+
+        // The benchmark warms up until the optimising compiler is idle, so it is turned off.
+        Result result = Run.toEnd(Commands.plain(
+                        "unshare",
+                        "--net",
+                        "--map-root-user",
+                        "env",
+                        "-i",
+                        "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1",
+                        moved.resolve("run").toString(),
+                        "--rounds=1",
+                        "--bytes=16384"))
+                .succeeded();
+
+        assertThat(result.out()).containsPattern("\nallreduce +16384 .* openmpi-\\w+\ngeomean ");
     }
 
     private static void assertJavadoc(Path repository, String module, String page, String word) throws IOException {

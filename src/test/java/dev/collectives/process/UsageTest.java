@@ -18,7 +18,8 @@ class UsageTest {
     @Test
     void helpListsEveryCommand() throws Exception {
         Result result = Run.toEnd(collectives("--help")).succeeded();
-        assertThat(result.out()).containsSubsequence("bench", "demo", "help", "install", "launch", "plan", "test");
+        assertThat(result.out())
+                .containsSubsequence("bench", "bundle", "demo", "help", "install", "launch", "plan", "test");
         assertThat(result.err()).isEmpty();
     }
 }

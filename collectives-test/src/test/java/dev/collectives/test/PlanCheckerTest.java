@@ -169,4 +169,60 @@ class PlanCheckerTest {
                 problem(Operation.BARRIER, 3, ANY),
                 rank -> plan().send((rank + 1) % 3, Blocks.NONE).receive((rank + 2) % 3, Blocks.NONE));
     }
+
+    /** Rank 0 sends its vector, and gets the sum as the reply. */
+    private static Plan.Builder replied(int rank) {
+        return rank == 0 ? plan().sendForReply(1, IN, OUT) : plan().reduceAndReply(0, IN, OUT);
+    }
+
+    @Test
+    void aReplyCarriesItsResultAndCostsARound() {
+        PlanChecker.check(
+                new FixedPlanner(new Cost(2, 1, 1, 1), PlanCheckerTest::replied),
+                problem(Operation.ALL_REDUCE, 2, LEFT_FOLD));
+
+        rejects("but its plans take " + new Cost(2, 1, 1, 1), PlanCheckerTest::replied);
+        rejects(
+                "rank 1 contributes twice",
+                rank -> rank == 0
+                        ? replied(0)
+                        : plan().reduce(IN, IN, SCRATCH.block(0)).reduceAndReply(0, SCRATCH.block(0), OUT));
+    }
+
+    @Test
+    void aReplyThatOneSideLacksOrThatAnotherStepDisturbs() {
+        rejects(
+                "disagree on whether a message has a reply",
+                rank -> rank == 0 ? replied(0) : plan().receiveReduce(0, IN, OUT));
+        rejects("disagree on whether a message has a reply", rank -> rank == 0 ? plan().send(1, IN) : replied(1));
+        rejects(
+                "uses output[0], which holds a reply",
+                rank -> rank == 0 ? replied(0).copy(IN, OUT) : replied(1));
+        rejects(
+                "uses output[0], which holds a reply",
+                rank -> rank == 0 ? replied(0) : replied(1).reduce(OUT, IN, OUT));
+        rejects(
+                "only one on its channel",
+                rank -> rank == 0 ? replied(0).send(1, IN) : replied(1).receive(0, SCRATCH.block(0)));
+    }
+
+    @Test
+    void aMulticastMovesItsDataOnceAndNeedsReceiversThatCannotStall() {
+        Problem broadcast = problem(Operation.BROADCAST, 3, ANY);
+        Plan.Builder root = plan().multicast(new int[] {1, 2}, IN);
+        PlanChecker.check(
+                new FixedPlanner(new Cost(1, 2, 1, 0), rank -> rank == 0 ? root : plan().receive(0, OUT)), broadcast);
+
+        rejects(
+                "a send from rank 0 to rank 2 is not matched",
+                broadcast,
+                rank -> rank == 0 ? root : rank == 1 ? plan().receive(0, OUT) : plan());
+        rejects(
+                "which holds a multicast",
+                broadcast,
+                rank -> rank == 0 ? root : plan().receive(0, SCRATCH.block(0)).copy(SCRATCH.block(0), OUT));
+        rejects(
+                "another step than a plain receive",
+                rank -> plan().multicast(new int[] {1 - rank}, IN).receiveReduce(IN, 1 - rank, OUT));
+    }
 }

@@ -76,7 +76,7 @@ public final class AlgorithmCatalog {
      * Lists the built-in planners. The first one wins a tie in cost, so the simpler algorithms of an operation come
      * first.
      */
-    private static List<Planner> builtIn(List<Integer> radices) {
+    private List<Planner> builtIn(List<Integer> radices) {
         List<Planner> planners = new ArrayList<>(List.of(
                 new DisseminationBarrier(),
                 new LinearGather(),
@@ -115,6 +115,9 @@ public final class AlgorithmCatalog {
         for (int radix : radices) {
             planners.addAll(hierarchical(radix));
         }
+        // Releases have let users' planners have this name, so such a planner keeps it.
+        planners.removeIf(planner -> planner instanceof SharedAlgorithm
+                && userPlanners.stream().anyMatch(own -> own.name().equals(planner.name())));
         return planners;
     }
 

@@ -207,12 +207,12 @@ public final class GroupState {
     /** Posts a send or a receive. Follow it with {@link #await} if it is {@code awaited}, and otherwise with {@link #startAsync}. */
     public void post(Message message, long timeoutNanos, boolean awaited) {
         requireNotFailed();
-        message.markPending(timeoutNanos);
         try {
-            loop.housekeepingIfDue(null);
-            matching.post(message, awaited && loop.waiters.mayPollAlone());
-            if (!message.isDone()) {
+            // Housekeeping may abort the group, and must come first.
+            if (loop.isHousekeepingDue() || !matching.finishAtOnce(message, awaited && loop.waiters.mayPollAlone())) {
                 loop.activate(this);
+                message.markPending(timeoutNanos);
+                matching.post(message);
             }
         } catch (Throwable thrown) {
             halt(thrown);

@@ -225,6 +225,10 @@ final class ProgressLoop {
         return transport.needsProgress() && transport.poll();
     }
 
+    boolean isHousekeepingDue() {
+        return housekeepingDue;
+    }
+
     void requestHousekeeping() {
         housekeepingDue = true;
     }

@@ -56,10 +56,12 @@ final class ProgressThread {
     /** Ends the thread's long sleeps, and if {@code urgent} a short one too. */
     @GuardedBy("lock")
     void wake(boolean urgent) {
-        if (asleepOnLink) {
+        if (asleepOnLink || watchRequested) {
             asleepOnLink = false;
+            watchRequested = false;
             link.wake();
-        } else if (urgent || onStandby) {
+        }
+        if (urgent || onStandby) {
             LockSupport.unpark(thread);
         }
     }
@@ -68,8 +70,9 @@ final class ProgressThread {
     @GuardedBy("lock")
     void watchLink() {
         if (link.arm()) {
+            boolean isWatching = watchRequested || asleepOnLink;
             watchRequested = true;
-            if (!asleepOnLink) {
+            if (!isWatching) {
                 LockSupport.unpark(thread);
             }
         }
@@ -115,9 +118,7 @@ final class ProgressThread {
         onStandby = false;
     }
 
-    /** Whoever asks for a wake-up either sees this thread asleep on the link, or has its request seen by it. */
     private void awaitEvent(long nanos) {
-        asleepOnLink = true;
         if (!loop.isClosing()) {
             link.awaitEvent((int) TimeUnit.NANOSECONDS.toMillis(Math.min(nanos, ticker.maxSleepNanos())));
         }
@@ -132,7 +133,7 @@ final class ProgressThread {
         long idleSince = 0;
         for (int idleRounds = 0; lock.tryLock(); ) {
             long sleepNanos;
-            boolean armed;
+            boolean armed = false;
             try {
                 if (loop.isClosing()) {
                     return false;
@@ -156,7 +157,17 @@ final class ProgressThread {
                 idleRounds = progressed || (hadEvents && eventsCount) ? 0 : idleRounds + 1;
                 idleSince = idleRounds <= 1 ? backoffNow : idleSince;
                 sleepNanos = idleRounds == 0 ? 0 : loop.backoff().backgroundSleepNanos(backoffNow - idleSince);
-                armed = sleepNanos >= MIN_SLEEP_ON_LINK_NANOS && armForActiveGroups();
+                if (sleepNanos >= MIN_SLEEP_ON_LINK_NANOS) {
+                    // The peers are not told when the sleep has ended, so each may send one wake-up too many.
+                    loop.setSleeping(null, true);
+                    if (loop.advanceActiveGroups()) {
+                        idleRounds = 0;
+                        sleepNanos = 0;
+                    } else if (link.arm()) {
+                        armed = true;
+                        asleepOnLink = true;
+                    }
+                }
             } finally {
                 lock.unlock();
             }
@@ -172,14 +183,5 @@ final class ProgressThread {
             }
         }
         return false;
-    }
-
-    /** The peers are not told when the sleep has ended, so each may send one wake-up too many. */
-    @GuardedBy("lock")
-    private boolean armForActiveGroups() {
-        loop.setSleeping(null, true);
-        boolean armed = !loop.advanceActiveGroups() && link.arm();
-        asleepOnLink = armed;
-        return armed;
     }
 }

@@ -15,6 +15,6 @@ final class AsyncOperations extends NonBlockingOperations<CollectiveRequest> {
     @SuppressWarnings("GuardedBy") // The superclass holds the lock.
     CollectiveRequest accept(Group group, Task task) {
         group.start(task, timeoutNanos);
-        return new AsyncRequest(group, task);
+        return AsyncRequest.of(group, task);
     }
 }

@@ -26,6 +26,17 @@ final class AsyncRequest implements CollectiveRequest {
         this.task = task;
     }
 
+    /** Returns the request of a task that has just been started. A message that is already through goes back at once. */
+    static CollectiveRequest of(Group group, Task task) {
+        if (!(task instanceof Message message) || !message.isDone() || message.hasFailed()) {
+            return new AsyncRequest(group, task);
+        }
+        Finished finished =
+                new Finished(message.isSend() ? null : group.messages().envelopeOf(message));
+        group.messages().recycle(message);
+        return finished;
+    }
+
     @Override
     public void await() {
         Task current = task;
@@ -101,9 +112,44 @@ final class AsyncRequest implements CollectiveRequest {
     @Override
     public Envelope envelope() {
         if (!(task instanceof Message message) || message.isSend() || !message.isDone()) {
-            throw new IllegalStateException("Only a receive that is done has an envelope");
+            throw noEnvelope();
         }
         message.requireSuccess();
         return message.envelope();
+    }
+
+    private static IllegalStateException noEnvelope() {
+        return new IllegalStateException("Only a receive that is done has an envelope");
+    }
+
+    /** A message that has succeeded. Like any request, it is equal only to itself. */
+    private static final class Finished implements CollectiveRequest {
+        private final @Nullable Envelope received;
+
+        Finished(@Nullable Envelope received) {
+            this.received = received;
+        }
+
+        @Override
+        public void await() { // There is nothing left to wait for.
+        }
+
+        @Override
+        public boolean isDone() {
+            return true;
+        }
+
+        @Override
+        public CompletableFuture<Void> toFuture() {
+            return CompletableFuture.completedFuture(null);
+        }
+
+        @Override
+        public Envelope envelope() {
+            if (received == null) {
+                throw noEnvelope();
+            }
+            return received;
+        }
     }
 }

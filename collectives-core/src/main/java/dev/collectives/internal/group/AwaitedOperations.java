@@ -4,6 +4,7 @@ import dev.collectives.CollectiveRequest;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.NeighborOperations;
 import dev.collectives.internal.engine.Task;
+import dev.collectives.internal.engine.p2p.Message;
 
 /**
  * Makes async calls for a caller that awaits each at once, as the blocking calls of MPI do. Each returns only when it is
@@ -26,6 +27,6 @@ public final class AwaitedOperations extends NonBlockingOperations<CollectiveReq
         group.enqueue(task, timeoutNanos, true);
         AsyncRequest request = new AsyncRequest(group, task);
         request.awaitLocked();
-        return request;
+        return task instanceof Message ? AsyncRequest.of(group, task) : request;
     }
 }

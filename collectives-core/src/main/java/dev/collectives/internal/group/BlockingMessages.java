@@ -77,7 +77,7 @@ final class BlockingMessages {
         }
     }
 
-    private Message take() {
+    Message take() {
         state.requireOpen();
         Message message = idle.pollLast();
         return message == null ? new Message() : message;
@@ -88,7 +88,7 @@ final class BlockingMessages {
         message.requireSuccess();
     }
 
-    private Envelope envelopeOf(Message receive) {
+    Envelope envelopeOf(Message receive) {
         if (envelopes.length == 0) {
             envelopes = new Envelope[ENVELOPES];
         }
@@ -110,9 +110,9 @@ final class BlockingMessages {
         }
     }
 
-    /** A message that an error has left pending stays with its halted group. */
-    private void recycle(@Nullable Message message) {
-        if (message != null && message.isDone()) {
+    /** A message that has failed, or that an error has left pending, stays with its halted group. */
+    void recycle(@Nullable Message message) {
+        if (message != null && message.isDone() && !message.hasFailed()) {
             message.memory().unbind();
             idle.addLast(message);
         }

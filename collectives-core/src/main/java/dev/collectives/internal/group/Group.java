@@ -185,8 +185,7 @@ public final class Group {
     /** Creates an async or persistent send or receive. */
     @GuardedBy("engine")
     Message prepare(boolean sends, TypedBuffer data, int peer, int tag) {
-        state.requireOpen();
-        Message message = new Message();
+        Message message = messages.take();
         arguments.bind(message, sends, data, peer, tag, false);
         return message;
     }

@@ -11,6 +11,7 @@ import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.group.TuningHooks;
 import dev.collectives.internal.memory.Buffers;
+import dev.collectives.internal.time.Ticker;
 import dev.collectives.plan.Cost;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Plan;
@@ -45,7 +46,9 @@ final class Rehearsal {
 
     private static void run() {
 
-        WorldSettings settings = new WorldSettings(Duration.ofMinutes(1), false, UcxSettings.LOOPBACK);
+        // With a clock that stands still, no call is reported as slow.
+        Ticker stopped = () -> 0;
+        WorldSettings settings = new WorldSettings(Duration.ofMinutes(1), false, UcxSettings.LOOPBACK).with(stopped);
         try (World world = World.alone(settings, AdvertisedServices.NONE)) {
             world.template().allReduce(0, ReduceOp.SUM);
             CollectiveTemplate calls = new TuningHooks(world.template()).forcing(Operation.ALL_REDUCE, new ToItself());

@@ -35,11 +35,11 @@ class ProtocolSelectorTest {
                 .containsExactly(
                         "0 inline 0",
                         "49 copy 4096",
-                        "8389 copy 8192",
-                        "33555 copy 16384",
-                        "134218 copy 32768",
-                        "536871 copy 65536",
-                        "2147484 copy 131072");
+                        "4097 copy 8192",
+                        "8193 copy 16384",
+                        "44740 copy 32768",
+                        "178957 copy 65536",
+                        "715828 copy 131072");
         assertThat(ranges(selector, SHARED)).containsExactly("0 inline 0", "49 copy 4096", "4001 lend 0");
     }
 

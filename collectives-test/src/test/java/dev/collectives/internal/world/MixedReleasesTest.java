@@ -16,6 +16,7 @@ import dev.collectives.internal.bootstrap.Membership;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.group.DefaultCollectiveTemplate;
 import dev.collectives.internal.inspect.Inspector;
+import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.testing.LocalCluster;
 import dev.collectives.internal.wire.Capabilities;
 import dev.collectives.internal.wire.Feature;
@@ -134,6 +135,23 @@ class MixedReleasesTest {
         assertThat(seen)
                 .allSatisfy(failure -> assertThat((CollectiveMismatchException) failure)
                         .hasMessageContainingAll("0 INT64", "0 INT32"));
+    }
+
+    @Test
+    void aRankThatLacksInlineMessagesGetsAHeaderAndAPayload() {
+        List<Object> sent = run(3, own -> own.without(Feature.INLINE_MESSAGES), world -> {
+            int[] value = {world.template().rank() == 0 ? 7 : 0};
+            if (world.template().rank() > 0) {
+                world.template().receive(TypedBuffer.of(value), 0, 0);
+                return value[0];
+            }
+            world.template().send(TypedBuffer.of(value), 1, 0);
+            world.template().send(TypedBuffer.of(value), 2, 0);
+            return List.of(
+                    Clusters.bytesSent(world, 1, Protocol.INLINE), Clusters.bytesSent(world, 2, Protocol.INLINE));
+        });
+
+        assertThat(sent).containsExactly(List.of(48L, 52L), 7, 7);
     }
 
     @Test

@@ -34,6 +34,7 @@ public final class MatchingEngine {
     private static final int MESSAGES_PER_PAUSE = 64;
 
     private static final long PAUSE_NANOS = 128_000;
+    private static final int MESSAGES_PER_ROUND = 64;
 
     private final GroupMembers members;
     private final RankChannels channels;
@@ -98,16 +99,11 @@ public final class MatchingEngine {
         return postedCount;
     }
 
-    /** Posts a message. If the caller {@code mayPoll}, a receive first waits a moment for a message that is about to come. */
-    public void post(Message message, boolean mayPoll) {
+    public void post(Message message) {
         message.order = postedCount++;
-        message.posted();
-        if (message.peer() >= 0 && !watchdog.isHalted() && finishAtOnce(message, mayPoll)) {
-            message.end(null);
-            return;
-        }
         message.index = pending.size();
         pending.add(message);
+        message.posted();
         if (message.peer() == CollectiveTemplate.NO_RANK) {
             message.matched(CollectiveTemplate.NO_RANK, CollectiveTemplate.ANY_TAG, 0);
             finish(message);
@@ -126,16 +122,24 @@ public final class MatchingEngine {
         }
     }
 
-    /** Moves a message that fits one cell past all queues, if nothing that is in them comes before it. */
-    private boolean finishAtOnce(Message message, boolean mayPoll) {
+    /**
+     * Moves a message that fits one cell past all queues, if nothing in them comes before it, and returns whether it did. If
+     * the caller {@code mayPoll}, a receive first waits a moment for its message.
+     */
+    public boolean finishAtOnce(Message message, boolean mayPoll) {
+        message.reset();
         // A rank that is alone has no other thread to run the receive for a send to itself.
-        if (message.peer() == members.rank()) {
+        if (message.peer() < 0 || message.peer() == members.rank() || watchdog.isHalted()) {
             return false;
         }
         PeerStream stream = streamOf(message.peer());
-        return message.isSend()
+        boolean finished = message.isSend()
                 ? stream.sendAtOnce(message)
                 : pending.isEmpty() && unexpected.bytes() == 0 && stream.receiveAtOnce(message, mayPoll);
+        if (finished) {
+            postedCount++;
+        }
+        return finished;
     }
 
     public boolean advance() {
@@ -150,10 +154,22 @@ public final class MatchingEngine {
                     || postedReceives.awaits(stream.peer)
                     || (stream.isWriting() && unexpected.bytes() < UNEXPECTED_BYTES_WHILE_SENDING)
                     || (draining && unexpected.bytes() < UNEXPECTED_BYTES_WHILE_STALLED)) {
-                progressed |= stream.read();
+                progressed |= read(stream);
             }
         }
         return progressed;
+    }
+
+    /** Reads one message, and goes on with more while no other peer's message could take their receives. */
+    private boolean read(PeerStream stream) {
+        int reads = 0;
+        while (reads < MESSAGES_PER_ROUND
+                && (reads == 0
+                        || (postedReceives.awaitsOnly(stream.peer) && !stream.expectsMore() && !watchdog.isHalted()))
+                && stream.read()) {
+            reads++;
+        }
+        return reads > 0;
     }
 
     /**

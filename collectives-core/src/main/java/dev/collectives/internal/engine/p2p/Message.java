@@ -62,10 +62,15 @@ public final class Message extends Task {
         return new Envelope(peer, tag, length / type.byteSize());
     }
 
-    void posted() {
+    /** Forgets the last match. */
+    void reset() {
         peer = wantedPeer;
         tag = wantedTag;
         length = isSend ? memory.bytes() : 0;
+    }
+
+    void posted() {
+        reset();
         memory.addUsers(1);
     }
 

@@ -28,6 +28,11 @@ final class PostedReceives {
         return !queues.isEmpty() && (fromAnySource > 0 || countBySource[source] > 0);
     }
 
+    /** Returns whether a receive names this source, and none takes any source. */
+    boolean awaitsOnly(int source) {
+        return fromAnySource == 0 && awaits(source);
+    }
+
     /** Removes and returns the oldest receive that matches a message, or returns null. */
     @Nullable
     Message take(int source, int tag) {

@@ -22,8 +22,7 @@ record BufferedCopy() implements SendProtocol<RingWriter> {
 
     @Override
     public List<ProtocolCandidate<RingWriter>> candidates(SendKey key, TransferCosts costs, Tuning tuning) {
-        // Each end waits for a fragment's cell, and then for its first lines, before the processor fetches ahead.
-        Estimate handling = Estimate.of("handling", costs.perFragment() + 2 * costs.signal(), 0);
+        Estimate handling = Estimate.of("handling", handlingNanos(costs), 0);
         Estimate sender = Estimate.sum("sender", handling, key.packCost(costs));
         Estimate receiver = Estimate.sum(
                 "receiver",
@@ -39,6 +38,11 @@ record BufferedCopy() implements SendProtocol<RingWriter> {
                                         Estimate.pipeline(fragment, sender, receiver))
                                 .within(1, Long.MAX_VALUE)))
                 .toList();
+    }
+
+    /** Each end waits for a fragment's cell, and then for its first lines, before the processor fetches ahead. */
+    static double handlingNanos(TransferCosts costs) {
+        return costs.perFragment() + 2 * costs.signal();
     }
 
     /** Sends only one fragment, so that this rank's receives make progress between fragments. */

@@ -123,27 +123,30 @@ final class RingPool {
                     || requireNonNull(receiver).hasExited();
         }
 
-        /** Returns whether a writer's receiver has abandoned this ring, as it has if the ring is no longer that writer's. */
+        /** Returns whether a writer's receiver accepts no more data. If it is gone but may be only paused, this sees to that. */
         @SuppressWarnings("ReferenceEquality")
-        boolean isAbandoned(RingWriter sender) {
-            return writer != sender || isAbandoned();
+        boolean readsNoMore(RingWriter sender) {
+            return writer != sender || isAbandoned() || tryReclaim();
         }
 
-        /**
-         * A lost receiver may be only paused. If it only reads, a notice makes it refuse the data, and the fence orders that
-         * before any new data. If it may write a reply, the area stays its own.
-         */
+        /** A notice makes a lost receiver refuse what it reads. The fence orders that before any new data. */
+        private boolean tryReclaim() {
+            boolean gone = requireNonNull(receiver).isGone();
+            if (gone) {
+                AddressSpace.setRelease(ring.reclaimed(), 1);
+                VarHandle.fullFence();
+            }
+            return gone;
+        }
+
+        /** A lost receiver may be only paused. So if it has been asked to write a reply, the area stays its own. */
         private boolean tryReturnArea() {
             RingWriter sender = requireNonNull(writer);
             if (sender.isShared() || sender.collectsReplies()) {
                 return false;
             }
-            if (!sender.isDrained() && !isAbandoned()) {
-                if (!requireNonNull(receiver).isGone() || sender.awaitsReplies()) {
-                    return false;
-                }
-                AddressSpace.setRelease(ring.reclaimed(), 1);
-                VarHandle.fullFence();
+            if (!sender.isDrained() && !isAbandoned() && (sender.awaitsReplies() || !tryReclaim())) {
+                return false;
             }
             returnArea();
             return true;

@@ -171,9 +171,9 @@ public final class RingWriter implements SharingSender, CellSender {
         return readCount() == produced;
     }
 
-    /** Returns whether the receiver will never touch the ring again. */
-    boolean isAbandoned() {
-        return slot != null && slot.isAbandoned(this);
+    /** Returns whether the receiver accepts no more data. */
+    boolean readsNoMore() {
+        return slot != null && slot.readsNoMore(this);
     }
 
     /** Returns whether the receiver of another ring may still read this ring's data. */

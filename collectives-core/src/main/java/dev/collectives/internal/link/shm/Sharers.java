@@ -51,7 +51,7 @@ final class Sharers {
         long end = to;
         for (int i = 0; i < all.size() && from < Math.min(end, sharedUpTo); i++) {
             Sharer sharer = all.get(i);
-            long read = sharer.writer.isAbandoned() ? Long.MAX_VALUE : sharer.writer.readCount();
+            long read = sharer.writer.readsNoMore() ? Long.MAX_VALUE : sharer.writer.readCount();
             long message = from;
             while (message < end && sharer.needed[(int) message & (cells - 1)] <= read) {
                 message++;

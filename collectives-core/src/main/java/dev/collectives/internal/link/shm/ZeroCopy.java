@@ -38,7 +38,7 @@ record ZeroCopy() implements SendProtocol<RingWriter> {
         }
         Estimate estimate = Estimate.sum(
                 "lend",
-                Estimate.of("signal", costs.signal() + 2 * costs.perFragment(), 0),
+                Estimate.of("signal", costs.signal() + 2 * BufferedCopy.handlingNanos(costs), 0),
                 key.receiveCost(costs, costs.perByteRead()),
                 Estimate.of("acknowledgement", costs.signal() + (key.blocking() ? 0 : costs.wake()), 0));
         return List.of(new ProtocolCandidate<>(this, 0, estimate.within(1, Long.MAX_VALUE)));

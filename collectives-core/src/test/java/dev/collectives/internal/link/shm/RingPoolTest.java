@@ -3,6 +3,8 @@ package dev.collectives.internal.link.shm;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.collectives.DataType;
+import dev.collectives.ReduceOp;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.LinkPeer;
@@ -11,6 +13,7 @@ import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.memory.BoundMemory;
+import dev.collectives.internal.memory.Reduction;
 import dev.collectives.internal.view.BaseKind;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.Feature;
@@ -76,6 +79,80 @@ class RingPoolTest {
         assertThatThrownBy(first::receive).isInstanceOf(LinkFailure.class);
     }
 
+    @Test
+    void aMulticastIsWrittenOnceAndStaysUntilItsLastReceiverHasReadIt() {
+        Channel second = new Channel();
+        first.sendAlsoThrough(second, 1);
+        assertThat(second.slot.hasArea()).isFalse();
+        assertThat(first.receive()).isEqualTo(filledWith(1));
+
+        // The sender goes on until it would have to overwrite the multicast.
+        int sent = 0;
+        for (; sent < 100 && first.trySend(2); sent++) {
+            assertThat(first.receive()).isEqualTo(filledWith(2));
+        }
+        assertThat(sent).isBetween(1, Tuning.DEFAULT.ringBytes() / LONG_MESSAGE_BYTES);
+        first.writer.close();
+        first.reader.close();
+        Channel third = new Channel();
+        third.trySend(3);
+
+        assertThat(third.slot).isNotSameAs(first.slot);
+        assertThat(third.slot.hasArea()).isFalse();
+        assertThat(second.receive()).isEqualTo(filledWith(1));
+    }
+
+    @Test
+    void aLostReceiverOfAMulticastGivesUpItsDataAndDoesNotAcceptIt() {
+        Channel second = new Channel();
+        first.sendAlsoThrough(second, 1);
+        first.receive();
+        second.receiver.gone = true;
+        Channel third = new Channel();
+
+        third.send(2);
+
+        assertThat(third.receive()).isEqualTo(filledWith(2));
+        assertThatThrownBy(second::receive).isInstanceOf(LinkFailure.class);
+    }
+
+    @Test
+    void anAreaStaysWithALostReceiverThatMayStillWriteAReply() {
+        Transfer request = transferOf(filledWith(1));
+        request.setReply(transferOf(new byte[LONG_MESSAGE_BYTES]));
+        first.writer.push(request);
+        first.writer.close();
+        first.receiver.gone = true;
+        Channel second = new Channel();
+
+        second.trySend(2);
+        assertThat(second.slot.hasArea()).isFalse();
+
+        first.receiver.exited = true;
+        second.trySend(2);
+        assertThat(second.slot.hasArea()).isTrue();
+    }
+
+    @Test
+    void aReplyIsNotOverwrittenBeforeItIsCollected() {
+        byte[] answer = new byte[LONG_MESSAGE_BYTES];
+        Transfer request = transferOf(filledWith(1));
+        request.setReply(transferOf(answer));
+        first.writer.push(request);
+        byte[] sums = filledWith(2);
+        Transfer receive = transferOf(sums);
+        receive.reduceOnArrival(Reduction.of(DataType.INT8, ReduceOp.SUM), receive.memory(), 0, true);
+        receive.setReply(transferOf(sums));
+        first.reader.pull(receive);
+        first.reader.close();
+
+        new Channel().trySend(9);
+        first.writer.push(request);
+
+        assertThat(request.isFinished()).isTrue();
+        assertThat(answer).isEqualTo(sums).isEqualTo(filledWith(3));
+    }
+
     private static byte[] filledWith(int value) {
         byte[] bytes = new byte[LONG_MESSAGE_BYTES];
         Arrays.fill(bytes, (byte) value);
@@ -103,6 +180,24 @@ class RingPoolTest {
         void send(int value) {
             for (Transfer transfer = transferOf(filledWith(value)); !transfer.isFinished(); ) {
                 assertThat(writer.push(transfer)).isTrue();
+            }
+        }
+
+        /** Returns whether the whole message has found room. */
+        boolean trySend(int value) {
+            Transfer transfer = transferOf(filledWith(value));
+            boolean progressed = true;
+            while (progressed && !transfer.isFinished()) {
+                progressed = writer.push(transfer);
+            }
+            return transfer.isFinished();
+        }
+
+        void sendAlsoThrough(Channel other, int value) {
+            Transfer repeated = transferOf(filledWith(value));
+            for (Transfer transfer = transferOf(filledWith(value)); !transfer.isFinished(); ) {
+                assertThat(writer.push(transfer)).isTrue();
+                other.writer.repeat(writer, repeated);
             }
         }
 
