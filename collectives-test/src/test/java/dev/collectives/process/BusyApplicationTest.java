@@ -47,6 +47,22 @@ class BusyApplicationTest {
     }
 
     @Test
+    void aFutureEndsAfterAnIdleThreadHasTimedOutWhileTheHeapWasFull() throws Exception {
+        world.start(2, _ -> {});
+        awaitABarriersFuture();
+
+        world.run(0, "fill-heap 1500");
+
+        awaitABarriersFuture();
+    }
+
+    private void awaitABarriersFuture() throws Exception {
+        world.run(0, "start-barrier 60000");
+        world.run(1, "barrier");
+        world.run(0, "await");
+    }
+
+    @Test
     void heartbeatsGoOnWhileAWaitingVirtualThreadHasNoCarrier() throws Exception {
         world.start(
                 2, jvm -> jvm.flags(BusyCarriers.ONE_CARRIER).property("collectives.cluster.failure-timeout", "2s"));

@@ -27,7 +27,7 @@ public final class LibraryThreads {
             Integer.MAX_VALUE,
             1,
             TimeUnit.SECONDS,
-            new SynchronousQueue<>(),
+            linkedHandOff(),
             worker -> unstarted("collectives-worker", worker));
 
     private static final ScheduledThreadPoolExecutor TIMER =
@@ -38,6 +38,21 @@ public final class LibraryThreads {
     }
 
     private LibraryThreads() {}
+
+    /**
+     * Returns a queue on which one wait has timed out. The first timeout allocates, to link the code that withdraws the
+     * waiter. A worker that met it in a full heap would die and stay in the queue, and the next task would be lost.
+     */
+    private static SynchronousQueue<Runnable> linkedHandOff() {
+        SynchronousQueue<Runnable> queue = new SynchronousQueue<>();
+        try {
+            var _ = queue.poll(1, TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            // An interrupt withdraws the waiter in the same way.
+            Thread.currentThread().interrupt();
+        }
+        return queue;
+    }
 
     /** Returns a daemon thread that logs whatever its body throws. A thread that must go on uses {@link #repeat}. */
     public static Thread unstarted(String name, Runnable body) {

@@ -3,12 +3,11 @@ package dev.collectives.internal.link.shm;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 
 /** Tracks the other rings whose cells name one ring's fragments, so that none is overwritten before all have read it. */
 final class Sharers {
     private final int cells;
-    private final Map<RingWriter, Sharer> byWriter = new IdentityHashMap<>();
+    private final IdentityHashMap<RingWriter, Sharer> byWriter = new IdentityHashMap<>();
 
     /** The same again, in a list that can be visited without allocating. */
     private final List<Sharer> all = new ArrayList<>();
