@@ -1,5 +1,6 @@
 package dev.collectives.app.inspect;
 
+import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveJob;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.DataType;
@@ -12,18 +13,27 @@ import dev.collectives.app.console.ConsoleReply;
 public final class WarmUpCalls implements CollectiveJob<Void, ConsoleReply> {
     public static final String JOB = "exercise";
 
-    private static final int CALLS = 8;
+    private static final int CALLS = 4;
     private static final int DOUBLES = 1 << 17;
 
     @Override
     public ConsoleReply run(CollectiveTemplate world, Void nothing) {
         try (SharedBuffer shared = world.allocate(DataType.FLOAT64, DOUBLES)) {
             TypedBuffer sums = TypedBuffer.of(new double[DOUBLES]);
-            world.allToAll(shared.slice(0, world.size()), sums.slice(0, world.size()));
-            for (int call = 0; call < CALLS; call++) {
-                world.allReduce(shared, sums, ReduceOp.SUM);
+            reduce(world, shared, sums);
+            // Opening a new group's channels takes an answer from every peer, which comes after that to the request to
+            // attach.
+            try (CollectiveGroup copy = world.duplicate()) {
+                copy.allToAll(shared.slice(0, world.size()), sums.slice(0, world.size()));
             }
+            reduce(world, shared, sums);
         }
         return ConsoleReply.of("");
+    }
+
+    private static void reduce(CollectiveTemplate world, TypedBuffer in, TypedBuffer out) {
+        for (int call = 0; call < CALLS; call++) {
+            world.allReduce(in, out, ReduceOp.SUM);
+        }
     }
 }

@@ -73,7 +73,7 @@ class PlanCommandTest {
     @Test
     void theCheapestAlgorithmDependsOnTheLength() {
         assertThat(plan("allreduce --ranks 16 --rank 0")).contains("by recursive-doubling:");
-        assertThat(plan("allreduce --ranks 16 --rank 0 --bytes 1MB")).containsPattern("by (direct|rabenseifner|ring) ");
+        assertThat(plan("allreduce --ranks 16 --rank 0 --bytes 1MB")).containsPattern("by shared ");
     }
 
     @Test

@@ -73,7 +73,7 @@ public final class GroupState {
 
     /** Whether the group is among the engine's active groups, which any thread may advance. */
     @GuardedBy("loop.lock")
-    private boolean active;
+    boolean active;
 
     GroupState(Engine engine, ProgressLoop loop, GroupChannels groupChannels, GroupMembers members) {
         this.engine = engine;
@@ -348,14 +348,6 @@ public final class GroupState {
     /** Tells the peers whether they should wake this rank when they have done something for the group. */
     void setSleeping(boolean sleeping) {
         channels.groupChannels().setSleeping(sleeping);
-    }
-
-    boolean isActive() {
-        return active;
-    }
-
-    void setActive(boolean active) {
-        this.active = active;
     }
 
     /** Returns whether the group has work that no blocked thread is responsible for. */

@@ -86,7 +86,7 @@ final class ProgressLoop {
     /** Tells the peers of the active groups, and of one more, whether to wake this rank. */
     @GuardedBy("lock")
     void setSleeping(@Nullable GroupState awaited, boolean sleeping) {
-        if (awaited != null && !awaited.isActive()) {
+        if (awaited != null && !awaited.active) {
             awaited.setSleeping(sleeping);
         }
         for (int i = 0; i < activeGroups.size(); i++) {
@@ -191,9 +191,9 @@ final class ProgressLoop {
 
     @GuardedBy("lock")
     void activate(GroupState group) {
-        if (!group.isActive()) {
+        if (!group.active) {
             activeGroups.add(group);
-            group.setActive(true);
+            group.active = true;
         }
     }
 
@@ -209,7 +209,7 @@ final class ProgressLoop {
             GroupState group = activeGroups.get(i);
             progressed |= group.advance(null);
             if (!group.needsProgress()) {
-                group.setActive(false);
+                group.active = false;
                 activeGroups.remove(i);
             }
         }
