@@ -1,5 +1,6 @@
 package dev.collectives;
 
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -7,6 +8,8 @@ import org.jspecify.annotations.Nullable;
  * Says how two elements are combined. Arithmetic is Java's: integers wrap, and MIN and MAX are those of {@link Math}.
  */
 public final class ReduceOp {
+    private static final List<DataType> FORMATS = List.of(DataType.BFLOAT16, DataType.FLOAT16, DataType.INT8);
+
     public static final ReduceOp SUM = builtIn("SUM");
     public static final ReduceOp PROD = builtIn("PROD");
     public static final ReduceOp MIN = builtIn("MIN");
@@ -36,6 +39,11 @@ public final class ReduceOp {
     private final boolean commutative;
     private final boolean isOrdered;
     private final ReduceOp ordered;
+    private final Optional<DataType> compression;
+
+    /** The compressed forms, in the order of {@link #FORMATS}. They are kept so that a repeated call is recognised. */
+    private final List<ReduceOp> compressed;
+
     private final String description;
 
     private ReduceOp(String name, @Nullable Reducer reducer, boolean commutative, boolean isOrdered) {
@@ -46,6 +54,21 @@ public final class ReduceOp {
         ordered = isOrdered ? this : new ReduceOp(name, reducer, commutative, true);
         String kind = commutative ? "commutative" : "associative";
         description = (reducer == null ? name : kind + "(" + name + ")") + (isOrdered ? ".ordered()" : "");
+        compression = Optional.empty();
+        compressed = description.equals("SUM") || description.equals("AVG")
+                ? FORMATS.stream().map(format -> new ReduceOp(name, format)).toList()
+                : List.of();
+    }
+
+    private ReduceOp(String name, DataType format) {
+        this.name = name;
+        reducer = null;
+        commutative = true;
+        isOrdered = false;
+        ordered = this;
+        compression = Optional.of(format);
+        compressed = List.of();
+        description = name + ".compressed(" + format + ")";
     }
 
     /** Returns an operator whose operands may be grouped and swapped freely. Ranks compare operators by name. */
@@ -74,9 +97,38 @@ public final class ReduceOp {
     /**
      * Returns a form of this operator that gives the same bits as a plain loop over ranks 0, 1, 2 and so on. It takes
      * longer on many ranks.
+     *
+     * @throws IllegalArgumentException if this operator is compressed
      */
     public ReduceOp ordered() {
+        if (compression.isPresent()) {
+            throw new IllegalArgumentException(this + " rounds its terms, so it cannot be ordered");
+        }
         return ordered;
+    }
+
+    /**
+     * Returns a form of {@link #SUM} or {@link #AVG} whose data travel in fewer bytes, for {@code FLOAT32} in {@code
+     * allReduce}, {@code reduceScatter} and {@code reduce}. The values are added as floats. Each is rounded at most
+     * twice, whatever the number of ranks, and all ranks get the same bits. NaN and infinity stay non-finite.
+     *
+     * @param format {@code BFLOAT16}; {@code FLOAT16}, in which a magnitude of 65,520 or more becomes infinite; or
+     *     {@code INT8}, in which every 64 values share a scale
+     * @throws IllegalArgumentException for any other operator or format
+     */
+    public ReduceOp compressed(DataType format) {
+        if (compressed.isEmpty()) {
+            throw new IllegalArgumentException("Only SUM and AVG can be compressed, but the operator is " + this);
+        }
+        if (format == null || !FORMATS.contains(format)) {
+            throw new IllegalArgumentException("Data can travel as one of " + FORMATS + ", but not as " + format);
+        }
+        return compressed.get(FORMATS.indexOf(format));
+    }
+
+    /** Returns the format in which the data travel, or empty unless this operator is {@link #compressed}. */
+    public Optional<DataType> compression() {
+        return compression;
     }
 
     public String name() {

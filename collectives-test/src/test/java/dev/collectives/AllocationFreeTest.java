@@ -123,6 +123,8 @@ class AllocationFreeTest {
                     assertNoAllocation(group, () -> {
                         group.allReduce(view, floats, ReduceOp.SUM);
                         group.allReduce(view, view, ReduceOp.AVG);
+                        group.allReduce(view, floats, ReduceOp.AVG.compressed(DataType.INT8));
+                        group.allReduce(view, view, ReduceOp.SUM.compressed(DataType.BFLOAT16));
                     });
                 }
                 TypedBuffer halves = TypedBuffer.of(new short[count]).as(DataType.FLOAT16);

@@ -33,7 +33,7 @@ import org.springframework.util.unit.DataSize;
 
 @Component
 final class BenchCommand {
-    /** The options that {@code --kinds} and {@code --cold} would ignore. */
+    /** The options that {@code --kinds}, {@code --cold} and {@code --compressed} would ignore. */
     private static final List<String> CASE_OPTIONS =
             List.of("op", "bytes", "memory", "type", "form", "format", "plot", "json");
 
@@ -49,7 +49,7 @@ final class BenchCommand {
             help = "bench" + WorldTarget.USAGE
                     + " [--op a,b|all] [--bytes a,b] [--memory heap|native|shared] [--type double|float|long]"
                     + " [--form blocking|async|persistent|hazelcast] [--format table|plain|csv|json] [--json] [--plot F.svg] [--no-vectors]"
-                    + " [--kinds a,b|all] [--cold]")
+                    + " [--kinds a,b|all] [--cold] [--compressed]")
     public void bench(
             @Option(description = WorldTarget.RANKS) @Nullable Integer ranks,
             @Option(description = WorldTarget.MEMBERS) @Nullable String members,
@@ -79,6 +79,10 @@ final class BenchCommand {
                     String @Nullable [] kinds,
             @Option(description = "Instead compares a new JVM's first 100 allreduces of 1 MiB with a warm one")
                     boolean cold,
+            @Option(
+                            description =
+                                    "Instead compares the time and the error of compressed allreduces of 4 MiB with a plain one")
+                    boolean compressed,
             CommandContext context)
             throws InterruptedException {
         WorldTarget target = new WorldTarget(ranks, members);
@@ -88,14 +92,17 @@ final class BenchCommand {
         }
         JvmProfile jvm = noVectors ? JvmProfile.WITHOUT_VECTORS : JvmProfile.PEAK_SPEED;
         int size = requireNonNullElse(ranks, WorldConnector.DEFAULT_RANKS);
-        if (kinds != null || cold) {
-            if (isRunning
-                    || (kinds != null && cold)
-                    || CASE_OPTIONS.stream().anyMatch(new ParsedOptions(context)::isGiven)) {
+        long comparisons = Stream.of(kinds != null, cold, compressed)
+                .filter(Boolean::booleanValue)
+                .count();
+        if (comparisons > 0) {
+            if (isRunning || comparisons > 1 || CASE_OPTIONS.stream().anyMatch(new ParsedOptions(context)::isGiven)) {
                 throw CommandException.wrongUsage(
-                        "--kinds and --cold need ranks of their own, and take no other option but --ranks and --no-vectors");
+                        "--kinds, --cold and --compressed need ranks of their own, and take no other option but --ranks and --no-vectors");
             }
-            if (kinds == null) {
+            if (compressed) {
+                RankLauncher.run(CompressedRank.class, size, jvm, _ -> CompressedRank.TASK);
+            } else if (kinds == null) {
                 RankLauncher.run(ColdRank.class, size, jvm, _ -> ColdRank.TASK);
             } else {
                 KindsRank.Task chosen = new KindsRank.Task(List.of(kinds));

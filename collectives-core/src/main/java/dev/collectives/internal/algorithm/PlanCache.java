@@ -21,7 +21,7 @@ public final class PlanCache {
     private final int rank;
     private final @Nullable CacheEntry[] slots = new CacheEntry[SLOTS];
 
-    private record CacheEntry(Problem problem, LowerEnvelope<AlgorithmChoice> envelope) {}
+    private record CacheEntry(Problem problem, boolean compressed, LowerEnvelope<AlgorithmChoice> envelope) {}
 
     /** An algorithm with a segment size. Its plan is built on first use. */
     public final class AlgorithmChoice {
@@ -66,25 +66,35 @@ public final class PlanCache {
     }
 
     /** Returns the cheapest choice for each size of the vector, or of one rank's block. */
-    @SuppressWarnings("EnumOrdinal") // The ordinals only spread keys over the slots.
     public LowerEnvelope<AlgorithmChoice> table(Operation operation, int root, Problem.Ordering ordering) {
-        int slot = Math.floorMod(root * 48 + operation.ordinal() * 3 + ordering.ordinal(), SLOTS);
+        return table(operation, root, ordering, false);
+    }
+
+    /** Does the same for an operator that may be compressed. That has one algorithm, whatever the settings force. */
+    @SuppressWarnings("EnumOrdinal") // The ordinals only spread keys over the slots.
+    public LowerEnvelope<AlgorithmChoice> table(
+            Operation operation, int root, Problem.Ordering ordering, boolean compressed) {
+        int slot = Math.floorMod(root * 64 + operation.ordinal() * 4 + (compressed ? 3 : ordering.ordinal()), SLOTS);
         CacheEntry entry = slots[slot];
         if (entry == null
                 || entry.problem.operation() != operation
                 || entry.problem.root() != root
-                || entry.problem.ordering() != ordering) {
-            entry = select(new Problem(operation, shape, root, ordering));
+                || entry.problem.ordering() != ordering
+                || entry.compressed != compressed) {
+            entry = select(new Problem(operation, shape, root, ordering), compressed);
             slots[slot] = entry;
         }
         return entry.envelope;
     }
 
-    private CacheEntry select(Problem problem) {
-        List<AlgorithmChoice> choices = catalog.candidates(problem, estimator.sharedMemory()).stream()
+    private CacheEntry select(Problem problem, boolean compressed) {
+        List<Planner> planners = compressed
+                ? List.of(CompressedReduction.INSTANCE)
+                : catalog.candidates(problem, estimator.sharedMemory());
+        List<AlgorithmChoice> choices = planners.stream()
                 .flatMap(planner -> estimator.candidates(planner, problem).stream())
                 .map(candidate -> new AlgorithmChoice(candidate, problem))
                 .toList();
-        return new CacheEntry(problem, new LowerEnvelope<>(choices, choice -> choice.candidate.estimate()));
+        return new CacheEntry(problem, compressed, new LowerEnvelope<>(choices, choice -> choice.candidate.estimate()));
     }
 }

@@ -11,6 +11,7 @@ import dev.collectives.plan.Problem;
 import dev.collectives.plan.Step;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Deque;
 import java.util.HashMap;
@@ -28,6 +29,7 @@ public final class PlanSimulator {
     private static final long[] NOTHING = {};
 
     private final Problem problem;
+    private final boolean compressed;
     private final SymbolicValues values;
     private final List<SimulatedRank> ranks;
     private final Deque<SimulatedRank> runnable = new ArrayDeque<>();
@@ -39,7 +41,13 @@ public final class PlanSimulator {
     private record PendingSend(Blocks source, boolean isFirstOnItsChannel) {}
 
     public PlanSimulator(Problem problem, List<Plan> plans) {
+        this(problem, plans, false);
+    }
+
+    /** In a {@code compressed} call, every message and every copy rounds what it carries. */
+    public PlanSimulator(Problem problem, List<Plan> plans, boolean compressed) {
         this.problem = problem;
+        this.compressed = compressed;
         values = new SymbolicValues(problem.size());
         Collective collective = Collective.of(problem.operation());
         int blocks = collective.isVector() || collective == Collective.BARRIER
@@ -191,9 +199,9 @@ public final class PlanSimulator {
                     write(result, combine(arrived, peerIsLeft, local), mayWait, local);
                 case Step.ReduceAndReply(int _, boolean peerIsLeft, Blocks local, Blocks result) -> {
                     write(result, combine(arrived, peerIsLeft, local), mayWait, local);
-                    reply(requireNonNull(message), memory.read(result));
+                    reply(requireNonNull(message), carry(result));
                 }
-                case Step.Copy copy -> write(copy.target(), memory.read(copy.source()), mayWait, copy.source());
+                case Step.Copy copy -> write(copy.target(), carry(copy.source()), mayWait, copy.source());
                 case Step.Reduce reduce ->
                     write(
                             reduce.result(),
@@ -203,6 +211,12 @@ public final class PlanSimulator {
                             reduce.right());
             }
             return true;
+        }
+
+        /** Returns blocks as a message or a copy delivers them. */
+        private long[] carry(Blocks source) {
+            long[] blocks = memory.read(source);
+            return compressed ? Arrays.stream(blocks).map(values::round).toArray() : blocks;
         }
 
         private List<Step> steps() {
@@ -215,7 +229,7 @@ public final class PlanSimulator {
             receiver.inbox
                     .computeIfAbsent(number, _ -> new ArrayDeque<>(1))
                     .add(new InFlightMessage(
-                            this, cause, plan.phases().get(phase).number(), memory.read(send.blocks()), knownEntered));
+                            this, cause, plan.phases().get(phase).number(), carry(send.blocks()), knownEntered));
             unreceived++;
             PendingSend latest = new PendingSend(send.blocks(), !sentTo.get(send.peer()));
             sentTo.set(send.peer());

@@ -73,6 +73,9 @@ final class ResultVerifier {
         long claim = SymbolicValues.of(ranks, SymbolicValues.expression(value));
         if (claim != lastProved) {
             values.requireReduction(SymbolicValues.expression(value), ranks, problem.ordering());
+            if (values.roundings(SymbolicValues.expression(value)) > 2) {
+                throw new InvalidPlanException("a value is rounded more than twice");
+            }
             lastProved = claim;
         }
     }

@@ -2,9 +2,11 @@ package dev.collectives.internal.group;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.collectives.CollectiveMismatchException;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.DataType;
 import dev.collectives.Layout;
+import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.algorithm.Collective.Part;
@@ -22,6 +24,7 @@ import dev.collectives.plan.Step;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -29,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  * allocates only when it throws.
  */
 public final class ArgumentBinder {
+    private final GroupMembers members;
     private final int rank;
     private final int size;
     private final @Nullable Neighborhood neighborhood;
@@ -37,6 +41,7 @@ public final class ArgumentBinder {
     private final Set<Feature> features = EnumSet.allOf(Feature.class);
 
     ArgumentBinder(GroupMembers members, @Nullable Neighborhood neighborhood, Object allocator) {
+        this.members = members;
         rank = members.rank();
         size = members.size();
         this.neighborhood = neighborhood;
@@ -132,6 +137,34 @@ public final class ArgumentBinder {
         BufferView view = requireUsable(data, !sends, blocking);
         message.memory().bind(view, data.type(), allocator);
         message.describe(sends, data.type(), peer, tag, view.isConfined());
+    }
+
+    /** Refuses a compressed operator wherever it does not apply. The arguments must be bound. */
+    void checkCompression(CallArgs args) {
+        ReduceOp op = args.op();
+        if (op == null || op.compression().isEmpty()) {
+            return;
+        }
+        Collective collective = args.collective();
+        if (collective != Collective.ALL_REDUCE
+                && collective != Collective.REDUCE_SCATTER
+                && collective != Collective.REDUCE) {
+            throw new IllegalArgumentException(
+                    op + " is for allReduce, reduceScatter and reduce, but the call is " + collective.label());
+        }
+        if (!DataType.FLOAT32.equals(args.type())) {
+            throw new IllegalArgumentException(op + " is for FLOAT32, but the type is " + args.type());
+        }
+        if (!allMembersHave(Feature.COMPRESSION)) {
+            List<Integer> older = IntStream.range(0, size)
+                    .filter(other -> !members.process(other).capabilities().has(Feature.COMPRESSION))
+                    .boxed()
+                    .toList();
+            throw new CollectiveMismatchException(
+                    "%s cannot run, because ranks %s have a release without compression. Upgrade them, or use %s"
+                            .formatted(op, older, op.name()),
+                    older);
+        }
     }
 
     void checkRank(int other, String role) {

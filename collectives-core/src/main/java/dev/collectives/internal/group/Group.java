@@ -279,6 +279,7 @@ public final class Group {
 
     /** Gives a call whose memory is bound its arguments and its plan. */
     void plan(Call call, CallArgs args, long bytes) {
+        arguments.checkCompression(args);
         call.describe(args, arguments.features());
         Collective collective = args.collective();
         if (collective.isNeighborhood()) {
@@ -287,7 +288,8 @@ public final class Group {
                     Integer.MAX_VALUE,
                     engine.counters().of(collective, "direct"));
         } else {
-            PlanCache.AlgorithmChoice choice = plans.table(collective.operation(), args.root(), ordering(args.op()))
+            PlanCache.AlgorithmChoice choice = plans.table(
+                            collective.operation(), args.root(), ordering(args.op()), call.compresses())
                     .at(bytes);
             call.setPlan(
                     choice.plan(),

@@ -10,6 +10,8 @@ final class WorkArrays {
     final double[] moreDoubles = new double[BYTES / Double.BYTES];
     final float[] floats = new float[BYTES / Float.BYTES];
     final float[] moreFloats = new float[BYTES / Float.BYTES];
+    final int[] ints = new int[floats.length];
+    final short[] shorts = new short[floats.length];
 
     private WorkArrays() {}
 

@@ -47,6 +47,7 @@ public class Transfer {
     private int meanOf;
 
     private @Nullable Transfer reply;
+    private @Nullable Encoding encoding;
 
     private int flags = SendKey.BLOCKING;
     private boolean mustCopy;
@@ -65,6 +66,17 @@ public class Transfer {
         overwritten = false;
         meanOf = 0;
         reply = null;
+        encoding = null;
+    }
+
+    /** Sets what produces or takes the bytes, in place of memory. No link can reach those bytes directly. */
+    public final void bind(Encoding encoding, long length, int elementBytes) {
+        bind(BoundMemory.BY_ADDRESS, 0, length, elementBytes);
+        this.encoding = encoding;
+    }
+
+    public final boolean isEncoded() {
+        return encoding != null;
     }
 
     /**
@@ -187,13 +199,19 @@ public class Transfer {
 
     /** Copies the next bytes of a send to an address. */
     public final void copyTo(long address, long bytes) {
-        BoundMemory.copy(memory, offset + done, BoundMemory.BY_ADDRESS, address, bytes);
+        if (encoding == null) {
+            BoundMemory.copy(memory, offset + done, BoundMemory.BY_ADDRESS, address, bytes);
+        } else {
+            encoding.encode(done, address, bytes);
+        }
         done += bytes;
     }
 
     /** Copies or reduces the next bytes of a receive into its target. */
     public final void deliver(BoundMemory source, long sourceOffset, int bytes) {
-        if (reduction == null) {
+        if (encoding != null) {
+            encoding.decode(done, sourceOffset, bytes);
+        } else if (reduction == null) {
             BoundMemory.copy(source, sourceOffset, memory, offset + done, bytes);
         } else {
             reduce(reduction, source, sourceOffset, memory, offset + done, bytes);

@@ -19,7 +19,9 @@ public enum Feature {
     /** A sender's rings lie in one segment, and borrow their data areas from it. */
     POOLED_RINGS("pooled-rings"),
     /** A point-to-point header may hold a short payload. */
-    INLINE_MESSAGES("inline-messages");
+    INLINE_MESSAGES("inline-messages"),
+    /** The process runs compressed operators, with the first algorithm and layouts for them. */
+    COMPRESSION("compression");
 
     private final String label;
 

@@ -8,6 +8,7 @@ import dev.collectives.Clusters;
 import dev.collectives.CollectiveException;
 import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveMismatchException;
+import dev.collectives.DataType;
 import dev.collectives.Layout;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
@@ -135,6 +136,23 @@ class MixedReleasesTest {
         assertThat(seen)
                 .allSatisfy(failure -> assertThat((CollectiveMismatchException) failure)
                         .hasMessageContainingAll("0 INT64", "0 INT32"));
+    }
+
+    @Test
+    void compressionIsRefusedByNameOnlyInAGroupThatHasARankWithoutIt() {
+        ReduceOp op = ReduceOp.SUM.compressed(DataType.BFLOAT16);
+        List<Object> seen = run(3, own -> own.without(Feature.COMPRESSION), world -> {
+            try (CollectiveGroup part = world.template().split(world.template().rank() / 2, 0)) {
+                if (part.size() == 2) {
+                    assertThat(part.allReduce(1f, op)).isEqualTo(2);
+                }
+            }
+            return world.template().allReduce(1f, op);
+        });
+
+        assertThat(seen)
+                .allSatisfy(failure -> assertThat((CollectiveMismatchException) failure)
+                        .hasMessageContainingAll("SUM.compressed(BFLOAT16)", "ranks [2]"));
     }
 
     @Test

@@ -78,6 +78,7 @@ final class BoundStep extends Transfer {
 
     BoundMemory localSource = BoundMemory.BY_ADDRESS;
 
+    private @Nullable CompressedStep compressed;
     private BoundStep[] predecessors = {};
     private long[] predecessorOffsets = {};
     private int predecessorCount;
@@ -90,6 +91,13 @@ final class BoundStep extends Transfer {
         ALONE,
         SENDS_FOR_ALL,
         SENT_BY_FIRST
+    }
+
+    CompressedStep compressed() {
+        if (compressed == null) {
+            compressed = new CompressedStep(this);
+        }
+        return compressed;
     }
 
     void clearPredecessors() {
@@ -127,7 +135,7 @@ final class BoundStep extends Transfer {
             return role == Role.ALONE ? outbound.push(this) : multicast();
         }
         if (predecessorCount > 0) {
-            limitTo(safeBytes());
+            limitTo(isEncoded() ? compressed().packedBytesWithin(safeBytes()) : safeBytes());
         }
         return inbound != null ? pull(inbound) : advanceLocally();
     }
@@ -176,7 +184,7 @@ final class BoundStep extends Transfer {
             // Only an end that has elements adds its type's hash, which must not count as part of the sender's length.
             boolean sentNothing = ((e.sentBytes() + typeHash) & SIGNATURE_MASK) == 0;
             long sent = bytes == 0 ? e.sentBytes() - typeHash : sentNothing ? 0 : e.sentBytes();
-            throw new SignatureMismatch(e.peerId(), this, signature() - bytes + sent);
+            throw new SignatureMismatch(e.peerId(), this, signature() - length() + sent);
         }
     }
 
@@ -184,10 +192,15 @@ final class BoundStep extends Transfer {
         long safe = bytes;
         for (int i = 0; i < predecessorCount; i++) {
             if (predecessors[i].remaining() > 0) {
-                safe = Math.min(safe, Math.max(0, predecessorOffsets[i] + predecessors[i].done()));
+                safe = Math.min(safe, Math.max(0, predecessorOffsets[i] + predecessors[i].bytesDone()));
             }
         }
         return safe;
+    }
+
+    /** Returns how many bytes of its locations this step is done with. */
+    private long bytesDone() {
+        return isEncoded() ? compressed().floatBytes(done()) : done();
     }
 
     private boolean advanceLocally() {

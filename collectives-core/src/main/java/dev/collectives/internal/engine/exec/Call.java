@@ -12,6 +12,7 @@ import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.engine.RankChannels;
 import dev.collectives.internal.engine.Task;
 import dev.collectives.internal.memory.BoundMemory;
+import dev.collectives.internal.memory.Compressor;
 import dev.collectives.internal.memory.Reduction;
 import dev.collectives.internal.memory.ScratchPool;
 import dev.collectives.internal.wire.Feature;
@@ -40,6 +41,10 @@ public final class Call extends Task {
     private @Nullable DataType reducedType;
     private @Nullable ReduceOp op;
     private @Nullable Reduction reduction;
+
+    /** This is null unless the operator is compressed, and the group has other ranks. */
+    private @Nullable Compressor compressor;
+
     /** How many ranks' inputs contribute to this rank's result. */
     private int contributors;
 
@@ -93,8 +98,10 @@ public final class Call extends Task {
             mean = null;
             main.setOperands(input, output, reduction);
             main.segments.setOutputApart(false);
-            main.divideBy(0);
+            main.divideBy(
+                    compressor != null && requireNonNull(op).name().equals(ReduceOp.AVG.name()) ? contributors : 0);
         }
+        main.compressWith(compressor);
         main.segments.set(args, type == null ? 1 : (int) type.byteSize());
         setSignature(args, features);
     }
@@ -122,6 +129,10 @@ public final class Call extends Task {
         main.setPlan(plan, segmentBytes);
     }
 
+    public boolean compresses() {
+        return compressor != null;
+    }
+
     /** Returns whether the call also needs {@link #setVotePlan}. */
     public boolean votes() {
         return mean != null;
@@ -147,7 +158,11 @@ public final class Call extends Task {
 
     private void setReduction(@Nullable DataType type, @Nullable ReduceOp op) {
         if (type != reducedType || op != this.op) {
-            reduction = type == null || op == null ? null : Reduction.of(type, op);
+            DataType format =
+                    op == null || members.size() == 1 ? null : op.compression().orElse(null);
+            // The steps of a compressed call divide its means.
+            reduction = type == null || op == null ? null : Reduction.of(type, format == null ? op : ReduceOp.SUM);
+            compressor = format == null ? null : Compressor.of(format);
             reducedType = type;
             this.op = op;
         }

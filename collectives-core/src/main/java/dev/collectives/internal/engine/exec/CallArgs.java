@@ -111,8 +111,7 @@ public final class CallArgs {
     }
 
     /** Returns the type of the elements, or null for a barrier. */
-    @Nullable
-    DataType type() {
+    public @Nullable DataType type() {
         return type;
     }
 

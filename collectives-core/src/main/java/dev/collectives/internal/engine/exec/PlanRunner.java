@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.collectives.internal.engine.RankChannels;
 import dev.collectives.internal.memory.BoundMemory;
+import dev.collectives.internal.memory.Compressor;
 import dev.collectives.internal.memory.Reduction;
 import dev.collectives.internal.memory.ScratchPool;
 import dev.collectives.plan.Blocks;
@@ -28,6 +29,7 @@ final class PlanRunner {
     private Plan plan = NO_PLAN;
     private int segmentBytes;
     private int meanOf;
+    private @Nullable Compressor compressor;
     private boolean needsRebind;
 
     private long hash;
@@ -63,6 +65,14 @@ final class PlanRunner {
     void divideBy(int ranks) {
         needsRebind |= ranks != meanOf;
         meanOf = ranks;
+    }
+
+    /** Makes every message and copy of the plan round what it carries. Null turns that off. */
+    void compressWith(@Nullable Compressor compressor) {
+        if (compressor != this.compressor) {
+            this.compressor = compressor;
+            needsRebind = true;
+        }
     }
 
     Plan plan() {
@@ -160,14 +170,27 @@ final class PlanRunner {
 
     private void bindStep(BoundStep step, int index) {
         BoundStep.Location location = step.kind == BoundStep.Kind.SEND ? step.source : step.target;
-        step.bind(memoryOf(location, step.bytes), location.offset, step.bytes, segments.elementBytes());
+        BoundMemory memory = memoryOf(location, step.bytes);
+        // The steps that save the input of an in-place call are no part of the plan.
+        if (compressor != null && index < schedule.start(0)) {
+            step.compressed().bind(compressor, memory);
+        } else {
+            step.bind(memory, location.offset, step.bytes, segments.elementBytes());
+        }
         step.setFlags(reduction != null, blocking);
         step.outbound = step.kind == BoundStep.Kind.SEND ? channels.to(step.peer) : null;
         step.inbound = step.kind == BoundStep.Kind.RECEIVE ? channels.from(step.peer) : null;
         if (step.kind == BoundStep.Kind.LOCAL) {
             step.localSource = memoryOf(step.source, step.bytes);
         }
-        if (step.operand.buffer != null) {
+        if (step.operand.buffer != null && compressor != null) {
+            step.compressed()
+                    .addOnArrival(
+                            memoryOf(step.operand, step.bytes),
+                            Math.max(1, meanOf),
+                            schedule.isFirstReduction(index),
+                            schedule.isLastReduction(index));
+        } else if (step.operand.buffer != null) {
             step.reduceOnArrival(
                     requireNonNull(reduction),
                     memoryOf(step.operand, step.bytes),
@@ -180,7 +203,7 @@ final class PlanRunner {
         if (step.reply != null && schedule.mayReplyEarly(index)) {
             step.setReply(step.reply);
         }
-        if (meanOf > 1 && schedule.isLastReduction(index)) {
+        if (meanOf > 1 && step.target.buffer == Blocks.Buffer.OUTPUT && schedule.isLastReduction(index)) {
             step.divideBy(meanOf);
         }
     }

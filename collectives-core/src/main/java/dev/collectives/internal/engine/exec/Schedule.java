@@ -96,14 +96,22 @@ final class Schedule {
                 || hazards.mayReplyEarly(steps, index, start(phase), end(phase));
     }
 
-    /** Returns whether a step is the last that reduces into its part of the output. */
+    /** Returns whether a step is the first that reduces into its target. */
+    boolean isFirstReduction(int index) {
+        return isOnlyReduction(index, 0, index);
+    }
+
+    /** Returns whether a step is the last that reduces into its target. */
     boolean isLastReduction(int index) {
-        BoundStep step = steps[index];
-        boolean last = step.operand.buffer != null && step.target.buffer == Blocks.Buffer.OUTPUT;
-        for (int i = index + 1; last && i < boundStepCount; i++) {
-            last = steps[i].operand.buffer == null || !hazards.sameStart(steps[i].target, step.target);
+        return isOnlyReduction(index, index + 1, boundStepCount);
+    }
+
+    private boolean isOnlyReduction(int index, int start, int end) {
+        boolean only = steps[index].operand.buffer != null;
+        for (int i = start; only && i < end; i++) {
+            only = steps[i].operand.buffer == null || !hazards.sameStart(steps[i].target, steps[index].target);
         }
-        return last;
+        return only;
     }
 
     private void addPhase(Plan.Phase phase, SegmentLayout segments) {
