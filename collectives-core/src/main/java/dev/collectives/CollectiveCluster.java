@@ -19,7 +19,7 @@ public interface CollectiveCluster {
     /**
      * Forms the world again from its survivors and from spares, even if no rank has died. Every survivor calls it. It
      * waits up to {@code collectives.cluster.join-timeout} for a full world, and then continues with {@code min-size}
-     * ranks or more.
+     * ranks or more. It takes in waiting spares up to {@code max-size}.
      *
      * <p>The world's template and the named groups then work again. Other groups and all persistent calls are closed.
      * At full size, ranks keep their numbers. In a smaller world they are renumbered in their old order.

@@ -16,6 +16,10 @@ public interface ElasticRunner {
      * becomes the cause of a {@link CollectiveException}. If the job's thread is interrupted, this rank leaves the
      * world, and the others continue.
      *
+     * <p>With {@code collectives.elastic.directory}, commits are also saved there, and a run that finds a checkpoint
+     * resumes from it, with any number of ranks. It throws a {@link CollectiveException} if none opens, or if its last
+     * commit cannot be saved.
+     *
      * @param initial supplies the state before the first commit. Only rank 0 calls it
      * @throws IllegalStateException if the world has no {@link ObjectCodec} and the type is not an array of primitives.
      *     Nothing has been sent, and the world stays usable

@@ -13,7 +13,10 @@ public interface ElasticState<S> {
      * travels as it is, and anything else through the {@link ObjectCodec}. A world without a codec takes any array of
      * primitives, such as a {@code double[][]}.
      *
-     * <p>If a spare can join a shrunken world, this commits and does not return. The job is then entered again.
+     * <p>With a {@code collectives.elastic.save-interval} of 0, it returns once the state is on the disk, and throws a
+     * {@link CollectiveException} on all ranks if it cannot be saved.
+     *
+     * <p>If a spare can join a world that is below {@code collectives.cluster.max-size}, this commits and does not return. The job is then entered again.
      */
     void commit(S next);
 }

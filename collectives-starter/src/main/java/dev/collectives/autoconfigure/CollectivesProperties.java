@@ -45,6 +45,7 @@ public final class CollectivesProperties {
     private final Rcache rcache = new Rcache();
     private final Topology topology = new Topology();
     private final Wait wait = new Wait();
+    private final Elastic elastic = new Elastic();
 
     public boolean isEnabled() {
         return enabled;
@@ -88,6 +89,10 @@ public final class CollectivesProperties {
 
     public Wait getWait() {
         return wait;
+    }
+
+    public Elastic getElastic() {
+        return elastic;
     }
 
     public Cluster getCluster() {
@@ -142,6 +147,9 @@ public final class CollectivesProperties {
 
         /** Fewest ranks with which a recovery goes on once the join timeout has passed. If unset, all. */
         private @Nullable Integer minSize;
+
+        /** Most ranks to which the world grows by taking in spares. If unset, its size. */
+        private @Nullable Integer maxSize;
 
         /** Silence after which a rank counts as lost. */
         private Duration failureTimeout = DEFAULTS.duration(Property.FAILURE_TIMEOUT);
@@ -233,6 +241,14 @@ public final class CollectivesProperties {
 
         public void setMinSize(@Nullable Integer minSize) {
             this.minSize = minSize;
+        }
+
+        public @Nullable Integer getMaxSize() {
+            return maxSize;
+        }
+
+        public void setMaxSize(@Nullable Integer maxSize) {
+            this.maxSize = maxSize;
         }
 
         public Duration getFailureTimeout() {
@@ -500,6 +516,32 @@ public final class CollectivesProperties {
 
         public void setSpin(@Nullable Duration spin) {
             this.spin = spin;
+        }
+    }
+
+    /** Where and how often ElasticRunner saves commits. */
+    public static final class Elastic {
+
+        /** Folder for checkpoints. A run that finds one there resumes from it. If unset, state is held only in memory. */
+        private @Nullable String directory;
+
+        /** Least time between saves. With 0, every commit is saved before it returns. */
+        private Duration saveInterval = DEFAULTS.duration(Property.SAVE_INTERVAL);
+
+        public @Nullable String getDirectory() {
+            return directory;
+        }
+
+        public void setDirectory(@Nullable String directory) {
+            this.directory = directory;
+        }
+
+        public Duration getSaveInterval() {
+            return saveInterval;
+        }
+
+        public void setSaveInterval(Duration saveInterval) {
+            this.saveInterval = saveInterval;
         }
     }
 }

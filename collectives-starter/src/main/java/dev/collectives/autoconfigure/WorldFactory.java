@@ -47,13 +47,14 @@ record WorldFactory(
         settings.requireSizeIfOthersAreNamed();
         JoinSettings join = settings.joinDespiteBadValues().with(ticker());
         Optional<InetSocketAddress> coordinator = settings.coordinator();
-        if (join.size() > 1 && coordinator.isPresent()) {
+        if (settings.maxSize() > 1 && coordinator.isPresent()) {
+            settings.requireNoGrowth();
             StaticRendezvous rendezvous = StaticRendezvous.at(coordinator.get(), join);
             return rendezvous.startOrTellOthers(() -> ManagedWorld.joining(
                     worldSettings(settings, rendezvous.bindAddress(settings)), services, rendezvous));
         }
         MemberSettings member = MemberSettings.of(settings);
-        if (join.size() == 1) {
+        if (settings.maxSize() == 1) {
             return ManagedWorld.alone(worldSettings(settings, member.address()), services);
         }
         if (instances.isEmpty() || cluster.getHazelcast() == HazelcastMode.EMBEDDED) {

@@ -121,8 +121,14 @@ public final class UcxLibrary {
     }
 
     private static LoadedLibrary loadFrom(Path directory) {
-        // System.load says why it failed, which a symbol lookup does not.
-        IN_LOAD_ORDER.forEach(name -> System.load(directory.resolve(name).toString()));
+        for (String name : IN_LOAD_ORDER) {
+            try {
+                // Unlike System.load, this works from several class loaders, as a Spark executor has them.
+                var _ = SymbolLookup.libraryLookup(directory.resolve(name), Arena.global());
+            } catch (IllegalArgumentException withoutReason) {
+                System.load(directory.resolve(name).toString());
+            }
+        }
         return new LoadedLibrary(directory, SymbolLookup.libraryLookup(directory.resolve(UCP), Arena.global()));
     }
 

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Describes the world that a process asks to join.
  *
- * @param rank the rank that the process requests, below {@code size}; null for any
+ * @param rank the rank that the process requests; null for any. With one of {@code size} or more, it waits for the world to grow
  * @param failureTimeout how long a rank may be silent before it counts as lost
  * @param recordBytes the size limit of one process's record
  * @param ticker the clock that measures the timeout

@@ -5,6 +5,7 @@ import static dev.collectives.internal.config.Property.COORDINATOR;
 import static dev.collectives.internal.config.Property.FAILURE_TIMEOUT;
 import static dev.collectives.internal.config.Property.HOST;
 import static dev.collectives.internal.config.Property.JOIN_TIMEOUT;
+import static dev.collectives.internal.config.Property.MAX_SIZE;
 import static dev.collectives.internal.config.Property.MIN_SIZE;
 import static dev.collectives.internal.config.Property.NAME;
 import static dev.collectives.internal.config.Property.OBJECT_SIZE;
@@ -62,11 +63,13 @@ public final class Settings {
 
     public JoinSettings join() {
         int size = size();
+        int maxSize = maxSize();
         Integer rank = values.integerOrNull(RANK);
         values.check(
                 RANK,
-                rank == null || (rank >= 0 && rank < size),
-                "a number from 0 to %d, since collectives.cluster.size is %d".formatted(size - 1, size));
+                rank == null || (rank >= 0 && rank < maxSize),
+                "a number from 0 to %d, since collectives.cluster.%s is %d"
+                        .formatted(maxSize - 1, maxSize > size ? "max-size" : "size", maxSize));
         return new JoinSettings(
                 nonBlank(NAME, "a name for this job"),
                 size,
@@ -183,7 +186,8 @@ public final class Settings {
                 Tuning.DEFAULT,
                 membership(address, events),
                 limits(),
-                selection());
+                selection(),
+                elastic());
     }
 
     public Timeouts timeouts() {
@@ -194,12 +198,32 @@ public final class Settings {
         if (!values.isSet(Property.WAIT_SPIN)) {
             return null;
         }
-        Duration spin = values.duration(Property.WAIT_SPIN);
-        values.check(
-                Property.WAIT_SPIN,
-                !spin.isNegative() && spin.compareTo(MAX_TIMEOUT) <= 0,
-                "a time from 0 to 100 years, such as 20ms");
-        return spin;
+        return timeOrZero(Property.WAIT_SPIN, "20ms");
+    }
+
+    /** Returns the most ranks that the world may have. */
+    public int maxSize() {
+        int maxSize = requireNonNullElse(values.integerOrNull(MAX_SIZE), size());
+        values.check(MAX_SIZE, maxSize >= size(), "collectives.cluster.size, which is %d, or more".formatted(size()));
+        return maxSize;
+    }
+
+    /** Refuses growth where the ranks meet in a way that no process can find later. */
+    public void requireNoGrowth() {
+        if (maxSize() > size()) {
+            throw new InvalidPropertyException(
+                    "collectives.cluster.max-size is %d, but only a world that meets in Hazelcast can grow."
+                            .formatted(maxSize()),
+                    "Use collectives-starter without collectives.cluster.coordinator, or remove collectives.cluster.max-size.");
+        }
+    }
+
+    ElasticSettings elastic() {
+        nonBlank(Property.ELASTIC_DIRECTORY, "a folder for checkpoints, or remove it");
+        return new ElasticSettings(
+                maxSize() > size() ? maxSize() : null,
+                values.pathOrNull(Property.ELASTIC_DIRECTORY),
+                timeOrZero(Property.SAVE_INTERVAL, "10s"));
     }
 
     MembershipSettings membership(InetAddress address, Consumer<ClusterEvent> events) {
@@ -285,6 +309,15 @@ public final class Settings {
                 property,
                 value.isPositive() && value.compareTo(MAX_TIMEOUT) <= 0,
                 "a time above zero and within 100 years, such as 30s or 5m");
+        return value;
+    }
+
+    private Duration timeOrZero(Property property, String example) {
+        Duration value = values.duration(property);
+        values.check(
+                property,
+                !value.isNegative() && value.compareTo(MAX_TIMEOUT) <= 0,
+                "a time from 0 to 100 years, such as " + example);
         return value;
     }
 

@@ -30,7 +30,8 @@ public record WorldSettings(
         Tuning tuning,
         MembershipSettings membership,
         Limits limits,
-        SelectionSettings selection) {
+        SelectionSettings selection,
+        ElasticSettings elastic) {
     /** Creates settings for loopback, with no secret and the default limits. */
     public WorldSettings(
             Duration timeout,
@@ -51,7 +52,8 @@ public record WorldSettings(
                 tuning,
                 MembershipSettings.LOOPBACK,
                 Limits.DEFAULT,
-                SelectionSettings.DEFAULT);
+                SelectionSettings.DEFAULT,
+                ElasticSettings.DEFAULT);
     }
 
     /** Creates settings with the built-in algorithms, the default codec, and no named groups. */
@@ -68,27 +70,82 @@ public record WorldSettings(
 
     public WorldSettings with(MembershipSettings membership, Limits limits) {
         return new WorldSettings(
-                timeouts, ticker, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
+                timeouts,
+                ticker,
+                sharedMemory,
+                ucx,
+                catalog,
+                codec,
+                groups,
+                tuning,
+                membership,
+                limits,
+                selection,
+                elastic);
     }
 
     public WorldSettings with(SelectionSettings selection) {
         return new WorldSettings(
-                timeouts, ticker, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
+                timeouts,
+                ticker,
+                sharedMemory,
+                ucx,
+                catalog,
+                codec,
+                groups,
+                tuning,
+                membership,
+                limits,
+                selection,
+                elastic);
     }
 
     public WorldSettings with(AlgorithmCatalog catalog) {
         return new WorldSettings(
-                timeouts, ticker, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
+                timeouts,
+                ticker,
+                sharedMemory,
+                ucx,
+                catalog,
+                codec,
+                groups,
+                tuning,
+                membership,
+                limits,
+                selection,
+                elastic);
     }
 
     public WorldSettings with(Timeouts timeouts) {
         return new WorldSettings(
-                timeouts, ticker, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
+                timeouts,
+                ticker,
+                sharedMemory,
+                ucx,
+                catalog,
+                codec,
+                groups,
+                tuning,
+                membership,
+                limits,
+                selection,
+                elastic);
     }
 
     public WorldSettings with(Ticker ticker) {
         return new WorldSettings(
-                timeouts, ticker, sharedMemory, ucx, catalog, codec, groups, tuning, membership, limits, selection);
+                timeouts,
+                ticker,
+                sharedMemory,
+                ucx,
+                catalog,
+                codec,
+                groups,
+                tuning,
+                membership,
+                limits,
+                selection,
+                elastic);
     }
 
     public TransportSettings transport() {
@@ -106,6 +163,7 @@ public record WorldSettings(
     public Map<String, String> agreed() {
         Map<String, String> agreed = new TreeMap<>(catalog.agreedSettings());
         agreed.putAll(new UcxEnvironment(ucx).agreedSettings());
+        agreed.putAll(elastic.agreed());
         agreed.put(
                 "collectives.groups",
                 new TreeMap<>(groups)

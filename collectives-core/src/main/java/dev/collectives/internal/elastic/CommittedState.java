@@ -7,6 +7,7 @@ import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.group.CountExchange;
 import dev.collectives.internal.group.Group;
 import dev.collectives.internal.recovery.Recovery;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.LongSummaryStatistics;
 import java.util.function.Supplier;
@@ -19,6 +20,8 @@ import org.jspecify.annotations.Nullable;
  * it until all hold that version, so ranks are at most one version apart. After a recovery the ranks gather their
  * versions, and the lowest rank with the newest one broadcasts its state. The allreduce also tells all ranks whether
  * rank 0 sees a spare, so that they leave the job at the same commit.
+ *
+ * <p>If no rank holds a state, it comes from the newest checkpoint, whose number the versions continue.
  */
 final class CommittedState<S> implements ElasticState<S> {
     private static final long NONE = -1;
@@ -28,6 +31,7 @@ final class CommittedState<S> implements ElasticState<S> {
     private final Supplier<S> initial;
     private final Recovery recovery;
     private final long timeoutNanos;
+    private final @Nullable Checkpoints checkpoints;
 
     private long version = NONE;
     private byte[] encoded = NOTHING;
@@ -48,7 +52,10 @@ final class CommittedState<S> implements ElasticState<S> {
 
     /** Throws {@link IllegalStateException} if the type needs a codec and the world has none. */
     CommittedState(Class<S> type, Supplier<S> initial, Recovery recovery, long timeoutNanos) {
-        codec = new StateCodec<>(type, recovery.current().world().settings().codec());
+        WorldSettings settings = recovery.current().world().settings();
+        codec = new StateCodec<>(type, settings.codec());
+        Path directory = settings.elastic().directory();
+        checkpoints = directory == null ? null : new Checkpoints(directory, codec.typeName(), settings);
         this.initial = initial;
         this.recovery = recovery;
         this.timeoutNanos = timeoutNanos;
@@ -71,13 +78,31 @@ final class CommittedState<S> implements ElasticState<S> {
         world.allGather(name("run"), TypedBuffer.of(new long[] {version}), TypedBuffer.of(versions), timeoutNanos);
         LongSummaryStatistics held = Arrays.stream(versions).summaryStatistics();
         if (held.getMax() == NONE) {
-            broadcastState(0, "run", 0, () -> encode(initial.get()));
-        } else if (held.getMin() < held.getMax()) {
+            begin(world);
+            return;
+        }
+        if (held.getMin() < held.getMax()) {
             broadcastState(
                     held.getMax(),
                     "run",
                     Arrays.stream(versions).boxed().toList().indexOf(held.getMax()),
                     () -> encoded);
+        }
+        // The rank that was to save this state may be the one that was lost.
+        offerToCheckpoints(world);
+    }
+
+    /** Returns once the last commit is saved. Every rank calls it when its job has returned. */
+    void finish() {
+        if (checkpoints != null && !growing) {
+            checkpoints.afterJob(recovery.current().world());
+        }
+    }
+
+    /** Saves the last commit of a run that has thrown, if that is this rank's task. */
+    void salvage() {
+        if (checkpoints != null) {
+            checkpoints.close();
         }
     }
 
@@ -100,10 +125,32 @@ final class CommittedState<S> implements ElasticState<S> {
     public void commit(S next) {
         broadcastState(version + 1, "commit", 0, () -> encode(next));
         Group world = recovery.current().world();
+        offerToCheckpoints(world);
         boolean seesSpare = world.members().rank() == 0 && recovery.canGrow();
-        growing = world.allReduce(seesSpare ? 1 : 0, ReduceOp.MAX, timeoutNanos) == 1;
+        boolean grows = world.allReduce(seesSpare ? 1 : 0, ReduceOp.MAX, timeoutNanos) == 1;
+        if (checkpoints != null) {
+            checkpoints.afterCommit(world);
+        }
+        growing = grows;
         if (growing) {
             throw new GrowSignal();
+        }
+    }
+
+    private void begin(Group world) {
+        Checkpoints.Newest newest = checkpoints == null
+                ? null
+                : checkpoints.find(world, timeoutNanos).orElse(null);
+        if (checkpoints == null || newest == null) {
+            broadcastState(0, "run", 0, () -> encode(initial.get()));
+        } else {
+            broadcastState(newest.commit(), "run", newest.rank(), checkpoints::load);
+        }
+    }
+
+    private void offerToCheckpoints(Group world) {
+        if (checkpoints != null && version > 0 && world.members().rank() == 0) {
+            checkpoints.offer(version, encoded);
         }
     }
 

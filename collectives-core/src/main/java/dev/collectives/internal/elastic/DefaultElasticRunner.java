@@ -27,7 +27,7 @@ public final class DefaultElasticRunner implements ElasticRunner {
     private final CollectiveTemplate template;
     private final long timeoutNanos;
 
-    /** The state of a run that ended only because its recovery timed out. The next run resumes from it. */
+    /** The state of a run that ended only because its recovery timed out or a save failed. The next run resumes from it. */
     private final AtomicReference<@Nullable CommittedState<?>> suspended = new AtomicReference<>();
 
     public DefaultElasticRunner(Supplier<Recovery> formed, CollectiveTemplate template, long timeoutNanos) {
@@ -46,7 +46,15 @@ public final class DefaultElasticRunner implements ElasticRunner {
                 recovery,
                 timeoutNanos);
         Optional.ofNullable(suspended.getAndSet(null)).ifPresent(state::resume);
-        return recovery.whileElasticJobRuns(() -> repeat(job, state));
+        try {
+            return recovery.whileElasticJobRuns(() -> repeat(job, state));
+        } catch (Checkpoints.SaveException e) {
+            suspended.set(state);
+            throw e;
+        } catch (RuntimeException | Error e) {
+            state.salvage();
+            throw e;
+        }
     }
 
     private <S> S repeat(ElasticJob<S> job, CommittedState<S> state) {
@@ -55,6 +63,9 @@ public final class DefaultElasticRunner implements ElasticRunner {
             try {
                 state.synchronize();
                 result = job.run(template, state);
+                state.finish();
+            } catch (Checkpoints.SaveException e) {
+                throw e;
             } catch (Throwable thrown) {
                 if (state.isGrowing()) {
                     recover(Purpose.GROW, state);

@@ -33,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * The world from one recovery to the next.
  *
- * @param slotNumbers for each rank, the number that it has when the world is at full size
+ * @param slotNumbers for each rank, the number that it has when no rank below it is missing
  * @param jobControlGroup the group that agrees on the order of jobs; null unless all ranks have jobs
  */
 public record Epoch(

@@ -15,12 +15,12 @@ import java.util.stream.IntStream;
 
 /** Assigns the slots of a recovering world. Survivors keep theirs, and spares fill the rest. */
 final class RankAssignment {
-    private final int fullSize;
+    private final int maxSize;
     private final NavigableMap<Integer, RankSlot> slots = new TreeMap<>();
     private final List<MemberRecord> newcomers = new ArrayList<>();
 
-    RankAssignment(int fullSize, List<RankSlot> survivors, List<Spare> spares) {
-        this.fullSize = fullSize;
+    RankAssignment(int maxSize, List<RankSlot> survivors, List<Spare> spares) {
+        this.maxSize = maxSize;
         survivors.forEach(slot -> slots.put(slot.number(), slot));
         // Spares that request a particular rank go first.
         spares.stream()
@@ -46,7 +46,7 @@ final class RankAssignment {
             return;
         }
         Integer requestedRank = spare.requestedRank();
-        IntStream.range(0, fullSize)
+        IntStream.range(0, maxSize)
                 .filter(number -> !slots.containsKey(number) && (requestedRank == null || requestedRank == number))
                 .findFirst()
                 .ifPresent(number -> {

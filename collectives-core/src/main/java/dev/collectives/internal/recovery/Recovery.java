@@ -47,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  * <p>Every survivor joins a consensus on the old world's group, and says why it came: to recover, to grow, or because
  * its elastic job has finished. If all have finished, nothing changes. Otherwise the consensus coordinator proposes a
  * rank assignment in which survivors keep their slots and spares fill the empty ones. A recovery waits for a full world
- * until the join timeout, and then accepts the minimum size. Once the assignment is decided, each survivor creates the
+ * until the join timeout, and then accepts the minimum size. It never waits for the slots beyond the full size, which only spares that are there fill. Once the assignment is decided, each survivor creates the
  * next epoch and closes the old groups, and the first two send an invitation to each newcomer. All then meet in a
  * barrier. If a rank is lost before that ends, the procedure starts again from the new epoch.
  */
@@ -64,6 +64,7 @@ public final class Recovery {
     private final ClusterEventPublisher eventPublisher;
     private final int fullSize;
     private final int minSize;
+    private final int maxSize;
     private volatile Epoch current;
     /** After a recovery that the application did not ask for, its templates stay with this older epoch. */
     private volatile @Nullable Epoch templateEpoch;
@@ -84,6 +85,7 @@ public final class Recovery {
         engine = first.world().engine();
         settings = first.world().settings();
         minSize = requireNonNullElse(settings.membership().minSize(), fullSize);
+        maxSize = requireNonNullElse(settings.elastic().maxSize(), fullSize);
     }
 
     public Epoch current() {
@@ -93,7 +95,7 @@ public final class Recovery {
     /** Returns whether this rank sees a spare that could fill an empty slot. Other ranks may see it differently. */
     public boolean canGrow() {
         Epoch epoch = current;
-        return epoch.slotNumbers().size() < fullSize
+        return epoch.slotNumbers().size() < maxSize
                 && engine.locked(() -> assignRanks(
                                 epoch, IntStream.range(0, epoch.slotNumbers().size()), _ -> 0)
                         .hasNewcomers());
@@ -308,7 +310,7 @@ public final class Recovery {
         Set<UUID> assigned = Set.copyOf(members.incarnationIds());
         List<Integer> staying = survivors.boxed().toList();
         return new RankAssignment(
-                fullSize,
+                maxSize,
                 staying.stream()
                         .map(rank -> new RankSlot(
                                 old.slotNumbers().get(rank),

@@ -89,6 +89,7 @@ public final class WorldBuilder implements CollectiveWorld.Builder {
         launcher.completeWithCoordinator(values);
         Settings settings = new Settings(values);
         settings.requireSizeIfOthersAreNamed();
+        settings.requireNoGrowth();
         JoinSettings join = settings.joinDespiteBadValues().with(ticker);
         if (join.size() == 1) {
             return alone(settings);
@@ -110,6 +111,7 @@ public final class WorldBuilder implements CollectiveWorld.Builder {
                             .formatted(rank, size));
         }
         Settings settings = new Settings(given.copy().set(Property.RANK, rank).set(Property.SIZE, size));
+        settings.requireNoGrowth();
         StaticRendezvous rendezvous = StaticRendezvous.through(
                 bootstrap, settings.joinDespiteBadValues().with(ticker));
         if (size == 1) {

@@ -18,7 +18,7 @@ import java.util.stream.IntStream;
 
 /**
  * Assigns ranks to waiting processes. Each gets the rank that it requests, if any. The rest get the free ranks host by
- * host, so that adjacent ranks tend to share a host.
+ * host, so that adjacent ranks tend to share a host. A process that requests a rank beyond the size waits for the world to grow.
  */
 final class RankAssigner {
     private static final Comparator<Registration> BY_HOST = comparing((Registration registration) ->
@@ -34,7 +34,9 @@ final class RankAssigner {
         this.size = size;
         waiting = registrations.stream().sorted(BY_HOST).toList();
         waiting.stream()
-                .filter(registration -> registration.requestsRank() && registration.size() == size)
+                .filter(registration -> registration.requestsRank()
+                        && registration.size() == size
+                        && registration.requestedRank() < size)
                 .forEach(registration -> byRank.put(registration.requestedRank(), registration));
         int free = 0;
         for (Registration registration : waiting) {
