@@ -23,6 +23,10 @@
     <module>collectives-mpi</module>
     <module>collectives-starter</module>
     <module>app</module>
+    <module>integrations/spark</module>
+    <module>integrations/spark-example</module>
+    <module>integrations/djl</module>
+    <module>integrations/djl-example</module>
     <module>src/test</module>
   </modules>
 
@@ -33,6 +37,10 @@
     <spring-boot.version>4.2.0</spring-boot.version>
     <errorprone.version>2.53.0</errorprone.version>
     <spring-shell.version>4.0.3</spring-shell.version>
+    <slf4j.version>2.0.20</slf4j.version>
+    <spark.version>4.2.0</spark.version>
+    <djl.version>0.36.0</djl.version>
+    <pytorch.version>2.7.1</pytorch.version>
     <!-- The prefix of the UCX to bundle. ./collectives passes the one that it found. -->
     <ucx.prefix>${maven.multiModuleProjectDirectory}/.toolchain/ucx</ucx.prefix>
     <!-- ./collectives test sets these three from its options. -->
@@ -46,14 +54,35 @@
     <nullaway.options>-Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.collectives -XepOpt:NullAway:JSpecifyMode=true</nullaway.options>
   </properties>
 
+  <!-- Only the modules that use Spring Boot import its versions, since those would replace the ones that Spark needs. -->
   <dependencyManagement>
     <dependencies>
       <dependency>
-        <groupId>org.springframework.boot</groupId>
-        <artifactId>spring-boot-dependencies</artifactId>
-        <version>${spring-boot.version}</version>
+        <groupId>org.junit</groupId>
+        <artifactId>junit-bom</artifactId>
+        <version>6.1.3</version>
         <type>pom</type>
         <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.assertj</groupId>
+        <artifactId>assertj-core</artifactId>
+        <version>3.27.7</version>
+      </dependency>
+      <dependency>
+        <groupId>org.awaitility</groupId>
+        <artifactId>awaitility</artifactId>
+        <version>4.3.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.jspecify</groupId>
+        <artifactId>jspecify</artifactId>
+        <version>1.0.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.slf4j</groupId>
+        <artifactId>slf4j-api</artifactId>
+        <version>${slf4j.version}</version>
       </dependency>
       <dependency>
         <groupId>com.google.errorprone</groupId>

@@ -52,7 +52,7 @@ class ScriptTest {
     void copyTheSources() throws Exception {
         copy = Files.createDirectories(folder.resolve("my projects/the copy"));
         String script =
-                "tar -c --exclude=target collectives pom.xml .mvn bench LICENSE NOTICE */pom.xml */src/main src/test/pom.xml | tar -xC \"$0\"";
+                "tar -c --exclude=target collectives pom.xml .mvn bench LICENSE NOTICE */pom.xml */src/main integrations src/test/pom.xml | tar -xC \"$0\"";
         Run.toEnd(Commands.plain("sh", "-c", script, copy.toString()).directory(CHECKOUT.toFile()))
                 .succeeded();
         Files.createDirectory(copy.resolve(".toolchain"));
@@ -101,6 +101,8 @@ class ScriptTest {
         }
         assertJavadoc(repository, "collectives-core", "CollectiveTemplate", "allReduce");
         assertJavadoc(repository, "collectives-mpi", "mpi/MPI", "COMM_WORLD");
+        assertJavadoc(repository, "collectives-spark", "spark/SparkCollectives", "mapPartitions");
+        assertJavadoc(repository, "collectives-djl", "djl/DataParallel", "step");
         assertJavadoc(repository, "collectives-test", "test/PlanChecker", "check");
         assertJavadoc(repository, "collectives-starter", "autoconfigure/CollectivesProperties", "getTimeout");
     }

@@ -53,7 +53,7 @@ public final class PropertyValues {
         return text.isEmpty() ? property.defaultText() : text;
     }
 
-    boolean isSet(Property property) {
+    public boolean isSet(Property property) {
         return !given.getOrDefault(property, "").isEmpty();
     }
 

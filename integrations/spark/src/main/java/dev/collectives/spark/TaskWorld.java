@@ -1,0 +1,77 @@
+package dev.collectives.spark;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.collectives.CollectiveException;
+import dev.collectives.CollectiveWorld;
+import dev.collectives.internal.concurrent.LibraryThreads;
+import dev.collectives.internal.world.WorldBuilder;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import org.apache.spark.BarrierTaskContext;
+import org.apache.spark.SparkEnv;
+import org.apache.spark.TaskContext;
+import org.apache.spark.util.TaskCompletionListener;
+import org.apache.spark.util.TaskFailureListener;
+import org.apache.spark.util.TaskInterruptListener;
+
+/** Makes a barrier task a rank, for as long as the task lasts. */
+final class TaskWorld {
+    private static final SecureRandom RANDOM = new SecureRandom();
+    private static final int NONCE_BYTES = 32;
+
+    private TaskWorld() {}
+
+    static CollectiveWorld join(Map<String, String> overrides) {
+        if (!(TaskContext.get() instanceof BarrierTaskContext task)) {
+            throw new IllegalStateException(
+                    "Only a barrier task can join. Call this inside rdd.barrier().mapPartitions, or use SparkCollectives.mapPartitions");
+        }
+        BarrierExchange exchange = new BarrierExchange(task);
+        CollectiveWorld.Builder builder = WorldBuilder.ofThisProcess(Map.of(
+                "collectives.cluster.bind-address",
+                SparkEnv.get().blockManager().blockManagerId().host(),
+                "collectives.cluster.secret",
+                newSecret(exchange)));
+        SparkSettings.of(SparkEnv.get().conf()).forEach(builder::property);
+        overrides.forEach(builder::property);
+        CollectiveWorld world = builder.join(task.partitionId(), task.numPartitions(), exchange);
+
+        // Whichever task reports first decides the cause that the driver shows, so the peers must know it too.
+        task.addTaskFailureListener((TaskFailureListener) (_, cause) -> abort(world, cause));
+        // Spark does not interrupt a task that it kills, and its own thread must not wait here.
+        task.addTaskInterruptListener((TaskInterruptListener) (_, _) -> LibraryThreads.execute(world::close));
+        task.addTaskCompletionListener((TaskCompletionListener) _ -> world.close());
+        return world;
+    }
+
+    /**
+     * Returns a secret for this world alone. With {@code spark.authenticate} it depends on Spark's, so that it cannot be
+     * read from the network. This exchange also waits, without the join's deadline, for tasks that compute their input first.
+     */
+    private static String newSecret(BarrierExchange exchange) {
+        byte[] nonce = new byte[NONCE_BYTES];
+        RANDOM.nextBytes(nonce);
+        try {
+            return HexFormat.of().formatHex(exchange.allGather(nonce).getFirst())
+                    + requireNonNullElse(SparkEnv.get().securityManager().getSecretKey(), "");
+        } catch (RuntimeException e) {
+            throw e;
+        } catch (Exception e) {
+            if (e instanceof InterruptedException) {
+                Thread.currentThread().interrupt();
+            }
+            throw new CollectiveException("The tasks could not meet: " + e, List.of(), e);
+        }
+    }
+
+    private static void abort(CollectiveWorld world, Throwable cause) {
+        try {
+            world.template().abort(cause);
+        } catch (IllegalStateException | CollectiveException closedOrBroken) {
+            // The peers have been told already.
+        }
+    }
+}
