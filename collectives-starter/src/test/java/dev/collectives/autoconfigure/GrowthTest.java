@@ -16,7 +16,10 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
 import org.springframework.context.ApplicationContext;
 import org.springframework.context.support.GenericApplicationContext;
 
@@ -96,6 +99,22 @@ class GrowthTest {
         third.close();
         first.recover();
         assertThat(contexts.sums()).containsExactly(1);
+    }
+
+    @Test
+    @Tag("slow")
+    void processesThatStartTheirOwnMembersTogetherFormOneWorld() {
+        Semaphore commits = new Semaphore(0);
+        List<CompletableFuture<long[]>> results = Stream.generate(
+                        () -> contexts.start("collectives.cluster.size=1", "collectives.cluster.max-size=4"))
+                .limit(4)
+                .map(context -> sumUntilFour(context, commits))
+                .toList();
+
+        assertThat(results)
+                .allSatisfy(result -> assertThat(result.join())
+                        .isEqualTo(results.getFirst().join())
+                        .endsWith(1));
     }
 
     @ConcurrentTest

@@ -57,7 +57,7 @@ final class CompressedRank implements RankProgram<CompressedRank.Task> {
                     relativeError(sums, exact)));
         }
         if (world.rank() == 0) {
-            out.print(table);
+            out.format("%s", table);
         }
     }
 

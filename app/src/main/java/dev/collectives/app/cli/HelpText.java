@@ -18,7 +18,7 @@ final class HelpText {
             "help",
             "Lists the commands, or explains one",
             "install",
-            "Builds the starter, and installs it into the local Maven repository",
+            "Builds the libraries, and installs them into the local Maven repository",
             "test",
             "Runs the linters and the tests");
 

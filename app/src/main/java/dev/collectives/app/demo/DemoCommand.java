@@ -28,7 +28,7 @@ final class DemoCommand {
 
     @Command(
             name = "demo",
-            description = "Runs k-means across several processes",
+            description = "Runs k-means across several processes. Also try demo spark and demo djl",
             help = "demo [--ranks 4] [--clusters K] [--json] [--input FILE [--columns a,b] [--separator S]"
                     + " [--decimal point|comma] [--header yes|no]]")
     public void demo(

@@ -208,9 +208,13 @@ public final class Settings {
         return maxSize;
     }
 
+    public boolean grows() {
+        return maxSize() > size();
+    }
+
     /** Refuses growth where the ranks meet in a way that no process can find later. */
     public void requireNoGrowth() {
-        if (maxSize() > size()) {
+        if (grows()) {
             throw new InvalidPropertyException(
                     "collectives.cluster.max-size is %d, but only a world that meets in Hazelcast can grow."
                             .formatted(maxSize()),
@@ -221,7 +225,7 @@ public final class Settings {
     ElasticSettings elastic() {
         nonBlank(Property.ELASTIC_DIRECTORY, "a folder for checkpoints, or remove it");
         return new ElasticSettings(
-                maxSize() > size() ? maxSize() : null,
+                grows() ? maxSize() : null,
                 values.pathOrNull(Property.ELASTIC_DIRECTORY),
                 timeOrZero(Property.SAVE_INTERVAL, "10s"));
     }

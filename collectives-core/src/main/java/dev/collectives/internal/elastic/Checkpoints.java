@@ -59,7 +59,7 @@ final class Checkpoints {
         return folder.load();
     }
 
-    /** Rank 0 calls this with each state that no checkpoint holds yet. */
+    /** Has a commit saved when its turn comes. */
     void offer(long commit, byte[] state) {
         writer.offer(commit, state);
     }
@@ -74,9 +74,9 @@ final class Checkpoints {
         confirm(world, "the save at the end of the job", true);
     }
 
-    /** Saves what a run that fails has committed. The writer logs a failure. */
-    void close() {
-        writer.flush(settings.timeouts().call());
+    /** Saves what this rank has been offered, without the others, and returns whether that has worked. */
+    boolean flush() {
+        return writer.flush(settings.timeouts().call()).isEmpty();
     }
 
     private void confirm(Group world, String call, boolean flushes) {

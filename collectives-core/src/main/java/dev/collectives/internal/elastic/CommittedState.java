@@ -1,11 +1,13 @@
 package dev.collectives.internal.elastic;
 
 import dev.collectives.ElasticState;
+import dev.collectives.PeerFailedException;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.group.CountExchange;
 import dev.collectives.internal.group.Group;
+import dev.collectives.internal.recovery.Epoch;
 import dev.collectives.internal.recovery.Recovery;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -94,15 +96,29 @@ final class CommittedState<S> implements ElasticState<S> {
 
     /** Returns once the last commit is saved. Every rank calls it when its job has returned. */
     void finish() {
-        if (checkpoints != null && !growing) {
+        if (checkpoints == null || growing) {
+            return;
+        }
+        try {
             checkpoints.afterJob(recovery.current().world());
+        } catch (PeerFailedException e) {
+            // The job can still end without that rank. Nobody knows whether rank 0 has saved, so every survivor does.
+            offer(checkpoints);
+            if (!checkpoints.flush()) {
+                throw e;
+            }
         }
     }
 
-    /** Saves the last commit of a run that has thrown, if that is this rank's task. */
+    /** Saves the last commit of a run that has thrown. If rank 0 is gone, the lowest rank that is left does that. */
     void salvage() {
         if (checkpoints != null) {
-            checkpoints.close();
+            Epoch epoch = recovery.current();
+            int rank = epoch.world().members().rank();
+            if (rank > 0 && epoch.gone().headMap(rank).size() == rank) {
+                offer(checkpoints);
+            }
+            checkpoints.flush();
         }
     }
 
@@ -149,8 +165,15 @@ final class CommittedState<S> implements ElasticState<S> {
     }
 
     private void offerToCheckpoints(Group world) {
-        if (checkpoints != null && version > 0 && world.members().rank() == 0) {
-            checkpoints.offer(version, encoded);
+        if (checkpoints != null && world.members().rank() == 0) {
+            offer(checkpoints);
+        }
+    }
+
+    /** The initial state is no commit, and must not keep a later run from making its own. */
+    private void offer(Checkpoints target) {
+        if (version > 0) {
+            target.offer(version, encoded);
         }
     }
 

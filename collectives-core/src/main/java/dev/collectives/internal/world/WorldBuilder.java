@@ -23,6 +23,7 @@ import dev.collectives.ucx.FileDescriptors;
 import dev.collectives.ucx.UcxSetupException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -81,6 +82,13 @@ public final class WorldBuilder implements CollectiveWorld.Builder {
     public WorldBuilder planner(Planner planner) {
         planners.add(requireNonNull(planner, "planner"));
         return this;
+    }
+
+    /** Returns the time that a join would have, for a caller that must meet the others before it. */
+    public Duration joinTimeout() {
+        return new Settings(given.copy().set(Property.RANK, null))
+                .joinDespiteBadValues()
+                .timeout();
     }
 
     @Override

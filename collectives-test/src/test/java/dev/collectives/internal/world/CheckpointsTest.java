@@ -10,6 +10,7 @@ import dev.collectives.CollectiveException;
 import dev.collectives.CollectiveMismatchException;
 import dev.collectives.CollectiveWorld;
 import dev.collectives.ReduceOp;
+import dev.collectives.TypedBuffer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -21,6 +22,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Elastic jobs that save their commits. The clock stands still, so only the first commit is saved by its interval. */
 class CheckpointsTest {
@@ -132,6 +135,35 @@ class CheckpointsTest {
                 .getFirst();
 
         assertThat(Joins.failure(failing)).hasCauseInstanceOf(InterruptedException.class);
+        assertThat(checkpoint(9)).exists();
+    }
+
+    /** With {@code calls}, the survivor needs the other rank again, and cannot recover. Otherwise its job is done. */
+    @ParameterizedTest
+    @CsvSource({"0,true", "0,false", "1,false"})
+    void aSurvivorSavesTheLastCommit(int lost, boolean calls, @TempDir Path elsewhere) throws Exception {
+        List<Future<int[]>> ranks = start(
+                2,
+                "10s",
+                rank -> rank == lost ? elsewhere : folder,
+                world -> world.elastic().run(int[].class, () -> new int[1], (group, state) -> {
+                    IntStream.rangeClosed(1, 9).forEach(i -> state.commit(new int[] {i}));
+                    if (group.rank() == lost) {
+                        group.receive(TypedBuffer.of(new int[0]), 1 - lost, 0);
+                        throw new InterruptedException();
+                    }
+                    group.send(TypedBuffer.of(new int[0]), lost, 0);
+                    Clusters.await().until(() -> Files.exists(elsewhere.resolve("gone")));
+                    if (calls) {
+                        group.barrier();
+                    }
+                    return state.get();
+                }));
+        assertThat(Joins.failure(ranks.get(lost))).isNotNull();
+        Files.createFile(elsewhere.resolve("gone"));
+
+        Throwable failure = Joins.failure(ranks.get(1 - lost));
+        assertThat(failure != null).as("%s", failure).isEqualTo(calls);
         assertThat(checkpoint(9)).exists();
     }
 

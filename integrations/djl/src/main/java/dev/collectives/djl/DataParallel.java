@@ -1,5 +1,7 @@
 package dev.collectives.djl;
 
+import ai.djl.nn.Block;
+import ai.djl.nn.SymbolBlock;
 import ai.djl.training.EasyTrain;
 import ai.djl.training.Trainer;
 import ai.djl.training.dataset.Batch;
@@ -11,11 +13,17 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.TypedBuffer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
+import java.util.WeakHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Trains one model on all ranks, each with its share of every batch. All ranks make the same calls, and keep the same
@@ -30,6 +38,11 @@ import java.util.stream.LongStream;
  * }
  */
 public final class DataParallel {
+    private static final Logger LOG = LoggerFactory.getLogger(DataParallel.class);
+
+    /** The steps that each trainer has taken here. Its optimizer's state depends on them, and DJL does not reveal that. */
+    private static final Map<Trainer, Long> STEPS = Collections.synchronizedMap(new WeakHashMap<>());
+
     private final CollectiveTemplate collectives;
     private final Trainer trainer;
     private Replica replica;
@@ -42,15 +55,24 @@ public final class DataParallel {
 
     /**
      * Gives every rank the parameters of rank 0. The trainer must be initialized, and have one device. No gradient
-     * collector may be open.
+     * collector may be open. An optimizer's state is not copied, so after a change of ranks, give all a new trainer with a
+     * new optimizer.
      *
-     * @throws CollectiveMismatchException if the ranks' models differ, with the name of the first such parameter
+     * @throws CollectiveMismatchException if the ranks' models differ, with the name of the first such parameter, or if their trainers have taken different numbers of steps
      * @throws IllegalArgumentException if a rank's trainer cannot be used. The ranks stay usable after either
      */
     public static DataParallel of(CollectiveTemplate collectives, Trainer trainer) {
         DataParallel parallel = new DataParallel(collectives, trainer);
         parallel.orAbort(parallel.replica::attachGradients);
         parallel.replica.requireSameOn(collectives);
+        parallel.requireSame(
+                STEPS.getOrDefault(trainer, 0L),
+                "the steps that their trainers have taken",
+                "Give every rank a new trainer with a new optimizer");
+        if (hasImportedBlock(trainer.getModel().getBlock())) {
+            LOG.warn(
+                    "DJL does not reveal the buffers of an imported model, such as the running statistics of its batch norm. They follow each rank's own samples, so save or evaluate the model on one rank");
+        }
         parallel.orAbort(() -> parallel.replica.broadcast(collectives));
         return parallel;
     }
@@ -91,6 +113,7 @@ public final class DataParallel {
                     .orElseThrow();
             orAbort(() -> now.average(collectives, (double) samples / (double) total, firstWithSamples));
             trainer.step();
+            STEPS.merge(trainer, 1L, Long::sum);
         }
     }
 
@@ -106,7 +129,10 @@ public final class DataParallel {
             throw new IllegalArgumentException("The epochs are 0 or more, but got " + epochs);
         }
         orAbort(dataset::prepare);
-        Shares.requireSameSize(collectives, dataset);
+        requireSame(
+                dataset.size(),
+                "the size of their dataset",
+                "Give each the whole dataset, or call step for batches of your own");
         orAbort(() -> {
             for (int epoch = 0; epoch < epochs; epoch++) {
                 // Batch norm refuses a single sample.
@@ -114,6 +140,25 @@ public final class DataParallel {
                 trainer.notifyListeners(listener -> listener.onEpoch(trainer));
             }
         });
+    }
+
+    /** All ranks call this, and all throw the same.  */
+    private void requireSame(long value, String what, String fix) {
+        long[] values = new long[collectives.size()];
+        collectives.allGather(TypedBuffer.of(new long[] {value}), TypedBuffer.of(values));
+        List<Integer> differing = IntStream.range(0, values.length)
+                .filter(rank -> values[rank] != values[0])
+                .boxed()
+                .toList();
+        if (!differing.isEmpty()) {
+            throw new CollectiveMismatchException(
+                    "The ranks differ in %s: %s. %s".formatted(what, Arrays.toString(values), fix), differing);
+        }
+    }
+
+    private static boolean hasImportedBlock(Block block) {
+        return block instanceof SymbolBlock
+                || block.getChildren().values().stream().anyMatch(DataParallel::hasImportedBlock);
     }
 
     private void runEpoch(RandomAccessDataset dataset, Shares shares) throws IOException, TranslateException {
@@ -125,7 +170,9 @@ public final class DataParallel {
         for (List<Long> share : shares.all()) {
             if (!share.isEmpty()) {
                 try (Batch batch = batches.next()) {
-                    EasyTrain.trainBatch(trainer, batch);
+                    synchronized (Replica.COLLECTOR) {
+                        EasyTrain.trainBatch(trainer, batch);
+                    }
                 }
             }
             step(share.size());

@@ -24,6 +24,9 @@ import java.util.Set;
 
 /** One rank's copy of the model, with the role that each parameter has at present. */
 final class Replica {
+    /** DJL allows a JVM one gradient collector at a time, so ranks that are its threads take turns by this lock. */
+    static final Object COLLECTOR = new Object();
+
     /** Begins the description of a trainer that cannot be used. */
     private static final String UNUSABLE = "!";
 
@@ -142,8 +145,7 @@ final class Replica {
      * zeros each time, so a rank without samples would step with those and not with the average.
      */
     void attachGradients() {
-        // DJL allows a JVM one collector at a time, and ranks may be threads.
-        synchronized (Replica.class) {
+        synchronized (COLLECTOR) {
             try (GradientCollector collector = trainer.newGradientCollector();
                     NDManager scope = trainer.getManager().newSubManager()) {
                 for (NDArray array : arrays(Role.TRAINED)) {

@@ -2,7 +2,6 @@ package dev.collectives.djl;
 
 import ai.djl.training.dataset.RandomAccessDataset;
 import ai.djl.training.dataset.Sampler;
-import dev.collectives.CollectiveMismatchException;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.TypedBuffer;
 import java.lang.reflect.Field;
@@ -10,7 +9,6 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
 import java.util.List;
-import java.util.stream.IntStream;
 import java.util.stream.LongStream;
 
 /**
@@ -19,21 +17,6 @@ import java.util.stream.LongStream;
  * @param all the indexes of the records of each share
  */
 record Shares(List<List<Long>> all) implements Sampler {
-    /** All ranks call this, and all throw the same. */
-    static void requireSameSize(CollectiveTemplate collectives, RandomAccessDataset dataset) {
-        long[] sizes = new long[collectives.size()];
-        collectives.allGather(TypedBuffer.of(new long[] {dataset.size()}), TypedBuffer.of(sizes));
-        List<Integer> differing = IntStream.range(0, sizes.length)
-                .filter(rank -> sizes[rank] != sizes[0])
-                .boxed()
-                .toList();
-        if (!differing.isEmpty()) {
-            throw new CollectiveMismatchException(
-                    "The ranks' datasets have the sizes %s. Give each the whole dataset, or call step for batches of your own"
-                            .formatted(Arrays.toString(sizes)),
-                    differing);
-        }
-    }
 
     /**
      * Has rank 0 draw an epoch's batches, since each process shuffles differently.

@@ -88,7 +88,7 @@ class DataParallelTest {
                 double frozen = network.parameters()[0];
                 network.firstLayer().freezeParameters(false);
                 network.backward(0, world.rank() * BATCH);
-                world.barrier();
+
                 parallel.step(world.rank() * BATCH);
                 assertThat(network.parameters()[0]).isNotEqualTo(frozen);
                 return network.parameters();
@@ -183,6 +183,35 @@ class DataParallelTest {
                 assertThatThrownBy(() -> parallel.fit(1, other.dataset(20 + world.rank(), false)))
                         .hasMessageContaining("[20, 21]");
                 assertThat(world.allReduce(1, ReduceOp.SUM)).isEqualTo(2);
+            }
+        });
+    }
+
+    @Test
+    void ranksOfOneJvmFitAModelWithBatchNormToShuffledBatches() {
+        List<double[]> learned = TestCluster.call(3, world -> {
+            try (Network network = new Network(
+                    new SequentialBlock().add(BatchNorm.builder().build()).add(Network.perceptron(3)),
+                    world.rank(),
+                    false)) {
+                DataParallel.of(world, network.trainer).fit(5, network.dataset(23, true));
+                return network.parameters();
+            }
+        });
+
+        assertThat(learned).containsOnly(learned.getFirst());
+        assertThat(learned.getFirst()).doesNotContain(Double.NaN, 0);
+    }
+
+    @Test
+    void aNewTrainerBesideAUsedOneIsRefusedSinceTheirMomentumDiffers() {
+        TestCluster.run(2, world -> {
+            try (Network used = network(Variant.PLAIN, 0);
+                    Network fresh = network(Variant.PLAIN, 0)) {
+                DataParallel.of(world, used.trainer).fit(1, used.dataset(20, false));
+
+                assertThatThrownBy(() -> DataParallel.of(world, (world.rank() == 0 ? used : fresh).trainer))
+                        .hasMessageContainingAll("steps", "[2, 0]");
             }
         });
     }

@@ -18,7 +18,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
-/** The ranks of {@link DataParallel#fit} must be processes, since a JVM has only one gradient collector. */
+/** Training by {@link DataParallel#fit} on ranks that are processes. */
 @Tag("slow")
 class FitTest {
     /** The last batch has one row, so one rank's share of it is empty. */

@@ -74,7 +74,7 @@ final class Network implements AutoCloseable {
         if (from == to) {
             return;
         }
-        synchronized (Network.class) {
+        synchronized (Replica.COLLECTOR) {
             try (NDManager scope = trainer.getManager().newSubManager();
                     GradientCollector collector = trainer.newGradientCollector()) {
                 NDArray rows = rows(scope, from, to);

@@ -32,11 +32,14 @@ final class BarrierStage {
         settings.putAll(overrides);
         Slots.require(rows.rdd(), SparkSettings.parse(settings));
         Map<String, String> sent = new TreeMap<>(overrides);
+        return inBarrierMode(rows).mapPartitions(partition -> run(function, partition, sent));
+    }
+
+    static <T> JavaRDD<T> inBarrierMode(JavaRDD<T> rows) {
         return rows.rdd()
                 .barrier()
                 .mapPartitions(new Unchanged<>(), true, rows.classTag())
-                .toJavaRDD()
-                .mapPartitions(partition -> run(function, partition, sent));
+                .toJavaRDD();
     }
 
     /**

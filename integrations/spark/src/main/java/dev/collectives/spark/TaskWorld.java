@@ -29,15 +29,13 @@ final class TaskWorld {
             throw new IllegalStateException(
                     "Only a barrier task can join. Call this inside rdd.barrier().mapPartitions, or use SparkCollectives.mapPartitions");
         }
-        BarrierExchange exchange = new BarrierExchange(task);
-        CollectiveWorld.Builder builder = WorldBuilder.ofThisProcess(Map.of(
+        BarrierExchange exchange =
+                new BarrierExchange(task, builder(Map.of(), overrides).joinTimeout());
+        Map<String, String> defaults = Map.of(
                 "collectives.cluster.bind-address",
-                SparkEnv.get().blockManager().blockManagerId().host(),
-                "collectives.cluster.secret",
-                newSecret(exchange)));
-        SparkSettings.of(SparkEnv.get().conf()).forEach(builder::property);
-        overrides.forEach(builder::property);
-        CollectiveWorld world = builder.join(task.partitionId(), task.numPartitions(), exchange);
+                        SparkEnv.get().blockManager().blockManagerId().host(),
+                "collectives.cluster.secret", newSecret(exchange));
+        CollectiveWorld world = builder(defaults, overrides).join(task.partitionId(), task.numPartitions(), exchange);
 
         // Whichever task reports first decides the cause that the driver shows, so the peers must know it too.
         task.addTaskFailureListener((TaskFailureListener) (_, cause) -> abort(world, cause));
@@ -47,10 +45,14 @@ final class TaskWorld {
         return world;
     }
 
-    /**
-     * Returns a secret for this world alone. With {@code spark.authenticate} it depends on Spark's, so that it cannot be
-     * read from the network. This exchange also waits, without the join's deadline, for tasks that compute their input first.
-     */
+    private static WorldBuilder builder(Map<String, String> defaults, Map<String, String> overrides) {
+        WorldBuilder builder = WorldBuilder.ofThisProcess(defaults);
+        SparkSettings.of(SparkEnv.get().conf()).forEach(builder::property);
+        overrides.forEach(builder::property);
+        return builder;
+    }
+
+    /** Returns a secret for this world alone. With {@code spark.authenticate} it depends on Spark's, which never travels. */
     private static String newSecret(BarrierExchange exchange) {
         byte[] nonce = new byte[NONCE_BYTES];
         RANDOM.nextBytes(nonce);

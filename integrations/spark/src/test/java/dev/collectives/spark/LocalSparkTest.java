@@ -19,6 +19,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -172,6 +173,19 @@ class LocalSparkTest {
         return held.stream()
                 .filter(line -> line.matches("socket:.*|.*(/SYSV|/dev/shm/).*"))
                 .count();
+    }
+
+    @Test
+    void aTaskThatNeverJoinsFailsTheOthersAndLeavesNoThread() {
+        JavaRDD<Integer> ranks = BarrierStage.inBarrierMode(numbers(1, 2)).mapPartitions(rows -> {
+            if (rows.hasNext()) {
+                TaskWorld.join(Map.of("collectives.cluster.join-timeout", "1ms"));
+            }
+            return rows;
+        });
+
+        assertThatThrownBy(ranks::collect).hasMessageContainingAll("Not all 2 tasks have joined", "join-timeout");
+        awaitNoThread();
     }
 
     @Test

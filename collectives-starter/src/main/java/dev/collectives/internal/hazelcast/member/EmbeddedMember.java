@@ -68,7 +68,8 @@ public final class EmbeddedMember implements HazelcastProvider {
 
     @Override
     public List<String> unreachableSeeds() throws InterruptedException {
-        if (settings.members().stream().allMatch(seeds::isOnThisHost)) {
+        // One host has no partitions, but two clusters that have started together there could each fill a world.
+        if (!settings.grows() && settings.members().stream().allMatch(seeds::isOnThisHost)) {
             return List.of();
         }
         return unreachableSeeds.find(requireNonNull(instance).getCluster().getMembers().stream()

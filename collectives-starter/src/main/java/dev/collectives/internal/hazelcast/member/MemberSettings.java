@@ -12,8 +12,9 @@ import java.util.List;
  * @param port the first port to try
  * @param members the seeds, unresolved because their names may appear later; if empty, the ports of {@code address}
  *     from {@code port} up are searched
+ * @param grows whether the world may grow, so that enough processes for two worlds may start together
  */
-public record MemberSettings(InetAddress address, int port, List<InetSocketAddress> members) {
+public record MemberSettings(InetAddress address, int port, List<InetSocketAddress> members, boolean grows) {
 
     /** Widens the port range, because other jobs and programs may hold some of its ports. */
     public static final int SPARE_PORTS = 100;
@@ -22,8 +23,12 @@ public record MemberSettings(InetAddress address, int port, List<InetSocketAddre
         members = List.copyOf(members);
     }
 
+    public MemberSettings(InetAddress address, int port, List<InetSocketAddress> members) {
+        this(address, port, members, false);
+    }
+
     public static MemberSettings of(Settings settings) {
-        return new MemberSettings(settings.bindAddress(), settings.port(), settings.members());
+        return new MemberSettings(settings.bindAddress(), settings.port(), settings.members(), settings.grows());
     }
 
     int lastPort(int worldSize) {

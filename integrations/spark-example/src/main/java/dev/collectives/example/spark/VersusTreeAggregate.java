@@ -7,6 +7,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.SplittableRandom;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.apache.spark.SparkConf;
 import org.apache.spark.api.java.JavaRDD;
@@ -15,7 +16,8 @@ import org.apache.spark.broadcast.Broadcast;
 
 /**
  * Times 20 steps of gradient descent on a million weights, with an allreduce and with {@code treeAggregate}, in turns.
- * The allreduce goes first, so the first turn charges it with starting the library in each executor.
+ * The allreduce goes first, so the first turn charges it with starting the library in each executor. The aggregation
+ * is timed as it is usually written, with a vector of zeros, and tuned, with an empty one that tasks need not be sent.
  */
 public final class VersusTreeAggregate {
     private static final int WEIGHTS = 1_000_000;
@@ -27,6 +29,14 @@ public final class VersusTreeAggregate {
 
     private VersusTreeAggregate() {}
 
+    @SuppressWarnings("ArrayRecordComponent") // Only the weights are compared.
+    private record Timed(double[] weights, double seconds) {
+        static Timed of(Supplier<double[]> training) {
+            long start = System.nanoTime();
+            return new Timed(training.get(), (double) (System.nanoTime() - start) / 1e9);
+        }
+    }
+
     public static void main(String[] args) {
         try (JavaSparkContext spark = new JavaSparkContext(new SparkConf().setAppName("versus-tree-aggregate"))) {
             JavaRDD<int[]> rows = spark.parallelize(
@@ -36,39 +46,36 @@ public final class VersusTreeAggregate {
             // Both executors must be up, and have run a task, before either way is timed.
             SparkCollectives.mapPartitions(rows, (_, partition) -> partition);
             rows.cache().count();
-            System.out.printf(
-                    "%4s %12s %16s %6s %11s%n", "turn", "allreduce s", "treeAggregate s", "ratio", "difference");
+            System.out.println("turn  allreduce s  treeAggregate s  ratio  tuned s  ratio");
             for (int turn = 1; turn <= TURNS; turn++) {
-                long start = System.nanoTime();
-                double[] ours = withAllReduce(rows);
-                long between = System.nanoTime();
-                double[] theirs = withTreeAggregate(spark, rows);
-                double ourSeconds = (double) (between - start) / 1e9;
-                double theirSeconds = (double) (System.nanoTime() - between) / 1e9;
-                double difference = IntStream.range(0, WEIGHTS)
-                        .mapToDouble(i -> Math.abs(ours[i] - theirs[i]))
-                        .max()
-                        .orElseThrow();
+                Timed ours = Timed.of(() -> withAllReduce(rows));
+                Timed usual = Timed.of(() -> withTreeAggregate(spark, rows, new double[WEIGHTS]));
+                Timed tuned = Timed.of(() -> withTreeAggregate(spark, rows, new double[0]));
+                if (!Arrays.equals(ours.weights, usual.weights) || !Arrays.equals(ours.weights, tuned.weights)) {
+                    throw new IllegalStateException("The allreduce and treeAggregate give different weights");
+                }
                 System.out.printf(
                         Locale.ROOT,
-                        "%4d %12.2f %16.2f %6.1f %11.1e%n",
+                        "%4d %12.2f %16.2f %6.1f %8.2f %6.1f%n",
                         turn,
-                        ourSeconds,
-                        theirSeconds,
-                        theirSeconds / ourSeconds,
-                        difference);
-                if (!(difference < 1e-12)) {
-                    throw new IllegalStateException("The two ways give different weights");
-                }
+                        ours.seconds,
+                        usual.seconds,
+                        usual.seconds / ours.seconds,
+                        tuned.seconds,
+                        tuned.seconds / ours.seconds);
             }
         }
+    }
+
+    private static double[] initialWeights() {
+        return new SplittableRandom(1).doubles(WEIGHTS, -0.01, 0.01).toArray();
     }
 
     private static double[] withAllReduce(JavaRDD<int[]> rows) {
         return SparkCollectives.<int[], double[]>mapPartitions(rows, (world, partition) -> {
                     List<int[]> own = new ArrayList<>();
                     partition.forEachRemaining(own::add);
-                    double[] weights = new double[WEIGHTS];
+                    double[] weights = initialWeights();
                     double[] gradient = new double[WEIGHTS];
                     for (int step = 0; step < STEPS; step++) {
                         Arrays.fill(gradient, 0);
@@ -83,13 +90,13 @@ public final class VersusTreeAggregate {
                 .first();
     }
 
-    private static double[] withTreeAggregate(JavaSparkContext spark, JavaRDD<int[]> rows) {
-        double[] weights = new double[WEIGHTS];
+    private static double[] withTreeAggregate(JavaSparkContext spark, JavaRDD<int[]> rows, double[] zero) {
+        double[] weights = initialWeights();
         for (int step = 0; step < STEPS; step++) {
             Broadcast<double[]> current = spark.broadcast(weights.clone());
-            // An empty zero spares each task a copy of it, as in MLlib.
+
             double[] gradient = rows.treeAggregate(
-                    new double[0],
+                    zero,
                     (sum, row) -> addGradient(sum.length == 0 ? new double[WEIGHTS] : sum, current.value(), row),
                     (left, right) -> left.length == 0 ? right : add(left, right, 1));
             current.destroy(false);
