@@ -50,8 +50,7 @@ final class CheckpointWriter {
     @GuardedBy("this")
     private boolean running;
 
-    @GuardedBy("this")
-    private String lastFailure = "";
+    private volatile @Nullable Throwable lastFailure;
 
     CheckpointWriter(Store store, Duration interval, Ticker ticker) {
         this.store = store;
@@ -88,7 +87,10 @@ final class CheckpointWriter {
         if (unsaved == null) {
             return Optional.empty();
         }
-        return Optional.of(running ? "it has not ended within " + DurationText.of(timeout.toNanos()) : lastFailure);
+        return Optional.of(
+                running
+                        ? "it has not ended within " + DurationText.of(timeout.toNanos())
+                        : String.valueOf(lastFailure));
     }
 
     @GuardedBy("this")
@@ -102,14 +104,26 @@ final class CheckpointWriter {
     }
 
     private void run() {
-        for (Commit commit = next(); commit != null; commit = next()) {
-            try {
-                store.save(commit.number, commit.state);
-                saved(commit);
-            } catch (IOException | RuntimeException | Error e) {
-                failed(commit, e);
+        try {
+            for (Commit commit = next(); commit != null; commit = next()) {
+                try {
+                    store.save(commit.number, commit.state);
+                    saved(commit);
+                } catch (IOException | RuntimeException e) {
+                    failed(commit, e);
+                }
             }
+        } catch (Error e) {
+            // After a full heap, the next commit or flush starts another thread.
+            lastFailure = e;
+            stop();
+            throw e;
         }
+    }
+
+    private synchronized void stop() {
+        running = false;
+        notifyAll();
     }
 
     private synchronized @Nullable Commit next() {
@@ -117,8 +131,7 @@ final class CheckpointWriter {
             sleepUntil(nextSave);
         }
         if (!waiting) {
-            running = false;
-            notifyAll();
+            stop();
             return null;
         }
         waiting = false;
@@ -135,11 +148,9 @@ final class CheckpointWriter {
     }
 
     private synchronized void failed(Commit commit, Throwable cause) {
-        LibraryThreads.attempt(() -> {
-            nextSave = Deadline.after(interval, ticker);
-            lastFailure = cause.toString();
-            LOG.warn("Commit {} could not be saved, and the earlier checkpoints stay: {}", commit.number, lastFailure);
-        });
+        nextSave = Deadline.after(interval, ticker);
+        lastFailure = cause;
+        LOG.warn("Commit {} could not be saved, and the earlier checkpoints stay: {}", commit.number, cause.toString());
     }
 
     /** Waits for a change, or at most until the deadline. Returns false if the thread was interrupted. */

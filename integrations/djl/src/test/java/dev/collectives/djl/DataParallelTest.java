@@ -34,7 +34,7 @@ class DataParallelTest {
 
     private static final int BATCH = 10;
 
-    private enum Variant {
+    enum Variant {
         PLAIN,
         FROZEN_FIRST_LAYER,
         TRANSPOSED_WEIGHT
