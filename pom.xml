@@ -18,6 +18,7 @@
 
   <modules>
     <module>ucx-bridge</module>
+    <module>cuda-bridge</module>
     <module>collectives-core</module>
     <module>collectives-test</module>
     <module>collectives-mpi</module>

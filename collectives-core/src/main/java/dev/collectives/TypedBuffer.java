@@ -6,11 +6,13 @@ import dev.collectives.internal.view.BufferAccess;
 import dev.collectives.internal.view.BufferView;
 import dev.collectives.internal.view.CompositeView;
 import dev.collectives.internal.view.ContiguousView;
+import dev.collectives.internal.view.DevicePlace;
 import dev.collectives.internal.view.StridedView;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * Elements of one type in an array, a memory segment or a byte buffer. It is a view and never copies, so make it once
@@ -98,6 +100,24 @@ public sealed class TypedBuffer permits SharedBuffer {
     }
 
     /**
+     * Returns a buffer over CUDA device memory, which the caller owns and must not free during a call. A call on it begins
+     * after the work that is then queued on the default stream. When the call has ended, every stream sees the result.
+     *
+     * @throws CollectiveException if CUDA's driver is missing, or the range is not within one allocation on a device
+     */
+    public static TypedBuffer ofDevice(long address, DataType type, long count) {
+        if (count < 0 || count > Long.MAX_VALUE / type.byteSize()) {
+            throw new IllegalArgumentException("A buffer cannot have " + count + " elements");
+        }
+        try {
+            return new TypedBuffer(type, DevicePlace.span(address, count * type.byteSize()));
+        } catch (RuntimeException e) {
+            // Naming the bridge's exception here would make every program load it.
+            throw new CollectiveException(String.valueOf(e.getMessage()), List.of(), e);
+        }
+    }
+
+    /**
      * Joins buffers of one type end to end, for example to reduce many gradient arrays in one call. An empty buffer may
      * have any type.
      */
@@ -114,6 +134,12 @@ public sealed class TypedBuffer permits SharedBuffer {
         }
         BufferView joined =
                 CompositeView.of(Arrays.stream(parts).map(part -> part.view).toList());
+        DevicePlace first = joined.spans().getFirst().device();
+        if (!joined.spans().stream()
+                .map(ContiguousView::device)
+                .allMatch(place -> place == null ? first == null : first != null && place.isOnSameGpuAs(first))) {
+            throw new IllegalArgumentException("concat needs buffers that are all on the host, or all on one GPU");
+        }
         if (joined instanceof CompositeView pieces && pieces.hasOverlappingParts()) {
             throw new IllegalArgumentException("concat needs buffers that do not overlap");
         }
@@ -150,6 +176,20 @@ public sealed class TypedBuffer permits SharedBuffer {
         return new TypedBuffer(type, StridedView.of(view, blocks, blockLength * size, stride * size));
     }
 
+    /**
+     * Returns the same device buffer, whose calls begin after the work that is then queued on this CUDA stream.
+     *
+     * @param stream a {@code CUstream} or {@code cudaStream_t} of the primary context of the buffer's device
+     * @throws IllegalStateException if the buffer is in host memory
+     */
+    public final TypedBuffer onStream(long stream) {
+        if (!view.isOnDevice()) {
+            throw new IllegalStateException(
+                    "Only a buffer from ofDevice has a stream, but " + this + " is in host memory");
+        }
+        return new TypedBuffer(type, view.onStream(stream));
+    }
+
     public final DataType type() {
         return type;
     }
@@ -164,6 +204,9 @@ public sealed class TypedBuffer permits SharedBuffer {
      * @throws IllegalStateException if the buffer is strided or concatenated
      */
     public final MemorySegment segment() {
+        if (view.isOnDevice()) {
+            throw new IllegalStateException("The host cannot access device memory, so it has no segment");
+        }
         if (view instanceof ContiguousView span) {
             return span.segment();
         }

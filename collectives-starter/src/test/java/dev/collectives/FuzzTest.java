@@ -75,7 +75,7 @@ class FuzzTest {
     private static String classPath() {
         return Stream.of(System.getProperty("java.class.path").split(":", -1))
                 .filter(entry -> !entry.endsWith(".jar")
-                        || entry.matches(".*/(ucx-bridge|collectives-core|jazzer|assertj|slf4j-api)[^/]*"))
+                        || entry.matches(".*/(ucx-bridge|cuda-bridge|collectives-core|jazzer|assertj|slf4j-api)[^/]*"))
                 .collect(joining(":"));
     }
 }

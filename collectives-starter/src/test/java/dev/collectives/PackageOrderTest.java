@@ -55,8 +55,8 @@ class PackageOrderTest {
             ".internal.hazelcast.member",
             ".internal.hazelcast.rendezvous");
 
-    private static final JavaClasses CLASSES =
-            LibraryClasses.ALL.that(JavaClass.Predicates.resideOutsideOfPackage("dev.collectives.ucx.."));
+    private static final JavaClasses CLASSES = LibraryClasses.ALL.that(
+            JavaClass.Predicates.resideOutsideOfPackages("dev.collectives.ucx..", "dev.collectives.cuda.."));
 
     @Test
     void everyPackageHasItsPlace() {

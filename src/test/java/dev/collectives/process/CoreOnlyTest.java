@@ -39,10 +39,17 @@ class CoreOnlyTest {
     @Test
     void theyHaveNoSpringHazelcastJacksonOrLoggingBackEnd() throws IOException {
         assertThat(artifacts("core"))
-                .containsExactlyInAnyOrder("collectives-core", "ucx-bridge", "jucx", "slf4j-api", "jspecify");
+                .containsExactlyInAnyOrder(
+                        "collectives-core", "ucx-bridge", "cuda-bridge", "jucx", "slf4j-api", "jspecify");
         assertThat(artifacts("mpi"))
                 .containsExactlyInAnyOrder(
-                        "collectives-mpi", "collectives-core", "ucx-bridge", "jucx", "slf4j-api", "jspecify");
+                        "collectives-mpi",
+                        "collectives-core",
+                        "ucx-bridge",
+                        "cuda-bridge",
+                        "jucx",
+                        "slf4j-api",
+                        "jspecify");
     }
 
     @Test

@@ -11,8 +11,13 @@ import java.util.List;
 /** A local Maven repository that shares the developer's downloads, but nothing that an earlier build installed. */
 final class ScratchRepository {
     /** The modules that {@code ./collectives install} installs. */
-    static final List<String> MODULES =
-            List.of("ucx-bridge", "collectives-core", "collectives-mpi", "collectives-test", "collectives-starter");
+    static final List<String> MODULES = List.of(
+            "ucx-bridge",
+            "cuda-bridge",
+            "collectives-core",
+            "collectives-mpi",
+            "collectives-test",
+            "collectives-starter");
 
     private static final String VERSION = System.getProperty("project.version");
 

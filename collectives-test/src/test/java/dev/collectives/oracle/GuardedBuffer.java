@@ -6,6 +6,7 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.DataType;
 import dev.collectives.SharedBuffer;
 import dev.collectives.TypedBuffer;
+import dev.collectives.internal.tooling.DeviceBuffer;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
@@ -24,7 +25,14 @@ final class GuardedBuffer {
         SWAPPED_HEAP,
         SWAPPED_DIRECT,
         STRIDED,
-        CONCATENATED
+        CONCATENATED,
+        DEVICE,
+        STRIDED_DEVICE,
+        CONCATENATED_DEVICE;
+
+        boolean isOnDevice() {
+            return compareTo(DEVICE) >= 0;
+        }
     }
 
     /** The value of every byte that nothing has written. */
@@ -36,6 +44,10 @@ final class GuardedBuffer {
     private final ReferenceArithmetic element;
     private final MemorySegment memory;
     private final ByteOrder order;
+
+    /** Null for host memory. Otherwise {@link #memory} is its copy on the host. */
+    private final DeviceBuffer device;
+
     /** Maps an element's index to its byte offset in the memory. */
     private final LongUnaryOperator offset;
 
@@ -55,7 +67,9 @@ final class GuardedBuffer {
         order = swapped == ByteOrder.nativeOrder().equals(ByteOrder.LITTLE_ENDIAN)
                 ? ByteOrder.BIG_ENDIAN
                 : ByteOrder.LITTLE_ENDIAN;
+        device = kind.isOnDevice() ? new DeviceBuffer(collectives.rank(), room) : null;
         TypedBuffer all = switch (kind) {
+            case DEVICE, STRIDED_DEVICE, CONCATENATED_DEVICE -> device.onDevice(DataType.INT8);
             case ARRAY, STRIDED ->
                 element.width == 8
                         ? TypedBuffer.of(new double[room / 8])
@@ -72,19 +86,23 @@ final class GuardedBuffer {
             case SWAPPED_DIRECT ->
                 TypedBuffer.of(ByteBuffer.allocateDirect(room).order(order), DataType.INT8);
         };
-        memory = all.segment().fill(BLANK);
+        memory = (device == null ? all.segment() : device.onHost()).fill(BLANK);
+        if (device != null) {
+            device.upload();
+        }
         TypedBuffer inside =
                 all.as(DataType.INT8).slice(GUARD, 2 * (bytes + 3 * size)).as(type);
         int head = count / 3;
         buffer = switch (kind) {
-            case STRIDED -> inside.strided((count + 2) / 3, 3, 5).slice(0, count);
-            case CONCATENATED ->
+            case STRIDED, STRIDED_DEVICE ->
+                inside.strided((count + 2) / 3, 3, 5).slice(0, count);
+            case CONCATENATED, CONCATENATED_DEVICE ->
                 TypedBuffer.concat(inside.slice(count, head), inside.slice(0, 0), inside.slice(0, count - head));
             default -> inside.slice(0, count);
         };
         offset = switch (kind) {
-            case STRIDED -> i -> GUARD + (i / 3 * 5 + i % 3) * size;
-            case CONCATENATED -> i -> GUARD + (i < head ? count + i : i - head) * size;
+            case STRIDED, STRIDED_DEVICE -> i -> GUARD + (i / 3 * 5 + i % 3) * size;
+            case CONCATENATED, CONCATENATED_DEVICE -> i -> GUARD + (i < head ? count + i : i - head) * size;
             default -> i -> GUARD + i * size;
         };
     }
@@ -94,11 +112,28 @@ final class GuardedBuffer {
      * much faster.
      */
     byte[] snapshot() {
-        return memory.toArray(JAVA_BYTE);
+        return downloaded().toArray(JAVA_BYTE);
     }
 
     void restore(byte[] image) {
         memory.copyFrom(MemorySegment.ofArray(image));
+        if (device != null) {
+            // It is still queued when the call is made, which must wait for it.
+            device.queueUpload();
+        }
+    }
+
+    void close() {
+        if (device != null) {
+            device.close();
+        }
+    }
+
+    private MemorySegment downloaded() {
+        if (device != null) {
+            device.download();
+        }
+        return memory;
     }
 
     void write(byte[] image, long index, long[] value) {
@@ -122,7 +157,7 @@ final class GuardedBuffer {
     }
 
     long firstDifferenceFrom(byte[] image) {
-        return memory.mismatch(MemorySegment.ofArray(image));
+        return downloaded().mismatch(MemorySegment.ofArray(image));
     }
 
     private int byteOf(int field, int significance) {

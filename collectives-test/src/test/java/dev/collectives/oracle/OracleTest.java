@@ -32,7 +32,7 @@ class OracleTest {
      * Sizes in bytes at which the code path changes: a ring's cell, a vector, the zero-copy threshold, a fragment and a
      * segment.
      */
-    private static final int[] TINY_BOUNDARIES = {0, 8, 16, 48, 64, 128, 256, 512, 4096, 9000};
+    static final int[] TINY_BOUNDARIES = {0, 8, 16, 48, 64, 128, 256, 512, 4096, 9000};
 
     private static final int[] SHORT_BOUNDARIES = {0, 8, 16, 48, 64, 128, 1000, 4096};
     private static final int[] LONG_BOUNDARIES = {32 << 10, 64 << 10, 256 << 10, 1 << 20};
@@ -40,7 +40,7 @@ class OracleTest {
     private static final int MAX_RANKS = 9;
 
     /** Returns a view of the group for each operation, which forces its n-th algorithm, modulo their number. */
-    private static Function<Operation, CollectiveTemplate> forcing(CollectiveTemplate group, int n) {
+    static Function<Operation, CollectiveTemplate> forcing(CollectiveTemplate group, int n) {
         TuningHooks hooks = new TuningHooks(group);
         Map<Operation, CollectiveTemplate> views = new EnumMap<>(Operation.class);
         for (Operation operation : Operation.values()) {
@@ -128,7 +128,13 @@ class OracleTest {
                     for (Planner planner : AlgorithmCatalog.BUILT_IN.candidates(problem, true)) {
                         CollectiveTemplate group = hooks.forcing(operation, planner);
                         for (int repeat = Soak.size(2, 40); repeat > 0; repeat--) {
-                            new RandomCall(group, operation, random.nextLong(), TINY_BOUNDARIES, ReduceOp.AVG::equals)
+                            new RandomCall(
+                                            group,
+                                            operation,
+                                            random.nextLong(),
+                                            TINY_BOUNDARIES,
+                                            ReduceOp.AVG::equals,
+                                            false)
                                     .run();
                         }
                     }

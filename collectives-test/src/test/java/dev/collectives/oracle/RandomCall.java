@@ -51,16 +51,17 @@ final class RandomCall {
     private int round;
 
     RandomCall(CollectiveTemplate collectives, Operation operation, long seed, int[] boundaries) {
-        this(collectives, operation, seed, boundaries, _ -> true);
+        this(collectives, operation, seed, boundaries, _ -> true, false);
     }
 
-    /** Creates a call with one of the operators that {@code allowed} accepts. */
+    /** Creates a call with one of the operators that {@code allowed} accepts. With {@code devices}, most buffers are on one. */
     RandomCall(
             CollectiveTemplate collectives,
             Operation operation,
             long seed,
             int[] boundaries,
-            Predicate<ReduceOp> allowed) {
+            Predicate<ReduceOp> allowed,
+            boolean devices) {
         this.collectives = collectives;
         this.seed = seed;
         collective = Collective.of(operation);
@@ -86,9 +87,22 @@ final class RandomCall {
                 && collective.output(rank == root) != Part.NONE;
         List<GuardedBuffer.Kind> kinds = Arrays.stream(GuardedBuffer.Kind.values())
                 .filter(kind -> kind != GuardedBuffer.Kind.CONFINED || form == Form.BLOCKING)
+                .filter(kind -> !kind.isOnDevice())
                 .toList();
-        inKind = own.nextInt(4) == 0 ? GuardedBuffer.Kind.SHARED : pick(own, kinds);
-        outKind = pick(own, kinds);
+        GuardedBuffer.Kind hostInKind = own.nextInt(4) == 0 ? GuardedBuffer.Kind.SHARED : pick(own, kinds);
+        GuardedBuffer.Kind hostOutKind = pick(own, kinds);
+        inKind = devices ? mostlyOnDevice(own, hostInKind) : hostInKind;
+        outKind = devices ? mostlyOnDevice(own, hostOutKind) : hostOutKind;
+    }
+
+    /** A strided view takes a copy for each of its short runs, so it is kept to short calls. */
+    private GuardedBuffer.Kind mostlyOnDevice(SplittableRandom random, GuardedBuffer.Kind onHost) {
+        return switch (random.nextInt(8)) {
+            case 0, 1 -> onHost;
+            case 2 -> GuardedBuffer.Kind.CONCATENATED_DEVICE;
+            case 3 -> count < 1000 ? GuardedBuffer.Kind.STRIDED_DEVICE : GuardedBuffer.Kind.DEVICE;
+            default -> GuardedBuffer.Kind.DEVICE;
+        };
     }
 
     private static <T> T pick(SplittableRandom random, List<T> choices) {
@@ -150,6 +164,10 @@ final class RandomCall {
                 }
             }
             toClose.forEach(SharedBuffer::close);
+            in.close();
+            if (!inPlace) {
+                out.close();
+            }
         } catch (AssertionError | RuntimeException e) {
             throw new AssertionError(
                     "%s of %d %s by %s, root %d, seed %d; rank %d of %d: %s, %s to %s"

@@ -132,7 +132,7 @@ final class ConfinedRank {
     /** A class in a folder needs a descriptor to load. One in an application's jar, which stays open, does not. */
     private static void loadClassesInFolders() throws IOException, ClassNotFoundException {
         for (String entry : System.getProperty("java.class.path").split(":", -1)) {
-            if (entry.matches(".*/(collectives-core|ucx-bridge)/target/classes/?")) {
+            if (entry.matches(".*/(collectives-core|ucx-bridge|cuda-bridge)/target/classes/?")) {
                 try (Stream<Path> files = Files.walk(Path.of(entry))) {
                     for (Path file : files.toList()) {
                         String name = Path.of(entry).relativize(file).toString();

@@ -67,6 +67,9 @@ final class Ucp {
     /** These forbid immediate completion, because a receive that completed at once would not report its tag. */
     static final long RECEIVE_PARAMETERS = requestParameters(UCP_OP_ATTR_FLAG_NO_IMM_CMPL, 0);
 
+    static final long DEVICE_SEND_PARAMETERS = onDevice(requestParameters(0, 0));
+    static final long DEVICE_RECEIVE_PARAMETERS = onDevice(requestParameters(UCP_OP_ATTR_FLAG_NO_IMM_CMPL, 0));
+
     private static final long AM_PARAMETERS = requestParameters(UCP_OP_ATTR_FIELD_FLAGS, UCP_AM_SEND_FLAG_EAGER);
     static final long FORCE_CLOSE_PARAMETERS = requestParameters(UCP_OP_ATTR_FIELD_FLAGS, UCP_EP_CLOSE_FLAG_FORCE);
 
@@ -83,6 +86,11 @@ final class Ucp {
         parameters.set(JAVA_INT, RequestParam.OP_ATTR_MASK, attributes | UCP_OP_ATTR_FIELD_MEMORY_TYPE);
         parameters.set(JAVA_INT, RequestParam.FLAGS, flags);
         return parameters.address();
+    }
+
+    private static long onDevice(long parameters) {
+        Libc.at(parameters, STRUCT_BYTES).set(JAVA_INT, RequestParam.MEMORY_TYPE, RequestParam.UCS_MEMORY_TYPE_CUDA);
+        return parameters;
     }
 
     /** Returns a copy of request parameters that also has the handle of registered memory. The caller frees it. */

@@ -63,6 +63,12 @@ public final class UcxEndpoint implements AutoCloseable {
         request.started(Ucp.send(handle(), address, bytes, tag, parameters, false), false);
     }
 
+    /** Starts a tagged send of CUDA memory, if the worker {@link UcxWorker#takesDeviceMemory}. */
+    public void sendFromDevice(UcxRequest request, long address, long bytes, long tag) {
+        request.requireIdle();
+        request.started(Ucp.send(handle(), address, bytes, tag, Ucp.DEVICE_SEND_PARAMETERS, false), false);
+    }
+
     /**
      * Starts an empty synchronous send, which completes only when the peer has matched it. Senders use it for flow
      * control.

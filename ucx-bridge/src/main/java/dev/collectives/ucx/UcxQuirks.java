@@ -35,6 +35,12 @@ public final class UcxQuirks {
      */
     private static final int SHORT_NAMESPACE_IDS = 22;
 
+    /**
+     * Older versions need a current CUDA context on each thread that makes progress. This is the earliest that has been
+     * seen to find the context by itself.
+     */
+    private static final int FINDS_CUDA_CONTEXT = 22;
+
     /** Says which IPC namespace two workers share, if any. */
     public enum IpcNamespace {
         SEPARATE,
@@ -72,6 +78,10 @@ public final class UcxQuirks {
                 || message.startsWith("failed to unpack remote key")
                 // Up to 1.15, only the transports that register memory read this default of ours.
                 || message.contains(" variable: UCX_RCACHE_MAX_UNRELEASED");
+    }
+
+    static boolean takesDeviceMemoryOnAnyThread(String version) {
+        return minorOf(version) >= FINDS_CUDA_CONTEXT;
     }
 
     private static int minorOf(String version) {

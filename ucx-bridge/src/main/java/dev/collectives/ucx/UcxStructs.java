@@ -52,8 +52,10 @@ final class UcxStructs {
                 ADDRESS.withName("memh"));
         static final long OP_ATTR_MASK = offset(LAYOUT, "op_attr_mask");
         static final long FLAGS = offset(LAYOUT, "flags");
+        static final long MEMORY_TYPE = offset(LAYOUT, "memory_type");
         static final long MEMH = offset(LAYOUT, "memh");
 
+        static final int UCS_MEMORY_TYPE_CUDA = 1;
         static final int UCP_OP_ATTR_FIELD_FLAGS = 1 << 4;
         static final int UCP_OP_ATTR_FIELD_MEMORY_TYPE = 1 << 6;
         static final int UCP_OP_ATTR_FIELD_MEMH = 1 << 8;

@@ -29,6 +29,7 @@ public final class UcxWorker implements AutoCloseable {
     private final UcpWorker worker;
     private final long handle;
     private final int settingsHash;
+    private final boolean takesDeviceMemory;
     private final Arena callbacks = Arena.ofShared();
     private final ActiveMessages messages = new ActiveMessages(this);
     private final HeartbeatMessages heartbeats = new HeartbeatMessages();
@@ -67,6 +68,8 @@ public final class UcxWorker implements AutoCloseable {
             throw e;
         }
         handle = worker.getNativeId();
+        takesDeviceMemory = UcxQuirks.takesDeviceMemoryOnAnyThread(Ucp.version())
+                && (context.getMemoryTypesMask() & (1L << UcxStructs.RequestParam.UCS_MEMORY_TYPE_CUDA)) != 0;
         events.watchWorker(worker.getEventFD());
         messages.listen();
         heartbeats.listen(this);
@@ -193,6 +196,17 @@ public final class UcxWorker implements AutoCloseable {
         request.requireIdle();
         long parameters = registration == null ? Ucp.RECEIVE_PARAMETERS : registration.receiveParameters();
         request.started(Ucp.receive(handle(), address, bytes, tag, mask, parameters), true);
+    }
+
+    /** Starts a receive into CUDA memory, if this worker {@link #takesDeviceMemory}. */
+    public void receiveOnDevice(UcxRequest request, long address, long bytes, long tag, long mask) {
+        request.requireIdle();
+        request.started(Ucp.receive(handle(), address, bytes, tag, mask, Ucp.DEVICE_RECEIVE_PARAMETERS), true);
+    }
+
+    /** Returns whether UCX has been built with CUDA, has found its driver, and may use its transports. */
+    public boolean takesDeviceMemory() {
+        return takesDeviceMemory;
     }
 
     /** Drives all communication. Returns whether anything happened. */

@@ -33,7 +33,7 @@ import org.springframework.util.unit.DataSize;
 
 @Component
 final class BenchCommand {
-    /** The options that {@code --kinds}, {@code --cold} and {@code --compressed} would ignore. */
+    /** The options that {@code --kinds} and the other programs of their own would ignore. */
     private static final List<String> CASE_OPTIONS =
             List.of("op", "bytes", "memory", "type", "form", "format", "plot", "json");
 
@@ -47,9 +47,9 @@ final class BenchCommand {
             name = "bench",
             description = "Times collective calls",
             help = "bench" + WorldTarget.USAGE
-                    + " [--op a,b|all] [--bytes a,b] [--memory heap|native|shared] [--type double|float|long]"
+                    + " [--op a,b|all] [--bytes a,b] [--memory heap|native|shared|device] [--type double|float|long]"
                     + " [--form blocking|async|persistent|hazelcast] [--format table|plain|csv|json] [--json] [--plot F.svg] [--no-vectors]"
-                    + " [--kinds a,b|all] [--cold] [--compressed]")
+                    + " [--kinds a,b|all] [--cold] [--compressed] [--check-device]")
     public void bench(
             @Option(description = WorldTarget.RANKS) @Nullable Integer ranks,
             @Option(description = WorldTarget.MEMBERS) @Nullable String members,
@@ -61,7 +61,7 @@ final class BenchCommand {
                             description = "One rank's contribution, or its block for each peer",
                             defaultValue = "8,1KB,64KB,1MB,16MB")
                     DataSize[] bytes,
-            @Option(description = "Where the buffers are: heap, native or shared", defaultValue = "heap")
+            @Option(description = "Where the buffers are: heap, native, shared or device", defaultValue = "heap")
                     BufferLocation memory,
             @Option(description = "double, float or long", defaultValue = "double") ElementType type,
             @Option(
@@ -83,6 +83,10 @@ final class BenchCommand {
                             description =
                                     "Instead compares the time and the error of compressed allreduces of 4 MiB with a plain one")
                     boolean compressed,
+            @Option(
+                            longName = "check-device",
+                            description = "Instead checks the results of every operation on GPU memory")
+                    boolean checkDevice,
             CommandContext context)
             throws InterruptedException {
         WorldTarget target = new WorldTarget(ranks, members);
@@ -92,15 +96,17 @@ final class BenchCommand {
         }
         JvmProfile jvm = noVectors ? JvmProfile.WITHOUT_VECTORS : JvmProfile.PEAK_SPEED;
         int size = requireNonNullElse(ranks, WorldConnector.DEFAULT_RANKS);
-        long comparisons = Stream.of(kinds != null, cold, compressed)
+        long comparisons = Stream.of(kinds != null, cold, compressed, checkDevice)
                 .filter(Boolean::booleanValue)
                 .count();
         if (comparisons > 0) {
             if (isRunning || comparisons > 1 || CASE_OPTIONS.stream().anyMatch(new ParsedOptions(context)::isGiven)) {
                 throw CommandException.wrongUsage(
-                        "--kinds, --cold and --compressed need ranks of their own, and take no other option but --ranks and --no-vectors");
+                        "--kinds, --cold, --compressed and --check-device need ranks of their own, and take no other option but --ranks and --no-vectors");
             }
-            if (compressed) {
+            if (checkDevice) {
+                RankLauncher.run(DeviceCheckRank.class, size, jvm, _ -> DeviceCheckRank.TASK);
+            } else if (compressed) {
                 RankLauncher.run(CompressedRank.class, size, jvm, _ -> CompressedRank.TASK);
             } else if (kinds == null) {
                 RankLauncher.run(ColdRank.class, size, jvm, _ -> ColdRank.TASK);

@@ -10,6 +10,7 @@ import dev.collectives.app.timing.BufferLocation;
 import dev.collectives.app.timing.CallTimer;
 import dev.collectives.app.timing.JitWarmUp;
 import dev.collectives.app.timing.Measurement;
+import dev.collectives.internal.tooling.DeviceBuffer;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.Writer;
@@ -49,23 +50,27 @@ final class BenchRank implements RankProgram<BenchRank.Task> {
 
     List<Measurement> measure(List<BenchmarkCase> cases, BufferLocation memory, Consumer<Measurement> listener)
             throws InterruptedException {
+        if (memory == BufferLocation.DEVICE) {
+            DeviceBuffer.requireGpu();
+        }
         progress("Warming up");
         JitWarmUp warmUp = new JitWarmUp(world);
         warmUp.runMixedCalls(
                 cases.stream().map(BenchmarkCase::operation).distinct().toList());
         List<Measurement> measurements = new ArrayList<>();
+        int begun = 0;
         for (BenchmarkCase next : cases) {
             progress("%s of %s: %s, %s bytes"
-                    .formatted(
-                            measurements.size() + 1,
-                            cases.size(),
-                            next.operation().label(),
-                            next.bytes()));
-            try (CallTimer timer = new CallTimer(world, next, memory)) {
-                warmUp.untilCompiled(() -> timer.run(next.rounds() / 10));
-                measurements.add(warmUp.withoutCompiling(timer::measure));
+                    .formatted(++begun, cases.size(), next.operation().label(), next.bytes()));
+            boolean comparesCopies =
+                    memory == BufferLocation.DEVICE && next.operation().isCollective();
+            for (boolean copies : comparesCopies ? List.of(false, true) : List.of(false)) {
+                try (CallTimer timer = new CallTimer(world, next, memory, copies)) {
+                    warmUp.untilCompiled(() -> timer.run(next.rounds() / 10));
+                    measurements.add(warmUp.withoutCompiling(timer::measure));
+                }
+                listener.accept(measurements.getLast());
             }
-            listener.accept(measurements.getLast());
         }
         return measurements;
     }

@@ -16,12 +16,14 @@ import java.util.stream.Stream;
 /** The options of a bundle's {@code run}. A bundle has no room for Spring Shell, so this reads them. */
 final class BundleOptions {
     static final String USAGE = """
-            Usage: run [--ranks 2] [--op a,b] [--bytes a,b] [--memory heap|native|shared] [--rounds 5]
+            Usage: run [--ranks 2] [--op a,b] [--bytes a,b] [--memory heap|native|shared|device] [--rounds 5]
                    run [--ranks 2] --kinds a,b|all
                    run [--ranks 2] --cold
+                   run [--ranks 2] --check-device
 
             Times this library and Open MPI in turns on this host, checks the library's results, and prints the ratios.
-            --kinds compares types, operators and views with doubles, and --cold a new JVM's first calls with warm ones.""";
+            --kinds compares types, operators and views with doubles, and --cold a new JVM's first calls with warm ones.
+            --memory device compares calls on GPU memory with copies to the host, and --check-device checks their results.""";
 
     private static final Map<String, String> DEFAULTS = Map.of(
             "--ranks", "2",
@@ -39,7 +41,7 @@ final class BundleOptions {
     BundleOptions(List<String> words) {
         for (Iterator<String> rest = words.iterator(); rest.hasNext(); ) {
             String[] option = rest.next().split("=", 2);
-            if (option.length == 1 && option[0].equals("--cold")) {
+            if (option.length == 1 && List.of("--cold", "--check-device").contains(option[0])) {
                 given.put(option[0], "");
             } else if (!DEFAULTS.containsKey(option[0])) {
                 throw CommandException.wrongUsage("run does not take '" + option[0] + "'. See run --help");
@@ -51,20 +53,29 @@ final class BundleOptions {
         }
         RankProcesses.checkSize(ranks());
         CommandException.requireRange("--rounds", rounds(), 1, MAX_ROUNDS);
-        if (compares()) {
+        if (timesCases()) {
             BenchmarkCases.requireUsable(cases(), memory());
         } else if (given.keySet().stream()
                         .filter(name -> !name.equals("--ranks"))
                         .count()
                 > 1) {
-            throw CommandException.wrongUsage("--kinds and --cold take no other option but --ranks");
-        } else if (!isCold()) {
+            throw CommandException.wrongUsage("--kinds, --cold and --check-device take no other option but --ranks");
+        } else if (given.containsKey("--kinds")) {
             kinds().requireKnown();
         }
     }
 
+    boolean timesCases() {
+        return !isCold() && !checksDevice() && !given.containsKey("--kinds");
+    }
+
+    /** The bundle's Open MPI takes no device memory. */
     boolean compares() {
-        return !isCold() && !given.containsKey("--kinds");
+        return timesCases() && memory() != BufferLocation.DEVICE;
+    }
+
+    boolean checksDevice() {
+        return given.containsKey("--check-device");
     }
 
     boolean isCold() {
@@ -109,7 +120,7 @@ final class BundleOptions {
         return Stream.of(BufferLocation.values())
                 .filter(memory -> memory.name().equalsIgnoreCase(value("--memory")))
                 .findFirst()
-                .orElseThrow(() -> CommandException.wrongUsage("--memory must be heap, native or shared"));
+                .orElseThrow(() -> CommandException.wrongUsage("--memory must be heap, native, shared or device"));
     }
 
     private String value(String option) {

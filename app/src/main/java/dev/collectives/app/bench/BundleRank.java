@@ -14,9 +14,17 @@ public final class BundleRank {
         PrintWriter out = new PrintWriter(System.out, true, System.out.charset());
         try (CollectiveWorld joined = CollectiveWorld.builder().join()) {
             CollectiveTemplate world = joined.template();
-            if (options.compares()) {
+            if (options.checksDevice()) {
+                new DeviceCheckRank(world).run(DeviceCheckRank.TASK, out);
+            } else if (options.timesCases()) {
                 new BenchRank(world)
-                        .run(new BenchRank.Task(options.cases(), options.memory(), OutputFormat.PLAIN, null), out);
+                        .run(
+                                new BenchRank.Task(
+                                        options.cases(),
+                                        options.memory(),
+                                        options.compares() ? OutputFormat.PLAIN : OutputFormat.TABLE,
+                                        null),
+                                out);
             } else if (options.isCold()) {
                 new ColdRank(world).run(ColdRank.TASK, out);
             } else {

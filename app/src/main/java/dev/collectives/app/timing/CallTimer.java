@@ -30,13 +30,24 @@ public final class CallTimer implements AutoCloseable {
     private final long[] nanos;
 
     /** The buffer that is passed as the call's input. In a broadcast, ranks other than the root pass their output. */
+    private final BufferLocation.FillableBuffer source;
+
     private final TypedBuffer data;
+    private final TypedBuffer result;
+
+    /** Whether device memory is copied to the host before each call and back after it, as a user could do by hand. */
+    private final boolean copies;
 
     private final @Nullable Workload workload;
     private @Nullable PersistentCollective prepared;
     private @Nullable HazelcastAllReduce baseline;
 
     public CallTimer(CollectiveTemplate world, BenchmarkCase benchmarkCase, BufferLocation memory) {
+        this(world, benchmarkCase, memory, false);
+    }
+
+    public CallTimer(CollectiveTemplate world, BenchmarkCase benchmarkCase, BufferLocation memory, boolean copies) {
+        this.copies = copies;
         this.world = world;
         this.benchmarkCase = benchmarkCase;
         operation = benchmarkCase.operation();
@@ -52,12 +63,13 @@ public final class CallTimer implements AutoCloseable {
         }
         blocks = Layout.of(
                 LongStream.generate(benchmarkCase::count).limit(world.size()).toArray());
-        data = (operation == TimedOperation.BROADCAST && rank != TimedOperation.ROOT ? out : in).buffer();
+        source = operation == TimedOperation.BROADCAST && rank != TimedOperation.ROOT ? out : in;
+        data = copies ? source.buffer() : source.operand();
+        result = copies ? out.buffer() : out.operand();
         nanos = new long[benchmarkCase.rounds()];
-        workload =
-                operation.isCollective() ? null : new Workload(benchmarkCase, rank, world.size(), data, out.buffer());
+        workload = operation.isCollective() ? null : new Workload(benchmarkCase, rank, world.size(), data, result);
         if (benchmarkCase.form() == CallMode.PERSISTENT) {
-            prepared = operation.prepare(world.persistent(), data, out.buffer(), blocks);
+            prepared = operation.prepare(world.persistent(), data, result, blocks);
         } else if (benchmarkCase.form() == CallMode.HAZELCAST) {
             baseline = new HazelcastAllReduce(world);
         }
@@ -90,7 +102,7 @@ public final class CallTimer implements AutoCloseable {
     }
 
     /** Measures with at most as many rounds as the case has. */
-    Measurement measure(int rounds) {
+    public Measurement measure(int rounds) {
         run(rounds / 2);
         run(rounds);
         check((source, _) -> (rounds - 1) % INPUT_PERIOD + source);
@@ -100,7 +112,11 @@ public final class CallTimer implements AutoCloseable {
         checkElementPositions();
         double busBytes = benchmarkCase.bytes() * operation.busBlocks(world.size());
         return new Measurement(
-                operation.label(), benchmarkCase.bytes(), micros[0], micros[1], busBytes / micros[0] / 1e3);
+                operation.label() + (copies ? "-copied" : ""),
+                benchmarkCase.bytes(),
+                micros[0],
+                micros[1],
+                busBytes / micros[0] / 1e3);
     }
 
     private void run(CollectiveTemplate caller, int rounds) {
@@ -121,15 +137,23 @@ public final class CallTimer implements AutoCloseable {
             return workload.time(caller);
         }
         long start = System.nanoTime();
+        if (copies && !source.equals(out)) {
+            in.download();
+        }
         switch (benchmarkCase.form()) {
-            case BLOCKING -> operation.call(caller, data, out.buffer(), blocks);
+            case BLOCKING -> operation.call(caller, data, result, blocks);
             case ASYNC ->
-                operation.prepare(caller.async(), data, out.buffer(), blocks).await();
+                operation.prepare(caller.async(), data, result, blocks).await();
             case PERSISTENT -> {
                 requireNonNull(prepared).start();
                 prepared.await();
             }
-            case HAZELCAST -> requireNonNull(baseline).sum(data, out.buffer());
+            case HAZELCAST -> requireNonNull(baseline).sum(data, result);
+        }
+        if (copies
+                && operation.givesResultTo(rank, world.size())
+                && (operation != TimedOperation.BROADCAST || source.equals(out))) {
+            out.upload();
         }
         return System.nanoTime() - start;
     }
@@ -144,14 +168,16 @@ public final class CallTimer implements AutoCloseable {
         for (int index = 0; index < in.buffer().count(); index++) {
             benchmarkCase.element().set(input, index, distinct.at(rank, index));
         }
+        in.upload();
         out.fill(Integer.MAX_VALUE);
         timeCall(world);
         check(distinct);
     }
 
     private void check(ExpectedResults.Inputs inputs) {
-        new ExpectedResults(benchmarkCase, rank, world.size(), inputs)
-                .check(operation == TimedOperation.BROADCAST ? data : out.buffer());
+        BufferLocation.FillableBuffer checked = operation == TimedOperation.BROADCAST ? source : out;
+        checked.download();
+        new ExpectedResults(benchmarkCase, rank, world.size(), inputs).check(checked.buffer());
     }
 
     @Override

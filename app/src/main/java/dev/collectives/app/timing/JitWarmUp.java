@@ -62,7 +62,7 @@ public final class JitWarmUp {
                     addReductions(calls, in.buffer().as(type), out.buffer().as(type));
                 }
             }
-            for (BufferLocation memory : BufferLocation.values()) {
+            for (BufferLocation memory : List.of(BufferLocation.HEAP, BufferLocation.NATIVE, BufferLocation.SHARED)) {
                 for (TimedOperation operation : operations) {
                     if (operation == TimedOperation.LATE || (operation.isAsync() && memory == BufferLocation.NATIVE)) {
                         continue;

@@ -10,8 +10,11 @@ import static dev.collectives.internal.config.Property.UCX_TRANSPORTS;
 import static dev.collectives.internal.config.Property.UCX_UNPACK_DIR;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.collectives.internal.topology.NearestCards;
+import dev.collectives.internal.topology.Sysfs;
 import dev.collectives.ucx.UcxSettings;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
@@ -33,11 +36,18 @@ final class UcxProperties {
         return new UcxSettings(
                 values.pathOrNull(UCX_HOME),
                 values.list(UCX_TRANSPORTS),
-                values.list(UCX_NET_DEVICES),
+                netDevices(values),
                 defaultNetDevice,
                 config(values),
                 connectsBySocket(values),
                 values.pathOrNull(UCX_UNPACK_DIR));
+    }
+
+    /** Where a transfer may use only some of the named devices, those are the ones nearest to this rank's GPU. */
+    private static List<String> netDevices(PropertyValues values) {
+        List<String> named = values.list(UCX_NET_DEVICES);
+        int rails = rails(values, UCX_RAILS).orElse(named.size());
+        return rails < named.size() ? NearestCards.toOwnGpu(named, rails, Sysfs.LIVE) : named;
     }
 
     static PortRange portRange(PropertyValues values) {

@@ -213,6 +213,10 @@ public final class GroupState {
                 loop.activate(this);
                 message.markPending(timeoutNanos);
                 matching.post(message);
+                RuntimeException unusable = message.deviceFailure();
+                if (unusable != null && !message.isDone()) {
+                    abort("failed with " + unusable, unusable);
+                }
             }
         } catch (Throwable thrown) {
             halt(thrown);

@@ -24,6 +24,9 @@ final class ProgressLoop {
     /** Asynchronous work below this size is usually awaited before a woken thread could reach it. */
     private static final long URGENT_WAKE_BYTES = 256 << 10;
 
+    /** A world of one has no progress thread, so a timer advances what waits for a device there. */
+    private static final long DEVICE_POLL_NANOS = 200_000;
+
     final EngineLock lock;
     final Ticker ticker;
     final Waiters waiters;
@@ -147,6 +150,12 @@ final class ProgressLoop {
         } while (progressed && progressThread == null);
         if (!task.isDone()) {
             wakeProgressThread(task.bytes() >= URGENT_WAKE_BYTES);
+            if (progressThread == null && task.isOnDevice()) {
+                LibraryThreads.poll(DEVICE_POLL_NANOS, () -> {
+                    tryProgress();
+                    return task.isDone() || closing;
+                });
+            }
         }
     }
 

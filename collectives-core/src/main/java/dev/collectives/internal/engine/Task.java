@@ -41,6 +41,11 @@ public abstract class Task {
 
     public abstract boolean buffersAreOpen();
 
+    /** Returns whether the task uses device memory, and so may have to wait even in a world of one. */
+    public boolean isOnDevice() {
+        return false;
+    }
+
     /** Returns whether the task has succeeded or failed. It needs no lock. */
     public final boolean isDone() {
         return !(boolean) PENDING.getAcquire(this);

@@ -169,7 +169,9 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
         if (Overlap.between(
                 ArgumentBinder.requireUsable(in, false, true), Buffers.view(ArgumentBinder.notNull(out, "output")))) {
             ArgumentBinder.requireSameMemory(in, out);
-            sent = Buffers.copyOnHeap(in);
+            sent = Buffers.view(in).isOnDevice()
+                    ? group().callOrAbort(() -> Buffers.copyOnHeap(in))
+                    : Buffers.copyOnHeap(in);
         }
         return group().messages().sendReceive(sent, destination, sendTag, out, source, receiveTag, timeoutNanos);
     }

@@ -71,7 +71,10 @@ public record Inspector(World world) {
             case "heap" -> SendKey.MemoryKind.UNPINNED;
             case "native" -> SendKey.MemoryKind.PINNED;
             case "shared" -> SendKey.MemoryKind.SHARED;
-            default -> throw new IllegalArgumentException("Memory is heap, native or shared, but got '" + memory + "'");
+            case "device" -> SendKey.MemoryKind.DEVICE;
+            default ->
+                throw new IllegalArgumentException(
+                        "Memory is heap, native, shared or device, but got '" + memory + "'");
         };
     }
 

@@ -11,24 +11,37 @@ import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * This rank's cache of its peers' shared buffers, and UCX's registration caches.
+ * This rank's cache of its peers' shared buffers and device memory, and UCX's registration caches.
  *
  * @param ucx null if UCX is not loaded, or does not report its caches
  */
 public record RcacheReport(
-        AttachmentCache.Statistics attachments, @Nullable List<UcxRcache> ucx) implements Report {
+        AttachmentCache.Statistics attachments, @Nullable List<UcxRcache> ucx, AttachmentCache.Statistics deviceHandles)
+        implements Report {
     static RcacheReport of(Transport transport) {
         return new RcacheReport(
                 transport.attachments(),
                 transport.links().stream().anyMatch(link -> link.kind() == LinkKind.UCX)
                         ? UcxRcache.read().orElse(null)
-                        : null);
+                        : null,
+                transport.deviceHandles());
     }
 
     @Override
     public String text() {
-        AttachmentCache.Statistics own = attachments;
-        TextTable ours = new TextTable("buffers", "bytes", "hits", "misses", "evictions", "invalidations", "fallbacks")
+        TextTable theirs = new TextTable("name", "regions", "bytes", "hits");
+        requireNonNullElse(ucx, List.<UcxRcache>of())
+                .forEach(cache -> theirs.row(
+                        cache.name(),
+                        Objects.toString(cache.regions(), TextTable.UNAVAILABLE),
+                        Objects.toString(cache.bytes(), TextTable.UNAVAILABLE),
+                        TextTable.UNAVAILABLE));
+        return "Attached shared buffers\n" + table(attachments) + "\n\nOpened device memory\n" + table(deviceHandles)
+                + "\n\nUCX's registration caches\n" + (ucx == null ? TextTable.UNAVAILABLE : theirs);
+    }
+
+    private static TextTable table(AttachmentCache.Statistics own) {
+        return new TextTable("buffers", "bytes", "hits", "misses", "evictions", "invalidations", "fallbacks")
                 .row(
                         own.count() + " of " + own.limits().count(),
                         own.bytes() + " of " + own.limits().bytes(),
@@ -37,14 +50,5 @@ public record RcacheReport(
                         own.evictions(),
                         own.invalidations(),
                         own.fallbacks());
-        TextTable theirs = new TextTable("name", "regions", "bytes", "hits");
-        requireNonNullElse(ucx, List.<UcxRcache>of())
-                .forEach(cache -> theirs.row(
-                        cache.name(),
-                        Objects.toString(cache.regions(), TextTable.UNAVAILABLE),
-                        Objects.toString(cache.bytes(), TextTable.UNAVAILABLE),
-                        TextTable.UNAVAILABLE));
-        return "Attached shared buffers\n" + ours + "\n\nUCX's registration caches\n"
-                + (ucx == null ? TextTable.UNAVAILABLE : theirs);
     }
 }

@@ -39,7 +39,9 @@ public enum ReportKind {
                         new Option("bytes", String.class, "Explains the choices at this size"),
                         new Option("op", String.class, "The operation to explain (default: allreduce)"),
                         new Option(
-                                "memory", String.class, "The sender's memory: heap, native or shared (default: heap)"),
+                                "memory",
+                                String.class,
+                                "The sender's memory: heap, native, shared or device (default: heap)"),
                         new Option("graphviz", boolean.class, "Prints the explanation as a Graphviz graph"),
                         JSON);
             case FLIGHTRECORDER ->

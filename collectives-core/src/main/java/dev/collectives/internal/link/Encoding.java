@@ -8,4 +8,10 @@ public interface Encoding {
     void encode(long offset, long address, long bytes);
 
     void decode(long offset, long address, long bytes);
+
+    /** Returns the bytes of memory that the transfer's first bytes stand for. */
+    long memoryBytes(long bytes);
+
+    /** Returns how many of the transfer's bytes depend only on the first bytes of memory. */
+    long bytesWithin(long memoryBytes);
 }

@@ -16,7 +16,15 @@ public enum Protocol {
     /** UCX sends straight from the user's memory. */
     DIRECT,
     /** The sender copies the payload into a staging buffer, and UCX sends that. */
-    STAGED;
+    STAGED,
+    /** Device memory passes through the host in fragments, whose download, transfer and upload overlap. */
+    PIPELINE,
+    /** The receiver opens the sender's device memory, and copies from it on the device. */
+    IPC;
+
+    boolean sends(SendKey.MemoryKind memory) {
+        return this == DIRECT || (this == PIPELINE || this == IPC) == (memory == SendKey.MemoryKind.DEVICE);
+    }
 
     public String label() {
         return name().toLowerCase(Locale.ROOT);

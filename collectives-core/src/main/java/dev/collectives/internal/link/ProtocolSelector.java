@@ -73,6 +73,7 @@ public final class ProtocolSelector<C> {
         SendKey key = SendKey.of(index);
         var table = new LowerEnvelope<>(
                 protocols.stream()
+                        .filter(protocol -> protocol.name().sends(key.memory()))
                         .flatMap(protocol -> protocol.candidates(key, costs, tuning).stream())
                         .toList(),
                 SendProtocol.ProtocolCandidate::estimate);

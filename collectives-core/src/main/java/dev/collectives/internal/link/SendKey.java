@@ -32,7 +32,9 @@ public record SendKey(MemoryKind memory, boolean contiguous, boolean reduces, bo
         /** A confined segment, which the link may also pass to UCX. */
         PINNED,
         /** A shared buffer, which a peer on this host may also read in place. */
-        SHARED
+        SHARED,
+        /** Memory on a GPU. It counts as contiguous only if it can be handed over whole, by its address. */
+        DEVICE
     }
 
     static int index(MemoryKind memory, boolean contiguous, int flags) {
@@ -52,19 +54,21 @@ public record SendKey(MemoryKind memory, boolean contiguous, boolean reduces, bo
     }
 
     /**
-     * Returns the keys that a send can have. Memory that is not contiguous is always copied, so it counts as unpinned.
+     * Returns the keys that a send can have. Host memory that is not contiguous is always copied, so it counts as unpinned.
      */
     public static List<SendKey> possible() {
         return IntStream.range(0, COUNT)
                 .mapToObj(SendKey::of)
-                .filter(key -> key.contiguous || key.memory == MemoryKind.UNPINNED)
+                .filter(key -> key.contiguous || key.memory == MemoryKind.UNPINNED || key.memory == MemoryKind.DEVICE)
                 .toList();
     }
 
     public String describe() {
         return String.join(
                 ", ",
-                contiguous ? memory.name().toLowerCase(Locale.ROOT) : "scattered",
+                contiguous
+                        ? memory.name().toLowerCase(Locale.ROOT)
+                        : memory == MemoryKind.DEVICE ? "scattered device" : "scattered",
                 reduces ? "reduce" : "copy",
                 blocking ? "blocking" : "async");
     }

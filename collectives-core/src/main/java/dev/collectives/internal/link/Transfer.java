@@ -48,6 +48,7 @@ public class Transfer {
 
     private @Nullable Transfer reply;
     private @Nullable Encoding encoding;
+    private @Nullable DeviceStages stages;
 
     private int flags = SendKey.BLOCKING;
     private boolean mustCopy;
@@ -67,6 +68,7 @@ public class Transfer {
         meanOf = 0;
         reply = null;
         encoding = null;
+        stages = null;
     }
 
     /** Sets what produces or takes the bytes, in place of memory. No link can reach those bytes directly. */
@@ -75,8 +77,18 @@ public class Transfer {
         this.encoding = encoding;
     }
 
-    public final boolean isEncoded() {
-        return encoding != null;
+    final void setStages(DeviceStages stages) {
+        this.stages = stages;
+    }
+
+    /** Returns null unless the transfer reads or writes device memory. */
+    public final @Nullable DeviceStages stages() {
+        return stages;
+    }
+
+    /** Returns whether the bytes on the link are those in memory. */
+    final boolean isPlain() {
+        return reduction == null && encoding == null;
     }
 
     /**
@@ -123,6 +135,9 @@ public class Transfer {
         limit = length;
         finished = false;
         mustCopy = false;
+        if (stages != null) {
+            stages.rewind();
+        }
     }
 
     /** Sets the properties of the enclosing call that affect the choice of protocol. */
@@ -140,15 +155,33 @@ public class Transfer {
 
     /** Returns the index of this send's {@link SendKey}. */
     final int key() {
+        if (stages != null) {
+            return SendKey.index(SendKey.MemoryKind.DEVICE, !overwritten && !mustCopy && stages.run() != null, flags);
+        }
         SendKey.MemoryKind kind = !memory.isStable() || overwritten || mustCopy
                 ? SendKey.MemoryKind.UNPINNED
                 : memory.allocation() == null ? SendKey.MemoryKind.PINNED : SendKey.MemoryKind.SHARED;
         return SendKey.index(kind, memory.isFlat(), flags);
     }
 
-    /** Lets a receive write only its first {@code bytes} bytes for now. */
-    public final void limitTo(long bytes) {
-        limit = bytes;
+    /** Lets the transfer touch only the first bytes of its memory for now. */
+    public final void limitToMemory(long bytes) {
+        limit = encoding == null ? bytes : encoding.bytesWithin(bytes);
+    }
+
+    /** Returns {@link #done} in bytes of memory. */
+    final long memoryDone() {
+        return encoding == null ? done : encoding.memoryBytes(done);
+    }
+
+    /** Returns how many bytes of its memory the transfer is done with, so that another may touch them. */
+    public final long settledBytes() {
+        return stages == null ? memoryDone() : stages.settledBytes();
+    }
+
+    /** Returns whether the link has finished, and all that has arrived is in its place. */
+    public final boolean isSettled() {
+        return finished && (stages == null || stages.isSettled());
     }
 
     public final BoundMemory memory() {
@@ -194,7 +227,9 @@ public class Transfer {
     }
 
     public final long address() {
-        return memory.address() + offset;
+        return stages == null
+                ? memory.address() + offset
+                : requireNonNull(stages.run()).address();
     }
 
     /** Copies the next bytes of a send to an address. */

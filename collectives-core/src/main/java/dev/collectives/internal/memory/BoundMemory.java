@@ -28,6 +28,10 @@ public final class BoundMemory {
     @Nullable
     IovCopier iov;
 
+    /** Null unless the memory is on a device. It is then never flat. */
+    @Nullable
+    DeviceOperand device;
+
     private long bytes;
     private long address;
     private boolean stable;
@@ -41,7 +45,7 @@ public final class BoundMemory {
      *     calls
      */
     public void bind(BufferView view, DataType type, Object world) {
-        if (view instanceof ContiguousView span && (!span.isSwapped() || type.byteSize() == 1)) {
+        if (view instanceof ContiguousView span && !span.isOnDevice() && (!span.isSwapped() || type.byteSize() == 1)) {
             Allocation owner = span.allocation();
             if (owner != null && owner.belongsTo(world)) {
                 bindAddress(span.address(), span.bytes());
@@ -59,6 +63,9 @@ public final class BoundMemory {
         }
         bindAddress(0, view.bytes());
         iov = cachedIov.bind(view, type, world);
+        if (view.isOnDevice() && view.bytes() > 0) {
+            device = new DeviceOperand(view, type);
+        }
     }
 
     /** Binds a run of a span. The base is its array only if that is of the given kind, and the run starts at a value. */
@@ -97,6 +104,7 @@ public final class BoundMemory {
         if (iov != null) {
             iov.unbind();
             iov = null;
+            device = null;
         }
         if (base != NO_BASE) {
             base = NO_BASE;
@@ -115,6 +123,19 @@ public final class BoundMemory {
 
     public long bytes() {
         return bytes;
+    }
+
+    public boolean isOnDevice() {
+        return device != null;
+    }
+
+    /** Returns whether a call that has started may touch the memory. On a device, the user's stream comes first. */
+    public boolean isReady() {
+        return device == null || device.isReady();
+    }
+
+    public @Nullable RuntimeException deviceFailure() {
+        return device == null ? null : device.failure;
     }
 
     public boolean isFlat() {
@@ -152,10 +173,14 @@ public final class BoundMemory {
                         || baseKind.segment(base).scope().isAlive();
     }
 
-    /** Tells the allocations that hold this memory that a call starts (1) or ends (-1). */
+    /** Notes that a call starts (1) or ends (-1). At its end, this waits for its copies on a device. */
     public void addUsers(int change) {
         if (allocation != null) {
             allocation.addUsers(change);
+        } else if (device != null && change > 0) {
+            device.begin();
+        } else if (device != null) {
+            device.end();
         } else if (iov != null) {
             iov.addUsers(change);
         }

@@ -37,6 +37,9 @@ public final class Buffers {
         BoundMemory target = new BoundMemory();
         source.bind(view(buffer), buffer.type(), source);
         target.bind(view(copy), buffer.type(), target);
+        if (source.device != null) {
+            source.device.awaitReady();
+        }
         BoundMemory.copy(source, 0, target, 0, source.bytes());
         return copy;
     }

@@ -66,7 +66,9 @@ final class BuiltInReduction extends Reduction {
 
     @Override
     public void complete(BoundMemory result, long offset, long bytes, int ranks) {
-        if (ranks == 0) {
+        if (result.device != null && (ranks == 0 || (average != null && ranks > 1))) {
+            result.device.update(result, offset, bytes, (host, length) -> complete(host, 0, length, ranks));
+        } else if (ranks == 0) {
             for (long done = 0; done < bytes; done += PATTERN_BYTES) {
                 BoundMemory.copy(identity, 0, result, offset + done, Math.min(PATTERN_BYTES, bytes - done));
             }

@@ -84,6 +84,11 @@ final class IovCopier implements BufferView.RunVisitor {
 
     @Override
     public void visit(ContiguousView span, long offset, long length) {
+        if (span.isOnDevice()) {
+            DeviceOperand.copy(span, offset, flat, position - flat.origin, length, gathering);
+            position += length;
+            return;
+        }
         if (span.isSwapped() && swap == null) {
             swap = new ByteSwap(type);
         }

@@ -57,6 +57,7 @@ public record SetupChecks(String bindAddress, List<String> members, int port, Fu
 
     private List<Check> run(List<MemberRecord> peers) {
         List<Check> checks = new ArrayList<>(HostChecks.all(Path.of("/proc"), Sysfs.LIVE));
+        checks.add(CudaCheck.of(Sysfs.LIVE));
         Optional<String> device = deviceOf(bindAddress);
         checks.add(Check.of(
                 "bind address",

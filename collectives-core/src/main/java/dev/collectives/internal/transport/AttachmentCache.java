@@ -10,11 +10,12 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.LoggerFactory;
 
 /**
- * Caches this rank's mappings of its peers' shared buffers. It evicts the least recently used, but never one that is
+ * Caches this rank's mappings of its peers' shared buffers, or of their device memory. It evicts the least recently used, but never one that is
  * being read.
  */
 public final class AttachmentCache {
@@ -38,6 +39,9 @@ public final class AttachmentCache {
             long evictions,
             long invalidations,
             long fallbacks) {}
+
+    /** A mapping's local address, and what ends it. */
+    record Attachment(long address, Runnable unmap) {}
 
     private final Limits limits;
     private final Set<Entry> entries = new HashSet<>();
@@ -66,17 +70,28 @@ public final class AttachmentCache {
     /** Maps a peer's buffer. Returns null if the cache has no room, or if UCX cannot attach it. */
     @Nullable
     Entry attach(MemoryMapper mapper, LinkPeer owner, Attach request) {
-        misses++;
-        try {
-            if (makeRoom(request.bytes())) {
-                return new Entry(mapper.attach(owner, request.address(), request.key()), request);
+        return attach(request.address(), request.bytes(), () -> {
+            try {
+                UcxAttachment mapped = mapper.attach(owner, request.address(), request.key());
+                return new Attachment(mapped.address(), mapped::close);
+            } catch (UcxException e) {
+                LoggerFactory.getLogger(AttachmentCache.class)
+                        .debug("A shared buffer is copied, since it cannot be attached", e);
+                return null;
             }
-        } catch (UcxException e) {
-            LoggerFactory.getLogger(AttachmentCache.class)
-                    .debug("A shared buffer is copied, since it cannot be attached", e);
+        });
+    }
+
+    /** Maps a range of a peer's memory. Returns null if the cache has no room, or if the mapper does. */
+    @Nullable
+    Entry attach(long remoteAddress, long length, Supplier<@Nullable Attachment> mapper) {
+        misses++;
+        Attachment attachment = makeRoom(length) ? mapper.get() : null;
+        if (attachment == null) {
+            fallbacks++;
+            return null;
         }
-        fallbacks++;
-        return null;
+        return new Entry(attachment, remoteAddress, length);
     }
 
     /** Protects a mapping from eviction until it is released. Returns null if it was already evicted. */
@@ -87,8 +102,7 @@ public final class AttachmentCache {
             return null;
         }
         hits++;
-        entry.usedAt = ++clock;
-        entry.readers++;
+        entry.retain();
         return entry;
     }
 
@@ -118,7 +132,7 @@ public final class AttachmentCache {
     }
 
     final class Entry implements MappingTable.Mapping {
-        private final UcxAttachment attachment;
+        private final Attachment attachment;
         private final long remoteAddress;
         private final long length;
 
@@ -128,10 +142,10 @@ public final class AttachmentCache {
         private long usedAt = ++clock;
         private int readers;
 
-        private Entry(UcxAttachment attachment, Attach request) {
+        private Entry(Attachment attachment, long remoteAddress, long length) {
             this.attachment = attachment;
-            remoteAddress = request.address();
-            length = request.bytes();
+            this.remoteAddress = remoteAddress;
+            this.length = length;
             address = attachment.address();
             entries.add(this);
             bytes += length;
@@ -148,6 +162,11 @@ public final class AttachmentCache {
             readers--;
         }
 
+        void retain() {
+            usedAt = ++clock;
+            readers++;
+        }
+
         boolean isMapped() {
             return address != 0;
         }
@@ -156,7 +175,7 @@ public final class AttachmentCache {
             address = 0;
             entries.remove(this);
             bytes -= length;
-            attachment.close();
+            attachment.unmap().run();
         }
     }
 }

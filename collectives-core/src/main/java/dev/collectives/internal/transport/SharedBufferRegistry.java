@@ -8,12 +8,15 @@ import dev.collectives.SharedBuffer;
 import dev.collectives.internal.link.Connection;
 import dev.collectives.internal.link.LinkPeer;
 import dev.collectives.internal.link.MemoryMapper;
+import dev.collectives.internal.link.shm.IpcOffer;
 import dev.collectives.internal.link.shm.MappingTable;
+import dev.collectives.internal.memory.GpuQueues;
 import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.view.Allocation;
 import dev.collectives.internal.wire.ControlMessage.Attach;
 import dev.collectives.internal.wire.ControlMessage.Attached;
 import dev.collectives.internal.wire.ControlMessage.Detach;
+import dev.collectives.internal.wire.Feature;
 import dev.collectives.ucx.UcxException;
 import dev.collectives.ucx.UcxMemory;
 import java.time.Duration;
@@ -44,6 +47,7 @@ final class SharedBufferRegistry {
 
     private final Lock lock;
     private final AttachmentCache cache;
+    final AttachmentCache deviceCache;
     private final @Nullable ControlPlane controlPlane;
     private final @Nullable MemoryMapper mapper;
 
@@ -66,6 +70,7 @@ final class SharedBufferRegistry {
             AttachmentCache cache,
             TransportSettings settings) {
         this.cache = cache;
+        deviceCache = new AttachmentCache(settings.attachments());
         zeroCopyFromUse = settings.tuning().zeroCopyFromUse();
         lockTimeout = Collections.max(List.of(settings.timeouts().call(), Timeouts.MIN_LOCK_WAIT));
         this.lock = lock;
@@ -124,6 +129,7 @@ final class SharedBufferRegistry {
     /** From now on no peer is told of a buffer or waited for. */
     void disconnect() {
         connected = false;
+        mappings.values().forEach(PeerMappings::closeHandles);
     }
 
     private void acquireLock() {
@@ -195,6 +201,8 @@ final class SharedBufferRegistry {
         /** Indexed by slot. */
         private final List<AttachmentCache.@Nullable Entry> entries = new ArrayList<>();
 
+        private @Nullable IpcHandles handles;
+
         PeerMappings(LinkPeer peer) {
             this.peer = peer;
         }
@@ -227,6 +235,25 @@ final class SharedBufferRegistry {
             return cache.acquire(slot >= 0 && slot < entries.size() ? entries.get(slot) : null);
         }
 
+        @Override
+        public boolean opensDeviceMemory() {
+            return peer.shares(Feature.DEVICE_IPC);
+        }
+
+        @Override
+        public @Nullable Mapping acquire(IpcOffer offer, GpuQueues queues) {
+            if (handles == null) {
+                handles = new IpcHandles(deviceCache);
+            }
+            return handles.acquire(offer, queues);
+        }
+
+        void closeHandles() {
+            if (handles != null) {
+                handles.closeAll();
+            }
+        }
+
         boolean attach(MemoryMapper memory, Attach request) {
             while (entries.size() <= request.slot()) {
                 entries.add(null);
@@ -245,6 +272,7 @@ final class SharedBufferRegistry {
 
         void detachAll() {
             IntStream.range(0, entries.size()).forEach(this::detach);
+            closeHandles();
         }
     }
 }

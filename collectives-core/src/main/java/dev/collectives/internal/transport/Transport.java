@@ -208,6 +208,11 @@ public final class Transport implements AutoCloseable {
         return attachments.statistics(mapper == null ? 0 : mapper.failedRegistrations());
     }
 
+    /** Returns the same for the peers' device memory. */
+    public AttachmentCache.Statistics deviceHandles() {
+        return shared.deviceCache.statistics(0);
+    }
+
     /** Returns this process's links, in order of preference. */
     public List<Link> links() {
         return links;

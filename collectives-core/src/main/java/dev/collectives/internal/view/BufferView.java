@@ -40,6 +40,14 @@ public sealed interface BufferView permits ContiguousView, StridedView, Composit
         return !anySpan(span -> !span.isAccessible());
     }
 
+    /** Returns whether the memory is on a device. A view never mixes that with host memory. */
+    default boolean isOnDevice() {
+        return spans().getFirst().device() != null;
+    }
+
+    /** Returns the same device memory, for calls that wait for the given CUDA stream. */
+    BufferView onStream(long stream);
+
     /** Loops by index, because an iterator would be allocated on every call. */
     private boolean anySpan(Predicate<ContiguousView> test) {
         List<ContiguousView> spans = spans();

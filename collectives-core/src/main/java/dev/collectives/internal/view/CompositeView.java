@@ -101,6 +101,12 @@ public final class CompositeView implements BufferView {
         return Arrays.stream(parts).allMatch(part -> part.isMultipleOf(unit));
     }
 
+    @Override
+    public BufferView onStream(long stream) {
+        return new CompositeView(
+                Arrays.stream(parts).map(part -> part.onStream(stream)).toList());
+    }
+
     private int partAt(long offset) {
         int found = Arrays.binarySearch(starts, offset);
         return found >= 0 ? found : -found - 2;

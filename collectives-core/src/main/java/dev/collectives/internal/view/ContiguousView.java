@@ -1,5 +1,7 @@
 package dev.collectives.internal.view;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.collectives.internal.concurrent.LibraryThreads;
 import java.lang.foreign.MemorySegment;
 import java.util.List;
@@ -12,6 +14,7 @@ public final class ContiguousView implements BufferView {
     private final MemorySegment segment;
     private final boolean swapped;
     private final @Nullable Allocation allocation;
+    private final @Nullable DevicePlace device;
     private final BaseKind baseKind;
     private final Object base;
     private final long address;
@@ -22,6 +25,16 @@ public final class ContiguousView implements BufferView {
 
     /** {@code swapped} says that the values are not in this machine's byte order. */
     public ContiguousView(MemorySegment segment, boolean swapped, @Nullable Allocation allocation) {
+        this(segment, swapped, allocation, null);
+    }
+
+    ContiguousView(MemorySegment range, DevicePlace device) {
+        this(range, false, null, device);
+    }
+
+    private ContiguousView(
+            MemorySegment segment, boolean swapped, @Nullable Allocation allocation, @Nullable DevicePlace device) {
+        this.device = device;
         this.segment = segment;
         this.swapped = swapped;
         this.allocation = allocation;
@@ -30,7 +43,7 @@ public final class ContiguousView implements BufferView {
         base = array == null || baseKind == BaseKind.OPAQUE ? segment : array;
         address = segment.address();
         bytes = segment.byteSize();
-        confined = !segment.isAccessibleBy(OTHER_THREAD);
+        confined = device == null && !segment.isAccessibleBy(OTHER_THREAD);
         readOnly = segment.isReadOnly();
     }
 
@@ -45,6 +58,22 @@ public final class ContiguousView implements BufferView {
 
     public @Nullable Allocation allocation() {
         return allocation;
+    }
+
+    /** Returns null for host memory. */
+    public @Nullable DevicePlace device() {
+        return device;
+    }
+
+    @Override
+    public boolean isOnDevice() {
+        return device != null;
+    }
+
+    @Override
+    public ContiguousView onStream(long stream) {
+        return new ContiguousView(
+                segment, new DevicePlace(requireNonNull(device).allocation(), stream));
     }
 
     public BaseKind baseKind() {
@@ -74,6 +103,7 @@ public final class ContiguousView implements BufferView {
     @Override
     public boolean isAccessible() {
         return baseKind != BaseKind.NATIVE
+                || device != null
                 || (segment.scope().isAlive() && (!confined || segment.isAccessibleBy(Thread.currentThread())));
     }
 
@@ -104,7 +134,7 @@ public final class ContiguousView implements BufferView {
 
     @Override
     public ContiguousView slice(long offset, long length) {
-        return new ContiguousView(segment.asSlice(offset, length), swapped, allocation);
+        return new ContiguousView(segment.asSlice(offset, length), swapped, allocation, device);
     }
 
     @Override

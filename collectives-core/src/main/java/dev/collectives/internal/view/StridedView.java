@@ -29,6 +29,16 @@ public final class StridedView implements BufferView {
         return new StridedView(base.slice(0, (blocks - 1) * stride + block), block, stride, 0, blocks * block);
     }
 
+    /** Returns a view that starts again at the start of its base, whenever it reaches the end. It may not be sliced. */
+    public static BufferView repeating(ContiguousView base, long bytes) {
+        return new StridedView(base, base.bytes(), 0, 0, bytes);
+    }
+
+    @Override
+    public BufferView onStream(long stream) {
+        return new StridedView(base.onStream(stream), block, stride, skipped, bytes);
+    }
+
     @Override
     public long bytes() {
         return bytes;

@@ -21,7 +21,9 @@ public enum Feature {
     /** A point-to-point header may hold a short payload. */
     INLINE_MESSAGES("inline-messages"),
     /** The process runs compressed operators, with the first algorithm and layouts for them. */
-    COMPRESSION("compression");
+    COMPRESSION("compression"),
+    /** A zero-copy message may offer device memory. */
+    DEVICE_IPC("device-ipc");
 
     private final String label;
 

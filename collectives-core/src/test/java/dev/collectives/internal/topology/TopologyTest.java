@@ -74,6 +74,18 @@ class TopologyTest {
     }
 
     @Test
+    void aRankKeepsTheCardsNearestToItsGpuAndAnyThatTheTreeLacks() throws IOException {
+        buildDgx1();
+        List<Device> devices = Device.all(new Sysfs(root));
+        List<String> named = List.of("mlx5_0:1", "mlx5_1:1", "mlx5_2:1", "mlx5_3:1", "bond0");
+
+        assertThat(NearestCards.to("0000:22:00.0", named, 1, devices)).containsExactly("mlx5_2:1", "bond0");
+        assertThat(NearestCards.to("0000:13:00.0", named, 2, devices)).containsExactly("mlx5_0:1", "mlx5_1:1", "bond0");
+        assertThat(NearestCards.to("0000:13:00.0", named, 3, devices)).isEqualTo(named);
+        assertThat(NearestCards.to("no such GPU", named, 1, devices)).isEqualTo(named);
+    }
+
+    @Test
     void devicesCloseToTheirRootAreCappedAt3500() {
         assertThat(new Device(Device.Kind.GPU, "a", List.of("root", "port 1", "a"))
                         .bandwidthTo(new Device(Device.Kind.NETWORK_CARD, "b", List.of("root", "port 2", "b"))))

@@ -43,7 +43,7 @@ final class Sparks {
             String name = path.getFileName().toString();
             if (Files.isDirectory(path)) {
                 application.add(jarOf(path, home.resolve("classes-" + application.size() + ".jar")));
-            } else if (name.matches("(collectives|ucx-bridge|jucx)-.*")) {
+            } else if (name.matches("(collectives|ucx-bridge|cuda-bridge|jucx)-.*")) {
                 application.add(entry);
             } else if (!Files.exists(jars.resolve(name))) {
                 Files.createSymbolicLink(jars.resolve(name), path);

@@ -2,6 +2,7 @@ package dev.collectives.internal.engine.exec;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.collectives.internal.link.DeviceStages;
 import dev.collectives.internal.link.SharingSender;
 import dev.collectives.internal.link.SignatureMismatch;
 import dev.collectives.internal.link.Transfer;
@@ -79,6 +80,7 @@ final class BoundStep extends Transfer {
     BoundMemory localSource = BoundMemory.BY_ADDRESS;
 
     private @Nullable CompressedStep compressed;
+    private @Nullable DeviceStages deviceStages;
     private BoundStep[] predecessors = {};
     private long[] predecessorOffsets = {};
     private int predecessorCount;
@@ -98,6 +100,13 @@ final class BoundStep extends Transfer {
             compressed = new CompressedStep(this);
         }
         return compressed;
+    }
+
+    DeviceStages deviceStages() {
+        if (deviceStages == null) {
+            deviceStages = new DeviceStages(this);
+        }
+        return deviceStages;
     }
 
     void clearPredecessors() {
@@ -131,13 +140,27 @@ final class BoundStep extends Transfer {
         if (previous != null && !previous.isFinished()) {
             return false;
         }
+        if (stages() != null) {
+            return advanceOnDevice(deviceStages());
+        }
         if (outbound != null) {
             return role == Role.ALONE ? outbound.push(this) : multicast();
         }
         if (predecessorCount > 0) {
-            limitTo(isEncoded() ? compressed().packedBytesWithin(safeBytes()) : safeBytes());
+            limitToMemory(safeBytes());
         }
         return inbound != null ? pull(inbound) : advanceLocally();
+    }
+
+    /** The sends of a multicast go alone here, since each has its own downloads. */
+    private boolean advanceOnDevice(DeviceStages stages) {
+        long safe = safeBytes();
+        return (kind == Kind.LOCAL && stages.copiesOnDevice(safe))
+                || stages.advance(
+                        safe,
+                        () -> outbound != null
+                                ? outbound.push(this)
+                                : inbound != null ? pull(inbound) : advanceLocally());
     }
 
     private boolean multicast() {
@@ -191,16 +214,12 @@ final class BoundStep extends Transfer {
     private long safeBytes() {
         long safe = bytes;
         for (int i = 0; i < predecessorCount; i++) {
-            if (predecessors[i].remaining() > 0) {
-                safe = Math.min(safe, Math.max(0, predecessorOffsets[i] + predecessors[i].bytesDone()));
+            long settled = predecessors[i].settledBytes();
+            if (settled < predecessors[i].bytes) {
+                safe = Math.min(safe, Math.max(0, predecessorOffsets[i] + settled));
             }
         }
         return safe;
-    }
-
-    /** Returns how many bytes of its locations this step is done with. */
-    private long bytesDone() {
-        return isEncoded() ? compressed().floatBytes(done()) : done();
     }
 
     private boolean advanceLocally() {

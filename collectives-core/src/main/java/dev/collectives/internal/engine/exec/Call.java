@@ -54,6 +54,9 @@ public final class Call extends Task {
     private @Nullable Mean cachedMean;
     private boolean reserved;
 
+    /** Whether the call has begun, but its device memory still waits for the user's stream. */
+    private boolean awaitsStream;
+
     /** This is {@link #main}, except while a mean runs a plan of its own. */
     private PlanRunner current;
 
@@ -174,6 +177,11 @@ public final class Call extends Task {
     }
 
     @Override
+    public boolean isOnDevice() {
+        return input.isOnDevice() || output.isOnDevice();
+    }
+
+    @Override
     public long bytes() {
         return Math.max(input.bytes(), output.bytes());
     }
@@ -201,23 +209,33 @@ public final class Call extends Task {
     /** Starts the first segment. The signature must already have its sequence number. */
     public void begin() {
         main.rewind();
-        beginSegment();
+        awaitsStream = isOnDevice();
+        if (!awaitsStream) {
+            beginSegment();
+        }
     }
 
     public void end(@Nullable GroupFailure failure) {
+        addUsers(-1);
         if (!reserved) {
             returnScratch();
         }
-        addUsers(-1);
         complete(failure);
     }
 
     public boolean hasNoStepsLeft() {
-        return current.isDone();
+        return !awaitsStream && current.isDone();
     }
 
     /** Does all the work that needs no wait, up to the end of a plan. Returns whether it made progress. */
     public boolean advance() {
+        if (awaitsStream) {
+            if (!input.isReady() || !output.isReady()) {
+                return false;
+            }
+            awaitsStream = false;
+            beginSegment();
+        }
         boolean progressed = current.advance();
         while (current.isDone() && startNext()) {
             progressed = true;

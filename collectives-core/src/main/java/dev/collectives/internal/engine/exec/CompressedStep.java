@@ -37,27 +37,27 @@ final class CompressedStep implements Encoding {
         weights.set(meanOf, isFirst, isLast);
     }
 
-    /** Returns the bytes of the floats that the first packed bytes hold. */
-    long floatBytes(long packedBytes) {
+    @Override
+    public long memoryBytes(long packedBytes) {
         return Math.min(step.bytes, packedBytes / compressor().packedUnitBytes() * UNIT_BYTES);
     }
 
-    /** Returns the bytes of the packed units that lie wholly within the first bytes of floats. */
-    long packedBytesWithin(long floatBytes) {
+    @Override
+    public long bytesWithin(long floatBytes) {
         return compressor().packedBytes(floatBytes == step.bytes ? floatBytes : floatBytes & -UNIT_BYTES);
     }
 
     @Override
     public void encode(long offset, long address, long bytes) {
-        long start = floatBytes(offset);
-        compressor().pack(memory, step.source.offset + start, floatBytes(offset + bytes) - start, address);
+        long start = memoryBytes(offset);
+        compressor().pack(memory, step.source.offset + start, memoryBytes(offset + bytes) - start, address);
     }
 
     /** A local copy has no address. It rounds its source, so that this rank gets the bits that it sends to the others. */
     @Override
     public void decode(long offset, long address, long bytes) {
-        long start = floatBytes(offset);
-        long length = floatBytes(offset + bytes) - start;
+        long start = memoryBytes(offset);
+        long length = memoryBytes(offset + bytes) - start;
         long to = step.target.offset + start;
         if (step.kind == BoundStep.Kind.LOCAL) {
             compressor().round(step.localSource, step.source.offset + start, memory, to, length);

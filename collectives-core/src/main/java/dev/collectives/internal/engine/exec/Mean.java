@@ -42,6 +42,9 @@ final class Mean {
     /** Values are checked in pieces that stay in the first-level cache. */
     private static final int PIECE_BYTES = 16 << 10;
 
+    /** Each piece of device memory costs a copy that is waited for. */
+    private static final int DEVICE_PIECE_BYTES = 1 << 20;
+
     private final PlanRunner main;
     private final SegmentLayout segments;
     private final BoundMemory input;
@@ -215,12 +218,13 @@ final class Mean {
     /** The input may be any kind of view, so it passes through scratch. */
     private boolean hasLargeTerm() {
         WideSums wide = requireNonNull(average).wide();
-        sumsScratch.require(PIECE_BYTES);
+        int pieceBytes = input.isOnDevice() ? DEVICE_PIECE_BYTES : PIECE_BYTES;
+        sumsScratch.require(pieceBytes);
         for (int block = 0; block < inputBlocks(); block++) {
             long start = inputOffset(block);
             long end = start + inputBytes(block);
-            for (long at = start; at < end; at += PIECE_BYTES) {
-                long bytes = Math.min(PIECE_BYTES, end - at);
+            for (long at = start; at < end; at += pieceBytes) {
+                long bytes = Math.min(pieceBytes, end - at);
                 BoundMemory.copy(input, at, sumsScratch.memory, 0, bytes);
                 if (wide.mayOverflow(sumsScratch.address(), bytes, size)) {
                     return true;
@@ -248,7 +252,13 @@ final class Mean {
     }
 
     private void divideUpTo(long end) {
-        requireNonNull(average).divide(sums, output, segments.resultOffset() + done, ownBytesUpTo(end), contributors);
+        long offset = segments.resultOffset() + done;
+        // A division works in short pieces, each of which would be a copy to the device.
+        requireNonNull(average)
+                .divide(sums, output.isOnDevice() ? sums : output, offset, ownBytesUpTo(end), contributors);
+        if (output.isOnDevice()) {
+            BoundMemory.copy(sums, offset, output, offset, ownBytesUpTo(end));
+        }
         done = end;
     }
 

@@ -3,6 +3,7 @@ package dev.collectives.internal.engine.exec;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.internal.engine.RankChannels;
+import dev.collectives.internal.link.DeviceStages;
 import dev.collectives.internal.memory.BoundMemory;
 import dev.collectives.internal.memory.Compressor;
 import dev.collectives.internal.memory.Reduction;
@@ -31,6 +32,7 @@ final class PlanRunner {
     private int meanOf;
     private @Nullable Compressor compressor;
     private boolean needsRebind;
+    private boolean onDevice;
 
     private long hash;
     private long typeHash;
@@ -108,9 +110,9 @@ final class PlanRunner {
             boolean finished = true;
             for (int i = phaseStart; i < phaseEnd; i++) {
                 BoundStep step = steps[i];
-                if (!step.isFinished()) {
+                if (!step.isSettled()) {
                     progressed |= step.advance();
-                    finished &= step.isFinished();
+                    finished &= step.isSettled();
                 }
             }
             if (!finished) {
@@ -157,7 +159,9 @@ final class PlanRunner {
 
     /** Binds the current segment, and borrows its scratch. */
     void bindSegment() {
-        needsRebind |= segments.getAndClearChanged();
+        boolean wasOnDevice = onDevice;
+        onDevice = input.isOnDevice() || output.isOnDevice();
+        needsRebind |= segments.getAndClearChanged() || onDevice || wasOnDevice;
         if (needsRebind) {
             schedule.bind(plan, segments);
         }
@@ -169,42 +173,56 @@ final class PlanRunner {
     }
 
     private void bindStep(BoundStep step, int index) {
-        BoundStep.Location location = step.kind == BoundStep.Kind.SEND ? step.source : step.target;
+        boolean sends = step.kind == BoundStep.Kind.SEND;
+        BoundStep.Location location = sends ? step.source : step.target;
         BoundMemory memory = memoryOf(location, step.bytes);
-        // The steps that save the input of an in-place call are no part of the plan.
-        if (compressor != null && index < schedule.start(0)) {
-            step.compressed().bind(compressor, memory);
-        } else {
-            step.bind(memory, location.offset, step.bytes, segments.elementBytes());
+        BoundMemory source =
+                step.kind == BoundStep.Kind.LOCAL ? memoryOf(step.source, step.bytes) : BoundMemory.BY_ADDRESS;
+        BoundMemory operand = step.operand.buffer != null ? memoryOf(step.operand, step.bytes) : BoundMemory.BY_ADDRESS;
+        DeviceStages stages = onDevice && step.bytes > 0 ? step.deviceStages().describe(step.bytes, sends) : null;
+        if (stages != null) {
+            memory = sends ? stages.source(memory, location.offset) : stages.target(memory, location.offset);
+            source = stages.source(source, step.source.offset);
+            operand = stages.operand(operand, step.operand.offset);
         }
+        bindOperands(step, index, memory, location.offset, operand);
+        if (stages != null) {
+            stages.attach();
+        }
+        step.localSource = source;
         step.setFlags(reduction != null, blocking);
-        step.outbound = step.kind == BoundStep.Kind.SEND ? channels.to(step.peer) : null;
+        step.outbound = sends ? channels.to(step.peer) : null;
         step.inbound = step.kind == BoundStep.Kind.RECEIVE ? channels.from(step.peer) : null;
-        if (step.kind == BoundStep.Kind.LOCAL) {
-            step.localSource = memoryOf(step.source, step.bytes);
-        }
-        if (step.operand.buffer != null && compressor != null) {
-            step.compressed()
-                    .addOnArrival(
-                            memoryOf(step.operand, step.bytes),
-                            Math.max(1, meanOf),
-                            schedule.isFirstReduction(index),
-                            schedule.isLastReduction(index));
-        } else if (step.operand.buffer != null) {
-            step.reduceOnArrival(
-                    requireNonNull(reduction),
-                    memoryOf(step.operand, step.bytes),
-                    step.operand.offset,
-                    step.incomingIsLeft);
-        }
         if (step.overwritten) {
             step.markOverwritten();
         }
-        if (step.reply != null && schedule.mayReplyEarly(index)) {
+        // The reply to a send needs stages of its own, so on a device it comes as a message of its own.
+        if (step.reply != null && !(sends && onDevice) && schedule.mayReplyEarly(index)) {
             step.setReply(step.reply);
         }
         if (meanOf > 1 && step.target.buffer == Blocks.Buffer.OUTPUT && schedule.isLastReduction(index)) {
             step.divideBy(meanOf);
+        }
+    }
+
+    private void bindOperands(BoundStep step, int index, BoundMemory memory, long offset, BoundMemory operand) {
+        boolean reduces = step.operand.buffer != null;
+        // The steps that save the input of an in-place call are no part of the plan.
+        if (compressor != null && index < schedule.start(0)) {
+            step.compressed().bind(compressor, memory);
+            if (reduces) {
+                step.compressed()
+                        .addOnArrival(
+                                operand,
+                                Math.max(1, meanOf),
+                                schedule.isFirstReduction(index),
+                                schedule.isLastReduction(index));
+            }
+            return;
+        }
+        step.bind(memory, offset, step.bytes, segments.elementBytes());
+        if (reduces) {
+            step.reduceOnArrival(requireNonNull(reduction), operand, step.operand.offset, step.incomingIsLeft);
         }
     }
 

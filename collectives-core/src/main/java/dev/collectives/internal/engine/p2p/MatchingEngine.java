@@ -129,7 +129,7 @@ public final class MatchingEngine {
     public boolean finishAtOnce(Message message, boolean mayPoll) {
         message.reset();
         // A rank that is alone has no other thread to run the receive for a send to itself.
-        if (message.peer() < 0 || message.peer() == members.rank() || watchdog.isHalted()) {
+        if (message.peer() < 0 || message.peer() == members.rank() || watchdog.isHalted() || message.isOnDevice()) {
             return false;
         }
         PeerStream stream = streamOf(message.peer());

@@ -85,13 +85,18 @@ public final class Message extends Task {
         complete(failure);
     }
 
-    /** Returns whether this thread may touch the memory. If only another may, that thread is woken to do so. */
+    /** Returns whether this thread may touch the memory now. If only another may, that thread is woken to do so. */
     boolean claimOrWakeOwner() {
         if (owner == null || owner.equals(Thread.currentThread())) {
-            return true;
+            return memory.isReady();
         }
         LockSupport.unpark(owner);
         return false;
+    }
+
+    /** Returns why the posted message cannot use its device memory. A receive might not notice that until its deadline. */
+    public @Nullable RuntimeException deviceFailure() {
+        return memory.deviceFailure();
     }
 
     DataType type() {
@@ -113,6 +118,11 @@ public final class Message extends Task {
     @Override
     public boolean buffersAreOpen() {
         return memory.isAccessible();
+    }
+
+    @Override
+    public boolean isOnDevice() {
+        return memory.isOnDevice();
     }
 
     @Override

@@ -7,6 +7,7 @@ import dev.collectives.internal.engine.RankChannels;
 import dev.collectives.internal.engine.p2p.UnexpectedQueue.UnexpectedMessage;
 import dev.collectives.internal.link.CellReceiver;
 import dev.collectives.internal.link.CellSender;
+import dev.collectives.internal.link.DeviceStages;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.memory.BoundMemory;
 import dev.collectives.internal.time.Timeouts;
@@ -160,7 +161,7 @@ final class PeerStream {
             if (!writingHeader && !writingPayload) {
                 startHeader(message);
             }
-            any |= outbound.push(writing);
+            any |= push(outbound);
             if (!writing.isFinished()) {
                 break;
             }
@@ -168,6 +169,27 @@ final class PeerStream {
         }
         progressed |= any;
         return any;
+    }
+
+    private boolean push(OutboundChannel channel) {
+        DeviceStages stages = writing.stages();
+        return stages == null ? channel.push(writing) : stages.advance(writing.length(), () -> channel.push(writing));
+    }
+
+    private boolean pull() {
+        DeviceStages stages = reading.stages();
+        return stages == null ? inbound.pull(reading) : stages.advance(reading.length(), () -> inbound.pull(reading));
+    }
+
+    private static void bindPayload(
+            Transfer transfer, BoundMemory memory, long bytes, int elementBytes, boolean sends) {
+        if (memory.isOnDevice() && bytes > 0) {
+            DeviceStages stages = new DeviceStages(transfer).describe(bytes, sends);
+            transfer.bind(sends ? stages.source(memory, 0) : stages.target(memory, 0), 0, bytes, elementBytes);
+            stages.attach();
+        } else {
+            transfer.bind(memory, 0, bytes, elementBytes);
+        }
     }
 
     private void startHeader(Message message) {
@@ -209,8 +231,12 @@ final class PeerStream {
         writingHeader = false;
         writingPayload = !wasPayload && (outgoingKind == MessageHeader.EAGER || outgoingKind == MessageHeader.PAYLOAD);
         if (writingPayload) {
-            writing.bind(
-                    message.memory(), 0, message.bytes(), (int) message.type().byteSize());
+            bindPayload(
+                    writing,
+                    message.memory(),
+                    message.bytes(),
+                    (int) message.type().byteSize(),
+                    true);
             writing.start(message.typeHash());
             if (outgoingKind == MessageHeader.EAGER) {
                 // Force a copy. A zero-copy send would not finish until the peer receives.
@@ -253,12 +279,16 @@ final class PeerStream {
     private boolean readPayload() {
         if (incoming.kind() == MessageHeader.INLINE) {
             if (incoming.bytes() > 0) {
-                reading.deliver(
-                        BoundMemory.BY_ADDRESS, incomingAt + MessageHeader.INLINE_OFFSET, (int) incoming.bytes());
+                BoundMemory.copy(
+                        BoundMemory.BY_ADDRESS,
+                        incomingAt + MessageHeader.INLINE_OFFSET,
+                        requireNonNull(payloadTarget()),
+                        0,
+                        incoming.bytes());
             }
         } else {
-            boolean any = inbound.pull(reading);
-            if (!reading.isFinished()) {
+            boolean any = pull();
+            if (!reading.isSettled()) {
                 return any;
             }
         }
@@ -284,15 +314,19 @@ final class PeerStream {
                 }
             }
         }
-        BoundMemory target = receiving != null ? receiving.memory() : buffering != null ? buffering.payload : null;
+        BoundMemory target = payloadTarget();
         if (target != null) {
             if (incoming.bytes() > target.bytes()) {
                 throw new WireException("A payload is longer than its offer");
             }
-            reading.bind(target, 0, incoming.bytes(), incoming.elementBytes());
+            bindPayload(reading, target, incoming.bytes(), incoming.elementBytes(), false);
             reading.start(incoming.typeHash());
         }
         return target != null;
+    }
+
+    private @Nullable BoundMemory payloadTarget() {
+        return receiving != null ? receiving.memory() : buffering != null ? buffering.payload : null;
     }
 
     private void finishPayload() {

@@ -1,5 +1,6 @@
 package dev.collectives.internal.link.shm;
 
+import dev.collectives.internal.memory.GpuQueues;
 import dev.collectives.internal.view.Allocation;
 import org.jspecify.annotations.Nullable;
 
@@ -51,4 +52,14 @@ public interface MappingTable {
     /** Returns the mapping of the peer's buffer in a slot, or null if that buffer is not attached. */
     @Nullable
     Mapping acquire(int slot);
+
+    /** Returns whether the peer understands an {@link IpcOffer}. */
+    default boolean opensDeviceMemory() {
+        return false;
+    }
+
+    /** Returns the mapping of the peer's device memory for copies by these queues, or null if it cannot be opened. */
+    default @Nullable Mapping acquire(IpcOffer offer, GpuQueues queues) {
+        return null;
+    }
 }

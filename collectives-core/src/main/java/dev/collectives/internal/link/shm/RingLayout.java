@@ -18,7 +18,7 @@ import dev.collectives.internal.view.AddressSpace;
  *                     0  signature
  *                     8  message number, from 1: 32 bits | protocol: 2 | length: 30     written last, with release
  *                    16  inline: the payload.  copy: its offset in data, or in the pool.
- *                          zero copy: slot, owner's address, length
+ *                          zero copy: slot, owner's address, length; or -1, and the offset of an {@link IpcOffer}
  *  ...  data       fragments, each of which starts on a cache line
  * </pre>
  *
@@ -36,6 +36,9 @@ public record RingLayout(long address, int cells, int dataBytes) {
 
     /** A copy that the receiver overwrites with its reply before it consumes the cell. */
     static final int COPY_FOR_REPLY = 3;
+
+    /** Stands in place of the slot in a zero-copy message that offers device memory. */
+    static final int DEVICE_SLOT = -1;
 
     private static final int CELLS = 256;
 

@@ -1,6 +1,7 @@
 package dev.collectives.internal.link.shm;
 
 import dev.collectives.internal.link.CellReceiver;
+import dev.collectives.internal.link.DeviceStages;
 import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.Protocol;
@@ -77,11 +78,14 @@ public final class RingReader implements CellReceiver {
                         length,
                         RingLayout.protocol(header));
             default ->
-                readZeroCopy(
-                        transfer,
-                        (int) AddressSpace.get(body),
-                        AddressSpace.get(body + 8),
-                        AddressSpace.get(body + 16));
+                AddressSpace.get(body) == RingLayout.DEVICE_SLOT
+                        ? copyOnDevice(
+                                transfer, origin + checkBounds(AddressSpace.get(body + 8), IpcOffer.BYTES, originBytes))
+                        : readZeroCopy(
+                                transfer,
+                                (int) AddressSpace.get(body),
+                                AddressSpace.get(body + 8),
+                                AddressSpace.get(body + 16));
         };
     }
 
@@ -128,15 +132,51 @@ public final class RingReader implements CellReceiver {
             mapping = mappings.acquire(slot);
         }
         if (mapping == null) {
-            AddressSpace.set(ring.refused(), consumed + 1);
-            consume();
-            return true;
+            return refuse();
         }
         long address = mapping.translate(remoteAddress, length);
         if (address == 0) {
             throw new LinkFailure(peerId, "it freed a buffer that it had lent");
         }
         return deliver(transfer, address, length, RingLayout.ZERO_COPY);
+    }
+
+    private boolean copyOnDevice(Transfer transfer, long offerAddress) {
+        DeviceStages stages = transfer.stages();
+        if (stages == null || (mapping == null && !startCopy(transfer, stages, IpcOffer.read(offerAddress)))) {
+            return refuse();
+        }
+        if (!stages.hasCopied()) {
+            return false;
+        }
+        releaseMapping();
+        requireUnset(ring.revoked(), "it gave up the call while its buffer was being read");
+        traffic.countReceived(LinkKind.SHARED_MEMORY, transfer.length());
+        transfer.advance(transfer.length());
+        transfer.finish();
+        consume();
+        return true;
+    }
+
+    private boolean startCopy(Transfer transfer, DeviceStages stages, IpcOffer offer) {
+        mapping = stages.run() == null ? null : mappings.acquire(offer, stages.targetQueues());
+        if (mapping == null) {
+            return false;
+        }
+        long source = mapping.translate(offer.address(), transfer.length());
+        if (source == 0) {
+            throw new LinkFailure(peerId, "it offers memory outside its allocation");
+        }
+        // A sender that has given up may have freed the allocation.
+        requireUnset(ring.revoked(), "it gave up the call");
+        stages.copyFrom(source);
+        return true;
+    }
+
+    private boolean refuse() {
+        AddressSpace.set(ring.refused(), consumed + 1);
+        consume();
+        return true;
     }
 
     private boolean deliver(Transfer transfer, long address, long length, int protocol) {

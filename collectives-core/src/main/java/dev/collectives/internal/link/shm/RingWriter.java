@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
 /** The sending end of a ring. It tracks the free cells and data, which its protocols fill. */
 public final class RingWriter implements SharingSender, CellSender {
     public static final List<SendProtocol<RingWriter>> PROTOCOLS =
-            List.of(new Inline(), new BufferedCopy(), new ZeroCopy());
+            List.of(new Inline(), new BufferedCopy(), new ZeroCopy(), new RingPipeline(), new Ipc());
 
     final RingLayout ring;
     final MappingTable mappings;
@@ -53,6 +53,7 @@ public final class RingWriter implements SharingSender, CellSender {
     // The latest fragment.
     private long lastAddress;
     private int lastBytes;
+    private int lastTaken;
 
     /** Null if the ring has memory of its own. */
     private RingPool.@Nullable Slot slot;
@@ -227,16 +228,10 @@ public final class RingWriter implements SharingSender, CellSender {
     }
 
     private boolean copy(Transfer transfer, int bytes) {
-        int padded = (bytes + RingLayout.CACHE_LINE - 1) & -RingLayout.CACHE_LINE;
-        int start = position + padded > dataBytes ? 0 : position;
-        int taken = start == position ? padded : dataBytes - position + padded;
-        if (!hasRoom(taken) && !(refresh() && hasRoom(taken))) {
+        if (reserve(bytes) == 0) {
             return false;
         }
-        lastAddress = data + start;
-        lastBytes = bytes;
         transfer.copyTo(lastAddress, bytes);
-        AddressSpace.set(body(), lastAddress - origin);
         boolean hasReply = transfer.reply() != null;
         if (hasReply) {
             if (replies == null) {
@@ -244,10 +239,30 @@ public final class RingWriter implements SharingSender, CellSender {
             }
             replies.expect(produced, lastAddress, bytes);
         }
-        publish(transfer.signature(), hasReply ? RingLayout.COPY_FOR_REPLY : RingLayout.COPY, bytes, taken);
-        position = start + padded;
-        traffic.countSent(LinkKind.SHARED_MEMORY, Protocol.COPY, bytes);
+        publishReserved(transfer.signature(), hasReply ? RingLayout.COPY_FOR_REPLY : RingLayout.COPY, bytes, body());
+        traffic.countSent(LinkKind.SHARED_MEMORY, transfer.stages() == null ? Protocol.COPY : Protocol.PIPELINE, bytes);
         return true;
+    }
+
+    /** Returns the address of room in the data for the next message, or 0 if there is none. */
+    long reserve(int bytes) {
+        int padded = (bytes + RingLayout.CACHE_LINE - 1) & -RingLayout.CACHE_LINE;
+        int start = position + padded > dataBytes ? 0 : position;
+        int taken = start == position ? padded : dataBytes - position + padded;
+        if (!hasRoom(taken) && !(refresh() && hasRoom(taken))) {
+            return 0;
+        }
+        lastAddress = data + start;
+        lastBytes = bytes;
+        lastTaken = taken;
+        position = start + padded;
+        return lastAddress;
+    }
+
+    /** Publishes the message for which room was reserved. The room's offset goes to the given word of its cell. */
+    void publishReserved(long signature, int protocol, long length, long offsetWord) {
+        AddressSpace.set(offsetWord, lastAddress - origin);
+        publish(signature, protocol, length, lastTaken);
     }
 
     void publish(long signature, int protocol, long length, int dataTaken) {

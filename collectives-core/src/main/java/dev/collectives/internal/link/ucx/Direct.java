@@ -10,7 +10,7 @@ import dev.collectives.internal.link.Tuning;
 import java.util.List;
 
 /** Lets UCX send from the user's own memory. An abort must then wait until UCX has released that memory. */
-record Direct() implements SendProtocol<TaggedWriter> {
+record Direct(boolean takesDeviceMemory) implements SendProtocol<TaggedWriter> {
     @Override
     public Protocol name() {
         return Protocol.DIRECT;
@@ -18,7 +18,9 @@ record Direct() implements SendProtocol<TaggedWriter> {
 
     @Override
     public List<ProtocolCandidate<TaggedWriter>> candidates(SendKey key, TransferCosts costs, Tuning tuning) {
-        if (key.memory() == SendKey.MemoryKind.UNPINNED || !key.contiguous()) {
+        if (key.memory() == SendKey.MemoryKind.UNPINNED
+                || !key.contiguous()
+                || (key.memory() == SendKey.MemoryKind.DEVICE && !takesDeviceMemory)) {
             return List.of();
         }
         Estimate lookup = Estimate.of(

@@ -1,5 +1,6 @@
 package dev.collectives.internal.link.ucx;
 
+import dev.collectives.internal.link.DeviceStages;
 import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.Receiver;
 import dev.collectives.internal.link.SignatureMismatch;
@@ -38,13 +39,32 @@ final class TaggedReader extends TaggedChannel implements Receiver {
                 postEmptyReceive();
                 creditPosted();
             }
-            direct = started ? direct : transfer.allowsDirectAccess();
+            direct = started ? direct : transfer.allowsDirectAccess() || bypassesStages(transfer);
             Fragment fragment = nextFragment(transfer, streams.fragmentBytes(transfer.length()), direct);
-            post(fragment, registrationOf(fragment, transfer), addressOf(fragment, transfer));
+            if (direct && transfer.stages() != null) {
+                streams.worker()
+                        .receiveOnDevice(
+                                fragment.request,
+                                addressOf(fragment, transfer),
+                                fragment.bytes,
+                                TaggedStreams.tag(stream, 0),
+                                ~Transfer.SIGNATURE_MASK);
+            } else {
+                post(fragment, registrationOf(fragment, transfer), addressOf(fragment, transfer));
+            }
         }
         boolean moved = inFlight.element().request.isDone() && deliver(inFlight.element(), transfer);
         finishOrWait(transfer);
         return moved;
+    }
+
+    private boolean bypassesStages(Transfer transfer) {
+        DeviceStages stages = transfer.stages();
+        if (stages == null || stages.run() == null || !streams.worker().takesDeviceMemory()) {
+            return false;
+        }
+        stages.bypass();
+        return true;
     }
 
     private boolean deliver(Fragment fragment, Transfer transfer) {

@@ -45,7 +45,8 @@ final class TaggedStreams implements AutoCloseable {
         this.worker = worker;
         maxFragmentBytes = tuning.ucxFragment();
         fragments = fragmentsByLength(costs, tuning);
-        selector = new ProtocolSelector<>(List.of(new Staged(), new Direct()), costs, tuning);
+        selector = new ProtocolSelector<>(
+                List.of(new Staged(), new Direct(worker.takesDeviceMemory()), new UcxPipeline()), costs, tuning);
     }
 
     ProtocolSelector<TaggedWriter> selector() {

@@ -39,7 +39,13 @@ final class TaggedWriter extends TaggedChannel implements Sender {
     }
 
     boolean send(Transfer transfer, int fragmentBytes, boolean direct) {
-        boolean moved = canPost(transfer) && post(transfer, fragmentBytes, direct);
+        boolean posts = canPost(transfer) && post(transfer, fragmentBytes, direct);
+        return reap(transfer) || posts;
+    }
+
+    /** Takes the fragments that UCX has sent, and returns whether there were any. */
+    boolean reap(Transfer transfer) {
+        boolean moved = false;
         while (!inFlight.isEmpty() && inFlight.element().request.isDone()) {
             Fragment sent = inFlight.element();
             requireSuccess(sent);
@@ -72,13 +78,21 @@ final class TaggedWriter extends TaggedChannel implements Sender {
         if (!fragment.direct && fragment.bytes > 0) {
             transfer.copyTo(fragment.staging, fragment.bytes);
         }
-        endpoint.send(
-                fragment.request,
-                registrationOf(fragment, transfer),
-                addressOf(fragment, transfer),
-                fragment.bytes,
-                tag);
-        traffic.countSent(LinkKind.UCX, fragment.direct ? Protocol.DIRECT : Protocol.STAGED, fragment.bytes);
+        boolean onDevice = transfer.stages() != null;
+        if (fragment.direct && onDevice) {
+            endpoint.sendFromDevice(fragment.request, addressOf(fragment, transfer), fragment.bytes, tag);
+        } else {
+            endpoint.send(
+                    fragment.request,
+                    registrationOf(fragment, transfer),
+                    addressOf(fragment, transfer),
+                    fragment.bytes,
+                    tag);
+        }
+        traffic.countSent(
+                LinkKind.UCX,
+                fragment.direct ? Protocol.DIRECT : onDevice ? Protocol.PIPELINE : Protocol.STAGED,
+                fragment.bytes);
         messages++;
         return true;
     }
