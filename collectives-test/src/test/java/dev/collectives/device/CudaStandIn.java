@@ -37,6 +37,7 @@ public final class CudaStandIn implements BeforeEachCallback, AfterEachCallback 
         OPENS,
         CLOSES;
 
+        @SuppressWarnings("EnumOrdinal") // The stand-in's header has the same order.
         public long get() {
             return call("stand_in_counter", ordinal(), 0, 0);
         }

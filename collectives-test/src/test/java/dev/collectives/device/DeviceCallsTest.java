@@ -100,12 +100,16 @@ class DeviceCallsTest {
                 float[] sum = new float[2];
                 CollectiveRequest call = world.async().allReduce(late.buffer, TypedBuffer.of(sum), ReduceOp.SUM);
 
+                float[] behind = new float[LONG];
+                CollectiveRequest next =
+                        world.async().allReduce(TypedBuffer.of(new float[LONG]), TypedBuffer.of(behind), ReduceOp.SUM);
+
                 other.allReduce(prompt.buffer, prompt.buffer, ReduceOp.SUM);
                 assertThat(prompt.read()).containsExactly(3f * size);
                 assertThat(call.isDone()).isFalse();
 
                 CudaStandIn.hold(late.stream, false);
-                Clusters.await().until(call::isDone);
+                Clusters.await().until(() -> call.isDone() && next.isDone());
                 assertThat(sum).containsExactly(size, 2f * size);
             }
         });

@@ -170,4 +170,15 @@ public final class UcxEnvironment {
             }
         }
     }
+
+    /**
+     * Over TCP, UCX copies device memory in small pieces and waits for each. So it gets that memory only if an RDMA device
+     * is named, which has a port as in {@code mlx5_0:1}, or if one of its CUDA transports is.
+     */
+    boolean prefersDeviceMemory() {
+        List<String> transports = list("TLS");
+        return list("NET_DEVICES").stream().anyMatch(device -> device.contains(":"))
+                || (transports.stream().anyMatch(name -> name.startsWith("cuda"))
+                        && !transports.getFirst().startsWith("^"));
+    }
 }

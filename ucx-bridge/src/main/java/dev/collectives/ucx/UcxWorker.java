@@ -52,7 +52,7 @@ public final class UcxWorker implements AutoCloseable {
     private boolean closed;
     private boolean contextClosed;
 
-    private UcxWorker(long clientId, int settingsHash) {
+    private UcxWorker(long clientId, int settingsHash, boolean prefersDeviceMemory) {
         this.settingsHash = settingsHash;
         context = new UcpContext(new UcpParams()
                 .requestTagFeature()
@@ -68,7 +68,8 @@ public final class UcxWorker implements AutoCloseable {
             throw e;
         }
         handle = worker.getNativeId();
-        takesDeviceMemory = UcxQuirks.takesDeviceMemoryOnAnyThread(Ucp.version())
+        takesDeviceMemory = prefersDeviceMemory
+                && UcxQuirks.takesDeviceMemoryOnAnyThread(Ucp.version())
                 && (context.getMemoryTypesMask() & (1L << UcxStructs.RequestParam.UCS_MEMORY_TYPE_CUDA)) != 0;
         events.watchWorker(worker.getEventFD());
         messages.listen();
@@ -91,7 +92,7 @@ public final class UcxWorker implements AutoCloseable {
         try {
             return environment.apply(() -> {
                 UcxLibrary.load(settings.home(), settings.unpackDir());
-                return new UcxWorker(clientId, environment.tcpSettingsHash());
+                return new UcxWorker(clientId, environment.tcpSettingsHash(), environment.prefersDeviceMemory());
             });
         } catch (org.openucx.jucx.UcxException e) {
             throw new UcxSetupException(
@@ -204,7 +205,7 @@ public final class UcxWorker implements AutoCloseable {
         request.started(Ucp.receive(handle(), address, bytes, tag, mask, Ucp.DEVICE_RECEIVE_PARAMETERS), true);
     }
 
-    /** Returns whether UCX has been built with CUDA, has found its driver, and may use its transports. */
+    /** Returns whether UCX has been built with CUDA, has found its driver, and is meant to move device memory. */
     public boolean takesDeviceMemory() {
         return takesDeviceMemory;
     }

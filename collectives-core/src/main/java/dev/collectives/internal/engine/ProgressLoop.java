@@ -151,11 +151,24 @@ final class ProgressLoop {
         if (!task.isDone()) {
             wakeProgressThread(task.bytes() >= URGENT_WAKE_BYTES);
             if (progressThread == null && task.isOnDevice()) {
-                LibraryThreads.poll(DEVICE_POLL_NANOS, () -> {
-                    tryProgress();
-                    return task.isDone() || closing;
-                });
+                LibraryThreads.poll(DEVICE_POLL_NANOS, () -> advanceAlone(task));
             }
+        }
+    }
+
+    /** Does all the work that needs no wait, also that behind the task, and returns whether the task needs no more. */
+    private boolean advanceAlone(Task task) {
+        if (!lock.tryLockUncontended()) {
+            return closing;
+        }
+        try {
+            boolean progressed = true;
+            while (progressed && !closing) {
+                progressed = advanceActiveGroups() || housekeeping(null, ticker.nanos());
+            }
+            return task.isDone() || closing;
+        } finally {
+            lock.unlock();
         }
     }
 

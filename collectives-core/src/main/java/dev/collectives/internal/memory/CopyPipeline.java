@@ -93,15 +93,14 @@ public final class CopyPipeline implements BufferView.RunVisitor {
     /** Returns the range as one run, or null if it is scattered or cannot be shared by its address. */
     public @Nullable Run asRun() {
         BoundMemory bound = requireNonNull(memory);
-        ContiguousView[] whole = new ContiguousView[1];
-        long[] start = new long[1];
+        @Nullable Run[] whole = new Run[1];
         requireNonNull(bound.device).view.visitRunAt(bound.origin + offset, bytes, (span, at, length) -> {
-            whole[0] = length == bytes ? span : null;
-            start[0] = span.address() + at;
+            DeviceAllocation allocation = DeviceOperand.placeOf(span).allocation();
+            if (length == bytes && allocation != null && !allocation.isManaged()) {
+                whole[0] = new Run(allocation, span.address() + at);
+            }
         });
-        DeviceAllocation allocation =
-                whole[0] == null ? null : DeviceOperand.placeOf(whole[0]).allocation();
-        return allocation == null || allocation.isManaged() ? null : new Run(allocation, start[0]);
+        return whole[0];
     }
 
     /** Notes the copies that are done, and issues more up to a position. Returns whether it did either. */

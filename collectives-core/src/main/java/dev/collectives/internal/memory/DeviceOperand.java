@@ -158,7 +158,7 @@ final class DeviceOperand {
     }
 
     private void requireAllocated() {
-        view.spans().forEach(span -> placeOf(span).requireAllocated(span.address()));
+        view.spans().forEach(span -> placeOf(span).requireAllocated());
     }
 
     private long[] streams() {

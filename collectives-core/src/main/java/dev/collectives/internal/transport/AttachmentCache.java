@@ -20,7 +20,14 @@ import org.slf4j.LoggerFactory;
  */
 public final class AttachmentCache {
     /** The most mappings that the cache keeps, and the most bytes that they may cover. */
-    public record Limits(int count, long bytes) {}
+    public record Limits(int count, long bytes) {
+        /** An opened handle may keep its memory on the GPU in use, even after the owner has freed it. */
+        private static final long MAX_DEVICE_BYTES = 4L << 30;
+
+        Limits onDevice() {
+            return new Limits(count, Math.min(bytes, MAX_DEVICE_BYTES));
+        }
+    }
 
     /**
      * The cache's contents and counters.

@@ -70,7 +70,7 @@ final class SharedBufferRegistry {
             AttachmentCache cache,
             TransportSettings settings) {
         this.cache = cache;
-        deviceCache = new AttachmentCache(settings.attachments());
+        deviceCache = new AttachmentCache(settings.attachments().onDevice());
         zeroCopyFromUse = settings.tuning().zeroCopyFromUse();
         lockTimeout = Collections.max(List.of(settings.timeouts().call(), Timeouts.MIN_LOCK_WAIT));
         this.lock = lock;

@@ -72,8 +72,7 @@ public final class ContiguousView implements BufferView {
 
     @Override
     public ContiguousView onStream(long stream) {
-        return new ContiguousView(
-                segment, new DevicePlace(requireNonNull(device).allocation(), stream));
+        return new ContiguousView(segment, requireNonNull(device).onStream(stream));
     }
 
     public BaseKind baseKind() {

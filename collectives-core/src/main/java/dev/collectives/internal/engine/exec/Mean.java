@@ -159,7 +159,7 @@ final class Mean {
             return startVote(firstNonFinite(end));
         }
         while (done < end) {
-            long pieceEnd = Math.min(end, done + PIECE_BYTES);
+            long pieceEnd = Math.min(end, done + (output.isOnDevice() ? DEVICE_PIECE_BYTES : PIECE_BYTES));
             divideUpTo(firstNonFinite(pieceEnd));
             if (done < pieceEnd) {
                 return startWindow();
