@@ -1,7 +1,9 @@
 package dev.collectives.app.bench;
 
+import dev.collectives.CollectiveException;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.CollectiveWorld;
+import dev.collectives.app.cli.CommandException;
 import java.io.PrintWriter;
 import java.util.List;
 
@@ -30,6 +32,9 @@ public final class BundleRank {
             } else {
                 new KindsRank(world).run(options.kinds(), out);
             }
+        } catch (CollectiveException | CommandException e) {
+            System.err.println(e.getMessage());
+            System.exit(CommandException.FAILED);
         }
     }
 }

@@ -22,9 +22,9 @@ public final class DeviceBuffer implements AutoCloseable {
         host = gpu.allocatePageLocked(Math.max(1, bytes));
     }
 
-    /** Throws an exception that says why, unless this process can use a GPU. */
+    /** Throws a {@code CollectiveException} that says why, unless this process can use a GPU. */
     public static void requireGpu() {
-        Cuda.require();
+        TypedBuffer.ofDevice(0, DataType.INT8, 0);
     }
 
     public TypedBuffer onDevice(DataType type) {

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.collectives.internal.cost.Estimate;
 import dev.collectives.internal.cost.TransferCosts;
 import dev.collectives.internal.link.DeviceCosts;
-import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.SendKey;
 import dev.collectives.internal.link.SendProtocol;
@@ -40,7 +39,9 @@ record Ipc() implements SendProtocol<RingWriter> {
 
     @Override
     public boolean progress(RingWriter channel, Transfer transfer, int fragmentBytes) {
-        return channel.zeroCopyInFlight ? pollAcknowledgement(channel, transfer) : offer(channel, transfer);
+        return channel.zeroCopyInFlight
+                ? ZeroCopy.pollAcknowledgement(channel, transfer, Protocol.IPC)
+                : offer(channel, transfer);
     }
 
     private static boolean offer(RingWriter channel, Transfer transfer) {
@@ -62,21 +63,6 @@ record Ipc() implements SendProtocol<RingWriter> {
         AddressSpace.set(channel.body(), RingLayout.DEVICE_SLOT);
         channel.publishReserved(transfer.signature(), RingLayout.ZERO_COPY, 0, channel.body() + 8);
         channel.zeroCopyInFlight = true;
-        return true;
-    }
-
-    private static boolean pollAcknowledgement(RingWriter channel, Transfer transfer) {
-        if (!channel.isDrained()) {
-            return false;
-        }
-        channel.zeroCopyInFlight = false;
-        if (channel.lastWasRefused()) {
-            transfer.fallBackToCopy();
-        } else {
-            channel.traffic.countSent(LinkKind.SHARED_MEMORY, Protocol.IPC, transfer.length());
-            transfer.advance(transfer.length());
-            transfer.finish();
-        }
         return true;
     }
 }

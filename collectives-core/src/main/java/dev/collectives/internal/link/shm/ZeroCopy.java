@@ -47,7 +47,7 @@ record ZeroCopy() implements SendProtocol<RingWriter> {
     @Override
     public boolean progress(RingWriter channel, Transfer transfer, int fragmentBytes) {
         return channel.zeroCopyInFlight
-                ? pollAcknowledgement(channel, transfer)
+                ? pollAcknowledgement(channel, transfer, Protocol.LEND)
                 : channel.hasFreeCell() && publishDescriptor(channel, transfer);
     }
 
@@ -72,16 +72,19 @@ record ZeroCopy() implements SendProtocol<RingWriter> {
         return true;
     }
 
-    private static boolean pollAcknowledgement(RingWriter channel, Transfer transfer) {
+    static boolean pollAcknowledgement(RingWriter channel, Transfer transfer, Protocol protocol) {
         if (!channel.isDrained()) {
             return false;
         }
         channel.zeroCopyInFlight = false;
         if (channel.lastWasRefused()) {
-            channel.mappings.refused(requireNonNull(transfer.memory().allocation()));
+            if (protocol == Protocol.LEND) {
+                channel.mappings.refused(requireNonNull(transfer.memory().allocation()));
+            }
+
             transfer.fallBackToCopy();
         } else {
-            channel.traffic.countSent(LinkKind.SHARED_MEMORY, Protocol.LEND, transfer.length());
+            channel.traffic.countSent(LinkKind.SHARED_MEMORY, protocol, transfer.length());
             transfer.advance(transfer.length());
             transfer.finish();
         }
