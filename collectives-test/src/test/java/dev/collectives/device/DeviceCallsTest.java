@@ -157,4 +157,22 @@ class DeviceCallsTest {
                     .isZero();
         }
     }
+
+    @ParameterizedTest
+    @EnumSource
+    void neighboursAndUsersOperatorsTakeDeviceMemory(LinkMode link) {
+        ReduceOp last = ReduceOp.associative("last", (_, right, result, _) -> result.copyFrom(right));
+        link.run(3, world -> {
+            int previous = (world.rank() + 2) % 3;
+            try (var ring = world.graph(new int[] {previous}, new int[] {(world.rank() + 1) % 3});
+                    DeviceFloats in = new DeviceFloats(world.rank(), random(world.rank(), LONG));
+                    DeviceFloats out = new DeviceFloats(world.rank(), new float[LONG])) {
+                ring.neighborAllToAll(in.buffer, out.buffer);
+                assertThat(out.read()).isEqualTo(random(previous, LONG));
+
+                world.allReduce(in.buffer, out.buffer, last);
+                assertThat(out.read()).isEqualTo(random(2, LONG));
+            }
+        });
+    }
 }

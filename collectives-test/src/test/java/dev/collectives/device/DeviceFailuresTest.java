@@ -33,6 +33,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.Arguments;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Each test frees its memory as soon as the call has ended, which the stand-in refuses while a copy uses it. */
 @Tag("slow")
@@ -162,5 +163,21 @@ class DeviceFailuresTest {
                 assertThatThrownBy(call::await).isInstanceOf(CollectiveTimeoutException.class);
             }
         });
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 1})
+    void aRankThatIsKilledDuringIpcIsNamed(int killed) throws Exception {
+        int port = RankJvm.freePort();
+        try (RankJvm sender =
+                        RankJvm.of(BroadcastingRank.class).rank(0, 2, port).start();
+                RankJvm receiver =
+                        RankJvm.of(BroadcastingRank.class).rank(1, 2, port).start()) {
+            assertThat(receiver.await("running with")).isEqualTo("1");
+
+            (killed == 0 ? sender : receiver).kill();
+
+            assertThat((killed == 0 ? receiver : sender).await("failed with")).isEqualTo("0 open, by [" + killed + "]");
+        }
     }
 }
