@@ -53,6 +53,7 @@ class ProtocolSelectorTest {
             for (SendKey key : SendKey.possible()) {
                 long bytes = random.nextLong(1L << random.nextInt(1, 30));
                 double least = RingWriter.PROTOCOLS.stream()
+                        .filter(protocol -> protocol.name().sends(key.memory()))
                         .flatMap(protocol -> protocol.candidates(key, costs, Tuning.DEFAULT).stream())
                         .mapToDouble(candidate -> candidate.estimate().time().at(bytes))
                         .min()
