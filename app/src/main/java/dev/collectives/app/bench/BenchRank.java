@@ -51,6 +51,8 @@ final class BenchRank implements RankProgram<BenchRank.Task> {
     List<Measurement> measure(List<BenchmarkCase> cases, BufferLocation memory, Consumer<Measurement> listener)
             throws InterruptedException {
         if (memory == BufferLocation.DEVICE) {
+            // Failing during the join would bury the reason under the join's own error.
+            world.barrier();
             DeviceBuffer.requireGpu();
         }
         progress("Warming up");

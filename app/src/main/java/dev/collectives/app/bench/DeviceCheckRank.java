@@ -36,6 +36,8 @@ final class DeviceCheckRank implements RankProgram<DeviceCheckRank.Task> {
 
     @Override
     public void run(Task task, PrintWriter out) {
+        // Failing during the join would bury the reason under the join's own error.
+        world.barrier();
         DeviceBuffer.requireGpu();
         int cases = 0;
         for (boolean mixed : List.of(false, true)) {
