@@ -31,14 +31,14 @@ final class ArrayKernel extends Kernel {
         Object b = KIND == BaseKind.DOUBLES ? work.moreDoubles : work.moreFloats;
         for (int done = 0; done < bytes; done += WorkArrays.BYTES) {
             int piece = Math.min(WorkArrays.BYTES, bytes - done);
-            LEFT.copy(left, leftOffset + done, a, 0, piece);
-            RIGHT.copy(right, rightOffset + done, b, 0, piece);
+            LEFT.copyResolved(left, leftOffset + done, a, 0, piece);
+            RIGHT.copyResolved(right, rightOffset + done, b, 0, piece);
             if (KIND == BaseKind.DOUBLES) {
                 combine(work.doubles, work.moreDoubles, piece / WIDTH);
             } else {
                 combine(work.floats, work.moreFloats, piece / WIDTH);
             }
-            RESULT.copy(a, 0, result, resultOffset + done, piece);
+            RESULT.copyResolved(a, 0, result, resultOffset + done, piece);
         }
     }
 

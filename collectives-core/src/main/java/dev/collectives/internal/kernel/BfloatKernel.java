@@ -1,6 +1,6 @@
 package dev.collectives.internal.kernel;
 
-import static dev.collectives.internal.view.AddressSpace.ALL;
+import static dev.collectives.internal.view.BaseKind.RAW;
 import static jdk.incubator.vector.VectorOperators.LSHL;
 import static jdk.incubator.vector.VectorOperators.LSHR;
 
@@ -28,8 +28,8 @@ final class BfloatKernel extends Kernel {
     void apply(
             Object left, long leftOffset, Object right, long rightOffset, Object result, long resultOffset, int bytes) {
         for (int i = 0; i < bytes; i += VECTOR_BYTES) {
-            IntVector a = IntVector.fromMemorySegment(SPECIES, ALL, leftOffset + i, ORDER);
-            IntVector b = IntVector.fromMemorySegment(SPECIES, ALL, rightOffset + i, ORDER);
+            IntVector a = IntVector.fromMemorySegment(SPECIES, RAW.segment(left), leftOffset + i, ORDER);
+            IntVector b = IntVector.fromMemorySegment(SPECIES, RAW.segment(right), rightOffset + i, ORDER);
             IntVector lower = a.lanewise(LSHL, Short.SIZE)
                     .reinterpretAsFloats()
                     .lanewise(OPERATOR, b.lanewise(LSHL, Short.SIZE).reinterpretAsFloats())
@@ -41,7 +41,9 @@ final class BfloatKernel extends Kernel {
             // This rounds to even. It keeps a NaN, whose lower half is 0 because that of each operand is.
             lower = lower.add(BELOW_HALF).add(lower.lanewise(LSHR, Short.SIZE).and(ONE));
             upper = upper.add(BELOW_HALF).add(upper.lanewise(LSHR, Short.SIZE).and(ONE));
-            lower.lanewise(LSHR, Short.SIZE).or(upper.and(UPPER)).intoMemorySegment(ALL, resultOffset + i, ORDER);
+            lower.lanewise(LSHR, Short.SIZE)
+                    .or(upper.and(UPPER))
+                    .intoMemorySegment(RAW.segment(result), resultOffset + i, ORDER);
         }
     }
 }

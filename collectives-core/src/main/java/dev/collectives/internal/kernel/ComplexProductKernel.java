@@ -1,6 +1,6 @@
 package dev.collectives.internal.kernel;
 
-import static dev.collectives.internal.view.AddressSpace.ALL;
+import static dev.collectives.internal.view.BaseKind.RAW;
 
 import java.lang.invoke.MethodHandles;
 import java.nio.ByteOrder;
@@ -26,12 +26,12 @@ final class ComplexProductKernel extends Kernel {
     void apply(
             Object left, long leftOffset, Object right, long rightOffset, Object result, long resultOffset, int bytes) {
         for (int i = 0; i < bytes; i += VECTOR_BYTES) {
-            Vector<Object> x = SPECIES.fromMemorySegment(ALL, leftOffset + i, ORDER);
-            Vector<Object> y = SPECIES.fromMemorySegment(ALL, rightOffset + i, ORDER);
+            Vector<Object> x = SPECIES.fromMemorySegment(RAW.segment(left), leftOffset + i, ORDER);
+            Vector<Object> y = SPECIES.fromMemorySegment(RAW.segment(right), rightOffset + i, ORDER);
             x.rearrange(REALS)
                     .mul(y)
                     .add(x.rearrange(IMAGINARIES).mul(SIGNS).mul(y.rearrange(SWAPPED)))
-                    .intoMemorySegment(ALL, resultOffset + i, ORDER);
+                    .intoMemorySegment(RAW.segment(result), resultOffset + i, ORDER);
         }
     }
 

@@ -21,5 +21,10 @@ public abstract class Copier {
         return copier;
     }
 
-    public abstract void copy(Object source, long sourceOffset, Object target, long targetOffset, long bytes);
+    public void copy(Object source, long sourceOffset, Object target, long targetOffset, long bytes) {
+        copyResolved(source, sourceOffset, target, targetOffset, bytes);
+    }
+
+    /** Copies between bases that are {@linkplain BaseKind#resolveBase resolved} already. */
+    abstract void copyResolved(Object source, long sourceOffset, Object target, long targetOffset, long bytes);
 }

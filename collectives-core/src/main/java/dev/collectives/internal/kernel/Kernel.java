@@ -1,7 +1,7 @@
 package dev.collectives.internal.kernel;
 
 /**
- * Combines two runs of elements into a third, which may be either of them. Each object is a base of some {@code BaseKind}.
+ * Combines two runs of elements into a third, which may be either of them. Each object is a resolved base of some {@code BaseKind}.
  */
 abstract class Kernel {
 

@@ -1,5 +1,6 @@
 package dev.collectives.internal.kernel;
 
+import dev.collectives.internal.view.AddressSpace;
 import dev.collectives.internal.view.BaseKind;
 import java.lang.foreign.Arena;
 import java.util.function.IntConsumer;
@@ -80,6 +81,28 @@ public final class KernelTable {
         }
 
         public void apply(
+                Object left,
+                long leftOffset,
+                Object right,
+                long rightOffset,
+                Object result,
+                long resultOffset,
+                int bytes) {
+            if (AddressSpace.IS_REAL) {
+                applyResolved(left, leftOffset, right, rightOffset, result, resultOffset, bytes);
+            } else if (bytes > 0) {
+                applyResolved(
+                        this.left.resolveBase(left, leftOffset),
+                        this.left.resolveOffset(leftOffset),
+                        this.right.resolveBase(right, rightOffset),
+                        this.right.resolveOffset(rightOffset),
+                        this.result.resolveBase(result, resultOffset),
+                        this.result.resolveOffset(resultOffset),
+                        bytes);
+            }
+        }
+
+        private void applyResolved(
                 Object left,
                 long leftOffset,
                 Object right,

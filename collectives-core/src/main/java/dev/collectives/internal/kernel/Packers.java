@@ -3,7 +3,10 @@ package dev.collectives.internal.kernel;
 import static java.util.Objects.requireNonNull;
 
 import dev.collectives.DataType;
+import dev.collectives.internal.view.AddressSpace;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 import java.util.Map;
 import java.util.function.IntConsumer;
 import java.util.function.Supplier;
@@ -54,11 +57,13 @@ public final class Packers {
         @Override
         IntConsumer trial(Packer packer, Arena arena) {
             float[] values = new float[Packer.MAX_VALUES];
-            long address = arena.allocate(WorkArrays.BYTES).address();
+            MemorySegment packed = arena.allocate(WorkArrays.BYTES);
+            long address = AddressSpace.addressOf(packed);
             return bytes -> {
                 int units = Math.ceilDiv(bytes, Packer.UNIT_VALUES * Float.BYTES);
                 packer.pack(values, units, address);
                 packer.unpack(address, units, values);
+                Reference.reachabilityFence(packed);
             };
         }
     }

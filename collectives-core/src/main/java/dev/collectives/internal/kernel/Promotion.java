@@ -2,6 +2,7 @@ package dev.collectives.internal.kernel;
 
 import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.concurrent.Scheduler;
+import dev.collectives.internal.view.AddressSpace;
 import dev.collectives.internal.view.BaseKind;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
@@ -47,14 +48,14 @@ abstract class Promotion<T> {
     private long plainBytes;
     private long nextAttemptAt;
 
-    /** Memory of one kind that a loop can be tried on. */
+    /** Resolved memory of one kind that a loop can be tried on. */
     record Sample(Object base, long offset) {
         static Sample of(BaseKind kind, Arena arena) {
             if (kind.isArray()) {
                 return new Sample(kind.newArray(SAMPLE_BYTES / kind.width()), 0);
             }
             MemorySegment memory = arena.allocate(SAMPLE_BYTES, KernelTable.MAX_VECTOR_BYTES);
-            return new Sample(memory, kind == BaseKind.RAW ? memory.address() : 0);
+            return new Sample(memory, kind == BaseKind.RAW ? kind.resolveOffset(AddressSpace.addressOf(memory)) : 0);
         }
     }
 

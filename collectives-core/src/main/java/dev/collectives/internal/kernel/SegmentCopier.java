@@ -7,6 +7,7 @@ import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
+import dev.collectives.internal.view.AddressSpace;
 import dev.collectives.internal.view.BaseKind;
 import java.lang.foreign.MemorySegment;
 import java.lang.foreign.ValueLayout;
@@ -36,6 +37,20 @@ final class SegmentCopier extends Copier {
 
     @Override
     public void copy(Object source, long sourceOffset, Object target, long targetOffset, long bytes) {
+        if (AddressSpace.IS_REAL) {
+            copyResolved(source, sourceOffset, target, targetOffset, bytes);
+        } else if (bytes > 0) {
+            copyResolved(
+                    SOURCE.resolveBase(source, sourceOffset),
+                    SOURCE.resolveOffset(sourceOffset),
+                    TARGET.resolveBase(target, targetOffset),
+                    TARGET.resolveOffset(targetOffset),
+                    bytes);
+        }
+    }
+
+    @Override
+    void copyResolved(Object source, long sourceOffset, Object target, long targetOffset, long bytes) {
         if (SHIFT == WORD_SHIFT && bytes <= MAX_LOOP_BYTES) {
             copyWords(source, sourceOffset, target, targetOffset, values(bytes));
         } else if (FROM_ARRAY && TO_ARRAY) {

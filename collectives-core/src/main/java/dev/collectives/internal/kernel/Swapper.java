@@ -44,24 +44,28 @@ public final class Swapper {
 
     /** Copies from a span to an address. */
     public void read(ContiguousView span, long offset, long address, long bytes) {
+        MemorySegment own = AddressSpace.segmentOf(address);
+        long at = AddressSpace.offsetOf(address);
         Copier vectors = vectorLoop(span, 0, bytes);
         long whole = 0;
         if (vectors != null) {
             whole = wholeVectors(bytes);
-            vectors.copy(span.base(), span.offsetInBase() + offset, this, address, whole);
+            vectors.copyResolved(span.base(), span.offsetInBase() + offset, own, at, whole);
         }
-        copy(span.segment(), offset + whole, AddressSpace.ALL, address + whole, bytes - whole);
+        copy(span.segment(), offset + whole, own, at + whole, bytes - whole);
     }
 
     /** Copies from an address to a span. */
     public void write(long address, ContiguousView span, long offset, long bytes) {
+        MemorySegment own = AddressSpace.segmentOf(address);
+        long at = AddressSpace.offsetOf(address);
         Copier vectors = vectorLoop(span, 1, bytes);
         long whole = 0;
         if (vectors != null) {
             whole = wholeVectors(bytes);
-            vectors.copy(this, address, span.base(), span.offsetInBase() + offset, whole);
+            vectors.copyResolved(own, at, span.base(), span.offsetInBase() + offset, whole);
         }
-        copy(AddressSpace.ALL, address + whole, span.segment(), offset + whole, bytes - whole);
+        copy(own, at + whole, span.segment(), offset + whole, bytes - whole);
     }
 
     private void copy(MemorySegment source, long from, MemorySegment target, long to, long bytes) {
@@ -99,7 +103,7 @@ public final class Swapper {
         IntConsumer trial(Copier copier, Arena arena) {
             Sample from = Sample.of(source, arena);
             Sample to = Sample.of(target, arena);
-            return bytes -> copier.copy(from.base(), from.offset(), to.base(), to.offset(), bytes);
+            return bytes -> copier.copyResolved(from.base(), from.offset(), to.base(), to.offset(), bytes);
         }
     }
 }

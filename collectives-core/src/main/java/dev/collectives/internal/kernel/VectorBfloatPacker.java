@@ -1,10 +1,11 @@
 package dev.collectives.internal.kernel;
 
-import static dev.collectives.internal.view.AddressSpace.ALL;
 import static jdk.incubator.vector.VectorOperators.GT;
 import static jdk.incubator.vector.VectorOperators.LSHL;
 import static jdk.incubator.vector.VectorOperators.LSHR;
 
+import dev.collectives.internal.view.AddressSpace;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteOrder;
 import jdk.incubator.vector.FloatVector;
 import jdk.incubator.vector.IntVector;
@@ -21,20 +22,24 @@ final class VectorBfloatPacker extends BfloatPacker {
     public void pack(float[] values, int units, long address) {
         int[] rounded = WorkArrays.ofThisThread().ints;
         round(values, units * UNIT_VALUES, rounded);
+        MemorySegment memory = AddressSpace.segmentOf(address);
+        long start = AddressSpace.offsetOf(address);
         for (int word = 0; word < units * WORDS; word += LANES) {
             int lower = word + (word & -WORDS);
             IntVector.fromArray(INTS, rounded, lower)
                     .lanewise(LSHR, Short.SIZE)
                     .or(IntVector.fromArray(INTS, rounded, lower + WORDS).and(UPPER_HALF))
-                    .intoMemorySegment(ALL, address + (long) word * Integer.BYTES, ORDER);
+                    .intoMemorySegment(memory, start + (long) word * Integer.BYTES, ORDER);
         }
     }
 
     @Override
     public void unpack(long address, int units, float[] values) {
+        MemorySegment memory = AddressSpace.segmentOf(address);
+        long start = AddressSpace.offsetOf(address);
         for (int word = 0; word < units * WORDS; word += LANES) {
             int lower = word + (word & -WORDS);
-            IntVector words = IntVector.fromMemorySegment(INTS, ALL, address + (long) word * Integer.BYTES, ORDER);
+            IntVector words = IntVector.fromMemorySegment(INTS, memory, start + (long) word * Integer.BYTES, ORDER);
             words.lanewise(LSHL, Short.SIZE).reinterpretAsFloats().intoArray(values, lower);
             words.and(UPPER_HALF).reinterpretAsFloats().intoArray(values, lower + WORDS);
         }

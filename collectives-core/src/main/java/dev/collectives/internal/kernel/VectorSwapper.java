@@ -18,7 +18,7 @@ final class VectorSwapper extends Copier {
     private static final ByteOrder ORDER = ByteOrder.nativeOrder();
 
     @Override
-    public void copy(Object source, long sourceOffset, Object target, long targetOffset, long bytes) {
+    void copyResolved(Object source, long sourceOffset, Object target, long targetOffset, long bytes) {
         int length = Math.toIntExact(bytes);
         for (int i = 0; i < length; i += VECTOR_BYTES) {
             ByteVector plain = SOURCE == BaseKind.BYTES

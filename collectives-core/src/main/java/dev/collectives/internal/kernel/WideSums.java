@@ -1,10 +1,11 @@
 package dev.collectives.internal.kernel;
 
-import static java.lang.foreign.ValueLayout.JAVA_DOUBLE_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_INT_UNALIGNED;
+import static java.lang.foreign.ValueLayout.JAVA_LONG_UNALIGNED;
 import static java.lang.foreign.ValueLayout.JAVA_SHORT_UNALIGNED;
 
 import dev.collectives.internal.view.AddressSpace;
+import java.lang.foreign.MemorySegment;
 
 /**
  * Finds where the sums of one format may overflow or have done so, and computes their means from doubles, whose sums cannot overflow.
@@ -77,9 +78,11 @@ public final class WideSums {
     }
 
     private static long carries(long address, int longs, long exponents, long addend) {
+        MemorySegment memory = AddressSpace.segmentOf(address);
+        long start = AddressSpace.offsetOf(address);
         long carries = 0;
         for (int i = 0; i < longs; i++) {
-            carries |= (AddressSpace.get(address + (long) i * Long.BYTES) & exponents) + addend;
+            carries |= (memory.get(JAVA_LONG_UNALIGNED, start + (long) i * Long.BYTES) & exponents) + addend;
         }
         return carries;
     }
@@ -97,10 +100,10 @@ public final class WideSums {
                 double upper = Double.isFinite(value) && Math.abs(value) >= 1
                         ? Double.longBitsToDouble(Double.doubleToRawLongBits(value) & UPPER_BITS)
                         : 0;
-                AddressSpace.ALL.set(JAVA_DOUBLE_UNALIGNED, to + Double.BYTES, upper / SCALE);
+                AddressSpace.set(to + Double.BYTES, Double.doubleToRawLongBits(upper / SCALE));
                 value -= upper;
             }
-            AddressSpace.ALL.set(JAVA_DOUBLE_UNALIGNED, to, value);
+            AddressSpace.set(to, Double.doubleToRawLongBits(value));
         }
     }
 
@@ -113,9 +116,9 @@ public final class WideSums {
     }
 
     private double wideMean(long wideSum, int ranks) {
-        double mean = AddressSpace.ALL.get(JAVA_DOUBLE_UNALIGNED, wideSum) / ranks;
+        double mean = Double.longBitsToDouble(AddressSpace.get(wideSum)) / ranks;
         return format == FloatFormat.DOUBLE
-                ? mean + AddressSpace.ALL.get(JAVA_DOUBLE_UNALIGNED, wideSum + Double.BYTES) / ranks * SCALE
+                ? mean + Double.longBitsToDouble(AddressSpace.get(wideSum + Double.BYTES)) / ranks * SCALE
                 : mean;
     }
 
@@ -125,8 +128,8 @@ public final class WideSums {
 
     private long bits(long address) {
         return switch (width) {
-            case 2 -> AddressSpace.ALL.get(JAVA_SHORT_UNALIGNED, address);
-            case 4 -> AddressSpace.ALL.get(JAVA_INT_UNALIGNED, address);
+            case 2 -> AddressSpace.segmentOf(address).get(JAVA_SHORT_UNALIGNED, AddressSpace.offsetOf(address));
+            case 4 -> AddressSpace.segmentOf(address).get(JAVA_INT_UNALIGNED, AddressSpace.offsetOf(address));
             default -> AddressSpace.get(address);
         };
     }
@@ -134,8 +137,10 @@ public final class WideSums {
     private void write(long address, double value) {
         long bits = format.encode(value);
         switch (width) {
-            case 2 -> AddressSpace.ALL.set(JAVA_SHORT_UNALIGNED, address, (short) bits);
-            case 4 -> AddressSpace.ALL.set(JAVA_INT_UNALIGNED, address, (int) bits);
+            case 2 ->
+                AddressSpace.segmentOf(address).set(JAVA_SHORT_UNALIGNED, AddressSpace.offsetOf(address), (short) bits);
+            case 4 ->
+                AddressSpace.segmentOf(address).set(JAVA_INT_UNALIGNED, AddressSpace.offsetOf(address), (int) bits);
             default -> AddressSpace.set(address, bits);
         }
     }

@@ -3,6 +3,7 @@ package dev.collectives.internal.memory;
 import dev.collectives.DataType;
 import dev.collectives.internal.kernel.Copier;
 import dev.collectives.internal.kernel.KernelTable;
+import dev.collectives.internal.view.AddressSpace;
 import dev.collectives.internal.view.Allocation;
 import dev.collectives.internal.view.BaseKind;
 import dev.collectives.internal.view.BufferView;
@@ -48,7 +49,11 @@ public final class BoundMemory {
         if (view instanceof ContiguousView span && !span.isOnDevice() && (!span.isSwapped() || type.byteSize() == 1)) {
             Allocation owner = span.allocation();
             if (owner != null && owner.belongsTo(world)) {
-                bindAddress(span.address(), span.bytes());
+                if (AddressSpace.IS_REAL) {
+                    bindAddress(span.address(), span.bytes());
+                } else {
+                    bind(BaseKind.NATIVE, span.segment(), 0, span.bytes());
+                }
                 allocation = owner;
                 stable = true;
             } else {
@@ -79,11 +84,11 @@ public final class BoundMemory {
         }
     }
 
-    /** Binds new native memory, which stays allocated for as long as it is bound. Returns that memory. */
-    public MemorySegment bindNew(long length) {
+    /** Binds new native memory, which stays allocated for as long as it is bound. Returns its address. */
+    public long bindNew(long length) {
         MemorySegment memory = Arena.ofAuto().allocate(length, KernelTable.MAX_VECTOR_BYTES);
-        bind(BaseKind.RAW, memory, memory.address(), length);
-        return memory;
+        bind(BaseKind.RAW, memory, AddressSpace.addressOf(memory), length);
+        return origin;
     }
 
     public void bind(BaseKind baseKind, Object base, long origin, long bytes) {
@@ -197,6 +202,8 @@ public final class BoundMemory {
 
     /** Returns a part of flat memory as a segment. */
     MemorySegment segment(long offset, long length) {
-        return baseKind.segment(base).asSlice(origin + offset, length);
+        return baseKind == BaseKind.RAW
+                ? AddressSpace.slice(origin + offset, length)
+                : baseKind.segment(base).asSlice(origin + offset, length);
     }
 }

@@ -4,6 +4,7 @@ import dev.collectives.DataType;
 import dev.collectives.ReduceOp;
 import dev.collectives.internal.kernel.Arithmetic;
 import dev.collectives.internal.kernel.KernelTable;
+import dev.collectives.internal.view.AddressSpace;
 import java.lang.foreign.MemorySegment;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -85,7 +86,7 @@ final class BuiltInReduction extends Reduction {
     /** Returns {@link #PATTERN_BYTES} bytes of one value, by address, which suits every kernel. */
     static BoundMemory pattern(Consumer<MemorySegment> fill) {
         BoundMemory memory = new BoundMemory();
-        fill.accept(memory.bindNew(PATTERN_BYTES));
+        fill.accept(AddressSpace.slice(memory.bindNew(PATTERN_BYTES), PATTERN_BYTES));
         return memory;
     }
 }

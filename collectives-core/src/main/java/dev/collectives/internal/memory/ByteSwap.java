@@ -47,7 +47,7 @@ final class ByteSwap {
         if (bulk != null) {
             bulk.read(span, offset, address, bytes);
         } else {
-            permute(span.segment(), offset, AddressSpace.ALL, address, bytes);
+            permute(span.segment(), offset, AddressSpace.segmentOf(address), AddressSpace.offsetOf(address), bytes);
         }
     }
 
@@ -56,7 +56,7 @@ final class ByteSwap {
         if (bulk != null) {
             bulk.write(address, span, offset, bytes);
         } else {
-            permute(AddressSpace.ALL, address, span.segment(), offset, bytes);
+            permute(AddressSpace.segmentOf(address), AddressSpace.offsetOf(address), span.segment(), offset, bytes);
         }
     }
 

@@ -34,7 +34,7 @@ public final class Compressor {
         final BoundMemory valueMemory = new BoundMemory();
         final BoundMemory operandMemory = new BoundMemory();
         final BoundMemory packedMemory = new BoundMemory();
-        final long packed = packedMemory.bindNew(PIECE_BYTES).address();
+        final long packed = packedMemory.bindNew(PIECE_BYTES);
 
         Pieces() {
             valueMemory.bind(BaseKind.FLOATS, values, 0, PIECE_BYTES);

@@ -1,6 +1,8 @@
 package dev.collectives.internal.memory;
 
+import dev.collectives.internal.view.AddressSpace;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -14,7 +16,7 @@ public final class ScratchPool implements AutoCloseable {
     private long borrowedBytes;
 
     /** A borrowed piece of memory. */
-    public record Chunk(Arena arena, long address, long bytes) {}
+    public record Chunk(Arena arena, MemorySegment memory, long address, long bytes) {}
 
     @SuppressWarnings("MustBeClosedChecker") // A chunk's arena closes when the pool drops it.
     public Chunk borrow(long bytes) {
@@ -27,7 +29,8 @@ public final class ScratchPool implements AutoCloseable {
             }
         }
         Arena arena = Arena.ofShared();
-        Chunk chunk = new Chunk(arena, arena.allocate(size, 64).address(), size);
+        MemorySegment memory = arena.allocate(size, 64);
+        Chunk chunk = new Chunk(arena, memory, AddressSpace.addressOf(memory), size);
         borrowedBytes += size;
         return chunk;
     }

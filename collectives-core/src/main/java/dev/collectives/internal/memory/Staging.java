@@ -1,5 +1,6 @@
 package dev.collectives.internal.memory;
 
+import dev.collectives.internal.view.AddressSpace;
 import dev.collectives.internal.view.BaseKind;
 import dev.collectives.internal.view.BufferView;
 import dev.collectives.internal.view.ContiguousView;
@@ -23,11 +24,12 @@ final class Staging {
     private static final AtomicReferenceArray<@Nullable Staging> IDLE = new AtomicReferenceArray<>(64);
 
     private final MemorySegment memory = Arena.ofAuto().allocate(2 * MAX_ELEMENT_BYTES, 4096);
-    private final Operand left = new Operand(memory.address());
-    private final Operand right = new Operand(memory.address() + MAX_ELEMENT_BYTES);
+    private final long address = AddressSpace.addressOf(memory);
+    private final Operand left = new Operand(address);
+    private final Operand right = new Operand(address + MAX_ELEMENT_BYTES);
 
     /** A kernel's result may be its left operand. */
-    private final Operand result = new Operand(memory.address());
+    private final Operand result = new Operand(address);
 
     private Staging() {}
 

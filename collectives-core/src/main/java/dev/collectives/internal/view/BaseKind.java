@@ -13,11 +13,12 @@ import org.jspecify.annotations.Nullable;
 public enum BaseKind {
     /**
      * The library's own memory, which cannot be freed during a call. Offsets are addresses, and the base is ignored.
+     * A loop takes what {@link #resolveBase} and {@link #resolveOffset} make of them.
      */
     RAW(0) {
         @Override
         public MemorySegment segment(Object base) {
-            return AddressSpace.ALL;
+            return AddressSpace.IS_REAL ? AddressSpace.segmentOf(0) : NATIVE_SEGMENT.cast(base);
         }
     },
     /** A user's native segment, whose arena may close at any moment. */
@@ -141,6 +142,16 @@ public enum BaseKind {
 
     /** Returns the base as a segment. For an array, that allocates. */
     public abstract MemorySegment segment(Object base);
+
+    /** Returns the base that {@link #segment} needs. A loop would otherwise look an address up for each element. */
+    public final Object resolveBase(Object base, long offset) {
+        return AddressSpace.IS_REAL || this != RAW ? base : AddressSpace.segmentOf(offset);
+    }
+
+    /** Returns the offset in the resolved base. */
+    public final long resolveOffset(long offset) {
+        return AddressSpace.IS_REAL || this != RAW ? offset : AddressSpace.offsetOf(offset);
+    }
 
     /** Returns the bits of an array's value, sign-extended. */
     public long get(Object array, int index) {

@@ -274,7 +274,7 @@ final class Mean {
         long spare = terms + blocks * wideBytes;
         wideTerms.bindAddress(terms, blocks * wideBytes);
         wideSums.bindAddress(spare, wideBytes);
-        AddressSpace.ALL.asSlice(terms, wideTerms.bytes()).fill((byte) 0);
+        AddressSpace.slice(terms, wideTerms.bytes()).fill((byte) 0);
         for (int block = 0; block < blocks; block++) {
             long length = Math.clamp(inputBytes(block) - done, 0, bytes);
             if (length > 0) {

@@ -46,7 +46,7 @@ final class PeerStream {
     /** Holds the header that is being written and then the one that is being read. */
     private final BoundMemory headers = new BoundMemory();
 
-    private final long outgoingAt = headers.bindNew(2L * MessageHeader.BYTES).address();
+    private final long outgoingAt = headers.bindNew(2L * MessageHeader.BYTES);
     private final long incomingAt = outgoingAt + MessageHeader.BYTES;
 
     private final boolean inlines;

@@ -24,7 +24,7 @@ final class AttachedPools {
 
         private AttachedPool(UcxAttachment attachment, long bytes) {
             this.attachment = attachment;
-            memory = AddressSpace.ALL.asSlice(attachment.address(), bytes);
+            memory = AddressSpace.slice(attachment.address(), bytes);
         }
 
         void retain() {

@@ -40,7 +40,7 @@ public record IpcOffer(long id, long base, long bytes, long address, MemorySegme
                 AddressSpace.get(at + 8),
                 AddressSpace.get(at + 16),
                 AddressSpace.get(at + 24),
-                AddressSpace.ALL.asSlice(at + HANDLE, Gpu.IPC_HANDLE_BYTES));
+                AddressSpace.slice(at + HANDLE, Gpu.IPC_HANDLE_BYTES));
     }
 
     void write(long at) {
@@ -48,6 +48,6 @@ public record IpcOffer(long id, long base, long bytes, long address, MemorySegme
         AddressSpace.set(at + 8, base);
         AddressSpace.set(at + 16, bytes);
         AddressSpace.set(at + 24, address);
-        AddressSpace.ALL.asSlice(at + HANDLE, Gpu.IPC_HANDLE_BYTES).copyFrom(handle);
+        AddressSpace.slice(at + HANDLE, Gpu.IPC_HANDLE_BYTES).copyFrom(handle);
     }
 }

@@ -48,7 +48,7 @@ public record RingLayout(long address, int cells, int dataBytes) {
 
     /** Zeroes the counters and the cells, which makes newly allocated memory an empty ring. */
     public RingLayout cleared() {
-        AddressSpace.ALL.asSlice(address, data() - address).fill((byte) 0);
+        AddressSpace.slice(address, data() - address).fill((byte) 0);
         return this;
     }
 

@@ -10,7 +10,6 @@ import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.memory.BoundMemory;
 import dev.collectives.internal.view.AddressSpace;
-import java.lang.foreign.MemorySegment;
 import java.lang.invoke.VarHandle;
 import org.jspecify.annotations.Nullable;
 
@@ -40,13 +39,13 @@ public final class RingReader implements CellReceiver {
 
     /** Creates a reader that runs {@code release} when it closes, to detach the ring. */
     public RingReader(RingLayout ring, RingPeer peer, Runnable release) {
-        this(ring, AddressSpace.ALL.asSlice(ring.data(), ring.dataBytes()), peer, release);
+        this(ring, ring.data(), ring.dataBytes(), peer, release);
     }
 
-    /** Creates the reader of a ring whose data lies anywhere in {@code data}. */
-    RingReader(RingLayout ring, MemorySegment data, RingPeer peer, Runnable release) {
-        origin = data.address();
-        originBytes = data.byteSize();
+    /** Creates the reader of a ring whose data lies anywhere in a range of memory. */
+    RingReader(RingLayout ring, long origin, long originBytes, RingPeer peer, Runnable release) {
+        this.origin = origin;
+        this.originBytes = originBytes;
         traffic = peer.traffic();
         this.ring = ring;
         peerId = peer.id();

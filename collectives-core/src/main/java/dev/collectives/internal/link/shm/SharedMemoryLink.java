@@ -10,6 +10,7 @@ import dev.collectives.internal.link.ProtocolSelector;
 import dev.collectives.internal.link.Receiver;
 import dev.collectives.internal.link.Sender;
 import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.view.AddressSpace;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.ControlMessage.Open;
 import dev.collectives.internal.wire.ControlMessage.Opened;
@@ -20,6 +21,8 @@ import dev.collectives.ucx.UcxAttachment;
 import dev.collectives.ucx.UcxException;
 import dev.collectives.ucx.UcxMemory;
 import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
+import java.lang.ref.Reference;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -116,7 +119,7 @@ public final class SharedMemoryLink implements Link {
         }
         RingLayout ring = new RingLayout(theirs.memory.address() + offset, request.cells(), 0);
         theirs.retain();
-        return new RingReader(ring, theirs.memory, ringPeer(peer), theirs::release);
+        return new RingReader(ring, theirs.memory.address(), theirs.memory.byteSize(), ringPeer(peer), theirs::release);
     }
 
     private RingReader unpooledReader(MemoryMapper through, LinkPeer peer, Open request) {
@@ -157,12 +160,15 @@ public final class SharedMemoryLink implements Link {
     @SuppressWarnings("MustBeClosedChecker") // The reader closes the arena.
     public Loopback openLoopback(int ownId) {
         Arena arena = Arena.ofShared();
-        long address = arena.allocate(RingLayout.bytesFor(tuning.ringCells(), LOOPBACK_BYTES), RingLayout.CACHE_LINE)
-                .address();
-        RingLayout ring = new RingLayout(address, tuning.ringCells(), LOOPBACK_BYTES);
+        MemorySegment memory =
+                arena.allocate(RingLayout.bytesFor(tuning.ringCells(), LOOPBACK_BYTES), RingLayout.CACHE_LINE);
+        RingLayout ring = new RingLayout(AddressSpace.addressOf(memory), tuning.ringCells(), LOOPBACK_BYTES);
         return new Loopback(
                 new RingWriter(ring, selector, RingPeer.local(ownId), () -> {}),
-                new RingReader(ring, RingPeer.local(ownId), arena::close));
+                new RingReader(ring, RingPeer.local(ownId), () -> {
+                    arena.close();
+                    Reference.reachabilityFence(memory);
+                }));
     }
 
     private abstract class RingOffer implements Offer {

@@ -175,7 +175,8 @@ class RingPoolTest {
                 slot,
                 new ProtocolSelector<>(RingWriter.PROTOCOLS, Profile.BUILT_IN.transfers(), Tuning.DEFAULT),
                 RingPeer.local(1));
-        final RingReader reader = new RingReader(slot.ring, memory, RingPeer.local(1), () -> {});
+        final RingReader reader =
+                new RingReader(slot.ring, memory.address(), memory.byteSize(), RingPeer.local(1), () -> {});
 
         void send(int value) {
             for (Transfer transfer = transferOf(filledWith(value)); !transfer.isFinished(); ) {
