@@ -14,6 +14,7 @@
 
   <properties>
     <jucx.version>1.18.1</jucx.version>
+    <ucx.unbundled>false</ucx.unbundled>
   </properties>
 
   <dependencies>
@@ -52,6 +53,7 @@
               <goal>run</goal>
             </goals>
             <configuration>
+              <skip>${ucx.unbundled}</skip>
               <target>
                 <property name="bundle" location="${project.build.outputDirectory}/dev/collectives/ucx/bundle"/>
                 <first id="libucp">
@@ -83,4 +85,19 @@
       </plugin>
     </plugins>
   </build>
+
+  <profiles>
+    <profile>
+      <!-- UCX exists only for Linux. Elsewhere the jar is built without it, for the socket link. -->
+      <id>not-linux</id>
+      <activation>
+        <os>
+          <name>!linux</name>
+        </os>
+      </activation>
+      <properties>
+        <ucx.unbundled>true</ucx.unbundled>
+      </properties>
+    </profile>
+  </profiles>
 </project>

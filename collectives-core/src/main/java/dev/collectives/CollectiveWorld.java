@@ -2,6 +2,7 @@ package dev.collectives;
 
 import dev.collectives.internal.world.WorldBuilder;
 import dev.collectives.plan.Planner;
+import javax.net.ssl.SSLContext;
 
 /**
  * This process's rank in a world, for a program without Spring. A JVM may hold several worlds, at once or in turn.
@@ -50,6 +51,16 @@ public interface CollectiveWorld extends AutoCloseable {
 
         /** Adds an algorithm to the built-in ones. All ranks must add the same. */
         Builder planner(Planner planner);
+
+        /**
+         * Puts every connection under mutual TLS 1.3, on the {@code socket} link. Any process whose certificate the
+         * context trusts can join, so it should trust only an authority of your own.
+         *
+         * @throws IllegalArgumentException if the context is not initialized, or does not support TLS 1.3
+         */
+        default Builder tls(SSLContext context) {
+            throw new UnsupportedOperationException(getClass().getName() + " does not support TLS");
+        }
 
         /**
          * Joins the world that the settings or the launcher's variables describe. The ranks meet at {@code

@@ -1,9 +1,12 @@
 package dev.collectives;
 
 import dev.collectives.internal.algorithm.AlgorithmCatalog;
+import dev.collectives.internal.config.LinkSettings;
 import dev.collectives.internal.config.WorldSettings;
+import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.net.Tls;
 import dev.collectives.internal.testing.LocalCluster;
 import dev.collectives.internal.world.World;
 import dev.collectives.test.TestCluster;
@@ -25,7 +28,10 @@ public final class Clusters {
         SHARED_MEMORY,
         /** UCX, which itself may use shared memory. */
         UCX,
-        TCP;
+        TCP,
+        SOCKET,
+        /** The socket link under TLS. */
+        TLS;
 
         public WorldSettings settings() {
             return settings(AlgorithmCatalog.BUILT_IN, Tuning.DEFAULT);
@@ -34,7 +40,19 @@ public final class Clusters {
         public WorldSettings settings(AlgorithmCatalog catalog, Tuning tuning) {
             UcxSettings ucx = this == TCP ? UcxSettings.LOOPBACK.withTransports("tcp") : UcxSettings.LOOPBACK;
             return new WorldSettings(
-                    Duration.ofSeconds(60), this == SHARED_MEMORY, ucx, catalog, new TestCodec(), Map.of(), tuning);
+                            Duration.ofSeconds(60),
+                            this == SHARED_MEMORY,
+                            ucx,
+                            catalog,
+                            new TestCodec(),
+                            Map.of(),
+                            tuning)
+                    .with(
+                            switch (this) {
+                                case SOCKET -> LinkSettings.SOCKET;
+                                case TLS -> new LinkSettings(LinkKind.SOCKET, Tls.of(Certificates.RANK.context()));
+                                default -> LinkSettings.UCX;
+                            });
         }
 
         /** Runs the body in one of the {@link SharedWorlds}. */

@@ -62,7 +62,7 @@ class HeldUpRankTest {
 
                 assertThat(other.segment().scope().isAlive()).isFalse();
 
-                assertThat(LivenessPort.probe(selfOf(world))).hasToString("GONE");
+                assertThat(LivenessPort.probe(selfOf(world), null)).hasToString("GONE");
                 sink.write(ByteBuffer.wrap(new byte[] {7}));
                 read.get();
                 assertThat(held.segment().get(ValueLayout.JAVA_BYTE, 0)).isEqualTo((byte) 7);
@@ -92,7 +92,7 @@ class HeldUpRankTest {
             assertThat(world.inspect((members, _) -> members)).isEmpty();
             world.close();
 
-            assertThat(LivenessPort.probe(selfOf(world))).hasToString("GONE");
+            assertThat(LivenessPort.probe(selfOf(world), null)).hasToString("GONE");
             released.complete(null);
             caller.join();
         });

@@ -5,8 +5,10 @@ import dev.collectives.app.cli.CommandRunner;
 import dev.collectives.app.connect.WorldConnector;
 import dev.collectives.app.launch.LaunchCommand;
 import dev.collectives.app.node.ConsoleRank;
+import dev.collectives.internal.tooling.starter.TlsBeans;
 import java.io.PrintWriter;
 import java.util.List;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.SpringBootConfiguration;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.ComponentScan;
@@ -23,7 +25,7 @@ import org.springframework.shell.core.autoconfigure.CommandRegistryAutoConfigura
  */
 @SpringBootConfiguration(proxyBeanMethods = false)
 @ComponentScan
-@Import(CommandRegistryAutoConfiguration.class)
+@Import({CommandRegistryAutoConfiguration.class, TlsBeans.class})
 public class CollectivesApplication {
     public static void main(String[] args) {
         List<String> words = List.of(args);
@@ -37,7 +39,7 @@ public class CollectivesApplication {
 
     /** A node has the jobs of the commands, and they use the connector. So the two are joined here, above both. */
     @Bean
-    static WorldConnector worldConnector(Environment environment) {
-        return new WorldConnector(environment, ConsoleRank.class);
+    static WorldConnector worldConnector(Environment environment, BeanFactory beans) {
+        return new WorldConnector(environment, () -> TlsBeans.security(environment, beans), ConsoleRank.class);
     }
 }

@@ -35,6 +35,9 @@ public final class CollectivesProperties {
     /** Cost profile that the tune command has written. If unset, built-in costs are used. */
     private @Nullable Path profile;
 
+    /** Link that reaches every rank: ucx, or socket, which needs no native code. If unset, ucx on Linux without TLS, and otherwise socket. */
+    private @Nullable String link;
+
     private final Cluster cluster = new Cluster();
 
     private final SharedMemory sharedMemory = new SharedMemory();
@@ -46,6 +49,7 @@ public final class CollectivesProperties {
     private final Topology topology = new Topology();
     private final Wait wait = new Wait();
     private final Elastic elastic = new Elastic();
+    private final Tls tls = new Tls();
 
     public boolean isEnabled() {
         return enabled;
@@ -77,6 +81,18 @@ public final class CollectivesProperties {
 
     public void setProfile(@Nullable Path profile) {
         this.profile = profile;
+    }
+
+    public @Nullable String getLink() {
+        return link;
+    }
+
+    public void setLink(@Nullable String link) {
+        this.link = link;
+    }
+
+    public Tls getTls() {
+        return tls;
     }
 
     public Rcache getRcache() {
@@ -542,6 +558,21 @@ public final class CollectivesProperties {
 
         public void setSaveInterval(Duration saveInterval) {
             this.saveInterval = saveInterval;
+        }
+    }
+
+    /** Encryption of the ranks' connections. */
+    public static final class Tls {
+
+        /** Name of an SSL bundle with this rank's key and the trusted authority. It selects the socket link with mutual TLS 1.3. */
+        private @Nullable String bundle;
+
+        public @Nullable String getBundle() {
+            return bundle;
+        }
+
+        public void setBundle(@Nullable String bundle) {
+            this.bundle = bundle;
         }
     }
 }

@@ -25,6 +25,8 @@ final class PropertyMapping {
                 .set(Property.ENABLED, properties.isEnabled())
                 .set(Property.TIMEOUT, properties.getTimeout())
                 .set(Property.PROFILE, properties.getProfile())
+                .set(Property.LINK, properties.getLink())
+                .set(Property.TLS_BUNDLE, properties.getTls().getBundle())
                 .set(Property.SIZE, cluster.getSize())
                 .set(Property.NAME, cluster.getName())
                 .set(Property.RANK, cluster.getRank())

@@ -13,6 +13,7 @@ import dev.collectives.internal.config.Settings;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.hazelcast.member.MemberSettings;
 import dev.collectives.internal.hazelcast.rendezvous.HazelcastDiscovery;
+import dev.collectives.internal.ssl.BundleTls;
 import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.topology.NetworkInterfaces;
 import dev.collectives.internal.world.AdvertisedServices;
@@ -40,7 +41,9 @@ record WorldFactory(
         Cluster cluster = properties.getCluster();
         List<String> instances =
                 List.of(BeanFactoryUtils.beanNamesForTypeIncludingAncestors(beans, HazelcastInstance.class));
-        Settings settings = new Settings(PropertyMapping.values(properties));
+        Settings settings = new Settings(
+                PropertyMapping.values(properties),
+                BundleTls.of(properties.getTls().getBundle(), beans));
         if (!instances.isEmpty()) {
             settings.requireSize("the application has a HazelcastInstance");
         }

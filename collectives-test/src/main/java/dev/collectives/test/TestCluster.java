@@ -4,14 +4,15 @@ import dev.collectives.CollectiveTemplate;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.testing.LocalCluster;
 import dev.collectives.internal.testing.RankThreads;
+import dev.collectives.internal.world.WorldBuilder;
 import dev.collectives.ucx.UcxSettings;
 import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Runs ranks as threads of this JVM, on the real engine and real UCX, without Hazelcast or Spring. Traffic stays on
- * this host, and a call's deadline is one minute.
+ * Runs ranks as threads of this JVM, on the real engine, without Hazelcast or Spring. Traffic stays on this host, and a
+ * call's deadline is one minute. Of the variables and system properties, only {@code collectives.link} counts.
  *
  * <p>When a rank throws, the other ranks' calls fail and the first exception is rethrown to the caller. A checked
  * exception becomes the cause of an {@link IllegalStateException}. A run that exceeds its time limit, ten minutes by
@@ -52,6 +53,7 @@ public final class TestCluster {
 
     /** Returns the ranks' results, in rank order. */
     public static <T extends @Nullable Object> List<T> call(int ranks, Duration limit, Computation<T> body) {
-        return LocalCluster.call(ranks, limit, _ -> SETTINGS, world -> body.call(world.template()));
+        WorldSettings settings = SETTINGS.with(WorldBuilder.linkOfThisProcess());
+        return LocalCluster.call(ranks, limit, _ -> settings, world -> body.call(world.template()));
     }
 }

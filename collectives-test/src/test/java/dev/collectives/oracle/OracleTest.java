@@ -26,7 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.MethodSource;
 
-/** Compares random calls of every operation with a sequential loop, on real UCX. */
+/** Compares random calls of every operation with a sequential loop, on real links. */
 class OracleTest {
     /**
      * Sizes in bytes at which the code path changes: a ring's cell, a vector, the zero-copy threshold, a fragment and a
@@ -37,7 +37,7 @@ class OracleTest {
     private static final int[] SHORT_BOUNDARIES = {0, 8, 16, 48, 64, 128, 1000, 4096};
     private static final int[] LONG_BOUNDARIES = {32 << 10, 64 << 10, 256 << 10, 1 << 20};
 
-    private static final int MAX_RANKS = 9;
+    static final int MAX_RANKS = 9;
 
     /** Returns a view of the group for each operation, which forces its n-th algorithm, modulo their number. */
     static Function<Operation, CollectiveTemplate> forcing(CollectiveTemplate group, int n) {
@@ -74,7 +74,7 @@ class OracleTest {
      * Compares on the first ranks of a shared world. One or two ranks get a world of that size, because a world of one has
      * no UCX, and two ranks that have a core each wait in another way.
      */
-    private static void compareWithTinyBuffers(
+    static void compareWithTinyBuffers(
             int ranks, LinkMode link, int algorithm, long seed, int repeats, boolean delayed) {
         SharedWorlds.run(link, Clusters.TINY, ranks <= 2 ? ranks : MAX_RANKS, world -> {
             boolean takesPart = world.template().rank() < ranks;
@@ -144,7 +144,7 @@ class OracleTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"2,SHARED_MEMORY", "3,TCP", "4,UCX", "7,SHARED_MEMORY"})
+    @CsvSource({"2,SHARED_MEMORY", "3,TCP", "4,UCX", "7,SHARED_MEMORY", "3,SOCKET", "2,TLS"})
     void withTheDefaultSettings(int ranks, LinkMode link) {
         compareWithDefaults(ranks, link, 100 + ranks, Soak.size(6, 12), SHORT_BOUNDARIES);
     }

@@ -15,10 +15,9 @@ class EvictedRankTest {
     private final ScriptedWorld world = new ScriptedWorld();
 
     @ParameterizedTest
-    @CsvSource({"SHARED_MEMORY,true", "TCP,true", "SHARED_MEMORY,false"})
+    @CsvSource({"SHARED_MEMORY,true", "TCP,true", "SHARED_MEMORY,false", "SOCKET,true", "TLS,false"})
     void aRankThatResumesAfterTheOthersShrankIsToldThatItIsOut(Link link, boolean othersExit) throws Exception {
-        world.start(
-                3, jvm -> link.settings().forEach(jvm.property("collectives.cluster.failure-timeout", "2s")::property));
+        world.start(3, jvm -> jvm.link(link).property("collectives.cluster.failure-timeout", "2s"));
         for (int rank = 0; rank < 3; rank++) {
             world.rank(rank).send("reduce-on");
             world.rank(rank).send("shrink");

@@ -65,7 +65,8 @@ record Fault(
             .flatMap(round -> Arrays.stream(Kind.values()).filter(kind -> kind.weight > round))
             .toList();
 
-    static Fault of(long seed, int number) {
+    static Fault of(long seed, int number, boolean onUcx) {
+        List<Link> links = onUcx ? List.of(Link.SHARED_MEMORY, Link.TCP) : List.of(Link.SOCKET, Link.TLS);
         Random random = new Random(new SplittableRandom(seed * 1_000_003 + number).nextLong());
         List<Integer> ranks =
                 new ArrayList<>(IntStream.range(0, random.nextInt(3, 5)).boxed().toList());
@@ -76,7 +77,7 @@ record Fault(
         return new Fault(
                 number,
                 TURNS.get(Math.floorMod(seed + number, TURNS.size())),
-                random.nextBoolean() ? Link.SHARED_MEMORY : Link.TCP,
+                links.get(random.nextBoolean() ? 0 : 1),
                 List.copyOf(ranks),
                 pressure,
                 pressed,

@@ -83,7 +83,9 @@ final class FaultTrial {
         int port = RankJvm.freePort();
         for (int rank : fault.ranks()) {
             jvms.get(rank).forgetOutput();
-            jvms.get(rank).send("%c %d %d %d %d".formatted(Command.JOIN.letter, seed, fault.number(), rank, port));
+            jvms.get(rank)
+                    .send("%c %d %d %d %d %s"
+                            .formatted(Command.JOIN.letter, seed, fault.number(), rank, port, fault.link()));
         }
         for (int rank : fault.ranks()) {
             jvms.get(rank).await(FaultyRank.JOINED);

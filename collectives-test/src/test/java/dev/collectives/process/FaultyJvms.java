@@ -23,7 +23,7 @@ final class FaultyJvms implements AutoCloseable {
     List<RankJvm> cast(Fault fault) throws IOException {
         living.removeIf(jvm -> !jvm.isAlive());
         while (living.size() < fault.size()) {
-            living.add(start());
+            living.add(start(fault.link()));
         }
         List<RankJvm> byAge = new ArrayList<>(living);
         RankJvm[] ranks = new RankJvm[fault.size()];
@@ -53,10 +53,12 @@ final class FaultyJvms implements AutoCloseable {
         living.forEach(RankJvm::close);
     }
 
-    private RankJvm start() throws IOException {
+    private RankJvm start(RankJvm.Link link) throws IOException {
         RankJvm.Builder builder = RankJvm.of(FaultyRank.class)
+                .link(link)
                 .collector(pids.size() % 2 == 0 ? Collector.SERIAL : Collector.G1)
                 .flags("-Xmx48m", BusyCarriers.ONE_CARRIER);
+
         String failureTimeout = System.getProperty("faults.failure-timeout");
         if (failureTimeout != null) {
             builder.property("faults.failure-timeout", failureTimeout);

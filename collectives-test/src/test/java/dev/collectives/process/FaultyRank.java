@@ -6,6 +6,7 @@ import dev.collectives.CollectiveWorld;
 import dev.collectives.PeerFailedException;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
+import dev.collectives.process.RankJvm.Link;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Arrays;
@@ -27,7 +28,7 @@ final class FaultyRank {
 
     /** A command is one letter, because reading a line would fail while the heap is full. */
     enum Command {
-        /** The seed, the fault's number, the rank and the port follow on the same line. */
+        /** The seed, the fault's number, the rank, the port and the link follow on the same line. */
         JOIN('j'),
         WORK('w'),
         FILL_HEAP('h'),
@@ -87,8 +88,7 @@ final class FaultyRank {
                 .property("collectives.cluster.min-size", "1")
                 .property("collectives.timeout", "20s");
         RankJvm.settings(rank, fault.size(), port).forEach(builder::property);
-        fault.link().settings().forEach(builder::property);
-        world = builder.join();
+        world = fault.link().applyTo(builder).join();
         workload = new Workload(world.template(), fault.workloadSeed());
     }
 
@@ -99,7 +99,10 @@ final class FaultyRank {
         FullHeap.awaitRelease();
         while (Command.read() == Command.JOIN) {
             String[] words = readLine().strip().split(" ", -1);
-            Fault fault = Fault.of(Long.parseLong(words[0]), Integer.parseInt(words[1]));
+            Fault fault = Fault.of(
+                    Long.parseLong(words[0]),
+                    Integer.parseInt(words[1]),
+                    Link.valueOf(words[4]).isNative());
             FaultyRank rank = new FaultyRank(fault, Integer.parseInt(words[2]), Integer.parseInt(words[3]));
             IO.println(JOINED);
             rank.obeyUntilLeft();

@@ -3,6 +3,7 @@ package dev.collectives.process;
 import static java.util.stream.Collectors.counting;
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.collectives.Soak;
 import java.time.Duration;
@@ -14,13 +15,15 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Function;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Tag;
-import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Strikes worlds of real processes with random faults, a third of them under a full heap or busy carriers.
  *
- * <p>{@code -Dfaults.seed}, {@code -Dfaults.first} and {@code -Dfaults.count} choose the faults. They repeat a fault,
+ * <p>{@code -Dfaults.seed}, {@code -Dfaults.first}, {@code -Dfaults.count} and {@code -Dfaults.link} choose the faults.
+ * The link is {@code ucx} or {@code socket}, whose JVMs deny native access. They repeat a fault,
  * though not its exact timing. {@code -Dfaults.failure-timeout} makes room on a host that is overloaded.
  */
 @Tag("slow")
@@ -35,14 +38,18 @@ class RandomFaultsTest {
     @AutoClose
     private final FaultyJvms jvms = new FaultyJvms();
 
-    @Test
+    @ParameterizedTest(name = "on UCX: {0}")
+    @ValueSource(booleans = {true, false})
     @Timeout(value = 2, unit = TimeUnit.HOURS) // Each wait has a short deadline of its own.
-    void noFaultEndsInAHangACrashALeakOrAWrongResult() throws Exception {
+    void noFaultEndsInAHangACrashALeakOrAWrongResult(boolean onUcx) throws Exception {
         long start = System.nanoTime();
         List<Fault> passed = new ArrayList<>();
         List<String> failures = new ArrayList<>();
+        assumeTrue(
+                System.getProperty("faults.link", onUcx ? "ucx" : "socket").equals("ucx") == onUcx,
+                "faults.link names the other link");
         for (int number = FIRST; number < FIRST + COUNT && failures.size() < MAX_FAILURES; number++) {
-            Fault fault = Fault.of(SEED, number);
+            Fault fault = Fault.of(SEED, number, onUcx);
             FaultTrial trial = new FaultTrial(SEED, fault, jvms.cast(fault));
             long began = System.nanoTime();
             try {

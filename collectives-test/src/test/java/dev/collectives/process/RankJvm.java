@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.collectives.Certificates;
+import dev.collectives.CollectiveWorld;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -40,12 +42,32 @@ public final class RankJvm implements AutoCloseable {
     /** The link that carries a world's payload. */
     public enum Link {
         SHARED_MEMORY,
-        TCP;
+        TCP,
+        SOCKET,
+        /** The socket link under TLS. */
+        TLS;
+
+        private static final String PROPERTY = "tests.link";
+
+        public static Link ofThisJvm() {
+            return valueOf(System.getProperty(PROPERTY, SHARED_MEMORY.name()));
+        }
 
         public Map<String, String> settings() {
-            return this == TCP
-                    ? Map.of("collectives.shared-memory.enabled", "false", "collectives.ucx.transports", "tcp")
-                    : Map.of();
+            return switch (this) {
+                case SHARED_MEMORY -> Map.of();
+                case TCP -> Map.of("collectives.shared-memory.enabled", "false", "collectives.ucx.transports", "tcp");
+                case SOCKET, TLS -> Map.of("collectives.link", "socket");
+            };
+        }
+
+        public boolean isNative() {
+            return this == SHARED_MEMORY || this == TCP;
+        }
+
+        public CollectiveWorld.Builder applyTo(CollectiveWorld.Builder builder) {
+            settings().forEach(builder::property);
+            return this == TLS ? builder.tls(Certificates.RANK.context()) : builder;
         }
     }
 
@@ -76,6 +98,19 @@ public final class RankJvm implements AutoCloseable {
         public Builder flags(String... more) {
             flags.addAll(List.of(more));
             return this;
+        }
+
+        /** Sets the link of a rank that joins through {@link Link#ofThisJvm}. */
+        public Builder link(Link link) {
+            property(Link.PROPERTY, link);
+            return link.isNative()
+                    ? this
+                    : withoutNativeAccess().property(Certificates.FOLDER_PROPERTY, Certificates.folder());
+        }
+
+        public Builder withoutNativeAccess() {
+            flags.remove("--enable-native-access=ALL-UNNAMED");
+            return flags("--illegal-native-access=deny");
         }
 
         public Builder collector(Collector choice) {

@@ -21,7 +21,8 @@ final class ScriptedRank {
     }
 
     public static void main(String[] args) throws InterruptedException {
-        try (CollectiveWorld world = CollectiveWorld.builder().join()) {
+        try (CollectiveWorld world =
+                RankJvm.Link.ofThisJvm().applyTo(CollectiveWorld.builder()).join()) {
             ScriptedRank rank = new ScriptedRank(world.template());
             IO.println("joined");
             for (String line = IO.readln(); line != null && !line.equals("exit"); line = IO.readln()) {

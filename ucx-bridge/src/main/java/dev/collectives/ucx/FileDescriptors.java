@@ -21,7 +21,7 @@ public final class FileDescriptors {
 
     /** Throws {@link UcxSetupException} if a worker would lack file descriptors. UCX would name other causes. */
     public static void requireEnoughToStart() {
-        if (UcxLibrary.isLinux() && (!canOpenAFile() || !areFree(TO_START))) {
+        if (Platform.RUNS_UCX && Platform.allowsNativeAccess() && (!canOpenAFile() || !areFree(TO_START))) {
             throw new UcxSetupException(
                     "UCX cannot start, because this process has fewer than %d free file descriptors."
                             .formatted(TO_START),

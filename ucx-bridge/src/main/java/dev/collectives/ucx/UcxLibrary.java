@@ -63,10 +63,13 @@ public final class UcxLibrary {
             }
             return;
         }
-        if (!isLinux()) {
+        if (!Platform.RUNS_UCX) {
+            throw new UcxSetupException("UCX needs Linux, but this is " + Platform.SYSTEM + ".", "Run on Linux.");
+        }
+        if (!Platform.allowsNativeAccess()) {
             throw new UcxSetupException(
-                    "A world of more than one rank needs Linux, but this is " + System.getProperty("os.name") + ".",
-                    "Run on Linux, or leave collectives.cluster.size at 1.");
+                    "UCX cannot be loaded, because this JVM denies native access.",
+                    "Start Java with --enable-native-access=ALL-UNNAMED.");
         }
         // JUCX's library is unpacked whichever UCX is loaded.
         Path folder = UnpackFolder.under(unpackDir);
@@ -84,10 +87,6 @@ public final class UcxLibrary {
         UcxLog.route(found.symbols);
         JucxLoader.load(folder);
         loaded = found;
-    }
-
-    static boolean isLinux() {
-        return "Linux".equals(System.getProperty("os.name"));
     }
 
     static synchronized SymbolLookup symbols() {

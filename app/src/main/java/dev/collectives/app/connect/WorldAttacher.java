@@ -5,6 +5,7 @@ import dev.collectives.app.cli.CommandException;
 import dev.collectives.app.console.ConsoleClient;
 import dev.collectives.app.console.ConsoleServer;
 import dev.collectives.app.process.FreePorts;
+import dev.collectives.internal.tooling.SocketSecurity;
 import dev.collectives.internal.tooling.starter.NodeFinder;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -15,7 +16,8 @@ import org.springframework.core.env.Environment;
 final class WorldAttacher {
     private WorldAttacher() {}
 
-    static ConsoleClient attach(String members, Environment environment) throws InterruptedException {
+    static ConsoleClient attach(String members, Environment environment, SocketSecurity security)
+            throws InterruptedException {
         String secret = environment.getProperty("collectives.cluster.secret");
         NodeFinder finder;
         try {
@@ -30,7 +32,7 @@ final class WorldAttacher {
                 throw CommandException.failure(
                         "the world at " + members + " has no process that ./collectives node has started");
             }
-            return new ConsoleClient(nodes, secret, () -> {});
+            return new ConsoleClient(nodes, secret, security, () -> {});
         } catch (CollectiveException | IOException e) {
             throw CommandException.failure("cannot attach to " + members + ": " + e.getMessage());
         }

@@ -8,7 +8,9 @@ import dev.collectives.app.console.ConsoleReply;
 import dev.collectives.app.console.ConsoleRequest;
 import dev.collectives.app.rank.JvmProfile;
 import dev.collectives.app.rank.RankProgram;
+import dev.collectives.internal.tooling.SocketSecurity;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.springframework.core.env.Environment;
 
@@ -17,11 +19,14 @@ public final class WorldConnector {
     public static final int DEFAULT_RANKS = 2;
 
     private final Environment environment;
+    private final Supplier<SocketSecurity> security;
     private final Class<? extends RankProgram<String>> node;
     private @Nullable ConsoleClient shellConsole;
 
     /** The ranks of a world that is started for a command run {@code node}, which must serve a console. */
-    public WorldConnector(Environment environment, Class<? extends RankProgram<String>> node) {
+    public WorldConnector(
+            Environment environment, Supplier<SocketSecurity> security, Class<? extends RankProgram<String>> node) {
+        this.security = security;
         this.node = node;
         this.environment = environment;
     }
@@ -67,11 +72,20 @@ public final class WorldConnector {
     private ConsoleClient open(WorldTarget target, int ranksIfNew, JvmProfile jvm) {
         try {
             return target.members() == null
-                    ? WorldLauncher.start(node, requireNonNullElse(target.ranks(), ranksIfNew), jvm, environment)
-                    : WorldAttacher.attach(target.members(), environment);
+                    ? WorldLauncher.start(
+                            node, requireNonNullElse(target.ranks(), ranksIfNew), jvm, environment, security())
+                    : WorldAttacher.attach(target.members(), environment, security());
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
             throw CommandException.failure("interrupted");
+        }
+    }
+
+    private SocketSecurity security() {
+        try {
+            return security.get();
+        } catch (IllegalArgumentException e) {
+            throw CommandException.failure(String.valueOf(e.getMessage()));
         }
     }
 }

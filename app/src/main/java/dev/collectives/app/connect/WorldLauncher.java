@@ -8,6 +8,7 @@ import dev.collectives.app.rank.JvmProfile;
 import dev.collectives.app.rank.RankLauncher;
 import dev.collectives.app.rank.RankProgram;
 import dev.collectives.autoconfigure.CollectivesProperties;
+import dev.collectives.internal.tooling.SocketSecurity;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
@@ -30,7 +31,11 @@ final class WorldLauncher {
      * Returns when the world has formed. It gets a random secret, so that the host's other users cannot run jobs on it.
      */
     static ConsoleClient start(
-            Class<? extends RankProgram<String>> node, int size, JvmProfile jvm, Environment environment)
+            Class<? extends RankProgram<String>> node,
+            int size,
+            JvmProfile jvm,
+            Environment environment,
+            SocketSecurity security)
             throws InterruptedException {
         Deadline deadline = Deadline.after(joinTimeout(environment).plus(START_UP_ALLOWANCE), System::nanoTime);
         RankProcesses world = new RankProcesses(size);
@@ -50,13 +55,13 @@ final class WorldLauncher {
                             String.valueOf(consoles.get(rank).getPort())),
                     _ -> "");
             // Requests go to rank 0 first, so that views show the world as rank 0 sees it.
-            ConsoleClient first = new ConsoleClient(consoles.subList(0, 1), secret, () -> {});
+            ConsoleClient first = new ConsoleClient(consoles.subList(0, 1), secret, security, () -> {});
             awaitFormed(first, world::awaitExit, deadline);
             String failure = first.status().failure();
             if (failure != null) {
                 throw CommandException.failure(failure);
             }
-            return new ConsoleClient(consoles, secret, world::close);
+            return new ConsoleClient(consoles, secret, security, world::close);
         } catch (RuntimeException | InterruptedException e) {
             world.close();
             throw e;

@@ -6,10 +6,12 @@ import dev.collectives.autoconfigure.CollectivesProperties;
 import dev.collectives.internal.tooling.LocalRank;
 import dev.collectives.internal.tooling.ReportQuery;
 import dev.collectives.internal.tooling.ServicePort;
+import dev.collectives.internal.tooling.starter.TlsBeans;
 import dev.collectives.internal.tooling.starter.ToolingBeans;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.concurrent.CompletableFuture;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.SmartInitializingSingleton;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Import;
@@ -27,11 +29,13 @@ public final class ConsoleBeans {
     /** The bean is lazy, so that it is created only after a launcher's variables have set the bind address. */
     @Bean
     @Lazy
-    static ConsoleServer consoleServer(CollectivesProperties properties, Environment environment) throws IOException {
+    static ConsoleServer consoleServer(CollectivesProperties properties, Environment environment, BeanFactory beans)
+            throws IOException {
         return new ConsoleServer(
                 InetAddress.getByName(properties.getCluster().getBindAddress().strip()),
                 environment.getProperty(PORT, Integer.class, 0),
                 properties.getCluster().getSecret(),
+                TlsBeans.security(environment, beans),
                 System::nanoTime);
     }
 

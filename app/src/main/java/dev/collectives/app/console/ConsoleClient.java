@@ -3,6 +3,7 @@ package dev.collectives.app.console;
 import dev.collectives.app.cli.CommandException;
 import dev.collectives.internal.tooling.ReportQuery;
 import dev.collectives.internal.tooling.SealedConnection;
+import dev.collectives.internal.tooling.SocketSecurity;
 import dev.collectives.internal.tooling.starter.WorldSummary;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -11,15 +12,19 @@ import java.net.Socket;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
 /** Sends requests to the console servers of one world's nodes. */
 public final class ConsoleClient implements AutoCloseable {
     private final Deque<InetSocketAddress> nodes;
     private final @Nullable String secret;
+    private final SocketSecurity security;
     private final Runnable onClose;
 
-    public ConsoleClient(List<InetSocketAddress> nodes, @Nullable String secret, Runnable onClose) {
+    public ConsoleClient(
+            List<InetSocketAddress> nodes, @Nullable String secret, SocketSecurity security, Runnable onClose) {
+        this.security = security;
         this.nodes = new ArrayDeque<>(nodes);
         this.secret = secret;
         this.onClose = onClose;
@@ -35,13 +40,17 @@ public final class ConsoleClient implements AutoCloseable {
             boolean sent = false;
             try (Socket socket = new Socket(Proxy.NO_PROXY)) {
                 socket.connect(node, SealedConnection.TIMEOUT_MILLIS);
-                ConsoleConnection exchange = new ConsoleConnection(socket, secret, System::nanoTime);
+                ConsoleConnection exchange =
+                        new ConsoleConnection(socket, security.secure(socket, true), secret, System::nanoTime);
                 sent = true;
                 exchange.send(request);
                 return exchange.receiveReply();
             } catch (SealedConnection.WrongSecretException e) {
                 throw CommandException.failure(
                         "the secret is wrong. Set COLLECTIVES_CLUSTER_SECRET as the nodes have it");
+            } catch (SSLException e) {
+                throw CommandException.failure("the connection to the node at %s:%d has failed: %s"
+                        .formatted(node.getHostString(), node.getPort(), SocketSecurity.explain(e)));
             } catch (IOException e) {
                 if (sent) {
                     throw CommandException.failure(
@@ -49,7 +58,8 @@ public final class ConsoleClient implements AutoCloseable {
                 }
             }
         }
-        throw CommandException.failure("no node answers");
+        throw CommandException.failure(
+                "no node answers. If the nodes use TLS, set collectives.tls.bundle as they have it");
     }
 
     public WorldSummary status() {

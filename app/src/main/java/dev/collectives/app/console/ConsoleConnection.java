@@ -25,10 +25,16 @@ final class ConsoleConnection {
     private final LongSupplier clock;
     private final SealedConnection sealed;
 
-    ConsoleConnection(Socket socket, @Nullable String secret, LongSupplier clock) throws IOException {
+    /** {@code secured} is the socket under TLS, or else itself. */
+    ConsoleConnection(Socket socket, Socket secured, @Nullable String secret, LongSupplier clock) throws IOException {
         this.socket = socket;
         this.clock = clock;
-        sealed = new SealedConnection(socket, secret);
+        CountDownLatch done = closeUnlessDoneInTime();
+        try {
+            sealed = new SealedConnection(secured, secret);
+        } finally {
+            done.countDown();
+        }
     }
 
     void send(Object message) throws IOException {

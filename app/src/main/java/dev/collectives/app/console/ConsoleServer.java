@@ -6,6 +6,7 @@ import dev.collectives.app.cli.CommandException;
 import dev.collectives.app.cli.Deadline;
 import dev.collectives.internal.tooling.LocalRank;
 import dev.collectives.internal.tooling.SealedConnection;
+import dev.collectives.internal.tooling.SocketSecurity;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -34,10 +35,13 @@ public final class ConsoleServer implements AutoCloseable {
 
     private final ServerSocket socket;
     private final @Nullable String secret;
+    private final SocketSecurity security;
     private final LongSupplier clock;
     private final Semaphore connectionPermits = new Semaphore(MAX_CONNECTIONS);
 
-    ConsoleServer(InetAddress address, int port, @Nullable String secret, LongSupplier clock) throws IOException {
+    ConsoleServer(InetAddress address, int port, @Nullable String secret, SocketSecurity security, LongSupplier clock)
+            throws IOException {
+        this.security = security;
         socket = new ServerSocket(port, MAX_CONNECTIONS, address);
         socket.setSoTimeout(SealedConnection.TIMEOUT_MILLIS);
         this.secret = secret;
@@ -77,7 +81,8 @@ public final class ConsoleServer implements AutoCloseable {
 
     private void answer(Socket connection, Function<ConsoleRequest, CompletableFuture<ConsoleReply>> handler) {
         try (connection) {
-            ConsoleConnection exchange = new ConsoleConnection(connection, secret, clock);
+            ConsoleConnection exchange =
+                    new ConsoleConnection(connection, security.secure(connection, false), secret, clock);
             try {
                 ConsoleRequest request = exchange.receiveRequest();
                 CompletableFuture<ConsoleReply> reply = handler.apply(request);

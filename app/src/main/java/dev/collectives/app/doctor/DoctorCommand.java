@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.boot.context.properties.bind.BindException;
 import org.springframework.boot.context.properties.bind.Binder;
 import org.springframework.core.env.Environment;
@@ -26,8 +27,10 @@ import org.springframework.stereotype.Component;
 final class DoctorCommand {
     private final WorldConnector connector;
     private final Environment environment;
+    private final BeanFactory beans;
 
-    DoctorCommand(WorldConnector connector, Environment environment) {
+    DoctorCommand(WorldConnector connector, Environment environment, BeanFactory beans) {
+        this.beans = beans;
         this.connector = connector;
         this.environment = environment;
     }
@@ -47,7 +50,7 @@ final class DoctorCommand {
                         .send(target, ConsoleRequest.job(DoctorJob.NAME, null))
                         .as(Examination[].class))
                 : List.of(new Examination(
-                        "this host", PropertyChecks.of(properties()).run()));
+                        "this host", PropertyChecks.of(properties(), beans).run()));
         context.outputWriter()
                 .println(
                         json

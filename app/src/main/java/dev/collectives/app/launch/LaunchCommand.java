@@ -4,7 +4,6 @@ import dev.collectives.app.cli.CliStartup;
 import dev.collectives.app.cli.CommandException;
 import dev.collectives.app.process.OutputRelay;
 import dev.collectives.app.process.RankProcesses;
-import java.io.File;
 import java.lang.ProcessBuilder.Redirect;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,6 +20,9 @@ import org.springframework.stereotype.Component;
 @Component
 public final class LaunchCommand {
     private static final Pattern PLAIN_OPTIONS = Pattern.compile("launch\0--ranks[\0=]([1-9]\\d{0,3})");
+
+    /** Each system has its own name for the null device. */
+    private static final Redirect NO_INPUT = Redirect.from(Redirect.DISCARD.file());
 
     /**
      * Runs {@code launch --ranks N -- COMMAND...} and returns the exit status, since Spring would take longer to start
@@ -62,13 +64,15 @@ public final class LaunchCommand {
     private static void start(int ranks, List<String> command) throws InterruptedException {
         try (RankProcesses world = new RankProcesses(ranks)) {
             for (int rank = 0; rank < ranks; rank++) {
-                Redirect input = rank == 0 ? Redirect.INHERIT : Redirect.from(new File("/dev/null"));
+                ProcessBuilder builder =
+                        new ProcessBuilder(command).redirectInput(rank == 0 ? Redirect.INHERIT : NO_INPUT);
                 world.start(
                         rank,
-                        new ProcessBuilder(command).redirectInput(input),
+                        builder,
                         OutputRelay.to(CliStartup.STANDARD_OUTPUT).prefixed(rank),
                         OutputRelay.to(System.err).prefixed(rank));
             }
+
             world.await().ifPresent(failure -> {
                 throw new CommandException(failure.status(), failure.describe());
             });

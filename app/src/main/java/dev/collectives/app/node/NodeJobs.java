@@ -9,6 +9,7 @@ import dev.collectives.app.tune.TuneJob;
 import dev.collectives.app.typed.TypedCall;
 import dev.collectives.autoconfigure.CollectivesProperties;
 import dev.collectives.internal.tooling.LocalRank;
+import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.context.annotation.Bean;
 
@@ -35,7 +36,7 @@ public final class NodeJobs {
     }
 
     @Bean(DoctorJob.NAME)
-    static DoctorJob doctor(CollectivesProperties properties, ObjectProvider<LocalRank> rank) {
-        return new DoctorJob(properties, rank::getObject);
+    static DoctorJob doctor(CollectivesProperties properties, BeanFactory beans, ObjectProvider<LocalRank> rank) {
+        return new DoctorJob(properties, beans, rank::getObject);
     }
 }

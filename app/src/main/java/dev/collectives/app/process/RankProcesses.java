@@ -141,7 +141,7 @@ public final class RankProcesses implements AutoCloseable {
         for (int running = ports.size(); running > 0; ) {
             Exit exit = exits.poll(REAPING_SECONDS, TimeUnit.SECONDS);
             if (exit == null) {
-                tree.reapOrphans();
+                tree.refresh();
             } else if (isExpected.test(exit.status())) {
                 running--;
             } else {

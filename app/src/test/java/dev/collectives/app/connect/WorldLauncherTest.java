@@ -6,6 +6,7 @@ import dev.collectives.app.cli.CommandException;
 import dev.collectives.app.cli.Deadline;
 import dev.collectives.app.console.ConsoleClient;
 import dev.collectives.internal.testing.FakeTicker;
+import dev.collectives.internal.tooling.SocketSecurity;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -15,7 +16,7 @@ class WorldLauncherTest {
     @Test
     void givesUpOnRanksThatNeitherAnswerNorExit() {
         FakeTicker ticker = new FakeTicker();
-        ConsoleClient silent = new ConsoleClient(List.of(), null, () -> {});
+        ConsoleClient silent = new ConsoleClient(List.of(), null, SocketSecurity.NONE, () -> {});
         WorldLauncher.Exits none = timeout -> {
             ticker.advance(timeout);
             return Optional.empty();

@@ -9,6 +9,7 @@ import dev.collectives.app.cli.CommandException;
 import dev.collectives.internal.testing.FakeTicker;
 import dev.collectives.internal.tooling.LocalRank;
 import dev.collectives.internal.tooling.ReportQuery;
+import dev.collectives.internal.tooling.SocketSecurity;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -32,7 +33,8 @@ class ConsoleTest {
     private static final ConsoleRequest STATUS = ConsoleRequest.of(ReportQuery.STATUS);
 
     @AutoClose
-    private final ConsoleServer echo = new ConsoleServer(LOOPBACK, 0, "sesame", new FakeTicker()::nanos);
+    private final ConsoleServer echo =
+            new ConsoleServer(LOOPBACK, 0, "sesame", SocketSecurity.NONE, new FakeTicker()::nanos);
 
     ConsoleTest() throws IOException {
         echo.start(request -> CompletableFuture.completedFuture(ConsoleReply.json(request)));
@@ -62,7 +64,7 @@ class ConsoleTest {
     @Test
     void aViewThatHangsIsGivenUp() throws IOException {
         FakeTicker ticker = new FakeTicker();
-        try (ConsoleServer server = new ConsoleServer(LOOPBACK, 0, null, ticker::nanos)) {
+        try (ConsoleServer server = new ConsoleServer(LOOPBACK, 0, null, SocketSecurity.NONE, ticker::nanos)) {
             server.start(_ -> new CompletableFuture<>() {
                 @Override
                 public ConsoleReply get(long timeout, TimeUnit unit) throws TimeoutException {
@@ -77,7 +79,8 @@ class ConsoleTest {
 
     @Test
     void theWaitForAJobEndsWithTheServer() throws IOException {
-        try (ConsoleServer server = new ConsoleServer(LOOPBACK, 0, null, new FakeTicker()::nanos)) {
+        try (ConsoleServer server =
+                new ConsoleServer(LOOPBACK, 0, null, SocketSecurity.NONE, new FakeTicker()::nanos)) {
             server.start(_ -> {
                 assertThatNoException().isThrownBy(server::close);
                 return new CompletableFuture<>();
@@ -96,7 +99,7 @@ class ConsoleTest {
             socket.setSendBufferSize(4096);
             stalled.setReceiveBufferSize(4096);
             stalled.getOutputStream().write(new byte[16]); // Its challenge.
-            ConsoleConnection connection = new ConsoleConnection(socket, null, FakeTicker.running(1000)::nanos);
+            ConsoleConnection connection = new ConsoleConnection(socket, socket, null, FakeTicker.running(1000)::nanos);
 
             assertThatIOException().isThrownBy(() -> connection.send("x".repeat(1 << 20)));
         }
@@ -107,8 +110,8 @@ class ConsoleTest {
     }
 
     private static ConsoleReply send(ConsoleServer server, @Nullable String secret, ConsoleRequest request) {
-        try (ConsoleClient client =
-                new ConsoleClient(List.of(new InetSocketAddress(LOOPBACK, server.port())), secret, () -> {})) {
+        try (ConsoleClient client = new ConsoleClient(
+                List.of(new InetSocketAddress(LOOPBACK, server.port())), secret, SocketSecurity.NONE, () -> {})) {
             return client.send(request);
         }
     }

@@ -1,7 +1,11 @@
 package dev.collectives.internal.bootstrap;
 
 import dev.collectives.internal.bootstrap.CoordinatorFrames.Greeting;
+import dev.collectives.internal.config.HostPort;
 import dev.collectives.internal.config.JoinSettings;
+import dev.collectives.internal.net.ByteStream;
+import dev.collectives.internal.net.Sockets;
+import dev.collectives.internal.net.TlsFailure;
 import dev.collectives.internal.time.Deadline;
 import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.wire.WireException;
@@ -18,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** One attempt to register with the coordinator and get its reply. An {@link IOException} means that another may succeed. */
 final class CoordinatorClient {
+    private static final String NOT_A_COORDINATOR = "What listens there does not answer as a coordinator";
+
     private final JoinSettings settings;
     private final Selector selector;
     private final Deadline deadline;
@@ -34,7 +40,15 @@ final class CoordinatorClient {
         try (Selector selector = Selector.open();
                 SocketChannel channel = SocketChannel.open()) {
             CoordinatorClient client = new CoordinatorClient(settings, selector, deadline);
-            return client.register(client.connect(channel, address), own);
+            try (FrameConnection connection = client.connect(channel, address)) {
+                return client.register(connection, own);
+            }
+        } catch (TlsFailure e) {
+            throw new JoinFailure(
+                            "The connection to the coordinator at %s has failed: %s."
+                                    .formatted(HostPort.format(address), e.getMessage()),
+                            "Give all ranks TLS, with valid certificates from an authority that all trust.")
+                    .toException(List.of(0), e);
         } catch (WireException e) {
             throw notACoordinator();
         }
@@ -45,18 +59,14 @@ final class CoordinatorClient {
         Deadline attempt = deadline.atMost(Timeouts.COORDINATOR_GREETING);
         channel.configureBlocking(false).register(selector, SelectionKey.OP_CONNECT);
         channel.connect(address);
-        while (!channel.finishConnect()) {
+        while (!Sockets.finishConnect(channel)) {
             if (attempt.hasPassed()) {
                 throw new SocketTimeoutException("Its host does not answer");
             }
             await();
         }
-        // With no listener, the kernel may pick the port itself as the source, and the socket then connects to itself.
-        if (channel.getLocalAddress().equals(channel.getRemoteAddress())) {
-            channel.socket().setSoLinger(true, 0);
-            throw new ConnectException("Connection refused");
-        }
-        return new FrameConnection(channel, selector);
+
+        return new FrameConnection(ByteStream.dialed(channel, settings.tls()), selector);
     }
 
     private List<JoinEntry> register(FrameConnection connection, JoinEntry own)
@@ -64,7 +74,9 @@ final class CoordinatorClient {
         byte[] first = receive(
                 connection, CoordinatorFrames.MAX_GREETING_BYTES, deadline.atMost(Timeouts.COORDINATOR_GREETING));
         if (first == null) {
-            throw notACoordinator();
+            throw settings.tls() != null
+                    ? notACoordinator()
+                    : new ProtocolException(NOT_A_COORDINATOR + ", or waits for TLS, which this rank does not use");
         }
         Greeting greeting = Greeting.decode(first);
         if (!greeting.job().equals(settings.name())) {
@@ -120,6 +132,6 @@ final class CoordinatorClient {
     }
 
     private static ProtocolException notACoordinator() {
-        return new ProtocolException("What listens there does not answer as a coordinator");
+        return new ProtocolException(NOT_A_COORDINATOR);
     }
 }

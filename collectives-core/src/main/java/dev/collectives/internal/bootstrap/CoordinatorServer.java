@@ -3,6 +3,9 @@ package dev.collectives.internal.bootstrap;
 import dev.collectives.internal.bootstrap.CoordinatorFrames.Greeting;
 import dev.collectives.internal.config.HostPort;
 import dev.collectives.internal.config.JoinSettings;
+import dev.collectives.internal.net.ByteStream;
+import dev.collectives.internal.net.Refusals;
+import dev.collectives.internal.net.TlsFailure;
 import dev.collectives.internal.time.Deadline;
 import dev.collectives.internal.time.DurationText;
 import dev.collectives.internal.time.Timeouts;
@@ -10,7 +13,6 @@ import dev.collectives.internal.wire.WireException;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.StandardSocketOptions;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
 import java.nio.channels.ServerSocketChannel;
@@ -64,13 +66,18 @@ final class CoordinatorServer implements AutoCloseable {
 
     private boolean hasSeenOtherSecret;
 
+    private final Refusals refusals;
+    private @Nullable TlsFailure tlsFailure;
+
     private static final class Client {
         final FrameConnection connection;
+        final Deadline requestDue;
         final UUID nonce = UUID.randomUUID();
         int rank;
 
-        Client(FrameConnection connection) {
+        Client(FrameConnection connection, Deadline requestDue) {
             this.connection = connection;
+            this.requestDue = requestDue;
         }
     }
 
@@ -78,10 +85,11 @@ final class CoordinatorServer implements AutoCloseable {
     CoordinatorServer(InetSocketAddress address, JoinSettings settings) throws IOException {
         this.settings = settings;
         this.address = address;
+        refusals = new Refusals("The coordinator", settings.ticker());
         selector = Selector.open();
         listener = ServerSocketChannel.open();
         try {
-            listener.setOption(StandardSocketOptions.SO_REUSEADDR, true).bind(address, BACKLOG);
+            listener.bind(address, BACKLOG);
             listener.configureBlocking(false).register(selector, SelectionKey.OP_ACCEPT);
         } catch (IOException e) {
             close();
@@ -139,6 +147,9 @@ final class CoordinatorServer implements AutoCloseable {
             }
         }
         selector.selectedKeys().clear();
+        while (!greeted.isEmpty() && greeted.getFirst().requestDue.hasPassed()) {
+            refuse(greeted.getFirst(), Refusals.SILENT);
+        }
     }
 
     private void accept() throws IOException {
@@ -147,10 +158,12 @@ final class CoordinatorServer implements AutoCloseable {
             return;
         }
         if (greeted.size() - settings.size() >= MAX_SILENT_CONNECTIONS) {
-            drop(greeted.getFirst());
+            refuse(greeted.getFirst(), Refusals.DISPLACED);
         }
         try {
-            Client client = new Client(new FrameConnection(channel, selector));
+            Client client = new Client(
+                    new FrameConnection(ByteStream.accepted(channel, settings.tls()), selector),
+                    Deadline.after(Timeouts.HELLO, settings.ticker()));
             client.connection.attach(client);
             client.connection.send(new Greeting(settings.name(), settings.recordBytes(), client.nonce).encode());
             greeted.add(client);
@@ -175,8 +188,15 @@ final class CoordinatorServer implements AutoCloseable {
         } catch (EOFException e) {
             withdraw(client);
         } catch (IOException | WireException e) {
+            tlsFailure = e instanceof TlsFailure failure ? failure : tlsFailure;
+            refusals.log(client.connection.channel(), e);
             drop(client);
         }
+    }
+
+    private void refuse(Client client, String reason) {
+        refusals.log(client.connection.channel(), reason);
+        drop(client);
     }
 
     private void request(Client client, byte[] frame) {
@@ -262,6 +282,9 @@ final class CoordinatorServer implements AutoCloseable {
                 .formatted(missing, settings.size() - came.size() > missing.size() ? " and more" : "");
         if (hasSeenOtherSecret) {
             problem += " A process with another secret was refused.";
+        }
+        if (tlsFailure != null) {
+            problem += " A process was refused: %s.".formatted(tlsFailure.getMessage());
         }
         if (address.getAddress().isLoopbackAddress()) {
             problem += " On rank 0 that address is loopback, which other hosts cannot reach.";

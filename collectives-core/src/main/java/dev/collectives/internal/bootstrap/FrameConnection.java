@@ -1,11 +1,11 @@
 package dev.collectives.internal.bootstrap;
 
+import dev.collectives.internal.net.ByteStream;
+import dev.collectives.internal.net.Tls;
 import dev.collectives.internal.wire.WireException;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.net.StandardSocketOptions;
 import java.nio.ByteBuffer;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
 final class FrameConnection implements AutoCloseable {
     private static final int CHUNK_BYTES = 4096;
 
-    private final SocketChannel channel;
+    private final ByteStream stream;
     private final SelectionKey key;
     private final Queue<ByteBuffer> unsent = new ArrayDeque<>();
     private final ByteBuffer header = ByteBuffer.allocate(Integer.BYTES);
@@ -26,11 +26,13 @@ final class FrameConnection implements AutoCloseable {
     /** It grows as bytes arrive, so a false length costs no memory. */
     private final ByteArrayOutputStream body = new ByteArrayOutputStream();
 
-    FrameConnection(SocketChannel channel, Selector selector) throws IOException {
-        this.channel = channel;
-        channel.configureBlocking(false);
-        channel.setOption(StandardSocketOptions.TCP_NODELAY, true);
-        key = channel.register(selector, SelectionKey.OP_READ);
+    FrameConnection(ByteStream stream, Selector selector) throws IOException {
+        this.stream = stream;
+        key = stream.channel().register(selector, SelectionKey.OP_READ);
+    }
+
+    SocketChannel channel() {
+        return stream.channel();
     }
 
     /** Sets the object that the selector's key carries. */
@@ -53,14 +55,16 @@ final class FrameConnection implements AutoCloseable {
 
     /** Writes what the socket will take, and returns whether that was all. */
     boolean flush() throws IOException {
-        for (ByteBuffer next; (next = unsent.peek()) != null; unsent.remove()) {
-            channel.write(next);
-            if (next.hasRemaining()) {
-                return false;
-            }
+        while (!unsent.isEmpty() && stream.write(unsent.element())) {
+            unsent.remove();
         }
-        key.interestOpsAnd(~SelectionKey.OP_WRITE);
-        return true;
+        // A frame that waits for the handshake of TLS needs input, not room.
+        if (stream.isWriteBlocked()) {
+            key.interestOpsOr(SelectionKey.OP_WRITE);
+        } else {
+            key.interestOpsAnd(~SelectionKey.OP_WRITE);
+        }
+        return unsent.isEmpty();
     }
 
     /**
@@ -75,7 +79,11 @@ final class FrameConnection implements AutoCloseable {
         }
         int length = header.getInt(0);
         if (length < 0 || length > maxBytes) {
-            throw new WireException("A frame of %d bytes is too long".formatted(Integer.toUnsignedLong(length)));
+            throw new WireException(
+                    Tls.beginsWith(header.get(0))
+                            ? "it uses TLS, and this rank does not"
+                            : "it sent a frame that claims %d bytes, where the limit is %d"
+                                    .formatted(Integer.toUnsignedLong(length), maxBytes));
         }
         while (body.size() < length) {
             ByteBuffer chunk = ByteBuffer.allocate(Math.min(CHUNK_BYTES, length - body.size()));
@@ -92,22 +100,16 @@ final class FrameConnection implements AutoCloseable {
     }
 
     void shutdownOutput() throws IOException {
-        channel.shutdownOutput();
+        channel().shutdownOutput();
     }
 
     private boolean fill(ByteBuffer buffer) throws IOException {
-        if (channel.read(buffer) < 0) {
-            throw new EOFException("The connection was closed");
-        }
+        stream.read(buffer);
         return !buffer.hasRemaining();
     }
 
     @Override
     public void close() {
-        try {
-            channel.close();
-        } catch (IOException e) {
-            throw new UncheckedIOException(e);
-        }
+        stream.close();
     }
 }

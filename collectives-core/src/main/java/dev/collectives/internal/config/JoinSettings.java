@@ -1,5 +1,6 @@
 package dev.collectives.internal.config;
 
+import dev.collectives.internal.net.Tls;
 import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.wire.Secret;
 import java.time.Duration;
@@ -12,6 +13,7 @@ import org.jspecify.annotations.Nullable;
  * @param failureTimeout how long a rank may be silent before it counts as lost
  * @param recordBytes the size limit of one process's record
  * @param ticker the clock that measures the timeout
+ * @param tls null if connections are in the clear
  */
 public record JoinSettings(
         String name,
@@ -21,7 +23,8 @@ public record JoinSettings(
         Secret secret,
         Duration failureTimeout,
         int recordBytes,
-        Ticker ticker) {
+        Ticker ticker,
+        @Nullable Tls tls) {
     public static final JoinSettings DEFAULT = Settings.DEFAULT.join();
 
     public JoinSettings(String name, int size, @Nullable Integer rank, Duration timeout) {
@@ -36,10 +39,10 @@ public record JoinSettings(
             Secret secret,
             Duration failureTimeout,
             int recordBytes) {
-        this(name, size, rank, timeout, secret, failureTimeout, recordBytes, Ticker.SYSTEM);
+        this(name, size, rank, timeout, secret, failureTimeout, recordBytes, Ticker.SYSTEM, null);
     }
 
     public JoinSettings with(Ticker ticker) {
-        return new JoinSettings(name, size, rank, timeout, secret, failureTimeout, recordBytes, ticker);
+        return new JoinSettings(name, size, rank, timeout, secret, failureTimeout, recordBytes, ticker, tls);
     }
 }

@@ -8,6 +8,8 @@ public enum Property {
     ENABLED("enabled", "true"),
     TIMEOUT("timeout", "5m"),
     PROFILE("profile", ""),
+    LINK("link", ""),
+    TLS_BUNDLE("tls.bundle", ""),
     SIZE("cluster.size", ""),
     NAME("cluster.name", "collectives"),
     RANK("cluster.rank", ""),

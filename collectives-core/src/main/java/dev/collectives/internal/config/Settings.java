@@ -29,6 +29,7 @@ import dev.collectives.ObjectCodec;
 import dev.collectives.internal.config.Property.Section;
 import dev.collectives.internal.cost.Profile;
 import dev.collectives.internal.link.Tuning;
+import dev.collectives.internal.net.Tls;
 import dev.collectives.internal.time.Deadline;
 import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.time.Timeouts;
@@ -37,6 +38,7 @@ import dev.collectives.internal.topology.NetworkInterfaces;
 import dev.collectives.internal.transport.AttachmentCache;
 import dev.collectives.internal.wire.Secret;
 import dev.collectives.plan.Planner;
+import dev.collectives.ucx.Platform;
 import java.io.InterruptedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -56,9 +58,16 @@ public final class Settings {
     public static final Settings DEFAULT = new Settings(new PropertyValues());
 
     private final PropertyValues values;
+    private final @Nullable Tls tls;
 
     public Settings(PropertyValues values) {
+        this(values, null);
+    }
+
+    /** {@code tls} is what {@code collectives.tls.bundle} names, or what the user has given in its place. */
+    public Settings(PropertyValues values, @Nullable Tls tls) {
         this.values = values.copy();
+        this.tls = tls;
     }
 
     public JoinSettings join() {
@@ -77,7 +86,9 @@ public final class Settings {
                 timeout(JOIN_TIMEOUT),
                 secret(),
                 failureTimeout(),
-                arrayBytes(RECORD_SIZE));
+                arrayBytes(RECORD_SIZE),
+                Ticker.SYSTEM,
+                tls());
     }
 
     /**
@@ -93,7 +104,7 @@ public final class Settings {
                 usable.set(property, null);
             }
         }
-        return new Settings(usable).join();
+        return new Settings(usable, tls).join();
     }
 
     /** Refuses settings that tell where other ranks are but not how many, since each process would reduce alone. */
@@ -175,11 +186,13 @@ public final class Settings {
     public WorldSettings world(
             InetAddress address, List<Planner> planners, ObjectCodec codec, Consumer<ClusterEvent> events) {
         checkDiscovery();
+        LinkSettings link = link();
         return new WorldSettings(
                 timeouts(),
                 Ticker.SYSTEM,
+                link,
                 values.flag(SHARED_MEMORY),
-                UcxProperties.settings(values, NetworkInterfaces.nameOf(address).orElseThrow()),
+                UcxProperties.settings(values, NetworkInterfaces.nameOf(address).orElseThrow(), link),
                 Algorithms.catalog(planners, values.entries(Section.ALGORITHM)),
                 codec,
                 NamedGroups.of(values.entries(Section.GROUPS)),
@@ -188,6 +201,29 @@ public final class Settings {
                 limits(),
                 selection(),
                 elastic());
+    }
+
+    public LinkSettings link() {
+        return LinkSettings.of(values, tls());
+    }
+
+    /** Returns whether the link is UCX. It is false where {@link #link} throws. */
+    public boolean usesUcx() {
+        return tls == null
+                && Platform.RUNS_UCX
+                && (!values.isSet(Property.LINK) || values.text(Property.LINK).equalsIgnoreCase("ucx"));
+    }
+
+    /** A name that is blank, or that nothing has resolved, must not leave the connections in the clear. */
+    private @Nullable Tls tls() {
+        String bundle = nonBlank(Property.TLS_BUNDLE, "the name of an SSL bundle, or remove it");
+        if (tls == null && !bundle.isEmpty()) {
+            throw new InvalidPropertyException(
+                    "collectives.tls.bundle names the SSL bundle '%s', which only collectives-starter can find."
+                            .formatted(bundle),
+                    "Pass an SSLContext to the builder's tls method, or use the starter's beans.");
+        }
+        return tls;
     }
 
     public Timeouts timeouts() {

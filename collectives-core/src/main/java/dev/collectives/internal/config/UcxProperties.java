@@ -32,11 +32,11 @@ final class UcxProperties {
 
     private UcxProperties() {}
 
-    static UcxSettings settings(PropertyValues values, String defaultNetDevice) {
+    static UcxSettings settings(PropertyValues values, String defaultNetDevice, LinkSettings link) {
         return new UcxSettings(
                 values.pathOrNull(UCX_HOME),
                 values.list(UCX_TRANSPORTS),
-                netDevices(values),
+                link.isNative() ? netDevices(values) : List.of(),
                 defaultNetDevice,
                 config(values),
                 connectsBySocket(values),

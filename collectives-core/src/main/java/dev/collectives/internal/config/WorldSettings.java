@@ -22,6 +22,7 @@ import java.util.TreeMap;
 public record WorldSettings(
         Timeouts timeouts,
         Ticker ticker,
+        LinkSettings link,
         boolean sharedMemory,
         UcxSettings ucx,
         AlgorithmCatalog catalog,
@@ -32,7 +33,7 @@ public record WorldSettings(
         Limits limits,
         SelectionSettings selection,
         ElasticSettings elastic) {
-    /** Creates settings for loopback, with no secret and the default limits. */
+    /** Creates settings for UCX on loopback, with no secret and the default limits. */
     public WorldSettings(
             Duration timeout,
             boolean sharedMemory,
@@ -44,6 +45,7 @@ public record WorldSettings(
         this(
                 Settings.DEFAULT.timeouts().withCall(timeout),
                 Ticker.SYSTEM,
+                LinkSettings.UCX,
                 sharedMemory,
                 ucx,
                 catalog,
@@ -69,73 +71,41 @@ public record WorldSettings(
     }
 
     public WorldSettings with(MembershipSettings membership, Limits limits) {
-        return new WorldSettings(
-                timeouts,
-                ticker,
-                sharedMemory,
-                ucx,
-                catalog,
-                codec,
-                groups,
-                tuning,
-                membership,
-                limits,
-                selection,
-                elastic);
+        return copy(timeouts, ticker, link, catalog, membership, limits, selection);
     }
 
     public WorldSettings with(SelectionSettings selection) {
-        return new WorldSettings(
-                timeouts,
-                ticker,
-                sharedMemory,
-                ucx,
-                catalog,
-                codec,
-                groups,
-                tuning,
-                membership,
-                limits,
-                selection,
-                elastic);
+        return copy(timeouts, ticker, link, catalog, membership, limits, selection);
     }
 
     public WorldSettings with(AlgorithmCatalog catalog) {
-        return new WorldSettings(
-                timeouts,
-                ticker,
-                sharedMemory,
-                ucx,
-                catalog,
-                codec,
-                groups,
-                tuning,
-                membership,
-                limits,
-                selection,
-                elastic);
+        return copy(timeouts, ticker, link, catalog, membership, limits, selection);
     }
 
     public WorldSettings with(Timeouts timeouts) {
-        return new WorldSettings(
-                timeouts,
-                ticker,
-                sharedMemory,
-                ucx,
-                catalog,
-                codec,
-                groups,
-                tuning,
-                membership,
-                limits,
-                selection,
-                elastic);
+        return copy(timeouts, ticker, link, catalog, membership, limits, selection);
     }
 
     public WorldSettings with(Ticker ticker) {
+        return copy(timeouts, ticker, link, catalog, membership, limits, selection);
+    }
+
+    public WorldSettings with(LinkSettings link) {
+        return copy(timeouts, ticker, link, catalog, membership, limits, selection);
+    }
+
+    private WorldSettings copy(
+            Timeouts timeouts,
+            Ticker ticker,
+            LinkSettings link,
+            AlgorithmCatalog catalog,
+            MembershipSettings membership,
+            Limits limits,
+            SelectionSettings selection) {
         return new WorldSettings(
                 timeouts,
                 ticker,
+                link,
                 sharedMemory,
                 ucx,
                 catalog,
@@ -156,13 +126,18 @@ public record WorldSettings(
                 timeouts,
                 ticker,
                 membership.secret(),
-                limits.sharedMemoryBytes());
+                limits.sharedMemoryBytes(),
+                link.isNative());
     }
 
     /** Returns the settings that must be equal on all ranks. */
     public Map<String, String> agreed() {
         Map<String, String> agreed = new TreeMap<>(catalog.agreedSettings());
-        agreed.putAll(new UcxEnvironment(ucx).agreedSettings());
+        agreed.putAll(link.agreed());
+        if (link.isNative()) {
+            agreed.putAll(new UcxEnvironment(ucx).agreedSettings());
+            agreed.put("collectives.ucx.connect", ucx.bySocket() ? "socket" : "address");
+        }
         agreed.putAll(elastic.agreed());
         agreed.put(
                 "collectives.groups",
@@ -172,7 +147,6 @@ public record WorldSettings(
                                         + group.getValue().by())
                                 .toList()
                                 .toString());
-        agreed.put("collectives.ucx.connect", ucx.bySocket() ? "socket" : "address");
         agreed.put("UCX fragment bytes", Integer.toString(tuning.ucxFragment()));
         agreed.put("segment bytes", tuning.segments().toString());
         agreed.put(
@@ -183,6 +157,6 @@ public record WorldSettings(
     }
 
     public boolean sharesMemory() {
-        return sharedMemory && !new UcxEnvironment(ucx).isTcpOnly();
+        return sharedMemory && link.isNative() && !new UcxEnvironment(ucx).isTcpOnly();
     }
 }

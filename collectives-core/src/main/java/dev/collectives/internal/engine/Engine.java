@@ -44,6 +44,7 @@ public final class Engine implements AutoCloseable {
     private final Ticker ticker;
     private final long callTimeoutNanos;
     private final @Nullable Duration spin;
+    private final boolean isNative;
     private final Transport transport;
     private final ProgressLoop loop;
     private final DecisionLog decisions = new DecisionLog();
@@ -69,6 +70,7 @@ public final class Engine implements AutoCloseable {
             Transport.WorldListener listener) {
         ticker = settings.ticker();
         spin = settings.timeouts().spin();
+        isNative = settings.isNative();
         callTimeoutNanos = TimeUnit.NANOSECONDS.convert(settings.timeouts().call());
         EngineLock lock = new EngineLock(ticker.scheduler());
         transport = new Transport(network, self, settings, lock, listener);
@@ -215,7 +217,7 @@ public final class Engine implements AutoCloseable {
 
     /** Allocates a buffer. Only reserving it needs the lock, since zeroing can take seconds. */
     public SharedBuffer allocate(DataType type, long bytes) {
-        AvailableMemory.require(bytes);
+        AvailableMemory.require(bytes, isNative);
         return locked(() -> {
                     requireOpen();
                     return transport.reserve(bytes);

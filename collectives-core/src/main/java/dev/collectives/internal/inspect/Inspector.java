@@ -2,11 +2,14 @@ package dev.collectives.internal.inspect;
 
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.link.SendKey;
+import dev.collectives.internal.net.TlsReport;
+import dev.collectives.internal.topology.Device;
 import dev.collectives.internal.topology.Sysfs;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.world.World;
 import dev.collectives.plan.Operation;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 
@@ -35,7 +38,9 @@ public record Inspector(World world) {
     }
 
     public Optional<LanesReport> lanes() {
-        return world.inspect((members, _) -> LanesReport.of(members, transport()));
+        TlsReport tls = world.link().tlsReport();
+        return world.inspect((members, _) ->
+                LanesReport.of(members, transport(), world.link().kind(), tls));
     }
 
     public Optional<RcacheReport> rcache() {
@@ -43,7 +48,9 @@ public record Inspector(World world) {
     }
 
     public Optional<ProtocolsReport> protocols() {
-        return world.inspect((members, plans) -> ProtocolsReport.of(members, plans, transport()));
+        TlsReport tls = world.link().tlsReport();
+        return world.inspect((members, plans) ->
+                ProtocolsReport.of(members, plans, transport(), world.link().kind(), tls));
     }
 
     /** Throws {@link IllegalArgumentException} for an unknown name or a negative size. */
@@ -63,7 +70,7 @@ public record Inspector(World world) {
                         members.processes().stream()
                                 .map(MemberRecord::placement)
                                 .toList(),
-                        Sysfs.LIVE));
+                        world.link().isNative() ? Device.all(Sysfs.LIVE) : List.of()));
     }
 
     static SendKey.MemoryKind memoryKind(String memory) {

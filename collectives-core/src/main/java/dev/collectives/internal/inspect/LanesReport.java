@@ -4,7 +4,9 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import dev.collectives.internal.engine.GroupMembers;
+import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.Protocol;
+import dev.collectives.internal.net.TlsReport;
 import dev.collectives.internal.transport.Peer;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.internal.wire.Feature;
@@ -13,9 +15,19 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** How this rank reaches each of the others. */
-public record LanesReport(int rank, List<PeerLanes> peers) implements Report {
+/**
+ * How this rank reaches each of the others.
+ *
+ * @param link the link that reaches every peer
+ * @param tls the cipher and the certificate of this rank's next connection, or null without TLS
+ */
+public record LanesReport(
+        int rank,
+        List<PeerLanes> peers,
+        String link,
+        @Nullable TlsReport tls) implements Report {
     /**
      * How this rank reaches one peer.
      *
@@ -24,6 +36,7 @@ public record LanesReport(int rank, List<PeerLanes> peers) implements Report {
      * @param bytesSent the bytes sent, by this library's protocol
      * @param lanes UCX's lanes, which also carry the control messages. The list is empty until the endpoint is first
      *     used
+     * @param tls the cipher and the peer's certificate, or null unless a connection under TLS is open
      */
     public record PeerLanes(
             int rank,
@@ -33,14 +46,17 @@ public record LanesReport(int rank, List<PeerLanes> peers) implements Report {
             List<String> features,
             Map<String, Long> bytesSent,
             long bytesReceived,
-            List<UcxEndpointReport.Lane> lanes) {}
+            List<UcxEndpointReport.Lane> lanes,
+            @Nullable TlsReport tls) {}
 
-    static LanesReport of(GroupMembers world, Transport transport) {
+    static LanesReport of(GroupMembers world, Transport transport, LinkKind link, @Nullable TlsReport tls) {
         return new LanesReport(
                 world.rank(),
                 world.others()
                         .mapToObj(rank -> of(rank, transport.peer(world.peerId(rank))))
-                        .toList());
+                        .toList(),
+                link.label(),
+                tls);
     }
 
     private static PeerLanes of(int rank, Peer peer) {
@@ -59,14 +75,19 @@ public record LanesReport(int rank, List<PeerLanes> peers) implements Report {
                         .toList(),
                 sent,
                 peer.traffic().received(),
-                peer.report().map(UcxEndpointReport::lanes).orElse(List.of()));
+                peer.report().map(UcxEndpointReport::lanes).orElse(List.of()),
+                peer.tls().orElse(null));
     }
 
     @Override
     public String text() {
         TextTable links = new TextTable("peer", "host", "link", "bytes received", "bytes sent");
         TextTable lanes = new TextTable("peer", "transport", "device", "roles");
+        TextTable secured = new TextTable("peer", "protocol", "cipher", "certificate", "expires");
         for (PeerLanes peer : peers) {
+            if (peer.tls != null) {
+                secured.row(peer.rank, peer.tls.protocol(), peer.tls.cipher(), peer.tls.subject(), peer.tls.expires());
+            }
             links.row(
                     peer.rank,
                     peer.host,
@@ -78,6 +99,8 @@ public record LanesReport(int rank, List<PeerLanes> peers) implements Report {
             peer.lanes.forEach(
                     lane -> lanes.row(peer.rank, lane.transport(), lane.device(), String.join(" ", lane.roles())));
         }
-        return "Links of rank " + rank + "\n" + links + "\n\nUCX's lanes\n" + lanes;
+        return "Links of rank " + rank + "\n" + links
+                + (link.equals(LinkKind.UCX.label()) ? "\n\nUCX's lanes\n" + lanes : "")
+                + (tls == null ? "" : "\n\nTLS\n" + secured + "\n\nThis rank: " + TextTable.sanitize(tls.describe()));
     }
 }

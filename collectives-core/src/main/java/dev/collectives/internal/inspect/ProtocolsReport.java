@@ -7,8 +7,10 @@ import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.algorithm.PlanCache;
 import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.link.Link;
+import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.ProtocolSelector;
 import dev.collectives.internal.link.SendKey;
+import dev.collectives.internal.net.TlsReport;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.plan.Operation;
 import dev.collectives.plan.Problem;
@@ -17,6 +19,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The algorithms and protocols that this rank's world chooses at each size.
@@ -24,9 +27,14 @@ import java.util.Map;
  * @param algorithms the algorithms by operation, for root 0 and a commutative operator
  * @param protocols the protocols by link and kind of send
  * @param ucx UCX's own choices, for each set of lanes in use
+ * @param link as in {@link LanesReport}, as is {@code tls}
  */
 public record ProtocolsReport(
-        Map<String, List<AlgorithmRange>> algorithms, List<ProtocolTable> protocols, List<UcxTable> ucx)
+        Map<String, List<AlgorithmRange>> algorithms,
+        List<ProtocolTable> protocols,
+        List<UcxTable> ucx,
+        String link,
+        @Nullable TlsReport tls)
         implements Report {
     /**
      * The algorithm for a range of sizes. A size is that of the vector, or of one rank's block, as the operation
@@ -44,7 +52,8 @@ public record ProtocolsReport(
      */
     public record UcxTable(List<Integer> peers, List<UcxEndpointReport.ProtocolRange> ranges, String text) {}
 
-    static ProtocolsReport of(GroupMembers world, PlanCache plans, Transport transport) {
+    static ProtocolsReport of(
+            GroupMembers world, PlanCache plans, Transport transport, LinkKind control, @Nullable TlsReport tls) {
         Map<String, List<AlgorithmRange>> algorithms = new LinkedHashMap<>();
         for (Operation operation : Operation.values()) {
             boolean bySize = Collective.of(operation).selectionBytes(1) > 0;
@@ -59,10 +68,10 @@ public record ProtocolsReport(
                             .toList());
         }
         List<ProtocolTable> protocols = new ArrayList<>();
-        for (Link link : transport.links()) {
+        for (Link link : transport.linksToPeers()) {
             SendKey.possible().forEach(key -> protocols.add(table(link.kind().label(), link.selector(), key)));
         }
-        return new ProtocolsReport(algorithms, protocols, ucxTables(world, transport));
+        return new ProtocolsReport(algorithms, protocols, ucxTables(world, transport), control.label(), tls);
     }
 
     private static <C> ProtocolTable table(String link, ProtocolSelector<C> selector, SendKey key) {
@@ -111,6 +120,8 @@ public record ProtocolsReport(
                 theirs.row(table.peers, "", TextTable.UNAVAILABLE, "");
             }
         }
-        return "Algorithms\n" + chosen + "\n\nOur protocols\n" + ours + "\n\nUCX's protocols\n" + theirs;
+        return "Algorithms\n" + chosen + "\n\nOur protocols\n" + ours
+                + (link.equals(LinkKind.UCX.label()) ? "\n\nUCX's protocols\n" + theirs : "")
+                + (tls == null ? "" : "\n\n" + TextTable.sanitize(tls.describe()));
     }
 }

@@ -37,7 +37,7 @@ public record SelectionReport(List<Decision> decisions, String graphviz) impleme
                 "%s of %s bytes".formatted(collective.label(), carried),
                 plans.table(operation, 0, Problem.Ordering.ANY),
                 collective.selectionBytes(bytes)));
-        for (Link link : transport.links()) {
+        for (Link link : transport.linksToPeers()) {
             decisions.add(new Decision(
                     "%s bytes over %s: %s".formatted(carried, link.kind().label(), key.describe()),
                     link.selector().table(key),

@@ -3,7 +3,6 @@ package dev.collectives.internal.inspect;
 import dev.collectives.internal.topology.Device;
 import dev.collectives.internal.topology.Distance;
 import dev.collectives.internal.topology.Placement;
-import dev.collectives.internal.topology.Sysfs;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -34,7 +33,7 @@ public record TopologyReport(
     public record Bandwidth(
             String networkCard, String gpu, @Nullable Double megabytesPerSecond) {}
 
-    static TopologyReport of(int rank, List<Placement> placements, Sysfs sysfs) {
+    static TopologyReport of(int rank, List<Placement> placements, List<Device> devices) {
         Map<Integer, List<Distance>> distances = new TreeMap<>();
         IntStream.range(0, placements.size())
                 .filter(from -> from == rank || placements.size() <= MAX_ROWS)
@@ -43,7 +42,7 @@ public record TopologyReport(
                         placements.stream()
                                 .map(placements.get(from)::distanceTo)
                                 .toList()));
-        List<Device> devices = Device.all(sysfs);
+
         List<Bandwidth> bandwidths = ofKind(devices, Device.Kind.NETWORK_CARD)
                 .flatMap(card -> ofKind(devices, Device.Kind.GPU)
                         .map(gpu -> new Bandwidth(
@@ -97,6 +96,6 @@ public record TopologyReport(
                                                 : String.valueOf(Math.round(path.megabytesPerSecond))))
                         .toArray()));
         return "Ranks and their distances\n" + places + "\n\nEstimated MB/s to each GPU"
-                + (gpus.isEmpty() ? ", of which this host has none\n" : "\n") + matrix;
+                + (gpus.isEmpty() ? ", of which none was found\n" : "\n") + matrix;
     }
 }

@@ -1,5 +1,6 @@
 package dev.collectives.internal.link;
 
+import dev.collectives.internal.net.TlsReport;
 import dev.collectives.ucx.UcxEndpointReport;
 import java.util.Optional;
 
@@ -23,6 +24,11 @@ public interface Connection {
 
     /** Returns UCX's description of the connection, if it is an open one of UCX's. */
     default Optional<UcxEndpointReport> report() {
+        return Optional.empty();
+    }
+
+    /** Returns the cipher and the peer's certificate, if the connection is open and under TLS. */
+    default Optional<TlsReport> tls() {
         return Optional.empty();
     }
 

@@ -3,7 +3,8 @@ package dev.collectives.internal.link;
 /** The kinds of {@link Link}. Reports and metrics list them in this order. */
 public enum LinkKind {
     SHARED_MEMORY("shared memory"),
-    UCX("ucx");
+    UCX("ucx"),
+    SOCKET("socket");
 
     private final String label;
 

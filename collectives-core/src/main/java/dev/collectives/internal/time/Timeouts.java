@@ -36,6 +36,9 @@ public record Timeouts(
 
     // Transport.
 
+    /** How long a connection that a port has accepted may take to say who it is, which includes the handshake of TLS. */
+    public static final Duration HELLO = Duration.ofSeconds(10);
+
     /** How often a watched peer is pinged. A short failure timeout makes it an eighth of that timeout. */
     public static final Duration HEARTBEAT_INTERVAL = Duration.ofMillis(400);
 

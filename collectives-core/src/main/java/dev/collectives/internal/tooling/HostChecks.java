@@ -4,6 +4,7 @@ import static dev.collectives.internal.tooling.Check.Result.FAILED;
 import static dev.collectives.internal.tooling.Check.Result.WARNING;
 
 import dev.collectives.internal.topology.Sysfs;
+import dev.collectives.ucx.Platform;
 import java.nio.file.Path;
 import java.util.List;
 
@@ -16,28 +17,32 @@ final class HostChecks {
 
     private HostChecks() {}
 
-    static List<Check> all(Path proc, Sysfs sysfs) {
+    static List<Check> ofJvm(boolean needsUcx) {
         boolean vectors = ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
+        String system = Platform.SYSTEM + " on " + System.getProperty("os.arch");
+        return List.of(
+                Check.of(
+                        "JDK",
+                        !needsUcx || system.equals("Linux on amd64"),
+                        FAILED,
+                        Runtime.version() + ", " + system,
+                        "Run on Linux on x86-64, or set collectives.link to socket"),
+                Check.of(
+                        "Vector API",
+                        vectors,
+                        WARNING,
+                        vectors ? "present" : "absent, so reductions are slower",
+                        "Start Java with --add-modules=jdk.incubator.vector"));
+    }
+
+    static List<Check> ofLinux(Path proc, Sysfs sysfs) {
         boolean nativeAccess = HostChecks.class.getModule().isNativeAccessEnabled();
-        String system = System.getProperty("os.name") + " on " + System.getProperty("os.arch");
         long files = limit(proc, "Max open files");
         long locked = limit(proc, "Max locked memory");
         long freeSegments = number(Sysfs.read(proc.resolve("sys/kernel/shmmni")))
                 - Sysfs.read(proc.resolve("sysvipc/shm")).lines().skip(1).count();
         long longestSegment = number(Sysfs.read(proc.resolve("sys/kernel/shmmax")));
         return List.of(
-                Check.of(
-                        "JDK",
-                        system.equals("Linux on amd64"),
-                        FAILED,
-                        Runtime.version() + ", " + system,
-                        "Run on Linux on x86-64"),
-                Check.of(
-                        "Vector API",
-                        vectors,
-                        WARNING,
-                        vectors ? "present" : "absent, so reductions are slower",
-                        "Start Java with --add-modules=jdk.incubator.vector"),
                 Check.of(
                         "native access",
                         nativeAccess,

@@ -34,7 +34,7 @@ public final class ProfileBuilder {
             return switch (kind) {
                 // About half of a barrier on a ring is the calls' own work.
                 case SHARED_MEMORY -> local.withRing(barrierNanos / 2, nanosPerByte);
-                case UCX -> local.withUcx(barrierNanos, nanosPerByte);
+                case UCX, SOCKET -> local.withUcx(barrierNanos, nanosPerByte);
             };
         }
     }

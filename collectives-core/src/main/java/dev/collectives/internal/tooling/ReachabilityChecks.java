@@ -2,6 +2,7 @@ package dev.collectives.internal.tooling;
 
 import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.config.HostPort;
+import dev.collectives.internal.net.Tls;
 import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.topology.HostLookup;
 import dev.collectives.internal.transport.LivenessPort;
@@ -21,6 +22,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** Checks that this process can reach the others. */
 final class ReachabilityChecks {
@@ -29,11 +31,13 @@ final class ReachabilityChecks {
     private ReachabilityChecks() {}
 
     /** Probes the liveness port of every other rank of a running world. */
-    static Check ofPeers(List<MemberRecord> peers) {
+    static Check ofPeers(List<MemberRecord> peers, @Nullable Tls tls) {
 
         List<String> silent = probeAll(
                         peers,
-                        peer -> LivenessPort.probe(peer) == LivenessService.Liveness.REACHABLE ? "" : peer.process(),
+                        peer -> LivenessPort.probe(peer, tls) == LivenessService.Liveness.REACHABLE
+                                ? ""
+                                : peer.process(),
                         MemberRecord::process)
                 .stream()
                 .filter(process -> !process.isEmpty())

@@ -1,5 +1,7 @@
 package dev.collectives.internal.tooling;
 
+import dev.collectives.internal.config.InvalidPropertyException;
+import dev.collectives.internal.config.LinkSettings;
 import dev.collectives.internal.inspect.VersionsReport;
 import dev.collectives.internal.topology.HostLookup;
 import dev.collectives.internal.topology.NetworkInterfaces;
@@ -10,11 +12,13 @@ import dev.collectives.ucx.UcxLibrary;
 import dev.collectives.ucx.UcxSettings;
 import dev.collectives.ucx.UcxSetupException;
 import java.nio.file.Path;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,8 +27,14 @@ import org.jspecify.annotations.Nullable;
  * @param members the configured members, which may be malformed
  * @param port the port of a member that names none
  * @param ucx gives UCX's settings, given the device of the bind address
+ * @param link gives the link, or throws {@link InvalidPropertyException}
  */
-public record SetupChecks(String bindAddress, List<String> members, int port, Function<String, UcxSettings> ucx) {
+public record SetupChecks(
+        String bindAddress,
+        List<String> members,
+        int port,
+        Function<String, UcxSettings> ucx,
+        Supplier<LinkSettings> link) {
     /** Runs all checks in a process that is not a rank. It probes the configured members. */
     public List<Check> run() {
         return run(List.of());
@@ -56,8 +66,20 @@ public record SetupChecks(String bindAddress, List<String> members, int port, Fu
     }
 
     private List<Check> run(List<MemberRecord> peers) {
-        List<Check> checks = new ArrayList<>(HostChecks.all(Path.of("/proc"), Sysfs.LIVE));
-        checks.add(CudaCheck.of(Sysfs.LIVE));
+        LinkSettings chosen;
+        try {
+            chosen = link.get();
+        } catch (InvalidPropertyException e) {
+            return List.of(Check.failed("link", e.problem(), e.fix()));
+        }
+        List<Check> checks = new ArrayList<>(HostChecks.ofJvm(chosen.isNative()));
+        if (chosen.isNative()) {
+            checks.addAll(HostChecks.ofLinux(Path.of("/proc"), Sysfs.LIVE));
+            checks.add(CudaCheck.of(Sysfs.LIVE));
+        }
+        checks.add(Check.ok("link", chosen.describe()));
+        Optional.ofNullable(chosen.tls()).ifPresent(tls -> checks.add(TlsCheck.of(tls, Instant.now())));
+
         Optional<String> device = deviceOf(bindAddress);
         checks.add(Check.of(
                 "bind address",
@@ -66,11 +88,13 @@ public record SetupChecks(String bindAddress, List<String> members, int port, Fu
                 bindAddress + device.map(" on "::concat).orElse(" is not this host's"),
                 "Set collectives.cluster.bind-address to one of this host's addresses"));
         String defaultDevice = device.orElse("lo");
-        checks.addAll(UcxChecks.all(ucx.apply(defaultDevice), defaultDevice));
+        if (chosen.isNative()) {
+            checks.addAll(UcxChecks.all(ucx.apply(defaultDevice), defaultDevice));
+        }
         checks.add(
                 peers.isEmpty()
                         ? ReachabilityChecks.ofMembers(members, port, device.equals(Optional.of("lo")))
-                        : ReachabilityChecks.ofPeers(peers));
+                        : ReachabilityChecks.ofPeers(peers, chosen.tls()));
         return checks;
     }
 

@@ -14,22 +14,29 @@ public final class AvailableMemory {
 
     private AvailableMemory() {}
 
-    /** Throws {@link IllegalArgumentException} if the host or the container does not have this much to give. */
-    public static void require(long bytes) {
-        long available = bytes < CHECKED_FROM_BYTES ? bytes : bytes();
+    /**
+     * Throws {@link IllegalArgumentException} if the host or the container does not have this much to give.
+     *
+     * @param asksLinux whether to find out how much is unused. The JVM knows only the total
+     */
+    public static void require(long bytes, boolean asksLinux) {
+        long available = bytes < CHECKED_FROM_BYTES ? bytes : Math.min(total(), asksLinux ? unused() : Long.MAX_VALUE);
         if (bytes > available) {
             throw new IllegalArgumentException("Cannot allocate %d bytes, because only %d bytes of memory are available"
                     .formatted(bytes, available));
         }
     }
 
-    private static long bytes() {
+    private static long total() {
         OperatingSystemMXBean system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
-        long unused = UNUSED.matcher(Sysfs.read(Path.of("/proc/meminfo")))
+        return system.getTotalMemorySize() + system.getTotalSwapSpaceSize();
+    }
+
+    private static long unused() {
+        return UNUSED.matcher(Sysfs.read(Path.of("/proc/meminfo")))
                 .results()
                 .mapToLong(line -> Long.parseLong(line.group(1)) << 10)
                 .reduce(Long::sum)
                 .orElse(Long.MAX_VALUE);
-        return Math.min(unused, system.getTotalMemorySize() + system.getTotalSwapSpaceSize());
     }
 }

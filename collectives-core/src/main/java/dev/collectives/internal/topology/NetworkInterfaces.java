@@ -27,13 +27,17 @@ public final class NetworkInterfaces {
         }
     }
 
+    /** Returns an address as other hosts can use it, which is without its zone. */
+    public static String literal(InetAddress address) {
+        return address.getHostAddress().replaceFirst("%.*", "");
+    }
+
     public static String describe() {
         try {
             return NetworkInterface.networkInterfaces()
                     .flatMap(device -> device.inetAddresses()
                             .filter(address -> !address.isLinkLocalAddress())
-                            .map(address -> "%s (%s)"
-                                    .formatted(address.getHostAddress().replaceFirst("%.*", ""), device.getName())))
+                            .map(address -> "%s (%s)".formatted(literal(address), device.getName())))
                     .collect(joining(", "));
         } catch (SocketException e) {
             throw new UncheckedIOException(e);

@@ -3,6 +3,7 @@ package dev.collectives.internal.topology;
 import static java.util.Objects.requireNonNullElse;
 
 import java.io.IOException;
+import java.net.InetAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
@@ -40,6 +41,14 @@ public record Placement(
                         "",
                         "")
                 .locatedIn(Sysfs.LIVE);
+    }
+
+    /** Returns a placement from what the JVM knows on any system. Processes that listen at one address share a host. */
+    public static Placement atAddress(InetAddress address, @Nullable String named) {
+        String machine = address.isLoopbackAddress() ? "localhost" : NetworkInterfaces.literal(address);
+        String cpus = "0-" + (Runtime.getRuntime().availableProcessors() - 1);
+        String host = requireNonNullElse(named, machine);
+        return new Placement(host, machine, machine, host, cpus, "", "");
     }
 
     /** Returns an id that is equal for processes that share a loopback interface. */

@@ -1,7 +1,14 @@
 package dev.collectives.internal.transport;
 
 import dev.collectives.internal.concurrent.LibraryThreads;
+import dev.collectives.internal.net.ByteStream;
+import dev.collectives.internal.net.PendingConnections;
+import dev.collectives.internal.net.Refusals;
+import dev.collectives.internal.net.Sockets;
+import dev.collectives.internal.net.Tls;
+import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.time.Timeouts;
+import dev.collectives.internal.topology.NetworkInterfaces;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.LivenessService.Liveness;
 import dev.collectives.internal.transport.LivenessService.ProbeResult;
@@ -13,14 +20,15 @@ import dev.collectives.internal.wire.WireException;
 import dev.collectives.internal.wire.WireReader;
 import dev.collectives.internal.wire.WireWriter;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
-import java.net.BindException;
 import java.net.ConnectException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.Proxy;
 import java.net.Socket;
 import java.nio.ByteBuffer;
+import java.nio.channels.CancelledKeyException;
 import java.nio.channels.ClosedSelectorException;
 import java.nio.channels.SelectionKey;
 import java.nio.channels.Selector;
@@ -28,7 +36,7 @@ import java.nio.channels.ServerSocketChannel;
 import java.nio.channels.SocketChannel;
 import java.util.Arrays;
 import java.util.UUID;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +44,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A TCP port that a process keeps open while it lives, so that other processes can tell its death from its silence.
  *
- * <p>UCX reports the same error for a dead peer, an unreachable peer and a peer that has closed the connection. A probe
+ * <p>A link reports the same error for a dead peer, an unreachable peer and a peer that has closed the connection. A probe
  * of this port tells them apart. The process is gone only if its host refuses the connection, or if another process
  * answers there.
  *
@@ -44,58 +52,49 @@ import org.jspecify.annotations.Nullable;
  */
 public final class LivenessPort implements LivenessService, AutoCloseable {
     private static final int PROBE_TIMEOUT_MILLIS = (int) Timeouts.LIVENESS_PROBE.toMillis();
-    private static final int BACKLOG = 1024;
+
     private static final int MAX_STATUS_BYTES = 16 << 10;
     private static final int MAX_LISTED_LOSSES = 1024;
-    private static final String NETWORK_NAMESPACE = Placement.networkOfThisProcess();
-
-    /** More than accepting a connection allocates. */
-    private static final int HEADROOM_BYTES = 8 << 10;
-
     private final ServerSocketChannel socket;
     private final Selector selector;
-
-    private final Secret secret;
-    private final AtomicReference<byte @Nullable []> headroom = new AtomicReference<>();
+    private final SelectionKey accepting;
+    private final Settings settings;
+    private final byte[] greeting;
+    private final Refusals refusals;
+    private final PendingConnections<Answer> pending;
     private volatile Supplier<ProcessStatus> status = () -> ProcessStatus.NONE;
 
-    private LivenessPort(InetSocketAddress address, Secret secret, byte[] greeting) throws IOException {
-        this.secret = secret;
-        socket = ServerSocketChannel.open();
-        try {
-            socket.bind(address, BACKLOG).configureBlocking(false);
-            selector = Selector.open();
-            socket.register(selector, SelectionKey.OP_ACCEPT);
-        } catch (IOException e) {
-            socket.close();
-            throw e;
-        }
-        LibraryThreads.start(
-                "collectives-liveness", () -> LibraryThreads.repeat(selector::isOpen, () -> answer(greeting)));
-    }
+    /**
+     * What a probe and its answer need.
+     *
+     * @param tls null for connections in the clear
+     * @param network as in {@link LivenessAddress}
+     */
+    public record Settings(Secret secret, @Nullable Tls tls, String network, Ticker ticker) {}
 
-    /** Listens on the first free port of a range. The range 0 to 0 means any port. */
-    public static LivenessPort open(
-            UUID incarnationId, InetAddress address, int firstPort, int lastPort, Secret secret) {
-        for (int port = firstPort; ; port++) {
-            try {
-                return new LivenessPort(new InetSocketAddress(address, port), secret, greeting(incarnationId));
-            } catch (IOException e) {
-                if (!(e instanceof BindException) || port >= lastPort) {
-                    throw new UncheckedIOException(
-                            "Cannot listen on %s, ports %d to %d"
-                                    .formatted(address.getHostAddress(), firstPort, lastPort),
-                            e);
-                }
-            }
-        }
+    /** Takes ownership of a listener that does not block. */
+    public LivenessPort(ServerSocketChannel socket, UUID incarnationId, Settings settings) throws IOException {
+        this.socket = socket;
+        this.settings = settings;
+        greeting = greeting(incarnationId);
+        refusals = new Refusals("The liveness port", settings.ticker);
+        pending = new PendingConnections<>(settings.ticker, (answer, reason) -> {
+            refusals.log(answer.stream.channel(), reason);
+            answer.stream.close();
+        });
+        selector = Selector.open();
+        accepting = socket.register(selector, SelectionKey.OP_ACCEPT);
+        LibraryThreads.start("collectives-liveness", () -> {
+            LibraryThreads.repeat(selector::isOpen, this::serve);
+            pending.all().forEach(answer -> answer.stream.close());
+        });
     }
 
     public LivenessAddress address() {
         return new LivenessAddress(
-                socket.socket().getInetAddress().getHostAddress().replaceFirst("%.*", ""),
+                NetworkInterfaces.literal(socket.socket().getInetAddress()),
                 socket.socket().getLocalPort(),
-                NETWORK_NAMESPACE);
+                settings.network);
     }
 
     @Override
@@ -105,15 +104,16 @@ public final class LivenessPort implements LivenessService, AutoCloseable {
 
     @Override
     public ProbeResult ask(MemberRecord process) {
-        return ask(process, secret);
+        return ask(process, settings.secret, settings.tls, settings.network);
     }
 
     /** Connects to a process's port and compares the greeting. This can block for a few seconds. */
-    public static Liveness probe(MemberRecord process) {
-        return ask(process, Secret.NONE).liveness();
+    public static Liveness probe(MemberRecord process, @Nullable Tls tls) {
+        String network = process.liveness().network().isEmpty() ? "" : Placement.networkOfThisProcess();
+        return ask(process, Secret.NONE, tls, network).liveness();
     }
 
-    private static ProbeResult ask(MemberRecord process, Secret secret) {
+    private static ProbeResult ask(MemberRecord process, Secret secret, @Nullable Tls tls, String network) {
         LivenessAddress liveness = process.liveness();
         Liveness ifItFails = Liveness.UNKNOWN;
         try (Socket probe = new Socket(Proxy.NO_PROXY)) {
@@ -121,17 +121,18 @@ public final class LivenessPort implements LivenessService, AutoCloseable {
             probe.setSoTimeout(PROBE_TIMEOUT_MILLIS);
             ifItFails = Liveness.UNREACHABLE;
             InetAddress host = InetAddress.ofLiteral(liveness.host());
-            if (host.isLoopbackAddress() && !liveness.network().equals(NETWORK_NAMESPACE)) {
+            if (host.isLoopbackAddress() && !liveness.network().equals(network)) {
                 return new ProbeResult(Liveness.UNREACHABLE);
             }
             probe.connect(new InetSocketAddress(host, liveness.port()), PROBE_TIMEOUT_MILLIS);
             ifItFails = Liveness.REACHABLE;
+            InputStream in = (tls == null ? probe : tls.secure(probe, true)).getInputStream();
             byte[] expected = greeting(process.incarnationId());
-            byte[] answer = probe.getInputStream().readNBytes(expected.length);
+            byte[] answer = in.readNBytes(expected.length);
             if (!Arrays.equals(answer, expected)) {
                 return new ProbeResult(answer.length == expected.length ? Liveness.GONE : Liveness.REACHABLE);
             }
-            byte[] sealed = probe.getInputStream().readNBytes(MAX_STATUS_BYTES);
+            byte[] sealed = in.readNBytes(MAX_STATUS_BYTES);
             return new ProbeResult(
                     Liveness.REACHABLE, sealed.length == 0 ? ProcessStatus.NONE : decode(sealed, process, secret));
         } catch (ConnectException refused) {
@@ -149,33 +150,83 @@ public final class LivenessPort implements LivenessService, AutoCloseable {
                 : ProcessStatus.NONE;
     }
 
-    private void answer(byte[] greeting) {
+    private void serve() {
         try {
-            if (selector.select(_ -> {}, PROBE_TIMEOUT_MILLIS) == 0) {
-                return;
-            }
-            // The JDK leaks a connection that it accepts while the heap is full, so that must show first.
-            headroom.set(new byte[HEADROOM_BYTES]);
-            headroom.set(null);
-            try (SocketChannel probe = socket.accept()) {
-                if (probe != null) {
-                    probe.write(ByteBuffer.wrap(reply(greeting)));
-                }
-            }
-        } catch (IOException | ClosedSelectorException e) {
-            // The prober has disconnected, the port has closed, or this process has run out of file descriptors for the
-            // moment.
-            LockSupport.parkNanos(1_000_000);
+            accepting.interestOps(pending.hasRoom() ? SelectionKey.OP_ACCEPT : 0);
+            long millis =
+                    Math.min(PROBE_TIMEOUT_MILLIS / 2, TimeUnit.NANOSECONDS.toMillis(settings.ticker.maxSleepNanos()));
+            selector.select(this::serve, millis);
+            pending.expire();
+        } catch (IOException | ClosedSelectorException | CancelledKeyException e) {
+            // The port has closed.
         }
     }
 
-    private byte[] reply(byte[] greeting) {
+    private void serve(SelectionKey key) {
+        if (key.attachment() instanceof Answer answer) {
+            answer.advance();
+            return;
+        }
+        SocketChannel channel = null;
+        try {
+            channel = Sockets.accept(socket);
+            if (channel != null) {
+                Answer answer = new Answer(ByteStream.accepted(channel, settings.tls));
+                pending.add(answer);
+                channel = null;
+                answer.advance();
+            }
+        } catch (IOException e) {
+            // The prober has disconnected, or this process has run out of file descriptors for the moment.
+            LockSupport.parkNanos(1_000_000);
+        } finally {
+            if (channel != null) {
+                Sockets.close(channel);
+            }
+        }
+    }
+
+    /** The answer to one probe. In the clear it is written at once, and under TLS after the handshake. */
+    private final class Answer {
+        final ByteStream stream;
+        private @Nullable ByteBuffer reply;
+
+        Answer(ByteStream stream) {
+            this.stream = stream;
+        }
+
+        void advance() {
+            boolean goesOn = false;
+            try {
+                if (reply == null && stream.handshake()) {
+                    reply = ByteBuffer.wrap(reply());
+                }
+                if (reply == null || !stream.write(reply)) {
+                    stream.channel()
+                            .register(
+                                    selector,
+                                    stream.isWriteBlocked() ? SelectionKey.OP_WRITE : SelectionKey.OP_READ,
+                                    this);
+                    goesOn = true;
+                }
+            } catch (IOException e) {
+                refusals.log(stream.channel(), e);
+            } finally {
+                if (!goesOn) {
+                    pending.remove(this);
+                    stream.close();
+                }
+            }
+        }
+    }
+
+    private byte[] reply() {
         ProcessStatus now = status.get();
         WireWriter content = new WireWriter().raw(greeting).flag(now.heldUp());
         content.list(now.lost().reversed().stream().limit(MAX_LISTED_LOSSES).toList(), content::int64);
         return new WireWriter()
                 .raw(greeting)
-                .raw(secret.seal(content.toBytes()))
+                .raw(settings.secret.seal(content.toBytes()))
                 .toBytes();
     }
 

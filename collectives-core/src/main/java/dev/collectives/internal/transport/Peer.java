@@ -7,6 +7,7 @@ import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.LinkPeer;
 import dev.collectives.internal.link.TrafficCounters;
+import dev.collectives.internal.net.TlsReport;
 import dev.collectives.internal.topology.Sandbox;
 import dev.collectives.internal.transport.LivenessService.Liveness;
 import dev.collectives.internal.transport.PeerState.Event;
@@ -138,6 +139,11 @@ public final class Peer implements LinkPeer {
     /** Returns UCX's description of the connection, if one is open. This never connects. */
     public Optional<UcxEndpointReport> report() {
         return Optional.ofNullable(connection).flatMap(Connection::report);
+    }
+
+    /** Returns the cipher and the peer's certificate, if a connection under TLS is open. This never connects. */
+    public Optional<TlsReport> tls() {
+        return Optional.ofNullable(connection).flatMap(Connection::tls);
     }
 
     /** Returns why the peer cannot be reached, or null if it has not failed. */

@@ -218,6 +218,11 @@ public final class Transport implements AutoCloseable {
         return links;
     }
 
+    /** Leaves out shared memory where it only connects this rank to itself. */
+    public List<Link> linksToPeers() {
+        return control != null && mapper == null ? List.of(control) : links;
+    }
+
     /** Returns how many groups and channels are not yet fully closed. */
     public int openResources() {
         return groups.size() + links.stream().mapToInt(Link::closingChannels).sum();

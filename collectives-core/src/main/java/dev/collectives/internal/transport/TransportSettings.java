@@ -6,7 +6,11 @@ import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.wire.Secret;
 
-/** The settings of a {@link Transport}. */
+/**
+ * The settings of a {@link Transport}.
+ *
+ * @param isNative whether the rank may read what Linux says of the host
+ */
 public record TransportSettings(
         Tuning tuning,
         TransferCosts costs,
@@ -14,4 +18,5 @@ public record TransportSettings(
         Timeouts timeouts,
         Ticker ticker,
         Secret secret,
-        long sharedMemoryBytes) {}
+        long sharedMemoryBytes,
+        boolean isNative) {}

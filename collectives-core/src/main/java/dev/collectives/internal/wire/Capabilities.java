@@ -11,7 +11,7 @@ import java.util.stream.Stream;
 /**
  * The versions and features that a process announces to its peers.
  *
- * @param ucx the UCX version, or empty in a world of one
+ * @param ucx the UCX version, or empty in a world of one and on the socket link
  * @param features the features' labels. They are strings so that a later release's features are kept
  * @param algorithms each algorithm's revision, by name
  */

@@ -18,6 +18,9 @@ public final class Compatibility {
                             first.capabilities().describeWire(),
                             second.capabilities().describeWire()));
         }
+        if (first.capabilities().ucx().isEmpty() || second.capabilities().ucx().isEmpty()) {
+            return Optional.empty();
+        }
         // Processes with a barrier between them connect as those of two hosts do, but always by address.
         return second.sandbox().flatMap(first::barrierTo).isPresent()
                 ? UcxQuirks.conflict(end(first).byAddress(), end(second).byAddress(), UcxQuirks.IpcNamespace.SEPARATE)

@@ -2,6 +2,7 @@ package dev.collectives.internal.world;
 
 import dev.collectives.CollectiveMismatchException;
 import dev.collectives.internal.algorithm.AlgorithmCatalog;
+import dev.collectives.internal.config.LinkSettings;
 import dev.collectives.internal.wire.Compatibility;
 import dev.collectives.internal.wire.MemberRecord;
 import java.util.Collections;
@@ -21,11 +22,12 @@ final class AgreedSettings {
     /** Throws if the members' settings or software conflict. It must run before any UCX endpoint exists. */
     static void require(List<MemberRecord> members) {
 
-        members.stream()
-                .flatMap(member -> member.agreed().keySet().stream())
+        List<? extends Map<String, String>> settings =
+                members.stream().map(LinkSettings::toCompare).toList();
+        settings.stream()
+                .flatMap(member -> member.keySet().stream())
                 .distinct()
-                .sorted()
-                .forEach(setting -> require(members, setting));
+                .forEach(setting -> require(settings, setting));
         requireCompatible(members);
     }
 
@@ -52,11 +54,11 @@ final class AgreedSettings {
         }
     }
 
-    private static void require(List<MemberRecord> members, String setting) {
+    private static void require(List<? extends Map<String, String>> members, String setting) {
         Map<String, List<Integer>> ranksByValue = IntStream.range(0, members.size())
                 .boxed()
                 .collect(Collectors.groupingBy(
-                        rank -> members.get(rank).agreed().getOrDefault(setting, "not set"),
+                        rank -> members.get(rank).getOrDefault(setting, "not set"),
                         LinkedHashMap::new,
                         Collectors.toList()));
         if (ranksByValue.size() > 1) {

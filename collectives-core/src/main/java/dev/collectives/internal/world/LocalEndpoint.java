@@ -5,25 +5,34 @@ import static java.util.Objects.requireNonNull;
 import dev.collectives.internal.config.MembershipSettings;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.kernel.KernelSpecializer;
+import dev.collectives.internal.link.ControlLink;
+import dev.collectives.internal.link.socket.SocketLink;
+import dev.collectives.internal.link.socket.SocketSettings;
 import dev.collectives.internal.link.ucx.UcxLink;
+import dev.collectives.internal.net.Sockets;
+import dev.collectives.internal.topology.NetworkInterfaces;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.topology.Sandbox;
 import dev.collectives.internal.transport.LivenessPort;
 import dev.collectives.internal.transport.Network;
-import dev.collectives.internal.transport.TransportSettings;
 import dev.collectives.internal.wire.Capabilities;
 import dev.collectives.internal.wire.Feature;
 import dev.collectives.internal.wire.Isolation;
 import dev.collectives.internal.wire.LivenessAddress;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.UcxAddress;
+import dev.collectives.ucx.FileDescriptors;
 import dev.collectives.ucx.NetworkAddress;
+import dev.collectives.ucx.Platform;
 import dev.collectives.ucx.UcxEnvironment;
 import dev.collectives.ucx.UcxLibrary;
 import dev.collectives.ucx.UcxSetupException;
 import dev.collectives.ucx.UcxWorker;
+import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
+import java.nio.channels.ServerSocketChannel;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -33,51 +42,96 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * Makes this process reachable. It holds the UCX worker, the liveness port and the record that tells other processes of
- * both. A world of one has neither a worker nor a liveness port.
+ * Makes this process reachable. It holds the link, the liveness port and the record that tells other processes of both.
+ * A world of one has neither a link nor a liveness port.
  */
 record LocalEndpoint(
         MemberRecord self,
-        @Nullable UcxWorker worker,
+        @Nullable ControlLink link,
         @Nullable LivenessPort livenessPort) {
     private static final Logger LOG = LoggerFactory.getLogger(LocalEndpoint.class);
 
-    /** Returns the network, whose link takes over the worker, or null in a world of one. */
-    @Nullable
-    Network newNetwork(TransportSettings settings) {
-        return worker == null
-                ? null
-                : new Network(new UcxLink(worker, settings.tuning(), settings.costs()), requireNonNull(livenessPort));
+    private static final String WAY_OUT = "To do without UCX and native code, set collectives.link to socket.";
+
+    /** Makes something that takes a listener over. */
+    private interface Service<T> {
+        T on(ServerSocketChannel listener) throws IOException;
     }
 
-    /** Starts the worker and opens the liveness port, or throws {@link UcxSetupException}. */
+    /** Returns null in a world of one. */
+    @Nullable
+    Network network() {
+        return link == null ? null : new Network(link, requireNonNull(livenessPort));
+    }
+
+    /** Starts the link and opens the liveness port, or throws {@link UcxSetupException}. */
     static LocalEndpoint open(WorldSettings settings, AdvertisedServices services) {
         warnIfOpenToAll(settings);
+        KernelSpecializer.readTemplates();
+        return settings.link().isNative() ? onUcx(settings, services) : onSockets(settings, services);
+    }
+
+    private static LocalEndpoint onUcx(WorldSettings settings, AdvertisedServices services) {
         UUID incarnationId = UUID.randomUUID();
-        MembershipSettings membership = settings.membership();
-        UcxWorker worker = UcxWorker.start(settings.ucx(), MemberRecord.callerId(incarnationId));
+        UcxWorker worker = startUcx(settings, incarnationId);
         try {
-            KernelSpecializer.readTemplates();
             Sandbox sandbox = Sandbox.OF_THIS_PROCESS;
-            byte[] networkAddress = NetworkAddress.of(worker);
-            UcxAddress ucxAddress = ucxAddress(worker, settings);
-            LivenessPort livenessPort = openLivenessPort(incarnationId, membership);
-            return new LocalEndpoint(
-                    new MemberRecord(
-                                    incarnationId,
-                                    ProcessHandle.current().pid(),
-                                    Placement.ofThisProcess(settings.selection().host()),
-                                    livenessPort.address(),
-                                    settings.sharesMemory(),
-                                    settings.agreed(),
-                                    ucxAddress,
-                                    capabilities(UcxLibrary.version(), settings, services))
-                            .withServices(services.ports())
-                            .withIsolation(new Isolation(sandbox.pidNamespace(), sandbox.user(), networkAddress)),
-                    worker,
-                    livenessPort);
+            Isolation isolation = new Isolation(sandbox.pidNamespace(), sandbox.user(), NetworkAddress.of(worker));
+            UcxAddress address = ucxAddress(worker, settings);
+            UcxLink link =
+                    new UcxLink(worker, settings.tuning(), settings.transport().costs());
+            LivenessPort livenessPort = openLivenessPort(incarnationId, settings, Placement.networkOfThisProcess());
+            MemberRecord self = record(
+                    incarnationId,
+                    settings,
+                    livenessPort.address(),
+                    address,
+                    capabilities(UcxLibrary.version(), settings, services));
+            return new LocalEndpoint(self.withServices(services.ports()).withIsolation(isolation), link, livenessPort);
         } catch (RuntimeException | Error e) {
             worker.close();
+            throw e;
+        }
+    }
+
+    private static UcxWorker startUcx(WorldSettings settings, UUID incarnationId) {
+        try {
+            UcxLibrary.load(settings.ucx().home(), settings.ucx().unpackDir());
+        } catch (UcxSetupException e) {
+            throw new UcxSetupException(e.problem(), e.fix() + " " + WAY_OUT);
+        }
+        return UcxWorker.start(settings.ucx(), MemberRecord.callerId(incarnationId));
+    }
+
+    private static LocalEndpoint onSockets(WorldSettings settings, AdvertisedServices services) {
+        if (!Platform.RUNS_UCX) {
+            LOG.info("UCX does not run on {}, so this rank uses the socket link", Platform.SYSTEM);
+        }
+        UUID incarnationId = UUID.randomUUID();
+        Map<String, Integer> ports = new HashMap<>(services.ports());
+        SocketLink link = listen(settings, listener -> {
+            ports.put(SocketLink.SERVICE, listener.socket().getLocalPort());
+            return new SocketLink(
+                    listener,
+                    new SocketSettings(
+                            incarnationId,
+                            settings.membership().secret(),
+                            settings.link().tls(),
+                            settings.ticker(),
+                            settings.tuning(),
+                            settings.transport().costs()));
+        });
+        try {
+            LivenessPort livenessPort = openLivenessPort(incarnationId, settings, "");
+            MemberRecord self = record(
+                    incarnationId,
+                    settings,
+                    livenessPort.address(),
+                    UcxAddress.NONE,
+                    capabilities("", settings, services));
+            return new LocalEndpoint(self.withServices(ports), link, livenessPort);
+        } catch (RuntimeException | Error e) {
+            link.close();
             throw e;
         }
     }
@@ -85,8 +139,8 @@ record LocalEndpoint(
     /** Releases an endpoint that no world has taken over. */
     void close() {
         try (livenessPort) {
-            if (worker != null) {
-                worker.close();
+            if (link != null) {
+                link.close();
             }
         }
     }
@@ -96,7 +150,7 @@ record LocalEndpoint(
                 new MemberRecord(
                         UUID.randomUUID(),
                         ProcessHandle.current().pid(),
-                        Placement.ofThisProcess(settings.selection().host()),
+                        placement(settings),
                         LivenessAddress.NONE,
                         false,
                         Map.of(),
@@ -104,6 +158,30 @@ record LocalEndpoint(
                         capabilities("", settings, services)),
                 null,
                 null);
+    }
+
+    private static MemberRecord record(
+            UUID incarnationId,
+            WorldSettings settings,
+            LivenessAddress liveness,
+            UcxAddress ucx,
+            Capabilities capabilities) {
+        return new MemberRecord(
+                incarnationId,
+                ProcessHandle.current().pid(),
+                placement(settings),
+                liveness,
+                settings.sharesMemory(),
+                settings.agreed(),
+                ucx,
+                capabilities);
+    }
+
+    private static Placement placement(WorldSettings settings) {
+        String named = settings.selection().host();
+        return settings.link().isNative()
+                ? Placement.ofThisProcess(named)
+                : Placement.atAddress(settings.membership().bindAddress(), named);
     }
 
     private static Capabilities capabilities(String ucx, WorldSettings settings, AdvertisedServices services) {
@@ -120,20 +198,34 @@ record LocalEndpoint(
         int port = worker.listen(membership.bindAddress(), membership.firstPort(), membership.lastPort());
         return new UcxAddress(
                 new byte[0],
-                membership.bindAddress().getHostAddress().replaceFirst("%.*", ""),
+                NetworkInterfaces.literal(membership.bindAddress()),
                 port,
                 ucx.isLoopbackOnly(),
                 ucx.isTcpOnly());
     }
 
-    private static LivenessPort openLivenessPort(UUID incarnationId, MembershipSettings membership) {
+    private static LivenessPort openLivenessPort(UUID incarnationId, WorldSettings settings, String network) {
+        var own = new LivenessPort.Settings(
+                settings.membership().secret(), settings.link().tls(), network, settings.ticker());
+        return listen(settings, listener -> new LivenessPort(listener, incarnationId, own));
+    }
+
+    private static <T> T listen(WorldSettings settings, Service<T> service) {
+        ServerSocketChannel listener = listen(settings.membership());
         try {
-            return LivenessPort.open(
-                    incarnationId,
-                    membership.bindAddress(),
-                    membership.firstPort(),
-                    membership.lastPort(),
-                    membership.secret());
+            return service.on(listener);
+        } catch (IOException e) {
+            try (listener) {
+                throw new UcxSetupException("This rank cannot start: " + e.getMessage() + ".", FileDescriptors.ADVICE);
+            } catch (IOException notClosed) {
+                throw new UncheckedIOException(notClosed);
+            }
+        }
+    }
+
+    private static ServerSocketChannel listen(MembershipSettings membership) {
+        try {
+            return Sockets.listen(membership.bindAddress(), membership.firstPort(), membership.lastPort());
         } catch (UncheckedIOException e) {
             throw new UcxSetupException(
                     e.getMessage() + ": " + e.getCause() + ".",
@@ -149,7 +241,9 @@ record LocalEndpoint(
                                 .map(InetAddress::getHostAddress),
                         settings.ucx().netDevices().stream().filter(device -> !device.equals("lo")))
                 .toList();
-        if (!exposed.isEmpty() && !settings.membership().secret().isSet()) {
+        if (!exposed.isEmpty()
+                && !settings.membership().secret().isSet()
+                && settings.link().tls() == null) {
             LOG.warn(
                     "This rank listens on {} with no collectives.cluster.secret, so any process that reaches it can join the world",
                     String.join(" and ", exposed));

@@ -8,6 +8,7 @@ import dev.collectives.DataType;
 import dev.collectives.ReduceOp;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.concurrent.LibraryThreads;
+import dev.collectives.internal.config.LinkSettings;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.group.TuningHooks;
 import dev.collectives.internal.memory.Buffers;
@@ -38,17 +39,19 @@ final class Rehearsal {
 
     private Rehearsal() {}
 
-    static void startOnce() {
+    static void startOnce(LinkSettings link) {
         if (STARTED.compareAndSet(false, true)) {
-            LibraryThreads.execute(Rehearsal::run);
+            LibraryThreads.execute(() -> run(link));
         }
     }
 
-    private static void run() {
+    private static void run(LinkSettings link) {
 
         // With a clock that stands still, no call is reported as slow.
         Ticker stopped = () -> 0;
-        WorldSettings settings = new WorldSettings(Duration.ofMinutes(1), false, UcxSettings.LOOPBACK).with(stopped);
+        WorldSettings settings = new WorldSettings(Duration.ofMinutes(1), false, UcxSettings.LOOPBACK)
+                .with(stopped)
+                .with(link);
         try (World world = World.alone(settings, AdvertisedServices.NONE)) {
             world.template().allReduce(0, ReduceOp.SUM);
             CollectiveTemplate calls = new TuningHooks(world.template()).forcing(Operation.ALL_REDUCE, new ToItself());

@@ -14,6 +14,7 @@ import dev.collectives.internal.bootstrap.Discovery;
 import dev.collectives.internal.bootstrap.FixedDiscovery;
 import dev.collectives.internal.bootstrap.Membership;
 import dev.collectives.internal.bootstrap.StaticRendezvous;
+import dev.collectives.internal.config.LinkSettings;
 import dev.collectives.internal.config.MembershipSettings;
 import dev.collectives.internal.config.WorldSettings;
 import dev.collectives.internal.elastic.DefaultElasticRunner;
@@ -76,7 +77,7 @@ public final class World implements AutoCloseable {
     private @Nullable Invitation invitation;
 
     private World(WorldSettings settings, LocalEndpoint endpoint) {
-        this(settings, endpoint.self(), endpoint.newNetwork(settings.transport()), endpoint.livenessPort());
+        this(settings, endpoint.self(), endpoint.network(), endpoint.livenessPort());
     }
 
     private World(
@@ -97,11 +98,11 @@ public final class World implements AutoCloseable {
     }
 
     /**
-     * Loads UCX and starts its worker, or throws {@link dev.collectives.ucx.UcxSetupException}. Call {@link #form}
+     * Starts the link, or throws {@link dev.collectives.ucx.UcxSetupException}. Call {@link #form}
      * next.
      */
     public static World open(WorldSettings settings, AdvertisedServices services) {
-        Rehearsal.startOnce();
+        Rehearsal.startOnce(settings.link());
         LocalEndpoint endpoint = LocalEndpoint.open(settings, services);
         try {
             return new World(settings, endpoint);
@@ -205,9 +206,9 @@ public final class World implements AutoCloseable {
     public Optional<WorldStatus> status() {
         Recovery state = formed;
         if (state == null) {
-            return Optional.ofNullable(failure.get()).map(WorldStatus::failed);
+            return Optional.ofNullable(failure.get()).map(cause -> WorldStatus.failed(cause, settings.link()));
         }
-        return Optional.of(WorldStatus.of(state));
+        return Optional.of(WorldStatus.of(state, settings.link()));
     }
 
     /** Applies a function to the current world under the engine's lock. It does not wait for the world to form. */
@@ -217,12 +218,16 @@ public final class World implements AutoCloseable {
                 .flatMap(world -> engine.tryInspect(() -> inspector.apply(world.members(), world.plans())));
     }
 
+    public LinkSettings link() {
+        return settings.link();
+    }
+
     /** Returns the engine, for reports and tests. */
     public Engine engine() {
         return engine;
     }
 
-    /** Stops the jobs, fails pending calls and closes UCX. It may be called again. */
+    /** Stops the jobs, fails pending calls and closes the link. It may be called again. */
     @Override
     public synchronized void close() {
         closed = true;

@@ -12,11 +12,13 @@ import dev.collectives.internal.config.InvalidPropertyException;
 import dev.collectives.internal.config.JoinSettings;
 import dev.collectives.internal.config.JsonSupport;
 import dev.collectives.internal.config.LauncherVariables;
+import dev.collectives.internal.config.LinkSettings;
 import dev.collectives.internal.config.Property;
 import dev.collectives.internal.config.PropertyNames;
 import dev.collectives.internal.config.PropertyValues;
 import dev.collectives.internal.config.Settings;
 import dev.collectives.internal.config.WorldSettings;
+import dev.collectives.internal.net.Tls;
 import dev.collectives.internal.time.Ticker;
 import dev.collectives.plan.Planner;
 import dev.collectives.ucx.FileDescriptors;
@@ -28,6 +30,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
+import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /** Joins a world without Spring or Hazelcast. */
@@ -37,6 +40,7 @@ public final class WorldBuilder implements CollectiveWorld.Builder {
     private final Ticker ticker;
     private final List<Planner> planners = new ArrayList<>();
     private @Nullable ObjectCodec codec;
+    private @Nullable Tls tls;
 
     /** Each source of settings takes precedence over those before it. */
     WorldBuilder(
@@ -84,9 +88,22 @@ public final class WorldBuilder implements CollectiveWorld.Builder {
         return this;
     }
 
+    @Override
+    public WorldBuilder tls(SSLContext context) {
+        tls = Tls.of(requireNonNull(context, "context"));
+        return this;
+    }
+
+    /** Returns the link that the variable or the system property names, whatever else is set. */
+    public static LinkSettings linkOfThisProcess() {
+        String name = Property.PREFIX + "." + Property.LINK.key();
+        String link = System.getProperty(name, System.getenv("COLLECTIVES_LINK"));
+        return new Settings(new PropertyValues().set(Property.LINK, link)).link();
+    }
+
     /** Returns the time that a join would have, for a caller that must meet the others before it. */
     public Duration joinTimeout() {
-        return new Settings(given.copy().set(Property.RANK, null))
+        return new Settings(given.copy().set(Property.RANK, null), tls)
                 .joinDespiteBadValues()
                 .timeout();
     }
@@ -95,7 +112,7 @@ public final class WorldBuilder implements CollectiveWorld.Builder {
     public CollectiveWorld join() {
         PropertyValues values = given.copy();
         launcher.completeWithCoordinator(values);
-        Settings settings = new Settings(values);
+        Settings settings = new Settings(values, tls);
         settings.requireSizeIfOthersAreNamed();
         settings.requireNoGrowth();
         JoinSettings join = settings.joinDespiteBadValues().with(ticker);
@@ -118,7 +135,7 @@ public final class WorldBuilder implements CollectiveWorld.Builder {
                     "The rank must be at least 0 and below the size, but the rank is %d and the size is %d"
                             .formatted(rank, size));
         }
-        Settings settings = new Settings(given.copy().set(Property.RANK, rank).set(Property.SIZE, size));
+        Settings settings = new Settings(given.copy().set(Property.RANK, rank).set(Property.SIZE, size), tls);
         settings.requireNoGrowth();
         StaticRendezvous rendezvous = StaticRendezvous.through(
                 bootstrap, settings.joinDespiteBadValues().with(ticker));
@@ -136,7 +153,9 @@ public final class WorldBuilder implements CollectiveWorld.Builder {
     private CollectiveWorld form(Settings settings, StaticRendezvous rendezvous) {
         try {
             // The JDK's network classes read files as they load, and stay broken if that fails.
-            FileDescriptors.requireEnoughToStart();
+            if (settings.usesUcx()) {
+                FileDescriptors.requireEnoughToStart();
+            }
         } catch (UcxSetupException e) {
             throw asCollectiveException(e);
         }

@@ -2,6 +2,7 @@ package dev.collectives.internal.world;
 
 import dev.collectives.CollectiveException;
 import dev.collectives.PeerFailedException;
+import dev.collectives.internal.config.LinkSettings;
 import dev.collectives.internal.engine.GroupMembers;
 import dev.collectives.internal.recovery.Epoch;
 import dev.collectives.internal.recovery.LinkWarnings;
@@ -19,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param processes the members' records, by rank
  * @param gone the ranks that are no longer there, each with {@code lost} or {@code left}
  * @param links for each rank that this one has exchanged data with, the link in use: {@code shared memory}, {@code
- *     ucx}, or {@code ucx} and in brackets why shared memory failed
+ *     ucx}, {@code socket}, or {@code ucx} and in brackets why shared memory failed
  * @param warnings reasons why the links are slower than the hardware allows
  * @param failure why the world is broken, if it is
  */
@@ -31,7 +32,8 @@ public record WorldStatus(
         Map<Integer, String> gone,
         Map<Integer, String> links,
         List<String> warnings,
-        @Nullable CollectiveException failure) {
+        @Nullable CollectiveException failure,
+        LinkSettings link) {
     /** The condition of a world that has formed, or has failed to form. */
     public enum State {
         WHOLE,
@@ -39,8 +41,8 @@ public record WorldStatus(
         BROKEN
     }
 
-    static WorldStatus failed(CollectiveException cause) {
-        return new WorldStatus(State.BROKEN, -1, 0, List.of(), Map.of(), Map.of(), List.of(), cause);
+    static WorldStatus failed(CollectiveException cause, LinkSettings link) {
+        return new WorldStatus(State.BROKEN, -1, 0, List.of(), Map.of(), Map.of(), List.of(), cause, link);
     }
 
     public List<String> hosts() {
@@ -48,7 +50,7 @@ public record WorldStatus(
     }
 
     /** Takes a snapshot without a lock, so it answers while a call is stuck. */
-    static WorldStatus of(Recovery recovery) {
+    static WorldStatus of(Recovery recovery, LinkSettings link) {
         CollectiveException failedRecovery = recovery.lastFailure();
         boolean recovering = recovery.isInProgress() && failedRecovery == null;
         Epoch epoch = recovery.current();
@@ -60,7 +62,7 @@ public record WorldStatus(
                                 .transport()
                                 .peer(members.peerId(rank))
                                 .link())
-                        .ifPresent(link -> links.put(rank, link)));
+                        .ifPresent(used -> links.put(rank, used)));
         Map<Integer, String> gone = epoch.gone();
         CollectiveException failure =
                 failedRecovery != null ? failedRecovery : epoch.world().state().failure();
@@ -76,7 +78,8 @@ public record WorldStatus(
                 members.processes(),
                 gone,
                 links,
-                LinkWarnings.of(epoch),
-                failure);
+                link.isNative() ? LinkWarnings.of(epoch) : List.of(),
+                failure,
+                link);
     }
 }

@@ -7,6 +7,8 @@ import dev.collectives.internal.link.ControlLink;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.memory.BoundMemory;
+import dev.collectives.internal.net.Sockets;
+import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.time.Timeouts;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.GroupChannels.TrafficClass;
@@ -19,6 +21,8 @@ import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.Secret;
 import dev.collectives.internal.wire.UcxAddress;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.time.Duration;
 import java.util.List;
@@ -63,7 +67,7 @@ final class TransportPair implements AutoCloseable {
     private Side open(Function<UUID, Endpoint> endpoints) {
         UUID id = UUID.randomUUID();
         Endpoint endpoint = endpoints.apply(id);
-        LivenessPort liveness = LivenessPort.open(id, InetAddress.getLoopbackAddress(), 0, 0, Secret.NONE);
+        LivenessPort liveness = livenessPort(id);
         MemberRecord self = new MemberRecord(
                 id,
                 ProcessHandle.current().pid(),
@@ -80,10 +84,22 @@ final class TransportPair implements AutoCloseable {
                 new Timeouts(Duration.ofMinutes(1), Duration.ofMinutes(1), FAILURE_TIMEOUT, null),
                 () -> now += nanosPerReading,
                 Secret.NONE,
-                8 << 20);
+                8 << 20,
+                true);
         Transport transport = new Transport(
                 new Network(endpoint.link, new Stopped()), self, settings, new ReentrantLock(), new Unconcerned());
         return new Side(transport, transport.newGroupChannels(), self, liveness);
+    }
+
+    private static LivenessPort livenessPort(UUID id) {
+        try {
+            return new LivenessPort(
+                    Sockets.listen(InetAddress.getLoopbackAddress(), 0, 0),
+                    id,
+                    new LivenessPort.Settings(Secret.NONE, null, Placement.networkOfThisProcess(), Ticker.SYSTEM));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** Returns the record of a process that does not exist. Nothing may connect to it. */

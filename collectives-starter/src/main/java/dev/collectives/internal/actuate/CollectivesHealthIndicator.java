@@ -1,6 +1,7 @@
 package dev.collectives.internal.actuate;
 
 import dev.collectives.CollectiveException;
+import dev.collectives.internal.net.TlsReport;
 import dev.collectives.internal.world.WorldStatus;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -39,6 +40,11 @@ public final class CollectivesHealthIndicator implements HealthIndicator {
                     .withDetail("size", world.hosts().size())
                     .withDetail("hosts", world.hosts())
                     .withDetail("links", new TreeMap<>(world.links()));
+        }
+        health.withDetail("link", world.link().kind().label());
+        TlsReport tls = world.link().tlsReport();
+        if (tls != null) {
+            health.withDetail("tls", tls);
         }
         if (!world.warnings().isEmpty()) {
             health.withDetail("warnings", world.warnings());

@@ -18,7 +18,7 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.IntFunction;
 import org.jspecify.annotations.Nullable;
 
-/** Runs a world whose ranks are threads of this JVM, on the real engine and real UCX. */
+/** Runs a world whose ranks are threads of this JVM, on the real engine and real links. */
 public final class LocalCluster implements AutoCloseable {
     /**
      * How long a finished rank stays in the world, so that a rank that waits for it gets a timeout and not "has left".

@@ -36,7 +36,11 @@ final class SparkSettings {
     /** Throws {@link IllegalArgumentException} for an unknown name. */
     static PropertyValues parse(Map<String, String> properties) {
         PropertyValues values = new PropertyValues();
-        properties.forEach((name, value) -> PropertyNames.set(values, name, value));
+        properties.forEach((name, value) -> {
+            if (!SparkTls.isSetting(name)) {
+                PropertyNames.set(values, name, value);
+            }
+        });
         return values;
     }
 }

@@ -8,8 +8,10 @@ import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.world.WorldBuilder;
 import java.security.SecureRandom;
 import java.util.HexFormat;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.SequencedMap;
 import org.apache.spark.BarrierTaskContext;
 import org.apache.spark.SparkEnv;
 import org.apache.spark.TaskContext;
@@ -47,8 +49,12 @@ final class TaskWorld {
 
     private static WorldBuilder builder(Map<String, String> defaults, Map<String, String> overrides) {
         WorldBuilder builder = WorldBuilder.ofThisProcess(defaults);
-        SparkSettings.of(SparkEnv.get().conf()).forEach(builder::property);
-        overrides.forEach(builder::property);
+        SequencedMap<String, String> settings =
+                new LinkedHashMap<>(SparkSettings.of(SparkEnv.get().conf()));
+        overrides.forEach(settings::putLast);
+        SparkTls.context(settings).ifPresent(builder::tls);
+        settings.keySet().removeIf(SparkTls::isSetting);
+        settings.forEach(builder::property);
         return builder;
     }
 

@@ -5,6 +5,7 @@ import dev.collectives.internal.cost.TransferCosts;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.SendKey;
 import dev.collectives.internal.link.SendProtocol;
+import dev.collectives.internal.link.Staged;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.link.Tuning;
 import java.util.List;
@@ -26,11 +27,11 @@ record Direct(boolean takesDeviceMemory) implements SendProtocol<TaggedWriter> {
         Estimate lookup = Estimate.of(
                 "finding its registration", key.memory() == SendKey.MemoryKind.SHARED ? 0 : costs.perFragment(), 0);
         Estimate receiver = key.receiveCost(costs, key.reduces() ? costs.perByteCopied() : 0);
-        return TaggedStreams.fragmentsByLength(costs, tuning).ranges().stream()
+        return Staged.fragmentsByLength(costs, tuning).ranges().stream()
                 .map(range -> new ProtocolCandidate<>(
                         this,
                         range.winner(),
-                        Estimate.pipeline(range.winner(), lookup, Staged.wireCost(costs), receiver)
+                        Estimate.pipeline(range.winner(), lookup, Staged.wireCost(TaggedStreams.WIRE, costs), receiver)
                                 .named("direct, in fragments of " + range.winner())
                                 .within(range.from(), range.to())))
                 .toList();

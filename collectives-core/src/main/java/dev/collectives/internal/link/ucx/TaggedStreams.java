@@ -2,8 +2,9 @@ package dev.collectives.internal.link.ucx;
 
 import dev.collectives.internal.cost.LowerEnvelope;
 import dev.collectives.internal.cost.TransferCosts;
+import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.ProtocolSelector;
-import dev.collectives.internal.link.SendKey;
+import dev.collectives.internal.link.Staged;
 import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.link.Tuning;
@@ -26,6 +27,9 @@ final class TaggedStreams implements AutoCloseable {
     /** How many fragments one channel keeps in flight, so that copying, sending and reducing overlap. */
     static final int WINDOW = 4;
 
+    /** What reports call the cost of sending. */
+    static final String WIRE = "UCX";
+
     private static final int STREAM_SHIFT = Long.bitCount(Transfer.SIGNATURE_MASK);
     private static final int STREAMS = 1 << (Long.SIZE - STREAM_SHIFT);
 
@@ -44,24 +48,18 @@ final class TaggedStreams implements AutoCloseable {
     TaggedStreams(UcxWorker worker, Tuning tuning, TransferCosts costs) {
         this.worker = worker;
         maxFragmentBytes = tuning.ucxFragment();
-        fragments = fragmentsByLength(costs, tuning);
+        fragments = Staged.fragmentsByLength(costs, tuning);
         selector = new ProtocolSelector<>(
-                List.of(new Staged(), new Direct(worker.takesDeviceMemory()), new UcxPipeline()), costs, tuning);
+                List.of(
+                        new Staged<>(Protocol.STAGED, WIRE),
+                        new Direct(worker.takesDeviceMemory()),
+                        new Staged<>(Protocol.PIPELINE, WIRE)),
+                costs,
+                tuning);
     }
 
     ProtocolSelector<TaggedWriter> selector() {
         return selector;
-    }
-
-    /**
-     * A receiver posts its receives before it knows the protocol, so the fragment size depends only on the transfer's
-     * length.
-     */
-    static LowerEnvelope<Integer> fragmentsByLength(TransferCosts costs, Tuning tuning) {
-        SendKey usual = new SendKey(SendKey.MemoryKind.UNPINNED, true, true, true);
-        return new LowerEnvelope<>(
-                Tuning.fragmentsUpTo(tuning.ucxFragment()).boxed().toList(),
-                fragment -> Staged.estimate(usual, costs, fragment));
     }
 
     TaggedReader newReader(int peerId, UcxEndpoint endpoint, TrafficCounters traffic) {

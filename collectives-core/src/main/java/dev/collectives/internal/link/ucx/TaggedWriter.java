@@ -4,6 +4,7 @@ import dev.collectives.internal.link.LinkFailure;
 import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.Sender;
+import dev.collectives.internal.link.StagingSender;
 import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.wire.ControlMessage;
@@ -15,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * The sending end of a UCX channel. A transfer finishes only when UCX has completed it, so the peer never waits for
  * this rank to make progress again.
  */
-final class TaggedWriter extends TaggedChannel implements Sender {
+final class TaggedWriter extends TaggedChannel implements Sender, StagingSender {
     private final TrafficCounters traffic;
     private final Consumer<ControlMessage> sendControl;
     private @Nullable Fragment credit;
@@ -43,8 +44,14 @@ final class TaggedWriter extends TaggedChannel implements Sender {
         return reap(transfer) || posts;
     }
 
-    /** Takes the fragments that UCX has sent, and returns whether there were any. */
-    boolean reap(Transfer transfer) {
+    @Override
+    public boolean stage(Transfer transfer, int fragmentBytes) {
+        return send(transfer, fragmentBytes, false);
+    }
+
+    @Override
+    public boolean reap(Transfer transfer) {
+
         boolean moved = false;
         while (!inFlight.isEmpty() && inFlight.element().request.isDone()) {
             Fragment sent = inFlight.element();

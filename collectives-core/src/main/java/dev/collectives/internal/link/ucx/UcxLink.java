@@ -9,7 +9,7 @@ import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.LinkPeer;
 import dev.collectives.internal.link.MemoryMapper;
 import dev.collectives.internal.link.ProtocolSelector;
-import dev.collectives.internal.link.Sender;
+import dev.collectives.internal.link.StreamOffer;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.ControlMessage.Open;
@@ -59,7 +59,8 @@ public final class UcxLink implements ControlLink, MemoryMapper {
 
     @Override
     public Offer offer(LinkPeer peer) {
-        return new StreamOffer(peer);
+        return new StreamOffer(answer -> new TaggedWriter(
+                streams, peer.id(), connectionTo(peer).endpoint(), answer.stream(), peer.traffic(), peer::send));
     }
 
     @Override
@@ -181,33 +182,5 @@ public final class UcxLink implements ControlLink, MemoryMapper {
 
     private UcxConnection connectionTo(LinkPeer peer) {
         return requireNonNull(connections.get(peer.id()));
-    }
-
-    /** A UCX channel needs nothing in advance: the receiver chooses the stream, and names it in its answer. */
-    private final class StreamOffer implements Offer {
-        private final LinkPeer peer;
-
-        StreamOffer(LinkPeer peer) {
-            this.peer = peer;
-        }
-
-        @Override
-        public Open addTo(Open request) {
-            return request;
-        }
-
-        @Override
-        public boolean isChosenBy(Opened answer) {
-            return answer.stream() >= 0;
-        }
-
-        @Override
-        public Sender connect(Opened answer) {
-            return new TaggedWriter(
-                    streams, peer.id(), connectionTo(peer).endpoint(), answer.stream(), peer.traffic(), peer::send);
-        }
-
-        @Override
-        public void withdraw() {}
     }
 }

@@ -3,6 +3,7 @@ package dev.collectives.internal.hazelcast.rendezvous;
 import dev.collectives.CollectiveException;
 import dev.collectives.internal.bootstrap.JoinFailure;
 import dev.collectives.internal.config.JoinSettings;
+import dev.collectives.internal.config.LinkSettings;
 import dev.collectives.internal.wire.Compatibility;
 import dev.collectives.internal.wire.MemberRecord;
 import java.util.List;
@@ -33,8 +34,8 @@ final class JoinValidator {
             return Optional.of(
                     settingMismatch(worldName, "collectives.cluster.size", candidate.size(), rank.size(), rank));
         }
-        Map<String, String> ours = candidate.member().agreed();
-        Map<String, String> theirs = rank.member().agreed();
+        Map<String, String> ours = LinkSettings.toCompare(candidate.member());
+        Map<String, String> theirs = LinkSettings.toCompare(rank.member());
         return Stream.concat(ours.keySet().stream(), theirs.keySet().stream())
                 .filter(setting ->
                         !ours.containsKey(setting) || !ours.get(setting).equals(theirs.get(setting)))

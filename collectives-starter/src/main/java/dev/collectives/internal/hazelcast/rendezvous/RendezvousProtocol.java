@@ -85,7 +85,7 @@ final class RendezvousProtocol {
         this.outcome = outcome;
         Ticker ticker = settings.ticker();
         livenessRound = new LivenessRound(ticker);
-        splitBrainGuard = new SplitBrainGuard(ticker);
+        splitBrainGuard = new SplitBrainGuard(settings);
         rankLeases = new LeaseTracker<>(ticker, Registration::incarnationId, Registration::sequence);
         unauthenticatedLeases = new LeaseTracker<>(ticker, UnauthenticatedEntry::key, UnauthenticatedEntry::sequence);
         unreadableLeases = new LeaseTracker<>(ticker, UnreadableEntry::key, UnreadableEntry::hash);

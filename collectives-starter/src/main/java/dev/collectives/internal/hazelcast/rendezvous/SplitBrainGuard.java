@@ -3,6 +3,8 @@ package dev.collectives.internal.hazelcast.rendezvous;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.collectives.internal.concurrent.LibraryThreads;
+import dev.collectives.internal.config.JoinSettings;
+import dev.collectives.internal.net.Tls;
 import dev.collectives.internal.time.Ticker;
 import dev.collectives.internal.transport.LivenessPort;
 import java.time.Duration;
@@ -40,10 +42,12 @@ final class SplitBrainGuard {
 
     private final Map<UUID, DeathProbe> probes = new HashMap<>();
     private final Ticker ticker;
+    private final @Nullable Tls tls;
     private @Nullable Registration firstForgotten;
 
-    SplitBrainGuard(Ticker ticker) {
-        this.ticker = ticker;
+    SplitBrainGuard(JoinSettings settings) {
+        ticker = settings.ticker();
+        tls = settings.tls();
     }
 
     /** Takes the ranks' registrations from one poll, and returns all ranks that may still run. It does not block. */
@@ -87,7 +91,7 @@ final class SplitBrainGuard {
                     rank.incarnationId(),
                     new DeathProbe(
                             CompletableFuture.supplyAsync(
-                                    () -> LivenessPort.probe(rank.member()) == LivenessPort.Liveness.GONE,
+                                    () -> LivenessPort.probe(rank.member(), tls) == LivenessPort.Liveness.GONE,
                                     LibraryThreads::execute),
                             now));
         }

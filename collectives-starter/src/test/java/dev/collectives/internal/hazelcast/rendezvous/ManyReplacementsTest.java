@@ -23,7 +23,7 @@ class ManyReplacementsTest {
     private static final int REPLACEMENTS = 1000;
 
     private final JoinSettings settings = new JoinSettings("job", 2, null, Duration.ofDays(1)).with(new FakeTicker());
-    private final SplitBrainGuard guard = new SplitBrainGuard(settings.ticker());
+    private final SplitBrainGuard guard = new SplitBrainGuard(settings);
 
     @Test
     void aSpareRemembersOnlyTheLatestRanksThatAreNotProvedDead() {

@@ -297,7 +297,7 @@ class SharedHazelcastTest {
     @ConcurrentTest
     void processesWithDifferentSecretsFormNoWorld() {
         Joiner ours = joiners.start(HazelcastDiscovery.using(
-                client, new JoinSettings(job, 2, null, SHORT, Secret.of("ours"), LONG, 1000, ticker)));
+                client, new JoinSettings(job, 2, null, SHORT, Secret.of("ours"), LONG, 1000).with(ticker)));
         Joiner theirs = join(2);
         advanceOnceWaiting(2, SHORT);
 
