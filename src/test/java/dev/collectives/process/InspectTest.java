@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -33,6 +34,34 @@ class InspectTest {
         assertThat(out("protocols", "--bytes", "1MB", "--memory", "shared", "--graphviz"))
                 .startsWith("digraph")
                 .contains("allReduce of 1048576 bytes", "lend");
+    }
+
+    @Test
+    void underTlsTheConsoleNeedsTheBundleAndTheViewsShowIt(@TempDir Path folder) throws Exception {
+        Path store = folder.resolve("ranks.p12");
+        Run.toEnd(Commands.plain(
+                        Commands.JAVA.replaceFirst("java$", "keytool"),
+                        "-genkeypair",
+                        "-keyalg",
+                        "EC",
+                        "-keystore",
+                        store.toString(),
+                        "-storepass",
+                        "changeit",
+                        "-dname",
+                        "CN=rank"))
+                .succeeded();
+        for (String command : List.of("lanes", "doctor")) {
+            ProcessBuilder builder = collectives(command, "--ranks", "2");
+            builder.environment().put("COLLECTIVES_TLS_BUNDLE", "ranks");
+            for (String kind : List.of("KEYSTORE", "TRUSTSTORE")) {
+                builder.environment().put("SPRING_SSL_BUNDLE_JKS_RANKS_" + kind + "_LOCATION", "file:" + store);
+                builder.environment().put("SPRING_SSL_BUNDLE_JKS_RANKS_" + kind + "_PASSWORD", "changeit");
+            }
+            assertThat(Run.toEnd(builder).succeeded().out())
+                    .contains("socket", "TLS_AES_256_GCM_SHA384", "CN=rank expires at")
+                    .doesNotContain("UCX");
+        }
     }
 
     @Test

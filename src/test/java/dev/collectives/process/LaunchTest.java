@@ -38,6 +38,19 @@ class LaunchTest {
         assertThat(result.err().lines()).containsExactlyInAnyOrder("[0] unfinished", "[1] unfinished");
     }
 
+    /** Only the name of the system is another here, which turns off what is particular to Linux. */
+    @Test
+    void onAnotherSystemItStillEndsWhatTheRanksHaveStarted() throws Exception {
+        ProcessBuilder builder = launch(2, "sh", "-c", "sleep 600 & echo \"pid $!.\"; wait");
+        builder.command().add(1, "-Dos.name=Mac OS X");
+        try (Run run = new Run(builder)) {
+            List<ProcessHandle> children = run.awaitProcesses(PID, 2);
+            run.handle().destroy();
+            assertThat(run.await().status()).isEqualTo(143);
+            assertThat(children).noneMatch(child -> child.info().command().isPresent());
+        }
+    }
+
     @Test
     void givesEachRankItsOwnPortOfTheSameList() throws Exception {
         String script = "echo $COLLECTIVES_CLUSTER_NAME $COLLECTIVES_CLUSTER_MEMBERS $COLLECTIVES_CLUSTER_PORT"

@@ -10,6 +10,7 @@ import dev.collectives.Clusters.LinkMode;
 import dev.collectives.CollectiveException;
 import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveRequest;
+import dev.collectives.CollectiveTemplate;
 import dev.collectives.CollectiveTimeoutException;
 import dev.collectives.DataType;
 import dev.collectives.ReduceOp;
@@ -161,6 +162,22 @@ class DeviceFailuresTest {
                 world.template().barrier();
                 ticker.advance(Duration.ofSeconds(1));
                 assertThatThrownBy(call::await).isInstanceOf(CollectiveTimeoutException.class);
+            }
+        });
+    }
+
+    @Test
+    void aStreamThatNeverEndsGivesAnExchangeInPlaceATimeoutToo() {
+        Clusters.inWorlds(2, LinkMode.SHARED_MEMORY.settings().with(FakeTicker.running(1)), world -> {
+            try (CollectiveGroup group = world.template().duplicate();
+                    DeviceFloats device = new DeviceFloats(0, new float[4])) {
+                CudaStandIn.hold(device.stream, true);
+                int peer = 1 - group.rank();
+                CollectiveTemplate timed =
+                        group.withTimeout(group.rank() == 0 ? Duration.ofMillis(1) : Duration.ofDays(1));
+                assertThatThrownBy(() -> timed.sendReceive(device.buffer, peer, 0, device.buffer, peer, 0))
+                        .isInstanceOf(CollectiveTimeoutException.class)
+                        .hasMessageContaining("CUDA stream");
             }
         });
     }

@@ -7,6 +7,7 @@ import dev.collectives.Clusters.LinkMode;
 import dev.collectives.Soak;
 import dev.collectives.internal.view.AddressSpace;
 import dev.collectives.process.RankJvm;
+import java.security.Security;
 import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Tag;
@@ -39,6 +40,8 @@ class SocketOracleTest {
         private Ranks() {}
 
         public static void main(String[] args) {
+            // TLS then changes its keys many times, which by default takes 128 GiB.
+            Security.setProperty("jdk.tls.keyLimits", "AES/GCM/NoPadding KeyUpdate 2^20");
             LinkMode link = LinkMode.valueOf(args[0]);
             for (int world : Soak.sample(OracleTest.worlds().boxed().toList(), 4, args[0])) {
                 OracleTest.compareWithTinyBuffers(1 + world % OracleTest.MAX_RANKS, link, world, world, 2, true);

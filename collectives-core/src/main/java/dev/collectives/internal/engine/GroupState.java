@@ -278,11 +278,11 @@ public final class GroupState {
         abort(GroupFailure.Kind.ABORTED, what, cause);
     }
 
-    void interrupted() {
+    public void interrupted() {
         abort(GroupFailure.Kind.INTERRUPTED, "was interrupted", new InterruptedException());
     }
 
-    void timedOut(String what) {
+    public void timedOut(String what) {
         abort(GroupFailure.Kind.TIMEOUT, what, null);
     }
 

@@ -170,8 +170,8 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
                 ArgumentBinder.requireUsable(in, false, true), Buffers.view(ArgumentBinder.notNull(out, "output")))) {
             ArgumentBinder.requireSameMemory(in, out);
             sent = Buffers.view(in).isOnDevice()
-                    ? group().callOrAbort(() -> Buffers.copyOnHeap(in))
-                    : Buffers.copyOnHeap(in);
+                    ? group().copyFromDevice(in, timeoutNanos)
+                    : Buffers.copyOnHeap(in, () -> {});
         }
         return group().messages().sendReceive(sent, destination, sendTag, out, source, receiveTag, timeoutNanos);
     }

@@ -20,6 +20,8 @@ import dev.collectives.internal.engine.Task;
 import dev.collectives.internal.engine.exec.Call;
 import dev.collectives.internal.engine.exec.CallArgs;
 import dev.collectives.internal.engine.p2p.Message;
+import dev.collectives.internal.memory.Buffers;
+import dev.collectives.internal.time.DurationText;
 import dev.collectives.internal.topology.Placement;
 import dev.collectives.internal.transport.GroupChannels;
 import dev.collectives.plan.Operation;
@@ -37,6 +39,8 @@ import org.jspecify.annotations.Nullable;
  */
 @SuppressWarnings("GuardedBy") // The checker does not know Engine.lock.
 public final class Group {
+    private static final long STREAM_POLL_NANOS = 20_000;
+
     private static final int MAX_IDLE_CALLS = 256;
 
     private final Engine engine;
@@ -252,6 +256,24 @@ public final class Group {
         } catch (RuntimeException | Error e) {
             throw abortAndAgree(e);
         }
+    }
+
+    /** Copies device memory to the heap before a call starts. The wait for its stream ends as that of a call would. */
+    TypedBuffer copyFromDevice(TypedBuffer buffer, long timeoutNanos) {
+        long start = engine.ticker().nanos();
+        return callOrAbort(() -> Buffers.copyOnHeap(buffer, () -> {
+            if (Thread.currentThread().isInterrupted()) {
+                engine.runLocked(state::interrupted);
+            } else if (engine.ticker().nanos() - start > timeoutNanos) {
+                engine.runLocked(
+                        () -> state.timedOut("has waited for a CUDA stream for " + DurationText.of(timeoutNanos)));
+            }
+            CollectiveException failure = state.failure();
+            if (failure != null || engine.isClosing()) {
+                throw failure != null ? failure : new IllegalStateException("The world is closed");
+            }
+            engine.ticker().park(STREAM_POLL_NANOS);
+        }));
     }
 
     /**

@@ -31,14 +31,15 @@ public final class Buffers {
         return TypedBuffer.of(kind.segment(kind.newArray(arrayLength(count * type.byteSize() / kind.width()))), type);
     }
 
-    public static TypedBuffer copyOnHeap(TypedBuffer buffer) {
+    /** Device memory is read once its streams are done. Until then {@code pause} runs, which throws to give up. */
+    public static TypedBuffer copyOnHeap(TypedBuffer buffer, Runnable pause) {
         TypedBuffer copy = onHeap(buffer.type(), buffer.count());
         BoundMemory source = new BoundMemory();
         BoundMemory target = new BoundMemory();
         source.bind(view(buffer), buffer.type(), source);
         target.bind(view(copy), buffer.type(), target);
         if (source.device != null) {
-            source.device.awaitReady();
+            source.device.awaitReady(pause);
         }
         BoundMemory.copy(source, 0, target, 0, source.bytes());
         return copy;

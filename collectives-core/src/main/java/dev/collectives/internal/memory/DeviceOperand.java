@@ -72,11 +72,15 @@ final class DeviceOperand {
         return awaitedEvents.isEmpty();
     }
 
-    /** Waits for the buffer's streams, for a copy that is made before a call starts, and so outside the engine's lock. */
-    void awaitReady() {
-        requireAllocated();
-        for (long stream : streams()) {
-            queues().gpu.synchronize(stream);
+    /** Waits for the buffer's streams outside any call. {@code pause} runs between polls, and throws to give up. */
+    void awaitReady(Runnable pause) {
+        begin();
+        try {
+            while (!isReady()) {
+                pause.run();
+            }
+        } finally {
+            end();
         }
     }
 

@@ -12,6 +12,8 @@ import javax.crypto.BadPaddingException;
 
 /** TLS has refused a peer, or the peer has refused this process. The message is a clause that says why, of the peer as "it". */
 public final class TlsFailure extends IOException {
+    static final String CHANGED = "TLS has found that bytes were changed on their way";
+
     private static final long serialVersionUID = 1;
 
     /** The JDK has no types for the alerts that it receives, nor for a missing certificate. */
@@ -40,7 +42,7 @@ public final class TlsFailure extends IOException {
             return new TlsFailure("it has no certificate that this rank trusts (%s)".formatted(detail), failure);
         }
         if (causes.stream().anyMatch(BadPaddingException.class::isInstance) || detail.contains("bad_record_mac")) {
-            return new TlsFailure("TLS has found that bytes were changed on their way", failure);
+            return new TlsFailure(CHANGED, failure);
         }
         if (detail.contains("No available authentication scheme")) {
             return new TlsFailure("this rank has no certificate with a key that both can use", failure);

@@ -17,6 +17,9 @@ final class TlsStream implements ByteStream {
     /** A long transfer takes this many records for each system call. */
     private static final int RECORDS_PER_CALL = 4;
 
+    /** The type and the version with which every encrypted record begins. */
+    private static final int DATA_RECORD = 0x170303;
+
     private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
     private static final int RESERVE_BYTES = 2 << 20;
@@ -226,6 +229,12 @@ final class TlsStream implements ByteStream {
         }
         if (needsInput) {
             return false;
+        }
+        // The JDK does not authenticate the version in a record's header.
+        if (established
+                && received.remaining() >= Integer.BYTES
+                && received.getInt(received.position()) >>> Byte.SIZE != DATA_RECORD) {
+            throw new TlsFailure(TlsFailure.CHANGED);
         }
         SSLEngineResult result = call(false, received, target);
         if (result.getStatus() == Status.BUFFER_OVERFLOW) {

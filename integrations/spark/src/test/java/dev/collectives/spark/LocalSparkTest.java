@@ -20,6 +20,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicLong;
@@ -84,6 +85,44 @@ class LocalSparkTest {
         assertThat(SparkCollectives.mapPartitions(SPARK.emptyRDD(), (_, rows) -> rows)
                         .collect())
                 .isEmpty();
+    }
+
+    @Test
+    void aKeyStoreInTheSettingsPutsTheWorldUnderTls(@TempDir Path folder) throws Exception {
+        Path store = folder.resolve("ranks.p12");
+        Process keytool = new ProcessBuilder(
+                        Path.of(System.getProperty("java.home"), "bin", "keytool")
+                                .toString(),
+                        "-J-XX:TieredStopAtLevel=1",
+                        "-genkeypair",
+                        "-keyalg",
+                        "EC",
+                        "-keystore",
+                        store.toString(),
+                        "-storepass",
+                        "changeit",
+                        "-dname",
+                        "CN=rank")
+                .start();
+        assertThat(keytool.waitFor()).isZero();
+        SPARK.addFile(store.toString());
+        Map<String, String> settings = new TreeMap<>(
+                Map.of("collectives.tls.key-store", "ranks.p12", "collectives.tls.key-store-password", "changeit"));
+        assertThat(BarrierStage.<Integer, Integer>of(
+                                numbers(8, 2),
+                                (world, _) -> List.of(world.allReduce(1, SUM)).iterator(),
+                                settings)
+                        .collect())
+                .containsExactly(2, 2);
+
+        settings.put("collectives.link", "ucx");
+        assertThatThrownBy(BarrierStage.of(numbers(8, 2), (_, rows) -> rows, settings)::collect)
+                .hasMessageContaining("cannot use TLS");
+        settings.put("collectives.tls.key-store-password", "wrong");
+        assertThatThrownBy(() -> SparkTls.context(settings))
+                .hasMessageContainingAll("spark.collectives.tls.key-store", "password");
+        settings.remove("collectives.tls.key-store");
+        assertThatThrownBy(() -> SparkTls.context(settings)).hasMessageContaining("key-store is not set");
     }
 
     @Test

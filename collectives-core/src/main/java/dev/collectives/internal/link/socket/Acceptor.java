@@ -102,6 +102,8 @@ final class Acceptor extends Poller.Source {
 
     /** Returns why TLS has last refused a connection, if that came from this host. A refused rank may have ended since. */
     Optional<String> tlsRefusalOf(InetAddress host) {
+        // Its alert may not have been read yet.
+        pending.all().forEach(Caller::poll);
         return host.equals(tlsRefusedFrom) ? Optional.of(tlsRefusal) : Optional.empty();
     }
 
