@@ -61,9 +61,12 @@ public final class Packers {
             long address = AddressSpace.addressOf(packed);
             return bytes -> {
                 int units = Math.ceilDiv(bytes, Packer.UNIT_VALUES * Float.BYTES);
-                packer.pack(values, units, address);
-                packer.unpack(address, units, values);
-                Reference.reachabilityFence(packed);
+                try {
+                    packer.pack(values, units, address);
+                    packer.unpack(address, units, values);
+                } finally {
+                    Reference.reachabilityFence(packed);
+                }
             };
         }
     }

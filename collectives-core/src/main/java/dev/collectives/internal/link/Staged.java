@@ -39,9 +39,9 @@ public record Staged<C extends StagingSender>(Protocol name, String wire) implem
     @Override
     public boolean progress(C channel, Transfer transfer, int fragmentBytes) {
         DeviceStages stages = transfer.stages();
-        return stages == null || stages.hasDownloaded(transfer.fragmentLength(transfer.remaining(), fragmentBytes))
-                ? channel.stage(transfer, fragmentBytes)
-                : channel.reap(transfer);
+        boolean onHost =
+                stages == null || stages.hasDownloaded(transfer.fragmentLength(transfer.remaining(), fragmentBytes));
+        return onHost ? channel.stage(transfer, fragmentBytes) : channel.reap(transfer);
     }
 
     private Estimate estimate(SendKey key, TransferCosts costs, int fragment) {

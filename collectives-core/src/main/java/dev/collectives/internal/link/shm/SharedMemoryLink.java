@@ -166,8 +166,11 @@ public final class SharedMemoryLink implements Link {
         return new Loopback(
                 new RingWriter(ring, selector, RingPeer.local(ownId), () -> {}),
                 new RingReader(ring, RingPeer.local(ownId), () -> {
-                    arena.close();
-                    Reference.reachabilityFence(memory);
+                    try {
+                        arena.close();
+                    } finally {
+                        Reference.reachabilityFence(memory);
+                    }
                 }));
     }
 

@@ -173,8 +173,7 @@ final class Acceptor extends Poller.Source {
                     ? ""
                     : isMeant ? "it has given this rank up" : "another process has its address now";
             // A new socket has room for this, and it repeats only what the caller knows.
-            if (stream.write(new Hello(hello.recipient(), hello.sender(), refusal).encode(settings.secret()))
-                    && verdict == Verdict.ACCEPT) {
+            if (stream.write(hello.answer(refusal).encode(settings.secret())) && verdict == Verdict.ACCEPT) {
                 listener.accepted(hello.sender(), stream);
                 isDone = true;
                 pending.remove(this);

@@ -27,6 +27,10 @@ record Hello(UUID sender, UUID recipient, String refusal) {
     private static final byte VERSION = 1;
     private static final ByteBuffer MAGIC = US_ASCII.encode("collect").asReadOnlyBuffer();
 
+    Hello answer(String why) {
+        return new Hello(/* sender= */ recipient, /* recipient= */ sender, why);
+    }
+
     ByteBuffer encode(Secret secret) {
         byte[] sealed = secret.seal(
                 new WireWriter().uuid(sender).uuid(recipient).text(refusal).toBytes());

@@ -44,6 +44,7 @@ final class Poller implements AutoCloseable {
     /** The sources that the next round polls. */
     private final List<Source> due = new ArrayList<>();
 
+    @SuppressWarnings("UnnecessaryLambda") // A method reference would be allocated in each round.
     private final Consumer<SelectionKey> onReadable = key -> pollAgain((Source) key.attachment());
 
     /** The keys that sleep until their socket takes output. */

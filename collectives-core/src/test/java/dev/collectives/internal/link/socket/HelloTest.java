@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.collectives.internal.wire.Secret;
 import dev.collectives.internal.wire.WireException;
 import java.nio.ByteBuffer;
-import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.SplittableRandom;
 import java.util.UUID;
@@ -43,8 +42,8 @@ class HelloTest {
     }
 
     private static Hello decode(ByteBuffer bytes) {
-        return Hello.decode(
-                Arrays.copyOfRange(bytes.array(), Hello.PREFIX_BYTES, Hello.PREFIX_BYTES + Hello.sealedBytes(bytes)),
-                SECRET);
+        byte[] sealed = new byte[Hello.sealedBytes(bytes)];
+        bytes.get(Hello.PREFIX_BYTES, sealed);
+        return Hello.decode(sealed, SECRET);
     }
 }
