@@ -130,7 +130,7 @@ public final class MPI {
     }
 
     public static String getProcessorName() throws MPIException {
-        return Placement.ofThisProcess(null).hostName();
+        return Placement.thisHostName();
     }
 
     /** Returns a direct buffer in this machine's byte order. */

@@ -74,7 +74,12 @@ final class FrameConnection implements AutoCloseable {
      * @throws WireException if the frame is longer than the limit
      */
     byte @Nullable [] poll(long maxBytes) throws IOException {
-        if (header.hasRemaining() && !fill(header)) {
+        boolean isEstablished = stream.handshake();
+        // The handshake may have ended just now, and no more input comes for the frames that waited for it.
+        if (stream.isWriteBlocked() || (isEstablished && !unsent.isEmpty())) {
+            key.interestOpsOr(SelectionKey.OP_WRITE);
+        }
+        if (!isEstablished || (header.hasRemaining() && !fill(header))) {
             return null;
         }
         int length = header.getInt(0);

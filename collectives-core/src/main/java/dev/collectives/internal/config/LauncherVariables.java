@@ -123,9 +123,7 @@ public final class LauncherVariables {
                             .collect(Collectors.joining(",")));
             if (values.isDefault(Property.BIND_ADDRESS)) {
                 values.set(
-                        Property.BIND_ADDRESS,
-                        text(List.of("SLURMD_NODENAME"))
-                                .orElseGet(() -> Placement.ofThisProcess(null).hostName()));
+                        Property.BIND_ADDRESS, text(List.of("SLURMD_NODENAME")).orElseGet(Placement::thisHostName));
             }
         }
     }

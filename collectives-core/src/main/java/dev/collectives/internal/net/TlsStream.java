@@ -5,6 +5,8 @@ import java.io.IOException;
 import java.lang.ref.SoftReference;
 import java.nio.ByteBuffer;
 import java.nio.channels.SocketChannel;
+import java.security.cert.CertificateException;
+import java.security.cert.X509Certificate;
 import java.util.Optional;
 import javax.net.ssl.SSLEngine;
 import javax.net.ssl.SSLEngineResult;
@@ -19,6 +21,9 @@ final class TlsStream implements ByteStream {
 
     /** The type and the version with which every encrypted record begins. */
     private static final int DATA_RECORD = 0x170303;
+
+    /** The JDK takes any number of warnings during a handshake, so a stranger could keep this thread for ever. */
+    private static final int MAX_HANDSHAKE_BYTES = 128 << 10;
 
     private static final ByteBuffer NOTHING = ByteBuffer.allocate(0);
 
@@ -37,9 +42,9 @@ final class TlsStream implements ByteStream {
     private ByteBuffer unsent;
     private final ByteBuffer decrypted;
 
-    private boolean hasReceived;
+    private int handshakeBytes;
     private boolean needsInput = true;
-    private boolean hasFinished;
+
     private boolean established;
 
     /** It stays set if the engine throws an error, which may have lost a record unnoticed. */
@@ -66,11 +71,9 @@ final class TlsStream implements ByteStream {
             if (!answerEngine()) {
                 return false;
             }
-            established = hasFinished;
-            if (!established && engine.getHandshakeStatus() == HandshakeStatus.NOT_HANDSHAKING) {
-                throw new EOFException(Sockets.CLOSED);
-            }
-            if (!established && !unwrapAhead() && !fill()) {
+            if (engine.getHandshakeStatus() == HandshakeStatus.NOT_HANDSHAKING) {
+                establish();
+            } else if (!unwrapAhead() && !fill()) {
                 return false;
             }
         }
@@ -149,6 +152,19 @@ final class TlsStream implements ByteStream {
         } finally {
             Sockets.close(channel);
         }
+    }
+
+    private void establish() throws IOException {
+        if (engine.isInboundDone() || engine.isOutboundDone()) {
+            throw new EOFException(Sockets.CLOSED);
+        }
+        try {
+            // The JDK does not look at the certificate again when a peer resumes a session.
+            ((X509Certificate) engine.getSession().getPeerCertificates()[0]).checkValidity();
+        } catch (CertificateException | SSLException e) {
+            throw TlsFailure.of(e);
+        }
+        established = true;
     }
 
     /** Does what the engine asks for, other than reading. Returns false if that has to wait for room in the socket. */
@@ -253,7 +269,7 @@ final class TlsStream implements ByteStream {
         try {
             SSLEngineResult result = wraps ? engine.wrap(source, target) : engine.unwrap(source, target);
             inEngine = false;
-            hasFinished |= result.getHandshakeStatus() == HandshakeStatus.FINISHED;
+
             return result;
         } catch (SSLException | RuntimeException e) {
             inEngine = false;
@@ -280,10 +296,12 @@ final class TlsStream implements ByteStream {
         if (bytes < 0) {
             throw new EOFException(Sockets.CLOSED);
         }
-        if (bytes > 0 && !hasReceived && !Tls.beginsWith(received.get(0))) {
+        if (bytes > 0 && handshakeBytes == 0 && !Tls.beginsWith(received.get(0))) {
             throw new TlsFailure("it does not use TLS, and this rank does");
         }
-        hasReceived |= bytes > 0;
+        if (!established && (handshakeBytes += bytes) > MAX_HANDSHAKE_BYTES) {
+            throw new TlsFailure("its TLS handshake is longer than " + MAX_HANDSHAKE_BYTES + " bytes");
+        }
         needsInput &= bytes == 0;
         return bytes > 0;
     }

@@ -2,8 +2,10 @@ package dev.collectives.internal.topology;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.collectives.ucx.Platform;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
@@ -120,9 +122,16 @@ public record Placement(
         return cores;
     }
 
-    private static String thisHostName() {
-        String name = read("/proc/sys/kernel/hostname");
-        return name.isEmpty() ? "localhost" : name;
+    /** On Linux this asks no name server, as the JDK would. */
+    public static String thisHostName() {
+        try {
+            String name = Platform.RUNS_UCX
+                    ? read("/proc/sys/kernel/hostname")
+                    : InetAddress.getLocalHost().getHostName();
+            return name.isEmpty() ? "localhost" : name;
+        } catch (UnknownHostException e) {
+            return "localhost";
+        }
     }
 
     private static String thisMachine() {

@@ -89,6 +89,22 @@ class StrangersTest {
         log.await(cause);
     }
 
+    @ParameterizedTest
+    @ValueSource(strings = {"link", "liveness"})
+    void endlessWarningsCannotProlongAHandshake(String port) throws IOException {
+        start(LinkMode.TLS);
+        Socket socket = connect(port);
+        byte[] userCanceled = HexFormat.of().parseHex("1503030002015a".repeat(1000));
+
+        assertThatThrownBy(() -> {
+                    while (socket.isConnected()) {
+                        socket.getOutputStream().write(userCanceled);
+                    }
+                })
+                .isInstanceOf(SocketException.class);
+        log.await("its TLS handshake is longer than");
+    }
+
     @Test
     void anOlderTlsIsRefused() throws IOException {
         start(LinkMode.TLS);

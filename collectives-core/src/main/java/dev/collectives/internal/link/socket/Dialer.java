@@ -45,7 +45,10 @@ final class Dialer {
             stream = ByteStream.dialed(channel, settings.tls());
         }
         try {
-            stream.write(hello);
+            // Reading could complete the handshake, after which no input would wake this to write.
+            if (!stream.write(hello)) {
+                return null;
+            }
         } catch (TlsFailure e) {
             throw e;
         } catch (IOException e) {
