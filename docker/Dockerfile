@@ -1,5 +1,7 @@
 # Build it from the repository's root: docker build --platform linux/amd64 --file docker/Dockerfile --tag collectives .
 
+ARG BASE=eclipse-temurin:25-jre
+
 FROM mambaorg/micromamba:2 AS micromamba
 
 FROM maven:3-eclipse-temurin-25 AS build
@@ -9,7 +11,7 @@ COPY . .
 # Any command builds, with UCX from conda-forge. This one also fails if that UCX does not work.
 RUN ./collectives doctor
 
-FROM eclipse-temurin:25-jre
+FROM $BASE
 COPY --from=build /src/app/target/lib/ /opt/collectives/lib/
 COPY --from=build /src/app/target/collectives-app.jar /opt/collectives/
 COPY config/application-*.yml config/hazelcast-client.yaml /opt/collectives/config/

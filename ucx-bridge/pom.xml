@@ -48,7 +48,7 @@
         <executions>
           <execution>
             <id>bundle-ucx</id>
-            <phase>generate-resources</phase>
+            <phase>process-classes</phase>
             <goals>
               <goal>run</goal>
             </goals>
@@ -56,28 +56,17 @@
               <skip>${ucx.unbundled}</skip>
               <target>
                 <property name="bundle" location="${project.build.outputDirectory}/dev/collectives/ucx/bundle"/>
-                <first id="libucp">
-                  <fileset dir="${ucx.prefix}" erroronmissingdir="false"
-                           includes="lib/libucp.so.0 lib64/libucp.so.0 lib/*-linux-gnu/libucp.so.0"/>
-                </first>
-                <pathconvert property="libucp" refid="libucp" setonempty="false"/>
-                <fail unless="libucp"
-                      message="No UCX under ${ucx.prefix}. Build with ./collectives, or pass -Ducx.prefix=PREFIX."/>
-                <dirname property="libraries" file="${libucp}"/>
                 <delete dir="${bundle}" quiet="true"/>
-                <copy todir="${bundle}">
-                  <fileset dir="${libraries}" includes="libuc?.so.0 ucx/libuct_*.so.0"
-                           excludes="ucx/*cuda* ucx/*gda* ucx/*rocm*"/>
-                </copy>
-                <checksum totalproperty="digest" algorithm="SHA-256" todir="${project.build.directory}/checksums"
-                          forceoverwrite="true">
-                  <fileset dir="${bundle}"/>
-                </checksum>
-                <pathconvert property="files" pathsep=" ">
-                  <fileset dir="${bundle}"/>
-                  <map from="${bundle}/" to=""/>
-                </pathconvert>
-                <echo file="${bundle}/index" message="${digest} ${files}"/>
+                <java classname="dev.collectives.ucx.UcxBundler" classpathref="maven.compile.classpath" fork="true"
+                      resultproperty="bundled">
+                  <arg value="${ucx.prefix}"/>
+                  <arg value="${bundle}"/>
+                </java>
+                <fail message="No UCX was bundled from ${ucx.prefix}. Build with ./collectives, or pass -Ducx.prefix=PREFIX.">
+                  <condition>
+                    <isfailure code="${bundled}"/>
+                  </condition>
+                </fail>
               </target>
             </configuration>
           </execution>

@@ -85,6 +85,53 @@ class LinksTest {
         });
     }
 
+    @ParameterizedTest
+    @EnumSource(names = {"UCX", "TCP"})
+    void ucxTakesLongRunsThatCannotBeFreedAsAnIov(LinkMode link) {
+        Clusters.inWorlds(2, link.settings(), world -> {
+            CollectiveTemplate collectives = world.template();
+            try (Arena shared = Arena.ofShared();
+                    Arena confined = Arena.ofConfined();
+                    SharedBuffer own = collectives.allocate(DataType.FLOAT64, LENGTH)) {
+                TypedBuffer freeable = TypedBuffer.of(shared.allocate(JAVA_DOUBLE, LENGTH), DataType.FLOAT64);
+                TypedBuffer pinned = TypedBuffer.of(confined.allocate(JAVA_DOUBLE, LENGTH), DataType.FLOAT64);
+                for (long i = 0; i < LENGTH; i++) {
+                    for (TypedBuffer buffer : List.of(freeable, pinned, own)) {
+                        buffer.segment().setAtIndex(JAVA_DOUBLE, i, (double) i);
+                    }
+                }
+                exchangeRows(collectives, pinned, 16, 1000);
+                exchangeRows(collectives, freeable, 20_000, 14);
+                exchangeRows(
+                        collectives,
+                        TypedBuffer.concat(pinned.slice(0, 100), freeable.slice(100, LENGTH - 100)),
+                        20_000,
+                        14);
+                assertThat(protocolsUsed(world)).containsOnly(Protocol.STAGED);
+
+                exchangeRows(collectives, pinned, 20_000, 14);
+                exchangeRows(
+                        collectives,
+                        TypedBuffer.concat(own.slice(0, 50_001), pinned.slice(50_001, LENGTH - 50_001)),
+                        20_000,
+                        14);
+                assertThat(Clusters.bytesSent(world, 1 - collectives.rank(), Protocol.IOV))
+                        .isEqualTo(2L * 20_000 * 14 * Double.BYTES);
+            }
+        });
+    }
+
+    /** Sends rows of a buffer in which each element is its index. */
+    private static void exchangeRows(CollectiveTemplate collectives, TypedBuffer indexes, int length, int rows) {
+        double[] received = new double[rows * length];
+        int peer = 1 - collectives.rank();
+        collectives.sendReceive(indexes.strided(rows, length, length + 3L), peer, 0, TypedBuffer.of(received), peer, 0);
+        assertThat(received)
+                .isEqualTo(LongStream.range(0, received.length)
+                        .mapToDouble(i -> i + Math.floorDiv(i, length) * 3.0)
+                        .toArray());
+    }
+
     @Test
     void bothUseUcxIfOneHasSharedMemoryOff() {
         List<Set<Protocol>> used =

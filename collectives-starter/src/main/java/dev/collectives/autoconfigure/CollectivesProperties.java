@@ -448,6 +448,9 @@ public final class CollectivesProperties {
         /** The same for eager transfers and for all over TCP, as in UCX_MAX_EAGER_RAILS. If unset, as many as rails. */
         private @Nullable Integer eagerRails;
 
+        /** Whether to ask RDMA devices to match tags in hardware. The lanes show whether UCX then does so. */
+        private boolean tagOffload = DEFAULTS.flag(Property.UCX_TAG_OFFLOAD);
+
         /** Other UCX settings, by their names without UCX_. */
         private final Map<String, String> config = new LinkedHashMap<>();
 
@@ -473,6 +476,14 @@ public final class CollectivesProperties {
 
         public void setTransports(List<String> transports) {
             this.transports = transports;
+        }
+
+        public boolean isTagOffload() {
+            return tagOffload;
+        }
+
+        public void setTagOffload(boolean tagOffload) {
+            this.tagOffload = tagOffload;
         }
 
         public List<String> getNetDevices() {

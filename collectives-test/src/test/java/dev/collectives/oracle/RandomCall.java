@@ -43,10 +43,10 @@ final class RandomCall {
     private final int count;
 
     // Each rank chooses these for itself.
-    private final Form form;
+    private Form form;
     private final boolean inPlace;
-    private final GuardedBuffer.Kind inKind;
-    private final GuardedBuffer.Kind outKind;
+    private GuardedBuffer.Kind inKind;
+    private GuardedBuffer.Kind outKind;
 
     private int round;
 
@@ -93,6 +93,13 @@ final class RandomCall {
         GuardedBuffer.Kind hostOutKind = pick(own, kinds);
         inKind = devices ? mostlyOnDevice(own, hostInKind) : hostInKind;
         outKind = devices ? mostlyOnDevice(own, hostOutKind) : hostOutKind;
+    }
+
+    RandomCall blockingIn(GuardedBuffer.Kind kind) {
+        form = Form.BLOCKING;
+        inKind = kind;
+        outKind = kind;
+        return this;
     }
 
     /** A strided view takes a copy for each of its short runs, so it is kept to short calls. */

@@ -13,7 +13,7 @@ import java.util.Arrays;
  * A C function that is not variadic, and whose arguments and result are integers or pointers.
  *
  * <p>The JVM generates classes for each distinct signature that it links, which is slow at start-up. So all functions
- * share one signature of seven longs. The x86-64 calling convention allows that: every integer or pointer takes one
+ * share one signature of seven longs. Linux's calling conventions on x86-64 and aarch64 allow that: every integer or pointer takes one
  * register or stack slot, and a function ignores the arguments that it does not declare. The high bits of a narrower
  * result are undefined, so cast it to its real type.
  *

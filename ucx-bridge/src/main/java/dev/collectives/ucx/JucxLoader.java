@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.UUID;
 import org.openucx.jucx.UcxParams;
+import org.slf4j.LoggerFactory;
 
 /**
  * Loads JUCX's native library against the UCX that is already loaded. JUCX's own loader, {@code NativeLibs}, would map
@@ -22,11 +23,12 @@ final class JucxLoader {
 
     private JucxLoader() {}
 
-    static void load(Path folder) {
-        String name = "libjucx_" + System.getProperty("os.arch") + ".so";
+    /** Returns false if that cannot be done. JUCX has a library only for x86-64, and it needs libstdc++. */
+    static boolean load(Path folder) {
+        String name = "libjucx_" + Platform.ARCHITECTURE + ".so";
         try {
             Path library = folder.resolve(UUID.randomUUID() + "-" + name);
-            BundledUcx.copy("/" + name, library);
+            BundledUcx.write(BundledUcx.read("/" + name), library);
             try {
                 hasReplacedNativeLibs = hasReplacedNativeLibs || replaceNativeLibs();
                 if (hasReplacedNativeLibs) {
@@ -35,10 +37,10 @@ final class JucxLoader {
             } finally {
                 Files.delete(library);
             }
+            return true;
         } catch (IOException | UnsatisfiedLinkError | IllegalAccessException e) {
-            throw new UcxSetupException(
-                    "JUCX's native library cannot be loaded: " + e.getMessage() + ".",
-                    "It needs x86-64 Linux with libstdc++, and a collectives.ucx.unpack-dir from which programs may run.");
+            LoggerFactory.getLogger(JucxLoader.class).debug("UCX is called without JUCX: {}", e.getMessage());
+            return false;
         }
     }
 

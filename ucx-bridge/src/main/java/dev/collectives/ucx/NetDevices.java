@@ -57,7 +57,7 @@ final class NetDevices {
         }
     }
 
-    private static List<String> rdmaPorts() {
+    static List<String> rdmaPorts() {
         List<String> ports = new ArrayList<>();
         for (String device : entries("/sys/class/infiniband")) {
             for (String port : entries("/sys/class/infiniband/" + device + "/ports")) {

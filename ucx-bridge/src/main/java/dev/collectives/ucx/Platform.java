@@ -6,6 +6,8 @@ import java.lang.foreign.MemorySegment;
 public final class Platform {
     public static final String SYSTEM = System.getProperty("os.name");
 
+    public static final String ARCHITECTURE = System.getProperty("os.arch");
+
     /** UCX exists only for Linux. */
     public static final boolean RUNS_UCX = "Linux".equals(SYSTEM);
 

@@ -67,6 +67,7 @@ final class Ucp {
     /** These forbid immediate completion, because a receive that completed at once would not report its tag. */
     static final long RECEIVE_PARAMETERS = requestParameters(UCP_OP_ATTR_FLAG_NO_IMM_CMPL, 0);
 
+    static final long IOV_SEND_PARAMETERS = ofIov(requestParameters(RequestParam.UCP_OP_ATTR_FIELD_DATATYPE, 0));
     static final long DEVICE_SEND_PARAMETERS = onDevice(requestParameters(0, 0));
     static final long DEVICE_RECEIVE_PARAMETERS = onDevice(requestParameters(UCP_OP_ATTR_FLAG_NO_IMM_CMPL, 0));
 
@@ -86,6 +87,11 @@ final class Ucp {
         parameters.set(JAVA_INT, RequestParam.OP_ATTR_MASK, attributes | UCP_OP_ATTR_FIELD_MEMORY_TYPE);
         parameters.set(JAVA_INT, RequestParam.FLAGS, flags);
         return parameters.address();
+    }
+
+    private static long ofIov(long parameters) {
+        Libc.at(parameters, STRUCT_BYTES).set(JAVA_LONG, RequestParam.DATATYPE, RequestParam.UCP_DATATYPE_IOV);
+        return parameters;
     }
 
     private static long onDevice(long parameters) {

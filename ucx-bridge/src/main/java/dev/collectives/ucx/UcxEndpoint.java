@@ -63,6 +63,12 @@ public final class UcxEndpoint implements AutoCloseable {
         request.started(Ucp.send(handle(), address, bytes, tag, parameters, false), false);
     }
 
+    /** Starts a tagged send of the runs as one message. Neither they nor the list may change until the request is done. */
+    public void send(UcxRequest request, UcxIov runs, long tag) {
+        request.requireIdle();
+        request.started(Ucp.send(handle(), runs.address(), runs.count(), tag, Ucp.IOV_SEND_PARAMETERS, false), false);
+    }
+
     /** Starts a tagged send of CUDA memory, if the worker {@link UcxWorker#takesDeviceMemory}. */
     public void sendFromDevice(UcxRequest request, long address, long bytes, long tag) {
         request.requireIdle();

@@ -5,6 +5,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -17,6 +18,9 @@ import java.util.regex.Pattern;
  * version.
  */
 public final class UcxEnvironment {
+    /** The setting that turns on hardware tag matching. The dc transport inherits it from rc. */
+    public static final String TAG_OFFLOAD = "RC_TM_ENABLE";
+
     private static final String PREFIX = "UCX_";
 
     private static final Map<String, String> DEFAULTS = Map.of(
@@ -48,6 +52,11 @@ public final class UcxEnvironment {
     private static final Pattern SIZE = Pattern.compile("(\\d{1,9})([KM]?)B?");
 
     private final Map<String, String> values = new TreeMap<>(DEFAULTS);
+
+    /** Patterns of the settings that no transport would read. */
+    private final List<String> unused = new ArrayList<>();
+
+    private Optional<String> rdmaRefusal = Optional.empty();
 
     public UcxEnvironment(UcxSettings settings) {
         this(settings, System.getenv());
@@ -146,6 +155,35 @@ public final class UcxEnvironment {
     }
 
     /**
+     * Leaves out what cannot work on this host, and the settings of unused transports, of which UCX would warn. Throws
+     * {@link UcxSetupException} if RDMA is asked for, and too little memory can be locked for it.
+     */
+    void adaptTo(List<String> rdmaPorts, Supplier<LockedMemory> limit) {
+        Transports transports = new Transports(list("TLS"), list("NET_DEVICES"), rdmaPorts);
+        if (transports.mayUseRdma() && !limit.get().sufficesForRdma()) {
+            if (transports.asksForRdma()) {
+                throw new UcxSetupException(
+                        "RDMA was asked for, but " + limit.get().shortage() + ".", LockedMemory.FIX + ".");
+            }
+            values.put("TLS", transports.withoutRdma());
+            rdmaRefusal = Optional.of("RDMA is off, because " + limit.get().shortage() + ". " + LockedMemory.FIX);
+        }
+        if (!transports.mayUseRdma() || rdmaRefusal.isPresent()) {
+            unused.add(TAG_OFFLOAD);
+        }
+        if (!transports.mayUseTcp()) {
+            unused.add("TCP_(?!CM_).*");
+        }
+        if (!transports.mayUseSharedMemory()) {
+            unused.add("MM_.*");
+        }
+    }
+
+    Optional<String> rdmaRefusal() {
+        return rdmaRefusal;
+    }
+
+    /**
      * Sets the variables while {@code start} creates a context. They belong to the whole process, so contexts start one
      * at a time.
      */
@@ -155,10 +193,8 @@ public final class UcxEnvironment {
             wanted.put(PREFIX + setting.getKey(), setting.getValue());
         }
         Set<String> names = Set.copyOf(wanted.keySet());
-        if (isTcpOnly()) {
-            // UCX would warn that the shared memory settings were not used.
-            wanted.keySet().removeIf(name -> name.startsWith(PREFIX + "MM_"));
-        }
+        unused.forEach(pattern -> wanted.keySet().removeIf(name -> name.matches(PREFIX + pattern)));
+
         Map<String, String> inherited = new HashMap<>(System.getenv());
         inherited.keySet().retainAll(names);
         synchronized (UcxEnvironment.class) {

@@ -26,6 +26,7 @@ public final class UcxLibrary {
             + " collectives.ucx.home to its prefix if it is not on the system's library path.";
 
     private static @Nullable LoadedLibrary loaded;
+    private static boolean hasJucx;
 
     private UcxLibrary() {}
 
@@ -85,8 +86,12 @@ public final class UcxLibrary {
                         NativeEnvironment.get("UCX_LOG_FILE").orElse("stderr")));
         LoadedLibrary found = wanted == null ? loadBundledOrSystem(folder) : loadHome(wanted);
         UcxLog.route(found.symbols);
-        JucxLoader.load(folder);
+        hasJucx = JucxLoader.load(folder);
         loaded = found;
+    }
+
+    static synchronized UcxContext newContext() {
+        return hasJucx ? new JucxContext() : new FfmContext();
     }
 
     static synchronized SymbolLookup symbols() {
@@ -131,8 +136,8 @@ public final class UcxLibrary {
         return new LoadedLibrary(directory, SymbolLookup.libraryLookup(directory.resolve(UCP), Arena.global()));
     }
 
-    private static Path librariesUnder(Path home) {
-        return Stream.of("lib", "lib64", "lib/x86_64-linux-gnu", "")
+    static Path librariesUnder(Path home) {
+        return Stream.of("lib", "lib64", "lib/" + Platform.ARCHITECTURE.replace("amd64", "x86_64") + "-linux-gnu", "")
                 .map(folder -> home.resolve(folder).toAbsolutePath().normalize())
                 .filter(directory -> Files.exists(directory.resolve(UCP)))
                 .findFirst()

@@ -2,6 +2,7 @@ package dev.collectives.ucx;
 
 import static dev.collectives.ucx.CLayouts.offset;
 import static dev.collectives.ucx.CLayouts.struct;
+import static java.lang.foreign.MemoryLayout.sequenceLayout;
 import static java.lang.foreign.ValueLayout.ADDRESS;
 import static java.lang.foreign.ValueLayout.JAVA_INT;
 import static java.lang.foreign.ValueLayout.JAVA_LONG;
@@ -52,10 +53,13 @@ final class UcxStructs {
                 ADDRESS.withName("memh"));
         static final long OP_ATTR_MASK = offset(LAYOUT, "op_attr_mask");
         static final long FLAGS = offset(LAYOUT, "flags");
+        static final long DATATYPE = offset(LAYOUT, "datatype");
         static final long MEMORY_TYPE = offset(LAYOUT, "memory_type");
         static final long MEMH = offset(LAYOUT, "memh");
 
         static final int UCS_MEMORY_TYPE_CUDA = 1;
+        static final long UCP_DATATYPE_IOV = 2;
+        static final int UCP_OP_ATTR_FIELD_DATATYPE = 1 << 3;
         static final int UCP_OP_ATTR_FIELD_FLAGS = 1 << 4;
         static final int UCP_OP_ATTR_FIELD_MEMORY_TYPE = 1 << 6;
         static final int UCP_OP_ATTR_FIELD_MEMH = 1 << 8;
@@ -205,6 +209,73 @@ final class UcxStructs {
         static final long UCP_MEM_ATTR_FIELD_ADDRESS = 1;
 
         private MemAttr() {}
+    }
+
+    static final class Params {
+        static final StructLayout LAYOUT =
+                struct("ucp_params_t", JAVA_LONG.withName("field_mask"), JAVA_LONG.withName("features"));
+
+        static final long FIELD_MASK = offset(LAYOUT, "field_mask");
+        static final long FEATURES = offset(LAYOUT, "features");
+
+        static final long UCP_PARAM_FIELD_FEATURES = 1;
+        static final long UCP_FEATURE_TAG = 1;
+        static final long UCP_FEATURE_RMA = 1 << 1;
+        static final long UCP_FEATURE_WAKEUP = 1 << 4;
+        static final long UCP_FEATURE_AM = 1 << 6;
+
+        private Params() {}
+    }
+
+    static final class ContextAttr {
+        static final StructLayout LAYOUT = struct(
+                "ucp_context_attr_t",
+                JAVA_LONG.withName("field_mask"),
+                JAVA_LONG.withName("request_size"),
+                JAVA_INT.withName("thread_mode"),
+                JAVA_LONG.withName("memory_types"));
+
+        static final long FIELD_MASK = offset(LAYOUT, "field_mask");
+        static final long MEMORY_TYPES = offset(LAYOUT, "memory_types");
+
+        static final long UCP_ATTR_FIELD_MEMORY_TYPES = 1 << 2;
+
+        private ContextAttr() {}
+    }
+
+    static final class WorkerParams {
+        static final StructLayout LAYOUT = struct(
+                "ucp_worker_params_t",
+                JAVA_LONG.withName("field_mask"),
+                JAVA_INT.withName("thread_mode"),
+                sequenceLayout(16, JAVA_LONG).withName("cpu_mask"),
+                JAVA_INT.withName("events"),
+                ADDRESS.withName("user_data"),
+                JAVA_INT.withName("event_fd"),
+                JAVA_LONG.withName("flags"),
+                ADDRESS.withName("name"),
+                JAVA_LONG.withName("am_alignment"),
+                JAVA_LONG.withName("client_id"));
+
+        static final long FIELD_MASK = offset(LAYOUT, "field_mask");
+        static final long THREAD_MODE = offset(LAYOUT, "thread_mode");
+        static final long CLIENT_ID = offset(LAYOUT, "client_id");
+
+        static final long UCP_WORKER_PARAM_FIELD_THREAD_MODE = 1;
+        static final long UCP_WORKER_PARAM_FIELD_CLIENT_ID = 1 << 8;
+        static final int UCS_THREAD_MODE_MULTI = 2;
+
+        private WorkerParams() {}
+    }
+
+    static final class DtIov {
+        static final StructLayout LAYOUT =
+                struct("ucp_dt_iov_t", ADDRESS.withName("buffer"), JAVA_LONG.withName("length"));
+
+        static final long BUFFER = offset(LAYOUT, "buffer");
+        static final long LENGTH = offset(LAYOUT, "length");
+
+        private DtIov() {}
     }
 
     static final class WorkerAttr {

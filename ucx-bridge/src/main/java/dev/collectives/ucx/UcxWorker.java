@@ -4,19 +4,16 @@ import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
-import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
-import org.openucx.jucx.ucp.UcpContext;
-import org.openucx.jucx.ucp.UcpParams;
-import org.openucx.jucx.ucp.UcpWorker;
-import org.openucx.jucx.ucp.UcpWorkerParams;
 
 /**
  * A UCX context with its one worker. It owns the endpoints, memory and requests that it creates. After it is closed,
@@ -25,11 +22,11 @@ import org.openucx.jucx.ucp.UcpWorkerParams;
 public final class UcxWorker implements AutoCloseable {
     private static final long CLOSE_NANOS = TimeUnit.SECONDS.toNanos(1);
 
-    private final UcpContext context;
-    private final UcpWorker worker;
+    private final UcxContext context;
     private final long handle;
     private final int settingsHash;
     private final boolean takesDeviceMemory;
+    private final Optional<String> rdmaRefusal;
     private final Arena callbacks = Arena.ofShared();
     private final ActiveMessages messages = new ActiveMessages(this);
     private final HeartbeatMessages heartbeats = new HeartbeatMessages();
@@ -52,26 +49,22 @@ public final class UcxWorker implements AutoCloseable {
     private boolean closed;
     private boolean contextClosed;
 
-    private UcxWorker(long clientId, int settingsHash, boolean prefersDeviceMemory) {
-        this.settingsHash = settingsHash;
-        context = new UcpContext(new UcpParams()
-                .requestTagFeature()
-                .requestAmFeature()
-                .requestRmaFeature()
-                .requestWakeupFeature());
+    UcxWorker(UcxContext context, long clientId, UcxEnvironment environment) {
+        this.context = context;
+        settingsHash = environment.tcpSettingsHash();
+        rdmaRefusal = environment.rdmaRefusal();
         try {
-            worker = events.adoptSocketsOf(() -> context.newWorker(new UcpWorkerParams()
-                    .requestThreadSafety()
-                    .setClientId(UcxListener.withSettingsHash(clientId, settingsHash))));
+            handle = events.adoptSocketsOf(
+                    () -> context.createWorker(UcxListener.withSettingsHash(clientId, settingsHash)));
         } catch (RuntimeException e) {
             context.close();
             throw e;
         }
-        handle = worker.getNativeId();
-        takesDeviceMemory = prefersDeviceMemory
+
+        takesDeviceMemory = environment.prefersDeviceMemory()
                 && UcxQuirks.takesDeviceMemoryOnAnyThread(Ucp.version())
-                && (context.getMemoryTypesMask() & (1L << UcxStructs.RequestParam.UCS_MEMORY_TYPE_CUDA)) != 0;
-        events.watchWorker(worker.getEventFD());
+                && (context.memoryTypes() & (1L << UcxStructs.RequestParam.UCS_MEMORY_TYPE_CUDA)) != 0;
+        events.watchWorker(context.workerEventDescriptor());
         messages.listen();
         heartbeats.listen(this);
     }
@@ -89,12 +82,13 @@ public final class UcxWorker implements AutoCloseable {
         if (settings.bySocket()) {
             NetDevices.requireListenerAmong(environment.list("NET_DEVICES"), settings.defaultNetDevice());
         }
+        environment.adaptTo(NetDevices.rdmaPorts(), () -> LockedMemory.of(Path.of("/proc/self")));
         try {
             return environment.apply(() -> {
                 UcxLibrary.load(settings.home(), settings.unpackDir());
-                return new UcxWorker(clientId, environment.tcpSettingsHash(), environment.prefersDeviceMemory());
+                return new UcxWorker(UcxLibrary.newContext(), clientId, environment);
             });
-        } catch (org.openucx.jucx.UcxException e) {
+        } catch (UcxException e) {
             throw new UcxSetupException(
                     "UCX cannot start with transports %s on devices %s: %s."
                             .formatted(environment.list("TLS"), environment.list("NET_DEVICES"), e.getMessage()),
@@ -105,10 +99,7 @@ public final class UcxWorker implements AutoCloseable {
     /** Returns the address that a peer needs to connect to this worker. */
     public byte[] address() {
         requireOpen();
-        ByteBuffer buffer = worker.getAddress().clear();
-        byte[] address = new byte[buffer.remaining()];
-        buffer.get(address);
-        return address;
+        return context.workerAddress();
     }
 
     /**
@@ -164,7 +155,7 @@ public final class UcxWorker implements AutoCloseable {
 
     public UcxMemory allocate(long bytes) {
         requireOpen();
-        return own(new UcxMemory(this, context.getNativeId(), 0, bytes));
+        return own(new UcxMemory(this, context.handle(), 0, bytes));
     }
 
     /** Maps a peer's {@link UcxMemory} without an endpoint, or throws {@link UcxException} if that cannot be done. */
@@ -176,7 +167,7 @@ public final class UcxWorker implements AutoCloseable {
     /** Registers memory, which must outlive the registration. Throws {@link UcxException} if UCX refuses. */
     public UcxMemory register(MemorySegment memory) {
         requireOpen();
-        return own(new UcxMemory(this, context.getNativeId(), memory.address(), memory.byteSize()));
+        return own(new UcxMemory(this, context.handle(), memory.address(), memory.byteSize()));
     }
 
     /** Returns a new request for sends and receives. The worker keeps each request until it closes, so reuse them. */
@@ -208,6 +199,11 @@ public final class UcxWorker implements AutoCloseable {
     /** Returns whether UCX has been built with CUDA, has found its driver, and is meant to move device memory. */
     public boolean takesDeviceMemory() {
         return takesDeviceMemory;
+    }
+
+    /** Returns why this worker leaves out the RDMA devices that its settings allow, if it does. */
+    public Optional<String> rdmaRefusal() {
+        return rdmaRefusal;
     }
 
     /** Drives all communication. Returns whether anything happened. */
@@ -261,7 +257,7 @@ public final class UcxWorker implements AutoCloseable {
     /** Wakes the thread that is in {@link #awaitEvent}. */
     public void wake() {
         requireOpen();
-        worker.signal();
+        context.signalWorker();
     }
 
     @Override
@@ -301,7 +297,7 @@ public final class UcxWorker implements AutoCloseable {
             listener.close();
         }
         closed = true;
-        worker.close();
+        context.closeWorker();
         callbacks.close();
     }
 

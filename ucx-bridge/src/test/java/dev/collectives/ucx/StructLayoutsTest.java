@@ -27,6 +27,8 @@ class StructLayoutsTest {
             struct sockaddr_storage: ss_family 0
             ucp_am_handler_param_t: field_mask 0, id 8, flags 12, cb 16, arg 24
             ucp_conn_request_attr_t: field_mask 0, client_address 8, client_id 136
+            ucp_context_attr_t: field_mask 0, request_size 8, thread_mode 16, memory_types 24
+            ucp_dt_iov_t: buffer 0, length 8
             ucp_ep_params_t: field_mask 0, address 8, err_mode 16, err_handler 24, user_data 40, flags 48, \
             sockaddr 56, conn_request 72
             ucp_err_handler_t: cb 0, arg 8
@@ -34,10 +36,13 @@ class StructLayoutsTest {
             ucp_listener_params_t: field_mask 0, sockaddr 8, accept_handler 24, conn_handler 40
             ucp_mem_attr_t: field_mask 0, address 8, length 16
             ucp_mem_map_params_t: field_mask 0, address 8, length 16, flags 24, prot 28, memory_type 32
+            ucp_params_t: field_mask 0, features 8
             ucp_request_param_t: op_attr_mask 0, flags 4, request 8, cb 16, datatype 24, user_data 32, \
             reply_buffer 40, memory_type 48, recv_info 56, memh 64
             ucp_tag_recv_info_t: sender_tag 0, length 8
             ucp_worker_attr_t: field_mask 0, thread_mode 8, address_flags 12, address 16, address_length 24
+            ucp_worker_params_t: field_mask 0, thread_mode 8, cpu_mask 16, events 144, user_data 152, event_fd 160, \
+            flags 168, name 176, am_alignment 184, client_id 192
             ucs_sock_addr_t: addr 0, addrlen 8
             """;
 

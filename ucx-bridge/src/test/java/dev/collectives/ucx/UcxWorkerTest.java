@@ -30,7 +30,10 @@ class UcxWorkerTest {
     private void connect(String transports) {
         UcxSettings settings = UcxSettings.LOOPBACK.withTransports(transports);
         left = UcxWorker.start(settings);
-        right = UcxWorker.start(settings);
+        // The two ways to create a worker then meet in every test.
+        UcxEnvironment environment = new UcxEnvironment(settings);
+        environment.adaptTo(List.of(), () -> new LockedMemory(0));
+        right = environment.apply(() -> new UcxWorker(new FfmContext(), 1, environment));
         toRight = left.connect(right.address(), failures::add);
         toLeft = right.connect(left.address(), _ -> {});
     }

@@ -35,6 +35,7 @@ public enum Property {
     UCX_PORT_RANGE("ucx.port-range", ""),
     UCX_RAILS("ucx.rails", ""),
     UCX_EAGER_RAILS("ucx.eager-rails", ""),
+    UCX_TAG_OFFLOAD("ucx.tag-offload", "false"),
     RECORD_SIZE("limits.record-size", "64KB"),
     OBJECT_SIZE("limits.object-size", "1GB"),
     QUEUED_CALLS("limits.queued-calls", "100000"),

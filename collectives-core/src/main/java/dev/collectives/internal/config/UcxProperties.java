@@ -12,6 +12,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.collectives.internal.topology.NearestCards;
 import dev.collectives.internal.topology.Sysfs;
+import dev.collectives.ucx.UcxEnvironment;
 import dev.collectives.ucx.UcxSettings;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -75,6 +76,9 @@ final class UcxProperties {
         }
         rails(values, UCX_RAILS).ifPresent(count -> config.put("MAX_RNDV_RAILS", count.toString()));
         rails(values, UCX_EAGER_RAILS).ifPresent(count -> config.put("MAX_EAGER_RAILS", count.toString()));
+        if (values.flag(Property.UCX_TAG_OFFLOAD)) {
+            config.put(UcxEnvironment.TAG_OFFLOAD, "y");
+        }
         values.entries(Property.Section.UCX_CONFIG).forEach(config::putIfAbsent);
         return config;
     }

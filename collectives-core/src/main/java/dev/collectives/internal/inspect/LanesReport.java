@@ -14,6 +14,7 @@ import dev.collectives.ucx.UcxEndpointReport;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -79,6 +80,22 @@ public record LanesReport(
                 peer.tls().orElse(null));
     }
 
+    /** Only an RDMA device, whose name ends in a port, can match tags. */
+    private String tagMatching() {
+        if (peersWith(lane -> lane.device().contains(":")).isEmpty()) {
+            return "";
+        }
+        List<Integer> offloaded = peersWith(lane -> lane.roles().contains("tag_offload"));
+        return "\n\nHardware tag matching: " + (offloaded.isEmpty() ? "not active" : "active with ranks " + offloaded);
+    }
+
+    private List<Integer> peersWith(Predicate<UcxEndpointReport.Lane> lane) {
+        return peers.stream()
+                .filter(peer -> peer.lanes.stream().anyMatch(lane))
+                .map(PeerLanes::rank)
+                .toList();
+    }
+
     @Override
     public String text() {
         TextTable links = new TextTable("peer", "host", "link", "bytes received", "bytes sent");
@@ -100,7 +117,7 @@ public record LanesReport(
                     lane -> lanes.row(peer.rank, lane.transport(), lane.device(), String.join(" ", lane.roles())));
         }
         return "Links of rank " + rank + "\n" + links
-                + (link.equals(LinkKind.UCX.label()) ? "\n\nUCX's lanes\n" + lanes : "")
+                + (link.equals(LinkKind.UCX.label()) ? "\n\nUCX's lanes\n" + lanes + tagMatching() : "")
                 + (tls == null ? "" : "\n\nTLS\n" + secured + "\n\nThis rank: " + TextTable.sanitize(tls.describe()));
     }
 }

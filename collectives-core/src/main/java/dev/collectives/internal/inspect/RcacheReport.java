@@ -3,6 +3,7 @@ package dev.collectives.internal.inspect;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.collectives.internal.link.LinkKind;
+import dev.collectives.internal.link.StagingRegistrations;
 import dev.collectives.internal.transport.AttachmentCache;
 import dev.collectives.internal.transport.Transport;
 import dev.collectives.ucx.UcxRcache;
@@ -16,7 +17,10 @@ import org.jspecify.annotations.Nullable;
  * @param ucx null if UCX is not loaded, or does not report its caches
  */
 public record RcacheReport(
-        AttachmentCache.Statistics attachments, @Nullable List<UcxRcache> ucx, AttachmentCache.Statistics deviceHandles)
+        AttachmentCache.Statistics attachments,
+        @Nullable List<UcxRcache> ucx,
+        AttachmentCache.Statistics deviceHandles,
+        StagingRegistrations staging)
         implements Report {
     static RcacheReport of(Transport transport) {
         return new RcacheReport(
@@ -24,7 +28,8 @@ public record RcacheReport(
                 transport.links().stream().anyMatch(link -> link.kind() == LinkKind.UCX)
                         ? UcxRcache.read().orElse(null)
                         : null,
-                transport.deviceHandles());
+                transport.deviceHandles(),
+                transport.stagingRegistrations());
     }
 
     @Override
@@ -37,6 +42,9 @@ public record RcacheReport(
                         Objects.toString(cache.bytes(), TextTable.UNAVAILABLE),
                         TextTable.UNAVAILABLE));
         return "Attached shared buffers\n" + table(attachments) + "\n\nOpened device memory\n" + table(deviceHandles)
+                + "\n\nRegistered staging buffers\n"
+                + new TextTable("buffers", "bytes", "failures")
+                        .row(staging.buffers(), staging.bytes(), staging.failures())
                 + "\n\nUCX's registration caches\n" + (ucx == null ? TextTable.UNAVAILABLE : theirs);
     }
 

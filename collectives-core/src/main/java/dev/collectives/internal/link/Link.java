@@ -3,6 +3,7 @@ package dev.collectives.internal.link;
 import dev.collectives.internal.wire.ControlMessage;
 import dev.collectives.internal.wire.ControlMessage.Open;
 import dev.collectives.internal.wire.ControlMessage.Opened;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -22,6 +23,11 @@ import org.jspecify.annotations.Nullable;
  */
 public interface Link {
     LinkKind kind();
+
+    /** Returns why the link is slower than its settings allow, if it knows that it is. */
+    default Optional<String> warning() {
+        return Optional.empty();
+    }
 
     /** Returns the selector of this link's protocols, for reports. */
     ProtocolSelector<?> selector();

@@ -12,6 +12,5 @@ public interface MemoryMapper {
     /** Maps memory of a peer whose connection is established, or throws {@link UcxException}. */
     UcxAttachment attach(LinkPeer owner, long address, byte[] key);
 
-    /** Returns how many of the link's own buffers could not be registered. */
-    long failedRegistrations();
+    StagingRegistrations stagingRegistrations();
 }

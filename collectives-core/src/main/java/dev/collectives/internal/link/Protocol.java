@@ -20,7 +20,9 @@ public enum Protocol {
     /** Device memory passes through the host in fragments, whose download, transfer and upload overlap. */
     PIPELINE,
     /** The receiver opens the sender's device memory, and copies from it on the device. */
-    IPC;
+    IPC,
+    /** UCX gets a list of the runs of a scattered view, and sends straight from them. */
+    IOV;
 
     boolean sends(SendKey.MemoryKind memory) {
         return this == DIRECT || (this == PIPELINE || this == IPC) == (memory == SendKey.MemoryKind.DEVICE);

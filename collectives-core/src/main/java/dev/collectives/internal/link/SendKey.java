@@ -11,10 +11,17 @@ import java.util.stream.IntStream;
  * The properties of a send, apart from its length and its link, that decide its protocol.
  *
  * @param reduces whether the send belongs to a reduction, in which case the receiver probably reduces it on arrival
+ * @param runBytes the least that the runs of scattered, pinned memory hold on average. It is 0 for other memory
  */
 @SuppressWarnings("EnumOrdinal") // The index finds a table without a lookup.
-public record SendKey(MemoryKind memory, boolean contiguous, boolean reduces, boolean blocking) {
-    static final int COUNT = MemoryKind.values().length << 3;
+public record SendKey(MemoryKind memory, boolean contiguous, boolean reduces, boolean blocking, int runBytes) {
+    private static final int RUNS_SHIFT = 3;
+    private static final int MEMORY_SHIFT = 5;
+
+    /** The classes of run length that have a table of their own. */
+    private static final int[] RUN_BYTES = {0, 1 << 10, 8 << 10, 64 << 10};
+
+    static final int COUNT = MemoryKind.values().length << MEMORY_SHIFT;
     static final int REDUCES = 2;
     static final int BLOCKING = 1;
     private static final int CONTIGUOUS = 4;
@@ -37,29 +44,49 @@ public record SendKey(MemoryKind memory, boolean contiguous, boolean reduces, bo
         DEVICE
     }
 
+    public SendKey(MemoryKind memory, boolean contiguous, boolean reduces, boolean blocking) {
+        this(memory, contiguous, reduces, blocking, 0);
+    }
+
     static int index(MemoryKind memory, boolean contiguous, int flags) {
-        return memory.ordinal() << 3 | (contiguous ? CONTIGUOUS : 0) | flags;
+        return memory.ordinal() << MEMORY_SHIFT | (contiguous ? CONTIGUOUS : 0) | flags;
+    }
+
+    /** Scattered host memory counts as pinned only if its runs are long enough for a link to take them one by one. */
+    static int indexOfScattered(long pinnedRunBytes, int flags) {
+        int runs = classOf(pinnedRunBytes);
+        return index(runs == 0 ? MemoryKind.UNPINNED : MemoryKind.PINNED, false, flags) | runs << RUNS_SHIFT;
+    }
+
+    private static int classOf(long runBytes) {
+        int runs = RUN_BYTES.length - 1;
+        while (runBytes < RUN_BYTES[runs]) {
+            runs--;
+        }
+        return runs;
     }
 
     static SendKey of(int index) {
         return new SendKey(
-                MemoryKind.values()[index >> 3],
+                MemoryKind.values()[index >> MEMORY_SHIFT],
                 (index & CONTIGUOUS) != 0,
                 (index & REDUCES) != 0,
-                (index & BLOCKING) != 0);
+                (index & BLOCKING) != 0,
+                RUN_BYTES[(index >> RUNS_SHIFT) % RUN_BYTES.length]);
     }
 
     int index() {
-        return index(memory, contiguous, (reduces ? REDUCES : 0) | (blocking ? BLOCKING : 0));
+        return index(memory, contiguous, (reduces ? REDUCES : 0) | (blocking ? BLOCKING : 0))
+                | classOf(runBytes) << RUNS_SHIFT;
     }
 
-    /**
-     * Returns the keys that a send can have. Host memory that is not contiguous is always copied, so it counts as unpinned.
-     */
+    /** Returns the keys that a send can have. */
     public static List<SendKey> possible() {
         return IntStream.range(0, COUNT)
                 .mapToObj(SendKey::of)
-                .filter(key -> key.contiguous || key.memory == MemoryKind.UNPINNED || key.memory == MemoryKind.DEVICE)
+                .filter(key -> key.runBytes > 0
+                        ? !key.contiguous && key.memory == MemoryKind.PINNED
+                        : key.contiguous || key.memory == MemoryKind.UNPINNED || key.memory == MemoryKind.DEVICE)
                 .toList();
     }
 
@@ -68,7 +95,9 @@ public record SendKey(MemoryKind memory, boolean contiguous, boolean reduces, bo
                 ", ",
                 contiguous
                         ? memory.name().toLowerCase(Locale.ROOT)
-                        : memory == MemoryKind.DEVICE ? "scattered device" : "scattered",
+                        : memory == MemoryKind.DEVICE
+                                ? "scattered device"
+                                : runBytes > 0 ? "pinned runs of " + (runBytes >> 10) + "K" : "scattered",
                 reduces ? "reduce" : "copy",
                 blocking ? "blocking" : "async");
     }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.collectives.internal.memory.BoundMemory;
 import dev.collectives.internal.memory.Reduction;
+import dev.collectives.internal.view.BufferView;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -158,10 +159,13 @@ public class Transfer {
         if (stages != null) {
             return SendKey.index(SendKey.MemoryKind.DEVICE, !overwritten && !mustCopy && stages.run() != null, flags);
         }
+        if (!memory.isFlat()) {
+            return SendKey.indexOfScattered(overwritten || mustCopy ? 0 : memory.stableRunBytes(), flags);
+        }
         SendKey.MemoryKind kind = !memory.isStable() || overwritten || mustCopy
                 ? SendKey.MemoryKind.UNPINNED
                 : memory.allocation() == null ? SendKey.MemoryKind.PINNED : SendKey.MemoryKind.SHARED;
-        return SendKey.index(kind, memory.isFlat(), flags);
+        return SendKey.index(kind, true, flags);
     }
 
     /** Lets the transfer touch only the first bytes of its memory for now. */
@@ -230,6 +234,11 @@ public class Transfer {
         return stages == null
                 ? memory.address() + offset
                 : requireNonNull(stages.run()).address();
+    }
+
+    /** Visits the runs of scattered memory that hold these bytes of the transfer. */
+    public final void forEachRun(long from, long bytes, BufferView.RunVisitor visitor) {
+        memory.forEachRun(offset + from, bytes, visitor);
     }
 
     /** Copies the next bytes of a send to an address. */

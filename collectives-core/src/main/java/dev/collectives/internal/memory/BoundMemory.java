@@ -1,5 +1,7 @@
 package dev.collectives.internal.memory;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.collectives.DataType;
 import dev.collectives.internal.kernel.Copier;
 import dev.collectives.internal.kernel.KernelTable;
@@ -153,6 +155,16 @@ public final class BoundMemory {
      */
     public boolean isStable() {
         return stable;
+    }
+
+    /** Returns the mean length of the runs of scattered memory if each {@link #isStable} as it is, and otherwise 0. */
+    public long stableRunBytes() {
+        return iov == null || device != null ? 0 : iov.stableRunBytes();
+    }
+
+    /** Visits the runs that hold a part of memory that is not flat. */
+    public void forEachRun(long offset, long length, BufferView.RunVisitor visitor) {
+        requireNonNull(iov).view().forEachRun(origin + offset, length, visitor);
     }
 
     public long address() {

@@ -14,7 +14,10 @@ import org.jspecify.annotations.Nullable;
 /** Copies between flat memory and a view that is not contiguous or has the other byte order. */
 final class IovCopier implements BufferView.RunVisitor {
 
+    private static final long UNKNOWN = -1;
+
     private @Nullable BufferView view;
+    private long stableRunBytes;
     private boolean swapped;
     private @Nullable ByteSwap swap;
     private Object world = this;
@@ -29,6 +32,7 @@ final class IovCopier implements BufferView.RunVisitor {
         this.view = view;
         this.world = world;
         swapped = view.isSwapped();
+        stableRunBytes = UNKNOWN;
         if (!type.equals(this.type)) {
             this.type = type;
             swap = null;
@@ -52,6 +56,24 @@ final class IovCopier implements BufferView.RunVisitor {
                 allocation.addUsers(change);
             }
         }
+    }
+
+    long stableRunBytes() {
+        if (stableRunBytes == UNKNOWN) {
+            stableRunBytes = !swapped && hasOnlyStableSpans() ? view().bytes() / view().runs() : 0;
+        }
+        return stableRunBytes;
+    }
+
+    private boolean hasOnlyStableSpans() {
+        List<ContiguousView> spans = view().spans();
+        for (int i = 0; i < spans.size(); i++) {
+            Allocation allocation = spans.get(i).allocation();
+            if (!spans.get(i).isConfined() && (allocation == null || !allocation.belongsTo(world))) {
+                return false;
+            }
+        }
+        return true;
     }
 
     BufferView view() {

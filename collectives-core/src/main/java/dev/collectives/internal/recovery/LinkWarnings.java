@@ -37,7 +37,10 @@ public final class LinkWarnings {
                 .forEach((why, ranks) ->
                         warnings.add("Ranks " + ranks + " are on this machine, but are reached over TCP. " + why));
         if (members.size() > 1) {
-            rdmaWarning(Sysfs.LIVE, UcxLibrary::hasRdma, tcpBySameMachine.containsKey(false))
+            epoch.world().engine().transport().links().stream()
+                    .flatMap(link -> link.warning().stream())
+                    .findFirst()
+                    .or(() -> rdmaWarning(Sysfs.LIVE, UcxLibrary::hasRdma, tcpBySameMachine.containsKey(false)))
                     .ifPresent(warnings::add);
         }
         return warnings;
@@ -58,9 +61,7 @@ public final class LinkWarnings {
         }
         String but = "This host has the RDMA devices " + devices + ", but ";
         if (!ucxHasRdma.getAsBoolean()) {
-            return Optional.of(
-                    but
-                            + "the loaded UCX has no module for them. Install rdma-core, or set collectives.ucx.home to one that has");
+            return Optional.of(but + "the loaded UCX has no module for them. Set collectives.ucx.home to one that has");
         }
         return networkIsTcp
                 ? Optional.of(

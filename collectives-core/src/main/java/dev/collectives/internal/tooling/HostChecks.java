@@ -4,14 +4,17 @@ import static dev.collectives.internal.tooling.Check.Result.FAILED;
 import static dev.collectives.internal.tooling.Check.Result.WARNING;
 
 import dev.collectives.internal.topology.Sysfs;
+import dev.collectives.ucx.LockedMemory;
 import dev.collectives.ucx.Platform;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 
 /** Checks this JVM and the limits that Linux sets it. */
 final class HostChecks {
     private static final long MIN_OPEN_FILES = 4096;
-    private static final long MIN_LOCKED_BYTES = 1L << 30;
+
     private static final long MIN_FREE_SEGMENTS = 1024;
     private static final long MIN_SEGMENT_BYTES = 1L << 30;
 
@@ -19,14 +22,14 @@ final class HostChecks {
 
     static List<Check> ofJvm(boolean needsUcx) {
         boolean vectors = ModuleLayer.boot().findModule("jdk.incubator.vector").isPresent();
-        String system = Platform.SYSTEM + " on " + System.getProperty("os.arch");
+        String system = Platform.SYSTEM + " on " + Platform.ARCHITECTURE;
         return List.of(
                 Check.of(
                         "JDK",
-                        !needsUcx || system.equals("Linux on amd64"),
+                        !needsUcx || system.matches("Linux on (amd64|aarch64)"),
                         FAILED,
                         Runtime.version() + ", " + system,
-                        "Run on Linux on x86-64, or set collectives.link to socket"),
+                        "Run on Linux on x86-64 or aarch64, or set collectives.link to socket"),
                 Check.of(
                         "Vector API",
                         vectors,
@@ -38,7 +41,8 @@ final class HostChecks {
     static List<Check> ofLinux(Path proc, Sysfs sysfs) {
         boolean nativeAccess = HostChecks.class.getModule().isNativeAccessEnabled();
         long files = limit(proc, "Max open files");
-        long locked = limit(proc, "Max locked memory");
+        LockedMemory locked = LockedMemory.of(proc.resolve("self"));
+        Map<String, String> ports = sysfs.rdmaPorts();
         long freeSegments = number(Sysfs.read(proc.resolve("sys/kernel/shmmni")))
                 - Sysfs.read(proc.resolve("sysvipc/shm")).lines().skip(1).count();
         long longestSegment = number(Sysfs.read(proc.resolve("sys/kernel/shmmax")));
@@ -57,10 +61,20 @@ final class HostChecks {
                         "Raise ulimit -n to " + MIN_OPEN_FILES + " or more: each peer takes several"),
                 Check.of(
                         "locked memory",
-                        sysfs.rdmaDevices().isEmpty() || locked >= MIN_LOCKED_BYTES,
+                        ports.isEmpty() || locked.sufficesForRdma(),
                         WARNING,
-                        describe(locked),
-                        "Set ulimit -l unlimited, which RDMA needs"),
+                        describe(locked.bytes()),
+                        LockedMemory.FIX),
+                Check.of(
+                        "RDMA ports",
+                        ports.isEmpty() || ports.containsValue("ACTIVE"),
+                        WARNING,
+                        ports.isEmpty()
+                                ? "none"
+                                : ports.entrySet().stream()
+                                        .map(port -> port.getKey() + " " + port.getValue())
+                                        .collect(Collectors.joining(", ")),
+                        "Check the cables, and that a subnet manager runs or that the Ethernet interface is up"),
                 Check.of(
                         "shared segments",
                         freeSegments >= MIN_FREE_SEGMENTS && longestSegment >= MIN_SEGMENT_BYTES,

@@ -46,7 +46,7 @@ final class UcxChecks {
                             WARNING,
                             (settings.netDevices().isEmpty() ? defaultDevice : String.join(", ", settings.netDevices()))
                                     + (rdma.isEmpty() ? "; no RDMA" : "; RDMA " + rdma),
-                            "Install rdma-core, or set collectives.ucx.home to a UCX that has the modules for RDMA"),
+                            "Set collectives.ucx.home to a UCX that has the modules for RDMA"),
                     sharedMemory(endpoint, second));
         } catch (UcxSetupException e) {
             return List.of(Check.failed("UCX", e.problem(), e.fix()));

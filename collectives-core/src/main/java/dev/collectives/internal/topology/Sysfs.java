@@ -9,6 +9,8 @@ import java.nio.file.Path;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -39,6 +41,19 @@ public record Sysfs(Path root) {
         return list(root.resolve("class/infiniband")).stream()
                 .map(Sysfs::nameOf)
                 .toList();
+    }
+
+    /** Returns the state of each RDMA port, such as {@code ACTIVE} for {@code mlx5_0:1}. */
+    public Map<String, String> rdmaPorts() {
+        Map<String, String> states = new TreeMap<>();
+        for (Path device : list(root.resolve("class/infiniband"))) {
+            for (Path port : list(device.resolve("ports"))) {
+                states.put(
+                        nameOf(device) + ":" + nameOf(port),
+                        read(port.resolve("state")).replaceFirst("^\\d+: ", ""));
+            }
+        }
+        return states;
     }
 
     private String common(BitSet cores, Function<Path, String> property) {

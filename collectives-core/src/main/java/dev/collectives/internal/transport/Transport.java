@@ -7,6 +7,7 @@ import dev.collectives.internal.concurrent.LibraryThreads;
 import dev.collectives.internal.link.ControlLink;
 import dev.collectives.internal.link.Link;
 import dev.collectives.internal.link.MemoryMapper;
+import dev.collectives.internal.link.StagingRegistrations;
 import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.link.shm.SharedMemoryLink;
@@ -205,7 +206,11 @@ public final class Transport implements AutoCloseable {
 
     /** Any thread may call this, but without the lock the counters may be slightly stale. */
     public AttachmentCache.Statistics attachments() {
-        return attachments.statistics(mapper == null ? 0 : mapper.failedRegistrations());
+        return attachments.statistics(stagingRegistrations().failures());
+    }
+
+    public StagingRegistrations stagingRegistrations() {
+        return mapper == null ? StagingRegistrations.NONE : mapper.stagingRegistrations();
     }
 
     /** Returns the same for the peers' device memory. */

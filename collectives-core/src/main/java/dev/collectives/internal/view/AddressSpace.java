@@ -50,6 +50,10 @@ public final class AddressSpace {
         segmentOf(address).set(JAVA_LONG_UNALIGNED, offsetOf(address), value);
     }
 
+    public static long getOpaque(long address) {
+        return (long) LONGS.getOpaque(segmentOf(address), offsetOf(address));
+    }
+
     public static long getAcquire(long address) {
         return (long) LONGS.getAcquire(segmentOf(address), offsetOf(address));
     }

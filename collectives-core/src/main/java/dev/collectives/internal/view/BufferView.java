@@ -19,6 +19,9 @@ public sealed interface BufferView permits ContiguousView, StridedView, Composit
     /** Returns the contiguous views that hold all the runs. They may also hold gaps between runs. */
     List<ContiguousView> spans();
 
+    /** Returns the number of runs, or an estimate of it where views are nested. */
+    long runs();
+
     /** Returns whether the length of every run is a multiple of {@code unit}. */
     boolean isMultipleOf(long unit);
 

@@ -13,6 +13,7 @@ public final class CompositeView implements BufferView {
     private final long[] starts;
 
     private final List<ContiguousView> spans;
+    private final long runs;
 
     /** It stands for this view in another one, which must not keep this view's memory from being collected. */
     private final Object identity = new Object();
@@ -27,6 +28,7 @@ public final class CompositeView implements BufferView {
             starts[i + 1] = starts[i] + this.parts[i].bytes();
         }
         spans = parts.stream().flatMap(part -> part.spans().stream()).toList();
+        runs = parts.stream().mapToLong(BufferView::runs).sum();
     }
 
     /** Concatenates one or more views. */
@@ -94,6 +96,11 @@ public final class CompositeView implements BufferView {
     @Override
     public List<ContiguousView> spans() {
         return spans;
+    }
+
+    @Override
+    public long runs() {
+        return runs;
     }
 
     @Override

@@ -152,6 +152,11 @@ public final class ContiguousView implements BufferView {
     }
 
     @Override
+    public long runs() {
+        return 1;
+    }
+
+    @Override
     public boolean isMultipleOf(long unit) {
         return bytes % unit == 0;
     }

@@ -80,6 +80,11 @@ public final class StridedView implements BufferView {
     }
 
     @Override
+    public long runs() {
+        return Math.ceilDiv(skipped + bytes, block) + base.runs() - 1;
+    }
+
+    @Override
     public boolean isMultipleOf(long unit) {
         boolean ownCuts = bytes % unit == 0 && block % unit == 0 && skipped % unit == 0;
         return ownCuts && (base instanceof ContiguousView || (stride % unit == 0 && base.isMultipleOf(unit)));

@@ -22,12 +22,12 @@ import dev.collectives.internal.wire.LivenessAddress;
 import dev.collectives.internal.wire.MemberRecord;
 import dev.collectives.internal.wire.UcxAddress;
 import dev.collectives.ucx.FileDescriptors;
-import dev.collectives.ucx.NetworkAddress;
 import dev.collectives.ucx.Platform;
 import dev.collectives.ucx.UcxEnvironment;
 import dev.collectives.ucx.UcxLibrary;
 import dev.collectives.ucx.UcxSetupException;
 import dev.collectives.ucx.UcxWorker;
+import dev.collectives.ucx.WorkerAddress;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.InetAddress;
@@ -76,7 +76,8 @@ record LocalEndpoint(
         UcxWorker worker = startUcx(settings, incarnationId);
         try {
             Sandbox sandbox = Sandbox.OF_THIS_PROCESS;
-            Isolation isolation = new Isolation(sandbox.pidNamespace(), sandbox.user(), NetworkAddress.of(worker));
+            Isolation isolation =
+                    new Isolation(sandbox.pidNamespace(), sandbox.user(), WorkerAddress.ofNetworkDevices(worker));
             UcxAddress address = ucxAddress(worker, settings);
             UcxLink link =
                     new UcxLink(worker, settings.tuning(), settings.transport().costs());

@@ -26,7 +26,7 @@ final class Doorbell {
 
     /** Wakes the other end if it sleeps. */
     void ring() {
-        long sleep = AddressSpace.get(peersWord);
+        long sleep = AddressSpace.getOpaque(peersWord);
         if (sleep != 0 && sleep != answered) {
             answered = sleep;
             wakePeer.run();

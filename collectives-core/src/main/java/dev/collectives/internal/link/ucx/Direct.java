@@ -27,12 +27,21 @@ record Direct(boolean takesDeviceMemory) implements SendProtocol<TaggedWriter> {
         Estimate lookup = Estimate.of(
                 "finding its registration", key.memory() == SendKey.MemoryKind.SHARED ? 0 : costs.perFragment(), 0);
         Estimate receiver = key.receiveCost(costs, key.reduces() ? costs.perByteCopied() : 0);
+        return inFragments(this, lookup, receiver, costs, tuning);
+    }
+
+    static List<ProtocolCandidate<TaggedWriter>> inFragments(
+            SendProtocol<TaggedWriter> protocol,
+            Estimate lookup,
+            Estimate receiver,
+            TransferCosts costs,
+            Tuning tuning) {
         return Staged.fragmentsByLength(costs, tuning).ranges().stream()
                 .map(range -> new ProtocolCandidate<>(
-                        this,
+                        protocol,
                         range.winner(),
                         Estimate.pipeline(range.winner(), lookup, Staged.wireCost(TaggedStreams.WIRE, costs), receiver)
-                                .named("direct, in fragments of " + range.winner())
+                                .named(protocol.name().label() + ", in fragments of " + range.winner())
                                 .within(range.from(), range.to())))
                 .toList();
     }

@@ -5,6 +5,7 @@ import dev.collectives.internal.cost.TransferCosts;
 import dev.collectives.internal.link.Protocol;
 import dev.collectives.internal.link.ProtocolSelector;
 import dev.collectives.internal.link.Staged;
+import dev.collectives.internal.link.StagingRegistrations;
 import dev.collectives.internal.link.TrafficCounters;
 import dev.collectives.internal.link.Transfer;
 import dev.collectives.internal.link.Tuning;
@@ -42,6 +43,7 @@ final class TaggedStreams implements AutoCloseable {
     private final Map<Integer, TaggedReader> readers = new HashMap<>();
     private final List<TaggedChannel> closing = new ArrayList<>();
     private int lastStream;
+    private long registrations;
     private long failedRegistrations;
     private boolean progressRequested;
 
@@ -53,6 +55,7 @@ final class TaggedStreams implements AutoCloseable {
                 List.of(
                         new Staged<>(Protocol.STAGED, WIRE),
                         new Direct(worker.takesDeviceMemory()),
+                        new Iov(),
                         new Staged<>(Protocol.PIPELINE, WIRE)),
                 costs,
                 tuning);
@@ -104,8 +107,8 @@ final class TaggedStreams implements AutoCloseable {
         return closing.size();
     }
 
-    long failedRegistrations() {
-        return failedRegistrations;
+    StagingRegistrations registrations() {
+        return new StagingRegistrations(registrations, registrations * maxFragmentBytes, failedRegistrations);
     }
 
     /** Frees the staging memory. Close the worker first. */
@@ -144,6 +147,7 @@ final class TaggedStreams implements AutoCloseable {
         fragment.staging = memory.address();
         try {
             fragment.registration = worker.register(memory);
+            registrations++;
         } catch (UcxException e) {
             failedRegistrations++;
         }

@@ -82,26 +82,35 @@ final class TaggedWriter extends TaggedChannel implements Sender, StagingSender 
             messages++;
         }
         Fragment fragment = nextFragment(transfer, fragmentBytes, direct);
-        if (!fragment.direct && fragment.bytes > 0) {
-            transfer.copyTo(fragment.staging, fragment.bytes);
-        }
+        traffic.countSent(LinkKind.UCX, start(fragment, transfer, tag), fragment.bytes);
+
+        messages++;
+        return true;
+    }
+
+    /** Hands the latest fragment to UCX, and returns the protocol under which it counts. */
+    private Protocol start(Fragment fragment, Transfer transfer, long tag) {
         boolean onDevice = transfer.stages() != null;
         if (fragment.direct && onDevice) {
             endpoint.sendFromDevice(fragment.request, addressOf(fragment, transfer), fragment.bytes, tag);
-        } else {
-            endpoint.send(
-                    fragment.request,
-                    registrationOf(fragment, transfer),
-                    addressOf(fragment, transfer),
-                    fragment.bytes,
-                    tag);
+            return Protocol.DIRECT;
         }
-        traffic.countSent(
-                LinkKind.UCX,
-                fragment.direct ? Protocol.DIRECT : onDevice ? Protocol.PIPELINE : Protocol.STAGED,
-                fragment.bytes);
-        messages++;
-        return true;
+        if (fragment.direct && !transfer.memory().isFlat()) {
+            fragment.runs.clear();
+            transfer.forEachRun(posted - fragment.bytes, fragment.bytes, fragment);
+            endpoint.send(fragment.request, fragment.runs, tag);
+            return Protocol.IOV;
+        }
+        if (!fragment.direct && fragment.bytes > 0) {
+            transfer.copyTo(fragment.staging, fragment.bytes);
+        }
+        endpoint.send(
+                fragment.request,
+                registrationOf(fragment, transfer),
+                addressOf(fragment, transfer),
+                fragment.bytes,
+                tag);
+        return fragment.direct ? Protocol.DIRECT : onDevice ? Protocol.PIPELINE : Protocol.STAGED;
     }
 
     @Override

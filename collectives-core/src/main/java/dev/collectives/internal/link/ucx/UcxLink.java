@@ -9,6 +9,7 @@ import dev.collectives.internal.link.LinkKind;
 import dev.collectives.internal.link.LinkPeer;
 import dev.collectives.internal.link.MemoryMapper;
 import dev.collectives.internal.link.ProtocolSelector;
+import dev.collectives.internal.link.StagingRegistrations;
 import dev.collectives.internal.link.StreamOffer;
 import dev.collectives.internal.link.Tuning;
 import dev.collectives.internal.wire.ControlMessage;
@@ -23,6 +24,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
@@ -169,8 +171,13 @@ public final class UcxLink implements ControlLink, MemoryMapper {
     }
 
     @Override
-    public long failedRegistrations() {
-        return streams.failedRegistrations();
+    public StagingRegistrations stagingRegistrations() {
+        return streams.registrations();
+    }
+
+    @Override
+    public Optional<String> warning() {
+        return worker.rdmaRefusal();
     }
 
     /** The worker closes first, because UCX may use the staging memory until then. */
