@@ -77,7 +77,9 @@ public final class UcxQuirks {
         return message.startsWith("UCP API version is incompatible")
                 || message.startsWith("failed to unpack remote key")
                 // Up to 1.15, only the transports that register memory read this default of ours.
-                || message.contains(" variable: UCX_RCACHE_MAX_UNRELEASED");
+                || message.contains(" variable: UCX_RCACHE_MAX_UNRELEASED")
+                // Only devices that can match tags read this, and the lanes show whether one does.
+                || message.contains(" variable: UCX_" + UcxEnvironment.TAG_OFFLOAD);
     }
 
     static boolean takesDeviceMemoryOnAnyThread(String version) {

@@ -45,21 +45,21 @@ class RdmaSettingsTest {
 
     @ParameterizedTest
     @CsvSource({
-        "all,mlx5_0:1,false,true,true",
-        "rc,all,false,false,true",
-        "'^tcp,sm',all,false,false,true",
-        "all,'mlx5_0:1,eth0',true,true,true",
-        "all,eth0,true,true,false",
-        "tcp,all,true,false,false"
+        "all,mlx5_0:1,false,true",
+        "rc,all,false,false",
+        "'^tcp,sm',all,false,false",
+        "all,'mlx5_0:1,eth0',true,true",
+        "all,eth0,true,true",
+        "tcp,all,true,false"
     })
     void ucxGetsOnlyTheSettingsThatATransportReads(
-            String transports, String devices, boolean tcp, boolean shared, boolean rdma) {
+            String transports, String devices, boolean tcp, boolean shared) {
         List<Boolean> set = adapted(transports, devices, Long.MAX_VALUE)
-                .apply(() -> List.of("TCP_TX_SEG_SIZE", "MM_FIFO_SIZE", UcxEnvironment.TAG_OFFLOAD).stream()
+                .apply(() -> List.of("TCP_TX_SEG_SIZE", "MM_FIFO_SIZE").stream()
                         .map(name -> NativeEnvironment.get("UCX_" + name).isPresent())
                         .toList());
 
-        assertThat(set).containsExactly(tcp, shared, rdma);
+        assertThat(set).containsExactly(tcp, shared);
     }
 
     @ParameterizedTest
@@ -81,7 +81,7 @@ class RdmaSettingsTest {
 
     private static UcxEnvironment adapted(String transports, String devices, long limit) {
         UcxSettings settings = new UcxSettings(
-                null, List.of(transports), List.of(devices), "lo", Map.of(UcxEnvironment.TAG_OFFLOAD, "y"));
+                null, List.of(transports), List.of(devices), "lo", Map.of());
         UcxEnvironment environment = new UcxEnvironment(settings, Map.of());
         environment.adaptTo(List.of("mlx5_0:1"), () -> new LockedMemory(limit));
         return environment;

@@ -122,19 +122,13 @@ public record Placement(
         return cores;
     }
 
-    /** On Linux this asks no name server, as the JDK would. */
+    /** The JDK would ask a name server, which may not answer. Windows has the name in a variable. */
     public static String thisHostName() {
-        try {
-            String name = Platform.RUNS_UCX
-                    ? read("/proc/sys/kernel/hostname")
-                    : InetAddress.getLocalHost().getHostName();
-            return name.isEmpty() ? "localhost" : name;
-        } catch (UnknownHostException e) {
-            return "localhost";
-        }
+        String name = Platform.RUNS_UCX ? read("/proc/sys/kernel/hostname") : System.getenv().getOrDefault("COMPUTERNAME", "");
+        return name.isEmpty() ? "localhost" : name;
     }
 
-    private static String thisMachine() {
+private static String thisMachine() {
         String boot = read("/proc/sys/kernel/random/boot_id");
         return boot.isEmpty() ? thisHostName() : boot;
     }
