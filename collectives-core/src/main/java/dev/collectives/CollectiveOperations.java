@@ -44,6 +44,8 @@ public interface CollectiveOperations<R> {
 
     R send(TypedBuffer data, int destination, int tag);
 
+    R sendSynchronously(TypedBuffer data, int destination, int tag);
+
     R receive(TypedBuffer data, int source, int tag);
 
     R allReduce(double[] values, ReduceOp op);

@@ -27,4 +27,12 @@ public interface CollectiveRequest {
      * @throws IllegalStateException if this is not a receive, or is not done
      */
     Envelope envelope();
+
+    /**
+     * Withdraws a receive that no message has matched, and returns whether it did. The request is then done, as if it had
+     * received from {@link CollectiveTemplate#NO_RANK}. Any other call goes on.
+     */
+    default boolean cancel() {
+        return false;
+    }
 }

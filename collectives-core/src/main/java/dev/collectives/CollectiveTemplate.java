@@ -1,6 +1,7 @@
 package dev.collectives;
 
 import java.time.Duration;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -100,6 +101,21 @@ public interface CollectiveTemplate {
     /** Receives the oldest message that matches. It may be shorter than the buffer. */
     Envelope receive(TypedBuffer data, int source, int tag);
 
+    /** Works like {@link #send}, but returns only once a receive has matched the message. */
+    void sendSynchronously(TypedBuffer data, int destination, int tag);
+
+    /** Waits for the message that {@link #receive} would take, and leaves it where it is. */
+    Probe probe(int source, int tag);
+
+    /** Works like {@link #probe} without waiting. A message that has been sent is found by one of the next calls. */
+    Optional<Probe> tryProbe(int source, int tag);
+
+    /** Works like {@link #probe}, and keeps the message for the caller, so that no other thread can receive it. */
+    ClaimedMessage claim(int source, int tag);
+
+    /** Works like {@link #claim} without waiting. */
+    Optional<ClaimedMessage> tryClaim(int source, int tag);
+
     /** Sends and receives at once, so that a ring of ranks cannot deadlock. The two buffers may be the same. */
     Envelope sendReceive(TypedBuffer in, int destination, int sendTag, TypedBuffer out, int source, int receiveTag);
 
@@ -153,6 +169,12 @@ public interface CollectiveTemplate {
      * rank. Every member calls it.
      */
     CollectiveGroup split(int color, int key);
+
+    /**
+     * Creates a group of these ranks, in this order. Only they call it, all with the same arguments. The tag is 0 or more.
+     * It tells calls of different threads apart, and does not interfere with messages.
+     */
+    CollectiveGroup subgroup(int[] ranks, int tag);
 
     /** Creates a group of the ranks on this host. Every member calls it. */
     CollectiveGroup splitByHost();

@@ -37,6 +37,11 @@ public sealed class TypedBuffer permits SharedBuffer {
             }
 
             @Override
+            public TypedBuffer newBuffer(DataType type, BufferView view) {
+                return new TypedBuffer(type, view);
+            }
+
+            @Override
             public TypedBuffer newSharedBuffer(DataType type, MemorySegment segment, Allocation allocation) {
                 return new SharedBuffer(type, segment, allocation);
             }

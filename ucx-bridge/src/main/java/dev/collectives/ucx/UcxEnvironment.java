@@ -168,7 +168,7 @@ public final class UcxEnvironment {
             values.put("TLS", transports.withoutRdma());
             rdmaRefusal = Optional.of("RDMA is off, because " + limit.get().shortage() + ". " + LockedMemory.FIX);
         }
-        
+
         if (!transports.mayUseTcp()) {
             unused.add("TCP_(?!CM_).*");
         }

@@ -52,8 +52,7 @@ class RdmaSettingsTest {
         "all,eth0,true,true",
         "tcp,all,true,false"
     })
-    void ucxGetsOnlyTheSettingsThatATransportReads(
-            String transports, String devices, boolean tcp, boolean shared) {
+    void ucxGetsOnlyTheSettingsThatATransportReads(String transports, String devices, boolean tcp, boolean shared) {
         List<Boolean> set = adapted(transports, devices, Long.MAX_VALUE)
                 .apply(() -> List.of("TCP_TX_SEG_SIZE", "MM_FIFO_SIZE").stream()
                         .map(name -> NativeEnvironment.get("UCX_" + name).isPresent())
@@ -80,8 +79,7 @@ class RdmaSettingsTest {
     }
 
     private static UcxEnvironment adapted(String transports, String devices, long limit) {
-        UcxSettings settings = new UcxSettings(
-                null, List.of(transports), List.of(devices), "lo", Map.of());
+        UcxSettings settings = new UcxSettings(null, List.of(transports), List.of(devices), "lo", Map.of());
         UcxEnvironment environment = new UcxEnvironment(settings, Map.of());
         environment.adaptTo(List.of("mlx5_0:1"), () -> new LockedMemory(limit));
         return environment;

@@ -230,6 +230,11 @@ public final class GroupState {
         loop.waiters.await(this, task);
     }
 
+    @GuardedBy("loop.lock")
+    public boolean cancel(Message message) {
+        return matching.cancel(message);
+    }
+
     /** Advances a task as far as it goes now, and leaves the rest to the next thread that makes progress. */
     public void startAsync(Task task) {
         loop.startAsync(this, task);

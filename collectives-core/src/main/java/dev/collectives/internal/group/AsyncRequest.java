@@ -118,6 +118,12 @@ final class AsyncRequest implements CollectiveRequest {
         return message.envelope();
     }
 
+    @Override
+    public boolean cancel() {
+        return task instanceof Message message
+                && group.engine().locked(() -> group.state().cancel(message));
+    }
+
     private static IllegalStateException noEnvelope() {
         return new IllegalStateException("Only a receive that is done has an envelope");
     }

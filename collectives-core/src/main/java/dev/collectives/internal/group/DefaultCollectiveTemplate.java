@@ -1,5 +1,6 @@
 package dev.collectives.internal.group;
 
+import dev.collectives.ClaimedMessage;
 import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveRequest;
 import dev.collectives.CollectiveTemplate;
@@ -10,14 +11,17 @@ import dev.collectives.NeighborGroup;
 import dev.collectives.NeighborOperations;
 import dev.collectives.ObjectCollectives;
 import dev.collectives.PersistentCollective;
+import dev.collectives.Probe;
 import dev.collectives.Received;
 import dev.collectives.ReduceOp;
 import dev.collectives.SharedBuffer;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Collective;
+import dev.collectives.internal.engine.p2p.Message;
 import dev.collectives.internal.memory.Buffers;
 import dev.collectives.internal.view.Overlap;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -163,6 +167,37 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
     }
 
     @Override
+    public void sendSynchronously(TypedBuffer data, int destination, int tag) {
+        specialMessages().sendSynchronously(data, destination, tag);
+    }
+
+    @Override
+    public Probe probe(int source, int tag) {
+        return specialMessages().probe(Message.Form.PROBE, source, tag).probe();
+    }
+
+    @Override
+    public Optional<Probe> tryProbe(int source, int tag) {
+        return specialMessages().tryProbe(Message.Form.PROBE, source, tag).map(Message::probe);
+    }
+
+    @Override
+    public ClaimedMessage claim(int source, int tag) {
+        SpecialMessages messages = specialMessages();
+        return messages.claimed(messages.probe(Message.Form.CLAIM, source, tag));
+    }
+
+    @Override
+    public Optional<ClaimedMessage> tryClaim(int source, int tag) {
+        SpecialMessages messages = specialMessages();
+        return messages.tryProbe(Message.Form.CLAIM, source, tag).map(messages::claimed);
+    }
+
+    final SpecialMessages specialMessages() {
+        return new SpecialMessages(group(), timeoutNanos);
+    }
+
+    @Override
     public Envelope sendReceive(
             TypedBuffer in, int destination, int sendTag, TypedBuffer out, int source, int receiveTag) {
         TypedBuffer sent = ArgumentBinder.notNull(in, "input");
@@ -280,6 +315,15 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
     }
 
     @Override
+    public CollectiveGroup subgroup(int[] ranks, int tag) {
+        return new DefaultCollectiveGroup(
+                groupFactory()
+                        .subgroup(
+                                ArgumentBinder.notNull(ranks, "array of ranks").clone(), tag),
+                timeoutNanos);
+    }
+
+    @Override
     public CollectiveGroup splitByHost() {
         return new DefaultCollectiveGroup(groupFactory().splitByHost(), timeoutNanos);
     }
@@ -300,7 +344,12 @@ public class DefaultCollectiveTemplate implements CollectiveTemplate {
         return new DefaultCollectiveGroup(groupFactory().shrink(), timeoutNanos);
     }
 
-    private GroupFactory groupFactory() {
+    /** Returns a template like this one for a duplicate of its group. */
+    CollectiveGroup likeThis(Group duplicate) {
+        return new DefaultCollectiveGroup(duplicate, timeoutNanos);
+    }
+
+    final GroupFactory groupFactory() {
         return new GroupFactory(group(), timeoutNanos);
     }
 

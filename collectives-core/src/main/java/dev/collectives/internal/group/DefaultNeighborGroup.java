@@ -21,6 +21,11 @@ final class DefaultNeighborGroup extends DefaultCollectiveGroup implements Neigh
     }
 
     @Override
+    NeighborGroup likeThis(Group duplicate) {
+        return new DefaultNeighborGroup(duplicate, timeoutNanos(), grid);
+    }
+
+    @Override
     public int[] sources() {
         return group().neighborhood().sources();
     }

@@ -135,6 +135,11 @@ public final class Group {
         return requireNonNull(neighborhood);
     }
 
+    @Nullable
+    Neighborhood neighborhoodIfAny() {
+        return neighborhood;
+    }
+
     /** Returns a view of this group that chooses from other algorithms. */
     Group withCatalog(AlgorithmCatalog catalog) {
         return new Group(state, settings.with(catalog), neighborhood);

@@ -1,6 +1,7 @@
 package dev.collectives.internal.group;
 
 import dev.collectives.CollectiveMismatchException;
+import dev.collectives.CollectiveRequest;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Neighborhood;
@@ -22,6 +23,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.function.IntToLongFunction;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -60,6 +62,85 @@ public final class GroupFactory {
             throw new IllegalArgumentException("A color is 0 or more, but got " + color);
         }
         return create("split", childName("split " + color), color, key, null, 0);
+    }
+
+    /** The first rank collects the context ids, and sends them to the others. */
+    @SuppressWarnings("GuardedBy") // The checker cannot follow the lock into the lambda of Engine.locked.
+    Group subgroup(int[] ranks, int tag) {
+        Arrays.stream(ranks).forEach(rank -> parent.arguments().checkRank(rank, "rank"));
+        if (tag < 0
+                || Arrays.stream(ranks).distinct().count() < ranks.length
+                || Arrays.stream(ranks).noneMatch(rank -> rank == members.rank())) {
+            throw new IllegalArgumentException(
+                    "A subgroup needs a tag of 0 or more, and distinct ranks that include this one, but got %d and %s"
+                            .formatted(tag, Arrays.toString(ranks)));
+        }
+        Engine engine = parent.engine();
+        GroupChannels channels = engine.locked(() -> engine.transport().newGroupChannels());
+        try {
+            int[] contextIds = exchange(channels.contextId(), ranks, tag % (SpecialMessages.HIDDEN_TAGS / 2));
+            return engine.locked(() ->
+                    parent.newGroup(channels, members.subgroup(childName("subgroup " + tag), ranks, contextIds), null));
+        } catch (RuntimeException | Error e) {
+            engine.runLocked(channels::close);
+            throw e;
+        }
+    }
+
+    private int[] exchange(int contextId, int[] ranks, int tag) {
+        SpecialMessages messages = new SpecialMessages(parent, timeoutNanos);
+        int[] own = {contextId, Arrays.hashCode(ranks)};
+        int[] all = new int[ranks.length];
+        if (ranks[0] != members.rank()) {
+            messages.sendHidden(TypedBuffer.of(own), ranks[0], tag);
+            messages.receiveHidden(TypedBuffer.of(all), ranks[0], tag);
+            return all;
+        }
+        all[0] = contextId;
+        for (int i = 1; i < ranks.length; i++) {
+            int[] theirs = new int[own.length];
+            messages.receiveHidden(TypedBuffer.of(theirs), ranks[i], tag);
+            if (theirs[1] != own[1]) {
+                throw parent.abortAndAgree(
+                        new IllegalArgumentException("Rank %d has called subgroup with other ranks than %s"
+                                .formatted(ranks[i], Arrays.toString(ranks))));
+            }
+            all[i] = theirs[0];
+        }
+        for (int i = 1; i < ranks.length; i++) {
+            messages.sendHidden(TypedBuffer.of(all), ranks[i], tag);
+        }
+        return all;
+    }
+
+    /** A duplicate, with the same edges, that {@code finish} creates once the exchange is done. */
+    record PendingDuplicate(CollectiveRequest exchange, Supplier<Group> finish) {}
+
+    @SuppressWarnings("GuardedBy") // The checker cannot follow the lock into the lambda of Engine.locked.
+    PendingDuplicate startDuplicate() {
+        Engine engine = parent.engine();
+        GroupChannels channels = engine.locked(() -> engine.transport().newGroupChannels());
+        int[] contextIds = new int[members.size()];
+        int[] ranks = IntStream.range(0, members.size()).toArray();
+        try {
+            CollectiveRequest exchange = new AsyncOperations(() -> parent, timeoutNanos)
+                    .allGather(TypedBuffer.of(new int[] {channels.contextId()}), TypedBuffer.of(contextIds));
+            return new PendingDuplicate(exchange, () -> {
+                try {
+                    exchange.await();
+                } catch (RuntimeException | Error e) {
+                    engine.runLocked(channels::close);
+                    throw e;
+                }
+                return engine.locked(() -> parent.newGroup(
+                        channels,
+                        members.subgroup(childName("duplicate"), ranks, contextIds),
+                        parent.neighborhoodIfAny()));
+            });
+        } catch (RuntimeException | Error e) {
+            engine.runLocked(channels::close);
+            throw e;
+        }
     }
 
     Group splitByHost() {

@@ -7,6 +7,7 @@ import dev.collectives.TypedBuffer;
 import dev.collectives.internal.algorithm.Collective;
 import dev.collectives.internal.engine.Task;
 import dev.collectives.internal.engine.exec.CallArgs;
+import dev.collectives.internal.engine.p2p.Message;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -148,6 +149,11 @@ abstract class NonBlockingOperations<R> implements NeighborOperations<R> {
     @Override
     public R send(TypedBuffer data, int destination, int tag) {
         return prepared(group -> group.prepare(true, data, destination, tag));
+    }
+
+    @Override
+    public R sendSynchronously(TypedBuffer data, int destination, int tag) {
+        return prepared(group -> group.prepare(true, data, destination, tag).as(Message.Form.SYNCHRONOUS));
     }
 
     @Override

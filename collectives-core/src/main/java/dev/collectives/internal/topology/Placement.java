@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.collectives.ucx.Platform;
 import java.io.IOException;
 import java.net.InetAddress;
-import java.net.UnknownHostException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.BitSet;
@@ -124,11 +123,13 @@ public record Placement(
 
     /** The JDK would ask a name server, which may not answer. Windows has the name in a variable. */
     public static String thisHostName() {
-        String name = Platform.RUNS_UCX ? read("/proc/sys/kernel/hostname") : System.getenv().getOrDefault("COMPUTERNAME", "");
+        String name = Platform.RUNS_UCX
+                ? read("/proc/sys/kernel/hostname")
+                : System.getenv().getOrDefault("COMPUTERNAME", "");
         return name.isEmpty() ? "localhost" : name;
     }
 
-private static String thisMachine() {
+    private static String thisMachine() {
         String boot = read("/proc/sys/kernel/random/boot_id");
         return boot.isEmpty() ? thisHostName() : boot;
     }

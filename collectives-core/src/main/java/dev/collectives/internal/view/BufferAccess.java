@@ -39,6 +39,8 @@ public abstract class BufferAccess<B, T> {
 
     public abstract long hash(T type);
 
+    public abstract B newBuffer(T type, BufferView view);
+
     /** Returns a {@code SharedBuffer} over memory that the library has allocated. */
     public abstract B newSharedBuffer(T type, MemorySegment segment, Allocation allocation);
 }

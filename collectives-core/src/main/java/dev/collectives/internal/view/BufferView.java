@@ -4,7 +4,7 @@ import java.util.List;
 import java.util.function.Predicate;
 
 /** A sequence of bytes that lies in one or more runs, which are contiguous pieces of memory. Views are immutable. */
-public sealed interface BufferView permits ContiguousView, StridedView, CompositeView {
+public sealed interface BufferView permits ContiguousView, StridedView, IndexedView, CompositeView {
 
     long bytes();
 

@@ -21,6 +21,10 @@ import org.jspecify.annotations.Nullable;
  * operation needs that, so a sender that runs ahead is held back by its channel, and its messages are not stored.
  */
 public final class MatchingEngine {
+    // Other ranks get a failure only as text, so the MPI facade finds its error class by these.
+    public static final String DOES_NOT_FIT = "a message does not fit its receive";
+    public static final String ANOTHER_TYPE = "of another type";
+
     /** A stalled rank reads unexpected messages from any peer, up to this size. */
     private static final long UNEXPECTED_BYTES_WHILE_STALLED = 16 << 20;
 
@@ -46,6 +50,9 @@ public final class MatchingEngine {
     private final PostedReceives postedReceives;
 
     private final UnexpectedQueue unexpected = new UnexpectedQueue();
+    /** A probe takes no part in matching. It waits until its message is among the unexpected ones. */
+    private final PostedReceives probes;
+
     private final List<UnexpectedMessage> matchedUnexpected = new ArrayList<>();
 
     private long postedCount;
@@ -59,6 +66,7 @@ public final class MatchingEngine {
         this.channels = channels;
         this.watchdog = watchdog;
         postedReceives = new PostedReceives(members.size());
+        probes = new PostedReceives(members.size());
     }
 
     public boolean isInUse() {
@@ -105,8 +113,7 @@ public final class MatchingEngine {
         pending.add(message);
         message.posted();
         if (message.peer() == CollectiveTemplate.NO_RANK) {
-            message.matched(CollectiveTemplate.NO_RANK, CollectiveTemplate.ANY_TAG, 0);
-            finish(message);
+            finishEmpty(message);
             return;
         }
         if (watchdog.isHalted()) {
@@ -114,12 +121,42 @@ public final class MatchingEngine {
         }
         if (message.isSend()) {
             streamOf(message.peer()).send(message);
-        } else if (!matchUnexpected(message)) {
+        } else if (!(message.isProbe() ? answer(message) : matchUnexpected(message))) {
             if (message.peer() >= 0) {
                 streamOf(message.peer());
             }
-            postedReceives.add(message);
+            queueOf(message).add(message);
         }
+    }
+
+    /** Ends a receive or a probe that no message has matched, and returns whether it was one. */
+    public boolean cancel(Message message) {
+        boolean cancels = !message.isDone() && message.awaitsMatch && !watchdog.isHalted();
+        if (cancels) {
+            queueOf(message).remove(message);
+            finishEmpty(message);
+        }
+        return cancels;
+    }
+
+    private PostedReceives queueOf(Message message) {
+        return message.isProbe() ? probes : postedReceives;
+    }
+
+    private void finishEmpty(Message message) {
+        message.matched(CollectiveTemplate.NO_RANK, CollectiveTemplate.ANY_TAG, 0);
+        finish(message);
+    }
+
+    private boolean answer(Message probe) {
+        boolean claims = probe.form() == Message.Form.CLAIM;
+        UnexpectedMessage found = claims ? unexpected.take(probe) : unexpected.peek(probe);
+        if (found != null) {
+            probe.claimed = claims ? found : null;
+            probe.matched(found.from.peer, found.header.tag(), found.header.bytes());
+            finish(probe);
+        }
+        return found != null;
     }
 
     /**
@@ -129,7 +166,11 @@ public final class MatchingEngine {
     public boolean finishAtOnce(Message message, boolean mayPoll) {
         message.reset();
         // A rank that is alone has no other thread to run the receive for a send to itself.
-        if (message.peer() < 0 || message.peer() == members.rank() || watchdog.isHalted() || message.isOnDevice()) {
+        if (message.peer() < 0
+                || message.peer() == members.rank()
+                || watchdog.isHalted()
+                || message.isOnDevice()
+                || message.form() != Message.Form.PLAIN) {
             return false;
         }
         PeerStream stream = streamOf(message.peer());
@@ -152,6 +193,7 @@ public final class MatchingEngine {
             progressed |= stream.write();
             if (stream.expectsMore()
                     || postedReceives.awaits(stream.peer)
+                    || probes.awaits(stream.peer)
                     || (stream.isWriting() && unexpected.bytes() < UNEXPECTED_BYTES_WHILE_SENDING)
                     || (draining && unexpected.bytes() < UNEXPECTED_BYTES_WHILE_STALLED)) {
                 progressed |= read(stream);
@@ -211,6 +253,7 @@ public final class MatchingEngine {
             pending.removeLast().end(groupFailure);
         }
         postedReceives.clear();
+        probes.clear();
         unexpected.clear();
         matchedUnexpected.clear();
     }
@@ -232,11 +275,16 @@ public final class MatchingEngine {
     }
 
     UnexpectedMessage addUnexpected(PeerStream from, MessageHeader header) {
-        return unexpected.add(from, header);
+        UnexpectedMessage message = unexpected.add(from, header);
+        for (boolean isFree = true; isFree; ) {
+            Message probe = probes.take(from.peer, header.tag());
+            isFree = probe != null && answer(probe) && probe.form() == Message.Form.PROBE;
+        }
+        return message;
     }
 
     private boolean matchUnexpected(Message receive) {
-        UnexpectedMessage message = unexpected.take(receive);
+        UnexpectedMessage message = receive.form() == Message.Form.CLAIMED ? receive.claimed : unexpected.take(receive);
         if (message != null && accept(receive, message.from.peer, message.header)) {
             if (message.header.kind() == MessageHeader.RTS) {
                 message.from.sendCts(receive, message.header.id());
@@ -272,17 +320,19 @@ public final class MatchingEngine {
         String sent = "send(%d %s, to %d, tag %d)"
                 .formatted(
                         header.bytes() / header.elementBytes(),
-                        header.typeHash() == receive.typeHash()
-                                ? receive.type()
-                                : "of another type, " + header.elementBytes() + " bytes each",
+                        header.hasTypeOf(receive)
+                                ? header.typeHash() == receive.typeHash()
+                                        ? receive.type()
+                                        : "of " + header.elementBytes() + " bytes each"
+                                : ANOTHER_TYPE + ", " + header.elementBytes() + " bytes each",
                         members.rank(),
                         header.tag());
         watchdog.fail(
                 GroupFailure.Kind.MISMATCH,
                 Stream.of(source, members.rank()).distinct().sorted().toList(),
                 "at " + receive,
-                "a message does not fit its receive\n  " + sent + " by " + members.describe(source) + "\n  " + receive
-                        + " by " + members.describe(members.rank()),
+                DOES_NOT_FIT + "\n  " + sent + " by " + members.describe(source) + "\n  " + receive + " by "
+                        + members.describe(members.rank()),
                 null);
         return false;
     }

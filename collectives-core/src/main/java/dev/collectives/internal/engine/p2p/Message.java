@@ -1,7 +1,9 @@
 package dev.collectives.internal.engine.p2p;
 
+import dev.collectives.CollectiveTemplate;
 import dev.collectives.DataType;
 import dev.collectives.Envelope;
+import dev.collectives.Probe;
 import dev.collectives.internal.engine.GroupFailure;
 import dev.collectives.internal.engine.Task;
 import dev.collectives.internal.memory.BoundMemory;
@@ -11,7 +13,27 @@ import org.jspecify.annotations.Nullable;
 
 /** One point-to-point send or receive on this rank. It can be posted again once it is done. */
 public final class Message extends Task {
+    /** How a message differs from a plain send or receive. */
+    public enum Form {
+        PLAIN,
+        /** A send that takes the rendezvous at any length, and so ends only after its match. */
+        SYNCHRONOUS,
+        /** A receive that only describes the message that it would match. */
+        PROBE,
+        /** A probe that also takes the message out of the queue, for a later receive of the form {@link #CLAIMED}. */
+        CLAIM,
+        CLAIMED
+    }
+
     private final BoundMemory memory = new BoundMemory();
+    private Form form = Form.PLAIN;
+
+    /** What a claim has taken, or what a receive of a claimed message is to take. */
+    UnexpectedQueue.@Nullable UnexpectedMessage claimed;
+
+    /** Whether this is among the posted receives. */
+    boolean awaitsMatch;
+
     private DataType type = DataType.INT8;
     private boolean isSend;
     private int wantedPeer;
@@ -47,6 +69,40 @@ public final class Message extends Task {
         wantedPeer = peer;
         wantedTag = tag;
         owner = confined ? Thread.currentThread() : null;
+        if (form != Form.PLAIN) {
+            form = Form.PLAIN;
+            claimed = null;
+        }
+    }
+
+    /** Changes a message that has just been described. */
+    public Message as(Form other) {
+        form = other;
+        return this;
+    }
+
+    /** Makes a receive that has just been described take what a claim has found. */
+    public Message taking(Message claim) {
+        claimed = claim.claimed;
+        return as(claimed == null ? Form.PLAIN : Form.CLAIMED);
+    }
+
+    /** Moves the tag below 0, where no message of the user's has one and where no wildcard matches. */
+    public Message hidden() {
+        wantedTag += Integer.MIN_VALUE;
+        return this;
+    }
+
+    Form form() {
+        return form;
+    }
+
+    boolean isProbe() {
+        return form == Form.PROBE || form == Form.CLAIM;
+    }
+
+    public Probe probe() {
+        return new Probe(peer, tag, length);
     }
 
     public boolean isSend() {
@@ -132,12 +188,18 @@ public final class Message extends Task {
 
     @Override
     public String toString() {
-        return "%s(%d %s, %s, %s)"
-                .formatted(
-                        isSend ? "send" : "receive",
-                        memory.bytes() / type.byteSize(),
-                        type,
-                        isSend ? "to " + wantedPeer : wantedPeer < 0 ? "from any" : "from " + wantedPeer,
-                        wantedTag < 0 ? "any tag" : "tag " + wantedTag);
+        String from = wantedPeer < 0 ? "from any" : "from " + wantedPeer;
+        String withTag = wantedTag == CollectiveTemplate.ANY_TAG
+                ? "any tag"
+                : wantedTag < 0 ? "for the library" : "tag " + wantedTag;
+        return isProbe()
+                ? "probe(%s, %s)".formatted(from, withTag)
+                : "%s(%d %s, %s, %s)"
+                        .formatted(
+                                isSend ? "send" : "receive",
+                                memory.bytes() / type.byteSize(),
+                                type,
+                                isSend ? "to " + wantedPeer : from,
+                                withTag);
     }
 }

@@ -1,5 +1,6 @@
 package dev.collectives.internal.engine.p2p;
 
+import dev.collectives.internal.memory.Buffers;
 import dev.collectives.internal.view.AddressSpace;
 import dev.collectives.internal.wire.WireException;
 
@@ -28,6 +29,8 @@ final class MessageHeader {
     static final int INLINE_OFFSET = 2 * Long.BYTES;
     static final int INLINE_BYTES = BYTES - INLINE_OFFSET;
     static final int EAGER_BYTES = 64 << 10;
+
+    private static final long UNTYPED_HASH = Buffers.hash(Buffers.UNTYPED);
 
     private int kind;
     private int tag;
@@ -87,7 +90,15 @@ final class MessageHeader {
 
     /** Returns whether the message has a receive's type, and is not too long for it. An empty one has no type. */
     boolean fits(Message receive) {
-        return bytes == 0 || (typeHash == receive.typeHash() && bytes <= receive.bytes());
+        return bytes == 0 || (hasTypeOf(receive) && bytes <= receive.bytes());
+    }
+
+    /** Untyped bytes come in fragments of whole cache lines, which must not split the receive's elements. */
+    boolean hasTypeOf(Message receive) {
+        long size = receive.type().byteSize();
+        return typeHash == receive.typeHash()
+                || receive.typeHash() == UNTYPED_HASH
+                || (typeHash == UNTYPED_HASH && bytes % size == 0 && 64 % size == 0);
     }
 
     MessageHeader copy() {

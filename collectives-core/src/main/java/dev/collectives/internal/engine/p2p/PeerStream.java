@@ -102,7 +102,8 @@ final class PeerStream {
                 || !MessageHeader.isInline(cell)
                 || !incoming.tryRead(cell)
                 || !incoming.fits(receive)
-                || (receive.tag() != incoming.tag() && receive.tag() != CollectiveTemplate.ANY_TAG)) {
+                || (receive.tag() != incoming.tag()
+                        && (receive.tag() != CollectiveTemplate.ANY_TAG || incoming.tag() < 0))) {
             return false;
         }
         if (incoming.bytes() > 0) {
@@ -205,6 +206,9 @@ final class PeerStream {
     }
 
     private int kindOfSend(Message message) {
+        if (message.form() == Message.Form.SYNCHRONOUS) {
+            return MessageHeader.RTS;
+        }
         return isInline(message)
                 ? MessageHeader.INLINE
                 : message.bytes() <= MessageHeader.EAGER_BYTES ? MessageHeader.EAGER : MessageHeader.RTS;

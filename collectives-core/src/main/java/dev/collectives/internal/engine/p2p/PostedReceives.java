@@ -20,6 +20,7 @@ final class PostedReceives {
             countBySource = new int[ranks];
         }
         queues.add(KeyedQueues.key(receive.peer(), receive.tag()), receive.node);
+        receive.awaitsMatch = true;
         count(receive, 1);
     }
 
@@ -41,10 +42,15 @@ final class PostedReceives {
             oldest = older(oldest, oldestFrom(CollectiveTemplate.ANY_SOURCE, tag));
         }
         if (oldest != null) {
-            queues.remove(oldest.node);
-            count(oldest, -1);
+            remove(oldest);
         }
         return oldest;
+    }
+
+    void remove(Message receive) {
+        queues.remove(receive.node);
+        receive.awaitsMatch = false;
+        count(receive, -1);
     }
 
     void clear() {
@@ -53,7 +59,7 @@ final class PostedReceives {
 
     private @Nullable Message oldestFrom(int source, int tag) {
         Message exact = queues.first(KeyedQueues.key(source, tag));
-        return withAnyTag == 0
+        return withAnyTag == 0 || tag < 0
                 ? exact
                 : older(exact, queues.first(KeyedQueues.key(source, CollectiveTemplate.ANY_TAG)));
     }

@@ -51,9 +51,11 @@ final class UnexpectedQueue {
     UnexpectedMessage add(PeerStream from, MessageHeader header) {
         UnexpectedMessage message = new UnexpectedMessage(from, header.copy());
         enqueue(message, from.peer, header.tag());
-        enqueue(message, from.peer, CollectiveTemplate.ANY_TAG);
         enqueue(message, CollectiveTemplate.ANY_SOURCE, header.tag());
-        enqueue(message, CollectiveTemplate.ANY_SOURCE, CollectiveTemplate.ANY_TAG);
+        if (header.tag() >= 0) {
+            enqueue(message, from.peer, CollectiveTemplate.ANY_TAG);
+            enqueue(message, CollectiveTemplate.ANY_SOURCE, CollectiveTemplate.ANY_TAG);
+        }
         bytes += message.payload.bytes() + OVERHEAD_BYTES;
         if (bytes > MAX_BYTES) {
             throw new IllegalStateException((MAX_BYTES >> 20) + " MiB of messages have come that no receive matches");
@@ -64,12 +66,17 @@ final class UnexpectedQueue {
     /** Removes and returns the oldest message that the receive matches, or returns null. */
     @Nullable
     UnexpectedMessage take(Message receive) {
-        UnexpectedMessage oldest = queues.first(KeyedQueues.key(receive.peer(), receive.tag()));
+        UnexpectedMessage oldest = peek(receive);
         if (oldest != null) {
             oldest.nodes.forEach(queues::remove);
             bytes -= oldest.payload.bytes() + OVERHEAD_BYTES;
         }
         return oldest;
+    }
+
+    @Nullable
+    UnexpectedMessage peek(Message receive) {
+        return queues.first(KeyedQueues.key(receive.peer(), receive.tag()));
     }
 
     void clear() {
