@@ -92,6 +92,10 @@ final class LivenessRules {
             List.of(
                     new Exemption(
                             "HostLookup", NAME_LOOKUP, "It looks up on another thread, and waits with a deadline"),
+                    new Exemption(
+                            "SerialQueue",
+                            call(Future.class, "join\\(\\)"),
+                            "A file access may use its buffer until the system returns, and its collective calls have deadlines"),
                     new Exemption("Waiters", LOCK, "A call cannot return while an operator may still use its buffers"),
                     new Exemption(
                             "Engine",

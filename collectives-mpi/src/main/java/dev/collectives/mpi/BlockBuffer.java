@@ -3,6 +3,7 @@ package dev.collectives.mpi;
 import dev.collectives.Layout;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.memory.Buffers;
+import dev.collectives.internal.view.CompositeView;
 import dev.collectives.internal.view.Overlap;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -14,10 +15,9 @@ import java.util.stream.IntStream;
 /** A buffer with the layout of its blocks. */
 record BlockBuffer(TypedBuffer buffer, Layout layout) {
     /**
-     * Joins blocks end to end without copying them. Equal blocks are included once, because a buffer may not repeat
-     * memory.
+     * Joins blocks end to end without copying them. Equal blocks are included once, so that a call that writes them sees that they overlap.
      */
-    static <B> BlockBuffer concat(List<B> blocks, Function<B, TypedBuffer> memory) {
+    static <B> BlockBuffer concat(List<B> blocks, Function<B, TypedBuffer> memory, boolean written) {
         List<TypedBuffer> parts = new ArrayList<>();
         Map<B, Long> placed = new HashMap<>();
         long[] counts = new long[blocks.size()];
@@ -32,7 +32,12 @@ record BlockBuffer(TypedBuffer buffer, Layout layout) {
                 end += part.count();
             }
         }
-        return new BlockBuffer(TypedBuffer.concat(parts.toArray(TypedBuffer[]::new)), Layout.of(counts, offsets));
+        TypedBuffer joined = written
+                ? TypedBuffer.concat(parts.toArray(TypedBuffer[]::new))
+                : Buffers.of(
+                        parts.getFirst().type(),
+                        CompositeView.of(parts.stream().map(Buffers::view).toList()));
+        return new BlockBuffer(joined, Layout.of(counts, offsets));
     }
 
     /**
@@ -48,6 +53,7 @@ record BlockBuffer(TypedBuffer buffer, Layout layout) {
                 IntStream.range(0, layout.size())
                         .mapToObj(i -> new Block(layout.count(i) == 0 ? 0 : layout.offset(i), layout.count(i)))
                         .toList(),
-                block -> buffer.slice(block.offset, block.count));
+                block -> buffer.slice(block.offset, block.count),
+                true);
     }
 }

@@ -2,7 +2,6 @@ package dev.collectives.mpi;
 
 import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveTemplate;
-import dev.collectives.NeighborGroup;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -14,7 +13,7 @@ public final class CartComm extends Intracomm {
     private final int[] dims;
     private final boolean[] periods;
 
-    private CartComm(@Nullable NeighborGroup grid, int[] dims, boolean[] periods) {
+    private CartComm(@Nullable CollectiveTemplate grid, int[] dims, boolean[] periods) {
         super(grid);
         this.dims = dims.clone();
         this.periods = periods.clone();
@@ -33,14 +32,34 @@ public final class CartComm extends Intracomm {
                 ? null
                 : factors((int) (ranks / given), open.length, ranks);
         if (lengths == null) {
-            throw new MPIException(ranks + " ranks do not fill a grid of " + Arrays.toString(dims));
+            throw new MPIException(MPI.ERR_DIMS, ranks + " ranks do not fill a grid of " + Arrays.toString(dims), null);
         }
         IntStream.range(0, open.length).forEach(i -> dims[open[i]] = lengths.get(i));
     }
 
     @Override
     public CartComm dup() throws MPIException {
-        return MPIException.wrap(() -> on(group(), dims, periods));
+        return (CartComm) super.dup();
+    }
+
+    @Override
+    public CartComm dupWithInfo(Info hints) throws MPIException {
+        return (CartComm) super.dupWithInfo(hints);
+    }
+
+    @Override
+    public CartComm iDup() throws MPIException {
+        return (CartComm) super.iDup();
+    }
+
+    @Override
+    public CartComm clone() {
+        return (CartComm) super.clone();
+    }
+
+    /** Returns the rank that this process would have in such a grid, or {@link MPI#UNDEFINED}. */
+    public int map(int[] otherDims, boolean[] otherPeriods) throws MPIException {
+        return checked(() -> rankAmongFirst(cells(otherDims)));
     }
 
     public CartParms getTopo() throws MPIException {
@@ -48,21 +67,24 @@ public final class CartComm extends Intracomm {
     }
 
     public int getRank(int[] coordinates) throws MPIException {
-        return MPIException.wrap(() -> grid().rankAt(coordinates));
+        return checked(() -> grid().rankAt(coordinates));
     }
 
     public int[] getCoords(int rank) throws MPIException {
-        return MPIException.wrap(() -> grid().coordinates(rank));
+        return checked(() -> grid().coordinates(Failure.requireRank(rank, size(), MPI.ERR_RANK, "rank")));
     }
 
     public ShiftParms shift(int direction, int distance) throws MPIException {
-        return MPIException.wrap(() -> new ShiftParms(rankAway(direction, -distance), rankAway(direction, distance)));
+        return checked(() -> new ShiftParms(rankAway(direction, -distance), rankAway(direction, distance)));
     }
 
     /** Returns the subgrid that contains this rank and has only the kept dimensions. */
     public CartComm sub(boolean[] kept) throws MPIException {
         if (kept.length != dims.length) {
-            throw new MPIException("The grid has " + dims.length + " dimensions, but got " + Arrays.toString(kept));
+            throw errhandler()
+                    .handle(new Failure(
+                            MPI.ERR_DIMS,
+                            "The grid has " + dims.length + " dimensions, but got " + Arrays.toString(kept)));
         }
         int[] remaining = IntStream.range(0, dims.length).filter(i -> kept[i]).toArray();
         int[] corner = getCoords(getRank());
@@ -71,11 +93,33 @@ public final class CartComm extends Intracomm {
             corner[remaining[i]] = 0;
             keptPeriods[i] = periods[remaining[i]];
         }
-        return MPIException.wrap(() -> {
+        return checked(() -> {
             try (CollectiveGroup part = group().split(grid().rankAt(corner), 0)) {
-                return on(part, IntStream.of(remaining).map(i -> dims[i]).toArray(), keptPeriods);
+                return child(on(part, IntStream.of(remaining).map(i -> dims[i]).toArray(), keptPeriods));
             }
         });
+    }
+
+    static long cells(int[] dims) {
+        if (IntStream.of(dims).anyMatch(length -> length < 1)) {
+            throw new Failure(MPI.ERR_DIMS, "Each dimension has 1 or more ranks, but got " + Arrays.toString(dims));
+        }
+        return IntStream.of(dims).asLongStream().reduce(1, Math::multiplyExact);
+    }
+
+    @Override
+    int topology() {
+        return MPI.CART;
+    }
+
+    @Override
+    CollectiveTemplate duplicateGroup() {
+        return group().cartesian(dims, periods);
+    }
+
+    @Override
+    Comm like(@Nullable CollectiveTemplate grid) {
+        return new CartComm(grid, dims, periods);
     }
 
     private int rankAway(int direction, int distance) {

@@ -1,91 +1,165 @@
 package dev.collectives.mpi;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.collectives.DataType;
 import dev.collectives.Layout;
 import dev.collectives.TypedBuffer;
-import java.lang.foreign.MemorySegment;
+import dev.collectives.internal.memory.Buffers;
+import java.util.function.IntFunction;
+import java.util.function.UnaryOperator;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
-/** The type of a buffer's items: a basic one, or blocks of another at equal distances. */
-public final class Datatype {
-    private static final String FREED = "This datatype has been freed";
+/**
+ * The type of a buffer's items. Sizes, bounds and extents are returned in values of the primitive type that it is made of,
+ * which is {@code byte} for a struct or a pair.
+ */
+public final class Datatype implements Freeable, Cloneable {
+    private static final Attributes.Keyvals KEYVALS = new Attributes.Keyvals();
 
-    private final DataType element;
-    private final Class<?> primitive;
-    private final @Nullable Datatype inner;
-    private final int blocks;
-    private final int blockLength;
-    private final int stride;
-
-    /** The number of elements in one item. The extent also counts the gaps between them. */
-    private final long size;
-
-    private final long extent;
+    private final Typemap map;
+    private final Base base;
+    private final RecentViews views;
+    private final Attributes attributes = new Attributes(KEYVALS);
     private String name;
-    private boolean freed;
+    private State state;
 
-    Datatype(String name, DataType element, Class<?> primitive) {
-        this.name = name;
-        this.element = element;
-        this.primitive = primitive;
-        inner = null;
-        size = extent = blocks = blockLength = stride = 1;
+    /**
+     * What a derived type takes over from the type that it is made of.
+     *
+     * @param pairValue the type of the value, if the items are pairs of a value and an index
+     */
+    private record Base(
+            Class<?> primitive, int valueBytes, @Nullable DataType pairValue) {
+        static final Base BYTES = new Base(byte.class, 1, null);
     }
 
-    private Datatype(Datatype inner, int blocks, int blockLength, int stride) {
-        name = "";
-        element = inner.element;
-        primitive = inner.primitive;
-        this.inner = inner;
-        this.blocks = blocks;
-        this.blockLength = blockLength;
-        this.stride = stride;
-        size = (long) blocks * blockLength * inner.size;
-        extent = size == 0 ? 0 : ((blocks - 1L) * stride + blockLength) * inner.extent;
+    private enum State {
+        PREDEFINED,
+        /** A contiguous type or a vector of such types needs no commit, because released programs may rely on that. */
+        SIMPLE,
+        UNCOMMITTED,
+        COMMITTED,
+        FREED
+    }
+
+    private Datatype(String name, Typemap map, Base base, State state) {
+        this.name = name;
+        this.map = map;
+        this.base = base;
+        this.state = state;
+        views = new RecentViews(map);
+    }
+
+    static Datatype basic(String name, DataType element, Class<?> primitive, int valueBytes) {
+        return new Datatype(
+                name, Typemap.basic(element, valueBytes), new Base(primitive, valueBytes, null), State.PREDEFINED);
+    }
+
+    /** Returns the type of a C struct of a value and an {@code int}. */
+    static Datatype pair(String name, Datatype value, Datatype index) {
+        Typemap map = new Typemap.Builder(Buffers.UNTYPED)
+                .add(value.map, 0, 1)
+                .add(index.map, Math.max(value.map.size(), index.map.size()), 1)
+                .build();
+        return new Datatype(name, map, new Base(byte.class, 1, value.element()), State.PREDEFINED);
+    }
+
+    static Datatype none() {
+        return new Datatype("MPI_DATATYPE_NULL", new Typemap.Builder(Buffers.UNTYPED).build(), Base.BYTES, State.FREED);
     }
 
     public static Datatype createContiguous(int count, Datatype old) throws MPIException {
-        return createVector(1, count, count, old);
+        return old.derive(old.isSimple(), inner -> inner.repeated(count, inner.extent()));
     }
 
-    /** Creates a strided type. Its blocks may neither overlap nor run backwards. */
+    /** The stride is in extents of the old type. */
     public static Datatype createVector(int count, int blockLength, int stride, Datatype old) throws MPIException {
-        if (count < 0 || blockLength < 0 || (count > 1 && stride < blockLength)) {
-            throw new MPIException("A vector needs count >= 0 and 0 <= blockLength <= stride, but got (%d, %d, %d)"
-                    .formatted(count, blockLength, stride));
-        }
-        return new Datatype(old, count, blockLength, Math.max(stride, blockLength));
+        return old.derive(
+                old.isSimple() && (count <= 1 || stride >= blockLength),
+                inner -> inner.repeated(blockLength, inner.extent())
+                        .repeated(count, Math.multiplyExact(inner.extent(), stride)));
     }
 
-    /** Only checks that the type has not been freed. A type can be used as soon as it is created. */
+    /** The stride is in bytes. */
+    public static Datatype createHVector(int count, int blockLength, int stride, Datatype old) throws MPIException {
+        return old.derive(
+                false, inner -> inner.repeated(blockLength, inner.extent()).repeated(count, stride));
+    }
+
+    /** The displacements are in extents of the old type. */
+    public static Datatype createIndexed(int[] blockLengths, int[] displacements, Datatype old) throws MPIException {
+        return old.derive(
+                false, inner -> blocks(blockLengths, displacements, inner.extent(), inner.element(), _ -> inner));
+    }
+
+    /** The displacements are in bytes. */
+    public static Datatype createHIndexed(int[] blockLengths, int[] displacements, Datatype old) throws MPIException {
+        return old.derive(false, inner -> blocks(blockLengths, displacements, 1, inner.element(), _ -> inner));
+    }
+
+    /** The displacements are in bytes. */
+    public static Datatype createStruct(int[] blockLengths, int[] displacements, Datatype[] types) throws MPIException {
+        return MPIException.wrap(() -> new Datatype(
+                "",
+                blocks(blockLengths, displacements, 1, Buffers.UNTYPED, block -> types[block].map()),
+                Base.BYTES,
+                State.UNCOMMITTED));
+    }
+
+    /** The lower bound and the extent are in bytes, as in Open MPI. */
+    public static Datatype createResized(Datatype old, int lowerBound, int extent) throws MPIException {
+        return old.derive(false, inner -> inner.resized(lowerBound, extent));
+    }
+
     public void commit() throws MPIException {
-        if (freed) {
-            throw new MPIException(FREED);
+        MPIException.wrap(this::map);
+        if (state == State.UNCOMMITTED) {
+            state = State.COMMITTED;
         }
     }
 
+    /** Calls that have started and types that are made of this one stay valid. */
+    @Override
     public void free() throws MPIException {
-        if (inner == null) {
-            throw new MPIException(name + " cannot be freed");
+        if (state == State.PREDEFINED) {
+            throw new MPIException(MPI.ERR_TYPE, name + " cannot be freed", null);
         }
-        freed = true;
+        state = State.FREED;
     }
 
     public boolean isNull() {
-        return freed;
+        return state == State.FREED;
     }
 
-    /** Returns the size in values of the primitive type, which is also the unit of {@link #getExtent}. */
+    public Datatype dup() throws MPIException {
+        return MPIException.wrap(this::clone);
+    }
+
+    @Override
+    public Datatype clone() {
+        Datatype copy = new Datatype("", map(), base, state == State.PREDEFINED ? State.SIMPLE : state);
+        copy.attributes.copyFrom(attributes);
+        return copy;
+    }
+
     public int getSize() throws MPIException {
-        return Math.toIntExact(size * valuesPerElement());
+        return inValues(map.size());
+    }
+
+    public int getLb() throws MPIException {
+        return inValues(map.lower());
     }
 
     public int getExtent() throws MPIException {
-        return Math.toIntExact(extent * valuesPerElement());
+        return inValues(map.extent());
+    }
+
+    public int getTrueLb() throws MPIException {
+        return inValues(map.runs().low);
+    }
+
+    public int getTrueExtent() throws MPIException {
+        return inValues(map.runs().high - map.runs().low);
     }
 
     public String getName() throws MPIException {
@@ -96,62 +170,115 @@ public final class Datatype {
         this.name = name;
     }
 
+    public static int createKeyval() throws MPIException {
+        return KEYVALS.create();
+    }
+
+    public static void freeKeyval(int keyval) throws MPIException {
+        KEYVALS.free(keyval);
+    }
+
+    public void setAttr(int keyval, Object value) throws MPIException {
+        MPIException.wrap(() -> attributes.set(keyval, value));
+    }
+
+    /** Returns null if the attribute is not set. */
+    public @Nullable Object getAttr(int keyval) throws MPIException {
+        return MPIException.wrap(() -> attributes.get(keyval));
+    }
+
+    public void deleteAttr(int keyval) throws MPIException {
+        MPIException.wrap(() -> attributes.delete(keyval));
+    }
+
     DataType element() {
-        return element;
+        return map.element();
     }
 
     Class<?> primitive() {
-        return primitive;
+        return base.primitive;
     }
 
+    int valueBytes() {
+        return base.valueBytes;
+    }
+
+    @Nullable
+    DataType pairValue() {
+        return base.pairValue;
+    }
+
+    /** Returns the number of the template's elements in one item. */
     long elements() {
-        return size;
+        return map.size() / element().byteSize();
     }
 
-    boolean hasGaps() {
-        return size != extent;
+    TypeSignature signature() {
+        return map.signature();
     }
 
-    /** Returns the elements of the first {@code count} items in the memory. */
-    TypedBuffer items(MemorySegment memory, long count) {
-        if (freed) {
-            throw new IllegalStateException(FREED);
+    /** Returns a type that stays valid if the program frees this one. */
+    Datatype keep() {
+        return state == State.PREDEFINED ? this : clone();
+    }
+
+    /** Throws if this type has been freed. */
+    Typemap map() {
+        if (state == State.FREED) {
+            throw new Failure(MPI.ERR_TYPE, "This datatype is null, or has been freed");
         }
-        long whole = memory.byteSize() - memory.byteSize() % element.byteSize();
-        return elementsOf(TypedBuffer.of(memory.asSlice(0, whole), element), count);
+        return map;
     }
 
-    /** Does not check for {@link #free}, because a derived type stays usable after its inner type is freed. */
-    private TypedBuffer elementsOf(TypedBuffer memory, long count) {
-        if (!hasGaps() || count <= 0) {
-            return count * size == memory.count() ? memory : memory.slice(0, count * size);
+    Typemap committedMap() {
+        if (state == State.UNCOMMITTED) {
+            throw new Failure(MPI.ERR_TYPE, "This datatype has not been committed");
         }
-        return TypedBuffer.concat(LongStream.range(0, count)
-                .mapToObj(item -> item(memory.slice(item * extent, extent)))
-                .toArray(TypedBuffer[]::new));
+        return map();
+    }
+
+    /** Returns the data of the first items in an array or a buffer. */
+    TypedBuffer items(Object buffer, long count, boolean written) {
+        committedMap();
+        return views.of(buffer, count, written);
     }
 
     /** Converts counts and offsets of items to a layout of the buffer that {@link #items} returns. */
     Layout layout(int[] counts, int[] offsets) {
+        IntStream.of(counts).forEach(Failure::requireCount);
         return Layout.of(inElements(counts), inElements(offsets));
     }
 
     private long[] inElements(int[] items) {
-        return IntStream.of(items).mapToLong(count -> count * size).toArray();
+        return IntStream.of(items).mapToLong(count -> count * elements()).toArray();
     }
 
-    private TypedBuffer item(TypedBuffer memory) {
-        Datatype part = requireNonNull(inner);
-        if (!part.hasGaps()) {
-            return memory.strided(blocks, blockLength * part.extent, stride * part.extent);
+    private boolean isSimple() {
+        return state == State.PREDEFINED || state == State.SIMPLE;
+    }
+
+    private Datatype derive(boolean isSimple, UnaryOperator<Typemap> how) throws MPIException {
+        return MPIException.wrap(
+                () -> new Datatype("", how.apply(map()), base, isSimple ? State.SIMPLE : State.UNCOMMITTED));
+    }
+
+    private static Typemap blocks(
+            int[] lengths, int[] displacements, long unit, DataType ifEmpty, IntFunction<Typemap> types) {
+        if (displacements.length < lengths.length) {
+            throw new Failure(
+                    MPI.ERR_ARG,
+                    "%d blocks have only %d displacements".formatted(lengths.length, displacements.length));
         }
-        return TypedBuffer.concat(LongStream.range(0, blocks)
-                .mapToObj(block -> part.elementsOf(
-                        memory.slice(block * stride * part.extent, blockLength * part.extent), blockLength))
-                .toArray(TypedBuffer[]::new));
+        Typemap.Builder all = new Typemap.Builder(ifEmpty);
+        for (int block = 0; block < lengths.length; block++) {
+            all.add(types.apply(block), Math.multiplyExact(unit, displacements[block]), lengths[block]);
+        }
+        return all.build();
     }
 
-    private int valuesPerElement() {
-        return element.equals(DataType.COMPLEX64) || element.equals(DataType.COMPLEX128) ? 2 : 1;
+    /** The standard asks for {@link MPI#UNDEFINED} where the result exceeds an {@code int}. */
+    private int inValues(long bytes) {
+        long values = bytes / base.valueBytes;
+        return values == (int) values ? (int) values : MPI.UNDEFINED;
     }
 }

@@ -1,5 +1,6 @@
 package dev.collectives.mpi;
 
+import dev.collectives.CollectiveRequest;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.TypedBuffer;
 import java.nio.Buffer;
@@ -19,7 +20,7 @@ abstract class ExchangeCalls extends RootedCalls {
         return startBarrier(Mode.ASYNC);
     }
 
-    private Request startBarrier(Mode mode) throws MPIException {
+    Request startBarrier(Mode mode) throws MPIException {
         return start(_ -> calls(mode).barrier());
     }
 
@@ -36,7 +37,7 @@ abstract class ExchangeCalls extends RootedCalls {
         return startAllGather(Mode.ASYNC, send, sendCount, sendType, receive, receiveCount, receiveType);
     }
 
-    private Request startAllGather(
+    Request startAllGather(
             Mode mode,
             Object send,
             int sendCount,
@@ -60,7 +61,7 @@ abstract class ExchangeCalls extends RootedCalls {
         return startAllGather(Mode.ASYNC, buffer, count, type);
     }
 
-    private Request startAllGather(Mode mode, Object buffer, int count, Datatype type) throws MPIException {
+    Request startAllGather(Mode mode, Object buffer, int count, Datatype type) throws MPIException {
         return start(data -> {
             TypedBuffer all = data.out(buffer, (long) size() * count, type);
             return calls(mode).allGather(ownBlock(all), all);
@@ -93,7 +94,7 @@ abstract class ExchangeCalls extends RootedCalls {
                 Mode.ASYNC, send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType);
     }
 
-    private Request startAllGatherv(
+    Request startAllGatherv(
             Mode mode,
             Object send,
             int sendCount,
@@ -120,8 +121,7 @@ abstract class ExchangeCalls extends RootedCalls {
         return startAllGatherv(Mode.ASYNC, buffer, counts, offsets, type);
     }
 
-    private Request startAllGatherv(Mode mode, Object buffer, int[] counts, int[] offsets, Datatype type)
-            throws MPIException {
+    Request startAllGatherv(Mode mode, Object buffer, int[] counts, int[] offsets, Datatype type) throws MPIException {
         return start(data -> {
             BlockBuffer all = data.out(buffer, size(), counts, offsets, type);
             return calls(mode).allGatherV(ownBlock(all), all.buffer(), all.layout());
@@ -141,7 +141,7 @@ abstract class ExchangeCalls extends RootedCalls {
         return startAllToAll(Mode.ASYNC, send, sendCount, sendType, receive, receiveCount, receiveType);
     }
 
-    private Request startAllToAll(
+    Request startAllToAll(
             Mode mode,
             Object send,
             int sendCount,
@@ -201,7 +201,7 @@ abstract class ExchangeCalls extends RootedCalls {
                 receiveType);
     }
 
-    private Request startAllToAllv(
+    Request startAllToAllv(
             Mode mode,
             Object send,
             int[] sendCounts,
@@ -213,14 +213,11 @@ abstract class ExchangeCalls extends RootedCalls {
             Datatype receiveType)
             throws MPIException {
         return start(data -> {
-            BlockBuffer whole = data.in(send, size(), sendCounts, sendOffsets, sendType);
-            BlockBuffer out = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType)
+            BlockBuffer whole = data.in(send, peers(), sendCounts, sendOffsets, sendType);
+            BlockBuffer out = data.out(receive, peers(), receiveCounts, receiveOffsets, receiveType)
                     .disjointFrom(whole.buffer());
             BlockBuffer in = whole.disjointFrom(out.buffer());
-            return calls(mode)
-                    .allToAllV(
-                            in.buffer(), in.layout(),
-                            out.buffer(), out.layout());
+            return exchange(mode, in, out);
         });
     }
 
@@ -270,7 +267,7 @@ abstract class ExchangeCalls extends RootedCalls {
                 receiveTypes);
     }
 
-    private Request startAllToAllw(
+    Request startAllToAllw(
             Mode mode,
             Object send,
             int[] sendCounts,
@@ -282,10 +279,15 @@ abstract class ExchangeCalls extends RootedCalls {
             Datatype[] receiveTypes)
             throws MPIException {
         return start(data -> {
-            BlockBuffer in = MixedTypeBlocks.of(Operands.readable(send), size(), sendCounts, sendOffsets, sendTypes);
-            BlockBuffer out =
-                    MixedTypeBlocks.of(data.writable(receive), size(), receiveCounts, receiveOffsets, receiveTypes);
-            return calls(mode).allToAllV(in.buffer(), in.layout(), out.buffer(), out.layout());
+            BlockBuffer in =
+                    MixedTypeBlocks.of(Operands.readable(send), peers(), sendCounts, sendOffsets, sendTypes, false);
+            BlockBuffer out = MixedTypeBlocks.of(
+                    data.writable(receive), peers(), receiveCounts, receiveOffsets, receiveTypes, true);
+            return exchange(mode, in, out);
         });
+    }
+
+    CollectiveRequest exchange(Mode mode, BlockBuffer in, BlockBuffer out) {
+        return calls(mode).allToAllV(in.buffer(), in.layout(), out.buffer(), out.layout());
     }
 }

@@ -12,18 +12,15 @@ import org.jspecify.annotations.Nullable;
 /** Joins blocks of different types end to end as bytes, without copying them, for {@code allToAllw}. */
 final class MixedTypeBlocks {
     private record Block(int offset, int count, Datatype type) {
-        TypedBuffer in(MemorySegment memory) {
-            if (count != 0 && (offset < 0 || offset > memory.byteSize())) {
-                throw new IllegalArgumentException(
-                        "A block starts at byte %d, but the buffer has %d".formatted(offset, memory.byteSize()));
-            }
-            return type.items(memory.asSlice(count == 0 ? 0 : offset), count).as(DataType.INT8);
+        TypedBuffer in(MemorySegment memory, boolean written) {
+            return type.committedMap().items(memory, offset, count, written).as(DataType.INT8);
         }
     }
 
     private MixedTypeBlocks() {}
 
-    static BlockBuffer of(@Nullable Object buffer, int ranks, int[] counts, int[] byteOffsets, Datatype[] types) {
+    static BlockBuffer of(
+            @Nullable Object buffer, int ranks, int[] counts, int[] byteOffsets, Datatype[] types, boolean written) {
         if (notNull(counts).length < ranks || notNull(byteOffsets).length < ranks || notNull(types).length < ranks) {
             throw new IllegalArgumentException("Each of the " + ranks + " ranks needs a count, an offset and a type");
         }
@@ -36,6 +33,7 @@ final class MixedTypeBlocks {
                         .mapToObj(rank -> new Block(
                                 byteOffsets[rank], counts[rank], counts[rank] == 0 ? MPI.BYTE : notNull(types[rank])))
                         .toList(),
-                block -> block.in(memory));
+                block -> block.in(memory, written),
+                written);
     }
 }

@@ -5,7 +5,7 @@ import dev.collectives.TypedBuffer;
 import java.nio.Buffer;
 import org.jspecify.annotations.Nullable;
 
-/** The calls of a {@link Comm} that follow the edges of its grid. */
+/** The calls of a {@link Comm} that follow the edges of its grid or graph. */
 abstract class NeighborCalls extends ExchangeCalls {
     NeighborCalls(@Nullable CollectiveTemplate group) {
         super(group);
@@ -36,7 +36,7 @@ abstract class NeighborCalls extends ExchangeCalls {
         return start(data -> neighborCalls(mode)
                 .neighborAllGather(
                         data.in(send, sendCount, sendType),
-                        data.out(receive, (long) edges() * receiveCount, receiveType)));
+                        data.out(receive, (long) sources() * receiveCount, receiveType)));
     }
 
     public void neighborAllGatherv(
@@ -78,7 +78,7 @@ abstract class NeighborCalls extends ExchangeCalls {
             throws MPIException {
         return start(data -> {
             TypedBuffer in = data.in(send, sendCount, sendType);
-            BlockBuffer out = data.out(receive, edges(), receiveCounts, receiveOffsets, receiveType)
+            BlockBuffer out = data.out(receive, sources(), receiveCounts, receiveOffsets, receiveType)
                     .disjointFrom(in);
             return neighborCalls(mode).neighborAllGatherV(in, out.buffer(), out.layout());
         });
@@ -108,8 +108,8 @@ abstract class NeighborCalls extends ExchangeCalls {
             throws MPIException {
         return start(data -> neighborCalls(mode)
                 .neighborAllToAll(
-                        data.in(send, (long) edges() * sendCount, sendType),
-                        data.out(receive, (long) edges() * receiveCount, receiveType)));
+                        data.in(send, (long) destinations() * sendCount, sendType),
+                        data.out(receive, (long) sources() * receiveCount, receiveType)));
     }
 
     public void neighborAllToAllv(
@@ -169,8 +169,8 @@ abstract class NeighborCalls extends ExchangeCalls {
             Datatype receiveType)
             throws MPIException {
         return start(data -> {
-            BlockBuffer whole = data.in(send, edges(), sendCounts, sendOffsets, sendType);
-            BlockBuffer out = data.out(receive, edges(), receiveCounts, receiveOffsets, receiveType)
+            BlockBuffer whole = data.in(send, destinations(), sendCounts, sendOffsets, sendType);
+            BlockBuffer out = data.out(receive, sources(), receiveCounts, receiveOffsets, receiveType)
                     .disjointFrom(whole.buffer());
             BlockBuffer in = whole.disjointFrom(out.buffer());
             return neighborCalls(mode)
@@ -180,7 +180,11 @@ abstract class NeighborCalls extends ExchangeCalls {
         });
     }
 
-    private int edges() {
+    private int sources() {
         return grid().sources().length;
+    }
+
+    private int destinations() {
+        return grid().destinations().length;
     }
 }

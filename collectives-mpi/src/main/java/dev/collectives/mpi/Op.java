@@ -6,17 +6,14 @@ import static java.util.Objects.requireNonNull;
 import dev.collectives.DataType;
 import dev.collectives.Layout;
 import dev.collectives.ReduceOp;
-import dev.collectives.Reducer;
 import dev.collectives.TypedBuffer;
+import dev.collectives.internal.memory.Reduction;
 import java.lang.foreign.MemoryLayout;
-import java.lang.foreign.MemorySegment;
-import java.nio.ByteBuffer;
-import java.nio.ByteOrder;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** An operator for reductions. */
-public final class Op {
+public final class Op implements Freeable {
     private final @Nullable ReduceOp builtIn;
     private final @Nullable UserFunction function;
     private final boolean commutes;
@@ -39,9 +36,10 @@ public final class Op {
         return commutes;
     }
 
+    @Override
     public void free() throws MPIException {
         if (builtIn != null) {
-            throw new MPIException(builtIn + " cannot be freed");
+            throw new MPIException(MPI.ERR_OP, builtIn + " cannot be freed", null);
         }
         freed = true;
     }
@@ -52,45 +50,57 @@ public final class Op {
 
     ReduceOp toReduceOp(Datatype type) {
         if (freed) {
-            throw new IllegalStateException("This operator has been freed");
+            throw new Failure(MPI.ERR_OP, "This operator has been freed");
         }
-        if (builtIn != null) {
-            return builtIn;
+        if (builtIn == null) {
+            return requireNonNull(function).toReduceOp(type, commutes);
         }
-        UserFunction user = requireNonNull(function);
-        Reducer reducer = (left, right, result, count) -> {
-            ByteBuffer inOut = copy(right);
-            try {
-                user.call(copy(left), inOut, (int) count, type);
-            } catch (MPIException e) {
-                throw new IllegalStateException(e);
-            }
-            result.copyFrom(Operands.memory(inOut));
-        };
-        return commutes
-                ? ReduceOp.commutative(user.getClass().getName(), reducer)
-                : ReduceOp.associative(user.getClass().getName(), reducer);
+        DataType pairValue = type.pairValue();
+        if (locates() != (pairValue != null)) {
+            throw new Failure(
+                    MPI.ERR_OP,
+                    "MINLOC and MAXLOC are the operators for pairs such as DOUBLE_INT, and for nothing else");
+        }
+        return pairValue == null ? builtIn : PairReducer.operator(builtIn, pairValue);
     }
 
-    /** Views each item as one element for a user's function, so that no transfer splits an item. */
-    TypedBuffer cast(TypedBuffer elements, Datatype type) {
-        if (builtIn != null || elements.count() == 0) {
-            return elements;
+    /** Returns the type whose elements the operator combines. A user's function gets whole items, so no transfer may split one. */
+    DataType operandType(Datatype type) {
+        DataType pairValue = type.pairValue();
+        if (builtIn != null && pairValue != null) {
+            return DataType.of(MemoryLayout.sequenceLayout(pairValue.byteSize() + Integer.BYTES, JAVA_BYTE));
         }
-        if (type.hasGaps()) {
-            throw new IllegalArgumentException("A UserFunction needs a datatype without gaps");
+        return builtIn != null || type.elements() == 0
+                ? type.element()
+                : DataType.of(MemoryLayout.sequenceLayout(
+                        type.elements(), type.element().layout()));
+    }
+
+    /** Throws if the standard does not define this operator on the elements. The template would not name the error's class. */
+    void requireDefinedOn(TypedBuffer elements) {
+        if (builtIn != null && !locates() && elements.count() > 0) {
+            try {
+                var _ = Reduction.of(elements.type(), builtIn);
+            } catch (IllegalArgumentException e) {
+                throw new Failure(MPI.ERR_OP, String.valueOf(e.getMessage()));
+            }
         }
-        return elements.as(DataType.of(
-                MemoryLayout.sequenceLayout(type.elements(), type.element().layout())));
     }
 
     Layout layout(int[] counts, Datatype type) {
+        long perItem = type.map().size() / operandType(type).byteSize();
         return Layout.of(IntStream.of(counts)
-                .mapToLong(count -> count * (builtIn == null ? Math.min(1, type.elements()) : type.elements()))
+                .mapToLong(count -> Failure.requireCount(count) * perItem)
                 .toArray());
     }
 
-    private static ByteBuffer copy(MemorySegment values) {
-        return ByteBuffer.wrap(values.toArray(JAVA_BYTE)).order(ByteOrder.nativeOrder());
+    /** Returns whether the template reduces the type's elements as they are. */
+    boolean isKernelFor(Datatype type) {
+        return builtIn != null && type.pairValue() == null;
+    }
+
+    @SuppressWarnings("ReferenceEquality") // A program cannot make another instance of these.
+    private boolean locates() {
+        return builtIn == ReduceOp.MIN_LOC || builtIn == ReduceOp.MAX_LOC;
     }
 }

@@ -1,18 +1,21 @@
 package dev.collectives.mpi;
 
+import dev.collectives.DataType;
 import dev.collectives.TypedBuffer;
+import dev.collectives.internal.memory.Buffers;
 import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
-import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.List;
 import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Converts the buffers of one call to the form that the template takes. */
 final class Operands {
-    private final List<Runnable> writeBacks = new ArrayList<>();
+    private static final byte[] NOTHING = {};
+
+    /** What is left to do when the call is done. Most calls have nothing. */
+    private @Nullable Runnable writeBack;
 
     /** Returns the first values, because an array of counts or offsets may be longer than the call needs. */
     static int[] first(int blocks, int @Nullable [] values) {
@@ -22,7 +25,7 @@ final class Operands {
 
     static <T> T notNull(@Nullable T argument) {
         if (argument == null) {
-            throw new IllegalArgumentException("A buffer, or its counts or offsets, is null");
+            throw new Failure(MPI.ERR_BUFFER, "A buffer, or its counts or offsets, is null");
         }
         return argument;
     }
@@ -39,7 +42,8 @@ final class Operands {
             case double[] array -> MemorySegment.ofArray(array);
             case Buffer values -> MemorySegment.ofBuffer(values.duplicate().clear());
             default ->
-                throw new IllegalArgumentException(
+                throw new Failure(
+                        MPI.ERR_BUFFER,
                         "A buffer is an array of a primitive type or a java.nio.Buffer, but got a "
                                 + buffer.getClass().getTypeName());
         };
@@ -71,16 +75,42 @@ final class Operands {
             return buffer;
         }
         byte[] bytes = toBytes(flags);
-        writeBacks.add(() -> toFlags(bytes, flags));
+        afterwards(() -> toFlags(bytes, flags));
         return bytes;
     }
 
     TypedBuffer in(@Nullable Object buffer, long count, Datatype type) {
-        return items(readable(buffer), count, type);
+        return read(buffer, count, type);
+    }
+
+    static TypedBuffer read(@Nullable Object buffer, long count, Datatype type) {
+        return items(readable(buffer), count, type, false);
     }
 
     TypedBuffer out(@Nullable Object buffer, long count, Datatype type) {
-        return items(writable(buffer), count, type);
+        return items(writable(buffer), count, type, true);
+    }
+
+    TypedBuffer in(@Nullable Object buffer, long count, Datatype type, Op op) {
+        return operand(in(buffer, count, type), type, op, false);
+    }
+
+    TypedBuffer out(@Nullable Object buffer, long count, Datatype type, Op op) {
+        return operand(out(buffer, count, type), type, op, true);
+    }
+
+    /** Returns a packed copy in the other byte order. If the call writes it, it is swapped and copied back. */
+    TypedBuffer swapped(TypedBuffer items, TypeSignature signature, boolean written) {
+        byte[] packed = new byte[Math.toIntExact(signature.bytes())];
+        Buffers.copy(items, TypedBuffer.of(packed));
+        signature.swap(packed, 0);
+        if (written) {
+            afterwards(() -> {
+                signature.swap(packed, 0);
+                Buffers.copy(TypedBuffer.of(packed), items);
+            });
+        }
+        return TypedBuffer.of(packed);
     }
 
     BlockBuffer in(
@@ -93,9 +123,39 @@ final class Operands {
         return toBlockBuffer(first(blocks, counts), first(blocks, offsets), type, items -> out(buffer, items, type));
     }
 
-    /** Copies results back into {@code boolean[]} buffers. Call it when the call is done. */
+    /** Adds a step to {@link #writeBack}. It runs before the earlier ones, which copy its result on. */
+    void afterwards(Runnable step) {
+        Runnable earlier = writeBack;
+        writeBack = earlier == null
+                ? step
+                : () -> {
+                    step.run();
+                    earlier.run();
+                };
+    }
+
+    /** Copies results from where the call has put them into the program's buffers. Call it when the call is done. */
     void writeBack() {
-        writeBacks.forEach(Runnable::run);
+        if (writeBack != null) {
+            writeBack.run();
+        }
+    }
+
+    /** Returns the items as the elements that the operator combines. Those that a gap would split are packed first. */
+    private TypedBuffer operand(TypedBuffer items, Datatype type, Op op, boolean written) {
+        if (op.isKernelFor(type) || items.count() == 0) {
+            op.requireDefinedOn(items);
+            return items;
+        }
+        DataType element = op.operandType(type);
+        if (Buffers.view(items).isMultipleOf(element.byteSize())) {
+            return items.as(element);
+        }
+        TypedBuffer packed = Buffers.copyOnHeap(items, () -> {}).as(element);
+        if (written) {
+            afterwards(() -> Buffers.copy(packed, items));
+        }
+        return packed;
     }
 
     private static BlockBuffer toBlockBuffer(
@@ -111,13 +171,7 @@ final class Operands {
                 .orElse(0);
     }
 
-    private static TypedBuffer items(@Nullable Object buffer, long count, Datatype type) {
-        MemorySegment memory = memory(buffer == null && count == 0 ? new byte[0] : notNull(buffer));
-        Class<?> held = buffer == null ? null : buffer.getClass().componentType();
-        if (count != 0 && held != null && held != byte.class && held != type.primitive()) {
-            throw new IllegalArgumentException(
-                    "The buffer is a %s[], but the datatype is made of %s".formatted(held, type.primitive()));
-        }
-        return type.items(memory, count);
+    private static TypedBuffer items(@Nullable Object buffer, long count, Datatype type, boolean written) {
+        return type.items(buffer == null && count <= 0 ? NOTHING : notNull(buffer), count, written);
     }
 }

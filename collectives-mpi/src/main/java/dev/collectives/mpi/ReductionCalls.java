@@ -24,15 +24,16 @@ public abstract class ReductionCalls extends NeighborCalls {
         return startReduce(Mode.ASYNC, send, receive, count, type, op, root);
     }
 
-    private Request startReduce(
-            Mode mode, Object send, @Nullable Object receive, int count, Datatype type, Op op, int root)
+    Request startReduce(Mode mode, Object send, @Nullable Object receive, int count, Datatype type, Op op, int root)
             throws MPIException {
-        return start(data -> calls(mode)
-                .reduce(
-                        op.cast(data.in(send, count, type), type),
-                        rank() == root ? op.cast(data.out(receive, count, type), type) : null,
-                        op.toReduceOp(type),
-                        root));
+        return start(
+                root,
+                data -> calls(mode)
+                        .reduce(
+                                data.in(send, count, type, op),
+                                rank() == root ? data.out(receive, count, type, op) : null,
+                                op.toReduceOp(type),
+                                root));
     }
 
     /** Works in place on the root. */
@@ -44,43 +45,57 @@ public abstract class ReductionCalls extends NeighborCalls {
         return startReduce(Mode.ASYNC, buffer, count, type, op, root);
     }
 
-    private Request startReduce(Mode mode, Object buffer, int count, Datatype type, Op op, int root)
-            throws MPIException {
-        return start(data -> {
-            TypedBuffer both = op.cast(data.out(buffer, count, type), type);
+    Request startReduce(Mode mode, Object buffer, int count, Datatype type, Op op, int root) throws MPIException {
+        return start(root, data -> {
+            TypedBuffer both = data.out(buffer, count, type, op);
             return calls(mode).reduce(both, both, op.toReduceOp(type), root);
         });
     }
 
     public void allReduce(Object send, Object receive, int count, Datatype type, Op op) throws MPIException {
-        startAllReduce(Mode.BLOCKING, send, receive, count, type, op).waitFor();
+        if (this instanceof Intercomm) {
+            startAllReduce(Mode.BLOCKING, send, receive, count, type, op).waitFor();
+            return;
+        }
+        // This uses no lambda and no request, which would take as long as a short call itself.
+        try {
+            Operands data = new Operands();
+            group().allReduce(data.in(send, count, type, op), data.out(receive, count, type, op), op.toReduceOp(type));
+            data.writeBack();
+        } catch (RuntimeException e) {
+            throw errhandler().handle(e);
+        }
     }
 
     public Request iAllReduce(Buffer send, Buffer receive, int count, Datatype type, Op op) throws MPIException {
         return startAllReduce(Mode.ASYNC, send, receive, count, type, op);
     }
 
-    private Request startAllReduce(Mode mode, Object send, Object receive, int count, Datatype type, Op op)
+    Request startAllReduce(Mode mode, Object send, Object receive, int count, Datatype type, Op op)
             throws MPIException {
         return start(data -> calls(mode)
-                .allReduce(
-                        op.cast(data.in(send, count, type), type),
-                        op.cast(data.out(receive, count, type), type),
-                        op.toReduceOp(type)));
+                .allReduce(data.in(send, count, type, op), data.out(receive, count, type, op), op.toReduceOp(type)));
     }
 
     /** Works in place. */
     public void allReduce(Object buffer, int count, Datatype type, Op op) throws MPIException {
-        startAllReduce(Mode.BLOCKING, buffer, count, type, op).waitFor();
+        try {
+            Operands data = new Operands();
+            TypedBuffer both = data.out(buffer, count, type, op);
+            intraGroup().allReduce(both, both, op.toReduceOp(type));
+            data.writeBack();
+        } catch (RuntimeException e) {
+            throw errhandler().handle(e);
+        }
     }
 
     public Request iAllReduce(Buffer buffer, int count, Datatype type, Op op) throws MPIException {
         return startAllReduce(Mode.ASYNC, buffer, count, type, op);
     }
 
-    private Request startAllReduce(Mode mode, Object buffer, int count, Datatype type, Op op) throws MPIException {
+    Request startAllReduce(Mode mode, Object buffer, int count, Datatype type, Op op) throws MPIException {
         return start(data -> {
-            TypedBuffer both = op.cast(data.out(buffer, count, type), type);
+            TypedBuffer both = data.out(buffer, count, type, op);
             return calls(mode).allReduce(both, both, op.toReduceOp(type));
         });
     }
@@ -93,13 +108,13 @@ public abstract class ReductionCalls extends NeighborCalls {
         return startReduceScatter(Mode.ASYNC, send, receive, counts, type, op);
     }
 
-    private Request startReduceScatter(Mode mode, Object send, Object receive, int[] counts, Datatype type, Op op)
+    Request startReduceScatter(Mode mode, Object send, Object receive, int[] counts, Datatype type, Op op)
             throws MPIException {
         return start(data -> calls(mode)
                 .reduceScatterV(
-                        op.cast(data.in(send, total(first(size(), counts)), type), type),
+                        data.in(send, total(first(size(), counts)), type, op),
                         op.layout(first(size(), counts), type),
-                        op.cast(data.out(receive, counts[rank()], type), type),
+                        data.out(receive, counts[rank()], type, op),
                         op.toReduceOp(type)));
     }
 
@@ -112,10 +127,9 @@ public abstract class ReductionCalls extends NeighborCalls {
         return startReduceScatter(Mode.ASYNC, buffer, counts, type, op);
     }
 
-    private Request startReduceScatter(Mode mode, Object buffer, int[] counts, Datatype type, Op op)
-            throws MPIException {
+    Request startReduceScatter(Mode mode, Object buffer, int[] counts, Datatype type, Op op) throws MPIException {
         return start(data -> {
-            TypedBuffer both = op.cast(data.out(buffer, total(first(size(), counts)), type), type);
+            TypedBuffer both = data.out(buffer, total(first(size(), counts)), type, op);
             return calls(mode).reduceScatterV(both, op.layout(first(size(), counts), type), both, op.toReduceOp(type));
         });
     }
@@ -129,12 +143,12 @@ public abstract class ReductionCalls extends NeighborCalls {
         return startReduceScatterBlock(Mode.ASYNC, send, receive, count, type, op);
     }
 
-    private Request startReduceScatterBlock(Mode mode, Object send, Object receive, int count, Datatype type, Op op)
+    Request startReduceScatterBlock(Mode mode, Object send, Object receive, int count, Datatype type, Op op)
             throws MPIException {
         return start(data -> calls(mode)
                 .reduceScatter(
-                        op.cast(data.in(send, (long) size() * count, type), type),
-                        op.cast(data.out(receive, count, type), type),
+                        data.in(send, (long) size() * count, type, op),
+                        data.out(receive, count, type, op),
                         op.toReduceOp(type)));
     }
 
@@ -147,15 +161,14 @@ public abstract class ReductionCalls extends NeighborCalls {
         return startReduceScatterBlock(Mode.ASYNC, buffer, count, type, op);
     }
 
-    private Request startReduceScatterBlock(Mode mode, Object buffer, int count, Datatype type, Op op)
-            throws MPIException {
+    Request startReduceScatterBlock(Mode mode, Object buffer, int count, Datatype type, Op op) throws MPIException {
         return start(data -> {
-            TypedBuffer both = op.cast(data.out(buffer, (long) size() * count, type), type);
+            TypedBuffer both = data.out(buffer, (long) size() * count, type, op);
             return calls(mode).reduceScatter(both, both, op.toReduceOp(type));
         });
     }
 
-    private static long total(int[] counts) {
-        return IntStream.of(counts).asLongStream().sum();
+    static long total(int[] counts) {
+        return IntStream.of(counts).mapToLong(Failure::requireCount).sum();
     }
 }

@@ -19,9 +19,12 @@ abstract class RootedCalls extends MessageCalls {
         return startBcast(Mode.ASYNC, buffer, count, type, root);
     }
 
-    private Request startBcast(Mode mode, Object buffer, int count, Datatype type, int root) throws MPIException {
-        return start(data -> calls(mode)
-                .broadcast(rank() == root ? data.in(buffer, count, type) : data.out(buffer, count, type), root));
+    Request startBcast(Mode mode, Object buffer, int count, Datatype type, int root) throws MPIException {
+        return start(
+                root,
+                data -> calls(mode)
+                        .broadcast(
+                                rank() == root ? data.in(buffer, count, type) : data.out(buffer, count, type), root));
     }
 
     public void gather(
@@ -49,7 +52,7 @@ abstract class RootedCalls extends MessageCalls {
         return startGather(Mode.ASYNC, send, sendCount, sendType, receive, receiveCount, receiveType, root);
     }
 
-    private Request startGather(
+    Request startGather(
             Mode mode,
             Object send,
             int sendCount,
@@ -59,11 +62,13 @@ abstract class RootedCalls extends MessageCalls {
             Datatype receiveType,
             int root)
             throws MPIException {
-        return start(data -> calls(mode)
-                .gather(
-                        data.in(send, sendCount, sendType),
-                        rank() == root ? data.out(receive, (long) size() * receiveCount, receiveType) : null,
-                        root));
+        return start(
+                root,
+                data -> calls(mode)
+                        .gather(
+                                data.in(send, sendCount, sendType),
+                                rank() == root ? data.out(receive, (long) size() * receiveCount, receiveType) : null,
+                                root));
     }
 
     /** Works in place. The root's buffer holds all blocks, and another rank's buffer holds its own. */
@@ -75,8 +80,8 @@ abstract class RootedCalls extends MessageCalls {
         return startGather(Mode.ASYNC, buffer, count, type, root);
     }
 
-    private Request startGather(Mode mode, Object buffer, int count, Datatype type, int root) throws MPIException {
-        return start(data -> {
+    Request startGather(Mode mode, Object buffer, int count, Datatype type, int root) throws MPIException {
+        return start(root, data -> {
             if (rank() != root) {
                 return calls(mode).gather(data.in(buffer, count, type), null, root);
             }
@@ -122,7 +127,7 @@ abstract class RootedCalls extends MessageCalls {
                 Mode.ASYNC, send, sendCount, sendType, receive, receiveCounts, receiveOffsets, receiveType, root);
     }
 
-    private Request startGatherv(
+    Request startGatherv(
             Mode mode,
             Object send,
             int sendCount,
@@ -133,9 +138,9 @@ abstract class RootedCalls extends MessageCalls {
             Datatype receiveType,
             int root)
             throws MPIException {
-        return rank() != root
+        return checked(this::rank) != root
                 ? startGatherv(mode, send, sendCount, sendType, root)
-                : start(data -> {
+                : start(root, data -> {
                     TypedBuffer own = data.in(send, sendCount, sendType);
                     BlockBuffer all = data.out(receive, size(), receiveCounts, receiveOffsets, receiveType)
                             .disjointFrom(own);
@@ -152,9 +157,9 @@ abstract class RootedCalls extends MessageCalls {
         return startGatherv(Mode.ASYNC, buffer, counts, offsets, type, root);
     }
 
-    private Request startGatherv(Mode mode, Object buffer, int[] counts, int[] offsets, Datatype type, int root)
+    Request startGatherv(Mode mode, Object buffer, int[] counts, int[] offsets, Datatype type, int root)
             throws MPIException {
-        return start(data -> {
+        return start(root, data -> {
             BlockBuffer all = data.out(buffer, size(), counts, offsets, type);
             return calls(mode).gatherV(ownBlock(all), all.buffer(), all.layout(), root);
         });
@@ -169,9 +174,8 @@ abstract class RootedCalls extends MessageCalls {
         return startGatherv(Mode.ASYNC, send, sendCount, sendType, root);
     }
 
-    private Request startGatherv(Mode mode, Object send, int sendCount, Datatype sendType, int root)
-            throws MPIException {
-        return start(data -> calls(mode).gatherV(data.in(send, sendCount, sendType), null, null, root));
+    Request startGatherv(Mode mode, Object send, int sendCount, Datatype sendType, int root) throws MPIException {
+        return start(root, data -> calls(mode).gatherV(data.in(send, sendCount, sendType), null, null, root));
     }
 
     public void scatter(
@@ -199,7 +203,7 @@ abstract class RootedCalls extends MessageCalls {
         return startScatter(Mode.ASYNC, send, sendCount, sendType, receive, receiveCount, receiveType, root);
     }
 
-    private Request startScatter(
+    Request startScatter(
             Mode mode,
             @Nullable Object send,
             int sendCount,
@@ -209,11 +213,13 @@ abstract class RootedCalls extends MessageCalls {
             Datatype receiveType,
             int root)
             throws MPIException {
-        return start(data -> calls(mode)
-                .scatter(
-                        rank() == root ? data.in(send, (long) size() * sendCount, sendType) : null,
-                        data.out(receive, receiveCount, receiveType),
-                        root));
+        return start(
+                root,
+                data -> calls(mode)
+                        .scatter(
+                                rank() == root ? data.in(send, (long) size() * sendCount, sendType) : null,
+                                data.out(receive, receiveCount, receiveType),
+                                root));
     }
 
     /** Works in place. The root's buffer holds all blocks, and another rank's buffer receives its own. */
@@ -225,8 +231,8 @@ abstract class RootedCalls extends MessageCalls {
         return startScatter(Mode.ASYNC, buffer, count, type, root);
     }
 
-    private Request startScatter(Mode mode, Object buffer, int count, Datatype type, int root) throws MPIException {
-        return start(data -> {
+    Request startScatter(Mode mode, Object buffer, int count, Datatype type, int root) throws MPIException {
+        return start(root, data -> {
             if (rank() != root) {
                 return calls(mode).scatter(null, data.out(buffer, count, type), root);
             }
@@ -263,7 +269,7 @@ abstract class RootedCalls extends MessageCalls {
                 Mode.ASYNC, send, sendCounts, sendOffsets, sendType, receive, receiveCount, receiveType, root);
     }
 
-    private Request startScatterv(
+    Request startScatterv(
             Mode mode,
             @Nullable Object send,
             int @Nullable [] sendCounts,
@@ -274,9 +280,9 @@ abstract class RootedCalls extends MessageCalls {
             Datatype receiveType,
             int root)
             throws MPIException {
-        return rank() != root
+        return checked(this::rank) != root
                 ? startScatterv(mode, receive, receiveCount, receiveType, root)
-                : start(data -> {
+                : start(root, data -> {
                     TypedBuffer own = data.out(receive, receiveCount, receiveType);
                     BlockBuffer all = data.in(send, size(), sendCounts, sendOffsets, sendType)
                             .disjointFrom(own);
@@ -293,9 +299,9 @@ abstract class RootedCalls extends MessageCalls {
         return startScatterv(Mode.ASYNC, buffer, counts, offsets, type, root);
     }
 
-    private Request startScatterv(Mode mode, Object buffer, int[] counts, int[] offsets, Datatype type, int root)
+    Request startScatterv(Mode mode, Object buffer, int[] counts, int[] offsets, Datatype type, int root)
             throws MPIException {
-        return start(data -> {
+        return start(root, data -> {
             BlockBuffer all = data.in(buffer, size(), counts, offsets, type);
             return calls(mode).scatterV(all.buffer(), all.layout(), ownBlock(all), root);
         });
@@ -310,8 +316,9 @@ abstract class RootedCalls extends MessageCalls {
         return startScatterv(Mode.ASYNC, receive, receiveCount, receiveType, root);
     }
 
-    private Request startScatterv(Mode mode, Object receive, int receiveCount, Datatype receiveType, int root)
+    Request startScatterv(Mode mode, Object receive, int receiveCount, Datatype receiveType, int root)
             throws MPIException {
-        return start(data -> calls(mode).scatterV(null, null, data.out(receive, receiveCount, receiveType), root));
+        return start(
+                root, data -> calls(mode).scatterV(null, null, data.out(receive, receiveCount, receiveType), root));
     }
 }

@@ -1,9 +1,11 @@
 package dev.collectives.mpi;
 
+import static dev.collectives.mpi.Programs.direct;
+import static dev.collectives.mpi.Programs.on;
+import static dev.collectives.mpi.Programs.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.collectives.test.TestCluster;
 import java.nio.IntBuffer;
 import java.util.Arrays;
 import java.util.List;
@@ -15,22 +17,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class MpiTest {
-    private interface Program {
-        void run(Intracomm world, int rank) throws Exception;
-    }
-
-    private static void on(int ranks, Program program) {
-        TestCluster.run(ranks, world -> program.run(new Intracomm(world), world.rank()));
-    }
-
-    private static IntBuffer direct(int... values) {
-        return MPI.newIntBuffer(values.length).put(values);
-    }
-
-    private static int[] values(IntBuffer buffer) {
-        return IntStream.range(0, buffer.capacity()).map(buffer::get).toArray();
-    }
-
     @Test
     void aProgramStartsAndEndsWithNoContextOfItsOwn() throws MPIException {
         assertThatThrownBy(MPI.COMM_WORLD::getRank)
@@ -305,7 +291,7 @@ class MpiTest {
             assertThat(nested).containsExactly(2, rank, 2, rank, rank, rank, 2, rank, 2);
             assertThatThrownBy(() -> world.send(new int[1], 1, MPI.DOUBLE, 0, 0))
                     .isInstanceOf(MPIException.class)
-                    .hasMessageContaining("int[]");
+                    .hasMessageContaining("do not fit");
             assertThatThrownBy(() -> world.send(new int[6], 1, column, 0, 0))
                     .isInstanceOf(MPIException.class)
                     .hasMessageContaining("do not fit");

@@ -4,9 +4,12 @@ import dev.collectives.CollectiveGroup;
 import dev.collectives.CollectiveRequest;
 import dev.collectives.CollectiveTemplate;
 import dev.collectives.Envelope;
+import dev.collectives.Probe;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.engine.GroupMembers;
+import dev.collectives.internal.engine.p2p.Message;
 import dev.collectives.internal.transport.Transport;
+import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 
@@ -43,6 +46,15 @@ public final class MpiHooks {
     /** Sends a message that only {@link #receiveAtPort} can match. */
     public void sendToPort(TypedBuffer data, int destination, int port) {
         template.specialMessages().sendHidden(data, destination, PORTS + port);
+    }
+
+    public Optional<Probe> tryProbeAtPort(int port) {
+        return template.specialMessages()
+                .tryProbe(
+                        CollectiveTemplate.ANY_SOURCE,
+                        PORTS + port,
+                        probe -> probe.as(Message.Form.PROBE).hidden())
+                .map(Message::probe);
     }
 
     public Envelope receiveAtPort(TypedBuffer data, int source, int port) {

@@ -38,8 +38,12 @@ record SpecialMessages(Group group, long timeoutNanos) {
     }
 
     Optional<Message> tryProbe(Message.Form form, int source, int tag) {
+        return tryProbe(source, tag, message -> message.as(form));
+    }
+
+    Optional<Message> tryProbe(int source, int tag, UnaryOperator<Message> form) {
         Message probe = locked(() -> {
-            Message message = group.prepare(false, NOTHING, source, tag).as(form);
+            Message message = form.apply(group.prepare(false, NOTHING, source, tag));
             group.state().post(message, timeoutNanos, false);
             return message;
         });

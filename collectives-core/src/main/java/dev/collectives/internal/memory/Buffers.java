@@ -28,9 +28,10 @@ public final class Buffers {
 
     /** Copies host memory to a buffer that has at least as many bytes. */
     public static void copy(TypedBuffer source, TypedBuffer target) {
-        BoundMemory from = bound(source);
+        // As bytes, the two may be arrays of different kinds.
+        BoundMemory from = bound(source.as(DataType.INT8));
         if (from.bytes() > 0) {
-            BoundMemory.copy(from, 0, bound(target), 0, from.bytes());
+            BoundMemory.copy(from, 0, bound(target.as(DataType.INT8)), 0, from.bytes());
         }
     }
 
