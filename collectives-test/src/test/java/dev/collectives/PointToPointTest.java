@@ -51,6 +51,33 @@ class PointToPointTest {
     }
 
     @Test
+    void aSynchronousMessageOfAnyLengthIsProbedClaimedAndReceived() {
+        link.run(2, collectives -> {
+            for (int length : LENGTHS) {
+                if (collectives.rank() == 0) {
+                    collectives.sendSynchronously(ints(counting(1, length)), 1, 7);
+                    collectives.send(ints(counting(2, length)), 1, 8);
+                    continue;
+                }
+                for (int tag = 7; tag <= 8; tag++) {
+                    Probe expected = new Probe(0, tag, 4L * length);
+                    assertThat(collectives.probe(CollectiveTemplate.ANY_SOURCE, CollectiveTemplate.ANY_TAG))
+                            .isEqualTo(expected);
+                    assertThat(collectives.tryProbe(0, 9)).isEmpty();
+                    ClaimedMessage claimed = collectives.claim(0, tag);
+                    assertThat(collectives.tryClaim(0, tag)).isEmpty();
+                    int[] buffer = new int[length];
+
+                    claimed.receive(ints(buffer)).await();
+
+                    assertThat(claimed.probe()).isEqualTo(expected);
+                    assertThat(buffer).isEqualTo(counting(tag - 6, length));
+                }
+            }
+        });
+    }
+
+    @Test
     void aMessageOfAnyLengthMayBeShorterThanItsBuffer() {
         link.run(2, collectives -> {
             for (int length : LENGTHS) {

@@ -80,7 +80,7 @@ public final class CartComm extends Intracomm {
 
     /** Returns the subgrid that contains this rank and has only the kept dimensions. */
     public CartComm sub(boolean[] kept) throws MPIException {
-        if (kept.length != dims.length) {
+        if (kept.length < dims.length) {
             throw errhandler()
                     .handle(new Failure(
                             MPI.ERR_DIMS,

@@ -24,6 +24,9 @@ abstract class Communicator {
     private volatile @Nullable CollectiveTemplate group;
     private volatile Errhandler errhandler = Errhandler.INITIAL;
 
+    /** Every message checks its peer against this, and the template takes longer to answer. It is 0 until the first. */
+    private int knownSize;
+
     /** The world's communicator, from which this one descends. */
     private Communicator world = this;
 
@@ -131,7 +134,10 @@ abstract class Communicator {
     }
 
     int peers() {
-        return size();
+        if (knownSize == 0) {
+            knownSize = size();
+        }
+        return knownSize;
     }
 
     final Group localGroup() {

@@ -127,8 +127,8 @@ public final class File extends FileCalls {
         }
     }
 
-    public FileView getView() throws MPIException {
-        FileView view = errhandler.check(this::layout).view;
+    public FileView getView() {
+        FileView view = layout.view;
         return new FileView(
                 view.getDisp(), view.getEType().keep(), view.getFileType().keep(), view.getDataRep());
     }

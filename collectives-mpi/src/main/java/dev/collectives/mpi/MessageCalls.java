@@ -34,11 +34,11 @@ public abstract class MessageCalls extends Communicator {
     }
 
     public Status recv(Object buffer, int count, Datatype type, int source, int tag) throws MPIException {
+        if (buffer instanceof boolean[]) {
+            return startReceive(buffer, count, type, source, tag).waitStatus();
+        }
         try {
-            Operands data = new Operands();
-            Envelope envelope = group().receive(data.out(buffer, count, type), source(source, tag), tag);
-            data.writeBack();
-            return statusOf(envelope, type);
+            return statusOf(group().receive(Operands.items(buffer, count, type, true), source(source, tag), tag), type);
         } catch (RuntimeException e) {
             throw errhandler().handle(e);
         }
@@ -75,8 +75,7 @@ public abstract class MessageCalls extends Communicator {
     }
 
     public Request iRecv(Buffer buffer, int count, Datatype type, int source, int tag) throws MPIException {
-        return request(() ->
-                receiving(buffer, count, type, data -> group().async().receive(data, source(source, tag), tag)));
+        return startReceive(buffer, count, type, source, tag);
     }
 
     public Prequest sendInit(Buffer buffer, int count, Datatype type, int destination, int tag) throws MPIException {
@@ -97,7 +96,7 @@ public abstract class MessageCalls extends Communicator {
 
     public Prequest recvInit(Buffer buffer, int count, Datatype type, int source, int tag) throws MPIException {
         return checked(() -> {
-            TypedBuffer data = new Operands().out(buffer, count, type);
+            TypedBuffer data = Operands.items(buffer, count, type, true);
             int peer = source(source, tag);
             return new Prequest(
                     () -> received(group().async().receive(data, peer, tag), type, new Operands()), this::errhandler);
@@ -193,6 +192,11 @@ public abstract class MessageCalls extends Communicator {
                 rankOfPeer(envelope.source()),
                 envelope.tag(),
                 envelope.count() * type.element().byteSize());
+    }
+
+    private Request startReceive(Object buffer, int count, Datatype type, int source, int tag) throws MPIException {
+        return request(() ->
+                receiving(buffer, count, type, data -> group().async().receive(data, source(source, tag), tag)));
     }
 
     private Pending received(CollectiveRequest receive, Datatype type, Operands data) {

@@ -171,7 +171,8 @@ final class Operands {
                 .orElse(0);
     }
 
-    private static TypedBuffer items(@Nullable Object buffer, long count, Datatype type, boolean written) {
+    /** The buffer must not be a {@code boolean[]}. */
+    static TypedBuffer items(@Nullable Object buffer, long count, Datatype type, boolean written) {
         return type.items(buffer == null && count <= 0 ? NOTHING : notNull(buffer), count, written);
     }
 }

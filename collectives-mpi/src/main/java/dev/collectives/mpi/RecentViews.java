@@ -36,6 +36,10 @@ final class RecentViews {
                 return view.items;
             }
         }
+        return add(buffer, count, written);
+    }
+
+    private TypedBuffer add(Object buffer, long count, boolean written) {
         TypedBuffer items = create(Operands.memory(buffer), count, written);
         views[next++ & (KEPT - 1)] = new WeakReference<>(new View(buffer, count, written || type.isDense(), items));
         return items;

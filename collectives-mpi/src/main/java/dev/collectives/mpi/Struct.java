@@ -295,13 +295,13 @@ public abstract class Struct {
             buffer.putDouble(at(field, index, MPI.DOUBLE), value);
         }
 
-        protected final <S extends Struct, D extends Struct.Data> D getData(S struct, int field) throws MPIException {
+        protected final <S extends Struct, D extends Struct.Data> D getData(S struct, int field) {
             return getData(struct, field, 0);
         }
 
-        protected final <S extends Struct, D extends Struct.Data> D getData(S struct, int field, int index)
-                throws MPIException {
-            return ((Struct) struct).dataAt(buffer, at(field, index, struct.getType()));
+        protected final <S extends Struct, D extends Struct.Data> D getData(S struct, int field, int index) {
+            Struct inner = struct;
+            return inner.dataAt(buffer, at(field, index, inner.type));
         }
 
         protected final ByteBuffer getBuffer(Datatype fieldType, int field) {
@@ -313,7 +313,7 @@ public abstract class Struct {
         }
 
         @SuppressWarnings("ReferenceEquality")
-        private int at(int field, int index, Datatype fieldType) {
+        private int at(int field, int index, @Nullable Datatype fieldType) {
             Field found = byOffset.get(field);
             if (found == null || found.type != fieldType) {
                 throw new IllegalArgumentException("The struct has no field of this type at " + field);

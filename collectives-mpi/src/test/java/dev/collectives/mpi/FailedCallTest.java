@@ -26,15 +26,19 @@ class FailedCallTest {
 
     enum Ending {
         KILLED,
-        WITHOUT_FINALIZE
+        WITHOUT_FINALIZE,
+        FATAL_ERROR
     }
 
-    /** One rank runs ahead into a barrier. The others make no call, and end with their input. */
+    /** One rank runs ahead into a barrier. The others make no call, and end with their input, or fail on a line of it. */
     static final class Program {
         public static void main(String[] args) throws MPIException {
             MPI.Init(args);
             IO.println("joined");
-            IO.readln();
+            if (IO.readln() != null) {
+                MPI.COMM_WORLD.setErrhandler(MPI.ERRORS_ARE_FATAL);
+                MPI.COMM_WORLD.send(null, 0, MPI.INT, SIZE, 0);
+            }
             if (MPI.COMM_WORLD.getRank() == CALLER) {
                 MPI.COMM_WORLD.bcast(new int[1], 1, MPI.INT, CALLER);
                 announceWhenAsleep(Thread.currentThread());
@@ -76,6 +80,11 @@ class FailedCallTest {
         switch (ending) {
             case KILLED -> ranks.get(VICTIM).destroyForcibly();
             case WITHOUT_FINALIZE -> ranks.get(VICTIM).getOutputStream().close();
+            case FATAL_ERROR -> {
+                ranks.get(VICTIM).outputWriter(UTF_8).append('\n').flush();
+                assertThat(awaitLine(VICTIM, "MPI error of class " + MPI.ERR_RANK))
+                        .contains("destination is 3");
+            }
         }
 
         assertThat(awaitLine(CALLER, "failed: "))
