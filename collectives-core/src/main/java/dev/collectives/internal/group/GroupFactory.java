@@ -89,6 +89,7 @@ public final class GroupFactory {
 
     private int[] exchange(int contextId, int[] ranks, int tag) {
         SpecialMessages messages = new SpecialMessages(parent, timeoutNanos);
+        Arrays.stream(ranks).forEach(messages::requireHiddenTags);
         int[] own = {contextId, Arrays.hashCode(ranks)};
         int[] all = new int[ranks.length];
         if (ranks[0] != members.rank()) {

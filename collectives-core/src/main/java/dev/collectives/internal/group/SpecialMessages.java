@@ -1,11 +1,14 @@
 package dev.collectives.internal.group;
 
 import dev.collectives.ClaimedMessage;
+import dev.collectives.CollectiveMismatchException;
 import dev.collectives.CollectiveRequest;
 import dev.collectives.Envelope;
 import dev.collectives.Probe;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.engine.p2p.Message;
+import dev.collectives.internal.wire.Feature;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -26,11 +29,20 @@ record SpecialMessages(Group group, long timeoutNanos) {
     }
 
     void sendHidden(TypedBuffer data, int destination, int tag) {
+        requireHiddenTags(destination);
         run(true, data, destination, tag, Message::hidden);
     }
 
     Envelope receiveHidden(TypedBuffer data, int source, int tag) {
         return run(false, data, source, tag, Message::hidden).envelope();
+    }
+
+    /** An earlier release would hand such a message to a receive with any tag. */
+    void requireHiddenTags(int rank) {
+        if (!group.members().process(rank).capabilities().has(Feature.HIDDEN_TAGS)) {
+            throw new CollectiveMismatchException(
+                    "Rank " + rank + " has a release without this call. Upgrade it", List.of(rank));
+        }
     }
 
     Message probe(Message.Form form, int source, int tag) {

@@ -23,7 +23,9 @@ public enum Feature {
     /** The process runs compressed operators, with the first algorithm and layouts for them. */
     COMPRESSION("compression"),
     /** A zero-copy message may offer device memory. */
-    DEVICE_IPC("device-ipc");
+    DEVICE_IPC("device-ipc"),
+    /** A message's tag may be negative, which makes it the library's own. No wildcard matches such a tag. */
+    HIDDEN_TAGS("hidden-tags");
 
     private final String label;
 

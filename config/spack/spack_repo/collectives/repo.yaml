@@ -1,0 +1,3 @@
+repo:
+  namespace: collectives
+  api: v2.0
