@@ -3,6 +3,7 @@ package dev.collectives.mpi;
 import org.jspecify.annotations.Nullable;
 
 /** A count that may exceed an {@code int}. */
+@SuppressWarnings("ComparableType") // Open MPI's compares with any object.
 public final class Count implements Comparable<Object> {
     private long count;
 

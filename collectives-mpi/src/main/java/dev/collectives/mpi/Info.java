@@ -6,6 +6,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Hints as keys and values, in the order in which they were first set. They are kept and returned, and change nothing. */
+@SuppressWarnings("AvoidCommonTypeNames") // The name is Open MPI's.
 public final class Info implements Freeable, Cloneable {
     private @Nullable Map<String, String> hints;
 

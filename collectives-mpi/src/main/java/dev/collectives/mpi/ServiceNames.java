@@ -56,7 +56,9 @@ final class ServiceNames {
 
     private synchronized @Nullable String find(String service) {
         MpiHooks hooks = new MpiHooks(world.group());
-        for (Optional<Probe> next; (next = hooks.tryProbeAtPort(ANNOUNCEMENTS)).isPresent(); ) {
+        for (Optional<Probe> next = hooks.tryProbeAtPort(ANNOUNCEMENTS);
+                next.isPresent();
+                next = hooks.tryProbeAtPort(ANNOUNCEMENTS)) {
             byte[] bytes = new byte[(int) next.get().bytes()];
             hooks.receiveAtPort(TypedBuffer.of(bytes), next.get().source(), ANNOUNCEMENTS);
             String[] portAndService = new String(bytes, StandardCharsets.UTF_8).split("\0", 2);

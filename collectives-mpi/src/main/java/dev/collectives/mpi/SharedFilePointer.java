@@ -44,8 +44,9 @@ final class SharedFilePointer {
     long takeInOrder(long bytes) {
         long[] all = new long[ranks.size()];
         ranks.allGather(TypedBuffer.of(new long[] {bytes}), TypedBuffer.of(all));
-        long start = base + addedByAll();
-        base += LongStream.of(all).sum();
+        long before = base;
+        long start = before + addedByAll();
+        base = before + LongStream.of(all).sum();
         return start + LongStream.of(all).limit(ranks.rank()).sum();
     }
 

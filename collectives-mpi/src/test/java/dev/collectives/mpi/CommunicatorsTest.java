@@ -2,8 +2,8 @@ package dev.collectives.mpi;
 
 import static dev.collectives.mpi.Programs.assertFails;
 import static dev.collectives.mpi.Programs.direct;
+import static dev.collectives.mpi.Programs.intsOf;
 import static dev.collectives.mpi.Programs.on;
-import static dev.collectives.mpi.Programs.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.IntBuffer;
@@ -150,7 +150,7 @@ class CommunicatorsTest {
             assertThat(value).containsExactly(rank == 1 ? 1 : 3);
             IntBuffer sum = direct(-1);
             inter.iReduce(direct(rank), sum, 1, MPI.INT, MPI.SUM, root).waitFor();
-            assertThat(values(sum)).containsExactly(rank == 3 ? 6 : -1);
+            assertThat(intsOf(sum)).containsExactly(rank == 3 ? 6 : -1);
 
             int[] share = new int[others.length];
             inter.reduceScatterBlock(

@@ -3,8 +3,8 @@ package dev.collectives.mpi;
 import static dev.collectives.mpi.Programs.assertFails;
 import static dev.collectives.mpi.Programs.committed;
 import static dev.collectives.mpi.Programs.direct;
+import static dev.collectives.mpi.Programs.intsOf;
 import static dev.collectives.mpi.Programs.on;
-import static dev.collectives.mpi.Programs.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
@@ -31,7 +31,7 @@ class FileTest {
     }
 
     private int[] content(ByteOrder order) throws IOException {
-        return values(ByteBuffer.wrap(Files.readAllBytes(Path.of(name())))
+        return intsOf(ByteBuffer.wrap(Files.readAllBytes(Path.of(name())))
                 .order(order)
                 .asIntBuffer());
     }

@@ -3,8 +3,8 @@ package dev.collectives.mpi;
 import static dev.collectives.mpi.Programs.assertFails;
 import static dev.collectives.mpi.Programs.committed;
 import static dev.collectives.mpi.Programs.direct;
+import static dev.collectives.mpi.Programs.intsOf;
 import static dev.collectives.mpi.Programs.on;
-import static dev.collectives.mpi.Programs.values;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.nio.IntBuffer;
@@ -82,7 +82,7 @@ class MessagesTest {
             receive.cancel();
 
             assertThat(receive.waitStatus().isCancelled()).isFalse();
-            assertThat(values(cell)).containsExactly(6);
+            assertThat(intsOf(cell)).containsExactly(6);
             assertThat(receive.isNull()).isFalse();
             receive.free();
             assertFails(MPI.ERR_REQUEST, receive::start);
@@ -105,7 +105,7 @@ class MessagesTest {
                     IntStream.of(some).forEach(done::add);
                 }
                 assertThat(done).containsExactlyInAnyOrder(0, 1);
-                assertThat(values(in)).containsExactly(10 * round + 1 - rank);
+                assertThat(intsOf(in)).containsExactly(10 * round + 1 - rank);
             }
             assertThat(Request.testSome(both)).isNull();
         });

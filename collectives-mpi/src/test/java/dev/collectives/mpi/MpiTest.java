@@ -1,8 +1,8 @@
 package dev.collectives.mpi;
 
 import static dev.collectives.mpi.Programs.direct;
+import static dev.collectives.mpi.Programs.intsOf;
 import static dev.collectives.mpi.Programs.on;
-import static dev.collectives.mpi.Programs.values;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -47,7 +47,7 @@ class MpiTest {
 
             IntBuffer inPlace = rank == 1 ? direct(0, 11, 0) : direct(10 + rank);
             world.iGather(inPlace, 1, MPI.INT, 1).waitFor();
-            assertThat(values(inPlace)).isEqualTo(rank == 1 ? new int[] {10, 11, 12} : new int[] {10 + rank});
+            assertThat(intsOf(inPlace)).isEqualTo(rank == 1 ? new int[] {10, 11, 12} : new int[] {10 + rank});
             inPlace = rank == 0 ? direct(5, 6, 7) : direct(0);
             world.iScatter(inPlace, 1, MPI.INT, 0).waitFor();
             assertThat(inPlace.get(0)).isEqualTo(5 + rank);
@@ -79,7 +79,7 @@ class MpiTest {
             assertThat(all).containsExactly(1, 2);
             IntBuffer inPlace = rank == 0 ? direct(3, 0) : direct(0, 4);
             world.iAllGather(inPlace, 1, MPI.INT).waitFor();
-            assertThat(values(inPlace)).containsExactly(3, 4);
+            assertThat(intsOf(inPlace)).containsExactly(3, 4);
 
             int[] uneven = {rank, rank, rank};
             world.allGatherv(uneven, new int[] {1, 2}, new int[] {2, 0}, MPI.INT);
@@ -119,7 +119,7 @@ class MpiTest {
                     new int[] {12, 0},
                     new Datatype[] {MPI.INT, Datatype.createContiguous(2, MPI.INT)});
 
-            assertThat(values(rows)).containsExactly(10 + rank, 12 + rank, -1, rank, 2 + rank);
+            assertThat(intsOf(rows)).containsExactly(10 + rank, 12 + rank, -1, rank, 2 + rank);
         });
     }
 
@@ -135,7 +135,7 @@ class MpiTest {
             world.iAllToAllw(direct(7 + rank), ownCounts, new int[3], own, all, counts, new int[] {4, 99, 0}, types)
                     .waitFor();
 
-            assertThat(values(all)).containsExactly(9, 7);
+            assertThat(intsOf(all)).containsExactly(9, 7);
             for (int[] offsets : new int[][] {{0, 0, 0}, {0, 0, 2}, {0, 0, 8}, {0, 0, 12}, {-4, 0, 0}, {0, 0}}) {
                 assertThatThrownBy(() ->
                                 world.allToAllw(direct(1), ownCounts, new int[3], own, all, counts, offsets, types))
@@ -282,7 +282,7 @@ class MpiTest {
                     int from = status.getSource();
                     assertThat(List.of(status.getTag(), status.getCount(MPI.INT), status.getCount(column)))
                             .containsExactly(10 * from, 3, 1);
-                    assertThat(values(columns[status.getIndex()])).containsExactly(from, from + 3, from + 6, 0);
+                    assertThat(intsOf(columns[status.getIndex()])).containsExactly(from, from + 3, from + 6, 0);
                 }
                 assertThat(Request.waitAny(requests)).isEqualTo(MPI.UNDEFINED);
             }

@@ -24,7 +24,7 @@ final class Programs {
         return MPI.newIntBuffer(values.length).put(values);
     }
 
-    static int[] values(IntBuffer buffer) {
+    static int[] intsOf(IntBuffer buffer) {
         return IntStream.range(0, buffer.capacity()).map(buffer::get).toArray();
     }
 
