@@ -267,8 +267,29 @@ abstract class FileCalls {
         return begun.request.waitStatus();
     }
 
-    /** Checks the arguments and moves the pointer, and returns the rest of the access. */
+    /** A collective access first agrees that all ranks' arguments are good, so that none waits for one that has thrown. */
     private Supplier<Status> prepare(
+            Direction direction, Scope scope, Place place, Object buffer, int count, Datatype type) {
+        OpenFile file = file();
+        if (scope == Scope.INDEPENDENT) {
+            return bind(direction, scope, place, buffer, count, type);
+        }
+        try {
+            Supplier<Status> access = bind(direction, scope, place, buffer, count, type);
+            return () -> {
+                file.errors.agree(file.ranks, null);
+                return access.get();
+            };
+        } catch (RuntimeException e) {
+            return () -> {
+                file.errors.agree(file.ranks, e);
+                throw e;
+            };
+        }
+    }
+
+    /** Checks the arguments and moves the pointer, and returns the rest of the access. */
+    private Supplier<Status> bind(
             Direction direction, Scope scope, Place place, Object buffer, int count, Datatype type) {
         OpenFile file = file();
         FileLayout layout = layout();

@@ -10,6 +10,7 @@ import java.nio.file.InvalidPathException;
 import java.nio.file.NoSuchFileException;
 import java.util.Arrays;
 import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /** Gives the errors of one file their class and its name, and lets the ranks that share it fail together. */
 record FileErrors(String name) {
@@ -50,6 +51,11 @@ record FileErrors(String name) {
         } catch (RuntimeException e) {
             own = e;
         }
+        agree(ranks, own);
+    }
+
+    /** Returns only if no rank has an error. */
+    void agree(CollectiveTemplate ranks, @Nullable RuntimeException own) {
         int first = ranks.allReduce(own == null ? Integer.MAX_VALUE : ranks.rank(), ReduceOp.MIN);
         if (first == Integer.MAX_VALUE) {
             return;
@@ -60,7 +66,9 @@ record FileErrors(String name) {
         ranks.broadcast(classAndLength, first);
         message = Arrays.copyOf(message, classAndLength[1]);
         ranks.broadcast(message, first);
-        throw new Failure(classAndLength[0], new String(message, StandardCharsets.UTF_8) + ", on rank " + first, own);
+        String text = new String(message, StandardCharsets.UTF_8);
+        throw new Failure(
+                classAndLength[0], (text.contains(name) ? text : name + ": " + text) + ", on rank " + first, own);
     }
 
     /** Java has no types for most of the system's errors. */

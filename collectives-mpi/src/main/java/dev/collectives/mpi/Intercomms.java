@@ -74,6 +74,9 @@ final class Intercomms {
             MpiHooks world = new MpiHooks(local.world());
             own[TAG] = part(name, 1) % ServiceNames.ANNOUNCEMENTS;
             int server = Failure.requireRank(part(name, 2), local.world().size(), MPI.ERR_PORT, "port's rank");
+            if (server == local.world().rank() && !OPEN_PORTS.contains(name.trim())) {
+                throw notOpen(name);
+            }
             world.sendToPort(TypedBuffer.of(own), server, own[TAG]);
             world.receiveAtPort(TypedBuffer.of(other), server, own[TAG]);
         });

@@ -158,7 +158,8 @@ public final class MPI extends ErrorClasses {
     private static volatile int threadLevel = THREAD_MULTIPLE;
     private static volatile @Nullable Thread mainThread;
 
-    private MPI() {}
+    /** All members are static, but Open MPI lets a program call them on an instance. */
+    public MPI() {}
 
     /** Joins the world that the {@code collectives.*} settings describe, and returns the arguments that are not such settings. */
     public static synchronized String[] Init(String[] args) throws MPIException {

@@ -148,7 +148,7 @@ public abstract class MessageCalls extends Communicator {
     /** Appends the items to packed bytes, and returns the position after them. */
     public int pack(Object in, int count, Datatype type, byte[] packed, int position) throws MPIException {
         return checked(() -> {
-            TypedBuffer items = Operands.read(in, count, type);
+            TypedBuffer items = new Operands().in(in, count, type);
             TypedBuffer bytes = part(packed, position, items);
             Buffers.copy(items, bytes);
             return position + (int) bytes.count();

@@ -101,11 +101,14 @@ final class OpenFile {
 
     /** Every rank calls it. With {@code reserves} it never shortens the file, and makes the disk set room aside. */
     void resize(long size, boolean reserves) {
-        requireAllowed(true);
-        if (size < 0) {
-            throw new Failure(MPI.ERR_ARG, errors.name() + ": a size is 0 or more, but got " + size);
-        }
-        ranks.barrier();
+        // This also waits for the earlier writes of all ranks.
+        errors.onAll(ranks, () -> {
+            requireAllowed(true);
+            if (size < 0) {
+                throw new Failure(MPI.ERR_ARG, errors.name() + ": a size is 0 or more, but got " + size);
+            }
+        });
+
         errors.onAll(ranks, () -> {
             if (ranks.rank() == 0 && !reserves && size <= channel.size()) {
                 channel.truncate(size);

@@ -6,7 +6,6 @@ import dev.collectives.internal.memory.Buffers;
 import java.lang.foreign.MemorySegment;
 import java.nio.Buffer;
 import java.util.Arrays;
-import java.util.function.LongFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -80,6 +79,7 @@ final class Operands {
     }
 
     TypedBuffer in(@Nullable Object buffer, long count, Datatype type) {
+        requireMadeOf(buffer, count, type);
         return read(buffer, count, type);
     }
 
@@ -88,6 +88,7 @@ final class Operands {
     }
 
     TypedBuffer out(@Nullable Object buffer, long count, Datatype type) {
+        requireMadeOf(buffer, count, type);
         return items(writable(buffer), count, type, true);
     }
 
@@ -115,12 +116,12 @@ final class Operands {
 
     BlockBuffer in(
             @Nullable Object buffer, int blocks, int @Nullable [] counts, int @Nullable [] offsets, Datatype type) {
-        return toBlockBuffer(first(blocks, counts), first(blocks, offsets), type, items -> in(buffer, items, type));
+        return blocks(readable(buffer), first(blocks, counts), first(blocks, offsets), type, false);
     }
 
     BlockBuffer out(
             @Nullable Object buffer, int blocks, int @Nullable [] counts, int @Nullable [] offsets, Datatype type) {
-        return toBlockBuffer(first(blocks, counts), first(blocks, offsets), type, items -> out(buffer, items, type));
+        return blocks(writable(buffer), first(blocks, counts), first(blocks, offsets), type, true);
     }
 
     /** Adds a step to {@link #writeBack}. It runs before the earlier ones, which copy its result on. */
@@ -158,9 +159,35 @@ final class Operands {
         return packed;
     }
 
-    private static BlockBuffer toBlockBuffer(
-            int[] counts, int[] offsets, Datatype type, LongFunction<TypedBuffer> buffer) {
-        return new BlockBuffer(buffer.apply(extent(counts, offsets)), type.layout(counts, offsets));
+    /** Items with gaps may interleave, so only those that a block names are viewed. */
+    private static BlockBuffer blocks(
+            @Nullable Object buffer, int[] counts, int[] offsets, Datatype type, boolean written) {
+        int[] used = IntStream.range(0, counts.length)
+                .filter(block -> counts[block] > 0)
+                .toArray();
+        requireMadeOf(buffer, used.length, type);
+        if (used.length == 0 || (type.map().isDense() && IntStream.of(used).allMatch(block -> offsets[block] >= 0))) {
+            return new BlockBuffer(items(buffer, extent(counts, offsets), type, written), type.layout(counts, offsets));
+        }
+        record Block(int first, int count) {}
+        MemorySegment memory = memory(notNull(buffer));
+        return BlockBuffer.concat(
+                IntStream.range(0, counts.length)
+                        .mapToObj(block -> new Block(counts[block] == 0 ? 0 : offsets[block], counts[block]))
+                        .toList(),
+                block -> type.committedMap()
+                        .items(memory, block.first * type.map().extent(), block.count, written),
+                written);
+    }
+
+    /** A type of bytes, such as a struct, suits any array, and a {@code byte[]} any type. */
+    private static void requireMadeOf(@Nullable Object buffer, long count, Datatype type) {
+        Class<?> held = buffer == null || count == 0 ? null : buffer.getClass().componentType();
+        if (held != null && held != type.primitive() && held != byte.class && type.primitive() != byte.class) {
+            throw new Failure(
+                    MPI.ERR_TYPE,
+                    "The buffer is a %s[], but the datatype is made of %s".formatted(held, type.primitive()));
+        }
     }
 
     private static long extent(int[] counts, int[] offsets) {

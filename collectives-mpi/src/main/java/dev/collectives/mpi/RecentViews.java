@@ -1,7 +1,6 @@
 package dev.collectives.mpi;
 
 import dev.collectives.TypedBuffer;
-import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
 
@@ -40,17 +39,8 @@ final class RecentViews {
     }
 
     private TypedBuffer add(Object buffer, long count, boolean written) {
-        TypedBuffer items = create(Operands.memory(buffer), count, written);
+        TypedBuffer items = type.items(Operands.memory(buffer), 0, count, written);
         views[next++ & (KEPT - 1)] = new WeakReference<>(new View(buffer, count, written || type.isDense(), items));
         return items;
-    }
-
-    /** A negative displacement may reach back from a slice into the array or the buffer that it was cut from. */
-    private TypedBuffer create(MemorySegment memory, long count, boolean written) {
-        if (type.runs().low >= 0 && type.extent() >= 0) {
-            return type.items(memory, 0, count, written);
-        }
-        MemorySegment whole = memory.heapBase().map(Operands::memory).orElseGet(() -> DirectBuffers.around(memory));
-        return type.items(whole, memory.address() - whole.address(), count, written);
     }
 }

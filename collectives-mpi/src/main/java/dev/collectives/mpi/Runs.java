@@ -97,10 +97,19 @@ final class Runs {
         if (count == 1) {
             return step == length ? of(first, Math.multiplyExact(times, length)) : new Runs(times, first, length, step);
         }
-        if (offsets == null && step == count * stride) {
+        if (continuesAt(step)) {
             return new Runs(Math.multiplyExact(times, count), first, length, stride);
         }
         return new Builder().add(this, 0, times, step).build();
+    }
+
+    boolean isStrided() {
+        return offsets == null && ascends();
+    }
+
+    /** Returns whether a copy that is so many bytes further goes on at the same stride. */
+    boolean continuesAt(long step) {
+        return offsets == null && step == count * stride;
     }
 
     /** Returns whether each run lies beyond those before it. */
@@ -126,7 +135,7 @@ final class Runs {
     /** Returns a view of the runs, given the memory from {@link #low} to {@link #high}. */
     BufferView viewOf(MemorySegment span) {
         ContiguousView base = new ContiguousView(span, false, null);
-        if (offsets == null && ascends()) {
+        if (isStrided()) {
             return count <= 1 ? base : StridedView.of(base, count, length, stride);
         }
         return new IndexedView(

@@ -43,7 +43,8 @@ public final class Status {
     }
 
     public Count getElementsX(Datatype type) throws MPIException {
-        long elements = elementsIn(type.signature(), bytes);
+        TypeSignature item = type.signature();
+        long elements = item.bytes() == 0 ? 0 : new TypeSignature.Repeated(item, Long.MAX_VALUE).elementsIn(bytes);
         return new Count(elements < 0 ? MPI.UNDEFINED : elements);
     }
 
@@ -54,10 +55,7 @@ public final class Status {
     public void setElementsX(Datatype type, Count count) throws MPIException {
         TypeSignature item = type.signature();
         long elements = MPIException.wrap(() -> Failure.requireCount(count.getCount()));
-        bytes = item.elements() == 0 ? 0 : elements / item.elements() * item.bytes();
-        while (item.elements() > 0 && elementsIn(item, bytes) < elements) {
-            bytes++;
-        }
+        bytes = item.elements() == 0 ? 0 : new TypeSignature.Repeated(item, Long.MAX_VALUE).bytesOf(elements);
     }
 
     public boolean isCancelled() throws MPIException {
@@ -76,10 +74,6 @@ public final class Status {
     Status withIndex(int place) {
         index = place;
         return this;
-    }
-
-    private static long elementsIn(TypeSignature item, long bytes) {
-        return item.bytes() == 0 ? 0 : new TypeSignature.Repeated(item, Long.MAX_VALUE).elementsIn(bytes);
     }
 
     private static int asInt(long count) {

@@ -11,6 +11,9 @@ sealed interface TypeSignature {
     /** Returns how many elements the first bytes hold, or a negative number if they end inside one. They are fewer than {@link #bytes}. */
     long elementsIn(long bytes);
 
+    /** Returns the bytes of the first elements, which are fewer than {@link #elements}. */
+    long bytesOf(long elements);
+
     /** Reverses the bytes of each value in packed data that starts at an offset. */
     void swap(byte[] packed, int offset);
 
@@ -24,6 +27,11 @@ sealed interface TypeSignature {
         @Override
         public long elementsIn(long some) {
             return some == 0 ? 0 : Long.MIN_VALUE;
+        }
+
+        @Override
+        public long bytesOf(long some) {
+            return 0;
         }
 
         @Override
@@ -55,6 +63,11 @@ sealed interface TypeSignature {
         }
 
         @Override
+        public long bytesOf(long some) {
+            return some == 0 ? 0 : some / part.elements() * part.bytes() + part.bytesOf(some % part.elements());
+        }
+
+        @Override
         public void swap(byte[] packed, int offset) {
             long step = part.bytes();
             for (long at = offset; at < offset + times * step; at += step) {
@@ -81,6 +94,20 @@ sealed interface TypeSignature {
                 }
                 whole += part.elements();
                 left -= part.bytes();
+            }
+            return whole;
+        }
+
+        @Override
+        public long bytesOf(long some) {
+            long whole = 0;
+            long left = some;
+            for (TypeSignature part : parts) {
+                if (left < part.elements()) {
+                    return whole + part.bytesOf(left);
+                }
+                whole += part.bytes();
+                left -= part.elements();
             }
             return whole;
         }

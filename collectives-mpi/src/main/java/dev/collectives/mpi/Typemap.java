@@ -3,9 +3,12 @@ package dev.collectives.mpi;
 import dev.collectives.DataType;
 import dev.collectives.TypedBuffer;
 import dev.collectives.internal.memory.Buffers;
+import dev.collectives.internal.view.BufferView;
+import dev.collectives.internal.view.CompositeView;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.LongStream;
 
 /**
  * What the standard calls a type map: which elements one item has, where they lie, and its bounds. All is in bytes.
@@ -21,6 +24,9 @@ record Typemap(
         long upper,
         boolean isResized,
         int alignment) {
+    /** An item with fewer runs takes less memory as a list of them than as a view of its own. */
+    private static final int MIN_RUNS_PER_VIEW = 8;
+
     static Typemap basic(DataType element, int valueBytes) {
         long bytes = element.byteSize();
         return new Typemap(
@@ -53,21 +59,39 @@ record Typemap(
 
     /** Returns the data of items in memory, whose first has its displacement 0 at {@code origin}. */
     TypedBuffer items(MemorySegment memory, long origin, long count, boolean written) {
-        Runs all = runs.repeated(Failure.requireCount(count), extent());
-        if (all.count == 0) {
+        if (Failure.requireCount(count) == 0 || size() == 0) {
             return TypedBuffer.of(memory.asSlice(0, 0), element);
         }
-        if (origin + all.low < 0 || origin + all.high > memory.byteSize()) {
+        long last = Math.multiplyExact(count - 1, extent());
+        long low = origin + Math.min(0, last) + runs.low;
+        long high = origin + Math.max(0, last) + runs.high;
+        // A negative displacement may reach back from a slice into the array or the buffer that it was cut from.
+        MemorySegment whole = low >= 0
+                ? memory
+                : memory.heapBase().map(Operands::memory).orElseGet(() -> DirectBuffers.around(memory));
+        long start = low + memory.address() - whole.address();
+        if (start < 0 || high > memory.byteSize()) {
             throw new Failure(
                     MPI.ERR_BUFFER,
                     "%d items, from byte %d to %d, do not fit in a buffer of %d bytes"
-                            .formatted(count, all.low, all.high, memory.byteSize() - origin));
+                            .formatted(count, low, high, memory.byteSize()));
         }
+        return Buffers.of(element, viewOf(whole.asSlice(start, high - low), count, written));
+    }
+
+    private BufferView viewOf(MemorySegment span, long count, boolean written) {
+        long reach = runs.high - runs.low;
+        if (runs.isStrided() && runs.count >= MIN_RUNS_PER_VIEW && extent() >= reach && !runs.continuesAt(extent())) {
+            return CompositeView.of(LongStream.range(0, count)
+                    .mapToObj(item -> runs.viewOf(span.asSlice(item * extent(), reach)))
+                    .toList());
+        }
+        Runs all = runs.repeated(count, extent());
         if (written && all.overlaps()) {
             throw new Failure(
                     MPI.ERR_TYPE, "The items that a call writes may not overlap, but those of this datatype do");
         }
-        return Buffers.of(element, all.viewOf(memory.asSlice(origin + all.low, all.high - all.low)));
+        return all.viewOf(span);
     }
 
     /** Joins blocks of any types at any places. */

@@ -6,8 +6,11 @@ import static dev.collectives.mpi.Programs.direct;
 import static dev.collectives.mpi.Programs.on;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.lang.foreign.Arena;
+import java.lang.foreign.MemorySegment;
 import java.nio.ByteBuffer;
 import java.nio.IntBuffer;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.SplittableRandom;
@@ -26,7 +29,7 @@ class DatatypeTest {
             }
             Model old = random(random, depth - 1);
             int extent = old.upper - old.lower;
-            int count = random.nextInt(1, 4);
+            int count = random.nextInt(8) == 0 ? 8 : random.nextInt(1, 4);
             int length = random.nextInt(1, 4);
             int stride = random.nextInt(-4, 7);
             int[] lengths = random.ints(count, 1, 4).toArray();
@@ -97,10 +100,10 @@ class DatatypeTest {
     @Test
     void randomNestedTypesMoveTheElementsThatTheStandardNames() {
         on(1, (world, _) -> {
-            int middle = 1 << 16;
+            int middle = 1 << 18;
             int[] indexes = IntStream.range(-middle, middle).toArray();
             SplittableRandom random = new SplittableRandom(23);
-            for (int trial = 0; trial < 300; trial++) {
+            for (int trial = 0; trial < 150; trial++) {
                 Model item = Model.random(random, random.nextInt(1, 4));
                 Datatype type = committed(item.type);
                 int count = random.nextInt(1, 4);
@@ -150,6 +153,44 @@ class DatatypeTest {
     }
 
     @Test
+    void blocksOfAMatrixAreScatteredAndGatheredByTheirCorners() {
+        int side = 512;
+        int half = side / 2;
+        on(4, (world, rank) -> {
+            Datatype block = committed(Datatype.createResized(Datatype.createVector(half, half, side, MPI.INT), 0, 4));
+            int[] ones = {1, 1, 1, 1};
+            int[] corners = {0, half, half * side, half * side + half};
+            int[] matrix = IntStream.range(0, side * side).toArray();
+            int[] own = new int[half * half];
+            int[] back = new int[matrix.length];
+
+            world.scatterv(matrix, ones, corners, block, own, own.length, MPI.INT, 0);
+            world.allGatherv(
+                    own,
+                    own.length,
+                    MPI.INT,
+                    MPI.slice(back, half),
+                    ones,
+                    IntStream.of(corners).map(corner -> corner - half).toArray(),
+                    block);
+
+            assertThat(own[half + 1]).isEqualTo(corners[rank] + side + 1);
+            assertThat(Arrays.equals(back, matrix)).isTrue();
+        });
+    }
+
+    @Test
+    void itemsOfManyEqualBlocksNeedNoListOfThem() throws MPIException {
+        int blocks = 1 << 26;
+        Datatype odd = Datatype.createVector(blocks, 1, 2, MPI.BYTE);
+        try (Arena arena = Arena.ofConfined()) {
+            MemorySegment unused = arena.allocate(1).reinterpret(8L * blocks);
+
+            assertThat(odd.map().items(unused, 0, 4, true).count()).isEqualTo(4L * blocks);
+        }
+    }
+
+    @Test
     void aNegativeStrideReachesOnlyIntoTheBufferThatTheSliceIsFrom() {
         on(1, (world, _) -> {
             Datatype back = committed(Datatype.createVector(3, 1, -1, MPI.INT));
@@ -178,6 +219,8 @@ class DatatypeTest {
             Status status =
                     world.sendRecv(packed, 22, MPI.PACKED, 1 - rank, 0, new byte[two.length], 2, type, 1 - rank, 0);
             assertThat(List.of(status.getCount(type), status.getElements(type))).containsExactly(MPI.UNDEFINED, 5);
+            status.setElements(type, 6);
+            assertThat(status.getCount(MPI.BYTE)).isEqualTo(24);
             world.sendRecvReplace(packed, packed.length, MPI.PACKED, 1 - rank, 0, 1 - rank, 0);
             int[] sender = new int[1];
             world.unpack(packed, world.unpack(packed, 0, two, 2, type), sender, 1, MPI.INT);

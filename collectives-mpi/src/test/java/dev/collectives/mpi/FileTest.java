@@ -161,6 +161,9 @@ class FileTest {
             File file = new File(world, "/dev/full", MPI.MODE_WRONLY);
             assertThat(assertFails(MPI.ERR_NO_SPACE, () -> file.writeAll(new int[1], rank / 2, MPI.INT)))
                     .contains("/dev/full", "rank 2");
+            assertFails(MPI.ERR_ARG, () -> file.writeAtAll(1 - rank, new int[1], 1, MPI.INT));
+            assertFails(MPI.ERR_COUNT, () -> file.writeOrdered(new int[1], -rank, MPI.INT));
+            assertFails(MPI.ERR_ARG, () -> file.setSize(-rank));
             interleave(file, rank, 1, 3);
             assertFails(
                     MPI.ERR_NO_SPACE,

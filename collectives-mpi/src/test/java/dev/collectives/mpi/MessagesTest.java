@@ -68,6 +68,33 @@ class MessagesTest {
     }
 
     @Test
+    void aRankThatPollsLetsOthersSendAhead() {
+        int ahead = 2000;
+        on(3, (world, rank) -> {
+            byte[] data = new byte[1024];
+            if (rank == 0) {
+                while (world.iProbe(2, 0) == null) {
+                    assertThat(Thread.interrupted()).isFalse();
+                }
+                world.recv(data, 1, MPI.BYTE, 2, 0);
+            }
+            for (int i = 0; i < ahead && rank < 2; i++) {
+                if (rank == 1) {
+                    world.send(data, data.length, MPI.BYTE, 0, 0);
+                } else {
+                    world.recv(data, data.length, MPI.BYTE, 1, 0);
+                }
+            }
+            if (rank == 2) {
+                world.recv(data, 1, MPI.BYTE, 1, 0);
+            }
+            if (rank > 0) {
+                world.send(data, 1, MPI.BYTE, (rank + 1) % 3, 0);
+            }
+        });
+    }
+
+    @Test
     void aCancelledReceiveTakesNothingAndAMatchedOneIsNotCancelled() {
         on(1, (world, _) -> {
             IntBuffer cell = direct(0);
@@ -144,6 +171,8 @@ class MessagesTest {
             assertFails(MPI.ERR_TYPE, () -> world.send(two, 1, uncommitted, 0, 0));
             assertFails(MPI.ERR_TYPE, () -> world.bcast(two, 1, freed, 0));
             assertFails(MPI.ERR_TYPE, () -> Datatype.createContiguous(1, MPI.DATATYPE_NULL));
+            assertThat(assertFails(MPI.ERR_TYPE, () -> world.allReduce(two, 2, MPI.FLOAT, MPI.SUM)))
+                    .contains("int[]");
             assertFails(MPI.ERR_COMM, gone::barrier);
             assertFails(MPI.ERR_COMM, () -> gone.gatherv(two, 1, MPI.INT, two, two, two, MPI.INT, 0));
             assertFails(MPI.ERR_RANK, () -> world.send(two, 1, MPI.INT, 2, 0));

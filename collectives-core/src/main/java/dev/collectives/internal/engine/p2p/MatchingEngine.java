@@ -58,6 +58,10 @@ public final class MatchingEngine {
     private long postedCount;
     private int firstStream;
     private boolean draining;
+
+    /** A rank that polls for a message never waits, but is as stalled as one that does. */
+    private boolean hasProbedInVain;
+
     private long stalledAt;
     private long checkedAt;
 
@@ -133,6 +137,7 @@ public final class MatchingEngine {
     public boolean cancel(Message message) {
         boolean cancels = !message.isDone() && message.awaitsMatch && !watchdog.isHalted();
         if (cancels) {
+            hasProbedInVain |= message.isProbe();
             queueOf(message).remove(message);
             finishEmpty(message);
         }
@@ -228,7 +233,8 @@ public final class MatchingEngine {
         for (int i = 0; i < pending.size() && !watchdog.isHalted(); i++) {
             longestWait = Math.max(longestWait, check(pending.get(i), now));
         }
-        if (longestWait > Timeouts.RECEIVE_STALL.toNanos()) {
+        if (longestWait > Timeouts.RECEIVE_STALL.toNanos() || hasProbedInVain) {
+            hasProbedInVain = false;
             draining = true;
             stalledAt = now;
         } else if (now - stalledAt > Timeouts.RECEIVE_DRAIN.toNanos()) {
