@@ -4,14 +4,14 @@ import dev.collectives.internal.view.AddressSpace;
 import java.lang.foreign.Arena;
 import java.lang.foreign.MemorySegment;
 import java.util.ArrayList;
-import java.util.List;
 
 /** Lends native memory to calls, and keeps a bounded amount for reuse. It is not thread-safe. */
 public final class ScratchPool implements AutoCloseable {
     private static final long MAX_POOLED_BYTES = 64L << 20;
     private static final long MIN_CHUNK_BYTES = 4096;
 
-    private final List<Chunk> free = new ArrayList<>();
+    private final ArrayList<Chunk> free = new ArrayList<>(1);
+    private int chunks;
     private long pooledBytes;
     private long borrowedBytes;
 
@@ -28,9 +28,12 @@ public final class ScratchPool implements AutoCloseable {
                 return free.remove(i);
             }
         }
+        // Releasing a chunk then needs nothing from the heap, which may be full.
+        free.ensureCapacity(chunks + 1);
         Arena arena = Arena.ofShared();
         MemorySegment memory = arena.allocate(size, 64);
         Chunk chunk = new Chunk(arena, memory, AddressSpace.addressOf(memory), size);
+        chunks++;
         borrowedBytes += size;
         return chunk;
     }
@@ -56,6 +59,7 @@ public final class ScratchPool implements AutoCloseable {
     private void shrinkTo(long bytes) {
         while (pooledBytes > bytes) {
             Chunk oldest = free.removeFirst();
+            chunks--;
             pooledBytes -= oldest.bytes;
             oldest.arena.close();
         }

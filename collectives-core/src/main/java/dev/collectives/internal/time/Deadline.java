@@ -10,11 +10,8 @@ public record Deadline(Ticker ticker, long nanos) {
 
     /** Returns a deadline that also passes while the ticker stands still, so that closing a world always ends. */
     public static Deadline forClosing(Duration timeout, Ticker ticker) {
-        long start = ticker.nanos();
-        long schedulerStart = ticker.scheduler().nanos();
         return after(
-                timeout,
-                () -> Math.max(ticker.nanos() - start, ticker.scheduler().nanos() - schedulerStart));
+                timeout, new Elapsed(ticker, ticker.nanos(), ticker.scheduler().nanos()));
     }
 
     public boolean hasPassed() {
@@ -30,5 +27,13 @@ public record Deadline(Ticker ticker, long nanos) {
     public Deadline atMost(Duration timeout) {
         Deadline other = after(timeout, ticker);
         return other.nanos - nanos < 0 ? other : this;
+    }
+
+    /** It is no lambda, because one that fails to link in a full heap can stay broken for good. */
+    private record Elapsed(Ticker ticker, long start, long schedulerStart) implements Ticker {
+        @Override
+        public long nanos() {
+            return Math.max(ticker.nanos() - start, ticker.scheduler().nanos() - schedulerStart);
+        }
     }
 }
