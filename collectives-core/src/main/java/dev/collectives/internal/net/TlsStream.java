@@ -260,7 +260,7 @@ final class TlsStream implements ByteStream {
         return result.bytesConsumed() > 0;
     }
 
-    private SSLEngineResult call(boolean wraps, ByteBuffer source, ByteBuffer target) throws TlsFailure {
+    private SSLEngineResult call(boolean wraps, ByteBuffer source, ByteBuffer target) throws IOException {
         if (inEngine) {
             throw new TlsFailure("an error in this process, such as a full heap, has broken its TLS connection");
         }
@@ -273,7 +273,10 @@ final class TlsStream implements ByteStream {
             return result;
         } catch (SSLException | RuntimeException e) {
             inEngine = false;
-            throw TlsFailure.of(e);
+            // A peer that closes during the handshake, as one of two that dial each other does, refuses nothing.
+            throw String.valueOf(e.getMessage()).matches(".*(user_canceled|close_notify).*")
+                    ? new EOFException(Sockets.CLOSED)
+                    : TlsFailure.of(e);
         }
     }
 
