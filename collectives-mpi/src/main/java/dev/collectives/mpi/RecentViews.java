@@ -1,6 +1,7 @@
 package dev.collectives.mpi;
 
 import dev.collectives.TypedBuffer;
+import java.lang.foreign.MemorySegment;
 import java.lang.ref.WeakReference;
 import org.jspecify.annotations.Nullable;
 
@@ -39,7 +40,15 @@ final class RecentViews {
     }
 
     private TypedBuffer add(Object buffer, long count, boolean written) {
-        TypedBuffer items = type.items(Operands.memory(buffer), 0, count, written);
+        MemorySegment memory = Operands.memory(buffer);
+        TypedBuffer items;
+        try {
+            items = type.items(memory, 0, count, written);
+        } catch (Failure e) {
+            throw new Failure(
+                    Failure.classOf(e),
+                    e.getMessage() + ". The buffer is a " + buffer.getClass().getSimpleName());
+        }
         views[next++ & (KEPT - 1)] = new WeakReference<>(new View(buffer, count, written || type.isDense(), items));
         return items;
     }

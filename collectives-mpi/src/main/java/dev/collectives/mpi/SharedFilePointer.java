@@ -56,6 +56,8 @@ final class SharedFilePointer {
         long added = addedByAll();
         long[] position = new long[1];
         errors.onAll(ranks, () -> position[0] = target.applyAsLong(base + added));
+        // Ranks may see different sizes of the file, so the first one's result counts.
+        ranks.broadcast(position, 0);
         base = position[0] - added;
     }
 

@@ -129,6 +129,18 @@ class FileTest {
     }
 
     @Test
+    void ranksThatSeeDifferentSizesShareOneEnd() {
+        on(2, (world, rank) -> {
+            Path own = Files.write(folder.resolve("copy" + rank), new byte[4 + rank]);
+            File file = new File(world, own.toString(), MPI.MODE_RDONLY | MPI.MODE_APPEND);
+            assertThat(file.getPositionShared()).isEqualTo(4);
+            file.seekShared(-1, MPI.SEEK_END);
+            assertThat(file.getPositionShared()).isEqualTo(3);
+            file.close();
+        });
+    }
+
+    @Test
     void sizesAndModes() {
         on(2, (world, _) -> {
             File file = new File(world, name(), CREATE | MPI.MODE_EXCL);

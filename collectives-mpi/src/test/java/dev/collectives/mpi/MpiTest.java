@@ -291,7 +291,7 @@ class MpiTest {
             assertThat(nested).containsExactly(2, rank, 2, rank, rank, rank, 2, rank, 2);
             assertThatThrownBy(() -> world.send(new int[1], 1, MPI.DOUBLE, 0, 0))
                     .isInstanceOf(MPIException.class)
-                    .hasMessageContaining("do not fit");
+                    .hasMessageContaining("int[]");
             assertThatThrownBy(() -> world.send(new int[6], 1, column, 0, 0))
                     .isInstanceOf(MPIException.class)
                     .hasMessageContaining("do not fit");
